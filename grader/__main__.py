@@ -1,0 +1,6 @@
+"""Lets `python -m grader` stand for `grader`."""
+
+from grader.cli import main
+
+if __name__ == "__main__":
+    main()

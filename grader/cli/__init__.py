@@ -1,0 +1,58 @@
+"""The `grader` command. Each subcommand is the function of that name in the module of that name."""
+
+import importlib
+import sys
+from typing import Any
+
+import click
+
+from grader import __version__
+from grader.errors import GraderFault, UserError
+
+# Listed here so that `--help` imports none of them.
+COMMANDS = {
+    "demo": "Grade a generated class, from start to end.",
+    "grade": "Grade a class.",
+    "show": "Show the whole history behind one student's grade.",
+    "adjust": "Set points with a reason, comment, choose files, or close reviews.",
+    "similar": "List the pairs of hand-ins that are unusually alike.",
+    "export": "Write the files that an LMS imports.",
+    "forget": "Erase one person's data.",
+    "serve": "Run the upload hook, LTI and the review pages.",
+    "sync": "Pull attempts from Moodle or Canvas, and push grades back.",
+    "check": "Run the public checks on one hand-in.",
+    "kit": "Write the kit that students use at home.",
+    "new": "Start an assignment.",
+    "validate": "Test an assignment against known right and wrong solutions.",
+    "doctor": "Say what this machine lacks, and how to get it.",
+}
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = getattr(
+            importlib.import_module(f"grader.cli.{cmd_name}"), cmd_name
+        )
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (UserError, GraderFault) as error:
+            click.echo(f"grader: {error}", err=True)
+            sys.exit(2 if isinstance(error, UserError) else 1)
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="grader")
+def main() -> None:
+    """Grade programming assignments in sandboxes, and tell each student what is wrong and why."""

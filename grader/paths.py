@@ -1,0 +1,19 @@
+"""Where the bundled files and the cache are."""
+
+import os
+from pathlib import Path
+
+
+def bundled(name: str) -> Path:
+    """`assignments`, `reference`, `templates` or `docker`, in an installed wheel or a checkout."""
+    package = Path(__file__).parent
+    return package / name if (package / name).is_dir() else package.parent / name
+
+
+def cache_dir() -> Path:
+    """A folder for what is slow to make and can be made again. `GRADER_CACHE` moves it."""
+    from platformdirs import user_cache_path
+
+    folder = Path(os.environ.get("GRADER_CACHE") or user_cache_path("mlp-grader"))
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder

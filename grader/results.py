@@ -1,0 +1,265 @@
+"""The records that every stage shares.
+
+They hold outcomes and message ids, never points or wording: both are applied afterwards, so
+changing a weight or the language runs no student's code again.
+"""
+
+import hashlib
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from grader.settings import Settings, Text
+
+Files = Mapping[str, bytes]
+"""A hand-in's files, by relative path with forward slashes."""
+
+
+def digest_of(files: Files) -> str:
+    """Equal for equal names and contents, in any order."""
+    total = hashlib.sha256()
+    for name in sorted(files):
+        total.update(name.encode(errors="backslashreplace") + b"\0")
+        total.update(hashlib.sha256(files[name]).digest())
+    return total.hexdigest()
+
+
+class Record(Struct, frozen=True, omit_defaults=True):
+    """Stored as MessagePack, which unlike JSON keeps a student's NaN."""
+
+
+class Message(Record, frozen=True):
+    """Words for a reader, chosen by id. Arguments are text, numbers, lists or other messages."""
+
+    id: str
+    args: dict[str, Any] = {}
+
+
+def msg(message_id: str, /, **args: Any) -> Message:
+    return Message(message_id, args)
+
+
+# What comes in
+
+
+class Author(Record, frozen=True):
+    id: str
+    name: str = ""
+
+
+class Submission(Record, frozen=True):
+    """Who handed something in, and when. Its files travel beside it, as they were uploaded."""
+
+    authors: tuple[Author, ...]
+    time: datetime | None = None
+    late: bool = False
+    """The LMS's own mark."""
+    draft: bool = False
+    origin: dict[str, str] = {}
+    """What the way back needs: the LMS, its prefix for this hand-in, its attempt number."""
+    reviews: tuple["Review", ...] = ()
+    """Doubts found before grading, such as a person who is not on the roster."""
+
+
+class Choice(Record, frozen=True):
+    """Staff's answer to a doubt about one hand-in."""
+
+    files: tuple[str, ...] = ()
+    """Where several files define the same thing, these win."""
+    names: dict[str, str] = {}
+    """The assignment's name (`Class` or `Class.member`) → the student's."""
+
+
+# What a check shows
+
+
+class Value(Record, frozen=True):
+    """A value cut down for display: a corner of an array, or else text."""
+
+    text: str = ""
+    shape: tuple[int, ...] | None = None
+    rows: tuple[tuple[float, ...], ...] = ()
+    corner: tuple[int, int] = (0, 0)
+    """Where `rows` starts in the array."""
+
+
+class Mismatch(Record, frozen=True):
+    expected: Value
+    got: Value
+    cell: tuple[int, int] | None = None
+    """The row and column in `rows` that differ most."""
+
+
+class Raised(Record, frozen=True):
+    """An exception of the student's code, at the innermost place in their own files."""
+
+    type: str
+    text: str
+    file: str = ""
+    line: int = 0
+    function: str = ""
+    source: str = ""
+
+
+class Note(Record, frozen=True, tag=True):
+    message: Message
+    ok: bool | None = None
+    """Shown as a tick or a cross, when set."""
+
+
+class Quote(Record, frozen=True, tag=True):
+    """The student's own words, as evidence."""
+
+    label: Message
+    text: str
+    file: str
+
+
+class Step(Record, frozen=True):
+    label: Message
+    expected: Value
+    got: Value | None
+    """None when the student's code gave no way to read it."""
+    ok: bool
+
+
+class Steps(Record, frozen=True, tag=True):
+    """A computation step by step, the student's values beside the right ones."""
+
+    title: Message
+    steps: tuple[Step, ...]
+    caption: Message | None = None
+
+
+class Surface(Record, frozen=True, tag=True):
+    """Values from 0 to 1 over a rectangle, with labelled points on it."""
+
+    title: Message
+    grid: tuple[tuple[float, ...], ...]
+    """Rows go up from y min; columns go right from x min."""
+    extent: tuple[float, float, float, float]
+    """x min, x max, y min, y max."""
+    points: tuple[tuple[float, float, int], ...]
+    description: Message
+    """What it shows, for those who cannot see it."""
+
+
+class Curve(Record, frozen=True, tag=True):
+    title: Message
+    x: tuple[float, ...]
+    y: tuple[float, ...]
+    x_label: Message
+    y_label: Message
+    description: Message
+
+
+class Picture(Record, frozen=True, tag=True):
+    """For staff only: a thumbnail of a student's figure, beside what it was taken for."""
+
+    label: Message
+    file: str
+    jpeg: bytes
+
+
+Exhibit = Note | Quote | Steps | Surface | Curve | Picture
+
+
+# What comes out
+
+
+class Outcome(Record, frozen=True):
+    check: str
+    status: Literal["passed", "failed", "waiting"]
+    credit: float = 0.0
+    """The share of the check's points that is earned: 1 when passed."""
+    message: Message | None = None
+    mismatch: Mismatch | None = None
+    raised: Raised | None = None
+    waits_for: tuple[str, ...] = ()
+    exhibits: tuple[Exhibit, ...] = ()
+
+
+class Review(Record, frozen=True):
+    """A real doubt, for staff to settle. Its kind is the message's id."""
+
+    message: Message
+    parts: tuple[str, ...] = ()
+    """The parts whose points are at stake. Empty means all."""
+
+
+class Diagnosis(Record, frozen=True):
+    mistake: str
+    evidence: tuple[Message, ...] = ()
+
+
+class Findings(Record, frozen=True):
+    """What a stage found besides outcomes."""
+
+    notes: tuple[Message, ...] = ()
+    """For the student: what was ignored, repaired or supplied."""
+    reviews: tuple[Review, ...] = ()
+    deductions: tuple[str, ...] = ()
+    """Keys of `Settings.deductions`."""
+
+    def __add__(self, other: "Findings") -> "Findings":
+        def merged(ours: tuple[Any, ...], theirs: tuple[Any, ...]) -> tuple[Any, ...]:
+            return (*ours, *(item for item in theirs if item not in ours))
+
+        return Findings(
+            merged(self.notes, other.notes),
+            merged(self.reviews, other.reviews),
+            merged(self.deductions, other.deductions),
+        )
+
+
+class Result(Record, frozen=True):
+    """All that the judge says of one hand-in."""
+
+    parts: tuple[str, ...]
+    """The parts that were judged. Each of their checks that was to run has an outcome."""
+    outcomes: tuple[Outcome, ...]
+    findings: Findings = Findings()
+    diagnoses: tuple[Diagnosis, ...] = ()
+    first_fault: Message | None = None
+    """Without a diagnosis: the first quantity that goes wrong."""
+    behaviour: str = ""
+    """Equal for undiagnosed failures that behave alike; else empty."""
+    files: tuple[str, ...] = ()
+    """Every file of the hand-in, unpacked."""
+    graded_files: tuple[str, ...] = ()
+    versions: dict[str, str] = {}
+    extracts: dict[str, dict[str, str]] = {}
+    """For similarity: `code` and `prose`, each as file → text."""
+
+
+# What gives results their points and words
+
+
+class CheckInfo(Record, frozen=True):
+    id: str
+    part: str
+    points: float
+    title: Text
+    public: bool
+    needs: tuple[str, ...] = ()
+
+
+class MistakeInfo(Record, frozen=True):
+    id: str
+    title: Text
+    explanation: Text
+    experiment: Text
+    equation: str = ""
+    """In LaTeX."""
+
+
+class Rubric(Record, frozen=True):
+    """All that scoring and pages need of an assignment. The gradebook keeps a copy."""
+
+    settings: Settings
+    checks: tuple[CheckInfo, ...]
+    mistakes: dict[str, MistakeInfo]
+    messages: dict[str, Text]
+    """The assignment's own. The engine's are in `grader/messages`."""

@@ -1,0 +1,17 @@
+"""Text as people save and type it."""
+
+import unicodedata
+
+
+def decode(data: bytes) -> str:
+    """The text of a file saved as UTF-8, UTF-16 or Windows-1252."""
+    from charset_normalizer import from_bytes
+
+    encodings = ["utf_8", "utf_16", "cp1252"]
+    return str(from_bytes(data, cp_isolation=encodings, threshold=1.0).best() or "")
+
+
+def fold(text: str) -> str:
+    """Lower case without accents, for comparing names and words."""
+    letters = unicodedata.normalize("NFKD", text.casefold())
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
