@@ -48,7 +48,7 @@ class Wording:
         if isinstance(message, Text):
             return message.say(self.language)
         if isinstance(message, Message):
-            message, args = message.id, message.args
+            args, message = message.args, message.id
         text = self._texts.get(message)
         if text is None:
             return message
