@@ -1,9 +1,18 @@
 """[policy]: attempts, and when results are released, for hand-ins that come one by one."""
 
-from typing import Literal
+from typing import Annotated, Literal
+
+from msgspec import Meta
 
 from grader.settings.base import Section
 
+Count = Annotated[int, Meta(ge=1, le=1_000_000)]
+
 
 class Policy(Section, frozen=True):
+    attempts: Count | None = None
+    """For each student, in all. No limit by default."""
+    attempts_per_hour: Count = 10
     keep: Literal["last", "best"] = "last"
+    release: Literal["due", "at-once", "staff"] = "due"
+    """When students see hidden results and their grade. `due` is at once if there is no date."""

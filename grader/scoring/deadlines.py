@@ -1,0 +1,76 @@
+"""Time: who is late, who may try again, and who may see their whole result."""
+
+import math
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
+
+from grader.results import Message, Record, msg
+from grader.scoring.decisions import Decision, Extend
+from grader.scoring.grade import Grade
+from grader.settings import Settings
+from grader.settings.lateness import Lateness
+
+HOUR = timedelta(hours=1)
+
+
+def in_zone(lateness: Lateness, time: datetime) -> datetime:
+    """A time that states no zone is in the course's."""
+    if time.tzinfo:
+        return time
+    if lateness.timezone:
+        return time.replace(tzinfo=ZoneInfo(lateness.timezone))
+    return time.replace(tzinfo=lateness.due.tzinfo if lateness.due else UTC)
+
+
+def due_for(
+    lateness: Lateness, team: Iterable[str], decisions: Iterable[Decision] = ()
+) -> datetime | None:
+    """A team has the longest extension of its members. Staff's decision beats the settings."""
+    if lateness.due is None:
+        return None
+    granted = [d.action.due for d in decisions if isinstance(d.action, Extend)][-1:]
+    listed = [lateness.extensions[member] for member in team if member in lateness.extensions]
+    return max(in_zone(lateness, time) for time in granted or listed or [lateness.due])
+
+
+def days_late(lateness: Lateness, due: datetime | None, time: datetime | None) -> int:
+    """Periods of 24 hours begun since the due date and its grace."""
+    if due is None or time is None:
+        return 0
+    # Timestamps, because subtracting two times of one zone ignores a change of the clocks.
+    seconds = in_zone(lateness, time).timestamp() - due.timestamp() - 60 * lateness.grace_minutes
+    return max(0, math.ceil(seconds / 86_400))
+
+
+def is_released(settings: Settings, grade: Grade, now: datetime) -> bool:
+    """Whether the student may see hidden results. A score must also be `final` to be shown."""
+    if grade.released or settings.policy.release == "at-once":
+        return True
+    if settings.policy.release == "staff":
+        return False
+    # Within the grace an upload is still on time, so hidden results would help with it.
+    return grade.due is None or days_late(settings.lateness, grade.due, now) > 0
+
+
+class Refusal(Record, frozen=True):
+    message: Message
+    retry_after: int | None = None
+    """In seconds. None when waiting will not help."""
+
+
+def refuse_attempt(
+    settings: Settings, earlier: Sequence[datetime], now: datetime
+) -> Refusal | None:
+    """Why a student whose attempts came at these times may not make another, if so."""
+    policy = settings.policy
+    if policy.attempts is not None and len(earlier) >= policy.attempts:
+        return Refusal(msg("scoring.no-attempt-left", attempts=policy.attempts))
+    recent = sorted(time for time in earlier if now - time < HOUR)
+    if len(recent) < policy.attempts_per_hour:
+        return None
+    wait = math.ceil((recent[-policy.attempts_per_hour] + HOUR - now).total_seconds())
+    minutes = math.ceil(wait / 60)
+    return Refusal(
+        msg("scoring.too-many-attempts", attempts=policy.attempts_per_hour, minutes=minutes), wait
+    )

@@ -1,0 +1,55 @@
+"""What staff can decide about a student. Of two decisions on one thing, the later holds."""
+
+from datetime import datetime
+
+from grader.results import Choice, Record
+
+
+class SetPoints(Record, frozen=True, tag=True):
+    points: float
+    part: str = ""
+    """Empty for the total, which then replaces parts, deductions and lateness alike."""
+    out_of: float = 0.0
+    """Filled in by the gradebook, so that the mark follows a change of points or scale."""
+
+
+class AddPoints(Record, frozen=True, tag=True):
+    """A bonus, or a penalty when negative. Several add up."""
+
+    points: float
+    out_of: float = 0.0
+
+
+class Comment(Record, frozen=True, tag=True):
+    text: str
+
+
+class Close(Record, frozen=True, tag=True):
+    """Settle the review with this key. Closing that of a suggested part confirms its points."""
+
+    key: str
+
+
+class Extend(Record, frozen=True, tag=True):
+    due: datetime
+
+
+class Release(Record, frozen=True, tag=True):
+    pass
+
+
+class Choose(Record, frozen=True, tag=True):
+    choice: Choice
+
+
+Action = SetPoints | AddPoints | Comment | Close | Extend | Release | Choose
+
+
+class Decision(Record, frozen=True):
+    action: Action
+    digest: str = ""
+    """Of the hand-in that it was about."""
+    reason: str = ""
+    """For staff only."""
+    by: str = ""
+    at: datetime | None = None

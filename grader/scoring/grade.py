@@ -1,0 +1,116 @@
+"""A student's grade: everything that a page, a spreadsheet or an LMS is told about them.
+
+All points are on the assignment's `scale`, so that parts and lines add up to the score.
+"""
+
+import hashlib
+import re
+from datetime import datetime
+from typing import Literal
+
+from grader.results import Author, Message, Record, Result, Submission
+from grader.settings import Mode
+from grader.text import fold
+
+State = Literal["graded", "ungraded", "missing"]
+
+WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)")
+
+
+class CheckScore(Record, frozen=True):
+    part: str
+    score: float
+    max_score: float
+
+
+class PartScore(Record, frozen=True):
+    score: float | None
+    """None without a result, and for a manual part that nobody has marked."""
+    auto_score: float | None
+    """What the checks gave. None for a manual part."""
+    max_score: float
+    mode: Mode
+    by_staff: bool = False
+    pending: bool = False
+    """Staff have yet to mark or confirm it."""
+
+
+class Line(Record, frozen=True):
+    """Points added to the parts' sum, or taken from it when negative. Students read it."""
+
+    kind: Literal["deduction", "late", "staff"]
+    message: Message
+    points: float
+
+
+class OpenReview(Record, frozen=True):
+    """For staff only."""
+
+    key: str
+    """Names it among one student's reviews, for closing it."""
+    message: Message
+    parts: tuple[str, ...]
+    at_stake: float
+
+    @property
+    def kind(self) -> str:
+        return self.message.id
+
+
+class Grade(Record, frozen=True):
+    student: Author
+    state: State
+    score: float | None
+    """None unless the state is `graded`, and in a public view."""
+    auto_score: float | None
+    """The score without staff's points."""
+    max_score: float
+    parts: dict[str, PartScore]
+    """The parts that are switched on, in order."""
+    checks: dict[str, CheckScore] = {}
+    """The checks that count, in order. Each has an outcome in `result`."""
+    lines: tuple[Line, ...] = ()
+    reviews: tuple[OpenReview, ...] = ()
+    """Most points at stake first."""
+    comment: str = ""
+    """From staff, for the student."""
+    result: Result | None = None
+    """Without `extracts`. None also when staff set the total of someone who has no result."""
+    fault: str = ""
+    """For staff: why it is ungraded. Empty while it only waits its turn."""
+    partners: tuple[Author, ...] = ()
+    submission: Submission | None = None
+    attempt: int = 0
+    """The gradebook's id of the attempt that counts."""
+    due: datetime | None = None
+    """The student's own deadline."""
+    late_days: int = 0
+    released: bool = False
+    """Staff have released it, whatever the policy says."""
+    public_only: bool = False
+    """Only the public checks are in `checks`, `parts` and `result`."""
+    version: int = 0
+    """Changes with each decision and attempt. A marker gives it back with their decision."""
+
+    @property
+    def final(self) -> bool:
+        """May go to an LMS."""
+        return self.score is not None and not self.reviews
+
+    @property
+    def at_stake(self) -> float:
+        return max((review.at_stake for review in self.reviews), default=0.0)
+
+    @property
+    def page(self) -> str:
+        """The feedback page's path from the output folder."""
+        return f"feedback/{file_stem(self.student.id)}.html"
+
+
+def file_stem(student: str) -> str:
+    """A name that is safe in a path and a URL, and that no other id gets, even ignoring case."""
+    if re.fullmatch(r"[a-z0-9][a-z0-9._-]{0,63}", student) and not WINDOWS_DEVICE.match(student):
+        return student
+    readable = "-".join(re.findall(r"[a-z0-9]+", fold(student)))[:48] or "student"
+    mark = hashlib.sha256(student.encode(errors="surrogatepass")).hexdigest()[:12]
+    return f"{readable}~{mark}"

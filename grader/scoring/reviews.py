@@ -1,0 +1,75 @@
+"""Which doubts about a grade are still open, and how many points hang on each."""
+
+import hashlib
+from collections.abc import Iterator, Mapping, Sequence
+
+import msgspec
+
+from grader.results import Review, msg
+from grader.scoring.decisions import AddPoints, Close, Decision, SetPoints
+from grader.scoring.grade import OpenReview, PartScore
+from grader.scoring.points import tidy
+
+UNMARKED = "scoring.unmarked"
+"""The one kind that closing cannot settle: it needs points."""
+UNCONFIRMED = "scoring.unconfirmed"
+
+
+def marks_of(decisions: Sequence[Decision]) -> dict[str, Decision]:
+    """The last points that staff set for each part, and for the total under the empty name."""
+    return {d.action.part: d for d in decisions if isinstance(d.action, SetPoints)}
+
+
+def closed_keys(decisions: Sequence[Decision], digest: str) -> set[str]:
+    return {d.action.key for d in decisions if isinstance(d.action, Close) and d.digest == digest}
+
+
+def review_key(review: Review) -> str:
+    content = msgspec.json.encode(review, order="sorted")
+    return f"{review.message.id}:{hashlib.sha256(content).hexdigest()[:8]}"
+
+
+def part_review(name: str, part: PartScore) -> Review:
+    if part.mode == "manual":
+        return Review(msg(UNMARKED, part=name), (name,))
+    # The share is in the key, so that another suggestion needs another confirmation.
+    percent = round(100 * (part.auto_score or 0) / part.max_score, 2)
+    return Review(msg(UNCONFIRMED, part=name, percent=percent), (name,))
+
+
+def open_reviews(
+    parts: Mapping[str, PartScore],
+    on_points: Sequence[Review],
+    on_person: Sequence[Review],
+    decisions: Sequence[Decision],
+    digest: str,
+) -> tuple[OpenReview, ...]:
+    """A doubt on points also goes when staff set those points. One on a person must be closed."""
+    marks = marks_of(decisions)
+    marked = {name for name, decision in marks.items() if decision.digest == digest}
+    doubts = [*on_person, *_outdated(parts, decisions, digest)]
+    if "" not in marked:
+        doubts += [r for r in on_points if (set(r.parts or parts) & set(parts)) - marked]
+    doubts += [part_review(name, part) for name, part in parts.items() if part.pending]
+
+    closed = closed_keys(decisions, digest)
+    found = {}
+    for doubt in doubts:
+        key = review_key(doubt)
+        if key not in closed or doubt.message.id == UNMARKED:
+            worth = sum(parts[name].max_score for name in doubt.parts or parts if name in parts)
+            found[key] = OpenReview(key, doubt.message, doubt.parts, tidy(worth))
+    return tuple(sorted(found.values(), key=lambda review: -review.at_stake))
+
+
+def _outdated(
+    parts: Mapping[str, PartScore], decisions: Sequence[Decision], digest: str
+) -> Iterator[Review]:
+    """Points that were given to another hand-in still count, but someone must look."""
+    added = [d for d in decisions if isinstance(d.action, AddPoints)]
+    marks = marks_of(decisions)
+    for name, decision in marks.items():
+        if name in parts and decision.digest != digest:
+            yield Review(msg("scoring.part-outdated", part=name), (name,))
+    if any(d.digest != digest for d in ([marks[""]] if "" in marks else added)):
+        yield Review(msg("scoring.total-outdated"))

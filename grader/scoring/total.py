@@ -1,0 +1,136 @@
+"""Puts outcomes, deductions, lateness and staff's decisions together into a grade."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from msgspec.structs import replace
+
+from grader.results import Author, Findings, Result, Review, Rubric, Submission, msg
+from grader.scoring.deadlines import days_late, due_for
+from grader.scoring.decisions import AddPoints, Comment, Decision, Release, SetPoints
+from grader.scoring.grade import CheckScore, Grade, Line, PartScore
+from grader.scoring.points import check_scores, part_maxima, part_modes, scale_factor, tidy
+from grader.scoring.reviews import closed_keys, marks_of, open_reviews, part_review, review_key
+from grader.settings import Settings
+
+NOBODY = Author("")
+OUTDATED = "The assignment has checks that this hand-in has not met: run `grader grade` again."
+
+
+def score(
+    rubric: Rubric,
+    result: Result | None,
+    student: Author = NOBODY,
+    submission: Submission | None = None,
+    decisions: Sequence[Decision] = (),
+    digest: str = "",
+    fault: str = "",
+) -> Grade:
+    """Grade a hand-in whose content is `digest`. With no result and no submission, it is missing.
+
+    `decisions` are those about this student, oldest first.
+    """
+    settings = rubric.settings
+    checks = check_scores(rubric, result) if result else {}
+    judged = settings.judged_parts
+    if result and any(c.part in judged and c.id not in checks for c in rubric.checks):
+        result, checks, fault = None, {}, OUTDATED
+
+    team = submission.authors if submission else (student,)
+    due = due_for(settings.lateness, (member.id for member in team), decisions)
+    late_days = days_late(settings.lateness, due, submission.time if submission else None)
+    max_score = tidy(sum(part_maxima(settings).values()))
+    parts = _parts(rubric, checks if result else None, decisions, digest)
+
+    def bounded(points: Iterable[float | None], lines: Iterable[Line]) -> float:
+        total = sum(filter(None, points)) + sum(line.points for line in lines)
+        return tidy(min(max_score, max(0.0, total)))
+
+    total = auto_score = None
+    lines: list[Line] = []
+    if result:
+        lines = _penalties(settings, result.findings, late_days, max_score)
+        auto_score = bounded((part.auto_score for part in parts.values()), lines)
+        lines += [
+            Line("staff", msg("scoring.added"), tidy(_share(d.action) * max_score))
+            for d in decisions
+            if isinstance(d.action, AddPoints)
+        ]
+        total = bounded((part.score for part in parts.values()), lines)
+    if (mark := marks_of(decisions).get("")) and isinstance(mark.action, SetPoints):
+        total = tidy(_share(mark.action) * max_score)
+        so_far = sum(p.score or 0 for p in parts.values()) + sum(line.points for line in lines)
+        lines.append(Line("staff", msg("scoring.total-set"), tidy(total - so_far)))
+
+    on_points = [*(result.findings.reviews if result else ())]
+    if result and submission and submission.time is None and settings.lateness.percent_per_day:
+        on_points.append(Review(msg("scoring.time-unknown")))
+    on_person = submission.reviews if submission else ()
+    comments = [d.action.text for d in decisions if isinstance(d.action, Comment)]
+    return Grade(
+        student=student,
+        state="graded" if total is not None else "ungraded" if submission or fault else "missing",
+        score=total,
+        auto_score=auto_score,
+        max_score=max_score,
+        parts={name: _tidy_part(part) for name, part in parts.items()},
+        checks={k: CheckScore(c.part, tidy(c.score), tidy(c.max_score)) for k, c in checks.items()},
+        lines=tuple(lines),
+        reviews=open_reviews(parts, on_points, on_person, decisions, digest),
+        comment=comments[-1] if comments else "",
+        result=result and replace(result, extracts={}),
+        fault="" if result else fault,
+        partners=tuple(member for member in team if member.id != student.id),
+        submission=submission,
+        due=due,
+        late_days=late_days,
+        released=any(isinstance(d.action, Release) for d in decisions),
+    )
+
+
+def _share(action: SetPoints | AddPoints) -> float:
+    return action.points / action.out_of if action.out_of else 0.0
+
+
+def _parts(
+    rubric: Rubric,
+    checks: Mapping[str, CheckScore] | None,
+    decisions: Sequence[Decision],
+    digest: str,
+) -> dict[str, PartScore]:
+    marks, closed = marks_of(decisions), closed_keys(decisions, digest)
+    maxima = part_maxima(rubric.settings)
+    parts = {}
+    for name, mode in part_modes(rubric).items():
+        earned = None
+        if checks is not None and mode != "manual":
+            earned = sum((check.score for check in checks.values() if check.part == name), 0.0)
+        part = PartScore(earned, earned, maxima[name], mode)
+        if (mark := marks.get(name)) and isinstance(mark.action, SetPoints):
+            part = replace(part, score=_share(mark.action) * maxima[name], by_staff=True)
+        elif checks is not None and mode != "auto" and maxima[name] and "" not in marks:
+            confirmed = mode == "suggested" and review_key(part_review(name, part)) in closed
+            part = replace(part, pending=not confirmed)
+        parts[name] = part
+    return parts
+
+
+def _tidy_part(part: PartScore) -> PartScore:
+    return replace(
+        part,
+        score=part.score and tidy(part.score),
+        auto_score=part.auto_score and tidy(part.auto_score),
+        max_score=tidy(part.max_score),
+    )
+
+
+def _penalties(settings: Settings, findings: Findings, days: int, max_score: float) -> list[Line]:
+    lines = [
+        Line("deduction", msg("scoring.deduction", kind=kind), -tidy(cost * scale_factor(settings)))
+        for kind in dict.fromkeys(findings.deductions)
+        if (cost := settings.deductions.get(kind))
+    ]
+    percent = min(days * settings.lateness.percent_per_day, settings.lateness.max_percent)
+    if percent:
+        message = msg("scoring.late", days=days, percent=float(percent))
+        lines.append(Line("late", message, -tidy(max_score * percent / 100)))
+    return lines
