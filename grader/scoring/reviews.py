@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import msgspec
 
 from grader.results import Review, msg
-from grader.scoring.decisions import AddPoints, Close, Decision, SetPoints
+from grader.scoring.decisions import AddPoints, Choose, Close, Decision, SetPoints
 from grader.scoring.grade import OpenReview, PartScore
 from grader.scoring.points import tidy
 
@@ -65,7 +65,7 @@ def open_reviews(
 def _outdated(
     parts: Mapping[str, PartScore], decisions: Sequence[Decision], digest: str
 ) -> Iterator[Review]:
-    """Points that were given to another hand-in still count, but someone must look."""
+    """What was decided about another hand-in still holds, but someone must look."""
     added = [d for d in decisions if isinstance(d.action, AddPoints)]
     marks = marks_of(decisions)
     for name, decision in marks.items():
@@ -73,3 +73,6 @@ def _outdated(
             yield Review(msg("scoring.part-outdated", part=name), (name,))
     if any(d.digest != digest for d in ([marks[""]] if "" in marks else added)):
         yield Review(msg("scoring.total-outdated"))
+    chosen = [d for d in decisions if isinstance(d.action, Choose)]
+    if chosen and chosen[-1].digest != digest:
+        yield Review(msg("scoring.choice-outdated"))

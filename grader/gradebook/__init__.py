@@ -1,0 +1,43 @@
+"""DIR/gradebook.sqlite: the one source of truth about a class, and the server's queue."""
+
+from grader.gradebook.attempts import Attempt
+from grader.gradebook.book import Gradebook
+from grader.gradebook.decisions import (
+    Conflict,
+    close_reviews,
+    closing,
+    current_user,
+    decide,
+    release_all,
+    undo,
+)
+from grader.gradebook.deliveries import (
+    Delivery,
+    Outgoing,
+    accept_changes,
+    destinations,
+    outgoing,
+    record_sent,
+)
+from grader.gradebook.history import Event, action_text, history
+
+__all__ = [
+    "Attempt",
+    "Conflict",
+    "Delivery",
+    "Event",
+    "Gradebook",
+    "Outgoing",
+    "accept_changes",
+    "action_text",
+    "close_reviews",
+    "closing",
+    "current_user",
+    "decide",
+    "destinations",
+    "history",
+    "outgoing",
+    "record_sent",
+    "release_all",
+    "undo",
+]

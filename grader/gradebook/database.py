@@ -1,0 +1,177 @@
+"""The SQLite file: opening it, transactions from any thread, and errors that say what to do."""
+
+import sqlite3
+import threading
+import weakref
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Self
+
+from grader.errors import GraderFault, UserError
+from grader.gradebook.schema import APPLICATION_ID, FORMAT, TABLES
+
+FILE = "gradebook.sqlite"
+BUSY_SECONDS = 60
+
+
+class Connection(sqlite3.Connection):
+    """A subclass can be referred to weakly, so a connection goes when its thread does."""
+
+
+class Database:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.path = folder / FILE
+        self._thread = threading.local()
+        self._connections: weakref.WeakSet[Connection] = weakref.WeakSet()
+        # SQLite would make our own threads poll for their turn to write.
+        self._writer = threading.RLock()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        with self._writer:
+            for connection in list(self._connections):
+                connection.close()
+
+    @contextmanager
+    def transaction(self, *, durable: bool = True) -> Iterator[sqlite3.Connection]:
+        """All or nothing. Inside another transaction of this thread, it is part of that one.
+
+        Without `durable`, a power cut may lose it, whole: that suits what can be done again.
+        """
+        with self._writer, self.explaining():
+            db = self._connection()
+            if db.in_transaction:
+                steps = "SAVEPOINT inner", "RELEASE inner", ("ROLLBACK TO inner", "RELEASE inner")
+                with _bracket(db, *steps):
+                    yield db
+            else:
+                db.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+                with _bracket(db, "BEGIN IMMEDIATE", "COMMIT", ("ROLLBACK",)):
+                    yield db
+
+    @contextmanager
+    def snapshot(self) -> Iterator[sqlite3.Connection]:
+        """Several reads that see one state, and block no writer. Write nothing inside it."""
+        with self.explaining():
+            db = self._connection()
+            if db.in_transaction:
+                yield db
+            else:
+                with _bracket(db, "BEGIN", "COMMIT", ("ROLLBACK",)):
+                    yield db
+
+    def query(self, sql: str, *parameters: object) -> list[Any]:
+        with self.explaining():
+            return self._connection().execute(sql, parameters).fetchall()
+
+    def add_tables(self, script: str) -> None:
+        """Run `CREATE … IF NOT EXISTS` statements, separated by semicolons.
+
+        A column that `REFERENCES people` or `attempts` `ON DELETE CASCADE` makes `forget` erase
+        its rows too.
+        """
+        with self.transaction() as db:
+            for statement in script.split(";"):
+                db.execute(statement)
+
+    def blob(self, name: str) -> bytes | None:
+        rows = self.query("SELECT content FROM blobs WHERE name = ?", name)
+        return rows[0][0] if rows else None
+
+    def put_blob(self, name: str, content: bytes | None, *, personal: bool = True) -> None:
+        """Keep a small file, or drop it. One that is `personal` goes when anyone is forgotten."""
+        if content == self.blob(name):
+            return
+        with self.transaction() as db:
+            db.execute("DELETE FROM blobs WHERE name = ?", (name,))
+            if content is not None:
+                db.execute("INSERT INTO blobs VALUES (?, ?, ?)", (name, personal, content))
+
+    def backup(self, target: Path) -> None:
+        """A consistent copy, even while others write."""
+        self.query("VACUUM INTO ?", str(target))
+
+    @contextmanager
+    def explaining(self) -> Iterator[None]:
+        """Turn the failures of the file and the disk into our own errors."""
+        try:
+            yield
+        except sqlite3.Error as error:
+            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+            if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
+                raise GraderFault(
+                    f"Cannot write {self.path}: the disk is full or failing ({error}). "
+                    "What was stored is intact: free some space and run the command again."
+                ) from error
+            if code == sqlite3.SQLITE_BUSY:
+                raise GraderFault(
+                    f"Another program keeps {self.path} locked: close it and try again."
+                ) from error
+            if code in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT):
+                raise UserError(
+                    f"{self.path} is damaged, or is not a gradebook: "
+                    "restore a backup, or use another folder."
+                ) from error
+            if code in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN):
+                raise UserError(
+                    f"Cannot open {self.path} for writing: check the permissions of its folder."
+                ) from error
+            raise
+
+    def _connection(self) -> Connection:
+        db: Connection | None = getattr(self._thread, "db", None)
+        if db is None:
+            db = sqlite3.connect(
+                self.path,
+                timeout=BUSY_SECONDS,
+                isolation_level=None,
+                check_same_thread=False,
+                factory=Connection,
+            )
+            self._connections.add(db)
+            db.execute("PRAGMA foreign_keys = ON")
+            # Only where it costs no extra write. `forget` rebuilds the whole file.
+            db.execute("PRAGMA secure_delete = FAST")
+            self._thread.db = db
+        return db
+
+    def _is_blank(self) -> bool:
+        return not self.query("SELECT 1 FROM sqlite_master LIMIT 1")
+
+    def _create_tables(self) -> None:
+        self.add_tables(
+            f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT}; {TABLES}"
+        )
+
+    def _check_format(self) -> None:
+        if self.query("PRAGMA application_id") != [(APPLICATION_ID,)]:
+            raise UserError(f"{self.path} is not a gradebook: use another folder.")
+        [(found,)] = self.query("PRAGMA user_version")
+        if found != FORMAT:
+            raise UserError(
+                f"{self.path} has format {found}, and this grader reads format {FORMAT}: "
+                f"use {'a newer' if found > FORMAT else 'an older'} mlp-grader, or another folder."
+            )
+        # A restored backup is not in this mode.
+        self.query("PRAGMA journal_mode = WAL")
+
+
+@contextmanager
+def _bracket(db: sqlite3.Connection, begin: str, end: str, undo: tuple[str, ...]) -> Iterator[None]:
+    try:
+        db.execute(begin)
+        yield
+        db.execute(end)
+    except BaseException:
+        # On a full disk SQLite has already rolled back.
+        if db.in_transaction:
+            for statement in undo:
+                db.execute(statement)
+        raise

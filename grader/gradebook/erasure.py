@@ -1,0 +1,60 @@
+"""Erasing one person from the gradebook's file, and not only from its tables."""
+
+import re
+
+import msgspec
+from msgspec.structs import replace
+
+from grader.errors import GraderFault
+from grader.gradebook.attempts import describe, touch
+from grader.gradebook.book import Gradebook
+from grader.results import Author
+from grader.text import fold
+
+ORPHANS = (
+    "DELETE FROM attempts WHERE id NOT IN (SELECT attempt FROM authors)",
+    "DELETE FROM results WHERE key NOT IN (SELECT key FROM gradings WHERE key IS NOT NULL)",
+    "DELETE FROM files WHERE digest NOT IN (SELECT digest FROM attempts)",
+    "DELETE FROM contents WHERE hash NOT IN (SELECT hash FROM files)",
+    "DELETE FROM blobs WHERE personal",
+)
+
+
+def erase(book: Gradebook, person: Author) -> list[str]:
+    """Gives the ids of their partners, who keep the joint work and its grade."""
+    partners: set[str] = set()
+    with book.transaction() as db:
+        for attempt in book.attempts_of(person.id):
+            partners.update(set(attempt.students) - {person.id})
+            old = attempt.submission
+            kept = replace(
+                old,
+                origin={k: v for k, v in old.origin.items() if not _names(person, (k, v))},
+                reviews=tuple(r for r in old.reviews if not _names(person, r.message.args)),
+            )
+            sql = "UPDATE attempts SET submission = ? WHERE id = ?"
+            db.execute(sql, (describe(kept), attempt.id))
+        db.execute("DELETE FROM people WHERE id = ?", (person.id,))
+        for statement in ORPHANS:
+            db.execute(statement)
+        touch(db, partners)
+    return sorted(partners)
+
+
+def scrub(book: Gradebook) -> None:
+    """Deleted rows linger in free pages and in the log, until both are written afresh."""
+    book.query("VACUUM")
+    [(busy, _, _)] = book.query("PRAGMA wal_checkpoint(TRUNCATE)")
+    if busy:
+        raise GraderFault(
+            f"Another program is reading {book.path}, so erased data stays in its log file "
+            "until that program closes it."
+        )
+
+
+def _names(person: Author, value: object) -> bool:
+    def words(text: str) -> set[str]:
+        return set(re.findall(r"[^\W_]+", fold(text)))
+
+    present = words(msgspec.json.encode(value).decode())
+    return any(own and own <= present for own in (words(person.id), words(person.name)))
