@@ -5,4 +5,12 @@ from grader.settings.base import Section
 
 class Code(Section, frozen=True):
     names: tuple[str, ...] = ()
-    """The classes and functions that checks reach as `student.<name>`."""
+    """The classes, functions and variables that checks reach as `student.<name>`."""
+    methods: dict[str, tuple[str, ...]] = {}
+    """For each class, the methods that checks call. They tell finished work from a draft."""
+    imports: dict[str, str] = {}
+    """Imports to supply when forgotten, beside the usual ones: `module` or `module:name`."""
+    supplied: dict[str, str] = {}
+    """Name → the module in guest/ that supplies it to students who did not hand it in."""
+    adapter: str = ""
+    """The module in guest/ that recognises another interface by its behaviour."""

@@ -1,0 +1,100 @@
+"""The Python in a hand-in: scripts, and the code cells of notebooks."""
+
+import json
+import re
+import textwrap
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from msgspec import Struct
+
+from grader.results import Files, Findings, Review, msg
+from grader.text import decode
+
+MAX_FILES = 300
+MAX_SCRIPT_BYTES = 500_000
+MAX_NOTEBOOK_BYTES = 50_000_000
+"""With its outputs. Its code counts as a script's does."""
+MAX_CODE = 2_000_000
+MAX_CELLS = 3_000
+
+SCRIPTS = (".py", ".pyw", ".py.txt")
+_IPYTHON = re.compile(r"^[ \t]*(?:[%!?]|>>> |[\w, ]{1,80}=[ \t]*[%!]|[\w.]{1,80}\?+$)", re.M)
+_WRITES_FILE = re.compile(r"%%(?:writefile|file) +(?:-a +)?[\"']?([^\n\"']+\.py)\b")
+_RUNS_FILE = re.compile(r"^%run +(?:-\w +)*[\"']?(?:\./)?([\w/]+)(?:\.py|\.ipynb)?[\"']? *$", re.M)
+_TIMED = re.compile(r"^([ \t]*)%time[ \t]+", re.M)
+_WRAPS_PYTHON = re.compile(r"%%(?:time|timeit|capture|prun|ipytest|run_pytest)\b")
+
+
+class Cell(Struct, frozen=True):
+    """A script, or one cell of a notebook. `file` is what tracebacks call it."""
+
+    file: str
+    text: str
+
+
+def read_sources(files: Files, names: Sequence[str]) -> tuple[dict[str, list[Cell]], Findings]:
+    """Each module's cells, by path. Past a limit, files that name what is graded come first."""
+    wanted = [name.encode() for name in names]
+    paths = [path for path in files if path.lower().endswith((*SCRIPTS, ".ipynb"))]
+    paths.sort(key=lambda path: (not any(name in files[path] for name in wanted), path))
+    modules: dict[str, list[Cell]] = {}
+    too_large, damaged = paths[MAX_FILES:], []
+    room = MAX_CODE
+    for path in paths[:MAX_FILES]:
+        notebook = path.lower().endswith(".ipynb")
+        if len(files[path]) > (MAX_NOTEBOOK_BYTES if notebook else min(room, MAX_SCRIPT_BYTES)):
+            too_large.append(path)
+            continue
+        texts = _code_cells(files[path]) if notebook else {0: decode(files[path])}
+        if texts is None:
+            damaged.append(path)
+            continue
+        size = sum(map(len, texts.values()))
+        if size > min(room, MAX_SCRIPT_BYTES) or len(texts) > MAX_CELLS:
+            too_large.append(path)
+            continue
+        room -= size
+        texts = {number: re.sub(r"\r\n?", "\n", text) for number, text in texts.items()}
+        for module, cell in _notebook(path, texts) if notebook else [(path, Cell(path, texts[0]))]:
+            if module == path or module not in files:
+                modules.setdefault(module, []).append(cell)
+    notes = [msg("loading.damaged-notebook", file=path) for path in damaged]
+    if too_large:
+        notes.append(msg("loading.too-large", files=sorted(too_large)[:10]))
+    return dict(sorted(modules.items())), Findings(tuple(notes), tuple(map(Review, notes)))
+
+
+def _code_cells(content: bytes) -> dict[int, str] | None:
+    """Source by cell number, or None if this is no notebook."""
+    try:
+        notebook: Any = json.loads(decode(content))
+        if "cells" not in notebook:
+            import nbformat
+
+            # Converted without validation, which would refuse damaged or duplicate cell ids.
+            notebook = nbformat.convert(nbformat.reader.reads(json.dumps(notebook)), 4)
+        return {
+            number: "".join(cell.get("source") or "").encode(errors="replace").decode()
+            for number, cell in enumerate(notebook["cells"], 1)
+            if isinstance(cell, dict) and cell.get("cell_type") == "code"
+        }
+    except Exception:  # nbformat raises whatever a malformed file leads it to
+        return None
+
+
+def _notebook(path: str, texts: dict[int, str]) -> Iterator[tuple[str, Cell]]:
+    for number, text in texts.items():
+        module, first = path, text.lstrip().partition("\n")[0]
+        if written := _WRITES_FILE.match(first):
+            module = path[: path.rfind("/") + 1] + written[1].removeprefix("./")
+        if written or _WRAPS_PYTHON.match(first):
+            text = text.replace(first, "", 1)
+        elif first.startswith("%%"):
+            continue
+        text = _TIMED.sub(r"\1", _RUNS_FILE.sub(_star_import, textwrap.dedent(text)))
+        yield module, Cell(f"{path} (cell {number})", text)
+
+
+def _star_import(run: re.Match[str]) -> str:
+    return f"from {run[1].replace('/', '.')} import *"

@@ -1,0 +1,155 @@
+"""A student's file as a module whose statements run only when a name that they set is read.
+
+Python looks in a module's builtins for any global that the module lacks, so a builtins mapping
+with `__missing__` hears of every such name. Nothing else is needed to leave demonstrations and
+unused imports unrun.
+"""
+
+import __future__
+
+import builtins
+import copy
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
+from types import CodeType, ModuleType
+from typing import Any, NamedTuple, NoReturn
+
+import numpy as np
+
+ABSENT: Any = object()
+
+
+class Statement(NamedTuple):
+    """One top-level statement, as the host describes it."""
+
+    file: str
+    line: int
+    text: str
+    kind: str
+    """`definition`, `import`, `value`, or `script` for what looks like a demonstration."""
+    binds: Sequence[str]
+    """The names that it sets, whatever they held."""
+    changes: Sequence[str]
+    """The names that it may set, or whose value it may alter."""
+
+
+def compile_at(text: str, file: str, line: int) -> CodeType:
+    """Compile a piece of a file under the file's own line numbers."""
+    padded = "\n" * (line - 2) + "if 1:\n" if text[:1].isspace() else "\n" * (line - 1)
+    # Annotations stay text, so that a type from a missing package costs nothing.
+    flags = __future__.annotations.compiler_flag
+    return compile(padded + text, file, "exec", flags, dont_inherit=True, optimize=0)
+
+
+def _lost(reason: str) -> NoReturn:
+    """Called where the host cut out a statement that does not parse."""
+    raise SyntaxError(reason)
+
+
+class _Builtins(dict[str, Any]):
+    find: Callable[[str], Any]
+
+    def __missing__(self, name: str) -> Any:
+        value = self.find(name)
+        if value is ABSENT:
+            raise KeyError(name)
+        return value
+
+
+class LazyModule:
+    """`find` answers the module's own code when it reads a global that is not there yet."""
+
+    def __init__(
+        self, name: str, statements: Sequence[Sequence[Any]], find: Callable[[str], Any]
+    ) -> None:
+        self.statements = [Statement(*row) for row in statements]
+        self.writers: dict[str, list[int]] = {}
+        for index, statement in enumerate(self.statements):
+            for written in {*statement.binds, *statement.changes}:
+                self.writers.setdefault(written, []).append(index)
+        self.module = ModuleType(name)
+        self.globals = vars(self.module)
+        self.builtins = self.globals["__builtins__"] = _Builtins(vars(builtins), __lost__=_lost)
+        self.builtins.find = find
+        for shadowed in self.writers.keys() & self.builtins.keys():
+            del self.builtins[shadowed]
+        self.with_script = False
+        """Whether demonstrations count too: for a variable that a check asks for, or a test."""
+        self.running: list[int] = []
+        self._code: dict[int, CodeType] = {}
+        self._values: dict[int, dict[str, Any]] = {}
+        self._errors: dict[int, BaseException] = {}
+
+    def value(self, name: str) -> Any:
+        """What `name` holds at the statement being run, or else at the end of the file."""
+        writers = [i for i in self.writers.get(name, ()) if i not in self.running]
+        if self.running:
+            # Cells are often run in another order than they are saved in.
+            writers = writers[: bisect_left(writers, self.running[-1])] or writers
+        if not self.with_script:
+            writers = [i for i in writers if self.statements[i].kind != "script"] or writers
+        return self._after(name, writers)
+
+    def _after(self, name: str, writers: list[int]) -> Any:
+        """As in a notebook, a statement that fails leaves the name as it was."""
+        value, start = ABSENT, len(writers)
+        while value is ABSENT and start:
+            start -= 1
+            if name in self.statements[writers[start]].binds:
+                value = self._once(writers[start], {}).get(name, ABSENT)
+            if value is not ABSENT:
+                start += 1
+        for earlier, index in zip([None, *writers][start:], writers[start:], strict=False):
+            if earlier in self._values and isinstance(value, np.ndarray | list | dict | set):
+                self._keep_copy(earlier, index, name, value)
+            known = {} if value is ABSENT else {name: value}
+            value = self._once(index, known).get(name, value)
+        if value is ABSENT:
+            for index in reversed(writers):
+                if index in self._errors:
+                    raise self._errors[index]
+        return value
+
+    def _keep_copy(self, earlier: int, index: int, name: str, value: Any) -> None:
+        """A statement between the two may run later, and must not see the change."""
+        if self.with_script and index not in self._values and index > earlier + 1:
+            self._values[earlier][name] = copy.copy(value)
+
+    def _once(self, index: int, known: dict[str, Any]) -> dict[str, Any]:
+        if index not in self._values:
+            try:
+                self.run(index, known)
+            except (Exception, SystemExit) as error:
+                self._errors[index] = error
+        return self._values.get(index, {})
+
+    def run(self, index: int, known: dict[str, Any]) -> None:
+        """Run one statement among the values that names have at its place in the file."""
+        statement = self.statements[index]
+        if index not in self._code:
+            self._code[index] = compile_at(statement.text, statement.file, statement.line)
+        shown = self._hide()
+        self.globals.update(known)
+        self.running.append(index)
+        try:
+            exec(self._code[index], self.globals)
+        finally:
+            self.running.pop()
+            self._values[index] = {
+                name: self.globals.pop(name)
+                for name in (*statement.binds, *statement.changes)
+                if name in self.globals
+            }
+            self._hide()
+            self.globals.update(shown)
+
+    def _hide(self) -> dict[str, Any]:
+        return {name: self.globals.pop(name) for name in self.globals.keys() & self.writers.keys()}
+
+    def forget_values(self) -> None:
+        """Have variables computed again. Definitions and imports stay."""
+        self._hide()
+        for index in list(self._values):
+            if self.statements[index].kind in ("value", "script"):
+                del self._values[index]
+                self._errors.pop(index, None)
