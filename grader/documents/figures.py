@@ -1,0 +1,154 @@
+"""Gathers a hand-in's pictures, each with its caption and the code that draws it."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from fnmatch import fnmatchcase
+from urllib.parse import unquote
+
+from msgspec.structs import replace
+
+from grader.documents.formats import suffix_of
+from grader.documents.model import Block, Figure, Plot
+from grader.documents.sentences import split_sentences
+from grader.text import fold
+
+PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff", ".svg", ".eps")
+LABEL = re.compile(
+    r"\W{0,3}(?:fig(?:ure)?|illustration|graph(?:ique|e)?|image)\.?\s*\d[\d.]*\s*(?:[-:.–—)]|$|(?-i:[A-ZÀ-Ý]))",
+    re.IGNORECASE,
+)
+DRAWS = re.compile(
+    r"\.(?:plot|plot_surface|semilog[xy]|loglog|scatter|contourf?|pcolor(?:mesh)?|imshow|matshow"
+    r"|barh?|hist|boxplot|errorbar|heatmap|lineplot|barplot|fill_between)\("
+)
+ENDS_PLOT = re.compile(r"\.(?:savefig|show)\(")
+DEFINITION = re.compile(r"\s*def (\w+)")
+PICTURE_NAME = re.compile(r"""([^"'/\\\n]{1,120})\.(?:png|jpe?g|svg|pdf|gif|webp|eps)["']""", re.I)
+HOLE = re.compile(r"\{[^{}]*\}|%\w")
+MAX_LINE = 400
+MAX_PLOTS = 300
+
+
+def mark_captions(blocks: Sequence[Block]) -> list[Block]:
+    """Many formats do not mark captions: take labelled lines, and titles just under a picture."""
+    marked = list(blocks)
+    for index, block in enumerate(blocks):
+        if block.kind == "text" or (block.kind == "heading" and block.level > 3):
+            above = blocks[index - 1] if index else block
+            title = len(block.text) < 160 and block.text[:1].isupper() and block.kind == "text"
+            title = title and not block.text.endswith((".", ":", "!", "?"))
+            under = above.kind == "picture" and (title or block.text == above.text)
+            if under or (LABEL.match(block.text) and len(block.text) < 400):
+                marked[index] = Block("caption", block.text)
+    return marked
+
+
+def placed_pictures(file: str, blocks: Sequence[Block]) -> Iterator[Figure]:
+    """The pictures of one document. One that is only linked has no data yet."""
+    heading = before = ""
+    run: list[Block] = []
+    above = ""
+    # A document keeps to one side for its captions.
+    kinds = [block.kind for block in blocks]
+    pairs = list(zip(kinds, kinds[1:], strict=False))
+    captions_above = pairs.count(("caption", "picture")) > pairs.count(("picture", "caption"))
+    for block in (*blocks, Block("text")):
+        if block.kind == "picture":
+            run.append(block)
+            continue
+        below = block.text if block.kind == "caption" else ""
+        for picture in run:
+            words = dict.fromkeys(filter(None, (above if captions_above else below, picture.text)))
+            beside = f"{heading}\n{before}"
+            yield Figure(file, picture.data, picture.link, " – ".join(words), picture.code, beside)
+        before = "" if run else before
+        run, above = [], below
+        if block.kind == "heading":
+            heading, before = block.text, ""
+        elif block.kind == "text":
+            before = "".join(split_sentences(block.text)[-1:])
+
+
+def plots_of(file: str, code: str) -> Iterator[Plot]:
+    """Cut code at each function, and after each figure is shown or saved."""
+    function = ""
+    lines: list[str] = []
+    ended = False
+    for line in (*code.splitlines(), "def end"):
+        line = line[:MAX_LINE]
+        if not line.strip():
+            continue
+        definition = DEFINITION.match(line)
+        left = bool(function) and not line[0].isspace() and line[0] != ")"
+        if definition or left or (ended and not ENDS_PLOT.search(line)):
+            if DRAWS.search(text := "\n".join(lines)):
+                yield Plot(file, text, function)
+            function = definition[1] if definition else "" if left else function
+            lines, ended = [], False
+        lines.append(line)
+        ended = ended or bool(ENDS_PLOT.search(line) and line.rstrip().endswith(")"))
+
+
+def gather_figures(
+    pictures: Mapping[str, Figure], placed: Sequence[Figure], plots: Sequence[Plot], code: str
+) -> tuple[Figure, ...]:
+    """Join picture files to the places that link to them, and to the code that names them."""
+    files = dict(pictures)
+    by_stem: dict[str, list[str]] = {}
+    for name in files:
+        by_stem.setdefault(_stem(name), []).append(name)
+    inside = []
+    for figure in placed:
+        if figure.data:
+            inside.append(replace(figure, code=_with_callees(figure.code, plots)))
+        elif name := _linked_file(figure, by_stem):
+            caption = " – ".join(dict.fromkeys(filter(None, (figure.caption, files[name].caption))))
+            files[name] = replace(files[name], caption=caption[:1000], beside=figure.beside)
+    patterns = _saved_names(plots, code)
+    for name, figure in files.items():
+        stem = _stem(name)
+        drawn = patterns.get(stem) or "\n".join(
+            source for pattern, source in patterns.items() if fnmatchcase(stem, pattern)
+        )
+        files[name] = replace(figure, code=drawn)
+    return (*files.values(), *inside)
+
+
+def is_picture(name: str) -> bool:
+    return suffix_of(name) in PICTURES
+
+
+def _stem(path: str) -> str:
+    name = fold(posixpath.basename(path))
+    return posixpath.splitext(name)[0] if suffix_of(name) in (*PICTURES, ".pdf") else name
+
+
+def _linked_file(figure: Figure, by_stem: Mapping[str, list[str]]) -> str | None:
+    """A link is only ever matched with the hand-in's own names: the longest common ending wins."""
+    link = unquote(figure.name).replace("\\", "/").partition("?")[0]
+    wanted = fold(posixpath.normpath(posixpath.join(posixpath.dirname(figure.file), link)))
+    return max(
+        by_stem.get(_stem(link), ()),
+        key=lambda name: len(posixpath.commonprefix([wanted[::-1], fold(name)[::-1]])),
+        default=None,
+    )
+
+
+def _saved_names(plots: Sequence[Plot], code: str) -> dict[str, str]:
+    """The code behind each picture name in the source. What a format string fills in is `*`."""
+    calls = [line[:MAX_LINE] for line in code.splitlines() if "." in line and "(" in line]
+    patterns: dict[str, str] = {}
+    for source in (*(plot.code for plot in plots), *calls):
+        if any(suffix in source for suffix in (*PICTURES, ".pdf")) and len(patterns) < MAX_PLOTS:
+            for name in PICTURE_NAME.findall(source):
+                pattern = HOLE.sub("*", fold(name)).replace("[", "?")
+                if pattern.strip("*_- "):
+                    drawn = patterns.get(pattern, "") + "\n" + _with_callees(source, plots)
+                    patterns[pattern] = drawn[:20_000]
+    return patterns
+
+
+def _with_callees(code: str, plots: Sequence[Plot]) -> str:
+    called = set(re.findall(r"(?<!def )\b(\w+)\(", code))
+    return "\n".join([code, *(plot.code for plot in plots if plot.function in called)])

@@ -1,0 +1,36 @@
+"""The comments and long strings of Python code, which need not be free of syntax errors."""
+
+import re
+
+from grader.documents.formats.text import blocks_of_text
+from grader.documents.model import Block
+from grader.text import decode
+
+# `tokenize` is twenty times slower, and gives up at the first bad indent.
+TOKEN = re.compile(
+    r"""\#(?P<comment>[^\n]*)
+    | (?P<quotes>\"\"\"|''')(?P<long>(?:\\.|(?!(?P=quotes))[^\\])*+)(?:(?P=quotes)|\\?\Z)
+    | "(?:\\.|[^"\\\n])*+"? | '(?:\\.|[^'\\\n])*+'?""",
+    re.VERBOSE | re.DOTALL,
+)
+
+
+def read_code(data: bytes) -> list[Block]:
+    return blocks_of_code(decode(data))
+
+
+def blocks_of_code(source: str) -> list[Block]:
+    source = "\n".join(source.splitlines())
+    words: list[str] = []
+    code: list[str] = []
+    end = 0
+    for token in TOKEN.finditer(source):
+        text = token["comment"] if token["long"] is None else f"\n{token['long']}\n"
+        if text is not None:
+            between = source[end : token.start()]
+            code.append(between)
+            apart = between.strip() or between.count("\n") > 1
+            words.append("\n" + text if apart else text)
+            end = token.end()
+    code.append(source[end:])
+    return [Block("code", "".join(code)), *blocks_of_text("\n".join(words))]

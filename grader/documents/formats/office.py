@@ -1,0 +1,135 @@
+"""Word and LibreOffice documents. Only what is inside the file is read."""
+
+import io
+import re
+import zipfile
+from collections.abc import Iterator
+from typing import Any
+
+from lxml import etree
+
+from grader.documents.formats.web import blocks_of_html
+from grader.documents.model import Block, Unreadable
+
+MAX_UNPACKED = 300 * 2**20
+COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
+WORD_STYLES = """
+p[style-name='Title'] => h1:fresh
+p[style-name='caption'] => figcaption:fresh
+p[style-name='Image Caption'] => figcaption:fresh
+p[style-name='Source Code'] => pre:fresh
+p[style-name^='toc'] => nav:fresh
+"""
+ODF = "{urn:oasis:names:tc:opendocument:xmlns:%s:1.0}"
+TEXT, STYLE, FONT = ODF % "text", ODF % "style", ODF % "xsl-fo-compatible"
+ODT_TAGS = {
+    "p": "p",
+    "list-item": "li",
+    "table-row": "tr",
+    "table-cell": "td",
+    "s": "td",
+    "tab": "td",
+    "line-break": "br",
+    "image": "img",
+    **dict.fromkeys(("table-of-content", "annotation", "tracked-changes", "title", "desc"), "nav"),
+}
+ODT_STYLES = (
+    (re.compile(r"caption|illustration|^figure$|^drawing$"), "figcaption"),
+    (re.compile(r"preformatted|source_20_code"), "pre"),
+    (re.compile(r"^title$"), "h1"),
+)
+
+
+def _open(data: bytes) -> zipfile.ZipFile:
+    if data.startswith(COMPOUND_FILE):
+        raise Unreadable("encrypted" if "Encrypt".encode("utf-16-le") in data else "format")
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED:
+        raise Unreadable("size")
+    return archive
+
+
+def read_docx(data: bytes) -> list[Block]:
+    import mammoth
+
+    _open(data)
+    pictures: dict[str, bytes] = {}
+
+    def keep(picture: Any) -> dict[str, str]:
+        link = f"#{len(pictures)}"
+        with picture.open() as stream:
+            pictures[link] = stream.read()
+        return {"src": link}
+
+    html = mammoth.convert_to_html(
+        io.BytesIO(data),
+        style_map=WORD_STYLES,
+        include_embedded_style_map=False,
+        external_file_access=False,
+        convert_image=mammoth.images.img_element(keep),
+    )
+    return _unless_scanned(blocks_of_html(html.value, pictures))
+
+
+def read_odt(data: bytes) -> list[Block]:
+    """The XML is renamed in place into HTML, whose reader knows lists, tables and bold titles."""
+    archive = _open(data)
+    if b"encryption-data" in archive.read("META-INF/manifest.xml"):
+        raise Unreadable("encrypted")
+    parser = etree.XMLParser(resolve_entities=False, no_network=True, load_dtd=False)
+    root = etree.fromstring(archive.read("content.xml"), parser)
+    styles = {style.get(f"{STYLE}name"): style for style in root.iter(f"{STYLE}style")}
+    numbered = set(_numbered_lists(root))
+    if "styles.xml" in archive.namelist():
+        numbered.update(_numbered_lists(etree.fromstring(archive.read("styles.xml"), parser)))
+    body = root.find(ODF % "office" + "body")
+    members = set(archive.namelist())
+    pictures = {}
+    for element in list(body.iter(etree.Element)):
+        link = element.get("{http://www.w3.org/1999/xlink}href", "")
+        tag, bold = _html_tag(element, styles, numbered)
+        if tag == "img" and element.getprevious() is not None:
+            tag = "nav"  # a frame's later pictures stand in for its first
+        if tag == "img" and link in members:
+            pictures[link] = archive.read(link)
+        element.attrib.clear()
+        element.tag = tag
+        if tag == "img":
+            element.set("src", link)
+        elif bold:
+            inner = etree.Element("b")
+            inner.text, element.text = element.text, None
+            inner.extend(list(element))
+            element.append(inner)
+    html = etree.tostring(body, encoding="unicode", method="html")
+    return _unless_scanned(blocks_of_html(html, pictures))
+
+
+def _numbered_lists(root: Any) -> Iterator[str]:
+    for style in root.iter(f"{TEXT}list-style"):
+        if len(style) and style[0].tag == f"{TEXT}list-level-style-number":
+            yield style.get(f"{STYLE}name")
+
+
+def _html_tag(element: Any, styles: dict[str, Any], numbered: set[str]) -> tuple[str, bool]:
+    """The HTML element that means the same, and whether its text is bold."""
+    kind = etree.QName(element).localname
+    name = element.get(f"{TEXT}style-name", "")
+    if kind == "h":
+        level = element.get(f"{TEXT}outline-level", "1")
+        return f"h{level if level in tuple('123456') else 6}", False
+    if kind == "list":
+        return "ol" if name in numbered else "ul", False
+    bold = name.startswith("Strong")
+    if (style := styles.get(name)) is not None:
+        bold = any(part.get(f"{FONT}font-weight") == "bold" for part in style)
+        name = style.get(f"{STYLE}parent-style-name", name)
+    if kind == "p":
+        return next((tag for rule, tag in ODT_STYLES if rule.search(name.lower())), "p"), bold
+    return ODT_TAGS.get(kind, "span"), bold
+
+
+def _unless_scanned(blocks: list[Block]) -> list[Block]:
+    if blocks and all(block.kind == "picture" for block in blocks):
+        raise Unreadable("scanned")
+    return blocks

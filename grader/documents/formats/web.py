@@ -1,0 +1,165 @@
+"""HTML, and Markdown by way of it. Nothing that a page links to is fetched."""
+
+import base64
+import binascii
+import re
+from collections.abc import Mapping
+from functools import cache
+from typing import Any
+from urllib.parse import unquote_to_bytes
+
+from lxml import etree
+
+from grader.documents.formats.text import unwrap
+from grader.documents.model import BOLD, Block, Unreadable
+from grader.text import decode
+
+HEADINGS = {f"h{level}": level for level in range(1, 7)}
+BLOCKS = {*HEADINGS, "p", "div", "li", "dt", "dd", "tr", "blockquote", "section", "article"}
+BLOCKS |= {"figure", "figcaption", "caption", "table", "ul", "ol", "summary", "center", "body"}
+SKIPPED = {"head", "script", "style", "pre", "nav", "template", "annotation", "textarea"}
+HIDDEN = re.compile(r"display\s*:\s*none")
+WIKI_PICTURE = re.compile(r"!\[\[([^\[\]|\n]{1,200})[^\[\]\n]{0,20}\]\]")
+SPACED_LINK = re.compile(r"(!\[[^\[\]\n]{0,300}\]\()([^()<>\"\n]{1,300}\.\w{3,4})\)")
+TIGHT_HEADING = re.compile(r"^(#{1,6})(?=[^\W_])", re.MULTILINE)
+
+
+def read_markdown(data: bytes) -> list[Block]:
+    return blocks_of_markdown(decode(data))
+
+
+def read_html(data: bytes) -> list[Block]:
+    root = _parse(decode(data))
+    # Students pack the page of their self-check with their work.
+    if root.xpath("//meta[@name='generator'][starts-with(@content, 'mlp-grader')]"):
+        return []
+    return _Walk({}, line_breaks=False).blocks_of(root)
+
+
+def blocks_of_html(html: str, pictures: Mapping[str, bytes]) -> list[Block]:
+    return _Walk(pictures, line_breaks=False).blocks_of(_parse(html))
+
+
+def blocks_of_markdown(text: str, pictures: Mapping[str, bytes] | None = None) -> list[Block]:
+    # Three things that editors show as meant, though CommonMark does not.
+    text = TIGHT_HEADING.sub(r"\1 ", WIKI_PICTURE.sub(r"![](\1)", text))
+    text = SPACED_LINK.sub(lambda link: f"{link[1]}<{link[2].replace(chr(92), '/')}>)", text)
+    return _Walk(pictures or {}, line_breaks=True).blocks_of(_parse(_markdown().render(text)))
+
+
+@cache
+def _markdown() -> Any:
+    from markdown_it import MarkdownIt
+
+    # Indented text is far more often a paragraph than code.
+    parser: Any = MarkdownIt("commonmark").enable("table").disable("code")
+    # The HTML is never shown, so a link may be of any kind, and is left as it was typed.
+    parser.validateLink = lambda link: True
+    parser.normalizeLink = lambda link: link
+    return parser
+
+
+def _parse(html: str) -> Any:
+    parser = etree.HTMLParser(encoding="utf-8", no_network=True, huge_tree=True)
+    root = etree.fromstring(html.encode(errors="replace") or b" ", parser)
+    if any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log):
+        raise Unreadable("size")
+    return etree.Element("html") if root is None else root
+
+
+def from_base64(text: str) -> bytes:
+    try:
+        return base64.b64decode(text + "==")
+    except (binascii.Error, ValueError):
+        return b""
+
+
+class _Walk:
+    """Gathers the text of a tree into blocks."""
+
+    def __init__(self, pictures: Mapping[str, bytes], line_breaks: bool) -> None:
+        self.pictures, self.line_breaks = pictures, line_breaks
+        self.blocks: list[Block] = []
+        self.pieces: list[str] = []
+        self.bold: list[str] = []
+        self.marker = ""
+
+    def blocks_of(self, root: Any) -> list[Block]:
+        self.visit(root, "p", bold=False)
+        self.flush("p")
+        return self.blocks
+
+    def visit(self, element: Any, within: str, bold: bool) -> None:
+        tag = element.tag
+        if not isinstance(tag, str) or tag in SKIPPED or HIDDEN.search(element.get("style", "")):
+            return
+        if tag == "img":
+            self.flush(within)
+            self.blocks.append(self.picture(element))
+            return
+        # The paragraphs in the cells of a row of data stay on the row's line.
+        is_block = tag in BLOCKS and (within != "tr" or tag in HEADINGS)
+        inner = within
+        if is_block:
+            self.flush(within)
+            inner = within if within == "figcaption" else tag
+            if tag == "tr" and sum(map(len, element.itertext())) > 400:
+                inner = "p"
+        elif tag in ("br", "td", "th"):
+            self.pieces.append("\n" if tag == "br" else " ")
+        bold = bold or tag in ("b", "strong")
+        self.add(element.text, bold)
+        start = element.get("start", "")
+        number = int(start) if start.isdecimal() and len(start) < 5 else 1
+        for child in element:
+            if child.tag == "li":
+                self.flush(inner)
+                self.marker = f"{number}. " if tag == "ol" else "• "
+                number += 1
+            self.visit(child, inner, bold)
+            self.add(child.tail, bold)
+        if is_block:
+            self.flush(inner)
+
+    def add(self, text: str | None, bold: bool) -> None:
+        if text:
+            self.pieces.append(text if self.line_breaks else text.replace("\n", " "))
+            if bold:
+                self.bold.append(text)
+
+    def flush(self, within: str) -> None:
+        lines = [" ".join(line.split()) for line in "".join(self.pieces).split("\n")]
+        bold = {" ".join(text.split()).rstrip(" :") for text in (*self.bold, "".join(self.bold))}
+        self.pieces, self.bold = [], []
+        whole = " ".join(filter(None, lines))
+        if not whole:
+            return
+        marker, self.marker = self.marker, ""
+        if within in HEADINGS:
+            self.blocks.append(Block("heading", marker + whole.rstrip("¶"), HEADINGS[within]))
+        elif within in ("figcaption", "caption"):
+            self.blocks.append(Block("caption", whole))
+        elif within == "tr":
+            self.blocks.append(Block("text", "| " + whole))
+        else:
+            lines = list(filter(None, lines))
+            if lines[0].rstrip(" :") in bold and is_title(lines[0]):
+                self.blocks.append(Block("heading", marker + lines.pop(0), BOLD))
+                marker = ""
+            for text in unwrap(lines):
+                self.blocks.append(Block("text", marker + text))
+                marker = ""
+
+    def picture(self, element: Any) -> Block:
+        link = element.get("src", "").strip()
+        words = element.get("alt") or element.get("title") or ""
+        if link.startswith("data:"):
+            kind, _, content = link.partition(",")
+            data = from_base64(content) if kind.endswith("base64") else unquote_to_bytes(content)
+            return Block("picture", words, data=data)
+        return Block("picture", words, link=link, data=self.pictures.get(link, b""))
+
+
+def is_title(bold_line: str) -> bool:
+    """A whole sentence in bold is emphasis, not a heading."""
+    return len(bold_line) < 150 and not (bold_line.endswith((".", "!")) and " " in bold_line[4:])

@@ -1,0 +1,50 @@
+"""Recognises text that students were given, by hashes of its runs of words.
+
+An assignment can then ship the hashes of a sheet without any of its sentences.
+"""
+
+import re
+import zlib
+from collections.abc import Iterable, Set
+
+RUN = 5
+SUFFIX = ".ngrams"
+# Formulas come out differently from each format, so their commands and letters are left out.
+WORD = re.compile(r"\\[a-z]+|([a-z]{2,})")
+
+
+def words_of(plain: str) -> list[str]:
+    return list(filter(None, WORD.findall(plain)))
+
+
+def _hashes(words: list[str]) -> list[int]:
+    """Of each run of words; of all the words, if they are fewer than a run."""
+    starts = range(max(1, len(words) - RUN + 1)) if words else ()
+    return [zlib.crc32(" ".join(words[start : start + RUN]).encode()) for start in starts]
+
+
+def ngrams_of(sentences: Iterable[str]) -> frozenset[int]:
+    """Runs also cross from one sentence to the next, since another format may cut elsewhere."""
+    each = [words_of(sentence) for sentence in sentences]
+    whole = [word for words in each for word in words]
+    return frozenset(value for words in (whole, *each) for value in _hashes(words))
+
+
+def copied_words(words: list[str], ngrams: Set[int]) -> int:
+    """How many of these words lie in a run that a handout has."""
+    count = end = 0
+    for start, value in enumerate(_hashes(words)):
+        if value in ngrams:
+            stop = min(start + RUN, len(words))
+            count += stop - max(start, end)
+            end = stop
+    return count
+
+
+def dump_ngrams(ngrams: Set[int]) -> str:
+    values = [f"{value:08x}" for value in sorted(ngrams)]
+    return "".join(" ".join(values[i : i + 11]) + "\n" for i in range(0, len(values), 11))
+
+
+def load_ngrams(text: str) -> frozenset[int]:
+    return frozenset(int(value, 16) for value in text.split())

@@ -1,0 +1,104 @@
+"""The one model that every format is read into."""
+
+from typing import Literal
+
+from grader.results import Findings, Message, Record
+
+BOLD = 7
+"""The level of a line that is only set in bold: below the six levels of real headings."""
+
+Cause = Literal["damaged", "encrypted", "scanned", "format", "size", "time", "memory"]
+
+
+class Unreadable(Exception):
+    """A file that a person has to open."""
+
+    def __init__(self, cause: Cause) -> None:
+        super().__init__(cause)
+        self.cause = cause
+
+
+class Block(Record, frozen=True):
+    """What a format's reader gives, in reading order."""
+
+    kind: Literal["text", "heading", "caption", "picture", "code", "comment"]
+    text: str = ""
+    """For a picture, its alternative text. For code, the source without its comments."""
+    level: int = 0
+    link: str = ""
+    """Where a picture says that its file is."""
+    data: bytes = b""
+    """A picture that is inside the document."""
+    code: str = ""
+    """The notebook cell that drew a picture."""
+
+
+class Sentence(Record, frozen=True):
+    text: str
+    plain: str
+    """The text as vocabulary sees it: lower case, without accents or hyphens."""
+    file: str
+    heading: str = ""
+    """The nearest title above, in plain form."""
+    copied: bool = False
+    """It comes from a handout."""
+    prose: bool = False
+    """It is the student's own, and states something."""
+
+
+class Paragraph(Record, frozen=True):
+    text: str
+    sentences: tuple[Sentence, ...]
+    level: int = 0
+    """From 1 for a heading that the format marks as one; else 0."""
+
+
+class Document(Record, frozen=True):
+    file: str
+    paragraphs: tuple[Paragraph, ...]
+    comments: bool = False
+    """It is the comments and docstrings of a code file."""
+
+    @property
+    def sentences(self) -> list[Sentence]:
+        return [sentence for paragraph in self.paragraphs for sentence in paragraph.sentences]
+
+
+class Plot(Record, frozen=True):
+    """The stretch of code that draws one figure."""
+
+    file: str
+    code: str
+    function: str = ""
+
+
+class Figure(Record, frozen=True):
+    """A picture, not yet decoded, with all that says what it shows."""
+
+    file: str
+    data: bytes
+    name: str = ""
+    """Its own path, if it has one."""
+    caption: str = ""
+    code: str = ""
+    beside: str = ""
+    """The heading above it and the sentence that leads to it."""
+
+
+class Documents(Record, frozen=True):
+    documents: tuple[Document, ...] = ()
+    figures: tuple[Figure, ...] = ()
+    plots: tuple[Plot, ...] = ()
+    unread: tuple[Message, ...] = ()
+    """A message for each file that could not be read, with the cause."""
+    findings: Findings = Findings()
+
+    @property
+    def prose(self) -> dict[str, str]:
+        """The student's own sentences, by file."""
+        texts = {
+            document.file: "\n".join(s.text for s in document.sentences if s.prose)
+            for document in self.documents
+            if not document.comments
+        }
+        return {file: text for file, text in texts.items() if text}
