@@ -138,6 +138,11 @@ class Attempts(Database):
         rows = self.query(sql, attempt.digest)
         return {name.decode(errors="surrogatepass"): data for name, data in rows}
 
+    def files_seen(self, attempt: Attempt) -> tuple[str, ...]:
+        """The names of its files once unpacked, if it has ever been judged."""
+        rows = self.query("SELECT result FROM results WHERE key = ?", attempt.key)
+        return msgspec.msgpack.decode(rows[0][0], type=Result).files if rows else ()
+
     def extracts(self, attempt: Attempt) -> dict[str, dict[str, str]]:
         rows = self.query("SELECT extracts FROM extracts WHERE key = ?", attempt.key)
         return msgspec.msgpack.decode(rows[0][0], type=dict[str, dict[str, str]]) if rows else {}

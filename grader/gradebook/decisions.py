@@ -15,6 +15,7 @@ from grader.scoring import (
     Action,
     AddPoints,
     Choose,
+    ClearPoints,
     Close,
     Comment,
     Decision,
@@ -49,10 +50,12 @@ def decide(
     reason: str = "",
     team: bool = True,
     version: int | None = None,
+    seen: int | None = None,
 ) -> list[str]:
     """Record these together, or none of them. Gives the ids of those whom they concern.
 
     With the `version` of the grade that the marker saw, a change since then is a `Conflict`.
+    `seen` is the attempt that they marked, if it may not be the one that counts now.
     """
     with book.transaction() as db:
         grade = book.grade(student)
@@ -67,7 +70,7 @@ def decide(
         if team or any(isinstance(action, Choose) for action in actions):
             partners = book.grades(partner.id for partner in grade.partners)
             students += [p.student.id for p in partners if p.attempt == grade.attempt]
-        attempt = book.attempt(grade.attempt)
+        attempt = book.attempt(grade.attempt if seen is None else seen)
         [(last,)] = book.query("SELECT coalesce(max(number), 0) FROM decisions")
         moment = now()
         for number, action in enumerate(actions, last + 1):
@@ -159,6 +162,8 @@ def _checked(book: Gradebook, grade: Grade, action: Action, reason: str) -> Acti
             if not reason.strip():
                 raise UserError("Points need a reason, for the record: give one.")
             return replace(action, out_of=_checked_maximum(grade, action))
+        case ClearPoints(part) if part not in grade.marks:
+            raise UserError(f"Staff have not set {part or 'the total'}: there is nothing to clear.")
         case Close(key):
             review = next((review for review in grade.reviews if review.key == key), None)
             if review is None:

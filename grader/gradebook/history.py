@@ -11,6 +11,7 @@ from grader.scoring import (
     Action,
     AddPoints,
     Choose,
+    ClearPoints,
     Close,
     Comment,
     Decision,
@@ -38,6 +39,8 @@ def action_text(action: Action) -> str:
     match action:
         case SetPoints(points, part, out_of):
             return f"{part or 'Total'} set to {points:g} of {out_of:g}"
+        case ClearPoints(part):
+            return f"{part or 'Total'} given back to the checks"
         case AddPoints(points, out_of):
             return f"{points:+g} of {out_of:g} added to the total"
         case Comment(text):

@@ -78,4 +78,11 @@ CREATE TABLE rendered (
     student TEXT PRIMARY KEY REFERENCES people ON DELETE CASCADE,
     stamp TEXT NOT NULL
 );
+CREATE TABLE typed (
+    student TEXT NOT NULL REFERENCES people ON DELETE CASCADE,
+    edition TEXT NOT NULL,
+    heading TEXT NOT NULL,
+    value TEXT NOT NULL,
+    PRIMARY KEY (student, edition, heading)
+);
 """

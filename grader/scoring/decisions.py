@@ -13,6 +13,12 @@ class SetPoints(Record, frozen=True, tag=True):
     """Filled in by the gradebook, so that the mark follows a change of points or scale."""
 
 
+class ClearPoints(Record, frozen=True, tag=True):
+    """Give a part, or the total, back to the checks."""
+
+    part: str = ""
+
+
 class AddPoints(Record, frozen=True, tag=True):
     """A bonus, or a penalty when negative. Several add up."""
 
@@ -42,7 +48,7 @@ class Choose(Record, frozen=True, tag=True):
     choice: Choice
 
 
-Action = SetPoints | AddPoints | Comment | Close | Extend | Release | Choose
+Action = SetPoints | ClearPoints | AddPoints | Comment | Close | Extend | Release | Choose
 
 
 class Decision(Record, frozen=True):

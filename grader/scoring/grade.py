@@ -72,6 +72,8 @@ class Grade(Record, frozen=True):
     lines: tuple[Line, ...] = ()
     reviews: tuple[OpenReview, ...] = ()
     """Most points at stake first."""
+    by_staff: bool = False
+    """Staff have set the total."""
     comment: str = ""
     """From staff, for the student."""
     result: Result | None = None
@@ -100,6 +102,12 @@ class Grade(Record, frozen=True):
     @property
     def at_stake(self) -> float:
         return max((review.at_stake for review in self.reviews), default=0.0)
+
+    @property
+    def marks(self) -> dict[str, float]:
+        """The points that staff have set, by part. The total's name is empty."""
+        marks = {name: part.score or 0.0 for name, part in self.parts.items() if part.by_staff}
+        return marks | ({"": self.score or 0.0} if self.by_staff else {})
 
     @property
     def page(self) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import msgspec
 
 from grader.results import Review, msg
-from grader.scoring.decisions import AddPoints, Choose, Close, Decision, SetPoints
+from grader.scoring.decisions import AddPoints, Choose, ClearPoints, Close, Decision, SetPoints
 from grader.scoring.grade import OpenReview, PartScore
 from grader.scoring.points import tidy
 
@@ -17,7 +17,8 @@ UNCONFIRMED = "scoring.unconfirmed"
 
 def marks_of(decisions: Sequence[Decision]) -> dict[str, Decision]:
     """The last points that staff set for each part, and for the total under the empty name."""
-    return {d.action.part: d for d in decisions if isinstance(d.action, SetPoints)}
+    last = {d.action.part: d for d in decisions if isinstance(d.action, SetPoints | ClearPoints)}
+    return {part: d for part, d in last.items() if isinstance(d.action, SetPoints)}
 
 
 def closed_keys(decisions: Sequence[Decision], digest: str) -> set[str]:

@@ -76,6 +76,7 @@ def score(
         checks={k: CheckScore(c.part, tidy(c.score), tidy(c.max_score)) for k, c in checks.items()},
         lines=tuple(lines),
         reviews=open_reviews(parts, on_points, on_person, decisions, digest),
+        by_staff=mark is not None,
         comment=comments[-1] if comments else "",
         result=result and replace(result, extracts={}),
         fault="" if result else fault,

@@ -1,0 +1,240 @@
+"""`grader adjust`: staff's say over grades."""
+
+import sys
+from collections import Counter
+from datetime import datetime, time
+from pathlib import Path
+from typing import Any
+
+import click
+
+from grader import gradebook
+from grader.cli.show import label, out_of
+from grader.errors import UserError
+from grader.feedback import printable
+from grader.gradebook import Gradebook
+from grader.outputs import read_back, write_outputs
+from grader.results import Choice
+from grader.scoring import (
+    UNCONFIRMED,
+    Action,
+    AddPoints,
+    Choose,
+    ClearPoints,
+    Comment,
+    Extend,
+    Grade,
+    Release,
+    SetPoints,
+)
+
+ALL = "all"
+FOR_ONE_STUDENT = ("part", "points", "add", "clear", "comment", "use_file", "map", "extend", "undo")
+
+
+def number(text: str) -> float:
+    return float(text.replace(",", "."))
+
+
+def date(text: str) -> datetime:
+    """A day alone means its end."""
+    moment = datetime.fromisoformat(text.strip())
+    return moment if len(text.strip()) > 10 else datetime.combine(moment, time(23, 59, 59))
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@click.argument("student", required=False)
+@click.option("--points", type=number, help="Set the total, or with --part that part.")
+@click.option("--part", metavar="PART", help="The part that --points or --clear is about.")
+@click.option("--add", type=number, help="Add a bonus to the total, or a penalty if negative.")
+@click.option("--clear", is_flag=True, help="Give the total, or --part, back to the checks.")
+@click.option("--reason", default="", help="Why. Needed with points; only staff read it.")
+@click.option("--comment", help="Words for the student's page. An empty text removes them.")
+@click.option("--confirm", metavar="PART", multiple=True, help="Accept suggested points, or 'all'.")
+@click.option("--close", metavar="KIND", multiple=True, help="Close reviews of a kind, or 'all'.")
+@click.option("--use-file", metavar="FILE", multiple=True, help="Grade this file, of several.")
+@click.option("--map", metavar="NAME=THEIRS", multiple=True, help="The student's name for NAME.")
+@click.option("--extend", type=date, help="Their own due date: 2027-03-15, or '2027-03-15 18:00'.")
+@click.option("--release", is_flag=True, help="Let the server show hidden results and the grade.")
+@click.option("--accept-changes", is_flag=True, help="Let changed grades go to the LMS again.")
+@click.option(
+    "--undo",
+    type=click.IntRange(0),
+    is_flag=False,
+    flag_value=0,
+    metavar="[N]",
+    help="Withdraw the last decision, or number N of `grader show`.",
+)
+@click.option("--alone", is_flag=True, help="Leave the student's partners as they are.")
+@click.option("--by", metavar="NAME", help="Who decides. By default, your login name.")
+def adjust(folder: Path, student: str | None, **given: Any) -> None:
+    """Record a decision about STUDENT and their team, and refresh the files in DIR.
+
+    Without STUDENT, --confirm, --close, --release and --accept-changes are for the whole class.
+    With DIR alone, it reads what you typed in grades.xlsx and lists the open reviews.
+
+    \b
+      grader adjust out 4821 --part report --points 12.5 --reason "Read by hand"
+      grader adjust out "Ada Lovelace" --close all
+      grader adjust out --confirm all
+    """
+    asked = [
+        name for name, value in given.items() if value is not False and value not in (None, ())
+    ]
+    if student is None and (wrong := [name for name in asked if name in FOR_ONE_STUDENT]):
+        raise UserError(f"--{wrong[0].replace('_', '-')} is for one student: name them after DIR.")
+    if student is not None and not set(asked) - {"reason", "by", "alone"}:
+        raise UserError("Say what to change, such as --points or --close: see --help.")
+    by = given["by"] or gradebook.current_user()
+    with Gradebook.open(folder) as book:
+        # What was typed before this command comes before it. A wrong cell is reported below,
+        # since this command may be its remedy.
+        try:
+            _say(*read_back(book))
+        except UserError:
+            if not set(asked) - {"reason", "by", "alone"}:
+                raise
+        with book.transaction():
+            if student is None:
+                team, lines = None, _adjust_class(book, given, by)
+            else:
+                team, lines = _adjust_student(book, book.find(student).id, given, by)
+            if given["accept_changes"]:
+                lines += _accept(book, team, by)
+        _say(*lines)
+        _say(*write_outputs(book))
+        if student is None:
+            _say(*_open_reviews(book))
+
+
+def _say(*lines: str) -> None:
+    for line in lines:
+        click.echo(printable(line, sys.stdout.encoding))
+
+
+def _closings(given: dict[str, Any]) -> list[tuple[str | None, str | None]]:
+    """The kind and the part of each group of reviews to close."""
+    confirmed = [(UNCONFIRMED, None if part == ALL else part) for part in given["confirm"]]
+    return [*confirmed, *((None if kind == ALL else kind, None) for kind in given["close"])]
+
+
+def _no_such_review(kind: str | None, part: str | None, listing: str) -> UserError:
+    what = f"suggestion for '{part}' to confirm" if part else f"open review of the kind '{kind}'"
+    return UserError(f"There is no {what}: `{listing}` lists the open reviews.")
+
+
+def _adjust_class(book: Gradebook, given: dict[str, Any], by: str) -> list[str]:
+    lines = []
+    for kind, part in _closings(given):
+        closed = gradebook.close_reviews(book, kind, part=part, by=by, reason=given["reason"])
+        if not closed and (part or kind not in (None, UNCONFIRMED)):
+            raise _no_such_review(kind, part, f"grader adjust {book.folder}")
+        lines.append(f"Closed {kind or 'reviews'} for {len(closed)} student(s).")
+    if given["release"]:
+        lines.append(
+            f"Released the results of {len(gradebook.release_all(book, by=by))} student(s)."
+        )
+    return lines
+
+
+def _adjust_student(
+    book: Gradebook, student: str, given: dict[str, Any], by: str
+) -> tuple[list[str], list[str]]:
+    """Gives the team, and what to tell the user."""
+    lines, whole_team = [], not given["alone"]
+    before = {g.student.id: g for g in book.grades([student, *_partners(book, student)])}
+    if given["undo"] is not None:
+        undone = gradebook.undo(book, student, by=by, number=given["undo"] or None, team=whole_team)
+        lines += [f"Undone: {gradebook.action_text(decision.action)}" for decision in undone]
+    actions = _actions(book, book.grade(student), given)
+    team = gradebook.decide(book, student, actions, by=by, reason=given["reason"], team=whole_team)
+    for grade in book.grades(team):
+        old, left = before[grade.student.id], len(grade.reviews)
+        was = f" (was {out_of(old.score, old.max_score)})" if old.score != grade.score else ""
+        reviews = f", {left} review(s) open" if left else ""
+        lines.append(
+            f"{label(grade.student)}: {out_of(grade.score, grade.max_score)}{was}{reviews}"
+        )
+    grade = book.grade(student)
+    if grade.by_staff and (given["part"] or given["add"] is not None):
+        lines.append("The total was set by hand, so it stays: --clear lets the parts count again.")
+    if grade.state == "missing" and (given["part"] or given["add"] is not None):
+        lines.append("Nothing was handed in, so only --points without --part gives a score.")
+    if grade.attempt and not grade.result and not grade.fault:
+        lines.append(f"To grade it, run your `grader grade` command again with --only {student}.")
+    return team, lines
+
+
+def _partners(book: Gradebook, student: str) -> list[str]:
+    return [partner.id for partner in book.grade(student).partners]
+
+
+def _actions(book: Gradebook, grade: Grade, given: dict[str, Any]) -> list[Action]:
+    actions: list[Action] = []
+    part = given["part"] or ""
+    if given["points"] is not None and given["clear"]:
+        raise UserError("Give --points or --clear, not both.")
+    if given["points"] is not None:
+        actions.append(SetPoints(given["points"], part))
+    elif given["clear"]:
+        actions.append(ClearPoints(part))
+    elif part:
+        raise UserError("--part goes with --points or --clear: add one of them.")
+    if given["add"] is not None:
+        actions.append(AddPoints(given["add"]))
+    if given["comment"] is not None:
+        actions.append(Comment(given["comment"].strip()))
+    for kind, of_part in _closings(given):
+        closing = gradebook.closing(grade, kind, of_part)
+        if not closing and (of_part or kind not in (None, UNCONFIRMED)):
+            raise _no_such_review(kind, of_part, f"grader show {book.folder} {grade.student.id}")
+        actions += closing
+    if given["use_file"] or given["map"]:
+        actions.append(Choose(_choice(book, grade, given["use_file"], given["map"])))
+    if given["extend"]:
+        actions.append(Extend(given["extend"]))
+    if given["release"]:
+        actions.append(Release())
+    return actions
+
+
+def _choice(book: Gradebook, grade: Grade, files: list[str], pairs: list[str]) -> Choice:
+    """Added to what was chosen before."""
+    attempt = book.attempt(grade.attempt)
+    if attempt is None:
+        return Choice()
+    names = dict(attempt.choice.names)
+    known = book.rubric.settings.code.names
+    for pair in pairs:
+        ours, _, theirs = (side.strip() for side in pair.partition("="))
+        if not ours or not theirs or (known and ours.split(".")[0] not in known):
+            raise UserError(
+                f"Cannot use --map {pair}: give NAME=THEIRS or NAME.member=THEIRS, "
+                f"where NAME is the assignment's ({', '.join(known)})."
+            )
+        names[ours] = theirs
+    present = book.files_seen(attempt)
+    chosen = []
+    for wanted in (file.replace("\\", "/") for file in files):
+        fits = [name for name in present if name.endswith(f"/{wanted}")]
+        if present and wanted not in present and len(fits) != 1:
+            raise UserError(f"'{wanted}' is not one file of this hand-in: {', '.join(present)}.")
+        chosen.append(fits[0] if fits and wanted not in present else wanted)
+    return Choice(tuple(chosen) or attempt.choice.files, names)
+
+
+def _accept(book: Gradebook, students: list[str] | None, by: str) -> list[str]:
+    lines = []
+    for place in gradebook.destinations(book):
+        accepted = gradebook.accept_changes(book, place, students, by=by)
+        lines.append(f"{len(accepted)} changed grade(s) may go to {place} again.")
+    return lines or ["No grade has gone to an LMS yet, so there is no change to accept."]
+
+
+def _open_reviews(book: Gradebook) -> list[str]:
+    kinds = Counter(kind for grade in book.grades() for kind in {r.kind for r in grade.reviews})
+    if not kinds:
+        return ["No review is open."]
+    counts = (f"  {count:>5}  {kind}" for kind, count in kinds.most_common())
+    return ["Students with open reviews, by kind:", *counts]

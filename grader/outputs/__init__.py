@@ -1,0 +1,16 @@
+"""The files of the output folder. All can be rendered again from the gradebook."""
+
+from grader.outputs.compare import Move, compare
+from grader.outputs.files import write_file
+from grader.outputs.forgetting import SIMILARITY_PAGE, forget
+from grader.outputs.render import read_back, write_outputs
+
+__all__ = [
+    "SIMILARITY_PAGE",
+    "Move",
+    "compare",
+    "forget",
+    "read_back",
+    "write_file",
+    "write_outputs",
+]

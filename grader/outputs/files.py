@@ -1,0 +1,71 @@
+"""Writing an output so that a reader sees the old file or the new one, and never half of one."""
+
+import errno
+import hashlib
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import msgspec
+from filelock import FileLock
+
+from grader.errors import GraderFault, UserError
+
+PARTIAL = ".partial-"
+LOCK_SECONDS = 600
+
+
+def write_file(path: Path, content: bytes) -> None:
+    partial = path.with_name(f"{PARTIAL}{os.getpid()}-{threading.get_ident()}")
+    with explaining(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            partial.write_bytes(content)
+            partial.replace(path)
+        finally:
+            with suppress(OSError):
+                partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def explaining(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except PermissionError:
+        raise UserError(
+            f"{path} is open in another program, such as Excel, or is read-only: "
+            "close it, then run `grader adjust` on its folder."
+        ) from None
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise GraderFault(
+                f"Cannot write {path}: the disk is full. The gradebook is intact: "
+                "free some space and run the command again."
+            ) from error
+        raise UserError(f"Cannot use {path} ({error.strerror}): move it away.") from None
+
+
+@contextmanager
+def taking_turns(folder: Path, name: str) -> Iterator[None]:
+    """Whoever writes last must have read last, or old grades would replace newer ones."""
+    lock = FileLock(folder / f".{name}.lock", timeout=LOCK_SECONDS)
+    with explaining(folder):
+        try:
+            lock.acquire(poll_interval=0.01)
+        except TimeoutError:
+            raise GraderFault(f"Another grader is stuck writing in {folder}: stop it.") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def stamp_of(*things: object) -> str:
+    return hashlib.sha256(msgspec.msgpack.encode(things)).hexdigest()[:32]
+
+
+def sizes_of(*paths: Path) -> list[int]:
+    """Tell a file that was deleted or cut short from the one that we wrote."""
+    return [path.stat().st_size if path.is_file() else -1 for path in paths]

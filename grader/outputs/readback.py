@@ -1,0 +1,231 @@
+"""Turns what was typed in grades.xlsx into decisions: all of it, or none if a cell is wrong.
+
+A cell is compared with what the sheet was written with and with what the gradebook has now.
+Only a cell that a person changed counts, so an old sheet never undoes a later decision.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from grader.errors import UserError
+from grader.gradebook import Gradebook, current_user, decide
+from grader.gradebook.decisions import MAX_TEXT
+from grader.outputs.sheet import SHEET, Edition, Written, gist, manual_heading, new_edition
+from grader.outputs.table import COMMENT, REASON, part_heading
+from grader.outputs.typed import Saved, Typed, key_of, parse, points_in
+from grader.results import Record
+from grader.scoring import Action, ClearPoints, Comment, Grade, SetPoints
+
+LISTED = 10
+
+
+class Edit(Record, frozen=True):
+    heading: str
+    value: str
+    """The `gist` of what was typed."""
+    action: Action | None
+    """None when the gradebook agrees already."""
+    reason: str
+    seen: int | None
+    """The attempt that the sheet showed."""
+
+
+class Taken(Record, frozen=True):
+    students: set[str]
+    count: int
+    extras: bool
+    """The sheet holds things of the user's that writing it again would drop."""
+
+
+def take_in(book: Gradebook, content: bytes) -> Taken:
+    saved, current = parse(content), new_edition(book)
+    # Without the hidden note, a cell that is filled counts as typed and an empty one as untouched.
+    edition = saved.edition or replace(current, id="")
+    to_type = {key_of(h) for h in (*map(manual_heading, edition.maxima), COMMENT, REASON)}
+    filled = {key for row in saved.rows for key, cell in row.items() if cell.value is not None}
+    computed = "student", "name", "score", "max_score", "needs_review", *edition.maxima
+    extras = saved.extras or bool(filled - to_type - {key_of(h) for h in computed})
+    if edition.book != current.book:
+        if filled & to_type:
+            raise UserError(f"{SHEET} belongs to another gradebook: move it out of {book.folder}.")
+        return Taken(set(), 0, extras)
+
+    reader = Reader(book, saved, edition)
+    with book.transaction() as db:
+        edits = reader.edits()
+        if problems := reader.problems:
+            more = f"\n  and {len(problems) - LISTED} more" if len(problems) > LISTED else ""
+            raise UserError(
+                f"Nothing was read from {book.folder / SHEET}, and it is left as you saved it. "
+                "Correct these cells, then run `grader adjust` on its folder:\n  "
+                + "\n  ".join(problems[:LISTED])
+                + more
+            )
+        changed, by = set(), current_user()
+        for (student, heading), edit in edits.items():
+            if edit.action:
+                team = reader.speaks_for_team(student, heading, edits)
+                changed.update(
+                    decide(
+                        book,
+                        student,
+                        [edit.action],
+                        by=by,
+                        reason=edit.reason or f"typed in {SHEET}",
+                        team=team,
+                        seen=edit.seen,
+                    )
+                )
+            # The sheet may stay open and be saved again: this cell has then been heard already.
+            if edition.id:
+                row = student, edition.id, heading, edit.value
+                db.execute("INSERT OR REPLACE INTO typed VALUES (?, ?, ?, ?)", row)
+    count = sum(edit.action is not None for edit in edits.values())
+    return Taken(changed, count, extras or reader.unread)
+
+
+class Reader:
+    def __init__(self, book: Gradebook, saved: Saved, edition: Edition) -> None:
+        self.saved, self.edition = saved, edition
+        self.problems: list[str] = []
+        self.unread = False
+        self.parts = {manual_heading(part): part for part in edition.maxima}
+        self.grades = {g.student.id: replace(g, result=None, checks={}) for g in book.grades()}
+        sql = "SELECT student, heading, value FROM typed WHERE edition = ?"
+        self.heard = {(row[0], row[1]): row[2] for row in book.query(sql, edition.id)}
+        # A spreadsheet turns 007 into 7 as soon as its cell is no longer text.
+        self.loosely: dict[str, list[str]] = defaultdict(list)
+        for student in {*self.grades, *saved.written}:
+            self.loosely[_loose(student)].append(student)
+
+    def edits(self) -> dict[tuple[str, str], Edit]:
+        found: dict[tuple[str, str], Edit] = {}
+        for row in self.saved.rows:
+            student = self._student(row)
+            if student is None:
+                continue
+            written = self.saved.written.get(student) or Written(student, None, {})
+            if written.cells:
+                self._check_computed(row, written)
+            edits = list(self._edits(row, self.grades[student], written))
+            self.unread |= not edits and bool(_text(row.get(REASON)))
+            for cell, edit in edits:
+                if found.setdefault((student, edit.heading), edit).value != edit.value:
+                    self._complain(cell, f"another row gives {student} another value: keep one")
+        return found
+
+    def speaks_for_team(
+        self, student: str, heading: str, edits: dict[tuple[str, str], Edit]
+    ) -> bool:
+        """Not when a partner's cell was typed in too, or already set them apart."""
+        grade = self.grades[student]
+        return all(
+            (partner.id, heading) not in edits
+            and gist(self._now(self.grades[partner.id], heading)) == gist(self._now(grade, heading))
+            for partner in grade.partners
+        )
+
+    def _student(self, row: dict[str, Typed]) -> str | None:
+        text = "" if row["student"].value is None else str(row["student"].value)
+        fits = [text] if text in self.grades else self.loosely.get(_loose(text), [])
+        if len(fits) == 1:
+            return fits[0] if fits[0] in self.grades else None  # else forgotten since
+        if text and any(_text(row.get(key_of(h))) for h in (*self.parts, COMMENT)):
+            self._complain(row["student"], f"'{text}' is not one student's id: correct it")
+        elif _text(row.get("name")) and not text:
+            self._complain(row["student"], "the student's id is missing: put it back")
+        self.unread = True
+        return None
+
+    def _check_computed(self, row: dict[str, Typed], written: Written) -> None:
+        name = row.get("name")
+        if name and isinstance(name.value, str) and gist(name.value) != written.cells.get("name"):
+            self._complain(
+                name,
+                f"this is not the name of {written.student}: put it back, and sort whole rows only",
+            )
+        for part, most in self.edition.maxima.items():
+            heading = part_heading(part) or "score"
+            cell, before = row.get(key_of(heading)), written.cells.get(heading, "")
+            if cell is None or cell.value is None or gist(cell.value) == before:
+                continue
+            try:
+                if gist(points_in(cell, most)) == before:
+                    continue
+            except ValueError:
+                pass
+            advice = f"empty it, and type your points under {manual_heading(part)}"
+            self._complain(cell, f"the column {heading} is computed: {advice}")
+
+    def _edits(
+        self, row: dict[str, Typed], grade: Grade, written: Written
+    ) -> Iterator[tuple[Typed, Edit]]:
+        for heading in (*self.parts, COMMENT):
+            if (cell := row.get(key_of(heading))) is None:
+                continue
+            before = self.heard.get((written.student, heading), written.cells.get(heading, ""))
+            try:
+                value = self._value(cell, heading)
+                if gist(value) == before:
+                    continue
+                action = self._action(grade, heading, value, before)
+            except ValueError as error:
+                self._complain(cell, str(error))
+            else:
+                reason = _text(row.get(REASON))[:MAX_TEXT]
+                yield cell, Edit(heading, gist(value), action, reason, written.attempt)
+
+    def _value(self, cell: Typed, heading: str) -> str | float | None:
+        if heading != COMMENT:
+            return points_in(cell, self.edition.maxima[self.parts[heading]])
+        if len(_text(cell)) > MAX_TEXT:
+            raise ValueError(f"a comment can have {MAX_TEXT:,} characters: shorten it")
+        return _text(cell)
+
+    def _action(
+        self, grade: Grade, heading: str, value: str | float | None, before: str
+    ) -> Action | None:
+        now = self._now(grade, heading)
+        if gist(value) == gist(now):
+            return None
+        if gist(now) != before:
+            stored = f"{now:g}" if isinstance(now, float) else f"'{now or ''}'"
+            raise ValueError(
+                f"{heading} of {grade.student.id} became {stored} after this sheet was written: "
+                "type that here to keep it, or set yours with `grader adjust`"
+            )
+        if isinstance(value, str):
+            return Comment(value)
+        part = self.parts[heading]
+        if value is None:
+            return ClearPoints(part)
+        if part and part not in grade.parts:
+            raise ValueError(f"the part {part} no longer counts: empty the cell")
+        # The points or the scale may have changed since the sheet was written.
+        most, then = _maximum(grade, part), self.edition.maxima[part]
+        return SetPoints(min(most, value * most / then) if then else 0.0, part)
+
+    def _now(self, grade: Grade, heading: str) -> str | float | None:
+        """What the gradebook has, on the sheet's scale."""
+        if heading == COMMENT:
+            return grade.comment
+        part = self.parts[heading]
+        mark = grade.marks.get(part)
+        return mark and round(mark * (self.edition.maxima[part] / _maximum(grade, part)), 4)
+
+    def _complain(self, cell: Typed, problem: str) -> None:
+        self.problems.append(f"{cell.address}: {problem}.")
+
+
+def _maximum(grade: Grade, part: str) -> float:
+    return grade.parts[part].max_score if part else grade.max_score
+
+
+def _text(cell: Typed | None) -> str:
+    return "" if cell is None or cell.value is None else str(cell.value).strip()
+
+
+def _loose(student: str) -> str:
+    return student.strip().casefold().removesuffix(".0").lstrip("0") or student

@@ -1,0 +1,221 @@
+"""Renders the output folder from the gradebook, rewriting only what has changed."""
+
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from grader import __version__, feedback
+from grader.errors import GraderFault, UserError
+from grader.gradebook import Gradebook
+from grader.gradebook.attempts import AMONG, batches
+from grader.messages import Wording, engine_messages
+from grader.outputs.files import PARTIAL, explaining, sizes_of, stamp_of, taking_turns, write_file
+from grader.outputs.readback import take_in
+from grader.outputs.sheet import SHEET, as_xlsx
+from grader.outputs.table import Row, as_csv, as_json, row_of
+from grader.paths import bundled
+from grader.scoring import Grade, file_stem
+
+STUDENT_FILES = {"results": ".json", "feedback": ".html", "staff": ".html"}
+SHEET_LOCKS = (f"~${SHEET}", f".~lock.{SHEET}#")
+"""What Excel and LibreOffice put beside a file that they have open."""
+KEPT_SHEETS = "grades-yours-*.xlsx"
+
+
+def write_outputs(
+    book: Gradebook, students: Iterable[str] | None = None, *, class_files: bool = True
+) -> list[str]:
+    """Bring the files of these students, or of all, up to date. Gives lines for the user.
+
+    With `class_files`, what was typed in grades.xlsx is taken in first. A file that cannot be
+    read or written does not keep the others back: the error comes at the end.
+    """
+    run = Run(book)
+    if not class_files:
+        run.write_students(students)
+    else:
+        with taking_turns(book.folder, "class"):
+            typed_for = run.read_sheet()
+            run.write_students(None if students is None else [*students, *typed_for])
+            run.write_class()
+    return run.finish()
+
+
+def read_back(book: Gradebook) -> list[str]:
+    """Take in what was typed in grades.xlsx, and write nothing."""
+    run = Run(book)
+    with taking_turns(book.folder, "class"):
+        run.read_sheet()
+    return run.finish()
+
+
+def student_files(folder: Path, stem: str) -> list[Path]:
+    return [folder / kind / f"{stem}{suffix}" for kind, suffix in STUDENT_FILES.items()]
+
+
+def sheet_lock(folder: Path) -> Path | None:
+    return next((folder / name for name in SHEET_LOCKS if (folder / name).exists()), None)
+
+
+@cache
+def _renderer() -> str:
+    """Changes with anything but the gradebook that could change a page."""
+    templates = sorted(path for path in bundled("templates").rglob("*") if path.is_file())
+    return stamp_of(__version__, engine_messages(), [path.read_bytes() for path in templates])
+
+
+class Run:
+    def __init__(self, book: Gradebook) -> None:
+        self.book, self.folder, self.rubric = book, book.folder, book.rubric
+        self.say = Wording(self.rubric.settings.language, self.rubric.messages)
+        self.setting = stamp_of(_renderer(), self.rubric)
+        self.notes: list[str] = []
+        self.errors: list[Exception] = []
+        self.sheet: bytes | None = None
+        """grades.xlsx as we read it: empty if there is none, None if it must be left alone."""
+        self.sheet_has_extras = False
+        self.survey: list[tuple[str, Row]] | None = None
+
+    def finish(self) -> list[str]:
+        if self.errors:
+            raise self.errors[0]
+        return self.notes
+
+    @contextmanager
+    def going_on(self) -> Iterator[None]:
+        try:
+            yield
+        except UserError as error:
+            self.errors.append(error)
+
+    def read_sheet(self) -> set[str]:
+        students: set[str] = set()
+        with self.going_on():
+            content = self._sheet_on_disk()
+            if content and stamp_of(content).encode() != self.book.blob("sheet"):
+                taken = take_in(self.book, content)
+                students, self.sheet_has_extras = taken.students, taken.extras
+                if taken.count:
+                    self.notes.append(
+                        f"Read from {SHEET}: {taken.count} cell(s), for {len(students)} student(s)."
+                    )
+            self.sheet = content
+        return students
+
+    def write_students(self, students: Iterable[str] | None) -> None:
+        ids = [p.id for p in self.book.people()] if students is None else list(students)
+        survey = []
+        for batch in batches(ids):
+            with taking_turns(self.folder, "students"):
+                sql = f"SELECT student, stamp FROM rendered WHERE student IN {AMONG}"
+                known, fresh = dict(self.book.query(sql, json.dumps(batch))), []
+                for grade in self.book.grades(batch):
+                    student, stamp = grade.student.id, self._stamp(grade)
+                    survey.append((stamp, row_of(grade, self.say)))
+                    paths = student_files(self.folder, file_stem(student))
+                    if known.get(student) != stamp_of(stamp, sizes_of(*paths)):
+                        if student in known:
+                            # Killed before the new stamp is stored, we must not trust the old.
+                            self._store_stamps([("", student)])
+                        with self.going_on():
+                            self._write_student(grade, paths)
+                            fresh.append((stamp_of(stamp, sizes_of(*paths)), student))
+                self._store_stamps(fresh)
+        if students is None:
+            self.survey = survey
+            self._remove_stale()
+
+    def write_class(self) -> None:
+        survey = self.survey or [(self._stamp(g), row_of(g, self.say)) for g in self.book.grades()]
+        rows = [row for _, row in survey]
+        stamp = stamp_of(self.setting, [stamp for stamp, _ in survey])
+        table, index = self.folder / "grades.csv", self.folder / "index.html"
+        for partial in self.folder.glob(f"{PARTIAL}*"):
+            partial.unlink(missing_ok=True)
+        with self.going_on():
+            content = as_csv(self.rubric, rows)
+            with explaining(table):
+                if not table.exists() or table.read_bytes() != content:
+                    write_file(table, content)
+        with self.going_on():
+            if self.book.blob("index") != stamp_of(stamp, sizes_of(index)).encode():
+                self.book.put_blob("index", None)
+                page = feedback.class_page(self.rubric, self.book.grades(), folder=str(self.folder))
+                write_file(index, page.encode())
+                self.book.put_blob("index", stamp_of(stamp, sizes_of(index)).encode())
+        with self.going_on():
+            self._write_sheet(rows)
+
+    def _stamp(self, grade: Grade) -> str:
+        return stamp_of(self.setting, replace(grade, version=0))
+
+    def _store_stamps(self, stamps: list[tuple[str, str]]) -> None:
+        if stamps:
+            with self.book.transaction(durable=False) as db:
+                sql = "INSERT OR REPLACE INTO rendered SELECT id, ? FROM people WHERE id = ?"
+                db.executemany(sql, stamps)
+
+    def _write_student(self, grade: Grade, paths: list[Path]) -> None:
+        data, page, staff = paths
+        write_file(data, as_json(self.rubric, grade, self.say))
+        for path, render in ((page, feedback.student_page), (staff, feedback.staff_page)):
+            try:
+                content = render(self.rubric, grade).encode()
+            # One page that we cannot draw must not cost the class theirs.
+            except Exception as error:
+                path.unlink(missing_ok=True)
+                fault = GraderFault(f"Cannot render {path}, through a bug of the grader: {error!r}")
+                self.errors.append(fault)
+                paths.remove(path)  # so that the stamp will not fit, and the next run tries again
+            else:
+                write_file(path, content)
+
+    def _remove_stale(self) -> None:
+        """Only what we recognise as ours: the folder may hold the user's files too."""
+        with taking_turns(self.folder, "students"), self.going_on(), explaining(self.folder):
+            stems = {file_stem(person.id) for person in self.book.people()}
+            for path in self.folder.glob("results/*.json"):
+                if path.stem not in stems and f'"feedback/{path.stem}.html"'.encode() in (
+                    path.read_bytes()
+                ):
+                    for stale in reversed(student_files(self.folder, path.stem)):
+                        stale.unlink(missing_ok=True)
+            for kind in STUDENT_FILES:
+                for partial in self.folder.glob(f"{kind}/{PARTIAL}*"):
+                    partial.unlink(missing_ok=True)
+
+    def _sheet_on_disk(self) -> bytes:
+        path = self.folder / SHEET
+        with explaining(path):
+            return path.read_bytes() if path.exists() else b""
+
+    def _write_sheet(self, rows: list[Row]) -> None:
+        if self.sheet is None:
+            return
+        shown = stamp_of(self.setting, rows).encode()
+        is_ours = stamp_of(self.sheet).encode() == self.book.blob("sheet")
+        if is_ours and shown == self.book.blob("sheet-rows"):
+            return
+        path = self.folder / SHEET
+        if self.sheet and (lock := sheet_lock(self.folder)):
+            self.notes.append(
+                f"{path} is open in a spreadsheet, so it was not refreshed: close it, then run "
+                f"`grader adjust {self.folder}`. If it is not open, delete {lock.name}."
+            )
+            return
+        content = as_xlsx(self.book, rows)
+        if self._sheet_on_disk() != self.sheet:
+            self.notes.append(f"{path} was saved just now: run `grader adjust {self.folder}`.")
+            return
+        if self.sheet_has_extras:
+            copy = self.folder / KEPT_SHEETS.replace("*", stamp_of(self.sheet)[:6])
+            write_file(copy, self.sheet)
+            self.notes.append(f"{SHEET} held things that the grader does not read: see {copy}.")
+        write_file(path, content)
+        with self.book.transaction():
+            self.book.put_blob("sheet", stamp_of(content).encode())
+            self.book.put_blob("sheet-rows", shown)

@@ -1,0 +1,124 @@
+"""A grade as data: a row of grades.csv and grades.xlsx, and a file of results/."""
+
+import csv
+import io
+from collections.abc import Iterable
+from typing import Any
+
+import msgspec
+
+from grader.messages import Wording
+from grader.results import Record, Rubric
+from grader.scoring import Grade, part_maxima
+
+Cell = str | float | None
+
+COMMENT, REASON, MANUAL = "comment", "reason", "manual_"
+OWN_HEADINGS = ("student", "name", "score", "max_score", "needs_review", "total", COMMENT, REASON)
+
+
+class Row(Record, frozen=True):
+    student: str
+    attempt: int
+    cells: tuple[Cell, ...]
+    """Under `headings`."""
+    marks: dict[str, float]
+    """Staff's points, by part. The total's name is empty."""
+    comment: str
+
+
+def shown(points: float | None) -> float | None:
+    """Two decimals, and none on a whole number."""
+    if points is None:
+        return None
+    rounded = round(points, 2)
+    return int(rounded) if rounded == int(rounded) else rounded
+
+
+def part_heading(part: str) -> str:
+    return f"part_{part}" if part in OWN_HEADINGS or part.startswith(MANUAL) else part
+
+
+def headings(rubric: Rubric) -> list[str]:
+    parts = map(part_heading, part_maxima(rubric.settings))
+    return ["student", "name", "score", "max_score", *parts, "needs_review"]
+
+
+def reasons(grade: Grade, say: Wording) -> list[str]:
+    """Why this grade cannot go to an LMS as it is."""
+    found = [say(review.message) for review in grade.reviews]
+    if grade.state == "missing":
+        return [say("scoring.missing"), *found]
+    if grade.state == "ungraded":
+        cause = say("scoring.fault", fault=grade.fault) if grade.fault else say("scoring.queued")
+        return [cause, *found]
+    return found
+
+
+def row_of(grade: Grade, say: Wording) -> Row:
+    points = grade.score, grade.max_score, *(part.score for part in grade.parts.values())
+    person = grade.student
+    cells = person.id, person.name, *map(shown, points), " | ".join(reasons(grade, say))
+    return Row(person.id, grade.attempt, cells, grade.marks, grade.comment)
+
+
+def as_csv(rubric: Rubric, rows: Iterable[Row]) -> bytes:
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(map(_inert, headings(rubric)))
+    writer.writerows(map(_inert, row.cells) for row in rows)
+    return text.getvalue().encode()
+
+
+def _inert(cell: Cell) -> Cell:
+    """A spreadsheet runs text that starts like a formula, unless an apostrophe comes first."""
+    if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")):
+        return f"'{cell}"
+    return cell
+
+
+def as_json(rubric: Rubric, grade: Grade, say: Wording) -> bytes:
+    result, submission = grade.result, grade.submission
+    outcomes = {outcome.check: outcome for outcome in result.outcomes} if result else {}
+    checks: list[dict[str, Any]] = [
+        {
+            "id": check.id,
+            "part": check.part,
+            "title": say(check.title),
+            "public": check.public,
+            "status": (outcome := outcomes[check.id]).status,
+            "score": round(grade.checks[check.id].score, 4),
+            "max_score": round(grade.checks[check.id].max_score, 4),
+            "message": say(outcome.message) if outcome.message else "",
+        }
+        for check in rubric.checks
+        if check.id in grade.checks
+    ]
+    document = {
+        "student": grade.student.id,
+        "name": grade.student.name,
+        "state": grade.state,
+        "score": shown(grade.score),
+        "auto_score": shown(grade.auto_score),
+        "max_score": shown(grade.max_score),
+        "parts": {
+            name: {"score": shown(part.score), "max_score": shown(part.max_score)}
+            for name, part in grade.parts.items()
+        },
+        "lines": [
+            {"kind": line.kind, "text": say(line.message), "points": shown(line.points)}
+            for line in grade.lines
+        ],
+        "diagnoses": [diagnosis.mistake for diagnosis in result.diagnoses] if result else [],
+        "needs_review": reasons(grade, say),
+        "comment": grade.comment,
+        "partners": [partner.id for partner in grade.partners],
+        "submitted": submission.time if submission else None,
+        "late_days": grade.late_days,
+        "graded_files": result.graded_files if result else [],
+        "notes": [say(note) for note in result.findings.notes] if result else [],
+        "versions": result.versions if result else {},
+        "feedback": grade.page,
+        "checks": checks,
+    }
+    return msgspec.json.format(msgspec.json.encode(document)) + b"\n"

@@ -1,0 +1,145 @@
+"""Parses grades.xlsx as a person has saved it: sorted, retitled, or with columns of their own."""
+
+import io
+import re
+import warnings
+import zipfile
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+
+from grader.errors import UserError
+from grader.outputs.sheet import NOTE, SHEET, Edition, Written
+from grader.results import Record
+from grader.text import fold
+
+MAX_UNPACKED = 200 * 2**20
+MAX_ROWS = 2**20
+NUMBER = re.compile(r"([+-]?(?:\d+[.,]?\d*|[.,]\d+))(?:\s*/\s*(\d+[.,]?\d*))?")
+
+
+class Typed(Record, frozen=True):
+    address: str
+    value: Any
+    percent: bool = False
+
+
+class Saved(Record, frozen=True):
+    edition: Edition | None
+    """None when a program has dropped the hidden note."""
+    written: dict[str, Written]
+    rows: list[dict[str, Typed]]
+    """By `key_of` the heading. A column that was deleted has no cells."""
+    extras: bool
+    """Whether there is anything besides the table: a title, another sheet, a cell's note."""
+
+
+def key_of(heading: object) -> str:
+    return re.sub(r"[\s_]+", "_", fold(str(heading or "")).strip())
+
+
+def parse(content: bytes) -> Saved:
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            members = archive.infolist()
+        if sum(member.file_size for member in members) > MAX_UNPACKED:
+            raise ValueError(f"it unpacks to more than {MAX_UNPACKED >> 20} MB")
+        sheets = _sheets(content)
+    # openpyxl lets through whatever its zip and XML readers raise.
+    except Exception as error:
+        raise UserError(
+            f"{SHEET} cannot be read ({error}): save it again as .xlsx with no password, "
+            "or move it away to get a new one."
+        ) from None
+    edition, written = _note(sheets.pop(NOTE, []))
+    decorated = any(re.search("comments|drawings", member.filename) for member in members)
+    for name in sorted(sheets, key=lambda name: name != "grades"):
+        for place, row in enumerate(sheets[name]):
+            keys = {column: key_of(cell.value) for column, cell in row.items()}
+            if "student" in keys.values() and len(keys) > 1:
+                body = sheets[name][place + 1 :]
+                extras = decorated or place > 0 or sum(map(bool, sheets.values())) > 1
+                extras |= any(column not in keys for row in body for column in row)
+                return Saved(edition, written, list(_by_heading(keys, body)), extras)
+    raise UserError(
+        f"{SHEET} has no column headed 'student': put the header row back, "
+        "or move the file away to get a new one."
+    )
+
+
+def points_in(cell: Typed, most: float) -> float | None:
+    """Reads `12.5`, `12,5` and `12,5/15`. Raises ValueError with what is wrong."""
+    value = cell.value
+    if value is None:
+        return None
+    if cell.percent:
+        raise ValueError("it is a percentage: give points")
+    if isinstance(value, str) and (match := NUMBER.fullmatch(value.strip())):
+        value, out_of = (text and float(text.replace(",", ".")) for text in match.groups())
+        if out_of is not None and round(out_of, 2) != round(most, 2):
+            raise ValueError(f"'{cell.value}' is out of {out_of:g}: give points out of {most:g}")
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        raise ValueError(f"'{value}' is not a number: give points from 0 to {most:g}, or empty it")
+    if not 0 <= value <= max(most, round(most, 2), round(most, 4)):
+        raise ValueError(f"{value:g} is not possible: give points from 0 to {most:g}")
+    return float(value)
+
+
+def _by_heading(keys: dict[str, str], body: list[dict[str, Typed]]) -> Iterator[dict[str, Typed]]:
+    seen: dict[str, str] = {}
+    for column, key in keys.items():
+        if seen.setdefault(key, column) != column:
+            raise UserError(
+                f"{SHEET} has the heading '{key}' in columns {seen[key]} and {column}: rename one."
+            )
+    for row in body:
+        line = _split(next(iter(row.values())).address)[1]
+        yield {key: row.get(column) or Typed(column + line, None) for column, key in keys.items()}
+
+
+def _split(address: str) -> tuple[str, str]:
+    column = address.rstrip("0123456789")
+    return column, address[len(column) :]
+
+
+def _sheets(content: bytes) -> dict[str, list[dict[str, Typed]]]:
+    """For each sheet, its rows that are not empty, as column letter → cell."""
+    cells = {(sheet, cell.coordinate): cell for sheet, cell in _cells(content, results=False)}
+    if any(cell.data_type == "f" for cell in cells.values()):
+        # A formula counts for its result. One that has none, or an error, stays as typed.
+        for sheet, cell in _cells(content, results=True):
+            if cell.data_type != "e":
+                cells[sheet, cell.coordinate] = cell
+    sheets: dict[str, dict[str, dict[str, Typed]]] = {}
+    for (sheet, address), cell in cells.items():
+        column, line = _split(address)
+        percent = cell.data_type == "n" and "%" in cell.number_format
+        row = sheets.setdefault(sheet, {}).setdefault(line, {})
+        row[column] = Typed(address, cell.value, percent)
+    return {sheet: list(rows.values()) for sheet, rows in sheets.items()}
+
+
+def _cells(content: bytes, *, results: bool) -> Iterator[tuple[str, Any]]:
+    from openpyxl import load_workbook
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # about features that we do not read
+        workbook = load_workbook(io.BytesIO(content), read_only=True, data_only=results)
+        for sheet in workbook.worksheets:
+            sheet.reset_dimensions()
+            for line, row in enumerate(sheet.iter_rows()):
+                if line > MAX_ROWS:
+                    raise ValueError("it has more rows than a spreadsheet can")
+                for cell in row:
+                    if cell.value is not None and str(cell.value).strip():
+                        yield sheet.title, cell
+
+
+def _note(rows: list[dict[str, Typed]]) -> tuple[Edition | None, dict[str, Written]]:
+    try:
+        first, *others = (str(row["A"].value) for row in rows)
+        written = (msgspec.json.decode(text, type=Written) for text in others)
+        return msgspec.json.decode(first, type=Edition), {row.student: row for row in written}
+    except (KeyError, ValueError, msgspec.DecodeError):
+        return None, {}
