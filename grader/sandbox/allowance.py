@@ -1,0 +1,33 @@
+"""How much time the next call of one submission may take.
+
+Code that loops does so in every check that calls it. Cutting its limit after each overrun keeps
+such a submission cheap, and saves the budget for the checks that call something else.
+"""
+
+from collections import Counter
+
+SHARES = (1, 1 / 5, 1 / 20, 1 / 20, 1 / 20, 1 / 20, 1 / 50)
+"""Of the full limit, by the number of times that the same function has overrun."""
+FLOOR = 0.1
+MARGIN = 4
+"""A function keeps this many times the longest that it has taken to succeed."""
+
+
+class Allowance:
+    def __init__(self, budget: float) -> None:
+        self.left = budget
+        self._overruns: Counter[str] = Counter()
+        self._longest: dict[str, float] = {}
+
+    def limit(self, label: str, full: float) -> float:
+        share = SHARES[min(self._overruns[label], len(SHARES) - 1)]
+        if len(self._overruns) >= 2:  # several functions are likely to lead to the same loop
+            share = min(share, 1 / 2)
+        return min(full, max(full * share, FLOOR, MARGIN * self._longest.get(label, 0.0)))
+
+    def charge(self, label: str, seconds: float, overran: bool) -> None:
+        self.left -= seconds
+        if overran:
+            self._overruns[label] += 1
+        else:
+            self._longest[label] = max(seconds, self._longest.get(label, 0.0))

@@ -1,0 +1,81 @@
+"""What the coordinator works out once, and each worker needs in order to start its sandbox."""
+
+import json
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+
+from grader.settings.sandbox import SandboxSettings
+
+Backend = Literal["docker", "bubblewrap", "none"]
+BACKENDS: tuple[Backend, ...] = ("docker", "bubblewrap", "none")
+
+VARIABLES = {
+    "PYTHONHASHSEED": "0",
+    "PYTHONUTF8": "1",
+    "PYTHONBREAKPOINT": "0",
+    "MPLBACKEND": "Agg",
+    # With one thread, sums come out the same everywhere and CPU time is not spent on spinning.
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "MKL_NUM_THREADS": "1",
+    "VECLIB_MAXIMUM_THREADS": "1",
+}
+MAX_FILES = 20_000
+
+# The guest's sources come down the connection, so that no image depends on them.
+BOOT = """
+import importlib, importlib.machinery, json, os, sys
+def read(size):
+    data = b""
+    while len(data) < size:
+        data += os.read(0, size - len(data)) or sys.exit()
+    return data
+entry, sources, setup = json.loads(read(int(read(12))))
+class Guest:
+    def find_spec(self, name, path=None, target=None):
+        if name in sources:
+            return importlib.machinery.ModuleSpec(name, self, is_package="." not in name)
+    def create_module(self, spec):
+        return None
+    def exec_module(self, module):
+        exec(compile(sources[module.__name__], f"<{module.__name__}>", "exec"), vars(module))
+sys.meta_path.insert(0, Guest())
+importlib.import_module(entry).main(setup)
+"""
+PYTHON_ARGUMENTS = ("-P", "-c", BOOT)
+GUEST = "grader_guest"
+
+
+class Environment(Struct, frozen=True):
+    backend: Backend
+    settings: SandboxSettings
+    id: str
+    """Changes with the image, the data files and the guest's sources."""
+    versions: dict[str, str]
+    sources: dict[str, str]
+    """The guest's modules, by name."""
+    data: dict[str, str]
+    """Each data file's name in the student's folder → where the guest finds it."""
+    image: str = ""
+    """Docker's tag, or bubblewrap's root folder."""
+
+    @property
+    def tmpfs(self) -> str:
+        """The mount options of the scratch folder."""
+        return f"size={self.settings.scratch_mb}m,nr_inodes={MAX_FILES},mode=1777"
+
+    def greeting(self, entry: str, **setup: object) -> bytes:
+        """The first bytes that `BOOT` reads."""
+        limits = {name: getattr(self.settings, name) for name in self.settings.__struct_fields__}
+        setup = limits | {"data": self.data, "tmpfs": self.tmpfs} | setup
+        text = json.dumps([f"{GUEST}.{entry}", self.sources, setup]).encode()
+        return b"%12d" % len(text) + text
+
+
+def guest_sources() -> dict[str, str]:
+    return {
+        f"{GUEST}.{file.stem}".removesuffix(".__init__"): file.read_text("utf-8")
+        for file in sorted(Path(__file__).with_name("guest").glob("*.py"))
+    }

@@ -1,0 +1,23 @@
+"""The two ways in which student code fails to answer."""
+
+from grader.results import Message, Raised
+
+
+class StudentError(Exception):
+    """Their code raised an exception."""
+
+    def __init__(self, raised: Raised) -> None:
+        super().__init__(raised)
+        self.raised = raised
+
+
+class MissingAttribute(StudentError, AttributeError):
+    """Lets `hasattr`, and `getattr` with a default, work on a student's object."""
+
+
+class Stopped(Exception):
+    """Their code passed a limit, ended its process, or gave an answer that cannot cross."""
+
+    def __init__(self, message: Message) -> None:
+        super().__init__(message)
+        self.message = message

@@ -1,0 +1,194 @@
+"""Values as they cross between the judge and student code: data only.
+
+A packet is a JSON document followed by the bytes of its arrays. What is not data stays where it
+is, and crosses as a reference. `decode` trusts nothing: it gives plain values within the limits
+below, or raises `ChannelError`.
+"""
+
+import json
+import math
+import struct
+from collections import Counter, deque
+from collections.abc import Callable, ItemsView, KeysView, ValuesView
+from typing import Any
+
+import numpy as np
+
+MAX_DEPTH = 40
+MAX_ITEMS = 1_000_000
+"""Values in one packet. An array counts as one."""
+MAX_INT_BITS = 1023
+"""A longer integer is no longer a number to numpy or `float`, so it crosses as a reference."""
+MAX_DIMENSIONS = 32
+DTYPES = {
+    np.dtype(code).str: np.dtype(code)
+    for code in ("?", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8", "c8", "c16")
+}
+LENGTH = struct.Struct("!I")
+
+
+class ChannelError(Exception):
+    """A packet that is not well formed."""
+
+
+class TooLarge(ChannelError):
+    """A value that is too big or too deep, or that holds itself."""
+
+
+def encode(value: object, refer: Callable[[Any], object]) -> bytes:
+    """`refer` gives the data that stands for an object which cannot cross."""
+    writer = _Writer(refer)
+    text = json.dumps(writer.node(value, 0), separators=(",", ":"), check_circular=False).encode()
+    return b"".join([LENGTH.pack(len(text)), text, *writer.blobs])
+
+
+def decode(packet: bytes, resolve: Callable[[Any], object]) -> Any:
+    """`resolve` turns what `refer` gave on the other side into an object on this side."""
+    try:
+        start = LENGTH.size + LENGTH.unpack_from(packet)[0]
+        text = packet[LENGTH.size : start].decode("ascii")
+        # Before parsing, since a few bytes of JSON can ask for many bytes of memory.
+        if _containers_and_commas(text) > 8 * MAX_ITEMS:
+            raise TooLarge("too many values")
+        reader = _Reader(memoryview(packet)[start:], resolve)
+        value = reader.value(json.loads(text), 0)
+    except (ValueError, TypeError, LookupError, OverflowError, RecursionError, struct.error) as e:
+        raise ChannelError(type(e).__name__) from None
+    if reader.blobs or start > len(packet):
+        raise ChannelError("wrong length")
+    return value
+
+
+def _containers_and_commas(text: str) -> int:
+    return text.count(",") + 4 * (text.count("[") + text.count("{"))
+
+
+class _Counted:
+    items = 0
+
+    def count(self, items: int, depth: int) -> None:
+        self.items += items
+        if depth > MAX_DEPTH or self.items > MAX_ITEMS:
+            raise TooLarge("too deep, or too many values")
+
+
+class _Writer(_Counted):
+    def __init__(self, refer: Callable[[Any], object]) -> None:
+        self.refer = refer
+        self.blobs: list[bytes] = []
+
+    def nodes(self, values: Any, depth: int) -> list[Any]:
+        self.count(len(values), depth)
+        return [self.node(value, depth + 1) for value in values]
+
+    def node(self, value: Any, depth: int) -> Any:
+        kind = type(value)
+        if value is None or kind is float or kind is str or kind is bool:
+            return value
+        if issubclass(kind, np.ndarray):
+            return self.array(value, depth)
+        if issubclass(kind, float | np.floating):
+            return float(value)
+        if issubclass(kind, tuple):
+            return {"tuple": self.nodes(value, depth)}
+        if issubclass(kind, np.bool_):
+            return bool(value)
+        if issubclass(kind, int | np.integer) and int(value).bit_length() <= MAX_INT_BITS:
+            return int(value)
+        if issubclass(kind, complex | np.complexfloating):
+            return {"complex": [float(value.real), float(value.imag)]}
+        if issubclass(kind, str):
+            return str.__str__(value)
+        if issubclass(kind, bytes | bytearray):
+            self.blobs.append(bytes(value))
+            return {"bytes": len(self.blobs[-1])}
+        # A student's own subclass of list or dict has methods that a check may want to call.
+        if kind.__module__ in ("builtins", "collections"):
+            if issubclass(kind, dict):
+                return {"dict": self.nodes([x for pair in value.items() for x in pair], depth)}
+            if issubclass(kind, set | frozenset):
+                return {"set": self.nodes(value, depth)}
+            if issubclass(kind, list | deque | range | KeysView | ValuesView | ItemsView):
+                return self.nodes(value, depth)
+        if str(kind.__module__).partition(".")[0] == "pandas" and hasattr(kind, "to_numpy"):
+            return self.array(np.asarray(value.to_numpy()), depth)
+        return {"ref": self.nodes([self.refer(value)], depth)}
+
+    def array(self, value: Any, depth: int) -> Any:
+        array = np.asarray(value)
+        if type(value) is not np.ndarray and np.ma.is_masked(value):
+            array = np.where(value.mask, np.nan, array)
+        if array.dtype.kind == "O":
+            self.count(array.size, depth)
+            if all(isinstance(item, int | float | np.number) for item in array.flat):
+                array = np.array(array.tolist())
+        if array.dtype.kind not in "biufc":
+            return self.nodes(list(array), depth) if array.ndim else self.node(array[()], depth + 1)
+        if array.dtype.str not in DTYPES:  # extended precision, or the other byte order
+            array = array.astype({"f": "f8", "c": "c16"}.get(array.dtype.kind, "i8"))
+        self.blobs.append(array.tobytes())
+        return {"array": [array.dtype.str, *array.shape]}
+
+
+class _Reader(_Counted):
+    def __init__(self, blobs: memoryview, resolve: Callable[[Any], object]) -> None:
+        self.blobs = blobs
+        self.resolve = resolve
+
+    def values(self, nodes: Any, depth: int) -> list[Any]:
+        if type(nodes) is not list:
+            raise ChannelError("expected a list")
+        self.count(len(nodes), depth)
+        return [node if type(node) is float else self.value(node, depth + 1) for node in nodes]
+
+    def value(self, node: Any, depth: int) -> Any:
+        kind = type(node)
+        if kind is str:  # half of a surrogate pair could not be stored or shown
+            return node if node.isascii() else node.encode(errors="replace").decode()
+        if kind is list:
+            return self.values(node, depth)
+        if kind is int and node.bit_length() > MAX_INT_BITS:
+            raise TooLarge("too long an integer")
+        if kind is not dict:
+            return node
+        ((tag, content),) = node.items()
+        match tag:
+            case "array":
+                return self.array(*content)
+            case "tuple":
+                return tuple(self.values(content, depth))
+            case "ref":
+                return self.resolve(*self.values(content, depth))
+            case "dict":
+                items = self.values(content, depth)
+                return dict(zip(_keys(items[::2]), items[1::2], strict=True))
+            case "set":
+                return frozenset(_keys(self.values(content, depth)))
+            case "bytes":
+                return bytes(self.take(content))
+            case "complex":
+                return complex(*self.values(content, depth))
+        raise ChannelError("unknown tag")
+
+    def take(self, size: Any) -> memoryview:
+        if type(size) is not int or not 0 <= size <= len(self.blobs):
+            raise ChannelError("wrong length")
+        taken, self.blobs = self.blobs[:size], self.blobs[size:]
+        return taken
+
+    def array(self, code: str, *shape: int) -> Any:
+        if len(shape) > MAX_DIMENSIONS or not all(type(n) is int and n >= 0 for n in shape):
+            raise ChannelError("not a shape")
+        # An empty array takes no bytes, however many empty rows it has.
+        if 0 in shape and math.prod(n or 1 for n in shape) > MAX_ITEMS:
+            raise TooLarge("too many rows")
+        dtype = DTYPES[code]
+        data = self.take(math.prod(shape) * dtype.itemsize)
+        return np.frombuffer(data, dtype).reshape(shape).copy()
+
+
+def _keys(keys: list[Any]) -> list[Any]:
+    """Keys that were chosen to collide would make building a dict take quadratic time."""
+    if len(keys) > 64 and max(Counter(map(hash, keys)).values()) > 64:
+        raise TooLarge("too many keys with one hash")
+    return keys

@@ -1,0 +1,203 @@
+"""The process that holds a student's code, and does to it what the judge asks.
+
+Student code can change anything here, so the host takes what this says for the student's word.
+"""
+
+import io
+import linecache
+import os
+import shutil
+import sys
+import traceback
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+from types import FrameType, FunctionType
+from typing import Any, NoReturn
+
+from . import channel
+from .frames import MB
+from .loading import Namespace
+from .seeding import reseed
+
+MAX_TEXT = 2000
+
+
+class Printed(io.RawIOBase):
+    """Standard output and error: counted, and thrown away."""
+
+    def __init__(self, limit: int, overflow: Callable[[], None]) -> None:
+        self.limit = limit
+        self.overflow = overflow
+        self.size = 0
+
+    def writable(self) -> bool:
+        return True
+
+    def fileno(self) -> int:
+        return 1
+
+    def close(self) -> None:
+        """Wrapping `sys.stdout.buffer` anew, a common cure for Windows consoles, would close it."""
+
+    def write(self, data: Any) -> int:
+        self.size += len(data)
+        if self.size > self.limit:
+            self.overflow()
+        return len(data)
+
+
+class Child:
+    def __init__(self, setup: dict[str, Any], send: Callable[[bytes], None]) -> None:
+        self.setup = setup
+        self.send = send
+        self.pid = os.getpid()
+        self.namespace: Any = None
+        self.objects: dict[int, object] = {}
+        self.handles: dict[int, int] = {}
+        self.printed = Printed(setup["output_mb"] * MB, self.overflow)
+        sys.stdout = sys.stderr = io.TextIOWrapper(
+            io.BufferedWriter(self.printed), "utf-8", "replace"
+        )
+        sys.argv = [""]
+
+    def answer(self, request: bytes) -> bytes:
+        """Carry out a request's steps in order. The reply is the last one's value."""
+        self.printed.size = 0
+        try:
+            value, start = None, 0
+            while start < len(request):
+                (size,) = channel.LENGTH.unpack_from(request, start)
+                start += channel.LENGTH.size + size
+                step, *arguments = channel.decode(request[start - size : start], self.resolve)
+                value = getattr(self, f"do_{step}")(*arguments)
+            reply = channel.encode(["value", value], self.refer)
+        except BaseException as error:
+            reply = channel.encode(self.explain(error), str)
+        if os.getpid() != self.pid:  # a copy that the student forked must not answer too
+            os._exit(0)
+        return reply
+
+    def explain(self, error: BaseException) -> list[Any]:
+        place = self.place(traceback.walk_tb(error.__traceback__))
+        try:
+            text = str(error)[:MAX_TEXT]
+        except BaseException:
+            text = ""
+        if isinstance(error, channel.TooLarge):
+            return ["stopped", "too-large", None]
+        if isinstance(error, MemoryError):
+            return ["stopped", "memory", place]
+        if isinstance(error, SystemExit):
+            sys.stdin = Path(os.devnull).open()  # noqa: SIM115 - `exit()` has closed it
+            return ["stopped", "exit", place]
+        if isinstance(error, EOFError) and text == "EOF when reading a line":
+            return ["stopped", "input", place]
+        if isinstance(error, SyntaxError) and error.filename in self.own_files():
+            text = str(error.msg)
+            place = [error.filename, error.lineno or 0, "", (error.text or "").strip()]
+        return ["raised", [type(error).__name__, text], place]
+
+    def own_files(self) -> Any:
+        return getattr(self.namespace, "own_files", ())
+
+    def place(self, stack: Iterable[tuple[FrameType, int]]) -> list[Any] | None:
+        """The innermost line of the student's own files, in a stack that starts outermost."""
+        for frame, line in reversed(list(stack)):
+            file = frame.f_code.co_filename
+            if file in self.own_files():
+                source = linecache.getline(file, line or 0).strip()
+                return [file, line or 0, frame.f_code.co_name, source]
+        return None
+
+    def last_words(self, reason: str, frame: FrameType | None) -> bytes:
+        place = self.place(reversed(list(traceback.walk_stack(frame))))
+        return channel.encode(["halted", reason, place], str)
+
+    def halt(self, reason: str, frame: FrameType | None) -> NoReturn:
+        """Say where the code is, and end: it could catch an exception and go on."""
+        try:
+            if os.getpid() == self.pid:
+                self.send(self.last_words(reason, frame))
+        finally:
+            os._exit(1)
+
+    def overflow(self) -> None:
+        self.halt("output", sys._getframe())
+
+    def refer(self, value: object) -> object:
+        handle = self.handles.setdefault(id(value), len(self.handles))
+        self.objects[handle] = value
+        kind = type(value)
+        # Knowing the methods, the host can call one without first asking what it is.
+        methods = [
+            name
+            for name, member in vars(kind).items()
+            if type(member) is FunctionType and not name.startswith("__")
+        ]
+        return [handle, kind.__name__, callable(value), " ".join(methods)]
+
+    def resolve(self, reference: Any) -> object:
+        root, *attributes = reference
+        value = self.objects[root] if isinstance(root, int) else self.namespace.get(root)
+        for name in attributes:
+            value = getattr(value, name)
+        return value
+
+    def do_files(self, files: dict[str, bytes]) -> None:
+        folder = Path(self.setup["folder"])
+        folder.mkdir(exist_ok=True)
+        os.chdir(folder)
+        for name, source in self.setup["data"].items():
+            Path(name).parent.mkdir(parents=True, exist_ok=True)
+            if self.setup["isolation"] != "none":
+                Path(name).symlink_to(source)
+            else:  # nothing would keep student code from writing through a link
+                shutil.copyfile(source, name)
+        for name, content in files.items():
+            # A name that this system cannot hold, or that a data file has, must not stop the rest.
+            with suppress(OSError, ValueError):
+                if not Path(name).anchor and ".." not in Path(name).parts:
+                    Path(name).parent.mkdir(parents=True, exist_ok=True)
+                    with Path(name).open("xb") as file:
+                        file.write(content)
+
+    def do_load(self, payload: dict[str, Any]) -> None:
+        # In two steps, so that a failure while loading can be placed in the student's files.
+        self.namespace = Namespace.__new__(Namespace)
+        self.namespace.__init__(payload)
+
+    def do_seed(self, seed: int) -> None:
+        reseed(seed)
+
+    def do_get(self, value: object) -> object:
+        return value
+
+    def do_call(self, function: Any, args: Any, kwargs: Any) -> object:
+        return function(*args, **kwargs)
+
+    def do_setattr(self, target: object, name: str, value: object) -> None:
+        setattr(target, name, value)
+
+    def do_getitem(self, target: Any, key: Any) -> object:
+        return target[key]
+
+    def do_getslice(self, target: Any, *bounds: Any) -> object:
+        return target[slice(*bounds)]
+
+    def do_len(self, target: Any) -> int:
+        return len(target)
+
+    def do_iter(self, target: Any) -> list[object]:
+        return list(islice(target, channel.MAX_ITEMS + 1))
+
+    def do_read(self, targets: Any, names: Any, default: Any) -> list[tuple[object, ...]]:
+        return [tuple(getattr(target, name, *default) for name in names) for target in targets]
+
+
+def silence(*descriptors: int) -> None:
+    null = os.open(os.devnull, os.O_RDWR)
+    for descriptor in descriptors:
+        os.dup2(null, descriptor)
+    os.close(null)

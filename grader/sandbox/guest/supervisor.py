@@ -1,0 +1,225 @@
+"""The sandbox's first process: it relays whole frames, keeps time, and cleans up. Linux only.
+
+It runs no student code and decodes none of its replies. If it fails, the fault is ours.
+"""
+
+import os
+import select
+import signal
+import socket
+import struct
+import sys
+import time
+import traceback
+from contextlib import suppress
+from functools import partial
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from .frames import MB, WAITING, Frame, Kind, read_frame
+from .usage import Usage, cpu_clock, resident, status, usage
+
+LENGTH = struct.Struct("!I")
+HOST = 0
+TICK = 0.05
+LAST_WORDS = 0.25
+"""How long a stopped child has to say where it was."""
+
+
+def main(setup: dict[str, Any]) -> None:
+    control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+    if (pid := os.fork()) == 0:
+        try:
+            control.close()
+            from . import template
+
+            template.run(setup, theirs)
+        except BaseException:
+            traceback.print_exc()
+        os._exit(1)
+    theirs.close()
+    supervisor = Supervisor(setup, control, pid)
+    try:
+        supervisor.run()
+    except (EOFError, BrokenPipeError, ConnectionResetError):
+        pass  # the host has gone, or the template has, and has said why
+    finally:
+        # In a sandbox, everything ends with this process.
+        if setup["isolation"] == "none":
+            supervisor.kill()
+            os.kill(pid, signal.SIGKILL)
+            empty(Path(setup["scratch"][0]))
+            Path(setup["scratch"][0]).rmdir()
+
+
+class Supervisor:
+    def __init__(self, setup: dict[str, Any], control: socket.socket, template: int) -> None:
+        self.setup = setup
+        self.control = control
+        self.template = template
+        self.group = 0
+        self.overfull = False
+
+    def run(self) -> None:
+        self.start_child()
+        self.tell(Frame(Kind.READY))
+        while True:
+            # What a student left running can fill the memory between calls too.
+            while self.used and not select.select([HOST], [], [], TICK)[0]:
+                self.look()
+            order = read_frame(partial(os.read, HOST))
+            if order.kind == Kind.CALL:
+                answer = self.relay(order)
+                if answer.kind == Kind.REPLY:
+                    self.tell(answer)
+                    continue
+                # First, since this fails if the child ended because the sandbox is going down.
+                code = self.end_child()
+                self.tell(
+                    answer._replace(body=b"%d" % code) if answer.kind == Kind.ENDED else answer
+                )
+                self.start_child()
+            elif order.kind == Kind.READY:
+                self.tell(order)
+            elif self.used:
+                self.end_child()
+                self.start_child()
+
+    def tell(self, frame: Frame) -> None:
+        sys.stdout.buffer.write(frame.pack())
+        sys.stdout.buffer.flush()
+
+    def start_child(self) -> None:
+        """Done as soon as the last one has gone, while the host is busy with other things."""
+        if self.group:
+            self.group = 0
+            for folder in self.setup["scratch"]:
+                empty(Path(folder))
+        self.pipe, theirs = socket.socketpair()
+        self.pipe.setsockopt(socket.SOL_SOCKET, socket.SO_PASSCRED, 1)
+        with theirs:
+            socket.send_fds(self.control, [b"0"], [theirs.fileno()])
+        self.group = self.template_says()
+        ready, credentials, _, _ = self.pipe.recvmsg(1, socket.CMSG_SPACE(12))
+        if not ready:
+            raise EOFError
+        nested = self.setup["isolation"] == "namespaces"
+        self.pid: int = struct.unpack_from("i", credentials[0][2])[0] if nested else self.group
+        self.pipe.setsockopt(socket.SOL_SOCKET, socket.SO_PASSCRED, 0)
+        self.pipe.setblocking(False)
+        self.shared = resident(status(f"/proc/{self.template}"))
+        self.used = self.overfull = False
+        self.own_cpu = self.others_cpu = 0.0
+        self.charged = self.cpu()
+        self.looked = time.monotonic()
+
+    def template_says(self) -> int:
+        if not (number := self.control.recv(32)):
+            raise EOFError
+        return int(number)
+
+    def kill(self) -> None:
+        if self.group:
+            with suppress(ProcessLookupError):
+                os.killpg(self.group, signal.SIGKILL)
+
+    def end_child(self) -> int:
+        self.kill()
+        self.pipe.close()
+        self.control.send(b"%d" % self.group)
+        return self.template_says()
+
+    def cpu(self) -> float:
+        with suppress(OSError):
+            self.own_cpu = cpu_clock(self.pid)
+        return self.own_cpu + self.others_cpu
+
+    def look(self) -> Usage:
+        now = usage(self.group, self.pid, self.shared)
+        self.looked = time.monotonic()
+        self.others_cpu = max(self.others_cpu, now.others_cpu)
+        if now.memory > self.setup["memory_mb"] * MB:
+            self.overfull = True
+            self.kill()
+        return now
+
+    def relay(self, call: Frame) -> Frame:
+        """Pass one request to the child, and wait for one whole reply or for a limit."""
+        self.used = True
+        unsent = memoryview(LENGTH.pack(len(call.body)) + call.body)
+        received = bytearray()
+        verdict: Kind | None = None
+        waited = wall = 0.0
+        before, cpu_before, hung_up = time.monotonic(), self.charged, False
+
+        def answer(kind: Kind, body: bytes = b"") -> Frame:
+            start, self.charged = self.charged, self.cpu()
+            seconds = wall if wall > call.wall else self.charged - start + waited
+            return Frame(Kind.MEMORY if self.overfull else verdict or kind, body, seconds)
+
+        while True:
+            try:
+                if unsent and not hung_up:
+                    with suppress(BlockingIOError):
+                        unsent = unsent[self.pipe.send(unsent) :]
+                pipes = [] if hung_up else [self.pipe.fileno()]
+                pause = TICK / 10 if hung_up else TICK
+                readable = select.select([HOST, *pipes], pipes if unsent else [], [], pause)[0]
+                if HOST in readable:  # it never speaks during a call, so it has gone
+                    raise EOFError
+                if readable:
+                    received += (chunk := self.pipe.recv(MB // 16))
+                    hung_up = not chunk
+            except OSError:
+                hung_up = True
+
+            if len(received) >= LENGTH.size:
+                size = LENGTH.unpack_from(received)[0]
+                if size > self.setup["reply_mb"] * MB:
+                    return answer(Kind.TOO_LARGE)
+                if len(received) >= LENGTH.size + size:
+                    if unsent or len(received) > LENGTH.size + size:
+                        return answer(Kind.GARBLED)
+                    if not verdict and self.cpu() - self.charged > call.cpu:
+                        return answer(Kind.CPU)
+                    return answer(Kind.REPLY, bytes(received[LENGTH.size :]))
+
+            if hung_up or time.monotonic() - self.looked >= TICK:
+                now, cpu = self.look(), self.cpu()
+                # Capped, since a machine that was suspended is not the student's doing.
+                elapsed = min(self.looked - before, 1.0)
+                wall += elapsed
+                waited += 0.0 if now.running else max(0.0, elapsed - (cpu - cpu_before))
+                before, cpu_before = self.looked, cpu
+                if self.overfull or (now.ended and not select.select(pipes, [], [], 0)[0]):
+                    return answer(Kind.ENDED)
+                if verdict is None:
+                    if cpu - self.charged > call.cpu:
+                        verdict = Kind.CPU
+                    elif waited > WAITING * call.cpu or wall > call.wall:
+                        verdict = Kind.WAITED
+                    else:
+                        continue
+                    deadline = wall + LAST_WORDS
+                    with suppress(ProcessLookupError):
+                        os.kill(self.pid, signal.SIGXCPU)
+                elif wall > deadline:
+                    return answer(verdict)
+
+
+def empty(top: Path) -> None:
+    """Remove all that a folder holds. Each folder is first moved up, so no depth is too great."""
+    names = (f".gone-{os.urandom(8).hex()}" for _ in count())
+    folders = [top] if top.is_dir() else []
+    while folders:
+        folder = folders.pop()
+        for entry in list(os.scandir(folder)):
+            path = Path(entry)
+            if entry.is_dir(follow_symlinks=False):
+                path.chmod(0o700)
+                folders.append(path.rename(top / next(names)))
+            else:
+                path.unlink()
+        if folder != top:
+            folder.rmdir()

@@ -1,0 +1,88 @@
+"""The process that is forked for each student. It imports once, and never holds a student's bytes.
+
+Its orders are numbers: 0 to fork, or else the id of a process group to wait for.
+"""
+
+import gc
+import importlib
+import importlib.util
+import os
+import signal
+import socket
+import traceback
+from contextlib import suppress
+from itertools import count
+from typing import Any, NoReturn
+
+from .channel import LENGTH
+from .child import Child, silence
+from .confine import PR_SET_CHILD_SUBREAPER, confine, prctl
+from .frames import read_exactly
+
+UIDS = range(20_000, 60_000)
+"""Within the 65,536 that a rootless engine has."""
+
+
+def run(setup: dict[str, Any], control: socket.socket) -> None:
+    silence(0, 1)
+    prctl(PR_SET_CHILD_SUBREAPER, 1)
+    preload(setup)
+    # The limit on processes is counted by uid over the whole machine, so workers must differ.
+    turns = count(int.from_bytes(os.urandom(4)))
+    while True:
+        order, descriptors, _, _ = socket.recv_fds(control, 32, 1)
+        if not order:
+            return
+        if group := int(order):
+            control.send(b"%d" % reap(group))
+            continue
+        uid = UIDS[next(turns) % len(UIDS)]
+        with socket.socket(fileno=descriptors[0]) as pipe:
+            if (pid := os.fork()) == 0:
+                control.close()
+                serve(setup, pipe, uid)
+        control.send(b"%d" % pid)
+
+
+def preload(setup: dict[str, Any]) -> None:
+    isolated = setup["isolation"] != "none"
+    # Listing fonts is slow, and no student should pay for it.
+    fonts = ["matplotlib.font_manager"] * bool(isolated and importlib.util.find_spec("matplotlib"))
+    for name in (*fonts, *setup["preload"]):
+        try:
+            importlib.import_module(name)
+        except ImportError:
+            if isolated:
+                raise
+    gc.freeze()  # or each child's collector would touch, and so copy, every page
+
+
+def reap(group: int) -> int:
+    """Wait until none of the group is left. Gives its leader's exit code."""
+    code = os.waitstatus_to_exitcode(os.waitpid(group, 0)[1])
+    with suppress(ChildProcessError):
+        while True:
+            os.waitpid(-group, 0)
+    return code
+
+
+def serve(setup: dict[str, Any], pipe: socket.socket, uid: int) -> NoReturn:
+    def send(reply: bytes) -> None:
+        pipe.sendall(LENGTH.pack(len(reply)) + reply)
+
+    try:
+        os.setsid()
+        confine(setup, uid)
+    except BaseException:
+        traceback.print_exc()
+        os._exit(1)
+    try:
+        silence(2)
+        child = Child(setup, send)
+        signal.signal(signal.SIGXCPU, lambda _, frame: child.halt("", frame))
+        pipe.sendall(b"!")
+        while True:
+            (size,) = LENGTH.unpack(read_exactly(pipe.recv, LENGTH.size))
+            send(child.answer(read_exactly(pipe.recv, size)))
+    finally:
+        os._exit(1)

@@ -1,0 +1,46 @@
+"""What a student's processes use, as the kernel tells it. Linux only."""
+
+import os
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+
+class Usage(NamedTuple):
+    others_cpu: float
+    """Seconds of all but the main process, whose own clock is finer."""
+    memory: int
+    running: bool
+    """Whether any thread has a core, or is queueing for one."""
+    ended: bool
+
+
+def status(path: str) -> list[str]:
+    """The fields of a `stat` file from the third on. The second, a name, may hold anything."""
+    return Path(path, "stat").read_bytes().rpartition(b")")[2].decode().split()
+
+
+def resident(fields: list[str]) -> int:
+    return int(fields[21]) * os.sysconf("SC_PAGE_SIZE")
+
+
+def cpu_clock(pid: int) -> float:
+    """What `clock_getcpuclockid` would give, which Python does not offer."""
+    return time.clock_gettime(~pid << 3 | 2)
+
+
+def usage(group: int, main: int, shared: int) -> Usage:
+    """`shared` is the memory that each process has from the template, and is not charged for."""
+    ticks, memory, running, ended = 0, 0, False, False
+    for pid in map(int, filter(str.isdigit, os.listdir("/proc"))):  # noqa: PTH208
+        with suppress(OSError, IndexError):  # it has just gone
+            if os.getpgid(pid) != group:
+                continue
+            fields = status(f"/proc/{pid}")
+            ticks += sum(map(int, fields[13:15] if pid == main else fields[11:15]))
+            ended |= pid == group and fields[0] == "Z"
+            threads = [status(str(task)) for task in Path(f"/proc/{pid}/task").iterdir()]
+            memory += max(0, max(map(resident, threads), default=0) - shared)
+            running |= any(thread[0] in "RD" for thread in threads)
+    return Usage(ticks / os.sysconf("SC_CLK_TCK"), memory, running, ended)

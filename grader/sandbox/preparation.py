@@ -1,0 +1,70 @@
+"""Gets a back end ready, once for a whole class."""
+
+import hashlib
+import json
+import platform
+from pathlib import Path
+
+import numpy as np
+
+from grader.errors import UserError
+from grader.sandbox.environment import Backend, Environment, guest_sources
+from grader.settings.sandbox import SandboxSettings
+
+NOT_FOR_STUDENTS = ("hidden", "reference", "variants", "demo", "mistakes.toml")
+
+
+def prepare(backend: Backend, settings: SandboxSettings, folder: Path) -> Environment:
+    """Check the engine, and build the image if it is not there. `folder` is the assignment's."""
+    files = data_files(settings, folder)
+    contents = fingerprint({name: _digest(path) for name, path in files.items()})
+    data = {name: f"/data/{name}" for name in files}
+    try:
+        if backend == "none":
+            image, versions = "", {"python": platform.python_version(), "numpy": np.__version__}
+            data = {name: str(path) for name, path in files.items()}
+        elif backend == "docker":
+            from grader.sandbox import docker_image
+
+            image, versions = docker_image.ensure(settings, files, contents)
+        else:
+            from grader.sandbox import bubblewrap
+
+            image, versions = bubblewrap.ensure(settings, files, contents)
+    except OSError as error:
+        raise UserError(
+            f"The sandbox could not be built: {error}. Check the free disk space, "
+            "or set GRADER_CACHE to another folder."
+        ) from error
+    sources = guest_sources()
+    identity = fingerprint(backend, Path(image).name, versions, contents, sources)
+    return Environment(backend, settings, identity, versions, sources, data, image)
+
+
+def fingerprint(*inputs: object) -> str:
+    return hashlib.sha256(json.dumps(inputs, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def data_files(settings: SandboxSettings, folder: Path) -> dict[str, Path]:
+    """Each data file, by its name in the student's folder."""
+    folder = folder.resolve()
+    files: dict[str, Path] = {}
+    for entry in settings.data:
+        path = folder / Path(entry).expanduser()
+        if not path.exists():
+            raise UserError(f"There is no {path}: add it, or take it out of [sandbox] data.")
+        inside = path.is_relative_to(folder) and ".." not in path.parts
+        name = path.relative_to(folder) if inside else Path(path.resolve().name)
+        for file in filter(Path.is_file, [path, *sorted(path.rglob("*"))]):
+            if any(file.resolve().is_relative_to(folder / secret) for secret in NOT_FOR_STUDENTS):
+                raise UserError(
+                    f"[sandbox] data would let students read {file}: "
+                    "put what they may read in a folder of its own, and list that."
+                )
+            files[(name / file.relative_to(path)).as_posix()] = file.resolve()
+    return files
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

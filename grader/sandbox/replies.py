@@ -1,0 +1,94 @@
+"""Turns what comes back from the sandbox into a value, or into the student's failure.
+
+The kind of a frame is the supervisor's word. Its body is the student's, and may be anything.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from grader.results import Message, Raised, msg
+from grader.sandbox.errors import Stopped, StudentError
+from grader.sandbox.guest.channel import ChannelError, TooLarge, decode
+from grader.sandbox.guest.frames import Frame, Kind
+from grader.settings.sandbox import SandboxSettings
+
+MAX_TEXT = 2000
+MAX_LINE = 300
+CRASHES = {4: "SIGILL", 6: "SIGABRT", 7: "SIGBUS", 8: "SIGFPE", 9: "SIGKILL", 11: "SIGSEGV"}
+
+
+class Reply(NamedTuple):
+    value: Any = None
+    failure: StudentError | Stopped | None = None
+    lost: bool = False
+    """The process is gone, or can no longer be relied on."""
+    overran: bool = False
+
+
+def interpret(
+    frame: Frame, resolve: Callable[[Any], object], label: str, cpu: float, limits: SandboxSettings
+) -> Reply:
+    if frame.kind == Kind.ENDED:
+        code = int(frame.body)
+        crash = CRASHES.get(-code if code < 0 else code - 128)
+        message = msg("sandbox.crash", signal=crash) if crash else msg("sandbox.exit", place="")
+        return Reply(failure=Stopped(message), lost=True)
+    try:
+        said = decode(frame.body, resolve)
+    except TooLarge:
+        said = ["stopped", "too-large", None]
+    except ChannelError:
+        said = None
+    if frame.kind == Kind.REPLY:
+        match said:
+            case ["value", value]:
+                return Reply(value)
+            case ["raised", [str(kind), str(text)], place]:
+                return Reply(failure=StudentError(_raised(kind, text, place)))
+            case ["stopped" | "halted" as how, str(reason), place]:
+                stopped = _stopped(_reason(reason, limits), place)
+                # After a failed allocation, what the process still holds would fail later checks.
+                lost = how == "halted" or reason == "memory"
+                return Reply(None, stopped, lost, overran=lost)
+    message = {
+        Kind.CPU: msg("sandbox.cpu", call=label, seconds=round(float(cpu), 2)),
+        Kind.WAITED: msg("sandbox.waited", call=label),
+        Kind.MEMORY: _reason("memory", limits),
+        Kind.TOO_LARGE: _reason("too-large", limits),
+    }.get(frame.kind, msg("sandbox.garbled"))
+    match said:
+        case ["halted", _, place]:
+            pass
+        case _:
+            place = None
+    overran = frame.kind in (Kind.CPU, Kind.WAITED, Kind.MEMORY)
+    return Reply(None, _stopped(message, place), lost=True, overran=overran)
+
+
+def _reason(reason: str, limits: SandboxSettings) -> Message:
+    return {
+        "exit": msg("sandbox.exit"),
+        "input": msg("sandbox.input"),
+        "memory": msg("sandbox.memory", megabytes=limits.memory_mb),
+        "output": msg("sandbox.output", megabytes=limits.output_mb),
+        "too-large": msg("sandbox.too-large", megabytes=limits.reply_mb),
+    }.get(reason, msg("sandbox.garbled"))
+
+
+def _raised(kind: str, text: str, place: Any) -> Raised:
+    kind, text = kind[:MAX_LINE], text[:MAX_TEXT]
+    match place:
+        case [str(file), int(line), str(function), str(source)] if 0 <= line < 2**31:
+            return Raised(
+                kind, text, file[:MAX_LINE], int(line), function[:MAX_LINE], source[:MAX_LINE]
+            )
+    return Raised(kind, text)
+
+
+def _stopped(message: Message, place: Any) -> Stopped:
+    """The id stays that of the reason, whether or not the place is known."""
+    at = _raised("", "", place)
+    where = msg("sandbox.place", file=at.file, line=at.line, source=at.source) if at.file else ""
+    if message.id in ("sandbox.too-large", "sandbox.garbled"):
+        return Stopped(message)
+    return Stopped(Message(message.id, {**message.args, "place": where}))

@@ -1,0 +1,159 @@
+"""One submission's time in the sandbox: its requests, its processes and its budget."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from grader.errors import GraderFault
+from grader.results import Files, msg
+from grader.sandbox.allowance import Allowance
+from grader.sandbox.errors import Stopped, StudentError
+from grader.sandbox.guest import channel
+from grader.sandbox.guest.frames import Frame, Kind
+from grader.sandbox.links import Link
+from grader.sandbox.remote import Reference, Remote, Student
+from grader.sandbox.replies import MAX_LINE, interpret
+from grader.settings.sandbox import SandboxSettings
+
+LOADING = "import"
+
+
+class Session:
+    def __init__(
+        self, link: Link, limits: SandboxSettings, payload: dict[str, Any], files: Files, seed: int
+    ) -> None:
+        self.student: Any = Student(self)
+        self.round_trips = 0
+        self._link = link
+        self._limits = limits
+        self._allowance = Allowance(limits.budget)
+        self._cpu = limits.cpu
+        self._seed = self._step("seed", int(seed))
+        self._payload = payload  # read anew for each process: the loader adds what it finds out
+        self._files = dict(files)
+        self._load_failure: StudentError | Stopped | None = None
+        self._fault: GraderFault | None = None
+        self._process = 0
+        self._loaded = False
+        self._found: dict[str, Remote] = {}
+        self._deferred: list[bytes] = []
+        self._reseed = True
+
+    def next_check(self, cpu: float | None = None) -> None:
+        """Start a check, with the generators as at the start, and `cpu` seconds for each call."""
+        with suppress(StudentError, Stopped):  # not this check's failure
+            self.flush()
+        self._cpu = max(cpu or 0.0, self._limits.cpu)
+        self._reseed = True
+
+    def fresh(self) -> None:
+        """Drop the student's process. The next request gets a new one."""
+        self._link.drop()
+        self._process += 1
+        self._loaded = False
+        self._found.clear()
+        self._deferred.clear()
+
+    def flush(self) -> None:
+        """Carry out now the assignments to attributes, which else go with the next request."""
+        if self._deferred:
+            self.request("setattr", "get", None)
+
+    def close(self) -> None:
+        """Raises the fault that the session met, if any, even if a caller has swallowed it."""
+        fault, self._fault = self._fault, GraderFault("The sandbox session has ended.")
+        if fault:
+            raise fault
+        self.fresh()
+
+    def find(self, name: str) -> Any:
+        """What one of the assignment's names stands for in the student's code."""
+        if name in self._found:
+            return self._found[name]
+        self._start()
+        by_name = Reference(self, 0, (name,), name)
+        # Files may be loaded only now, which may take longer than a call.
+        self.flush()
+        step = self._pack(channel.encode(["get", Remote(by_name)], lambda _: by_name.path))
+        value = self._exchange(f"{LOADING} {name}", step, max(self._cpu, self._limits.load_cpu))
+        if isinstance(value, Remote) and value.__reference__.callable:
+            value = self._found[name] = Remote(by_name)
+        return value
+
+    def defer(self, *step: object) -> None:
+        self._deferred.append(self._step(*step))
+
+    def request(self, label: str, *step: object, valid: Callable[[Any], bool] | None = None) -> Any:
+        """One round trip. `valid` says whether the reply is one that the step can give."""
+        last = self._step(*step)
+        self._start()
+        steps = b"".join([self._seed * self._reseed, *self._deferred, last])
+        self._reseed = False
+        self._deferred.clear()
+        value = self._exchange(label, steps, self._cpu)
+        if valid and not valid(value):
+            self.fresh()
+            raise Stopped(msg("sandbox.garbled"))
+        return value
+
+    def _start(self) -> None:
+        if self._load_failure:
+            raise self._load_failure.with_traceback(None)
+        if not self._loaded:
+            try:
+                files, load = self._step("files", self._files), self._step("load", self._payload)
+                self._exchange(LOADING, files + self._seed + load, self._limits.load_cpu)
+            except (StudentError, Stopped) as failure:
+                self._load_failure = failure  # the same files and seed would fail the same way
+                raise
+            self._loaded = self._reseed = True
+
+    def _exchange(self, label: str, steps: bytes, full: float) -> Any:
+        if self._fault:
+            raise self._fault
+        if self._allowance.left <= 0:
+            raise Stopped(msg("sandbox.budget", seconds=self._limits.budget))
+        cpu = self._allowance.limit(label, full)
+        wall = self._limits.wall * max(1.0, cpu / self._limits.cpu)
+        self.round_trips += 1
+        try:
+            frame = self._link.ask(Frame(Kind.CALL, steps, cpu, wall))
+        except GraderFault as fault:
+            self._fault = fault
+            raise
+        reply = interpret(frame, self._resolve, label, cpu, self._limits)
+        self._allowance.charge(label, frame.cpu, reply.overran)
+        if reply.lost:
+            self.fresh()
+        if reply.failure:
+            raise reply.failure
+        return reply.value
+
+    def _step(self, *step: object) -> bytes:
+        try:
+            return self._pack(channel.encode(list(step), self._refer))
+        except channel.TooLarge:  # a check has passed on a value of the student's
+            raise Stopped(msg("sandbox.too-large", megabytes=self._limits.reply_mb)) from None
+
+    @staticmethod
+    def _pack(packet: bytes) -> bytes:
+        return channel.LENGTH.pack(len(packet)) + packet
+
+    def _refer(self, value: object) -> object:
+        if not isinstance(value, Remote) or value.__reference__.session is not self:
+            raise TypeError(f"Only data and this student's objects can be sent, not {value!r}.")
+        reference = value.__reference__
+        if isinstance(reference.path[0], str):
+            self.find(reference.path[0])  # a name outlives its process
+        elif reference.process != self._process:
+            raise Stopped(msg("sandbox.stale"))
+        return list(reference.path)
+
+    def _resolve(self, described: Any) -> Remote:
+        match described:
+            case [int(handle), str(kind), bool(is_callable), str(methods)]:
+                names = frozenset(methods.split(maxsplit=200))
+                return Remote(
+                    Reference(self, self._process, (handle,), kind[:MAX_LINE], is_callable, names)
+                )
+        raise channel.ChannelError("not a reference")

@@ -1,0 +1,113 @@
+"""The back end `none`: a child process with this user's own rights, on any system."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import threading
+from contextlib import suppress
+from pathlib import Path
+
+from grader.errors import GraderFault
+from grader.sandbox.environment import PYTHON_ARGUMENTS, VARIABLES, Environment
+from grader.sandbox.guest.frames import MB, WAITING, Frame, Kind, read_frame
+from grader.sandbox.links import Link, ProcessStream, SupervisedLink, last_line
+
+CAN_FORK = sys.platform == "linux"
+
+
+def connect(environment: Environment, preload: bool) -> Link:
+    if not CAN_FORK:
+        return PlainLink(environment)
+    scratch = tempfile.mkdtemp(prefix="grader-")  # the supervisor removes it
+    greeting = environment.greeting(
+        "supervisor",
+        isolation="none",
+        folder=f"{scratch}/work",
+        scratch=[scratch],
+        preload=environment.settings.preload if preload else (),
+    )
+    stream = ProcessStream([sys.executable, *PYTHON_ARGUMENTS], _variables(environment))
+    return SupervisedLink(stream, greeting)
+
+
+def _variables(environment: Environment) -> dict[str, str]:
+    return {**os.environ, **VARIABLES, **environment.settings.env}
+
+
+class PlainLink:
+    """Starts a new interpreter for each process that is asked for. That one keeps its own time."""
+
+    def __init__(self, environment: Environment) -> None:
+        self._environment = environment
+        self._process: subprocess.Popen[bytes] | None = None
+        self._start()
+
+    def _start(self) -> "subprocess.Popen[bytes]":
+        self._folder = tempfile.TemporaryDirectory(prefix="grader-", ignore_cleanup_errors=True)
+        folder = str(Path(self._folder.name, "work"))
+        pipe = subprocess.PIPE
+        process = self._process = subprocess.Popen(
+            [sys.executable, *PYTHON_ARGUMENTS],
+            stdin=pipe,
+            stdout=pipe,
+            stderr=pipe,
+            env=_variables(self._environment),
+        )
+        try:
+            _exchange(process, self._environment.greeting("plain", isolation="none", folder=folder))
+        except (OSError, EOFError, ValueError) as error:
+            process.kill()
+            cause = last_line(process.communicate()[1].decode(errors="replace"))
+            self.close()
+            raise GraderFault(f"Python did not start: {cause}") from error
+        self._used = False
+        return process
+
+    def ask(self, call: Frame) -> Frame:
+        process = self._process or self._start()
+        self._used = True
+        late = threading.Event()
+
+        def end() -> None:
+            late.set()
+            process.kill()
+
+        # For a loop inside compiled code, during which the child's own watch cannot run.
+        timer = threading.Timer(min(call.wall, 2 * WAITING * call.cpu) + 1, end)
+        timer.start()
+        try:
+            answer = _exchange(process, call.pack())
+        except ValueError:
+            return Frame(Kind.GARBLED)
+        except (OSError, EOFError):
+            code = process.wait()
+            if late.is_set():
+                return Frame(Kind.CPU, cpu=call.cpu)
+            return Frame(Kind.ENDED, b"%d" % code)
+        finally:
+            timer.cancel()
+        if len(answer.body) > self._environment.settings.reply_mb * MB:
+            return Frame(Kind.TOO_LARGE)
+        return answer._replace(cpu=call.cpu) if answer.kind == Kind.WAITED else answer
+
+    def drop(self) -> None:
+        if self._used:
+            self.close()
+
+    def alive(self) -> bool:
+        return True
+
+    def close(self) -> None:
+        if process := self._process:
+            self._process = None
+            with suppress(OSError), process:
+                process.kill()
+            self._folder.cleanup()
+
+
+def _exchange(process: "subprocess.Popen[bytes]", data: bytes) -> Frame:
+    assert process.stdin and process.stdout
+    process.stdin.write(data)
+    process.stdin.flush()
+    return read_frame(process.stdout.read)
