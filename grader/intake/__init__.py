@@ -1,0 +1,8 @@
+"""From a folder, an archive or an LMS download to submissions and their files."""
+
+from grader.intake.enrolment import ClassList, enrol
+from grader.intake.entry import Entry
+from grader.intake.reading import read_input, read_upload
+from grader.intake.unpacking import unpack
+
+__all__ = ["ClassList", "Entry", "enrol", "read_input", "read_upload", "unpack"]

@@ -1,0 +1,248 @@
+"""Reads one archive in memory. Its list of entries is judged before any content is read."""
+
+import bz2
+import gzip
+import io
+import lzma
+import posixpath
+import stat
+import sys
+import tarfile
+import time
+import zipfile
+from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
+from typing import IO, Any, NamedTuple
+
+import msgspec
+
+from grader.errors import GraderFault
+from grader.intake import limits
+from grader.intake.limits import MB, Budget, Refused
+from grader.intake.names import ARCHIVE_SUFFIX, leads_outside, normalised, without_junk
+from grader.results import Message, msg
+
+ZIP, SEVEN_ZIP, RAR = (b"PK\3\4", b"PK\5\6"), b"7z\xbc\xaf\x27\x1c", b"Rar!\x1a\7"
+COMPRESSIONS: dict[bytes, Callable[[IO[bytes]], Any]] = {
+    b"\x1f\x8b": gzip.open,
+    b"BZh": bz2.open,
+    b"\xfd7zXZ\0": lzma.open,
+}
+# Documents and data that are zip files inside.
+CONTAINERS = (
+    *(".docx", ".docm", ".dotx", ".xlsx", ".xlsm", ".pptx", ".odt", ".ods", ".odp", ".odg"),
+    *(".pages", ".numbers", ".key", ".epub", ".npz", ".pt", ".pth", ".ckpt", ".keras", ".skops"),
+    *(".whl", ".egg", ".jar", ".mlx", ".ggb", ".xmind", ".vsdx", ".xps"),
+)
+
+
+class Member(NamedTuple):
+    name: str
+    size: int
+    link: str | None = None
+    """Where a link leads, from the archive's root."""
+    encrypted: bool = False
+
+
+Reader = Callable[[Collection[int]], dict[int, bytes]]
+"""Gives the contents of the members at these positions."""
+
+
+def is_archive(name: str, data: bytes) -> bool:
+    """By content as well as by name, since students rename files to get them past an LMS."""
+    if ARCHIVE_SUFFIX.search(name):
+        return True
+    if name.lower().endswith(CONTAINERS):
+        return False
+    if data.startswith(ZIP):
+        return b"[Content_Types].xml" not in data and data[30:38] != b"mimetype"
+    with suppress(OSError, EOFError, lzma.LZMAError, zipfile.zlib.error):  # type: ignore[attr-defined]
+        return data.startswith((SEVEN_ZIP, RAR)) or _plain(data).read(262)[257:] == b"ustar"
+    return False
+
+
+def open_archive(data: bytes, budget: Budget) -> dict[str, bytes]:
+    """The files, without junk. Raises `Refused`."""
+    if len(data) > limits.MAX_ARCHIVE:
+        raise limits.too_large(limits.MAX_ARCHIVE)
+    try:
+        if data.startswith(RAR):
+            from grader.intake.programs import rar_as_tar
+
+            return extract(*_tar(rar_as_tar(data)), budget)
+        if data.startswith(SEVEN_ZIP):
+            return _in_another_process(data, budget)
+        if not data.startswith(ZIP):
+            return extract(*_tar(data), budget)
+        archive = open_zip(data)
+        # zipfile bounds what it decompresses at a time for these two methods only.
+        if any(info.compress_type not in (0, zipfile.ZIP_DEFLATED) for info in archive.filelist):
+            return _in_another_process(data, budget)
+        return extract(*zip_members(archive), budget)
+    except (Refused, GraderFault):
+        raise
+    except MemoryError as error:
+        raise GraderFault("this machine ran out of memory while opening an archive") from error
+    except Exception as error:  # the readers raise a dozen kinds for damaged input
+        raise Refused(msg("intake.cause.damaged")) from error
+
+
+def extract(members: list[Member], read: Reader, budget: Budget) -> dict[str, bytes]:
+    for member in members:
+        if len(member.name) > limits.MAX_PATH:
+            raise Refused(msg("intake.cause.long-path", limit=limits.MAX_PATH))
+        if leads_outside(member.name):
+            raise Refused(msg("intake.cause.outside", path=member.name))
+    positions = {member.name: position for position, member in enumerate(members)}
+    sources = {}
+    for name in without_junk(positions):
+        member = members[positions[name]]
+        if member.encrypted:
+            raise Refused(msg("intake.cause.encrypted"))
+        if member.link is not None and leads_outside(member.link):
+            raise Refused(msg("intake.cause.outside", path=name))
+        # A link to a folder is dropped: its files are there under their own names.
+        source = positions.get(name if member.link is None else member.link)
+        if source is not None and members[source].link is None:
+            sources[name] = source
+    budget.spend(sum(members[source].size for source in sources.values()), len(sources))
+    contents = read(set(sources.values()))
+    return {name: contents[source] for name, source in sources.items()}
+
+
+def link_target(name: str, target: str) -> str:
+    target = normalised(target)
+    if leads_outside(target) and not target.startswith(".."):
+        return target
+    return normalised(posixpath.join(posixpath.dirname(name), target))
+
+
+def _spelled(raw: bytes) -> str:
+    """Formats that name no encoding hold UTF-8 (macOS, Linux) or the DOS code page (Windows)."""
+    try:
+        return normalised(raw.decode())
+    except UnicodeDecodeError:
+        return normalised(raw.decode("cp850"))
+
+
+def zip_name(info: zipfile.ZipInfo) -> str:
+    name = info.orig_filename
+    return normalised(name) if info.flag_bits & 0x800 else _spelled(name.encode("cp437"))
+
+
+def is_zip_folder(info: zipfile.ZipInfo) -> bool:
+    return info.orig_filename.endswith(("/", "\\"))
+
+
+def is_zip_link(info: zipfile.ZipInfo) -> bool:
+    return stat.S_ISLNK(info.external_attr >> 16)
+
+
+def open_zip(data: bytes) -> zipfile.ZipFile:
+    # Counted first, because zipfile builds an object for each entry.
+    if data.count(b"PK\1\2") > limits.MAX_LISTED:
+        raise limits.too_many(limits.MAX_LISTED)
+    return zipfile.ZipFile(io.BytesIO(data))
+
+
+def zip_members(archive: zipfile.ZipFile) -> tuple[list[Member], Reader]:
+    infos = [info for info in archive.filelist if not is_zip_folder(info)]
+
+    def content(info: zipfile.ZipInfo, size: int) -> bytes:
+        with archive.open(info) as file:
+            return file.read(size)
+
+    def member(info: zipfile.ZipInfo) -> Member:
+        name, encrypted = zip_name(info), bool(info.flag_bits & 1)
+        if is_zip_link(info) and not encrypted:
+            return Member(name, 0, link_target(name, _spelled(content(info, limits.MAX_PATH))))
+        return Member(name, info.file_size, encrypted=encrypted)
+
+    def read(wanted: Collection[int]) -> dict[int, bytes]:
+        # Asking for one byte more makes zipfile check the CRC even of a file said to be empty.
+        return {at: content(infos[at], infos[at].file_size + 1) for at in wanted}
+
+    return [member(info) for info in infos], read
+
+
+def _plain(data: bytes) -> Any:
+    """A stream of the data, decompressed if need be."""
+    stream = io.BytesIO(data)
+    opener = next((open_ for magic, open_ in COMPRESSIONS.items() if data.startswith(magic)), None)
+    return opener(stream) if opener else stream
+
+
+class _Metered:
+    """Stops tarfile from reading more than it was allowed: it trusts the size of a header."""
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        self.stream, self.allowed = stream, MB
+        self.tell, self.seek = stream.tell, stream.seek
+
+    def read(self, size: int) -> bytes:
+        self.allowed -= size
+        if size < 0 or self.allowed < 0:
+            raise Refused(msg("intake.cause.damaged"))
+        return self.stream.read(size)
+
+    def seekable(self) -> bool:
+        return True
+
+
+def _tar(data: bytes) -> tuple[list[Member], Reader]:
+    deadline = time.thread_time() + limits.MAX_CPU_SECONDS
+    stream: Any = _Metered(_plain(data))
+    archive = tarfile.TarFile(fileobj=stream, encoding="latin-1")
+
+    def listed() -> Iterator[tarfile.TarInfo]:
+        for count, info in enumerate(archive):
+            stream.allowed = MB
+            if count >= limits.MAX_LISTED:
+                raise limits.too_many(limits.MAX_LISTED)
+            if time.thread_time() > deadline:
+                raise limits.too_slow()
+            if len(info.name) > limits.MAX_PATH:
+                raise Refused(msg("intake.cause.long-path", limit=limits.MAX_PATH))
+            if info.size > limits.MAX_SIZE and without_junk([normalised(info.name)]):
+                raise limits.too_large()
+            if info.offset_data + info.size > limits.MAX_SCANNED:
+                raise limits.too_large(limits.MAX_SCANNED)
+            if info.isreg() or info.issym() or info.islnk():
+                yield info
+        # tarfile takes a cut or garbled header for the end. A real end is a block of zeros.
+        stream.allowed = MB
+        if stream.tell() - archive.offset != tarfile.BLOCKSIZE or any(stream.read(MB)[:512]):
+            raise Refused(msg("intake.cause.damaged"))
+
+    def member(info: tarfile.TarInfo) -> Member:
+        def text(field: str, value: str) -> str:
+            extended = field in info.pax_headers and "hdrcharset" not in info.pax_headers
+            return normalised(value) if extended else _spelled(value.encode("latin-1"))
+
+        name = text("path", info.name)
+        if info.isreg():
+            return Member(name, info.size)
+        target = text("linkpath", info.linkname)
+        return Member(name, 0, link_target(name, target) if info.issym() else target)
+
+    def read(wanted: Collection[int]) -> dict[int, bytes]:
+        stream.allowed = limits.MAX_SIZE + MB
+        files = ((at, archive.extractfile(infos[at])) for at in sorted(wanted))
+        return {at: file.read() for at, file in files if file}
+
+    infos = list(listed())
+    return [member(info) for info in infos], read
+
+
+def _in_another_process(data: bytes, budget: Budget) -> dict[str, bytes]:
+    from grader.intake.programs import run_capped
+
+    command = [sys.executable, "-P", "-m", "grader.intake.isolated"]
+    done = run_capped([*command, str(budget.size), str(budget.files)], data)
+    if done.returncode > 0:  # it reports a bad archive in its answer, so this is our installation
+        raise GraderFault(f"the archive reader failed: {done.stderr.strip()[-300:]}")
+    files, cause = msgspec.msgpack.decode(done.stdout, type=tuple[dict[str, bytes], Message | None])
+    if cause:
+        raise Refused(cause)
+    budget.spend(sum(map(len, files.values())), len(files))
+    return files

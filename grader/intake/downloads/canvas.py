@@ -1,0 +1,51 @@
+"""Canvas's `submissions.zip`: `lefèvrezoé_LATE_5012_880431_tp.py`."""
+
+import re
+from collections import Counter
+
+from grader.intake.downloads.piece import Piece
+from grader.intake.names import stem
+from grader.results import Files
+
+LATE = r"(?P<late>(LATE|late)_)?"
+FILE = r"((?P<attachment>[0-9]+)_(?P<file>[^/]+)|(?P<entry>(text|link)\.html))"
+ANONYMOUS = re.compile(rf"{LATE}(?P<id>anon_[A-Za-z0-9]{{5}})_{FILE}")
+# The name is as short as can be, so that digits in the student's file name are never the ids.
+# It is never empty of its first piece, which for a group may be all digits.
+NAMED = re.compile(rf"(?P<name>[^\sA-Z/.]*?)_{LATE}(?P<id>[0-9]+)_{FILE}")
+RENAMED = re.compile(r"-([0-9]{1,3}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})\Z")
+
+
+def parse(path: str) -> Piece | None:
+    found = ANONYMOUS.fullmatch(path) or NAMED.fullmatch(path)
+    if not found:
+        return None
+    name = found.groupdict().get("name", "")
+    origin = {"number": found["id"], "name": name}
+    return Piece(
+        found["id"], name, found["file"] or found["entry"], origin, late=bool(found["late"])
+    )
+
+
+def restore_names(files: Files) -> Files:
+    """Canvas calls a second `layer.py` `layer-1.py`, which the other files cannot import.
+
+    A student's own `figure-1.png` stays: only a module, or a name that another file uses, is put
+    back.
+    """
+    texts = [
+        data for name, data in files.items() if name.endswith((".py", ".ipynb", ".md", ".tex"))
+    ]
+
+    def mentioned(name: str) -> bool:
+        return any(name.encode() in text for text in texts)
+
+    def original(name: str) -> str:
+        first = RENAMED.sub("", stem(name)) + name[len(stem(name)) :]
+        if first != name and (name.endswith(".py") or (mentioned(first) and not mentioned(name))):
+            return first
+        return name
+
+    originals = {name: original(name) for name in files}
+    claims = Counter(originals.values())
+    return {first if claims[first] == 1 else name: files[name] for name, first in originals.items()}

@@ -1,0 +1,23 @@
+"""Moodle's "Download all submissions": `Zoé Lefèvre_4821_assignsubmission_file/tp.py`."""
+
+import re
+
+from grader.intake.downloads.piece import Piece
+
+DEFAULT_GROUP = "default-group"
+"""Stands for the number that the folder of students without a group does not have."""
+
+# Moodle turns each `_` of a name into a space, so the first one ends the name.
+NAME = re.compile(
+    r"(?P<prefix>(?P<name>[^/]*?)(_(?P<number>[0-9]+))?)_assignsubmission_(?P<plugin>[a-z0-9]+)"
+    r"(_?/|_)(?P<file>.*)"
+)
+
+
+def parse(path: str) -> Piece | None:
+    found = NAME.fullmatch(path)
+    if not found:
+        return None
+    number = found["number"] or DEFAULT_GROUP
+    origin = {"prefix": found["prefix"], "number": number, "name": found["name"]}
+    return Piece(number, found["name"], found["file"], origin)

@@ -1,0 +1,55 @@
+"""How much one hand-in may hold. Junk counts only towards the limits that say so."""
+
+from dataclasses import dataclass
+
+from grader.results import Message, msg
+
+MB = 1_000_000
+MAX_SIZE = 200 * MB
+MAX_FILES = 5_000
+MAX_NESTING = 5
+MAX_PATH = 1_000
+MAX_ARCHIVE = 500 * MB
+"""An archive as it came, junk included."""
+MAX_LISTED = 200_000
+"""Entries of an archive, junk included."""
+MAX_SCANNED = 3_000 * MB
+"""What a tar or 7z file may expand to, junk included: neither can skip without decompressing."""
+MAX_CPU_SECONDS = 30
+MAX_MEMORY = 1_500 * MB
+"""For a program that opens an archive on our behalf."""
+
+
+class Refused(Exception):
+    """An archive is not opened, for this cause."""
+
+    def __init__(self, cause: Message) -> None:
+        self.cause = cause
+
+
+def too_large(limit: int = MAX_SIZE) -> Refused:
+    return Refused(msg("intake.cause.too-large", limit=limit // MB))
+
+
+def too_many(limit: int = MAX_FILES) -> Refused:
+    return Refused(msg("intake.cause.too-many", limit=limit))
+
+
+def too_slow() -> Refused:
+    return Refused(msg("intake.cause.too-slow", limit=MAX_CPU_SECONDS))
+
+
+@dataclass
+class Budget:
+    """What is left for one hand-in, over all of its archives."""
+
+    size: int = MAX_SIZE
+    files: int = MAX_FILES
+
+    def spend(self, size: int, files: int) -> None:
+        if size > self.size:
+            raise too_large()
+        if files > self.files:
+            raise too_many()
+        self.size -= size
+        self.files -= files

@@ -1,0 +1,124 @@
+"""Paths inside a hand-in: their one spelling, and which of them are junk."""
+
+import posixpath
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Container, Iterable, Mapping
+from typing import TypeVar
+
+T = TypeVar("T")
+
+ARCHIVE_SUFFIX = re.compile(r"\.(zip|7z|rar|tgz|tbz2?|txz|tar(\.(gz|bz2|xz))?)\Z", re.IGNORECASE)
+JUNK_FOLDERS = frozenset(
+    {
+        *("__MACOSX", ".Trashes", ".Spotlight-V100", ".fseventsd", "$RECYCLE.BIN"),
+        *(".git", ".hg", ".svn", ".idea", ".vscode", ".vs", ".history", ".spyproject"),
+        *(".ipynb_checkpoints", ".virtual_documents", "__pycache__", ".pytest_cache"),
+        *(".mypy_cache", ".ruff_cache", ".hypothesis", ".tox", ".nox", ".pixi"),
+        *("site-packages", "dist-packages", "node_modules", "conda-meta"),
+    }
+)
+JUNK_FILE = re.compile(
+    r"\.DS_Store|\.git|Thumbs\.db|desktop\.ini|(\._|~\$|\.~lock\.).*|.*(\.py[co]|\.swp|~)",
+    re.IGNORECASE,
+)
+VENV_MARK = "pyvenv.cfg"
+CONDA_MARK = "conda-meta"
+# Students also make an environment in their project's own folder, or save their work inside one.
+# So a folder with the mark is not junk as a whole: only what Python and pip put there is.
+VENV_CONTENT = re.compile(
+    r"pyvenv\.cfg|\.gitignore|\.lock|CACHEDIR\.TAG|lib64|(lib64|[Ii]nclude|share|etc|man)/.*"
+    r"|lib/(python|pypy)[^/]*/.*"
+    r"|(bin|Scripts)/(?!.*\.(py|ipynb)\Z).*"
+    r"|(bin|Scripts)/(activate_this|rst2\w+|rstpep2html|pywin32_\w+|.*-script)\.py"
+)
+
+
+def normalised(name: str) -> str:
+    """Forward slashes, composed accents, no `.` or `..` that can be resolved, all printable."""
+    name = re.sub("[\0-\x1f\x7f\ud800-\udfff]", "_", name.replace("\\", "/"))
+    return posixpath.normpath(unicodedata.normalize("NFC", name))
+
+
+def leads_outside(name: str) -> bool:
+    """For a normalised name."""
+    return re.match(r"/|\.\.(/|\Z)|[A-Za-z]:/", name) is not None
+
+
+def without_junk(names: Iterable[str]) -> list[str]:
+    """The names that are a student's own, in their order."""
+    split = [(name, name.split("/")) for name in names]
+    venvs = {tuple(parts[:-1]) for _, parts in split if parts[-1] == VENV_MARK}
+    condas = {tuple(parts[: parts.index(CONDA_MARK)]) for _, parts in split if CONDA_MARK in parts}
+    depths = {len(root) for root in venvs | condas}
+
+    def installed(parts: list[str], depth: int) -> bool:
+        root = tuple(parts[:depth])
+        return root in condas or (
+            root in venvs and VENV_CONTENT.fullmatch("/".join(parts[depth:])) is not None
+        )
+
+    return [
+        name
+        for name, parts in split
+        if JUNK_FOLDERS.isdisjoint(parts)
+        and not JUNK_FILE.fullmatch(parts[-1])
+        and not any(installed(parts, depth) for depth in depths)
+    ]
+
+
+def stem(name: str) -> str:
+    """Without the extension, `.tar.gz` being one."""
+    archive = ARCHIVE_SUFFIX.search(name)
+    return (name[: archive.start()] if archive else posixpath.splitext(name)[0]) or name
+
+
+def free_name(name: str, taken: Container[str]) -> str:
+    """`name`, or else the first of `name (2)`, `name (3)`… that is not taken."""
+    base, candidate, number = stem(name), name, 1
+    while candidate in taken:
+        number += 1
+        candidate = f"{base} ({number}){name[len(base) :]}"
+    return candidate
+
+
+def unwrapped(files: Mapping[str, T]) -> dict[str, T]:
+    """Without the folders that hold everything."""
+    shared = posixpath.commonprefix(list(files))
+    start = shared.rfind("/") + 1
+    return {name[start:]: value for name, value in files.items()}
+
+
+def by_student(listing: Mapping[str, T]) -> dict[str, dict[str, T]]:
+    """`ann/`, `ann.zip` and `ann.pdf` are all Ann's."""
+    students: dict[str, dict[str, T]] = defaultdict(dict)
+    for name, stored in listing.items():
+        top, slash, _ = name.partition("/")
+        if not top.startswith("."):
+            students[top if slash else stem(top)][name] = stored
+    for id, files in students.items():
+        if all(name.startswith(f"{id}/") for name in files):
+            students[id] = {name[len(id) + 1 :]: stored for name, stored in files.items()}
+    return dict(sorted(students.items()))
+
+
+def complement(ours: Iterable[str], theirs: Iterable[str]) -> list[str]:
+    """Their files of a kind that we have none of. An archive may hold any kind."""
+    kinds = {_kind(name) for name in ours}
+    if "archive" in kinds:
+        return [name for name in theirs if _kind(name) == "document" and "document" not in kinds]
+    return [
+        name
+        for name in theirs
+        if _kind(name) not in kinds and not (_kind(name) == "archive" and "code" in kinds)
+    ]
+
+
+def _kind(name: str) -> str:
+    suffix = posixpath.splitext(name)[1].lower()
+    if ARCHIVE_SUFFIX.search(name):
+        return "archive"
+    if suffix in (".py", ".ipynb"):
+        return "code"
+    return "document" if suffix in (".pdf", ".docx", ".odt", ".md", ".tex") else suffix

@@ -1,0 +1,92 @@
+"""Runs the programs that open archives for us, under caps on CPU time, memory and output."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from grader.errors import GraderFault
+from grader.intake import limits
+from grader.intake.limits import Refused
+from grader.intake.names import CONDA_MARK, JUNK_FOLDERS
+from grader.results import msg
+
+WALL_SECONDS = 20 * limits.MAX_CPU_SECONDS
+
+
+class Finished(NamedTuple):
+    returncode: int
+    stdout: bytes
+    stderr: str
+
+
+def bsdtar() -> str | None:
+    """The program that reads rar files. It is the `tar` that comes with macOS and Windows."""
+    windows = Path(os.environ.get("SYSTEMROOT", "C:/Windows"), "System32", "tar.exe")
+    own = {"darwin": "/usr/bin/tar", "win32": str(windows)}.get(sys.platform, "bsdtar")
+    return shutil.which("bsdtar") or shutil.which(own)
+
+
+def rar_as_tar(data: bytes) -> bytes:
+    program = bsdtar()
+    if program is None:
+        raise Refused(msg("intake.cause.no-bsdtar"))
+    junk = [f"--exclude={folder}" for folder in sorted(JUNK_FOLDERS - {CONDA_MARK})]
+    # -P keeps a path that leads outside as it is, for us to refuse. Nothing is extracted.
+    done = run_capped([program, "-cPf", "-", "--format=pax", *junk, "@-"], data)
+    if "ncrypt" in done.stderr:
+        raise Refused(msg("intake.cause.encrypted"))
+    if done.returncode:
+        raise Refused(msg("intake.cause.damaged"))
+    return done.stdout
+
+
+def run_capped(command: list[str], data: bytes) -> Finished:
+    """Raises `Refused` past a cap. Unnamed temporary files stand in for pipes, which can block."""
+    import psutil
+
+    utf8 = {"LC_ALL": "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"}
+    try:
+        with (
+            tempfile.TemporaryFile() as given,
+            tempfile.TemporaryFile() as out,
+            tempfile.TemporaryFile() as errors,
+        ):
+            given.write(data)
+            given.seek(0)
+            child = subprocess.Popen(
+                command, stdin=given, stdout=out, stderr=errors, env=os.environ | utf8
+            )
+            deadline = time.monotonic() + WALL_SECONDS
+            try:
+                while True:
+                    with suppress(subprocess.TimeoutExpired):
+                        child.wait(0.02)
+                    written = sum(os.fstat(file.fileno()).st_size for file in (out, errors))
+                    if written > 2 * limits.MAX_SIZE:
+                        raise limits.too_large()
+                    if child.returncode is not None:
+                        break
+                    with suppress(psutil.NoSuchProcess):
+                        # On Windows, a virtual environment's python starts the real one.
+                        watched = psutil.Process(child.pid)
+                        for process in (watched, *watched.children()):
+                            if process.memory_info().rss > limits.MAX_MEMORY:
+                                raise limits.too_large()
+                            if sum(process.cpu_times()[:2]) > limits.MAX_CPU_SECONDS:
+                                raise limits.too_slow()
+                    if time.monotonic() > deadline:
+                        raise GraderFault("this machine is too busy to open an archive")
+            finally:
+                child.kill()
+                child.wait()
+            out.seek(0)
+            errors.seek(0)
+            return Finished(child.returncode, out.read(), errors.read().decode(errors="replace"))
+    except OSError as error:
+        raise GraderFault(f"cannot run {command[0]} to open an archive: {error}") from error

@@ -1,0 +1,98 @@
+"""From a path on the command line to hand-ins."""
+
+import re
+import sys
+import zipfile
+from contextlib import suppress
+from pathlib import Path
+
+from grader.errors import GraderFault, UserError
+from grader.intake import limits
+from grader.intake.downloads import read_download
+from grader.intake.entry import Entry, entry_of, over_the_limits
+from grader.intake.listing import Listing, list_folder, list_zip, stored_file
+from grader.intake.names import ARCHIVE_SUFFIX, by_student, normalised, unwrapped
+from grader.results import Author, Files, Submission
+from grader.text import fold
+
+# What the parts of one project are called, and students are not.
+PROJECT_PART = re.compile(
+    r"src|code|tests?|test_.*|data|docs?|figures?|images?|img|plots?|results?|resultats?|notebooks?"
+    r"|main|utils|readme|rapport|report|requirements|pyproject|setup|license|__init__|conftest"
+)
+IMPORT = re.compile(rb"^from\s+\.?(\w+)\s+import\b", re.MULTILINE)
+SHAPE = "Give an LMS download, or a folder that holds one folder, archive or file for each student."
+
+
+def read_input(path: Path) -> list[Entry]:
+    """The hand-ins of an LMS download or of a plain folder, zipped or not."""
+    listing = _class_listing(path)
+    if entries := read_download(listing) or _download_inside(path, listing):
+        return entries
+    zipped = path.is_file()
+    students = by_student(_without_wrapping(listing) if zipped else listing)
+    if not students:
+        raise UserError(f"{path} holds no hand-in. {SHAPE}")
+    if _is_one_project(students) or (zipped and len(students) == 1):
+        raise UserError(f"{path} looks like one student's hand-in, not a class. {SHAPE}")
+    return [entry_of(Submission((Author(id),)), files) for id, files in students.items()]
+
+
+def read_upload(path: Path) -> Files:
+    """One student's folder, archive or file, less its junk and the links that lead outside it."""
+    _must_exist(path)
+    if path.is_dir():
+        listing = list_folder(path, of_class=False)
+    else:
+        listing = {normalised(path.name): stored_file(path)}
+    if excess := over_the_limits(listing):
+        raise UserError(
+            f"{path} is over the limit of {limits.MAX_SIZE // limits.MB} MB and "
+            f"{limits.MAX_FILES} files. Move out what is not your work, such as {excess[0]}."
+        )
+    return entry_of(Submission(()), listing).read()
+
+
+def _must_exist(path: Path) -> None:
+    if not (path.is_dir() or path.is_file()):
+        raise UserError(f"there is no file or folder {path}. Check the path.")
+
+
+def _class_listing(path: Path) -> Listing:
+    _must_exist(path)
+    if path.is_dir():
+        return list_folder(path, of_class=True)
+    if path.suffix.lower() == ".zip" or (not path.suffix and zipfile.is_zipfile(path)):
+        return list_zip(path)
+    if ARCHIVE_SUFFIX.search(path.name):
+        raise UserError(f"a class is read from a folder or a zip. Unpack {path} first.")
+    raise UserError(f"{path} is one file, not a class. {SHAPE}")
+
+
+def _download_inside(path: Path, listing: Listing) -> list[Entry]:
+    """A folder that holds just the download, and perhaps its worksheet."""
+    names = [name for name in listing if not name.lower().endswith((".csv", ".xlsx", ".xls"))]
+    if len(names) == 1 and listing[names[0]].open and zipfile.is_zipfile(path / names[0]):
+        with suppress(
+            UserError
+        ):  # then it is a student's archive, and unpacking says what is wrong
+            return read_download(list_zip(path / names[0]))
+    return []
+
+
+def _without_wrapping(listing: Listing) -> Listing:
+    """A zipped class has one folder around it, or none."""
+    return {name: stored for name, stored in unwrapped(listing).items() if name}
+
+
+def _is_one_project(students: dict[str, Listing]) -> bool:
+    """Most of its names are those of a project's parts, or of modules that import one another."""
+    parts = {id for id in students if PROJECT_PART.fullmatch(fold(id))}
+    modules = {id: files[f"{id}.py"] for id, files in students.items() if f"{id}.py" in files}
+    for id, stored in list(modules.items())[:40]:
+        if stored.open and stored.size < limits.MB:
+            with suppress(GraderFault):
+                imported = {name.decode() for name in IMPORT.findall(stored.read())}
+                if siblings := (imported & modules.keys()) - {id, *sys.stdlib_module_names}:
+                    parts |= {id, *siblings}
+    return len(parts) >= 2 and 2 * len(parts) > len(students)
