@@ -1,5 +1,6 @@
 """What the coordinator works out once, and each worker needs in order to start its sandbox."""
 
+import hashlib
 import json
 from pathlib import Path
 from typing import Literal
@@ -23,6 +24,20 @@ VARIABLES = {
     "VECLIB_MAXIMUM_THREADS": "1",
 }
 MAX_FILES = 20_000
+MACHINES = ("x86_64", "aarch64")
+"""The processors for which the guest can filter system calls."""
+
+# Places in the image
+PYTHON, PACKAGES, DATA, FOLDER = "/opt/python", "/opt/packages", "/data", "/tmp/work"
+IMAGE_VARIABLES = {
+    "HOME": "/tmp",
+    "USER": "student",
+    "LANG": "C.UTF-8",
+    "PYTHONPATH": PACKAGES,
+    "PYTHONDONTWRITEBYTECODE": "1",
+    "PYTHONNOUSERSITE": "1",
+}
+ASSEMBLED_VARIABLES = {"PATH": f"{PYTHON}/bin", "PYTHONHOME": PYTHON, "LD_LIBRARY_PATH": "/usr/lib"}
 
 # The guest's sources come down the connection, so that no image depends on them.
 BOOT = """
@@ -48,18 +63,36 @@ PYTHON_ARGUMENTS = ("-P", "-c", BOOT)
 GUEST = "grader_guest"
 
 
+class Image(Struct, frozen=True):
+    name: str
+    """Changes with what it is made of. For Docker, its tag."""
+    versions: dict[str, str]
+    mounts: dict[str, str] = {}
+    """For bubblewrap: the host's folder for each place."""
+    own_python: bool = False
+    """It comes from a base image, not from this machine's Python."""
+
+
 class Environment(Struct, frozen=True):
     backend: Backend
     settings: SandboxSettings
     id: str
     """Changes with the image, the data files and the guest's sources."""
-    versions: dict[str, str]
+    image: Image
     sources: dict[str, str]
     """The guest's modules, by name."""
     data: dict[str, str]
     """Each data file's name in the student's folder → where the guest finds it."""
-    image: str = ""
-    """Docker's tag, or bubblewrap's root folder."""
+
+    @property
+    def versions(self) -> dict[str, str]:
+        return self.image.versions
+
+    @property
+    def variables(self) -> dict[str, str]:
+        """All the environment variables of a sandbox. None comes from the host."""
+        python = {} if self.image.own_python else ASSEMBLED_VARIABLES
+        return VARIABLES | IMAGE_VARIABLES | python | self.settings.env
 
     @property
     def tmpfs(self) -> str:
@@ -72,6 +105,10 @@ class Environment(Struct, frozen=True):
         setup = limits | {"data": self.data, "tmpfs": self.tmpfs} | setup
         text = json.dumps([f"{GUEST}.{entry}", self.sources, setup]).encode()
         return b"%12d" % len(text) + text
+
+
+def fingerprint(*inputs: object) -> str:
+    return hashlib.sha256(json.dumps(inputs, sort_keys=True).encode()).hexdigest()[:16]
 
 
 def guest_sources() -> dict[str, str]:

@@ -1,14 +1,13 @@
 """Gets a back end ready, once for a whole class."""
 
 import hashlib
-import json
 import platform
 from pathlib import Path
 
 import numpy as np
 
 from grader.errors import UserError
-from grader.sandbox.environment import Backend, Environment, guest_sources
+from grader.sandbox.environment import DATA, Backend, Environment, Image, fingerprint, guest_sources
 from grader.settings.sandbox import SandboxSettings
 
 NOT_FOR_STUDENTS = ("hidden", "reference", "variants", "demo", "mistakes.toml")
@@ -18,31 +17,27 @@ def prepare(backend: Backend, settings: SandboxSettings, folder: Path) -> Enviro
     """Check the engine, and build the image if it is not there. `folder` is the assignment's."""
     files = data_files(settings, folder)
     contents = fingerprint({name: _digest(path) for name, path in files.items()})
-    data = {name: f"/data/{name}" for name in files}
+    data = {name: f"{DATA}/{name}" for name in files}
     try:
         if backend == "none":
-            image, versions = "", {"python": platform.python_version(), "numpy": np.__version__}
+            image = Image("", {"python": platform.python_version(), "numpy": np.__version__})
             data = {name: str(path) for name, path in files.items()}
         elif backend == "docker":
             from grader.sandbox import docker_image
 
-            image, versions = docker_image.ensure(settings, files, contents)
+            image = docker_image.ensure(settings, files, contents)
         else:
             from grader.sandbox import bubblewrap
 
-            image, versions = bubblewrap.ensure(settings, files, contents)
+            image = bubblewrap.ensure(settings, files, contents)
     except OSError as error:
         raise UserError(
             f"The sandbox could not be built: {error}. Check the free disk space, "
             "or set GRADER_CACHE to another folder."
         ) from error
     sources = guest_sources()
-    identity = fingerprint(backend, Path(image).name, versions, contents, sources)
-    return Environment(backend, settings, identity, versions, sources, data, image)
-
-
-def fingerprint(*inputs: object) -> str:
-    return hashlib.sha256(json.dumps(inputs, sort_keys=True).encode()).hexdigest()[:16]
+    identity = fingerprint(backend, image.name, image.versions, contents, sources)
+    return Environment(backend, settings, identity, image, sources, data)
 
 
 def data_files(settings: SandboxSettings, folder: Path) -> dict[str, Path]:

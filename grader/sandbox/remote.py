@@ -68,7 +68,8 @@ class Remote:
         return length
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(_ask(self, "iter", valid=lambda items: type(items) is list))
+        items: list[Any] = _ask(self, "iter", valid=lambda items: type(items) is list)
+        return iter(items)
 
     def __bool__(self) -> bool:
         return True
@@ -141,6 +142,4 @@ def read(remotes: Iterable[Any], *names: str, default: Any = NO_DEFAULT) -> list
     own = first.__reference__
     defaults = [] if default is NO_DEFAULT else [default]
     label = f"{own.label}.{'/'.join(names)}"
-    rows: list[tuple[Any, ...]]
-    rows = own.session.request(label, "read", targets, names, defaults, valid=valid)
-    return rows
+    return list(own.session.request(label, "read", targets, names, defaults, valid=valid))

@@ -101,8 +101,13 @@ class Session:
             raise self._load_failure.with_traceback(None)
         if not self._loaded:
             try:
-                files, load = self._step("files", self._files), self._step("load", self._payload)
-                self._exchange(LOADING, files + self._seed + load, self._limits.load_cpu)
+                self._exchange("files", self._step("files", self._files), self._limits.load_cpu)
+            except StudentError as error:  # none of their code has run yet
+                self._fault = GraderFault(f"The sandbox could not write files: {error.raised.text}")
+                raise self._fault from None
+            try:
+                load = self._seed + self._step("load", self._payload)
+                self._exchange(LOADING, load, self._limits.load_cpu)
             except (StudentError, Stopped) as failure:
                 self._load_failure = failure  # the same files and seed would fail the same way
                 raise

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from msgspec import Meta
+from msgspec import Meta, field
 
 from grader.settings.base import Section
 
@@ -18,7 +18,7 @@ class SandboxSettings(Section, frozen=True):
     data: tuple[str, ...] = ()
     """Files and folders that student code can read, under the same path as from the assignment's
     folder. One that lies outside that folder goes by its last name."""
-    env: dict[str, str] = {}
+    env: dict[str, str] = field(default_factory=dict)
     """Environment variables for student code."""
     base_image: str | None = None
     """A Docker image with `python3` 3.11 or later, to build on instead of the default."""

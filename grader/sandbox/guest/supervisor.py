@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any
 
 from .frames import MB, WAITING, Frame, Kind, read_frame
-from .usage import Usage, cpu_clock, resident, status, usage
+from .usage import Usage, cpu_clock, oom_score, resident, status, usage
 
 LENGTH = struct.Struct("!I")
 HOST = 0
@@ -28,6 +28,9 @@ LAST_WORDS = 0.25
 
 
 def main(setup: dict[str, Any]) -> None:
+    if setup["isolation"] == "uids":  # some engines ignore the mode that a tmpfs is asked to have
+        for folder in filter(Path.is_dir, map(Path, setup["scratch"])):
+            folder.chmod(0o1777)
     control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
     if (pid := os.fork()) == 0:
         try:
@@ -59,7 +62,6 @@ class Supervisor:
         self.control = control
         self.template = template
         self.group = 0
-        self.overfull = False
 
     def run(self) -> None:
         self.start_child()
@@ -70,6 +72,9 @@ class Supervisor:
                 self.look()
             order = read_frame(partial(os.read, HOST))
             if order.kind == Kind.CALL:
+                if not self.used and select.select([self.pipe], [], [], 0)[0]:
+                    self.end_child()  # it died before it met a student
+                    self.start_child()
                 answer = self.relay(order)
                 if answer.kind == Kind.REPLY:
                     self.tell(answer)
@@ -92,10 +97,6 @@ class Supervisor:
 
     def start_child(self) -> None:
         """Done as soon as the last one has gone, while the host is busy with other things."""
-        if self.group:
-            self.group = 0
-            for folder in self.setup["scratch"]:
-                empty(Path(folder))
         self.pipe, theirs = socket.socketpair()
         self.pipe.setsockopt(socket.SOL_SOCKET, socket.SO_PASSCRED, 1)
         with theirs:
@@ -104,11 +105,15 @@ class Supervisor:
         ready, credentials, _, _ = self.pipe.recvmsg(1, socket.CMSG_SPACE(12))
         if not ready:
             raise EOFError
+        # Only now, since the template's imports may leave files too.
+        for folder in self.setup["scratch"]:
+            empty(Path(folder))
         nested = self.setup["isolation"] == "namespaces"
         self.pid: int = struct.unpack_from("i", credentials[0][2])[0] if nested else self.group
         self.pipe.setsockopt(socket.SOL_SOCKET, socket.SO_PASSCRED, 0)
         self.pipe.setblocking(False)
         self.shared = resident(status(f"/proc/{self.template}"))
+        self.exposed = oom_score(self.pid) == 1000
         self.used = self.overfull = False
         self.own_cpu = self.others_cpu = 0.0
         self.charged = self.cpu()
@@ -127,7 +132,8 @@ class Supervisor:
     def end_child(self) -> int:
         self.kill()
         self.pipe.close()
-        self.control.send(b"%d" % self.group)
+        group, self.group = self.group, 0
+        self.control.send(b"%d" % group)
         return self.template_says()
 
     def cpu(self) -> float:
@@ -139,7 +145,7 @@ class Supervisor:
         now = usage(self.group, self.pid, self.shared)
         self.looked = time.monotonic()
         self.others_cpu = max(self.others_cpu, now.others_cpu)
-        if now.memory > self.setup["memory_mb"] * MB:
+        if now.memory > self.setup["memory_mb"] * MB or (self.exposed and now.shielded):
             self.overfull = True
             self.kill()
         return now

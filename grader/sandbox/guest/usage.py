@@ -14,6 +14,8 @@ class Usage(NamedTuple):
     running: bool
     """Whether any thread has a core, or is queueing for one."""
     ended: bool
+    shielded: bool
+    """Whether one has undone its place as the kernel's first victim when memory runs out."""
 
 
 def status(path: str) -> list[str]:
@@ -25,6 +27,10 @@ def resident(fields: list[str]) -> int:
     return int(fields[21]) * os.sysconf("SC_PAGE_SIZE")
 
 
+def oom_score(pid: int) -> int:
+    return int(Path(f"/proc/{pid}/oom_score_adj").read_text())
+
+
 def cpu_clock(pid: int) -> float:
     """What `clock_getcpuclockid` would give, which Python does not offer."""
     return time.clock_gettime(~pid << 3 | 2)
@@ -32,7 +38,7 @@ def cpu_clock(pid: int) -> float:
 
 def usage(group: int, main: int, shared: int) -> Usage:
     """`shared` is the memory that each process has from the template, and is not charged for."""
-    ticks, memory, running, ended = 0, 0, False, False
+    ticks, memory, running, ended, shielded = 0, 0, False, False, False
     for pid in map(int, filter(str.isdigit, os.listdir("/proc"))):  # noqa: PTH208
         with suppress(OSError, IndexError):  # it has just gone
             if os.getpgid(pid) != group:
@@ -43,4 +49,5 @@ def usage(group: int, main: int, shared: int) -> Usage:
             threads = [status(str(task)) for task in Path(f"/proc/{pid}/task").iterdir()]
             memory += max(0, max(map(resident, threads), default=0) - shared)
             running |= any(thread[0] in "RD" for thread in threads)
-    return Usage(ticks / os.sysconf("SC_CLK_TCK"), memory, running, ended)
+            shielded |= oom_score(pid) < 1000
+    return Usage(ticks / os.sysconf("SC_CLK_TCK"), memory, running, ended, shielded)

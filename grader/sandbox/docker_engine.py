@@ -1,0 +1,171 @@
+"""The back end `docker`: one container for each worker, spoken to over its standard streams."""
+
+import os
+import struct
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from docker.client import DockerClient
+from docker.context import ContextAPI
+from docker.errors import DockerException
+from docker.types import LogConfig
+
+from grader.errors import UserError
+from grader.sandbox.environment import FOLDER, PYTHON_ARGUMENTS, Environment
+from grader.sandbox.guest.frames import read_exactly
+from grader.sandbox.links import START_SECONDS, Link, SupervisedLink
+
+LABEL = "mlp-grader.sandbox"
+CAPABILITIES = ("SETUID", "SETGID", "KILL", "DAC_OVERRIDE", "FOWNER")
+"""For the supervisor, to give each child a uid and to clear up after it. The child has none."""
+SCRATCH = ("/tmp", "/dev/shm", "/dev/mqueue")
+"""All the places where a child can write."""
+OWN_MEMORY_MB = 2048
+"""Room for the supervisor and the preloaded modules, in the container's own limit."""
+CHUNK = struct.Struct("!BxxxI")
+STANDARD_ERROR = 2
+
+
+@contextmanager
+def engine() -> Iterator[Any]:
+    """A client of the engine that the `docker` command would use. Its errors become ours."""
+    try:
+        client = _client()
+    except (DockerException, OSError) as error:
+        if "Permission denied" in str(error):
+            fix = "this user may not use it: join the group `docker` and log in again"
+        elif sys.platform == "linux":
+            fix = "install or start it, or use --sandbox bubblewrap"
+        else:
+            fix = "install or start Docker Desktop"
+        raise UserError(f"Docker does not answer: {fix}.") from error
+    try:
+        yield client
+    except DockerException as error:
+        cause = " ".join(str(getattr(error, "explanation", None) or error).split())
+        raise UserError(f"Docker refused: {cause}. `grader doctor` may say more.") from error
+    finally:
+        client.close()
+
+
+def _client() -> Any:
+    # Docker Desktop, Colima and rootless engines give their socket in the current context.
+    if not os.environ.get("DOCKER_HOST"):
+        context = ContextAPI.get_context(os.environ.get("DOCKER_CONTEXT"))
+        if context and context.name != "default":
+            return DockerClient(context.Host, timeout=START_SECONDS, tls=context.TLSConfig)
+    return DockerClient.from_env(timeout=START_SECONDS)
+
+
+def remove_unstarted(client: Any) -> None:
+    """A grader killed between creating and starting a container leaves it; any other goes alone."""
+    for found in client.api.containers(all=True, filters={"label": LABEL, "status": "created"}):
+        if found["Created"] < time.time() - START_SECONDS:
+            with suppress(DockerException):
+                client.api.remove_container(found["Id"])
+
+
+def connect(environment: Environment) -> Link:
+    greeting = environment.greeting("supervisor", isolation="uids", folder=FOLDER, scratch=SCRATCH)
+    return SupervisedLink(ContainerStream(environment), greeting)
+
+
+class ContainerStream:
+    """The engine closes the container's input when we go, however we go, and then removes it."""
+
+    def __init__(self, environment: Environment) -> None:
+        self._output = bytearray()
+        self._errors = b""
+        with engine() as client:
+            self._api = client.api
+            self.container: str = _create(self._api, environment)
+            try:
+                streams = {"stdin": 1, "stdout": 1, "stderr": 1, "stream": 1}
+                self._attached = self._api.attach_socket(self.container, streams)
+                self._api.start(self.container)
+            except BaseException:
+                self._remove()
+                raise
+        # Over a Unix or TCP socket the SDK gives a file; over a named pipe or TLS, the socket.
+        self._socket = getattr(self._attached, "_sock", self._attached)
+        self._unread = bytearray()
+
+    def send(self, data: bytes, timeout: float) -> None:
+        self._socket.settimeout(timeout)
+        self._socket.sendall(data)
+
+    def read(self, size: int) -> bytes:
+        while not self._output:
+            stream, length = CHUNK.unpack(read_exactly(self._receive, CHUNK.size))
+            chunk = read_exactly(self._receive, length)
+            if stream == STANDARD_ERROR:
+                self._errors = (self._errors + chunk)[-4096:]
+            else:
+                self._output += chunk
+        return _take(self._output, size)
+
+    def _receive(self, size: int) -> bytes:
+        if not self._unread:
+            try:
+                self._unread += self._socket.recv(2**16)
+            except Exception as error:  # a named pipe's errors are of a class of their own
+                raise OSError(str(error)) from error
+        return _take(self._unread, size)
+
+    def close(self) -> str:
+        self._remove()
+        with suppress(Exception):
+            self._attached._response.close()
+        self._attached.close()
+        self._socket.close()
+        return self._errors.decode(errors="replace")
+
+    def _remove(self) -> None:
+        with suppress(DockerException, OSError):
+            self._api.remove_container(self.container, force=True)
+        self._api.close()
+
+
+def _take(buffer: bytearray, size: int) -> bytes:
+    taken = bytes(buffer[:size])
+    del buffer[:size]
+    return taken
+
+
+def _create(api: Any, environment: Environment) -> str:
+    limits = environment.settings
+    memory = f"{2 * limits.memory_mb + 2 * limits.scratch_mb + OWN_MEMORY_MB}m"
+    host = api.create_host_config(
+        auto_remove=True,
+        network_mode="none",
+        ipc_mode="none",
+        read_only=True,
+        tmpfs=dict.fromkeys(SCRATCH[:2], f"nosuid,nodev,exec,{environment.tmpfs}"),
+        cap_drop=["ALL"],
+        cap_add=list(CAPABILITIES),
+        security_opt=["no-new-privileges"],
+        # Backstops. The child's own limits come first, and explain themselves.
+        mem_limit=memory,
+        memswap_limit=memory,
+        pids_limit=limits.processes + 64,
+        log_config=LogConfig(type="none"),
+        runtime=limits.runtime,
+        init=False,
+    )
+    created = api.create_container(
+        environment.image.name,
+        entrypoint=["python3", *PYTHON_ARGUMENTS],
+        environment=environment.variables,
+        user="0",
+        working_dir="/",
+        hostname="sandbox",
+        stdin_open=True,
+        labels={LABEL: environment.id},
+        healthcheck={"test": ["NONE"]},
+        host_config=host,
+        use_config_proxy=False,
+    )
+    return str(created["Id"])
