@@ -33,12 +33,18 @@ FOR_ONE_STUDENT = ("part", "points", "add", "clear", "comment", "use_file", "map
 
 
 def number(text: str) -> float:
-    return float(text.replace(",", "."))
+    try:
+        return float(text.replace(",", "."))
+    except ValueError:
+        raise ValueError(f"'{text}' is not a number such as 12.5") from None
 
 
 def date(text: str) -> datetime:
     """A day alone means its end."""
-    moment = datetime.fromisoformat(text.strip())
+    try:
+        moment = datetime.fromisoformat(text.strip())
+    except ValueError:
+        raise ValueError(f"write '{text}' year first: 2027-03-15, or '2027-03-15 18:00'") from None
     return moment if len(text.strip()) > 10 else datetime.combine(moment, time(23, 59, 59))
 
 

@@ -76,8 +76,8 @@ def points_in(cell: Typed, most: float) -> float | None:
     if cell.percent:
         raise ValueError("it is a percentage: give points")
     if isinstance(value, str) and (match := NUMBER.fullmatch(value.strip())):
-        value, out_of = (text and float(text.replace(",", ".")) for text in match.groups())
-        if out_of is not None and round(out_of, 2) != round(most, 2):
+        value, out_of = (float(text.replace(",", ".")) for text in match.groups(f"{most:f}"))
+        if round(out_of, 2) != round(most, 2):
             raise ValueError(f"'{cell.value}' is out of {out_of:g}: give points out of {most:g}")
     if isinstance(value, bool) or not isinstance(value, int | float):
         raise ValueError(f"'{value}' is not a number: give points from 0 to {most:g}, or empty it")

@@ -1,7 +1,9 @@
 """A small rubric, and gradebooks filled without judging anything."""
 
 import msgspec
+import pytest
 
+from grader.gradebook import Gradebook
 from grader.results import Author, CheckInfo, Findings, Outcome, Result, Rubric, Submission
 from grader.settings import Settings, Text
 
@@ -42,3 +44,18 @@ def hand_in(book, *students, outcome=None, content=None, **more):
     attempt = book.add(submission(*students, **more), {"a.py": content or repr(students).encode()})
     book.finish(attempt, f"key-{attempt.digest}", outcome or result())
     return attempt
+
+
+@pytest.fixture
+def book(tmp_path):
+    with Gradebook.for_grading(tmp_path / "out", rubric()) as opened:
+        yield opened
+
+
+def change_rubric(book, **settings):
+    """As another run of `grade` would, with other settings."""
+    book.put_blob("rubric", msgspec.json.encode(rubric(**settings)), personal=False)
+
+
+def scores(book):
+    return {grade.student.id: grade.score for grade in book.grades()}
