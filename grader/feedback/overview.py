@@ -1,0 +1,151 @@
+"""A class at a glance, gathered in one pass that keeps a short row for each student."""
+
+import math
+import statistics
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from grader.feedback.plots import round_step
+from grader.feedback.staff import staff_path
+from grader.results import Author, CheckInfo, Message, MistakeInfo, Raised, Result, Rubric
+from grader.scoring import Grade, OpenReview, part_maxima
+
+
+class Row(NamedTuple):
+    student: Author
+    state: str
+    score: float | None
+    parts: tuple[float | None, ...]
+    reviews: tuple[OpenReview, ...]
+    mistakes: tuple[str, ...]
+    fault: str
+    late: bool
+    page: str
+    staff_page: str
+
+
+@dataclass
+class Alike:
+    """Students whose code fails in the same way, which the catalogue does not name."""
+
+    symptom: Message | Raised | CheckInfo | None
+    rows: list[Row] = field(default_factory=list)
+
+
+class Bin(NamedTuple):
+    low: float
+    high: float
+    students: int
+
+
+class Overview:
+    def __init__(self, rubric: Rubric) -> None:
+        self.rubric = rubric
+        self.maxima = part_maxima(rubric.settings)
+        self.max_score = round(sum(self.maxima.values()), 6)
+        self.rows: list[Row] = []
+        self._checks = {check.id: check for check in rubric.checks}
+        self._met: Counter[str] = Counter()
+        self._passed: Counter[str] = Counter()
+        self._alike: dict[str, Alike] = {}
+
+    def add(self, grade: Grade) -> None:
+        result = grade.result or Result((), ())
+        row = Row(
+            grade.student,
+            grade.state,
+            grade.score,
+            tuple(grade.parts[name].score for name in self.maxima),
+            grade.reviews,
+            tuple(d.mistake for d in result.diagnoses if d.mistake in self.rubric.mistakes),
+            grade.fault,
+            bool(grade.late_days or (grade.submission and grade.submission.late)),
+            grade.page,
+            staff_path(grade),
+        )
+        self.rows.append(row)
+        self._met.update(grade.checks.keys())
+        self._passed.update(o.check for o in result.outcomes if o.status == "passed")
+        if result.behaviour and not row.mistakes:
+            if result.behaviour not in self._alike:
+                self._alike[result.behaviour] = Alike(self._symptom(result))
+            self._alike[result.behaviour].rows.append(row)
+
+    def in_state(self, state: str) -> list[Row]:
+        return [row for row in self.rows if row.state == state]
+
+    @property
+    def scores(self) -> list[float]:
+        return [row.score for row in self.rows if row.score is not None]
+
+    @property
+    def median(self) -> float | None:
+        return statistics.median(scores) if (scores := self.scores) else None
+
+    @property
+    def mean(self) -> float | None:
+        return statistics.fmean(scores) if (scores := self.scores) else None
+
+    @property
+    def in_review(self) -> list[Row]:
+        """Most points at stake first."""
+        rows = (row for row in self.rows if row.reviews)
+        return sorted(rows, key=lambda row: -row.reviews[0].at_stake)
+
+    @property
+    def causes(self) -> dict[str, list[Row]]:
+        """The ungraded, by cause: one fault of ours usually strikes many."""
+        groups = defaultdict(list)
+        for row in self.in_state("ungraded"):
+            groups[row.fault].append(row)
+        return groups
+
+    @property
+    def mistakes(self) -> list[tuple[MistakeInfo, list[Row]]]:
+        """The commonest first."""
+        groups = defaultdict(list)
+        for row in self.rows:
+            for mistake in row.mistakes:
+                groups[mistake].append(row)
+        ranked = sorted(groups, key=lambda name: (-len(groups[name]), name))
+        return [(self.rubric.mistakes[name], groups[name]) for name in ranked]
+
+    @property
+    def alike(self) -> list[Alike]:
+        return sorted(self._alike.values(), key=lambda group: -len(group.rows))
+
+    @property
+    def distribution(self) -> list[Bin]:
+        """Each bin holds its lower bound, and the last holds full marks too."""
+        if not self.max_score:
+            return []
+        step = round_step(self.max_score, most_steps=12)
+        last = math.ceil(round(self.max_score / step, 6)) - 1
+        counts = Counter(min(last, int(round(score / step, 6))) for score in self.scores)
+        return [
+            Bin(n * step, min(self.max_score, (n + 1) * step), counts[n]) for n in range(last + 1)
+        ]
+
+    def pass_rates(self, part: str) -> list[tuple[CheckInfo, int, int]]:
+        """Each check of a part, with how many students passed it and how many met it."""
+        return [
+            (check, self._passed[check.id], self._met[check.id])
+            for check in self.rubric.checks
+            if check.part == part and self._met[check.id]
+        ]
+
+    def _symptom(self, result: Result) -> Message | Raised | CheckInfo | None:
+        failed = next((o for o in result.outcomes if o.status == "failed"), None)
+        shown = failed and (failed.raised or failed.message or self._checks.get(failed.check))
+        return result.first_fault or shown
+
+
+def overview_of(rubric: Rubric, grades: Iterable[Grade] | Overview) -> Overview:
+    if isinstance(grades, Overview):
+        return grades
+    overview = Overview(rubric)
+    for grade in grades:
+        overview.add(grade)
+    return overview

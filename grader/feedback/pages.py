@@ -1,0 +1,39 @@
+"""The three pages. Each is whole in one file."""
+
+from collections.abc import Iterable
+
+from grader.feedback.overview import Overview, overview_of
+from grader.feedback.rendering import render
+from grader.feedback.student import Feedback
+from grader.feedback.words import Words
+from grader.results import Rubric
+from grader.scoring import Grade
+from grader.settings import Language
+
+
+def student_page(
+    rubric: Rubric, grade: Grade, language: Language | None = None, *, self_check: bool = False
+) -> str:
+    """Holds nothing that is for staff only."""
+    feedback = Feedback(rubric, grade, self_check=self_check)
+    return render("student.html", Words.of(rubric, language), feedback=feedback)
+
+
+def staff_page(
+    rubric: Rubric, grade: Grade, language: Language | None = None, *, folder: str = "DIR"
+) -> str:
+    """The student's page, with the doubts and the evidence. Its links start from `staff_path`."""
+    feedback = Feedback(rubric, grade, for_staff=True)
+    return render("staff.html", Words.of(rubric, language), feedback=feedback, folder=folder)
+
+
+def class_page(
+    rubric: Rubric,
+    grades: Iterable[Grade] | Overview,
+    language: Language | None = None,
+    *,
+    folder: str = "DIR",
+) -> str:
+    """For staff. `folder` is the output folder, as it is to be typed in commands."""
+    overview = overview_of(rubric, grades)
+    return render("class.html", Words.of(rubric, language), overview=overview, folder=folder)

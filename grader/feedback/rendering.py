@@ -1,0 +1,90 @@
+"""The Jinja environment that every page shares, and the functions that templates may call."""
+
+import base64
+import hashlib
+import html
+import os
+import re
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING, Any
+
+from markupsafe import Markup
+
+from grader.feedback import plots, staff, values
+from grader.feedback.words import Words
+from grader.paths import bundled, cache_dir
+
+if TYPE_CHECKING:
+    import jinja2
+
+
+def render(template: str, words: Words, /, **context: Any) -> str:
+    """A file of `templates/`, in which `t` gives the words."""
+    page = _environment().get_template(template).render(t=words, **context)
+    # A student's text may hold half a surrogate pair, which could not be saved or sent.
+    return page.encode(errors="replace").decode()
+
+
+@cache
+def _environment() -> "jinja2.Environment":
+    import jinja2
+
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(bundled("templates")),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+        bytecode_cache=_bytecode_cache(),
+    )
+    environment.globals.update(
+        asset=asset, script_hash=script_hash, plots=plots, staff=staff, values=values
+    )
+    environment.filters.update(
+        mathml=mathml,
+        base64=lambda data: base64.b64encode(data).decode(),
+        kind=lambda record: type(record).__name__,
+    )
+    return environment
+
+
+def _bytecode_cache() -> "jinja2.BytecodeCache | None":
+    """Compiling the templates costs far more than a page, and a self-check makes only one."""
+    import jinja2
+
+    try:
+        folder = cache_dir()
+    except OSError:
+        return None
+    return jinja2.FileSystemBytecodeCache(str(folder)) if os.access(folder, os.W_OK) else None
+
+
+@cache
+def asset(name: str) -> Markup:
+    """A stylesheet or script of `templates/`, to put inline."""
+    source = (bundled("templates") / name).read_text("utf-8")
+    return Markup(re.sub(r"(?m)^\s+|/\*.*\*/", "", source))
+
+
+def script_hash(name: str) -> str:
+    """What a Content-Security-Policy needs to allow that script and no other."""
+    return "sha256-" + base64.b64encode(hashlib.sha256(asset(name).encode()).digest()).decode()
+
+
+@lru_cache(maxsize=256)
+def mathml(latex: str) -> Markup:
+    """An equation, typeset. One that cannot be parsed is shown as its author typed it."""
+    from xml.etree.ElementTree import tostring
+
+    from latex2mathml.converter import convert_to_element
+
+    try:
+        math = convert_to_element(latex, display="block")
+    except Exception:  # the library's errors have no common base
+        return Markup("<code>{}</code>").format(latex)
+    # Its own serialiser leaves `<` unescaped in \text, to let character references through.
+    for element in math.iter():
+        element.text = element.text and html.unescape(element.text)
+        element.attrib.pop("href", None)
+    return Markup(tostring(math, encoding="unicode"))

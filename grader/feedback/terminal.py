@@ -1,0 +1,159 @@
+"""Summaries as plain text, which any console can show and no student's text can steer."""
+
+import textwrap
+import unicodedata
+from collections.abc import Iterable, Iterator
+
+from grader.feedback import values
+from grader.feedback.overview import Overview, overview_of
+from grader.feedback.student import CheckView, Feedback
+from grader.feedback.words import PlainWords
+from grader.results import Note, Raised, Rubric, Value
+from grader.scoring import Grade
+from grader.settings import Language
+
+WIDTH = 79
+MOST_NAMED = 3
+STAND_INS = dict(
+    zip(
+        "−–—’‘“”«»×·⊙→≤≥≠≈′∂ᵀ∞œ⁄",
+        """- - - ' ' " " " " x * * -> <= >= != ~ ' d ^T inf oe /""".split(),
+        strict=True,
+    )
+)
+
+
+def printable(text: str, encoding: str = "utf-8") -> str:
+    """One line without control characters, in which what `encoding` lacks is spelt another way."""
+    return "".join(c if " " <= c <= "~" else _character(c, encoding) for c in text)
+
+
+def _character(character: str, encoding: str) -> str:
+    if character.isspace():
+        return " "
+    if not character.isprintable():
+        return ascii(character)[1:-1]
+    if character.encode(encoding, "ignore").decode(encoding):
+        return character
+    if character in STAND_INS:
+        return STAND_INS[character]
+    if (name := unicodedata.name(character, "")).startswith("GREEK"):
+        return name.split()[-1].lower()
+    pieces = unicodedata.normalize("NFKD", character)
+    if pieces == character:
+        return "" if unicodedata.combining(character) else "?"
+    return printable(pieces, encoding)
+
+
+def check_summary(
+    rubric: Rubric, grade: Grade, language: Language | None = None, *, encoding: str = "utf-8"
+) -> str:
+    """What the self-check prints. The thing to fix comes last, where the eye is."""
+    feedback, say = Feedback(rubric, grade), PlainWords.of(rubric, language)
+    lines = []
+    for indent, text in _check_lines(feedback, say):
+        margin, text = " " * indent, printable(text, encoding)
+        hanging = margin + " " * (text.find("] ") + 2 if text.startswith("[") else 0)
+        lines.append(textwrap.fill(text, WIDTH, initial_indent=margin, subsequent_indent=hanging))
+    return "\n".join(lines)
+
+
+def _check_lines(feedback: Feedback, say: PlainWords) -> Iterator[tuple[int, str]]:
+    yield 0, f"{say(feedback.rubric.settings.title)} - {say('page.self-check')}"
+    if files := feedback.result.graded_files:
+        yield 0, say("terminal.files", files=files)
+    yield from ((2, say(note)) for note in feedback.result.findings.notes)
+    for part in feedback.parts:
+        yield from ((0, ""), (0, say(part.info.title)))
+        for check in part.checks:
+            yield 2, f"[{say(f'terminal.{check.status}'):^5}] {say(check.info.title)}"
+            if not feedback.leads_with(check):
+                yield from ((10, line) for line in _details(feedback, check, say))
+    yield 0, ""
+    yield from _lead(feedback, say)
+    passed, total = feedback.tally
+    yield 0, say("terminal.tally", passed=passed, total=total)
+    if unchecked := [say(part.title) for part, extent in feedback.unchecked if extent == "not"]:
+        yield 0, say("terminal.unchecked", parts=unchecked)
+
+
+def _lead(feedback: Feedback, say: PlainWords) -> Iterator[tuple[int, str]]:
+    stories = [
+        (mistake.title, [say(mistake.explanation), *map(say, diagnosis.evidence)])
+        for mistake, diagnosis in feedback.diagnoses
+    ]
+    if feedback.lead == "check" and (check := feedback.first_failed):
+        stories = [(check.info.title, list(_details(feedback, check, say)))]
+    if feedback.lead == "first-fault" and (fault := feedback.result.first_fault):
+        yield from ((0, say("terminal.fix-first", what=fault)), (0, ""))
+    for n, (title, lines) in enumerate(stories):
+        yield 0, say("terminal.fix-next" if n else "terminal.fix-first", what=say(title))
+        yield from ((2, line) for line in [*lines, ""])
+
+
+def _details(feedback: Feedback, check: CheckView, say: PlainWords) -> Iterator[str]:
+    outcome = check.outcome
+    if check.status in ("passed", "waiting"):
+        return
+    if outcome.message:
+        yield say(outcome.message)
+    if outcome.raised:
+        yield from (
+            [say("terminal.same-error")]
+            if feedback.told_in(check)
+            else _raised(outcome.raised, say)
+        )
+    if mismatch := outcome.mismatch:
+        digits = values.digits_for(mismatch.expected, mismatch.got, mismatch.cell)
+        yield say("terminal.expected", value=_value(mismatch.expected, digits, say))
+        yield say("terminal.got", value=_value(mismatch.got, digits, say))
+    for note in check.exhibits:
+        if isinstance(note, Note):
+            yield {True: "+ ", False: "- ", None: ""}[note.ok] + say(note.message)
+
+
+def _raised(raised: Raised, say: PlainWords) -> Iterator[str]:
+    yield f"{raised.type}: {raised.text}"
+    if raised.file:
+        yield say(
+            "terminal.place", file=raised.file, line=raised.line, source=raised.source.strip()
+        )
+
+
+def _value(value: Value, digits: int, say: PlainWords) -> str:
+    if not (value.rows and value.rows[0]):
+        return value.text or say("page.shape", shape=str(value.shape))
+    rows = [" ".join(say.figure(number, digits) for number in row) for row in value.rows]
+    if not value.shape:
+        return " ".join(rows)
+    more = " ..." if values.cut_sides(value) else ""
+    return f"[{'] ['.join(rows)}]{more}, {say('page.shape', shape=str(value.shape))}"
+
+
+def class_summary(
+    rubric: Rubric, grades: Iterable[Grade] | Overview, *, encoding: str = "utf-8"
+) -> str:
+    """The few lines after `grade`: how it went, and what is left to do."""
+    overview, say = overview_of(rubric, grades), PlainWords.of(rubric, "en")
+    scores = overview.scores
+    lines = [f"Graded {len(scores)} of {say.count('class.students', len(overview.rows))}."]
+    if overview.median is not None:
+        lines[0] += (
+            f" Median {say.points(overview.median)} / {say.points(overview.max_score)},"
+            f" from {say.points(min(scores))} to {say.points(max(scores))}."
+        )
+    if mistakes := overview.mistakes[:MOST_NAMED]:
+        lines.append("Commonest mistakes:")
+        lines += [f"{len(rows):5}  {say(mistake.title)}" for mistake, rows in mistakes]
+    for label, rows in (
+        ("To review", overview.in_review),
+        ("No hand-in", overview.in_state("missing")),
+        ("Not graded", overview.in_state("ungraded")),
+    ):
+        if rows:
+            names = ", ".join(row.student.name or row.student.id for row in rows[:MOST_NAMED])
+            more = f" and {len(rows) - MOST_NAMED} more" if len(rows) > MOST_NAMED else ""
+            lines.append(f"{label}: {len(rows)} ({names}{more})")
+    causes = [cause for cause in overview.causes if cause]
+    lines += [f"  {textwrap.shorten(cause, 300)}" for cause in causes[:MOST_NAMED]]
+    return "\n".join(printable(line, encoding) for line in lines)

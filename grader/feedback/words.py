@@ -1,0 +1,80 @@
+"""Messages and numbers for a page. A message's own backticks mark code; arguments stay text."""
+
+import math
+import re
+from collections.abc import Mapping
+from datetime import datetime
+from functools import lru_cache
+from typing import Any, Self
+
+from markupsafe import Markup, escape
+
+from grader.messages import PLACEHOLDER, Wording
+from grader.results import Message, Rubric
+from grader.settings import Language, Text
+
+CODE = re.compile(r"`([^`]+)`")
+FRENCH_SPACE = re.compile(r" (?=[:;?!»%])|(?<=«) ")
+
+
+class PlainWords(Wording):
+    """Plain text, with what pages and the terminal both need besides messages."""
+
+    @classmethod
+    def of(cls, rubric: Rubric, language: Language | None = None) -> Self:
+        return cls(language or rubric.settings.language, rubric.messages)
+
+    def count(self, message_id: str, n: int, /, **args: Any) -> str:
+        """The message's `one` or `other` form. French counts zero as singular."""
+        singular = n == 1 or (n == 0 and self.language == "fr")
+        return self(f"{message_id}.{'one' if singular else 'other'}", n=n, **args)
+
+    def points(self, value: float, *, signed: bool = False) -> str:
+        return self.number(round(value, 2), "+.10g" if signed else ".10g")
+
+    def figure(self, value: float, digits: int = 4) -> str:
+        """A number that came from a student's code."""
+        if math.isnan(value):
+            return "NaN"
+        return self.number(value, f".{digits}g").replace("inf", "∞")
+
+    def time(self, time: datetime) -> str:
+        day = time.strftime("%d/%m/%Y" if self.language == "fr" else "%Y-%m-%d")
+        return f"{day} {time:%H:%M %Z}".strip()
+
+
+class Words(PlainWords):
+    """Gives HTML, in which everything is escaped."""
+
+    def __init__(self, language: Language, messages: Mapping[str, Text] | None = None) -> None:
+        super().__init__(language, messages)
+        self.plain = PlainWords(language, messages)
+        """For attributes, titles and SVG, where there can be no tags."""
+
+    def __call__(self, message: Message | Text | str, /, **args: Any) -> Markup:
+        if isinstance(message, Message):
+            args, message = message.args, message.id
+        text = message if isinstance(message, Text) else self._texts.get(message)
+        if text is None:
+            return escape(message)
+
+        def fill(match: re.Match[str]) -> str:
+            return self._argument(args[match[1]]) if match[1] in args else match[0]
+
+        return Markup(PLACEHOLDER.sub(fill, _as_html(text.say(self.language), self.language)))
+
+    def _argument(self, value: Any) -> str:
+        if isinstance(value, Markup):  # built by a template, such as a link
+            return value
+        text = super()._argument(value)
+        made_of_escaped_pieces = isinstance(value, Message | dict | list | tuple)
+        return text if made_of_escaped_pieces else escape(text)
+
+
+@lru_cache(maxsize=4096)
+def _as_html(template: str, language: Language) -> str:
+    pieces = CODE.split(str(escape(template)))
+    pieces[1::2] = [f"<code>{code}</code>" for code in pieces[1::2]]
+    if language == "fr":
+        pieces[::2] = [FRENCH_SPACE.sub("\N{NO-BREAK SPACE}", prose) for prose in pieces[::2]]
+    return "".join(pieces)
