@@ -137,9 +137,9 @@ class Overview:
         ]
 
     def _symptom(self, result: Result) -> Message | Raised | CheckInfo | None:
-        failed = next((o for o in result.outcomes if o.status == "failed"), None)
-        shown = failed and (failed.raised or failed.message or self._checks.get(failed.check))
-        return result.first_fault or shown
+        failed = (outcome for outcome in result.outcomes if outcome.status == "failed")
+        symptoms = (o.raised or o.message or self._checks.get(o.check) for o in failed)
+        return result.first_fault or next(symptoms, None)
 
 
 def overview_of(rubric: Rubric, grades: Iterable[Grade] | Overview) -> Overview:

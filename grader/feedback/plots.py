@@ -75,7 +75,7 @@ def surface(exhibit: Surface) -> Drawing | None:
     widths = {len(row) for row in exhibit.grid}
     if len(exhibit.grid) < 2 or len(widths) > 1 or min(widths) < 2 or not _drawable(exhibit.extent):
         return None
-    grid = np.ma.masked_invalid(np.array(exhibit.grid, dtype=float)).clip(0, 1)
+    grid: Any = np.ma.masked_invalid(np.array(exhibit.grid, dtype=float)).clip(0, 1)
     if not grid.count():
         return None
     rows, columns = grid.shape

@@ -1,6 +1,6 @@
 """What staff pages point to: a student's staff page, and the command that settles a review."""
 
-import shlex
+import re
 
 from grader.scoring import UNMARKED, Grade, OpenReview, file_stem
 
@@ -15,6 +15,12 @@ def settling_command(folder: str, student: str, review: OpenReview) -> str:
         options = ["--part", review.parts[0], "--points", "N", "--reason", "WHY"]
     else:
         options = ["--close", review.kind]
-    # After `--`, an id that starts with a dash is not taken for an option.
-    words = [*options, "--", student] if student.startswith("-") else [student, *options]
-    return shlex.join(["grader", "adjust", folder, *words])
+    folder = _word(folder.replace("\\", "/"), "DIR")
+    return " ".join(["grader adjust", folder, _word(student, "STUDENT"), *options])
+
+
+def _word(text: str, placeholder: str) -> str:
+    """Quoted so that sh, cmd and PowerShell all read it as text, or else left for staff to type."""
+    if re.fullmatch(r"[\w./][\w./:@+-]*", text):
+        return text
+    return f'"{text}"' if re.fullmatch(r"[\w./][\w./:@+ '’(),~-]*", text) else placeholder

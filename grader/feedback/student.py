@@ -1,6 +1,5 @@
 """What one student is told, and in which order. The page and the terminal both follow it."""
 
-from collections import Counter
 from typing import Literal, NamedTuple
 
 from grader.results import (
@@ -113,11 +112,11 @@ class Feedback:
 
         The kit's rubric holds no hidden check, so at home no part can be called complete.
         """
-        hidden = Counter(check.part for check in self.rubric.checks if not check.public)
+        hidden = {check.part for check in self.rubric.checks if not check.public}
         return [
             (part, "partly" if name in self.grade.parts else "not")
             for name, part in self.rubric.settings.parts.items()
-            if part.enabled and (hidden[name] or not hidden or name not in self.grade.parts)
+            if part.enabled and (name in hidden or not hidden or name not in self.grade.parts)
         ]
 
     def _checks_of(self, part: str) -> list[CheckView]:

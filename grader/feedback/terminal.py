@@ -14,13 +14,17 @@ from grader.settings import Language
 
 WIDTH = 79
 MOST_NAMED = 3
-STAND_INS = dict(
-    zip(
-        "−–—’‘“”«»×·⊙→≤≥≠≈′∂ᵀ∞œ⁄",
-        """- - - ' ' " " " " x * * -> <= >= != ~ ' d ^T inf oe /""".split(),
-        strict=True,
-    )
-)
+STAND_INS = {
+    **dict(zip("−–—’‘′“”«»×·⊙≈∂⁄", '---\'\'\'""""x**~d/', strict=True)),
+    "→": "->",
+    "←": "<-",
+    "≤": "<=",
+    "≥": ">=",
+    "≠": "!=",
+    "ᵀ": "^T",
+    "∞": "inf",
+    "œ": "oe",
+}
 
 
 def printable(text: str, encoding: str = "utf-8") -> str:
@@ -97,16 +101,14 @@ def _details(feedback: Feedback, check: CheckView, say: PlainWords) -> Iterator[
         return
     if outcome.message:
         yield say(outcome.message)
-    if outcome.raised:
-        yield from (
-            [say("terminal.same-error")]
-            if feedback.told_in(check)
-            else _raised(outcome.raised, say)
-        )
+    if feedback.told_in(check):
+        yield say("terminal.same-error")
+    elif outcome.raised:
+        yield from _raised(outcome.raised, say)
     if mismatch := outcome.mismatch:
         digits = values.digits_for(mismatch.expected, mismatch.got, mismatch.cell)
-        yield say("terminal.expected", value=_value(mismatch.expected, digits, say))
-        yield say("terminal.got", value=_value(mismatch.got, digits, say))
+        yield from _value("terminal.expected", mismatch.expected, digits, say)
+        yield from _value("terminal.got", mismatch.got, digits, say)
     for note in check.exhibits:
         if isinstance(note, Note):
             yield {True: "+ ", False: "- ", None: ""}[note.ok] + say(note.message)
@@ -120,14 +122,18 @@ def _raised(raised: Raised, say: PlainWords) -> Iterator[str]:
         )
 
 
-def _value(value: Value, digits: int, say: PlainWords) -> str:
-    if not (value.rows and value.rows[0]):
-        return value.text or say("page.shape", shape=str(value.shape))
-    rows = [" ".join(say.figure(number, digits) for number in row) for row in value.rows]
-    if not value.shape:
-        return " ".join(rows)
-    more = " ..." if values.cut_sides(value) else ""
-    return f"[{'] ['.join(rows)}]{more}, {say('page.shape', shape=str(value.shape))}"
+def _value(label: str, value: Value, digits: int, say: PlainWords) -> Iterator[str]:
+    shape = say("page.shape", shape=str(value.shape))
+    rows = [[say.figure(number, digits) for number in row] for row in value.rows if row]
+    if not rows:
+        yield say(label, value=value.text or ("" if value.shape is None else shape))
+    elif not value.shape:
+        yield say(label, value=rows[0][0])
+    else:
+        yield say(label, value=shape)
+        width, cut = max(len(cell) for row in rows for cell in row), values.cut_sides(value)
+        for row in rows:
+            yield "  " + "  ".join(cell.rjust(width) for cell in row) + (" ..." if cut else "")
 
 
 def class_summary(

@@ -3,6 +3,8 @@
 import base64
 import math
 
+import lxml.html
+
 from grader.results import (
     Author,
     CheckInfo,
@@ -17,6 +19,7 @@ from grader.results import (
     Quote,
     Raised,
     Result,
+    Review,
     Rubric,
     Step,
     Steps,
@@ -28,6 +31,7 @@ from grader.results import (
 from grader.scoring import score
 from grader.settings import Part, Settings, Text
 
+HOSTILE = """"'></title></svg><script>alert(1)</script><b onclick=x>`a` {text} {{ 7*7 }} &lt;"""
 THUMBNAIL = b"not really a JPEG"
 THUMBNAIL_IN_A_PAGE = base64.b64encode(THUMBNAIL).decode()
 
@@ -136,3 +140,34 @@ def everything(words="some words", **details):
             **details,
         },
     )
+
+
+def texts(page, xpath):
+    """The text of each match, with its spaces tidied."""
+    matches = lxml.html.fromstring(page).xpath(xpath)
+    return [" ".join((m if isinstance(m, str) else m.text_content()).split()) for m in matches]
+
+
+def a_class():
+    """One student or more of each kind that the class page tells apart."""
+
+    def doubted(words, *parts):
+        return result(findings=Findings(reviews=(Review(say(words), parts),)))
+
+    def diagnosed(*mistakes):
+        return result(failed("values"), diagnoses=tuple(map(Diagnosis, mistakes)))
+
+    odd = result(failed("example"), behaviour="odd", first_fault=say("The sum goes wrong"))
+    results = {
+        "Ada": doubted("A small doubt", "report"),
+        "Bob": doubted("A large doubt", "code"),
+        "Chloé": diagnosed("sign", "no-offset"),
+        "Dan": diagnosed("sign"),
+        "Eve": odd,
+        "Fay": odd,
+        "Gus": result(failed("values"), failed("learns"), failed("example"), behaviour="other"),
+    }
+    for name, outcome in results.items():
+        yield graded(outcome, Author(name[:3].lower(), name))
+    yield score(RUBRIC, None, Author("hal", "Hal"), fault="The disk is full.")
+    yield score(RUBRIC, None, Author("ivy", "Ivy"))

@@ -1,0 +1,93 @@
+import shlex
+
+import lxml.html
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from msgspec.structs import replace
+
+from grader.feedback import Overview, class_page
+from grader.feedback.staff import settling_command
+from grader.results import Author, Findings, Raised, Review
+from grader.scoring import OpenReview, score
+from tests.support.feedback import HOSTILE, RUBRIC, a_class, failed, graded, result, say, texts
+
+
+@pytest.fixture(scope="module")
+def page():
+    return class_page(RUBRIC, a_class(), folder="my grades")
+
+
+def test_the_figures_leave_out_those_without_a_grade(page):
+    figures = texts(page, "//dl[@class='figures']//dd")
+    assert figures == ["7 / 9", "17.5 / 20", "16.07 / 20", "2", "1", "1"]
+
+
+def test_reviews_come_by_points_at_stake_with_their_command(page):
+    assert texts(page, "//*[@class='review']//p") == ["A large doubt", "A small doubt"]
+    assert texts(page, "//pre")[0] == 'grader adjust "my grades" bob --close say'
+
+
+def test_the_ungraded_come_with_the_cause_and_the_missing_by_name(page):
+    assert texts(page, "//*[@id='ungraded']/following-sibling::ul[1]/li") == [
+        "Hal The disk is full."
+    ]
+    assert texts(page, "//*[@id='missing']/following-sibling::ul[1]/li") == ["Ivy"]
+
+
+def test_mistakes_are_counted_commonest_first_with_who_made_them(page):
+    ranking = "//ul[@class='ranking']"
+    assert texts(page, f"{ranking}//summary") == ["The step climbs 2", "The offset is left out 1"]
+    assert texts(page, f"{ranking}/li[1]//a") == ["Chloé", "Dan"]
+
+
+def test_undiagnosed_failures_that_behave_alike_are_grouped(page):
+    first, second = texts(page, "//section[h2/@id='alike']/ul/li")
+    assert first == "2 students The sum goes wrong EveFay"
+    assert second.startswith("1 student ")
+
+
+def test_a_pass_rate_is_among_those_who_met_the_check(page):
+    assert texts(page, "//*[@class='rates']//td[2]")[:3] == ["100%", "57%", "57%"]
+
+
+def test_each_row_links_to_both_pages(page):
+    assert texts(page, "//tbody/tr[1]//@href") == ["staff/ada.html", "feedback/ada.html"]
+
+
+def test_an_empty_class_has_a_page():
+    assert "Personne n’a encore de note" in class_page(RUBRIC, [], "fr")
+
+
+def test_a_students_text_stays_text():
+    def structure(words):
+        outcome = result(
+            failed("values", raised=Raised(words, words)),
+            findings=Findings(reviews=(Review(say(words)),)),
+            behaviour=words,
+        )
+        student = Author(words, f"{words}!")
+        grades = [graded(outcome, student), score(RUBRIC, None, student, fault=words)]
+        tree = lxml.html.fromstring(class_page(RUBRIC, grades))
+        return [(element.tag, element.keys()) for element in tree.iter()]
+
+    assert structure(HOSTILE) == structure("harmless")
+
+
+@given(st.text(min_size=1) | st.text("a '\"$`&;%!-\\", min_size=1))
+def test_an_id_is_one_harmless_word_of_a_command(student):
+    command = settling_command("out", student, OpenReview("key", say(""), (), 1))
+    assert shlex.split(command)[3] in (student, "STUDENT")
+    assert not set(command) & set("$`&;%!|<>^\\\n")
+
+
+@given(st.floats(0.5, 1000), st.lists(st.floats(0, 1), max_size=20))
+def test_every_grade_falls_in_one_bin_whatever_the_scale(scale, shares):
+    rubric = replace(RUBRIC, settings=replace(RUBRIC.settings, scale=scale))
+    overview, full_marks = Overview(rubric), graded(result(), rubric=rubric)
+    for share in (*shares, 1):
+        overview.add(replace(full_marks, score=share * full_marks.max_score))
+    bins = overview.distribution
+    assert sum(each.students for each in bins) == len(shares) + 1
+    assert bins[-1].students >= 1
+    assert (bins[0].low, bins[-1].high) == (0, pytest.approx(scale, abs=1e-5))
