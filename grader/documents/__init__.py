@@ -1,17 +1,33 @@
 """Reports, answers and figures in any format, and the helpers that checks judge them with."""
 
+from grader.documents.answers import Question, answers_in
 from grader.documents.capped import start_reader
+from grader.documents.gallery import Gallery, Kind, sort_figures
 from grader.documents.model import Document, Documents, Figure, Paragraph, Plot, Sentence
 from grader.documents.reading import given_by, read_documents
+from grader.documents.sections import Outline, Report
+from grader.documents.sentences import plain
+from grader.documents.topics import Passage, Topic, Words
 
 __all__ = [
     "Document",
     "Documents",
     "Figure",
+    "Gallery",
+    "Kind",
+    "Outline",
     "Paragraph",
+    "Passage",
     "Plot",
+    "Question",
+    "Report",
     "Sentence",
+    "Topic",
+    "Words",
+    "answers_in",
     "given_by",
+    "plain",
     "read_documents",
+    "sort_figures",
     "start_reader",
 ]

@@ -26,6 +26,7 @@ ENDS_PLOT = re.compile(r"\.(?:savefig|show)\(")
 DEFINITION = re.compile(r"\s*def (\w+)")
 PICTURE_NAME = re.compile(r"""([^"'/\\\n]{1,120})\.(?:png|jpe?g|svg|pdf|gif|webp|eps)["']""", re.I)
 HOLE = re.compile(r"\{[^{}]*\}|%\w")
+COVER = 4
 MAX_LINE = 400
 MAX_PLOTS = 300
 
@@ -53,11 +54,13 @@ def placed_pictures(file: str, blocks: Sequence[Block]) -> Iterator[Figure]:
     kinds = [block.kind for block in blocks]
     pairs = list(zip(kinds, kinds[1:], strict=False))
     captions_above = pairs.count(("caption", "picture")) > pairs.count(("picture", "caption"))
-    for block in (*blocks, Block("text")):
+    for index, block in enumerate((*blocks, Block("text"))):
         if block.kind == "picture":
             run.append(block)
             continue
         below = block.text if block.kind == "caption" else ""
+        if index <= COVER < len(blocks) / 3 and not (above or below):  # the school's logo
+            run = [picture for picture in run if picture.text or picture.code or not picture.data]
         for picture in run:
             words = dict.fromkeys(filter(None, (above if captions_above else below, picture.text)))
             beside = f"{heading}\n{before}"

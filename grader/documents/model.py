@@ -44,6 +44,10 @@ class Sentence(Record, frozen=True):
     """It comes from a handout."""
     prose: bool = False
     """It is the student's own, and states something."""
+    title: bool = False
+    """It is in a line that the format marks as a heading."""
+    lead: str = ""
+    """The few words that lead to it, such as a table's header or "XOR:", in plain form."""
 
 
 class Paragraph(Record, frozen=True):
@@ -51,6 +55,8 @@ class Paragraph(Record, frozen=True):
     sentences: tuple[Sentence, ...]
     level: int = 0
     """From 1 for a heading that the format marks as one; else 0."""
+    item: bool = False
+    """It is behind a bullet, or is a row of a table."""
 
 
 class Document(Record, frozen=True):

@@ -1,10 +1,12 @@
 """Cuts French and English into sentences, and tells those that state something."""
 
 import re
-from collections.abc import Iterable, Set
+from collections import Counter
+from collections.abc import Iterable, Iterator, Set
+from typing import NamedTuple
 
 from grader.documents.handouts import copied_words, words_of
-from grader.documents.model import Block, Paragraph, Sentence
+from grader.documents.model import BOLD, Block, Paragraph, Sentence
 from grader.text import fold
 
 END = re.compile(
@@ -32,6 +34,10 @@ LINK = re.compile(
     |is|are|was|were|be|been|has|have|had|can|cannot|could|does|do|did|we|i|it|they|this|these|that
     |not|no|yes|which|if|because|but|so|then|when|while|with|without|for|by|from|at|as|into|after
     |before|than|more|less|too|very|only|through|between|never|always|uses?|gives?|needs?|makes?
+    |(?:help|work|fail|solve|learn|converge|drop|fall|rise|beat|fit|overfit|stall|hurt|fix)(?:s|ed)
+    |(?:improve|reduce|increase|decrease|reache|remain|stay|prevent|add|keep|get|take|show)(?:s|e?d)
+    |aide|marche|echoue|resout|resolu|apprend|appris|converge|baisse|monte|suffit|reduit|ameliore
+    |donne|atteint|evite|calcule|applique|utilise|diminue|augmente|stagne|limite
     )\b|[=→⇒≈<>]""",
     re.VERBOSE,
 )
@@ -64,10 +70,23 @@ PROMISE = re.compile(
     |\b(?:we|i)\ (?:will|shall|are\ going\ to|am\ going\ to)\ (?:\w+\ )?
       (?:present|describe|discuss|talk|see|cover|explain|look)
     |\b(?:we|i)\ (?:\w+\ )?(?:discuss|talk\ about)\b
+    |\b(?:nous\ presentons|we\ present|here\ we\ (?:describe|report)|sera\ (?:\w+\ )?question)\b
+    |\b(?:cette|la\ presente)\ (?:section|partie|introduction|conclusion)\ \w+ra\b
+    |\b(?:de\ cette|of\ this)\ (?:section|partie|part)\ (?:est|is)\b
+    |\b(?:sera|seront)\ (?:\w+\ )?(?:analyse|commente|explique|ajoute|traite)e?s?\b
+    |\bwill\ be\ (?:\w+\ )?(?:analy[sz]ed|explained|shown|given|reported)\b
     |\b(?:sera|seront|est|sont)\ (?:\w+\ )?(?:presente|decrit|aborde|discute|detaille|evoque)e?s?\b
     |\b(?:will\ be|is|are)\ (?:\w+\ )?(?:presented|described|discussed|covered|detailed)\b""",
     re.VERBOSE,
 )
+NOT_DONE = re.compile(
+    r"""\b(?:pas|not|didn'?t|haven'?t|never)\ (?:encore\ |yet\ |pu\ |ete\ |been\ |get\ to\ )*
+    (?:test|etudi|stud|trait|essay|tried|try|abord|cover|explor|fait|faite|done|look|regard|trac|plot
+    |implement|investigat|examin|mesur|measur)(?!.*(?:[;:]|\b(?:mais|but|qui|which|though)\b))""",
+    re.VERBOSE,
+)
+SHORT = 70
+PASTED = 3
 COPIED = 0.75
 # In a file that is mostly a handout, less is enough: its formulas break the runs of words.
 COPIED_IN_HANDOUT = 0.4
@@ -93,7 +112,8 @@ def is_filler(text: str) -> bool:
         text.rstrip('"”»)* ').endswith("?")
         or CODE.match(text)
         or ORDER.match(text)
-        or PLACEHOLDER.search(text)
+        or (len(text) < 4 * SHORT and PLACEHOLDER.search(text))
+        or (len(text) < 2 * SHORT and NOT_DONE.search(text))
         or (PROMISE.search(text) and len(NUMBER.findall(text)) < 2)
     )
 
@@ -126,41 +146,57 @@ def paragraphs_of(
     file: str, blocks: Iterable[Block], ngrams: Set[int]
 ) -> tuple[tuple[Paragraph, ...], bool]:
     """The paragraphs of a file, and whether the file is mostly a handout."""
-    cut = []
-    total = total_copied = 0
-    for block in blocks:
-        bullet = BULLET.match(block.text)
-        text = " ".join(block.text[bullet.end() if bullet else 0 :].replace("|", " ").split())
-        pieces = []
-        for piece in split_sentences(text):
-            form = plain(piece)
-            words = words_of(form)
-            copied = copied_words(words, ngrams)
-            total, total_copied = total + len(words), total_copied + copied
-            pieces.append((piece, form, copied / max(1, len(words))))
-        if pieces:
-            cut.append((text, block.level, bool(bullet), pieces))
-    handout = total_copied > max(150, 0.6 * total)
+    cut = [(block, pieces) for block in blocks if (pieces := list(_pieces(block.text, ngrams)))]
+    every = [piece for _, pieces in cut for piece in pieces]
+    handout = sum(p.copied for p in every) > max(150, 0.6 * sum(p.words for p in every))
     enough = COPIED_IN_HANDOUT if handout else COPIED
+    times = Counter(piece.plain for piece in every)
 
     paragraphs = []
-    heading = ""
-    seen: set[str] = set()
-    for text, level, is_item, pieces in cut:
+    heading = lead = ""
+    marked = False
+    for block, pieces in cut:
+        title, item = bool(block.level), bool(BULLET.match(block.text))
         sentences = []
-        for piece, form, share in pieces:
-            # A sentence that is pasted again under each heading counts once.
-            again = len(form) > 60 and form in seen
-            seen.add(form)
-            prose = not (level or again or share >= enough) and is_prose(form)
-            sentences.append(Sentence(piece, form, file, heading, share >= enough, prose))
-        if level or (not is_item and len(sentences) == 1 and _is_bare_title(sentences[0])):
-            heading = " ".join(sentence.plain for sentence in sentences)
-        paragraphs.append(Paragraph(text, tuple(sentences), level))
+        for piece in pieces:
+            copied = piece.copied >= enough * max(1, piece.words)
+            # The same sentence pasted under each heading says nothing under any.
+            pasted = piece.words > 5 and times[piece.plain] >= PASTED
+            prose = not (title or pasted or copied) and is_prose(piece.plain)
+            if handout and "=" in piece.plain and not GRAMMAR.search(piece.plain):
+                copied, prose = True, False
+            sentences.append(
+                Sentence(piece.text, piece.plain, file, heading, copied, prose, title, lead)
+            )
+            if not prose and len(piece.text) < SHORT:
+                lead = piece.plain
+        if title or (not (item or marked) and len(sentences) == 1 and _is_title(sentences[0])):
+            heading, lead = " ".join(sentence.plain for sentence in sentences), ""
+            marked = 1 < block.level < BOLD or (marked and title)
+        elif sentences[-1].prose and sentences[-1].text.endswith(".") and not item:
+            lead = ""
+        text = " ".join(piece.text for piece in pieces)
+        paragraphs.append(Paragraph(text, tuple(sentences), block.level, item))
     return tuple(paragraphs), handout
 
 
-def _is_bare_title(line: Sentence) -> bool:
+class _Piece(NamedTuple):
+    text: str
+    plain: str
+    words: int
+    copied: int
+
+
+def _pieces(text: str, ngrams: Set[int]) -> Iterator[_Piece]:
+    bullet = BULLET.match(text)
+    text = " ".join(text[bullet.end() if bullet else 0 :].replace("|", " ").split())
+    for sentence in split_sentences(text):
+        form = plain(sentence)
+        words = words_of(form)
+        yield _Piece(sentence, form, len(words), copied_words(words, ngrams))
+
+
+def _is_title(line: Sentence) -> bool:
     first = next((letter for letter in line.text if letter.isalpha()), "")
-    short = len(line.text) < 70 and not line.text.endswith((".", ",", ";"))
+    short = len(line.text) < SHORT and not line.text.endswith((".", ",", ";"))
     return short and first.isupper() and not line.prose and "=" not in line.text

@@ -1,0 +1,76 @@
+"""The five kinds of figure, and the comparison with the simple perceptron."""
+
+from assignment.prose import findings
+
+from grader.judge import check, fail, msg, once, review, show
+from grader.results import Picture
+
+
+def shows(hand_in, kind):
+    gallery = findings.gallery(hand_in)
+    if shown := gallery.shown.get(kind):
+        show(shown.evidence.quote(msg("figures.evidence")))
+        show_thumbnail(shown, findings.FIGURES[kind])
+        return
+    ask_about_unknown_pictures(hand_in)
+    if code := gallery.drawn.get(kind):
+        show(code.quote(msg("figures.code")))
+        fail(msg("figures.only-code"), credit=0.5)
+    fail(msg("figures.missing"))
+
+
+def show_thumbnail(shown, label):
+    if shown.jpeg:
+        show(Picture(label, shown.figure.file, shown.jpeg))
+
+
+@once
+def ask_about_unknown_pictures(hand_in):
+    """Called only when a kind is missing, since only then could they change the points."""
+    if unknown := findings.gallery(hand_in).unknown:
+        files = sorted({shown.figure.file for shown in unknown})
+        review(msg("figures.unknown-kind", files=files), parts=("figures",))
+    for shown in unknown:
+        show_thumbnail(shown, msg("figures.kind.unknown"))
+
+
+@check(part="figures", points=0.8, fr="Une figure montre une surface de décision")
+def test_figure_decision(hand_in):
+    """A figure shows a decision surface."""
+    shows(hand_in, "decision")
+
+
+@check(part="figures", points=0.8, fr="Une figure montre des courbes d’apprentissage")
+def test_figure_curves(hand_in):
+    """A figure shows learning curves."""
+    shows(hand_in, "curves")
+
+
+@check(part="figures", points=0.8, fr="Une figure montre les poids appris")
+def test_figure_weights(hand_in):
+    """A figure shows the learned weights."""
+    shows(hand_in, "weights")
+
+
+@check(part="figures", points=0.8, fr="Une figure compare des architectures")
+def test_figure_architectures(hand_in):
+    """A figure compares architectures."""
+    shows(hand_in, "architectures")
+
+
+@check(part="figures", points=0.8, fr="Une figure montre le sur-apprentissage")
+def test_figure_overfitting(hand_in):
+    """A figure shows overfitting."""
+    shows(hand_in, "overfitting")
+
+
+@check(part="figures", points=1, fr="Le réseau est comparé au perceptron simple")
+def test_figure_comparison(hand_in):
+    """The network is compared with the simple perceptron."""
+    if passage := findings.comparison(hand_in):
+        show(passage.quote(msg("report.evidence")))
+    elif "comparison" in findings.gallery(hand_in).shown | findings.gallery(hand_in).drawn:
+        shows(hand_in, "comparison")
+    else:
+        ask_about_unknown_pictures(hand_in)
+        fail(msg("figures.no-comparison"))

@@ -1,0 +1,51 @@
+"""What the rules find in the hand-in being graded, worked out once for all the checks."""
+
+from grader.documents import Gallery, Passage
+from grader.judge import HandIn, msg, once, review
+
+from .figures import find_figures, written_comparison
+from .questions import find_answers
+from .report import Verdicts, Work, judge_report, work_of
+
+SECTIONS = {
+    "introduction": msg("report.section.introduction"),
+    "methods": msg("report.section.methods"),
+    "results": msg("report.section.results"),
+    "discussion": msg("report.section.discussion"),
+    "conclusion": msg("report.section.conclusion"),
+}
+FIGURES = {
+    "decision": msg("figures.kind.decision"),
+    "curves": msg("figures.kind.curves"),
+    "weights": msg("figures.kind.weights"),
+    "architectures": msg("figures.kind.architectures"),
+    "overfitting": msg("figures.kind.overfitting"),
+    "comparison": msg("figures.kind.comparison"),
+}
+
+
+@once
+def work(hand_in: HandIn) -> Work:
+    for unread in hand_in.documents.unread:
+        review(unread, parts=("report", "questions", "figures"))
+    return work_of(hand_in.documents)
+
+
+@once
+def verdicts(hand_in: HandIn) -> Verdicts:
+    return judge_report(work(hand_in))
+
+
+@once
+def answers(hand_in: HandIn) -> dict[str, Passage]:
+    return find_answers(work(hand_in))
+
+
+@once
+def gallery(hand_in: HandIn) -> Gallery:
+    return find_figures(hand_in.documents, work(hand_in))
+
+
+@once
+def comparison(hand_in: HandIn) -> Passage | None:
+    return written_comparison(work(hand_in))

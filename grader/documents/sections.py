@@ -1,0 +1,222 @@
+"""Finds a report's sections by the names of their headings, however those are typed."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from grader.documents.model import BOLD, Document, Paragraph, Sentence
+from grader.documents.topics import Words
+
+NUMBERING = re.compile(
+    r"\W*(?:(?:partie|part|section|chapitre|chapter) )?"
+    r"(?:(\d{1,2}(?:\.\d{1,2})*)(?!\d)|(?:[ivx]{1,4}|[a-h])(?= ?[-.)/:–—]| [a-z]{5}))?\W*"
+    r"(?:(?:les?|la|the|nos|notre|mes|our|my) |l')?"
+)
+SUBTITLE = re.compile(r"\s*(?::|[-–—] |\.\s|\.$|\()")
+CONJUNCTION = re.compile(r" (?:et|and|&) | ?[/,] ?")
+LEADER = re.compile(r"(?:\. ?){4}")
+BARE, RUN_IN = BOLD + 1, BOLD + 2
+ASIDE = ""
+
+
+class Heading(NamedTuple):
+    depth: tuple[int, int]
+    """How it is set, then how deep its number goes. Less is more important."""
+    names: tuple[str, ...] = ()
+    loose: bool = False
+    numbered: bool = False
+
+
+@dataclass
+class Report:
+    """A file, or one of the reports that follow each other in it."""
+
+    file: str
+    sentences: list[Sentence] = field(default_factory=list)
+    sections: dict[str, list[Sentence]] = field(default_factory=dict)
+    """By id, for each heading that was found, even with nothing under it."""
+
+
+@dataclass(frozen=True)
+class Outline:
+    """The sections that a report should have, in order, each with the words that may head it."""
+
+    sections: Mapping[str, Words]
+    loosely: Mapping[str, Words] = field(default_factory=dict)
+    """Words that head a section only in a report that has no plainer heading for it."""
+    asides: Words = field(default_factory=lambda: Words(""))
+    """Headings of what belongs to no section, such as references."""
+
+    def reports_in(self, document: Document) -> list[Report]:
+        """A new report starts wherever the outline starts again."""
+        lines = [(paragraph, self._heading(paragraph)) for paragraph in document.paragraphs]
+        starts = self._starts([heading for _, heading in lines])
+        spans = zip(starts, [*starts[1:], None], strict=True)
+        reports = [
+            _report(document.file, lines[start:end], [*self.sections]) for start, end in spans
+        ]
+        for report in reports[:-1]:
+            # A table of contents: what follows its last line is not that section.
+            *listed, _ = [*report.sections.values()] or [[]]
+            if len(listed) >= 2 and not any(s.prose for section in listed for s in section):
+                report.sections.clear()
+        return reports
+
+    def _starts(self, headings: list[Heading | None]) -> list[int]:
+        first, last = [*self.sections][0], [*self.sections][-1]
+        starts = [0]
+        seen: dict[str, tuple[int, int]] = {}
+        for index, heading in enumerate(headings):
+            if heading is None or heading.loose:
+                continue
+            top = min(seen.values(), default=heading.depth)
+            again = first in heading.names and bool(seen.keys() - {first})
+            if last in seen and heading.depth[0] < RUN_IN:
+                again = again or any(name in seen for name in heading.names if name != last)
+            title = not heading.names and heading.depth[0] < min(top[0], BOLD)
+            # After an outline typed as a list, the real headings may be set in any way.
+            if (again and heading.depth <= max(top, (BARE, 0) if top[0] >= BOLD else top)) or (
+                title and len(seen) >= 3
+            ):
+                starts.append(index)
+                seen = {}
+            for name in filter(None, heading.names):
+                seen[name] = min(heading.depth, seen.get(name, heading.depth))
+        return starts
+
+    @cached_property
+    def _any_name(self) -> Words:
+        every = (*self.sections.values(), *self.loosely.values(), self.asides)
+        return Words("\n".join(words.source for words in every))
+
+    def _heading(self, paragraph: Paragraph) -> Heading | None:
+        first = paragraph.sentences[0]
+        text = " ".join(sentence.plain for sentence in paragraph.sentences[:3])[:200]
+        number = NUMBERING.match(text)
+        assert number  # every part of it is optional
+        text = text[number.end() :]
+        title, *rest = SUBTITLE.split(text, maxsplit=1)
+        level = paragraph.level or self._level_of_line(paragraph, title, text)
+        if not level:
+            return None
+        heading = Heading((level, (number[1] or "").count(".")), numbered=bool(number[1]))
+        # In a line of text, the name must be all that comes before the colon.
+        whole = level == RUN_IN or (level == BARE and not rest and first.prose)
+        pieces = _pieces(title)
+        if names := _names(self.sections, pieces, whole):
+            return heading._replace(names=names)
+        if paragraph.item:
+            return None
+        if level != RUN_IN and _names({ASIDE: self.asides}, pieces[:1], whole):
+            return heading._replace(names=(ASIDE,))
+        # "A short introduction", "Lab 2: results"
+        within = [name for name, words in self.sections.items() if words.occur_in(text[:60])]
+        names = () if whole else tuple(within)
+        names += _names(self.loosely, pieces, whole)
+        if names:
+            return heading._replace(names=tuple(dict.fromkeys(names)), loose=True)
+        return None if whole else heading
+
+    def _level_of_line(self, paragraph: Paragraph, title: str, text: str) -> int:
+        """Whether a line that is not marked as a heading could be one, or could start with one."""
+        words = title.split()
+        if not 0 < len(words) <= 6 or LEADER.search(text) or not self._any_name.occur_in(title):
+            return 0
+        initial = next(letter for letter in f"{paragraph.text}a" if letter.isalpha())
+        if initial.islower() and len(words) > 1:
+            return 0
+        closed = paragraph.text.endswith((".", ";", ",")) and text.rstrip(".") != words[0]
+        return RUN_IN if closed or len(text) > 90 else BARE
+
+
+def _pieces(title: str) -> list[str]:
+    return [_without_article(piece) for piece in CONJUNCTION.split(title.strip(" *#="))]
+
+
+def _without_article(text: str) -> str:
+    return re.sub(r"^\W*(?:(?:les?|la|the) |l')?", "", text).strip()
+
+
+def _names(sections: Mapping[str, Words], pieces: list[str], whole: bool) -> tuple[str, ...]:
+    def heads(words: Words, piece: str) -> bool:
+        found = words.pattern.match(piece)
+        return found is not None and not (whole and " " in piece[found.end() :])
+
+    return tuple(name for name, words in sections.items() if any(heads(words, p) for p in pieces))
+
+
+def _report(file: str, lines: list[tuple[Paragraph, Heading | None]], order: list[str]) -> Report:
+    report = Report(file)
+    plainest: dict[str, _Place] = {}
+    for index, (_, heading) in enumerate(lines):
+        for name in heading.names if heading and not heading.loose else ():
+            place = _Place(heading.depth, index)
+            plainest[name] = min(place, plainest.get(name, place))
+    plainest.pop(ASIDE, None)
+    stack: list[Heading] = []
+    for index, (paragraph, heading) in enumerate(lines):
+        if heading:
+            names = tuple(
+                name
+                for name in heading.names
+                if (_fits(name, index, plainest, order) if heading.loose else True)
+                and not (stack and _is_minor(name, heading, plainest))
+            )
+            # "Conclusion: it works" among the results does not end them.
+            inside = heading.depth[0] == RUN_IN and bool(stack) and stack[0].depth[0] < RUN_IN
+            if names or heading.depth[0] < RUN_IN:
+                stack = _enter(stack, heading._replace(names=names, loose=heading.loose or inside))
+        report.sentences += paragraph.sentences
+        for name in _open_sections(stack):
+            report.sections.setdefault(name, []).extend(paragraph.sentences)
+    return report
+
+
+class _Place(NamedTuple):
+    depth: tuple[int, int]
+    line: int
+
+
+def _fits(name: str, line: int, plainest: Mapping[str, _Place], order: list[str]) -> bool:
+    """A loose name fills a gap in the outline: "Architecture" among the results is no method."""
+    major = {other: place for other, place in plainest.items() if place.depth[0] < RUN_IN}
+    return name not in major and all(
+        (place.line < line) == (order.index(other) < order.index(name))
+        for other, place in major.items()
+    )
+
+
+def _is_minor(name: str, heading: Heading, plainest: Mapping[str, _Place]) -> bool:
+    """A small "Results" inside the methods is not the section, if a large one comes elsewhere."""
+    return (
+        not heading.loose and name in plainest and heading.depth > max(plainest[name].depth, (2, 0))
+    )
+
+
+def _enter(stack: list[Heading], heading: Heading) -> list[Heading]:
+    """The named headings that are still open after this one."""
+    above = [other for other in stack if other.depth < heading.depth]
+    level = [other for other in stack if other.depth == heading.depth and other.names != (ASIDE,)]
+    if heading.names and heading.names != (ASIDE,):
+        # A heading without a number may still follow one with a number, or the reverse.
+        peers = heading.depth[0] >= BOLD and not heading.loose
+        return [*(other for other in above if not (peers and other.depth[0] >= BOLD)), heading]
+    if heading.names:  # questions among the results stay among the results
+        return above if above else [*level, heading]
+    # Many students set all their headings alike, so only a number shows that a section is over.
+    closes = heading.numbered and heading.depth[0] < BOLD
+    if heading.depth[0] >= BOLD and not above and not level:
+        return stack
+    return [*above, *(other for other in level if not (closes and other.numbered))]
+
+
+def _open_sections(stack: list[Heading]) -> list[str]:
+    """The innermost heading's; one that is only loosely named leaves the outer one open too."""
+    names: dict[str, None] = {}
+    for heading in reversed(stack):
+        names |= dict.fromkeys(heading.names)
+        if not heading.loose:
+            break
+    return [name for name in names if name != ASIDE]

@@ -1,0 +1,104 @@
+"""The same report gets the same points in files that pandoc and LibreOffice really write."""
+
+import subprocess
+
+import pytest
+
+from grader.assignment import load_assignment, read_folder
+from tests.support.needs import require
+from tests.support.office import save_as
+from tests.support.reports import (
+    EARLIER_LAB,
+    FRENCH,
+    FRENCH_ANSWERS,
+    TERSE_ENGLISH,
+    judged,
+    report,
+    whole_hand_in,
+)
+
+LAB = load_assignment("mlp")
+MODEL = read_folder(LAB.reference)
+OUTLINE = "".join(f"{number}. {title}\n" for number, title in enumerate(FRENCH, 1))
+SOURCES = {
+    "whole": whole_hand_in()["rapport.md"].decode(),
+    "model": MODEL["REPORT.md"].decode(),
+    "terse": TERSE_ENGLISH,
+    "bold": f"{OUTLINE}\n{report('**{title}**')}{FRENCH_ANSWERS}",
+    "bare": report("{title}"),
+    "partial": EARLIER_LAB + "\n# TP 2\n\n" + report(sections=dict([*FRENCH.items()][1:3])),
+    "template": LAB.starter["REPORT.md"].decode(),
+}
+PICTURES = {name: data for name, data in (whole_hand_in() | MODEL).items() if name.endswith(".png")}
+BY_PANDOC = {
+    "docx": [],
+    "odt": [],
+    "html": ["--self-contained", "--metadata=pagetitle:-"],
+    "tex": [],
+    "ipynb": [],
+    "txt": ["--to=plain"],
+}
+BY_LIBREOFFICE = {"writer.pdf": "docx", "writer.docx": "odt", "writer.odt": "docx"}
+LOCKED = ("locked.pdf", "locked.docx", "locked.odt")
+MARKDOWN = "markdown+lists_without_preceding_blankline-blank_before_header"
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    require("pandoc", "soffice")
+    folder = tmp_path_factory.mktemp("formats")
+    for name, data in PICTURES.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_bytes(data)
+    for name, text in SOURCES.items():
+        for suffix, options in BY_PANDOC.items():
+            command = ["pandoc", "-s", "-f", MARKDOWN, "-o", f"{name}.{suffix}", *options]
+            subprocess.run(
+                command, input=text.encode(), cwd=folder, check=True, capture_output=True
+            )
+    conversions = [
+        (f"{name}.{source}", f"{name}.{target}", "")
+        for name in SOURCES
+        for target, source in BY_LIBREOFFICE.items()
+    ]
+    save_as(folder, conversions + [("terse.odt", name, "open sesame") for name in LOCKED])
+    return folder
+
+
+@pytest.mark.parametrize("suffix", [*BY_PANDOC, *BY_LIBREOFFICE])
+@pytest.mark.parametrize("name", SOURCES)
+def test_the_same_report_gets_the_same_points_in_every_format(folder, name, suffix):
+    linked = {path: data for path, data in PICTURES.items() if path in SOURCES[name]}
+    expected = judged({"report.md": SOURCES[name], **linked})
+    # Every other format must carry its pictures inside it.
+    files = {f"report.{suffix}": (folder / f"{name}.{suffix}").read_bytes()}
+    found = judged(files | linked if suffix == "tex" else files)
+    if suffix == "txt":
+        assert found.points[:2] == expected.points[:2]
+    else:
+        assert (found.lost, found.points) == (expected.lost, expected.points)
+    assert not found.reviews
+
+
+def test_the_sources_span_the_range_of_points():
+    points = {name: judged({"report.md": text}).report for name, text in SOURCES.items()}
+    assert points == dict.fromkeys(SOURCES, 15) | {"partial": 8.2, "template": 0}
+
+
+@pytest.mark.parametrize("name", LOCKED)
+def test_an_encrypted_file_goes_to_review_with_that_cause(folder, name):
+    (review,) = judged({name: (folder / name).read_bytes()}).reviews
+    assert review.message.args["cause"].id == "documents.cause.encrypted"
+
+
+@pytest.mark.parametrize("suffix", ["writer.pdf", "docx", "odt", "ipynb"])
+def test_a_file_cut_short_goes_to_review_as_damaged(folder, suffix):
+    data = (folder / f"whole.{suffix}").read_bytes()
+    (review,) = judged({f"report.{suffix}": data[: len(data) // 2]}).reviews
+    assert review.message.args["cause"].id == "documents.cause.damaged"
+
+
+def test_a_handout_is_recognised_in_another_format(folder):
+    handed_in = {"sujet.pdf": (folder / "model.writer.pdf").read_bytes()}
+    found = judged(handed_in, handouts={"sheet.docx": (folder / "model.docx").read_bytes()})
+    assert (found.points, found.reviews) == ((0, 0, 0), [])
