@@ -10,7 +10,9 @@ from typing import NamedTuple
 from grader.feedback.plots import round_step
 from grader.feedback.staff import staff_path
 from grader.results import Author, CheckInfo, Message, MistakeInfo, Raised, Result, Rubric
-from grader.scoring import Grade, OpenReview, part_maxima
+from grader.scoring import UNCONFIRMED, UNMARKED, Grade, OpenReview, part_maxima
+
+FEWEST_IN_BULK = 3
 
 
 class Row(NamedTuple):
@@ -93,6 +95,18 @@ class Overview:
         """Most points at stake first."""
         rows = (row for row in self.rows if row.reviews)
         return sorted(rows, key=lambda row: -row.reviews[0].at_stake)
+
+    @property
+    def like_reviews(self) -> list[tuple[OpenReview, int]]:
+        """One review of each sort that a single command can close for many, and for how many."""
+        groups: dict[object, dict[str, OpenReview]] = defaultdict(dict)
+        for row in self.rows:
+            for review in row.reviews:
+                if review.kind != UNMARKED:
+                    sort = (review.kind, review.parts if review.kind == UNCONFIRMED else ())
+                    groups[sort][row.student.id] = review
+        large = (list(group.values()) for group in groups.values() if len(group) >= FEWEST_IN_BULK)
+        return [(reviews[0], len(reviews)) for reviews in sorted(large, key=len, reverse=True)]
 
     @property
     def causes(self) -> dict[str, list[Row]]:

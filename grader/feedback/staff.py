@@ -2,7 +2,7 @@
 
 import re
 
-from grader.scoring import UNMARKED, Grade, OpenReview, file_stem
+from grader.scoring import UNCONFIRMED, UNMARKED, Grade, OpenReview, file_stem
 
 
 def staff_path(grade: Grade) -> str:
@@ -10,13 +10,16 @@ def staff_path(grade: Grade) -> str:
     return f"staff/{file_stem(grade.student.id)}.html"
 
 
-def settling_command(folder: str, student: str, review: OpenReview) -> str:
+def settling_command(folder: str, student: str | None, review: OpenReview) -> str:
+    """Without a student, it settles the like reviews of the whole class."""
     if review.kind == UNMARKED:
-        options = ["--part", review.parts[0], "--points", "N", "--reason", "WHY"]
+        options = ["--part", _word(review.parts[0], "PART"), "--points N --reason WHY"]
+    elif review.kind == UNCONFIRMED:
+        options = ["--confirm", _word(review.parts[0], "PART")]
     else:
-        options = ["--close", review.kind]
-    folder = _word(folder.replace("\\", "/"), "DIR")
-    return " ".join(["grader adjust", folder, _word(student, "STUDENT"), *options])
+        options = ["--close", _word(review.kind, "KIND")]
+    who = [] if student is None else [_word(student, "STUDENT")]
+    return " ".join(["grader adjust", _word(folder.replace("\\", "/"), "DIR"), *who, *options])
 
 
 def _word(text: str, placeholder: str) -> str:

@@ -2,13 +2,16 @@ import shlex
 
 import lxml.html
 import pytest
+from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+from grader.cli import main
 from grader.feedback import Overview, class_page
 from grader.feedback.staff import settling_command
-from grader.results import Author, Findings, Raised, Review
+from grader.gradebook import Gradebook
+from grader.results import Author, Findings, Raised, Review, Submission
 from grader.scoring import OpenReview, score
 from tests.support.feedback import HOSTILE, RUBRIC, a_class, failed, graded, result, say, texts
 
@@ -26,6 +29,32 @@ def test_the_figures_leave_out_those_without_a_grade(page):
 def test_reviews_come_by_points_at_stake_with_their_command(page):
     assert texts(page, "//*[@class='review']//p") == ["A large doubt", "A small doubt"]
     assert texts(page, "//pre")[0] == 'grader adjust "my grades" bob --close say'
+
+
+def test_the_commands_shown_do_settle_the_reviews(tmp_path):
+    parts = {
+        name: replace(part, mode=mode)
+        for (name, part), mode in zip(
+            RUBRIC.settings.parts.items(), ("suggested", "manual"), strict=True
+        )
+    }
+    rubric = replace(RUBRIC, settings=replace(RUBRIC.settings, parts=parts))
+    doubted = result(findings=Findings(reviews=(Review(say("A doubt")),)))
+    with Gradebook.for_grading(tmp_path, rubric) as book:
+        for student in ("Ada O'Hara", "bob", "chloé"):
+            attempt = book.add(Submission((Author(student),)), {"line.py": student.encode()})
+            book.finish(attempt, student, doubted)
+        commands = texts(class_page(rubric, book.grades(), folder=str(tmp_path)), "//pre")
+
+    def reviews_left_after(commands):
+        for command in commands:
+            words = shlex.split(command.replace("--points N", "--points 1"))
+            assert CliRunner().invoke(main, words[1:]).exit_code == 0, command
+        with Gradebook.open(tmp_path) as book:
+            return [len(grade.reviews) for grade in book.grades()]
+
+    assert reviews_left_after(commands[:3]) == [0, 3, 3]
+    assert reviews_left_after(commands[9:]) == [0, 1, 1]
 
 
 def test_the_ungraded_come_with_the_cause_and_the_missing_by_name(page):
