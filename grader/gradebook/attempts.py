@@ -84,19 +84,13 @@ class Attempts(Database):
         digest = digest_of(files)
         with self.transaction() as db:
             self.enrol(submission.authors)
+            self._replace_group(db, submission)
             latest = [self._latest_id(student) for student in team]
             alike = [a for a in self._load(latest) if a.digest == digest]
             if alike and len(set(latest)) == 1 and set(alike[0].students) == set(team):
                 return self._describe_again(db, alike[0], submission)
             for earlier in alike:
-                # The same files under another team correct the team: who is left out has no
-                # claim to this work.
-                dropped = [student for student in earlier.students if student not in team]
-                db.execute(
-                    f"DELETE FROM authors WHERE attempt = ? AND student IN {AMONG}",
-                    (earlier.id, json.dumps(dropped)),
-                )
-                touch(db, dropped)
+                _drop_authors(db, earlier, set(earlier.students) - set(team))
             _store_files(db, digest, files)
             [(number,)] = db.execute(
                 "INSERT INTO attempts (digest, submission, received) VALUES (?, ?, ?) RETURNING id",
@@ -245,6 +239,21 @@ class Attempts(Database):
         touch(db, attempt.students)
         return self._load([attempt.id])[0]
 
+    def _replace_group(self, db: sqlite3.Connection, submission: Submission) -> None:
+        """With no roster, an LMS's group stands for its members. They inherit all that it had."""
+        group, members = submission.origin.get("number"), [a.id for a in submission.authors]
+        if group is None or group in members:
+            return
+        found = {(*a.students, a.submission.origin.get("prefix")) for a in self.attempts_of(group)}
+        if found == {(group, submission.origin.get("prefix"))}:
+            for statement in (
+                "INTO authors SELECT ?, attempt, position FROM authors",
+                "INTO decisions SELECT number, ?, decision, undone_by, undone_at FROM decisions",
+            ):
+                rows = ((member, group) for member in members)
+                db.executemany(f"INSERT OR IGNORE {statement} WHERE student = ?", rows)
+            db.execute("DELETE FROM people WHERE id = ?", (group,))
+
     def _counting(self, condition: str = "1") -> str:
         """A query for each student and the attempts that may count for them."""
         if self.rubric.settings.policy.keep == "best":
@@ -300,6 +309,13 @@ class Attempts(Database):
 def describe(submission: Submission) -> bytes:
     """As stored. JSON keeps a time's offset; authors have a table, so that one can be erased."""
     return msgspec.json.encode(replace(submission, authors=()), order="sorted")
+
+
+def _drop_authors(db: sqlite3.Connection, attempt: Attempt, students: set[str]) -> None:
+    """The same files under another team correct the team: who is left out has no claim to them."""
+    rows = ((attempt.id, student) for student in students)
+    db.executemany("DELETE FROM authors WHERE attempt = ? AND student = ?", rows)
+    touch(db, students)
 
 
 def _store_files(db: sqlite3.Connection, digest: str, files: Files) -> None:

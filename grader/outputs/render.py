@@ -1,9 +1,9 @@
 """Renders the output folder from the gradebook, rewriting only what has changed."""
 
+import functools
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import cache
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -61,7 +61,7 @@ def sheet_lock(folder: Path) -> Path | None:
     return next((folder / name for name in SHEET_LOCKS if (folder / name).exists()), None)
 
 
-@cache
+@functools.cache
 def _renderer() -> str:
     """Changes with anything but the gradebook that could change a page."""
     templates = sorted(path for path in bundled("templates").rglob("*") if path.is_file())
@@ -162,7 +162,8 @@ class Run:
     def _write_student(self, grade: Grade, paths: list[Path]) -> None:
         data, page, staff = paths
         write_file(data, as_json(self.rubric, grade, self.say))
-        for path, render in ((page, feedback.student_page), (staff, feedback.staff_page)):
+        for_staff = functools.partial(feedback.staff_page, folder=str(self.folder))
+        for path, render in ((page, feedback.student_page), (staff, for_staff)):
             try:
                 content = render(self.rubric, grade).encode()
             # One page that we cannot draw must not cost the class theirs.

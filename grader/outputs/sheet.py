@@ -49,8 +49,13 @@ def manual_heading(part: str) -> str:
     return MANUAL + (part_heading(part) or "total")
 
 
+def unescape(text: str) -> str:
+    """Spreadsheets write a control character as `_x000D_`, which openpyxl leaves as it is."""
+    return re.sub(r"_x(00[01][0-9A-Fa-f])_", lambda match: chr(int(match[1], 16)), text)
+
+
 def storable(text: str) -> str:
-    return NOT_IN_XML.sub("", text)[:CELL_LENGTH]
+    return NOT_IN_XML.sub("", unescape(text))[:CELL_LENGTH]
 
 
 def gist(cell: object) -> str:

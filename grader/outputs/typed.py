@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 
 from grader.errors import UserError
-from grader.outputs.sheet import NOTE, SHEET, Edition, Written
+from grader.outputs.sheet import NOTE, SHEET, Edition, Written, unescape
 from grader.results import Record
 from grader.text import fold
 
@@ -53,7 +53,7 @@ def parse(content: bytes) -> Saved:
             "or move it away to get a new one."
         ) from None
     edition, written = _note(sheets.pop(NOTE, []))
-    decorated = any(re.search("comments|drawings", member.filename) for member in members)
+    decorated = any(re.search("comments|media/|charts/", member.filename) for member in members)
     for name in sorted(sheets, key=lambda name: name != "grades"):
         for place, row in enumerate(sheets[name]):
             keys = {column: key_of(cell.value) for column, cell in row.items()}
@@ -116,7 +116,8 @@ def _sheets(content: bytes) -> dict[str, list[dict[str, Typed]]]:
         column, line = _split(address)
         percent = cell.data_type == "n" and "%" in cell.number_format
         row = sheets.setdefault(sheet, {}).setdefault(line, {})
-        row[column] = Typed(address, cell.value, percent)
+        value = unescape(cell.value) if isinstance(cell.value, str) else cell.value
+        row[column] = Typed(address, value, percent)
     return {sheet: list(rows.values()) for sheet, rows in sheets.items()}
 
 

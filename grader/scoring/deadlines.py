@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
-from grader.results import Message, Record, msg
+from grader.results import Message, Record, Submission, msg
 from grader.scoring.decisions import Decision, Extend
 from grader.scoring.grade import Grade
 from grader.settings import Settings
@@ -24,13 +24,15 @@ def in_zone(lateness: Lateness, time: datetime) -> datetime:
 
 
 def due_for(
-    lateness: Lateness, team: Iterable[str], decisions: Iterable[Decision] = ()
+    lateness: Lateness, submission: Submission, decisions: Iterable[Decision]
 ) -> datetime | None:
-    """A team has the longest extension of its members. Staff's decision beats the settings."""
+    """The longest extension that the settings or the LMS give a member, unless staff set one."""
     if lateness.due is None:
         return None
     granted = [d.action.due for d in decisions if isinstance(d.action, Extend)][-1:]
-    listed = [lateness.extensions[member] for member in team if member in lateness.extensions]
+    listed = [lateness.extensions[a.id] for a in submission.authors if a.id in lateness.extensions]
+    if "due" in submission.origin:
+        listed.append(datetime.fromisoformat(submission.origin["due"]))
     return max(in_zone(lateness, time) for time in granted or listed or [lateness.due])
 
 

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec.structs import replace
 
-from grader.results import Author, Findings, Result, Review, Rubric, Submission, msg
+from grader.messages import engine_messages
+from grader.results import Author, Findings, Message, Result, Review, Rubric, Submission, msg
 from grader.scoring.deadlines import days_late, due_for
 from grader.scoring.decisions import AddPoints, Comment, Decision, Release, SetPoints
 from grader.scoring.grade import CheckScore, Grade, Line, PartScore
 from grader.scoring.points import check_scores, part_maxima, part_modes, scale_factor, tidy
 from grader.scoring.reviews import closed_keys, marks_of, open_reviews, part_review, review_key
-from grader.settings import Settings
 
 NOBODY = Author("")
 OUTDATED = "The assignment has checks that this hand-in has not met: run `grader grade` again."
@@ -35,9 +35,11 @@ def score(
     if result and any(c.part in judged and c.id not in checks for c in rubric.checks):
         result, checks, fault = None, {}, OUTDATED
 
-    team = submission.authors if submission else (student,)
-    due = due_for(settings.lateness, (member.id for member in team), decisions)
-    late_days = days_late(settings.lateness, due, submission.time if submission else None)
+    work = submission or Submission((student,))
+    due = due_for(settings.lateness, work, decisions)
+    # An LMS that calls it on time may know of an extension that we do not.
+    on_time = work.origin.get("on_time") == "1"
+    late_days = 0 if on_time else days_late(settings.lateness, due, work.time)
     max_score = tidy(sum(part_maxima(settings).values()))
     parts = _parts(rubric, checks if result else None, decisions, digest)
 
@@ -48,7 +50,7 @@ def score(
     total = auto_score = None
     lines: list[Line] = []
     if result:
-        lines = _penalties(settings, result.findings, late_days, max_score)
+        lines = _penalties(rubric, result.findings, late_days, max_score)
         auto_score = bounded((part.auto_score for part in parts.values()), lines)
         lines += [
             Line("staff", msg("scoring.added"), tidy(_share(d.action) * max_score))
@@ -62,9 +64,8 @@ def score(
         lines.append(Line("staff", msg("scoring.total-set"), tidy(total - so_far)))
 
     on_points = [*(result.findings.reviews if result else ())]
-    if result and submission and submission.time is None and settings.lateness.percent_per_day:
+    if result and work.time is None and not on_time and settings.lateness.percent_per_day:
         on_points.append(Review(msg("scoring.time-unknown")))
-    on_person = submission.reviews if submission else ()
     comments = [d.action.text for d in decisions if isinstance(d.action, Comment)]
     return Grade(
         student=student,
@@ -75,12 +76,12 @@ def score(
         parts={name: _tidy_part(part) for name, part in parts.items()},
         checks={k: CheckScore(c.part, tidy(c.score), tidy(c.max_score)) for k, c in checks.items()},
         lines=tuple(lines),
-        reviews=open_reviews(parts, on_points, on_person, decisions, digest),
+        reviews=open_reviews(parts, on_points, work.reviews, decisions, digest),
         by_staff=mark is not None,
         comment=comments[-1] if comments else "",
         result=result and replace(result, extracts={}),
         fault="" if result else fault,
-        partners=tuple(member for member in team if member.id != student.id),
+        partners=tuple(member for member in work.authors if member.id != student.id),
         submission=submission,
         due=due,
         late_days=late_days,
@@ -124,9 +125,16 @@ def _tidy_part(part: PartScore) -> PartScore:
     )
 
 
-def _penalties(settings: Settings, findings: Findings, days: int, max_score: float) -> list[Line]:
+def _deduction(rubric: Rubric, kind: str) -> Message:
+    own = f"deduction.{kind}"
+    known = own in rubric.messages or own in engine_messages()
+    return Message(own) if known else msg("scoring.deduction", kind=kind)
+
+
+def _penalties(rubric: Rubric, findings: Findings, days: int, max_score: float) -> list[Line]:
+    settings = rubric.settings
     lines = [
-        Line("deduction", msg("scoring.deduction", kind=kind), -tidy(cost * scale_factor(settings)))
+        Line("deduction", _deduction(rubric, kind), -tidy(cost * scale_factor(settings)))
         for kind in dict.fromkeys(findings.deductions)
         if (cost := settings.deductions.get(kind))
     ]

@@ -8,8 +8,9 @@ from datetime import UTC, datetime, timedelta, timezone
 import pytest
 
 from grader.errors import GraderFault, UserError
-from grader.gradebook import Gradebook, history
+from grader.gradebook import Gradebook, decide, history
 from grader.results import Author
+from grader.scoring import SetPoints
 from tests.support.gradebooks import change_rubric, hand_in, result, rubric, scores, submission
 
 
@@ -85,6 +86,14 @@ def test_someone_taken_out_of_a_team_does_not_keep_its_grade(book):
     hand_in(book, "a", "wrong", content=b"work")
     hand_in(book, "a", "right", content=b"work")
     assert scores(book) == {"a": 100, "right": 100, "wrong": None}
+
+
+def test_the_members_of_a_group_take_its_place_and_its_marks(book):
+    origin = {"number": "77", "prefix": "Group A_77"}
+    hand_in(book, "77", content=b"work", origin=origin)
+    decide(book, "77", [SetPoints(10, "essay")], by="ada", reason="why")
+    book.add(submission("a", "b", origin=origin), {"a.py": b"work"})
+    assert (scores(book), book.grade("b").final) == ({"a": 90, "b": 90}, True)
 
 
 def test_a_partner_keeps_the_joint_grade_when_the_other_goes_on_alone(book):

@@ -49,6 +49,20 @@ def test_an_extension_covers_the_team_and_nobody_else():
     assert handed_in(time, Extend(time)).score == 100
 
 
+@pytest.mark.parametrize(
+    ("origin", "time"),
+    [
+        ({"due": "2027-04-01T12:00:00"}, DUE_UTC + timedelta(days=2)),
+        ({"on_time": "1"}, DUE_UTC + timedelta(days=2)),
+        ({"on_time": "1"}, None),
+    ],
+)
+def test_what_the_lms_allows_is_not_charged(origin, time):
+    work = submission("a", time=time, origin=origin)
+    grade = score(rubric(lateness=DUE | {"percent_per_day": 10}), result(), submission=work)
+    assert (grade.score, grade.final) == (100, True)
+
+
 def test_an_unknown_time_goes_to_review_and_costs_nothing():
     grade = handed_in(None)
     assert (grade.score, [r.kind for r in grade.reviews]) == (100, ["scoring.time-unknown"])

@@ -1,0 +1,54 @@
+"""`grader similar`: hand-ins that are unusually alike."""
+
+import sys
+from contextlib import nullcontext
+from pathlib import Path
+
+import click
+
+from grader.errors import UserError
+from grader.feedback import printable
+from grader.gradebook import Gradebook
+from grader.outputs import SIMILARITY_PAGE, write_file
+
+PRINTED = 10
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@click.option(
+    "--against",
+    metavar="OLD_DIR",
+    type=click.Path(path_type=Path),
+    help="Also compare with this output folder, of an earlier year.",
+)
+@click.option(
+    "--show",
+    default=50,
+    show_default=True,
+    type=click.IntRange(0),
+    help="How many pairs the page puts side by side.",
+)
+def similar(folder: Path, against: Path | None, show: int) -> None:
+    """Write DIR/similarity.html: pairs whose code or report is unusually alike.
+
+    It is for staff only, and changes no grade.
+    """
+    from grader.similarity import search, similarity_page
+
+    with (
+        Gradebook.open(folder) as book,
+        Gradebook.open(against) if against else nullcontext() as old,
+    ):
+        if old and old.secret == book.secret:
+            raise UserError(f"{against} is the same gradebook as {folder}: leave --against out.")
+        found = search(book, old)
+        write_file(folder / SIMILARITY_PAGE, similarity_page(book.rubric, found, show).encode())
+    click.echo(f"{len(found.pairs)} alike pair(s) among {found.compared} hand-in(s).")
+    for pair in found.pairs[:PRINTED]:
+        first, second = (" + ".join(work.attempt.students) for work in (pair.first, pair.second))
+        line = f"  {pair.share:>4.0%} of the {pair.kind.name}: {first} and {second}"
+        click.echo(printable(line + " (earlier)" * pair.second.earlier, sys.stdout.encoding))
+    if found.ungraded:
+        click.echo(f"{found.ungraded} hand-in(s) are left out until they are graded.")
+    click.echo(printable(f"See {folder / SIMILARITY_PAGE}", sys.stdout.encoding))

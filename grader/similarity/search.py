@@ -1,0 +1,105 @@
+"""Searches a gradebook, and optionally an earlier one, for hand-ins that are unusually alike."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+
+from grader.documents.reading import handout_ngrams
+from grader.gradebook import Attempt, Gradebook
+from grader.loading.sources import read_sources
+from grader.results import Files
+from grader.similarity.fingerprints import (
+    CODE,
+    PROSE,
+    Hashes,
+    Kind,
+    every_hash,
+    fingerprints,
+    union,
+)
+from grader.similarity.pairs import alike
+
+KINDS = (CODE, PROSE)
+
+
+class Work(NamedTuple):
+    book: Gradebook
+    attempt: Attempt
+    earlier: bool
+    """It is from the gradebook that this one is held against."""
+
+    def texts(self, kind: Kind) -> dict[str, str]:
+        return self.book.extracts(self.attempt).get(kind.name, {})
+
+
+class Pair(NamedTuple):
+    kind: Kind
+    first: Work
+    second: Work
+    share: float
+    """Of what is particular to the shorter of the two."""
+    shared: Hashes
+
+
+class Search(NamedTuple):
+    pairs: list[Pair]
+    """The most alike first."""
+    compared: int
+    ungraded: int
+    """Hand-ins left out because they have no result yet."""
+
+
+def search(book: Gradebook, against: Gradebook | None = None) -> Search:
+    every = [*_works(book, earlier=False), *(_works(against, earlier=True) if against else ())]
+    works = [work for work in every if work.attempt.state == "graded"]
+    # Partners on any attempt, since a pair that splits up has still written the code together.
+    together = set(
+        book.query("SELECT a.student, b.student FROM authors a JOIN authors b USING (attempt)")
+    )
+
+    def may_pair(one: int, other: int) -> bool:
+        first, second = works[one], works[other]
+        if first.earlier or second.earlier:
+            # An LMS's numbers start afresh each year, so an equal id says nothing.
+            return first.earlier != second.earlier
+        ours, theirs = first.attempt.students, second.attempt.students
+        return not any((a, b) in together for a in ours for b in theirs)
+
+    given = {**(_given(against) if against else {}), **_given(book)}
+    pairs = [
+        Pair(kind, works[found.first], works[found.second], found.share, found.shared)
+        for kind in KINDS
+        for found in alike(kind, _own_fingerprints(kind, works, given), may_pair)
+    ]
+    pairs.sort(key=lambda pair: (-round(pair.share, 2), -len(pair.shared)))
+    return Search(pairs, len(works), len(every) - len(works))
+
+
+def _works(book: Gradebook, *, earlier: bool) -> Iterator[Work]:
+    counting = {grade.attempt for grade in book.grades()}
+    return (Work(book, a, earlier) for a in book.current_attempts() if a.id in counting)
+
+
+def _given(book: Gradebook) -> Files:
+    stored = book.blob("handouts")
+    files = msgspec.msgpack.decode(stored, type=dict[str, bytes]) if stored else {}
+    return {f"{book.folder.name}/{name}": content for name, content in files.items()}
+
+
+def _own_fingerprints(kind: Kind, works: Sequence[Work], given: Files) -> list[Hashes]:
+    """Less what students were given. The prose of a result is already without it."""
+    sheet: frozenset[int] = frozenset()
+    theirs = []
+    if kind is CODE:
+        sheet = handout_ngrams(tuple(given.items()))
+        for cells in read_sources(given, ())[0].values():
+            theirs.append(every_hash(kind, kind.tokens("\n".join(cell.text for cell in cells))))
+    found = []
+    for work in works:
+        own, from_sheet = fingerprints(kind, work.texts(kind).values(), sheet)
+        found.append(own)
+        theirs.append(from_sheet)
+    everyones = set(union(theirs).tolist())
+    return [np.array([h for h in own.tolist() if h not in everyones], np.int64) for own in found]

@@ -1,0 +1,101 @@
+"""`grader adjust`, with `show` and `forget`, beside a grader that holds the folder."""
+
+import shlex
+
+import pytest
+from click.testing import CliRunner
+
+from grader.cli import main
+from grader.gradebook import outgoing, record_sent
+from grader.results import Author, Choice, Review, msg
+from tests.support.gradebooks import book, change_rubric, hand_in, result, scores
+
+__all__ = ["book"]
+
+
+@pytest.fixture
+def grader(book):
+    files = ("old/net.py", "new/net.py", "new/main.py")
+    doubted = result("adds", reviews=[Review(msg("tie"))], files=files, graded_files=files[:1])
+    hand_in(book, Author("1", "Ada Lovelace"), Author("2", "Alan Turing"), outcome=doubted)
+    hand_in(book, Author("3", "Grace \x1b[2J Hopper"))
+
+    def run(line, status=0):
+        command, *rest = shlex.split(line)
+        outcome = CliRunner().invoke(main, [command, str(book.folder), *rest], color=True)
+        assert outcome.exit_code == status, outcome.output or outcome.exception
+        return outcome.output
+
+    return run
+
+
+def test_points_reach_the_team_the_files_and_the_history(book, grader):
+    said = grader("adjust lovelace --part essay --points 12,5 --reason 'Read by hand' --by Bob")
+    assert "2 (Alan Turing): 72.5 / 100 (was 80 / 100), 1 review(s) open" in said
+    assert "72.5" in (book.folder / "grades.csv").read_text("utf-8")
+    shown = grader("show 2")
+    assert "[1] essay set to 12.5 of 20 (reason: Read by hand), by Bob" in shown
+    assert "Files graded: old/net.py" in shown and "failed  0 / 20" in shown
+    grader("adjust 2 --undo")
+    assert scores(book) == {"1": 80, "2": 80, "3": 100}
+
+
+def test_a_whole_class_is_confirmed_closed_and_released(book, grader):
+    change_rubric(book, essay="suggested")
+    assert "3  scoring.unconfirmed" in grader("adjust")
+    assert "2  tie" in grader("adjust --confirm essay")
+    assert "No review is open" in grader("adjust --close tie --release")
+    assert all(grade.final and grade.released for grade in book.grades())
+
+
+def test_files_and_names_are_kept_for_the_next_grading(book, grader):
+    assert "--only 1" in grader("adjust 1 --use-file main.py")
+    grader("adjust 2 --map Net.fit=apprendre")
+    assert book.claim().choice == Choice(("new/main.py",), {"Net.fit": "apprendre"})
+
+
+def test_an_extension_to_a_day_lasts_until_its_end_in_the_courses_zone(book, grader):
+    change_rubric(book, lateness={"due": "2027-03-01T12:00:00", "timezone": "Europe/Paris"})
+    grader("adjust 3 --extend 2027-03-15")
+    assert book.grade("3").due.isoformat() == "2027-03-15T23:59:59+01:00"
+
+
+def test_a_changed_grade_may_go_once_accepted(book, grader):
+    record_sent(book, "moodle", [book.grade("3")])
+    grader("adjust 3 --add -2 --reason 'Copied figure' --accept-changes")
+    assert next(outgoing(book, "moodle", ["3"])).status == "accepted"
+
+
+@pytest.mark.parametrize(
+    ("line", "complaint"),
+    [
+        ("adjust --points 3 --reason x", "for one student"),
+        ("adjust --points 0 --reason x", "for one student"),
+        ("adjust 1", "Say what to change"),
+        ("adjust 1 --points 3", "need a reason"),
+        ("adjust 1 --points many --reason x", "--points"),
+        ("adjust 1 --part essay --reason x", "goes with --points"),
+        ("adjust 1 --points 3 --reason x --close typo", "no open review of the kind 'typo'"),
+        ("adjust 1 --use-file net.py", "not one file"),
+        ("adjust 1 --map Net", "NAME=THEIRS"),
+        ("adjust 1 --extend 2027-03-15", "no due date"),
+        ("adjust 1 --extend 03/04/2027", "2027-03-15"),
+        ("adjust 1 --undo 5", "no such decision"),
+        ("adjust 1 --clear", "nothing to clear"),
+        ("show nobody", "no student 'nobody'"),
+        ("show 1 --attempt 2", "1 attempt"),
+        ("forget ada", "whole name"),
+    ],
+)
+def test_a_wrong_call_says_why_and_changes_nothing(book, grader, line, complaint):
+    assert complaint in grader(line, status=2)
+    assert scores(book) == {"1": 80, "2": 80, "3": 100}
+
+
+def test_a_name_cannot_drive_the_terminal(grader):
+    assert "\x1b" not in grader("show 3") + grader("adjust 3 --comment Bravo")
+
+
+def test_forgetting_names_who_keeps_the_joint_work(book, grader):
+    assert "stay with 2" in grader("forget 'ada lovelace'")
+    assert scores(book) == {"2": 80, "3": 100}
