@@ -1,6 +1,8 @@
 """Finds the graded code in a hand-in by parsing it, and has the sandbox load it on demand."""
 
+from grader.loading.own_tests import find_tests
 from grader.loading.program import Program, find_program, payload_of
-from grader.loading.settling import settle
+from grader.loading.settling import doubts, settle
+from grader.loading.trials import try_faults
 
-__all__ = ["Program", "find_program", "payload_of", "settle"]
+__all__ = ["Program", "doubts", "find_program", "find_tests", "payload_of", "settle", "try_faults"]

@@ -1,8 +1,10 @@
 """A module's top-level statements, and the names that each one sets or alters."""
 
 import ast
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from grader.loading.repair import Damage, parse
 from grader.loading.sources import Cell
@@ -14,6 +16,7 @@ Import = ast.Import | ast.ImportFrom
 
 _BLOCKS = ("body", "handlers", "cases", "orelse", "finalbody")
 _FILLS = frozenset({"append", "extend", "insert", "update", "add", "setdefault", "register"})
+_ENROLS = re.compile("__init_subclass__|__subclasses__|metaclass")
 _ALTERS_ARGUMENT = frozenset({"setattr", "shuffle"})
 
 
@@ -32,6 +35,15 @@ class Module:
     definitions: dict[str, list[tuple[int, ast.stmt]]] = field(default_factory=dict)
     """Name → its `def` and `class` statements, each with the top-level statement around it."""
 
+    @cached_property
+    def attributes(self) -> dict[str, set[str]]:
+        """Word → each word that follows it after a dot, anywhere in the text."""
+        found: dict[str, set[str]] = {}
+        for cell in self.cells:
+            for owner, attribute in re.findall(r"\b(\w++)\.(?=(\w+))", cell.text):
+                found.setdefault(owner, set()).add(attribute)
+        return found
+
     def drop(self, name: str, index: int) -> None:
         """Act as if that statement did not define that name."""
         statement = self.statements[index]
@@ -39,13 +51,12 @@ class Module:
             binds=[other for other in statement.binds if other != name],
             changes=[other for other in statement.changes if other != name],
         )
-        for table, kept in (
-            (self.writers, [i for i in self.writers[name] if i != index]),
-            (self.definitions, [d for d in self.definitions[name] if d[0] != index]),
-        ):
-            table[name] = kept  # type: ignore[assignment]
-            if not kept:
-                del table[name]
+        self.writers[name] = [other for other in self.writers[name] if other != index]
+        self.definitions[name] = [other for other in self.definitions[name] if other[0] != index]
+        if not self.writers[name]:
+            del self.writers[name]
+        if not self.definitions[name]:
+            del self.definitions[name]
 
 
 def outline(path: str, cells: list[Cell]) -> Module:
@@ -62,14 +73,16 @@ def outline(path: str, cells: list[Cell]) -> Module:
                 pieces += [(cell.file, ast.unparse(one), one, in_main) for one in _split(node)]
             else:
                 pieces.append((cell.file, _text(lines, node), node, in_main))
-    effects = _Effects([node for _, _, node, _ in pieces])
+    effects = _Effects(
+        [node for _, _, node, _ in pieces], any(_ENROLS.search(c.text) for c in cells)
+    )
     for index, (file, text, node, in_main) in enumerate(pieces):
-        kind, binds, changes = effects.of(node)
+        kind, *names = effects.of(node)
         if in_main:
             kind = "script" if kind == "value" else kind
-        module.statements.append(Statement(file, first_line(node), text, kind, binds, changes))
+        module.statements.append(Statement(file, first_line(node), text, kind, *names))
         module.nodes.append(node)
-        for name in {*binds, *changes}:
+        for name in {name for group in names for name in group}:
             module.writers.setdefault(name, []).append(index)
         for inner in statements_in(node):
             if isinstance(inner, Definition):
@@ -175,7 +188,9 @@ def _call(node: ast.AST) -> ast.Call | None:
 class _Effects:
     """Tells what a statement does to the module's names, knowing which of them are variables."""
 
-    def __init__(self, nodes: Sequence[ast.stmt]) -> None:
+    def __init__(self, nodes: Sequence[ast.stmt], enrols: bool) -> None:
+        self.enrols = enrols
+        """Whether a base class keeps track of its subclasses."""
         self.code: dict[str, ast.AST] = {}
         self.variables: set[str] = set()
         self._written: dict[str, set[str]] = {}
@@ -186,31 +201,33 @@ class _Effects:
                 else:
                     self.variables.update(_bound(inner))
 
-    def of(self, node: ast.stmt) -> tuple[str, list[str], list[str]]:
-        """Its kind, the names that it sets, and those that it may set or alter."""
+    def of(self, node: ast.stmt) -> tuple[str, list[str], list[str], list[str]]:
+        """The last four fields of its `Statement`."""
         if isinstance(node, Import):
             dotted = "." in node.names[0].name and not node.names[0].asname
-            return ("import", [], _bound(node)) if dotted else ("import", _bound(node), [])
+            return ("import", [], _bound(node), []) if dotted else ("import", _bound(node), [], [])
         if isinstance(node, Definition):
-            return "definition", [node.name], sorted(self._registers(node) - {node.name})
+            return "definition", [node.name], sorted(self._registers(node) - {node.name}), []
         inside = list(statements_in(node))
         simple = len(inside) == 1 and not isinstance(node, ast.AugAssign)
         binds = _bound(node) if simple else []
-        sets = {name for inner in inside for name in _bound(inner)}
         filled = {name for inner in inside for name in self._filled(inner)}
-        touched = {name for inner in inside for name in self._touched(inner)}
+        changes = filled.union(*map(_bound, inside))
+        touched = set().union(*map(self._touched, inside))
         kind = "value"
-        if any(isinstance(inner, Definition | Import) for inner in inside):
-            kind = "value" if isinstance(node, ast.For | ast.While) else "definition"
-        if self._is_script(node, inside, touched - filled):
+        if self._is_script(node, inside, bool(filled)):
             kind = "script"
-        return kind, binds, sorted((sets | filled | touched) - {*binds, ""})
+        elif any(isinstance(inner, Definition | Import) for inner in inside):
+            kind = "definition"
+        return kind, binds, sorted(changes - {*binds}), sorted(touched - changes)
 
-    def _is_script(self, node: ast.stmt, inside: list[ast.AST], touched: set[str]) -> bool:
-        if touched:
-            return True
-        if isinstance(node, ast.For | ast.While):
-            return not any(self._filled(inner) for inner in inside)
+    def _is_script(self, node: ast.stmt, inside: list[ast.AST], fills: bool) -> bool:
+        if len(inside) > 1 and not fills:
+            calls = (root_name(call) for inner in inside if (call := _call(inner)))
+            return isinstance(node, ast.For | ast.While) or any(
+                name in self.variables or isinstance(self.code.get(name), Definition)
+                for name in calls
+            )
         if isinstance(node, ast.Assign) and (shadowed := set(_bound(node)) & self.code.keys()):
             # `f = cache(f)` is part of the definition; `relu = relu(x)` is a demonstration.
             arguments = getattr(node.value, "args", [])
@@ -242,7 +259,8 @@ class _Effects:
 
     def _registers(self, node: Definition) -> set[str]:
         """What its decorators alter: `@register("relu")`, `@method_of(Layer)`."""
-        names: set[str] = set()
+        bases = node.bases if self.enrols and isinstance(node, ast.ClassDef) else []
+        names = set(map(root_name, bases)) & self.code.keys()
         for decorator in node.decorator_list:
             names |= self._writes(root_name(decorator), decorator)
             if called_name(decorator) in _FILLS:

@@ -1,59 +1,214 @@
 """From a hand-in's files to what the sandbox needs to load its code. Nothing is run here."""
 
+import ast
+import re
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 from msgspec import Struct
 
 from grader.assignment import Assignment
-from grader.loading.outline import outline
-from grader.loading.sources import read_sources
-from grader.results import Choice, Files, Findings
+from grader.loading.choosing import Chooser, Version, blank_methods
+from grader.loading.outline import Function, Module, outline, statements_in
+from grader.loading.progress import progress
+from grader.loading.sources import data_files, read_sources
+from grader.loading.tracing import MAX_NOTES, USUAL_IMPORTS, Trace
+from grader.results import Choice, Files, Findings, Message, Review, msg
 from grader.settings.code import Code
+from grader.text import fold
+
+MAX_CANDIDATES = 12
+"""Classes tried, where one that the assignment asks for is missing."""
 
 
 class Program(Struct, frozen=True):
     payload: dict[str, Any]
+    """For the sandbox's `Namespace`."""
     files: Files
+    """The small files that the code names, to write in the sandbox."""
     findings: Findings
     graded_files: tuple[str, ...]
     sources: dict[str, str]
+    """The Python of each script and notebook."""
+    modules: Mapping[str, Module]
+    code: Code
+    untouched: frozenset[str]
+    """The assignment's names that are as blank as in the starter."""
+    candidates: tuple[tuple[str, str], ...]
+    """The file and name of each class that may be a missing one under another name."""
+    strays: tuple[str, ...]
+    """When all is untouched: written functions that are named like what was to be written."""
 
 
 def payload_of(source: str) -> dict[str, Any]:
     """The payload for one source, saved as student.py, with all its names in reach."""
-    return _find({"student.py": source.encode()}, Code(), {}).payload
+    program = _find({"student.py": source.encode()}, Code(), {}, {}, Choice())
+    names = program.modules["student.py"].writers
+    return program.payload | {"names": {name: ["student.py", name] for name in names}}
 
 
 def find_program(files: Files, assignment: Assignment, choice: Choice) -> Program:
-    return _find(files, assignment.settings.code, assignment.guest)
+    code = assignment.settings.code
+    to_write = _left_to_write(tuple(assignment.starter.items()), code.names)
+    return _find(files, code, assignment.guest, to_write, choice)
 
 
-def _find(files: Files, code: Code, guest: Files) -> Program:
+@lru_cache(maxsize=4)
+def _left_to_write(
+    starter: tuple[tuple[str, bytes], ...], names: tuple[str, ...]
+) -> Mapping[str, Sequence[str]]:
+    cells, _ = read_sources(dict(starter), names)
+    modules = {path: outline(path, each) for path, each in cells.items()}
+    return {name: blank_methods(modules, name) for name in names}
+
+
+def _find(
+    files: Files, code: Code, guest: Files, to_write: Mapping[str, Sequence[str]], choice: Choice
+) -> Program:
     cells, findings = read_sources(files, code.names)
     modules = {path: outline(path, each) for path, each in cells.items()}
-    homes = {name: path for path, module in modules.items() for name in module.definitions}
-    variables = {name: path for path, module in modules.items() for name in module.writers}
-    graded = {name: homes[name] for name in code.names if name in homes}
+    if files and not modules and not findings.reviews:
+        findings = doubt(msg("loading.no-code"))
+    members = _mapped_members(choice, code)
+    chooser = Chooser(modules, choice.files)
+    for name in code.supplied:
+        chooser.drop_blank(name)
+    chosen: dict[str, Version] = {}
+    # Later names build on earlier ones, and the copy that they use is evidence.
+    for name in reversed(code.names):
+        asked = to_write.get(name) or code.methods.get(name, ())
+        asked = [members.get(name, {}).get(method, method) for method in asked]
+        version = chooser.choose(choice.names.get(name, name), asked)
+        if version is None and name not in choice.names and (spelt := _respelt(name, modules)):
+            version = chooser.choose(spelt, asked)
+            findings += doubt(msg("loading.other-interface", changes=[f"{name} → {spelt}"]))
+        if version:
+            chosen[name] = version
+    homes = chooser.homes()
+    graded = {v.name: v.module.path for v in chosen.values() if v.name in v.module.definitions}
+    extensions = {name: chooser.extensions(version) for name, version in chosen.items()}
+
+    trace = Trace(modules, chooser.paths, homes, graded, code)
+    for name, version in chosen.items():
+        renamed = members.get(name, {}).values()
+        for path in (version.module.path, *extensions[name]):
+            trace.follow(path, version.name, [*code.methods.get(name, ()), *renamed])
+    graded_files = tuple(sorted(trace.files | {version.module.path for version in chosen.values()}))
+    if graded_files:
+        findings += Findings((msg("loading.graded", files=list(graded_files[:20])),))
+    findings += chooser.findings + trace.findings + _damage(modules, graded_files)
+    findings += _unmet(choice, modules, chosen)
+
     payload = {
         "sources": {cell.file: cell.text for each in cells.values() for cell in each},
-        "modules": {
-            path: {
-                "statements": [list(statement) for statement in module.statements],
-                "stars": module.stars,
-                "defines": list(module.definitions),
-                "first": [],
-            }
-            for path, module in modules.items()
-        },
-        "names": {name: [path, name] for name, path in (variables | homes).items()},
+        "modules": {path: _described(module) for path, module in modules.items()},
+        "names": {name: [v.module.path, v.name] for name, v in chosen.items()},
+        "extensions": extensions,
         "graded": graded,
         "homes": homes,
-        "imports": code.imports,
+        "imports": USUAL_IMPORTS | code.imports,
         "supplied": code.supplied,
-        "guest": {p[:-3]: c.decode() for p, c in guest.items() if p.endswith(".py")},
+        "guest": {path[:-3]: text.decode() for path, text in guest.items() if path.endswith(".py")},
         "adapter": code.adapter,
-        "members": {},
+        "members": members,
         "conventions": {},
     }
     sources = {path: "\n\n".join(cell.text for cell in each) for path, each in cells.items()}
-    return Program(payload, {}, findings, tuple(sorted(set(graded.values()))), sources)
+    untouched = frozenset(n for n, v in chosen.items() if not v.work and not extensions[n])
+    wanting = untouched or len(chosen) < len(code.names)
+    candidates = _candidates(chooser, homes, code) if wanting else ()
+    data = data_files(files, sources.values())
+    strays = _strays(modules, code, to_write) if len(untouched) == len(code.names) else ()
+    return Program(
+        payload, data, findings, graded_files, sources, modules, code, untouched, candidates, strays
+    )
+
+
+def doubt(message: Message) -> Findings:
+    """Tells the student, and asks staff to look."""
+    return Findings((message,), (Review(message),))
+
+
+def _described(module: Module) -> dict[str, Any]:
+    # `dataclass` reads these in the module's globals, without Python's own look-up.
+    marks = ("ClassVar", "InitVar", "KW_ONLY", "typing", "dataclasses")
+    return {
+        "statements": [list(statement) for statement in module.statements],
+        "stars": module.stars,
+        "defines": list(module.definitions),
+        "first": [name for name in marks if name in module.writers],
+    }
+
+
+def _mapped_members(choice: Choice, code: Code) -> dict[str, dict[str, str]]:
+    members: dict[str, dict[str, str]] = {}
+    for ours, theirs in choice.names.items():
+        owner, _, member = ours.partition(".")
+        if member and owner in code.names and member != (theirs := theirs.rpartition(".")[2]):
+            members.setdefault(owner, {})[member] = theirs
+    return members
+
+
+def _respelt(name: str, modules: Mapping[str, Module]) -> str | None:
+    """The one definition that differs from `name` only by case, accents, `_` or a plural."""
+
+    def key(word: str) -> str:
+        return re.sub(r"_|s$", "", fold(word))
+
+    wanted = key(name)
+    found = {each for m in modules.values() for each in m.definitions if key(each) == wanted}
+    return found.pop() if len(found) == 1 else None
+
+
+def _candidates(
+    chooser: Chooser, homes: Mapping[str, str], code: Code
+) -> tuple[tuple[str, str], ...]:
+    sizes = {}
+    for name, path in homes.items():
+        node = chooser.modules[path].definitions[name][-1][1]
+        known = name in chooser.chosen or name in code.supplied or name.startswith("Test")
+        if isinstance(node, ast.ClassDef) and not known:
+            sizes[path, name] = len(node.body)
+    return tuple(sorted(sizes, key=lambda found: (-sizes[found], found))[:MAX_CANDIDATES])
+
+
+def _strays(
+    modules: Mapping[str, Module], code: Code, to_write: Mapping[str, Sequence[str]]
+) -> tuple[str, ...]:
+    words = {method for methods in to_write.values() for method in methods}
+    found = {
+        name
+        for module in modules.values()
+        for name, definitions in module.definitions.items()
+        if name not in (*code.names, *code.supplied) and "test" not in name.lower()
+        for node in statements_in(definitions[-1][1], deep=True)
+        if isinstance(node, Function)
+        and any(word in node.name for word in words)
+        and progress(node)
+    }
+    return tuple(sorted(found)[:MAX_NOTES])
+
+
+def _damage(modules: Mapping[str, Module], graded_files: Sequence[str]) -> Findings:
+    ordered = sorted(modules.values(), key=lambda module: module.path not in graded_files)
+    damage = [each for module in ordered for each in module.damage][:MAX_NOTES]
+    return Findings(
+        tuple(
+            msg("loading.syntax-error", file=d.file, line=d.line, reason=d.reason) for d in damage
+        )
+    )
+
+
+def _unmet(
+    choice: Choice, modules: Mapping[str, Module], chosen: Mapping[str, Version]
+) -> Findings:
+    """A choice of staff's that points at nothing must not pass for a settled doubt."""
+    unmet = [path for path in choice.files if path not in modules]
+    for ours, theirs in choice.names.items():
+        owner, _, member = ours.partition(".")
+        word = theirs.rpartition(".")[2]
+        texts = (cell.text for module in modules.values() for cell in module.cells)
+        if owner not in chosen or (member and not any(word in text for text in texts)):
+            unmet.append(f"{ours} → {theirs}")
+    return Findings(reviews=(Review(msg("loading.unmet-choice", items=unmet)),) if unmet else ())

@@ -6,13 +6,12 @@ what was lost fails with the student's file and line.
 
 import ast
 import re
-import warnings
 from collections.abc import Iterator
 from itertools import pairwise
 
 from msgspec import Struct
 
-from grader.loading.sources import Cell
+from grader.loading.sources import Cell, try_parse
 
 MAX_DEPTH = 8
 """Blocks nested deeper are lost whole."""
@@ -61,13 +60,9 @@ def _spaces(text: str, tab: int) -> str:
 
 
 def _attempt(text: str) -> ast.Module | SyntaxError:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(text)
-    except SyntaxError as error:
-        return error
-    except (ValueError, RecursionError, MemoryError) as error:
-        return SyntaxError(str(error) or "too deeply nested")
+    tree = try_parse(text)
+    if isinstance(tree, SyntaxError):
+        return tree
     # Only the compiler refuses this slip of indentation, and it would take the whole class.
     for node in tree.body:
         for member in node.body if isinstance(node, ast.ClassDef) else ():

@@ -1,18 +1,97 @@
 """Loads a program in the sandbox once, before the checks, and says what needs a look."""
 
-from typing import Any
+from collections.abc import Iterable
+from typing import Annotated, Any
 
-from grader.loading.program import Program
-from grader.results import Findings, Review, msg
+import msgspec
+
+from grader.loading.program import Program, doubt
+from grader.results import Findings, Message, Outcome, Review, msg
+from grader.sandbox import Session, Stopped, StudentError
+
+Short = Annotated[str, msgspec.Meta(max_length=1000)]
+Several = Annotated[list[Short], msgspec.Meta(max_length=100)]
 
 
-def settle(program: Program, session: Any) -> Findings:
-    from grader.sandbox import Stopped, StudentError
+class Recognised(msgspec.Struct):
+    """What an assignment's adapter answers. It comes from the student's process."""
 
-    reviews = []
-    for name in program.payload["graded"]:
-        try:
-            session.student[name]
-        except (StudentError, Stopped):
-            reviews.append(Review(msg("loading.unloadable", name=name)))
-    return Findings(reviews=tuple(reviews))
+    names: dict[Short, tuple[Short, Short]] = {}
+    """The assignment's name → the file and name of the class that stands for it."""
+    members: dict[Short, dict[Short, Short]] = {}
+    conventions: dict[Short, Any] = {}
+    """Given back to the adapter's `adapt`."""
+    changes: Several = []
+    """Each difference, in code rather than words."""
+    lacking: Several = []
+
+
+def settle(program: Program, session: Session) -> Findings:
+    """Add what only running the code can tell to `program.payload`, and report it."""
+    if not program.modules:
+        return Findings()
+    code, payload = program.code, program.payload
+    findings = _recognise(program, session) if code.adapter else Findings()
+    if missing := [name for name in code.names if name not in payload["names"]]:
+        findings += doubt(msg("loading.not-found", names=missing))
+    elif program.strays and not payload["members"] and not findings.reviews:
+        findings += doubt(msg("loading.work-elsewhere", names=list(program.strays)))
+    for name, (_, theirs) in payload["names"].items():
+        # A variable may take minutes to compute, so it waits for the check that asks for it.
+        if theirs in payload["graded"] and name not in program.untouched:
+            try:
+                session.student[name]
+                if code.adapter:
+                    session.student[f"{code.adapter}.try_out"](name)
+            except (StudentError, Stopped) as error:
+                findings += doubt(msg("loading.unloadable", name=name, cause=cause_of(error)))
+                break
+    return findings
+
+
+def _recognise(program: Program, session: Session) -> Findings:
+    code, payload = program.code, program.payload
+    wanting = [n for n in code.names if n in program.untouched or n not in payload["names"]]
+    try:
+        answer = session.student[f"{code.adapter}.recognise"](wanting, program.candidates)
+        found = msgspec.convert(answer, Recognised)
+    except (StudentError, Stopped, msgspec.ValidationError):
+        return Findings()  # the checks will meet the same failure, and show it in its place
+    findings = Findings()
+    if found.lacking:
+        findings += doubt(msg("loading.not-found", names=found.lacking))
+    if not found.changes:
+        return findings
+    for name, (path, theirs) in found.names.items():
+        if name in wanting and (path, theirs) in program.candidates:
+            payload["names"][name] = [path, theirs]
+            payload["graded"][theirs] = path
+            findings += Findings((msg("loading.graded", files=[path]),))
+    for name, members in found.members.items():
+        if name in payload["names"]:
+            payload["members"][name] = members | payload["members"].get(name, {})
+    payload["conventions"] = found.conventions
+    session.fresh()
+    return findings + doubt(msg("loading.other-interface", changes=found.changes))
+
+
+def doubts(program: Program, outcomes: Iterable[Outcome]) -> Findings:
+    """After the checks: points that were lost for want of something that the student had."""
+    for outcome in outcomes:
+        if not (raised := outcome.raised):
+            continue
+        lacks = raised.type in ("ModuleNotFoundError", "ImportError", "FileNotFoundError")
+        if lacks or any(f"supplied {name}" in raised.text for name in program.code.supplied):
+            cause = cause_of(StudentError(raised))
+            return Findings(reviews=(Review(msg("loading.needs-more", cause=cause)),))
+    return Findings()
+
+
+def cause_of(error: StudentError | Stopped) -> Message:
+    if isinstance(error, Stopped):
+        return error.message
+    raised = error.raised
+    text = f"{raised.type}: {raised.text}"[:300]
+    if not raised.file:
+        return msg("loading.raised", error=text)
+    return msg("loading.raised-at", error=text, file=raised.file, line=raised.line)

@@ -1,10 +1,11 @@
 """The Python in a hand-in: scripts, and the code cells of notebooks."""
 
+import ast
 import json
 import re
 import textwrap
-from collections.abc import Iterator, Sequence
-from typing import Any
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec import Struct
 
@@ -17,11 +18,16 @@ MAX_NOTEBOOK_BYTES = 50_000_000
 """With its outputs. Its code counts as a script's does."""
 MAX_CODE = 2_000_000
 MAX_CELLS = 3_000
+MAX_DATA_BYTES = 5_000_000
+"""All the data files that the code names, together."""
 
 SCRIPTS = (".py", ".pyw", ".py.txt")
 _IPYTHON = re.compile(r"^[ \t]*(?:[%!?]|>>> |[\w, ]{1,80}=[ \t]*[%!]|[\w.]{1,80}\?+$)", re.M)
 _WRITES_FILE = re.compile(r"%%(?:writefile|file) +(?:-a +)?[\"']?([^\n\"']+\.py)\b")
 _RUNS_FILE = re.compile(r"^%run +(?:-\w +)*[\"']?(?:\./)?([\w/]+)(?:\.py|\.ipynb)?[\"']? *$", re.M)
+_PLAIN_MAGIC = re.compile(r"^(?:%[a-z_]+|![a-z]+)(?: .*)?$", re.M)
+_FILE_NAME = re.compile(r"""["'/\\]([\w -]{1,100}+(?:\.\w{1,8}){1,2})(?=["'])""")
+_NOT_DATA = (".png", ".jpg", ".jpeg", ".svg", ".pdf", ".ipynb")
 _TIMED = re.compile(r"^([ \t]*)%time[ \t]+", re.M)
 _WRAPS_PYTHON = re.compile(r"%%(?:time|timeit|capture|prun|ipytest|run_pytest)\b")
 
@@ -67,13 +73,13 @@ def read_sources(files: Files, names: Sequence[str]) -> tuple[dict[str, list[Cel
 
 def _code_cells(content: bytes) -> dict[int, str] | None:
     """Source by cell number, or None if this is no notebook."""
-    try:
-        notebook: Any = json.loads(decode(content))
-        if "cells" not in notebook:
-            import nbformat
+    import nbformat
 
-            # Converted without validation, which would refuse damaged or duplicate cell ids.
-            notebook = nbformat.convert(nbformat.reader.reads(json.dumps(notebook)), 4)
+    try:
+        # Not validated, since that refuses damaged or duplicate cell ids.
+        notebook = nbformat.from_dict(json.loads(decode(content)))  # type: ignore[no-untyped-call]
+        if "cells" not in notebook:
+            notebook = nbformat.convert(notebook, 4)  # type: ignore[no-untyped-call]
         return {
             number: "".join(cell.get("source") or "").encode(errors="replace").decode()
             for number, cell in enumerate(notebook["cells"], 1)
@@ -93,7 +99,57 @@ def _notebook(path: str, texts: dict[int, str]) -> Iterator[tuple[str, Cell]]:
         elif first.startswith("%%"):
             continue
         text = _TIMED.sub(r"\1", _RUNS_FILE.sub(_star_import, textwrap.dedent(text)))
-        yield module, Cell(f"{path} (cell {number})", text)
+        yield module, Cell(f"{path} (cell {number})", _as_python(text))
+
+
+def _as_python(text: str) -> str:
+    """A cell without IPython's syntax, line for line."""
+    if not _IPYTHON.search(text) or _parses(text):
+        return text
+    # Most notebooks have only `%matplotlib` or `!pip`, and nbconvert is slow to import.
+    plain = _PLAIN_MAGIC.sub("", text)
+    # IPython reads the whole cell again for each magic in it.
+    cost = len(_IPYTHON.findall(plain)) * len(plain)
+    if not 0 < cost <= 50_000 or _parses(plain):
+        return plain
+    from nbconvert.filters import ipython2python
+
+    code = text.lstrip("\n")
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            python: str = ipython2python(code)  # type: ignore[no-untyped-call]
+        return "\n" * (len(text) - len(code)) + python
+    except Exception:  # IPython's tokeniser gives up in several ways
+        return plain
+
+
+def _parses(text: str) -> bool:
+    return isinstance(try_parse(text), ast.Module)
+
+
+def try_parse(text: str) -> ast.Module | SyntaxError:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(text)
+    except SyntaxError as error:
+        return error
+    except (ValueError, RecursionError, MemoryError) as error:
+        return SyntaxError(str(error) or "too deeply nested")
+
+
+def data_files(files: Files, sources: Iterable[str]) -> dict[str, bytes]:
+    """The files that the code names in a string: at their own path, and by their name alone."""
+    named = {name for text in sources for name in _FILE_NAME.findall(text)}
+    found: dict[str, bytes] = {}
+    room = MAX_DATA_BYTES
+    folders = {path.partition("/")[0] for path in files if "/" in path}
+    for path in sorted(path for path in files if path.rpartition("/")[2] in named):
+        places = {path, path.rpartition("/")[2]} - folders - found.keys()
+        size = len(files[path]) * len(places)
+        if size <= room and len(found) < MAX_FILES and not path.lower().endswith(_NOT_DATA):
+            found |= dict.fromkeys(sorted(places), files[path])
+            room -= size
+    return found
 
 
 def _star_import(run: re.Match[str]) -> str:

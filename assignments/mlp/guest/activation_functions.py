@@ -4,20 +4,20 @@ Their layer was written against a class that we cannot see. So this one answers 
 method names, and its derivative takes either z or the activation f(z).
 """
 
+import re
+from collections import deque
+
 import numpy as np
 
-APPLY = ("activate", "activation", "forward", "compute", "evaluate", "function", "func", "f")
-APPLY += ("call", "appliquer", "activer", "calculer", "fonction", "__call__")
-DERIVATIVE = ("derivate", "derive", "deriv", "derivee", "dérivée", "deriver", "grad", "gradient")
-DERIVATIVE += ("prime", "df", "backward", "apply_derivative", "compute_derivative")
-DERIVATIVE += ("get_derivative", "activation_derivative")
+APPLIES = re.compile(r"appl|activ|forward|comput|calc|eval|f[uo]nc|call|value|^fn?$")
+DERIVES = re.compile(r"d[eé]riv|grad|prime|backward|slope|^df?$|^d_")
 
 # For each name: f, and f′ written in terms of a = f(z).
 FUNCTIONS = {
     "sigmoid": (lambda z, _: 0.5 + 0.5 * np.tanh(0.5 * z), lambda a, _: a - a * a),
     "tanh": (lambda z, _: np.tanh(z), lambda a, _: 1 - a * a),
-    "relu": (lambda z, _: np.maximum(z, 0.0), lambda a, _: (a > 0) * 1.0),
     "leaky_relu": (lambda z, k: np.where(z > 0, z, k * z), lambda a, k: np.where(a > 0, 1.0, k)),
+    "relu": (lambda z, _: np.maximum(z, 0.0), lambda a, _: (a > 0) * 1.0),
     "heaviside": (lambda z, _: (z >= 0) * 1.0, lambda a, _: 0.0 * a),
     "linear": (lambda z, _: z + 0.0, lambda a, _: 0.0 * a + 1),
     "softmax": (lambda z, _: np.exp(z - np.logaddexp.reduce(z, axis=0)), lambda a, _: a - a * a),
@@ -29,22 +29,34 @@ class ActivationFunction:
         self.name, self.alpha = name.lower(), alpha
         if self.name not in FUNCTIONS:
             raise ValueError(f"unknown activation {name!r}")
-        self._last = (None, None)
+        # Several, in case the layers of a network share one instance.
+        self._recent = deque(maxlen=8)
 
     def apply(self, z):
         a = FUNCTIONS[self.name][0](np.asarray(z), self.alpha)
-        self._last = (z, a)
+        self._recent.appendleft((z, a))
         return a
 
+    __call__ = apply
+
     def derivative(self, value):
-        """f′(z), given z, or given the very activation that `apply` last returned."""
+        """f′(z), given z, or given an activation that `apply` has just returned."""
         function, slope = FUNCTIONS[self.name]
-        z, a = self._last
-        is_activation = value is a or (value is not z and np.array_equal(value, a))
-        return slope(a if is_activation else function(np.asarray(value), self.alpha), self.alpha)
+        for z, a in self._recent:
+            if value is z:
+                break
+            if value is a or np.array_equal(value, a):
+                return slope(a, self.alpha)
+        return slope(function(np.asarray(value), self.alpha), self.alpha)
 
-
-for _name in APPLY:
-    setattr(ActivationFunction, _name, ActivationFunction.apply)
-for _name in DERIVATIVE:
-    setattr(ActivationFunction, _name, ActivationFunction.derivative)
+    def __getattr__(self, method):
+        """`activate`, `grad`, `sigmoid_derivative` and the like."""
+        named = next((name for name in FUNCTIONS if name in method), None)
+        if method.startswith("_") or not (
+            named or APPLIES.search(method) or DERIVES.search(method)
+        ):
+            raise AttributeError(f"the supplied ActivationFunction has no {method!r}")
+        target = self if named in (None, self.name) else ActivationFunction(named, self.alpha)
+        found = target.derivative if DERIVES.search(method) else target.apply
+        setattr(self, method, found)
+        return found

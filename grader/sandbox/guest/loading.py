@@ -8,15 +8,16 @@ import importlib
 import linecache
 import pkgutil
 import sys
-from collections.abc import Sequence
-from functools import partial
-from importlib.util import find_spec
+from contextlib import suppress
+from functools import cached_property, partial
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from .loading_imports import Imports
 from .loading_modules import ABSENT, LazyModule
-from .loading_paths import Paths, import_parts, module_parts
+from .loading_paths import Paths, module_parts
+from .own_tests import Trials
 
 SELF = "__loading__"
 """Under this name the host reaches the namespace itself. It holds nothing secret."""
@@ -27,10 +28,13 @@ class Namespace:
         self.payload = payload
         self.own_files: set[str] = set(payload["sources"])
         self.modules: dict[str, LazyModule] = {}
-        self._paths = Paths(payload["modules"])
+        self.paths = Paths(payload["modules"])
+        self.stand_ins: dict[str, Any] = {}
+        """What the student's code gets in place of a package."""
         self._guests: dict[str, ModuleType] = {}
         self._loaded: dict[str, Any] = {}
         self._adapted: dict[str, Any] = {}
+        self._to_rename = dict(payload["members"])
         self._seeking: set[tuple[str, str]] = set()
         for file, text in payload["sources"].items():
             lines = [line + "\n" for line in text.split("\n")]
@@ -52,15 +56,20 @@ class Namespace:
 
     def _as_asked(self, name: str) -> Any:
         if name not in self._adapted:
-            # Members are renamed in place, so one class must not be used before the others are.
-            renamed = self.payload["members"]
-            for owner in list(renamed):
-                _rename_members(self.original(owner), renamed[owner])
-            value = self.original(name)
-            if self.payload["conventions"]:
-                value = self.guest(self.payload["adapter"]).adapt(name, value)
+            value = self.renamed(name)
+            if conventions := self.payload["conventions"]:
+                value = self.guest(self.payload["adapter"]).adapt(name, value, conventions)
             self._adapted[name] = value
         return self._adapted[name]
+
+    def renamed(self, name: str) -> Any:
+        """The student's object, whose members answer to the assignment's names too."""
+        # All at once, since one class makes instances of another.
+        while self._to_rename:
+            owner, members = self._to_rename.popitem()
+            with suppress(Exception):
+                _rename_members(self.original(owner), members)
+        return self.original(name)
 
     def original(self, name: str) -> Any:
         """The student's own object for one of the assignment's names."""
@@ -73,6 +82,8 @@ class Namespace:
             if value is ABSENT:
                 raise NameError(f"name {name!r} is not defined")
             self._loaded[name] = value
+            for extension in self.payload["extensions"].get(name, ()):
+                self.module(extension).value(theirs)
         return self._loaded[name]
 
     def load(self, path: str, name: str) -> Any:
@@ -81,7 +92,7 @@ class Namespace:
         kinds = {module.statements[index].kind for index in module.writers.get(name, ())}
         before, module.with_script = module.with_script, "definition" not in kinds
         try:
-            return self._own(path, name)
+            return self._own(path, name, at_end=True)
         finally:
             module.with_script = before
 
@@ -102,15 +113,16 @@ class Namespace:
 
     def module(self, path: str) -> LazyModule:
         if path not in self.modules:
-            described = self.payload["modules"].get(path, {"statements": (), "first": ()})
+            described = self.payload["modules"][path]
             name = "student." + ".".join(module_parts(path))
             module = LazyModule(name, described["statements"], partial(self._global, path))
             self.modules[path] = module
             sys.modules[name] = module.module
-            module.builtins["__import__"] = partial(self._import, path)
+            module.builtins["__import__"] = Imports(self, path)
             module.globals["__file__"] = str(Path(path).absolute())
-            module.globals["__getattr__"] = partial(self._attribute, path, None)
-            for spec in described.get("stars", ()):
+            module.globals["__getattr__"] = partial(self._attribute, path)
+            module.builtins["globals"] = partial(self._all_globals, path)
+            for spec in described["stars"]:
                 for shadowed in self._starred_names(path, spec) & module.builtins.keys():
                     del module.builtins[shadowed]
             for first in described["first"]:
@@ -118,7 +130,7 @@ class Namespace:
         return self.modules[path]
 
     def _starred_names(self, path: str, spec: str) -> set[str]:
-        if (target := self._paths.locate(path, spec)) is not None:
+        if (target := self.paths.locate(path, spec)) is not None:
             return set(self.module(target).writers)
         library = importlib.import_module(spec) if spec == "math" else sys.modules.get(spec)
         return {name for name in dir(library) if not name.startswith("_")}
@@ -127,24 +139,34 @@ class Namespace:
 
     def _global(self, path: str, name: str) -> Any:
         """What the code of a file gets when it reads `name`."""
-        value = self._provided(path, name)
+        value = self.provided(path, name)
         if value is ABSENT:
             value = vars(builtins).get(name, ABSENT)
         if value is ABSENT and name in self.payload["imports"]:
-            value = pkgutil.resolve_name(self.payload["imports"][name])
+            usual = self.payload["imports"][name]
+            value = self.stand_ins.get(usual.partition(".")[0]) or pkgutil.resolve_name(usual)
         if value is ABSENT:
-            value = self._anywhere(path, name)
-        if value is not ABSENT and name not in self.payload["graded"]:
+            value = self.anywhere(path, name)
+        if value is not ABSENT and not (self._seeking and name in self.payload["graded"]):
             self.module(path).globals[name] = value
         return value
 
-    def _provided(self, path: str, name: str) -> Any:
+    def _all_globals(self, path: str) -> dict[str, Any]:
+        """`globals()[name]` bypasses the look-up, so it is given every function and class."""
+        module = self.module(path)
+        for name in self.payload["modules"][path]["defines"]:
+            if name not in module.globals:
+                with suppress(Exception):
+                    self._global(path, name)
+        return module.globals
+
+    def provided(self, path: str, name: str) -> Any:
         """A name that the file sets or imports. Any copy of a graded class gives the graded one."""
-        home = self.payload["graded"].get(name, path)
-        if home != path and (home, name) not in self._seeking:
-            return self._own(home, name)
+        home = self.payload["graded"].get(name)
+        if home is not None and (home, name) not in self._seeking:
+            return self.load(home, name)
         value = self._own(path, name)
-        stars = self.payload["modules"].get(path, {}).get("stars", ())
+        stars = self.payload["modules"][path]["stars"]
         if value is ABSENT and (path, "*" + name) not in self._seeking:
             self._seeking.add((path, "*" + name))
             try:
@@ -155,18 +177,18 @@ class Namespace:
                 self._seeking.discard((path, "*" + name))
         return value
 
-    def _own(self, path: str, name: str) -> Any:
+    def _own(self, path: str, name: str, at_end: bool = False) -> Any:
         outermost = (path, name) not in self._seeking
         self._seeking.add((path, name))
         try:
-            return self.module(path).value(name)
+            return self.module(path).value(name, at_end)
         finally:
             if outermost:
                 self._seeking.discard((path, name))
 
     def _starred(self, path: str, spec: str, name: str) -> Any:
-        if (target := self._paths.locate(path, spec)) is not None:
-            return self._provided(target, name)
+        if (target := self.paths.locate(path, spec)) is not None:
+            return self.provided(target, name)
         if name in self.payload["homes"] and spec not in sys.modules:
             return ABSENT
         try:
@@ -174,82 +196,26 @@ class Namespace:
         except (ImportError, TypeError):
             return ABSENT
 
-    def _anywhere(self, importer: str, name: str) -> Any:
+    def anywhere(self, importer: str, name: str) -> Any:
         """A definition that is not where the student's code looks for it, or that we supply."""
-        described = self.payload["modules"].get(importer, {})
-        home = importer if name in described.get("defines", ()) else self.payload["homes"].get(name)
+        home = self.payload["homes"].get(name)
+        if name in self.payload["modules"][importer]["defines"]:
+            return self.provided(importer, name)
         if home is not None:
-            return self._provided(home, name)
+            nearby = ABSENT if (importer, name) in self._seeking else self.provided(importer, name)
+            return self.provided(home, name) if nearby is ABSENT else nearby
         if name in self.payload["supplied"]:
             return getattr(self.guest(self.payload["supplied"][name]), name)
         return ABSENT
 
-    # Imports
-
-    def _attribute(self, importer: str, spec: str | None, name: str) -> Any:
-        """`name` in the module `spec` as `importer` sees it, or in `importer` itself."""
-        if name.startswith("__"):
-            raise AttributeError(name)
-        path = importer if spec is None else self._paths.locate(importer, spec)
-        value = ABSENT if path is None else self._provided(path, name)
-        inner = f"{spec or ''}{'' if (spec or '').endswith('.') else '.'}{name}"
-        if value is ABSENT and name not in self.payload["homes"] and self._is_own(importer, inner):
-            value = self._view(importer, inner)
-        if value is ABSENT:
-            value = self._anywhere(importer, name)
-        if value is ABSENT:
-            raise AttributeError(f"module {spec or importer!r} has no attribute {name!r}")
+    def _attribute(self, path: str, name: str) -> Any:
+        if name.startswith("__") or (value := self.provided(path, name)) is ABSENT:
+            raise AttributeError(f"{path} has no {name!r}")
         return value
 
-    def _is_own(self, importer: str, spec: str) -> bool:
-        last = import_parts(spec)[-1]
-        known = last in self._paths.folders or last in self.payload["supplied"].values()
-        return known or self._paths.locate(importer, spec) is not None
-
-    def _view(self, importer: str, spec: str) -> ModuleType:
-        view = ModuleType(spec)
-        vars(view)["__getattr__"] = partial(self._attribute, importer, spec)
-        return view
-
-    def _import(
-        self,
-        importer: str,
-        name: str,
-        globals: object = None,
-        locals: object = None,
-        fromlist: Sequence[str] | None = (),
-        level: int = 0,
-    ) -> ModuleType:
-        spec, top = "." * level + name, name.partition(".")[0]
-        if not level and _is_installed(top) and not self._shadows(importer, spec, fromlist or ()):
-            return __import__(name, fromlist=fromlist or ())
-        if fromlist:
-            view = self._view(importer, spec)
-            if self._is_own(importer, spec) or all(hasattr(view, each) for each in fromlist):
-                return view
-        elif self._is_own(importer, spec):
-            return self._view(importer, top)
-        raise ModuleNotFoundError(f"No module named {spec!r}", name=name)
-
-    def _shadows(self, importer: str, spec: str, names: Sequence[str]) -> bool:
-        """Whether a file such as `code.py` or `test/util.py` is meant, and not Python's own."""
-        path, parts = self._paths.locate(importer, spec), import_parts(spec)
-        if path is None or path == importer or module_parts(path)[-len(parts) :] != parts:
-            return False
-        return any(name in self.payload["modules"][path]["defines"] for name in names)
-
-    def call(self, function: str, *args: Any) -> Any:
-        """Run `module.function(namespace, *args)` of the engine's guest package."""
-        module, _, name = function.rpartition(".")
-        return getattr(importlib.import_module(f".{module}", __package__), name)(self, *args)
-
-
-def _is_installed(package: str) -> bool:
-    if package in sys.modules:
-        return True
-    spec = find_spec(package)
-    # A folder or file of the student's that lies in the working folder is no package.
-    return bool(spec and spec.origin and Path(spec.origin).parent != Path.cwd())
+    @cached_property
+    def tests(self) -> Trials:
+        return Trials(self)
 
 
 def _rename_members(cls: type, members: dict[str, str]) -> None:

@@ -30,7 +30,15 @@ class Statement(NamedTuple):
     binds: Sequence[str]
     """The names that it sets, whatever they held."""
     changes: Sequence[str]
-    """The names that it may set, or whose value it may alter."""
+    """The names that it may set, or whose value it builds up."""
+    touches: Sequence[str]
+    """The variables that a call in it might alter, as `model.fit(…)` does."""
+
+
+def that_count(name: str, writers: list[int], statements: Sequence[Statement]) -> list[int]:
+    """Of the statements that write a name, those that graded code needs: no demonstration."""
+    setters = [index for index in writers if name not in statements[index].touches]
+    return [index for index in setters if statements[index].kind != "script"] or setters
 
 
 def compile_at(text: str, file: str, line: int) -> CodeType:
@@ -65,7 +73,7 @@ class LazyModule:
         self.statements = [Statement(*row) for row in statements]
         self.writers: dict[str, list[int]] = {}
         for index, statement in enumerate(self.statements):
-            for written in {*statement.binds, *statement.changes}:
+            for written in {*statement.binds, *statement.changes, *statement.touches}:
                 self.writers.setdefault(written, []).append(index)
         self.module = ModuleType(name)
         self.globals = vars(self.module)
@@ -80,15 +88,22 @@ class LazyModule:
         self._values: dict[int, dict[str, Any]] = {}
         self._errors: dict[int, BaseException] = {}
 
-    def value(self, name: str) -> Any:
+    def value(self, name: str, at_end: bool = False) -> Any:
         """What `name` holds at the statement being run, or else at the end of the file."""
         writers = [i for i in self.writers.get(name, ()) if i not in self.running]
-        if self.running:
+        if self.running and not at_end:
             # Cells are often run in another order than they are saved in.
             writers = writers[: bisect_left(writers, self.running[-1])] or writers
         if not self.with_script:
-            writers = [i for i in writers if self.statements[i].kind != "script"] or writers
+            writers = that_count(name, writers, self.statements)
         return self._after(name, writers)
+
+    def defined_at(self, index: int, name: str) -> Any:
+        """What one statement defines, even if a later one takes its name."""
+        value = self._after(name, [index])
+        if value is ABSENT:
+            raise NameError(f"name {name!r} is not defined")
+        return value
 
     def _after(self, name: str, writers: list[int]) -> Any:
         """As in a notebook, a statement that fails leaves the name as it was."""
@@ -137,7 +152,7 @@ class LazyModule:
             self.running.pop()
             self._values[index] = {
                 name: self.globals.pop(name)
-                for name in (*statement.binds, *statement.changes)
+                for name in (*statement.binds, *statement.changes, *statement.touches)
                 if name in self.globals
             }
             self._hide()

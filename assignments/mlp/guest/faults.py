@@ -1,0 +1,146 @@
+"""Faults put into the student's own forward methods, to see whether their tests notice.
+
+Each spoils one thing and leaves the rest right, so a test of shapes catches no wrong value.
+"""
+
+import inspect
+from contextlib import suppress
+from functools import cache, wraps
+
+import numpy as np
+from arguments import Arguments
+from interface import LAYER, NETWORK, attempt
+from views import Layer
+
+namespace = __namespace__  # noqa: F821
+
+MAX_EPOCHS = 3
+MAX_CALLS = {"forward": 2000, "backward": 100}
+"""Of a layer's methods, in one run of a test. Past that, it is a training run."""
+
+
+class Run:
+    def __init__(self):
+        self.reset(None)
+
+    def reset(self, fault):
+        self.fault, self.reached, self.cut_short = fault, set(), False
+        self.calls = dict.fromkeys(MAX_CALLS, 0)
+        self.inside = []
+
+    def meets(self, fault):
+        """Training is left alone: a crash in it would pass for a test's own finding."""
+        if "training" in self.inside:
+            return False
+        self.reached.add(fault)
+        return fault == self.fault
+
+    def count(self, method):
+        self.calls[method] += 1
+        if self.calls[method] > MAX_CALLS[method]:
+            self.cut_short = True
+            raise namespace.tests.Enough
+
+    def within(self, place, function, /, *args, **kwargs):
+        self.inside.append(place)
+        try:
+            return function(*args, **kwargs)
+        finally:
+            self.inside.pop()
+
+
+def start(fault):
+    run = _installed()
+    run.reset(fault)
+    return run
+
+
+@cache
+def _installed():
+    run = Run()
+    for name, method, wrapper in (
+        (LAYER, "forward", _layer_forward),
+        (LAYER, "backward", _layer_backward),
+        (NETWORK, "forward", _network_forward),
+        (NETWORK, "train_epoch", _training),
+        (NETWORK, "fit", _fit),
+    ):
+        with suppress(Exception):  # the tests of the other class still count
+            theirs = namespace.payload["members"].get(name, {}).get(method, method)
+            _wrap(namespace.renamed(name), theirs, wrapper, run)
+    return run
+
+
+def _wrap(cls, name, wrapper, run):
+    real = getattr(cls, name)
+
+    @wraps(real)
+    def method(self, *args, **kwargs):
+        return wrapper(run, real, self, *args, **kwargs)
+
+    for alias in [name, *(key for key, value in vars(cls).items() if value is real)]:
+        setattr(cls, alias, method)
+
+
+def _habits(name):
+    return namespace.payload["conventions"].get(name, {})
+
+
+def _first(args, kwargs):
+    return np.asarray(next(iter([*args, *kwargs.values()])))
+
+
+def _misshapen(output):
+    output = np.asarray(output)
+    return output.T if output.T.shape != output.shape else output.ravel()
+
+
+def _layer_forward(run, real, layer, /, *args, **kwargs):
+    run.count("forward")
+    if run.meets("layer-bias") and isinstance(bias := getattr(layer, "bias", None), np.ndarray):
+        kept, layer.bias = bias.copy(), np.zeros_like(bias)
+        try:
+            return real(layer, *args, **kwargs)
+        finally:
+            bias[...] = kept  # it may be a view of the array that was just zeroed
+            layer.bias = bias
+    output = real(layer, *args, **kwargs)
+    if run.meets("layer-activation"):
+        z = getattr(layer, "last_z", None)
+        if np.shape(z) != np.shape(output):
+            z = attempt(lambda: layer.weights @ _first(args, kwargs) + layer.bias)
+        output = layer.last_activation = output if z is None else z
+    if not run.inside and run.meets("layer-shape"):
+        output = _misshapen(output)
+    return output
+
+
+def _network_forward(run, real, network, /, *args, **kwargs):
+    output = run.within("network", real, network, *args, **kwargs)
+    if run.meets("network-layer"):
+        columns = "forward" in _habits(NETWORK).get("transposed", ())
+        values = _first(args, kwargs) if columns else _first(args, kwargs).T
+        with suppress(Exception):
+            for layer in network.couches[:-1]:
+                values = Layer(layer, _habits(LAYER)).forward(values)
+        shape = np.shape(output) if columns else np.shape(output)[::-1]
+        output = np.resize(values, shape) if columns else np.resize(values, shape).T
+    return _misshapen(output) if run.meets("network-shape") else output
+
+
+def _layer_backward(run, real, /, *args, **kwargs):
+    run.count("backward")
+    return real(*args, **kwargs)
+
+
+def _training(run, real, /, *args, **kwargs):
+    return run.within("training", real, *args, **kwargs)
+
+
+def _fit(run, real, /, *args, **kwargs):
+    call = inspect.signature(real).bind(*args, **kwargs)
+    call.apply_defaults()
+    epochs = Arguments(real, "network.fit").names.get("epochs")
+    if isinstance(call.arguments.get(epochs), int) and call.arguments[epochs] > MAX_EPOCHS:
+        call.arguments[epochs], run.cut_short = MAX_EPOCHS, True
+    return _training(run, real, *call.args, **call.kwargs)

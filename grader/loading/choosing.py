@@ -1,0 +1,246 @@
+"""Which definition is the work, where a hand-in has several of one name."""
+
+import ast
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from grader.loading.outline import Module, spec_of
+from grader.loading.progress import (
+    DAMAGED,
+    attached,
+    essence,
+    find_class,
+    lineage,
+    own_methods,
+    progress,
+)
+from grader.results import Findings, Review, msg
+from grader.sandbox.guest.loading_paths import Paths
+from grader.text import fold
+
+MAX_VERSIONS = 20
+"""Of one name in one file: the last ones are looked at."""
+
+_SET_ASIDE = re.compile(
+    r"(?<![a-z])(?:old|older|ancien(?:ne)?s?|vieux|backups?|bak|sauvegardes?|copy|copie|drafts?"
+    r"|brouillons?|archives?|obsolete|previous|starter|skeleton|squelette|template|tmp|temp"
+    r"|essais?)(?![a-z])"
+)
+_FINAL = re.compile(r"(?<![a-z])(?:finale?|definiti(?:f|ve))(?![a-z])")
+_TEST_FILE = re.compile(r"(?:^|/)(?:tests?[_./]|conftest)|_tests?\.")
+
+
+@dataclass
+class Version:
+    """One definition of a name, with all that it inherits or is given afterwards."""
+
+    module: Module
+    name: str
+    index: int
+    methods: dict[str, ast.AST]
+    """For a function or a variable: itself, under the empty name."""
+    asked: Sequence[str]
+    bases: list[str] = field(default_factory=list)
+    """The files of its base classes."""
+
+    @cached_property
+    def shares(self) -> list[float]:
+        damaged = bool(self.module.damage)
+        return [progress(self.methods.get(method), damaged) for method in self.asked]
+
+    @property
+    def work(self) -> float:
+        return sum(self.shares)
+
+    @property
+    def is_class(self) -> bool:
+        return "" not in self.methods
+
+
+class Chooser:
+    def __init__(self, modules: Mapping[str, Module], preferred: Sequence[str]) -> None:
+        self.modules = modules
+        self.paths = Paths(modules)
+        self.preferred = preferred
+        self.chosen: dict[str, Version] = {}
+        """By the student's name for it."""
+        self.findings = Findings()
+
+    def choose(self, name: str, asked: Sequence[str]) -> Version | None:
+        """The version to grade. `asked` are the methods that the student had to write."""
+        versions = [
+            version
+            for module in self.modules.values()
+            if (version := self._in_module(module, name, asked))
+        ]
+        versions = [v for v in versions if v.is_class or name in v.module.definitions] or versions
+        extended = {path for v in versions for path in v.bases if path != v.module.path}
+        versions = [v for v in versions if v.module.path not in extended] or versions
+        if not versions:
+            return None
+        best = versions[0]
+        if len(versions) > 1:
+            best = self._best(name, versions)
+        self.chosen[name] = best
+        return best
+
+    def _best(self, name: str, versions: list[Version]) -> Version:
+        imported = {path: self._source(module, name) for path, module in self.modules.items()}
+        used = {imported[version.module.path] for version in self.chosen.values()}
+        from_outside = {source for path, source in imported.items() if source != path}
+
+        def evidence(version: Version) -> tuple[float, ...]:
+            path = version.module.path
+            return (
+                path in self.preferred,
+                version.work,
+                path in used,
+                *_by_name(path),
+                path in from_outside,
+            )
+
+        versions.sort(key=lambda v: (evidence(v), _recency(v.module.path)), reverse=True)
+        best, *others = versions
+        tied = [
+            v for v in others if evidence(v) == evidence(best) and best.work and _differ(v, best)
+        ]
+        path, paths = best.module.path, sorted(version.module.path for version in others)
+        note = msg("loading.chosen", name=name, file=path, others=paths[:10])
+        tie = msg("loading.tie", name=name, file=path, others=[v.module.path for v in tied[:10]])
+        self.findings += Findings((note,), (Review(tie),) if tied else ())
+        return best
+
+    def _source(self, module: Module, name: str) -> str | None:
+        """The file from which a module takes a name."""
+        if name in module.definitions:
+            return module.path
+        nodes = (module.nodes[index] for index in module.writers.get(name, ()))
+        specs = [spec_of(node) for node in nodes if isinstance(node, ast.ImportFrom)]
+        for spec in reversed(module.stars + specs):
+            path = self.paths.locate(module.path, spec)
+            if path and name in self.modules[path].writers:
+                return path
+        return None
+
+    def _in_module(self, module: Module, name: str, asked: Sequence[str]) -> Version | None:
+        """The last definition, unless it is a blank or broken copy of an earlier one."""
+        found = dict(module.definitions.get(name, ()))
+        for index in module.writers.get(name, ()) if not found else ():
+            node = module.nodes[index]
+            if not isinstance(node, ast.Import | ast.ImportFrom):
+                if name in module.statements[index].binds or not found:
+                    found[index] = node
+            elif isinstance(node, ast.ImportFrom) and node.names[0].name != name:
+                found[index] = node
+        if found and name not in module.definitions and not self._sets(module, name, found):
+            return None
+        indices = list(found)[-MAX_VERSIONS:]
+        ends = [*indices[1:], len(module.nodes)]
+        versions = [
+            self._version(module, name, index, end, found[index], asked)
+            for index, end in zip(indices, ends, strict=False)
+        ]
+        while len(versions) > 1 and name in module.definitions:
+            last = versions[-1]
+            flawed = not last.work or DAMAGED in last.shares
+            if not flawed or last.work >= max(version.work for version in versions[:-1]):
+                break
+            module.drop(name, versions.pop().index)
+        return versions[-1] if versions else None
+
+    @staticmethod
+    def _sets(module: Module, name: str, found: Mapping[int, ast.stmt]) -> bool:
+        """False for a module that only imports a name and then uses or alters it."""
+        if any(name in module.statements[index].binds for index in found):
+            return True
+        return all(module.statements[i].kind in ("value", "script") for i in module.writers[name])
+
+    def _version(
+        self, module: Module, name: str, index: int, end: int, node: ast.AST, asked: Sequence[str]
+    ) -> Version:
+        home = (module, index, node) if isinstance(node, ast.ClassDef) else None
+        if isinstance(node, ast.Assign) and isinstance(node.value, ast.Name):
+            home = find_class(self.modules, module, index, node.value.id)
+        elif isinstance(node, ast.ImportFrom):
+            home = find_class(self.modules, module, index, name)
+        if home is None:
+            return Version(module, name, index, {"": getattr(node, "value", node)}, [""])
+        classes = list(lineage(self.modules, *home))
+        methods: dict[str, ast.AST] = {}
+        for _, cls in reversed(classes):
+            methods |= own_methods(cls)
+        methods |= attached(module, name, [i for i in module.writers[name] if index < i < end])
+        methods.pop("", None)
+        if not set(asked) & methods.keys():
+            asked = [method for method in methods if not method.startswith("__")]
+        return Version(module, name, index, methods, asked, [m.path for m, _ in classes[1:]])
+
+    def extensions(self, version: Version) -> list[str]:
+        """Other files that attach a method which the class lacks."""
+        lacking = {m for m, share in zip(version.asked, version.shares, strict=True) if not share}
+        return [
+            path
+            for path, module in (self.modules.items() if lacking and version.is_class else ())
+            if module is not version.module
+            and version.name not in module.definitions
+            and lacking
+            & attached(module, version.name, module.writers.get(version.name, ())).keys()
+        ]
+
+    def drop_blank(self, name: str) -> None:
+        """Forget each untouched copy of a helper, so that a written one is used in its place."""
+        for module in self.modules.values():
+            for index, node in module.definitions.get(name, [])[-MAX_VERSIONS:]:
+                version = self._version(module, name, index, len(module.nodes), node, ())
+                if version.asked and not version.work and index in module.writers.get(name, ()):
+                    module.drop(name, index)
+
+    def homes(self) -> dict[str, str]:
+        """For each class and function, the file to take it from when no import leads to it."""
+        graded = {version.module.path for version in self.chosen.values()}
+        texts = (v.module.statements[v.index].text for v in self.chosen.values())
+        called = {word for text in texts for word in re.findall(r"\.(\w+)\(", text)}
+        ranks = {
+            path: (path in self.preferred, *_by_name(path), path in graded, _recency(path))
+            for path in self.modules
+        }
+        best: dict[str, tuple[tuple[object, ...], str]] = {}
+        for path, module in self.modules.items():
+            for name, definitions in module.definitions.items():
+                node = definitions[-1][1]
+                fits = (
+                    len(called & own_methods(node).keys()) if isinstance(node, ast.ClassDef) else 0
+                )
+                rank = (ranks[path][0], fits, *ranks[path][1:])
+                if name not in best or rank > best[name][0]:
+                    best[name] = (rank, path)
+        homes = {name: path for name, (_, path) in best.items()}
+        return homes | {n: v.module.path for n, v in self.chosen.items() if n in homes}
+
+
+def _by_name(path: str) -> tuple[bool, bool, bool]:
+    folded = fold(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", path))
+    return not _SET_ASIDE.search(folded), not _TEST_FILE.search(folded), bool(_FINAL.search(folded))
+
+
+def _recency(path: str) -> tuple[list[int], bool, int, str]:
+    """Breaks a tie, without settling it: the highest number, a script, the shortest path."""
+    numbers = [int(number) for number in re.findall(r"[0-9]{1,9}", path)]
+    return numbers, path.endswith(".py"), -len(path), path
+
+
+def _differ(one: Version, other: Version) -> bool:
+    shared = one.methods.keys() & other.methods.keys()
+    return any(essence(one.methods[name]) != essence(other.methods[name]) for name in shared)
+
+
+def blank_methods(starter: Mapping[str, Module], name: str) -> list[str]:
+    """The methods that the starter leaves for the student to write."""
+    for module in starter.values():
+        for _, node in module.definitions.get(name, ()):
+            if isinstance(node, ast.ClassDef):
+                methods = own_methods(node).items()
+                return [m for m, body in methods if not progress(body)]
+    return []

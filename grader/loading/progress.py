@@ -1,0 +1,124 @@
+"""How much of a definition is written, to tell the work from a starter or a draft.
+
+Only code is looked at. A TODO comment is evidence of nothing.
+"""
+
+import ast
+from collections.abc import Iterator, Mapping, Sequence
+
+from grader.loading.outline import Function, Module, called_name, root_name, statements_in
+from grader.loading.repair import LOST
+
+DAMAGED = 0.5
+"""What a method with a syntax error counts for: more than a blank, less than a whole one."""
+
+_MAX_BASES = 20
+
+
+def progress(node: ast.AST | None, damaged: bool = False) -> float:
+    """0 for a placeholder, 1 for a function or value that computes something."""
+    if node is None:
+        return 0.0
+    if not isinstance(node, Function):
+        return float(not isinstance(node, ast.Constant) or node.value not in (None, ...))
+    zeros: set[str] = set()
+    computes = False
+    for statement in node.body:
+        if isinstance(statement, ast.Raise):
+            return 0.0
+        computes = computes or _computes(statement, zeros)
+        if isinstance(statement, ast.Return):
+            break
+    if computes and damaged:
+        values = (getattr(inner, "value", node) for inner in statements_in(node, deep=True))
+        return DAMAGED if any(called_name(value) == LOST for value in values) else 1.0
+    return float(computes)
+
+
+def _computes(statement: ast.stmt, zeros: set[str]) -> bool:
+    """False for `pass`, `x = 0`, `return x.T`, and a product with a name just set to 0."""
+    if not isinstance(statement, ast.Assign | ast.AugAssign | ast.Return | ast.Expr):
+        return not isinstance(statement, ast.Pass)
+    value = statement.value
+    if isinstance(value, ast.Constant):
+        if isinstance(statement, ast.Assign) and not value.value:
+            zeros.update(each.id for each in statement.targets if isinstance(each, ast.Name))
+        return isinstance(statement, ast.Return) and bool(value.value)
+    if isinstance(value, ast.BinOp) and isinstance(value.op, ast.Mult):
+        return root_name(value.right) not in zeros
+    return value is not None and not isinstance(value, ast.Name | ast.Attribute)
+
+
+def own_methods(node: ast.ClassDef) -> dict[str, ast.AST]:
+    found: dict[str, ast.AST] = {}
+    for member in node.body:
+        if isinstance(member, Function):
+            found[member.name] = member
+        elif isinstance(member, ast.Assign):
+            found[root_name(member.targets[0])] = found.get(root_name(member.value), member.value)
+    return found
+
+
+def attached(module: Module, name: str, indices: Sequence[int]) -> dict[str, ast.AST]:
+    """The methods that these statements give to the class afterwards."""
+    found: dict[str, ast.AST] = {}
+    for index in indices:
+        node = module.nodes[index]
+        if module.statements[index].kind == "script" or name in module.statements[index].binds:
+            continue
+        match node:
+            case ast.Assign([ast.Attribute(attr=member)], value) | ast.Expr(
+                ast.Call(ast.Name("setattr"), [_, ast.Constant(str(member)), value])
+            ):
+                earlier = [d for i, d in module.definitions.get(root_name(value), ()) if i < index]
+                found[member] = earlier[-1] if earlier else value
+            case ast.FunctionDef():
+                found[node.name] = node
+    return found
+
+
+def lineage(
+    modules: Mapping[str, Module], module: Module, index: int, node: ast.ClassDef
+) -> Iterator[tuple[Module, ast.ClassDef]]:
+    """A class, then those of its bases that are in the hand-in."""
+    queue, seen = [(module, index, node)], {id(node)}
+    while queue and len(seen) <= _MAX_BASES:
+        module, index, node = queue.pop(0)
+        yield module, node
+        for base in node.bases[:_MAX_BASES]:
+            found = find_class(modules, module, index, called_name(base))
+            if found and id(found[2]) not in seen:
+                seen.add(id(found[2]))
+                queue.append(found)
+
+
+def find_class(
+    modules: Mapping[str, Module], module: Module, before: int, name: str
+) -> tuple[Module, int, ast.ClassDef] | None:
+    """The class that `name` most likely means at a place in a module."""
+    for index, node in reversed(module.definitions.get(name, ())):
+        if index < before and isinstance(node, ast.ClassDef):
+            return module, index, node
+    for index in module.writers.get(name, ())[:1]:
+        if isinstance(imported := module.nodes[index], ast.ImportFrom):
+            name = imported.names[0].name
+    for other in modules.values():
+        for index, node in other.definitions.get(name, ())[-1:] if other is not module else ():
+            if isinstance(node, ast.ClassDef):
+                return other, index, node
+    return None
+
+
+def essence(node: ast.AST) -> list[str]:
+    """Equal for functions that differ only in comments, layout, annotations and prints."""
+    try:
+        return [
+            ast.dump(statement)
+            for statement in (node.body if isinstance(node, Function) else [node])
+            if not isinstance(statement, ast.Expr)
+            or not (
+                isinstance(statement.value, ast.Constant) or root_name(statement.value) == "print"
+            )
+        ]
+    except RecursionError:
+        return [str(id(node))]

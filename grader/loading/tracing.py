@@ -1,0 +1,196 @@
+"""Follows what the graded code reads, to say which files count and what had to be supplied."""
+
+import ast
+import builtins
+import re
+import symtable
+import sys
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+
+from grader.loading.outline import Module, spec_of, statements_in
+from grader.loading.repair import LOST
+from grader.results import Findings, Message, msg
+from grader.sandbox.guest.loading_modules import that_count
+from grader.sandbox.guest.loading_paths import Paths, import_parts
+from grader.settings.code import Code
+
+USUAL_IMPORTS = {
+    "np": "numpy",
+    "plt": "matplotlib.pyplot",
+    "pd": "pandas",
+    "tqdm": "tqdm:tqdm",
+    **{name: name for name in ("numpy", "math", "random", "time", "copy", "os", "sys")},
+    **{name: name for name in ("itertools", "functools", "warnings", "unittest", "pytest")},
+    **{name: f"dataclasses:{name}" for name in ("dataclass", "field")},
+    **{name: f"abc:{name}" for name in ("ABC", "abstractmethod")},
+    **{name: f"collections:{name}" for name in ("defaultdict", "namedtuple")},
+    "deepcopy": "copy:deepcopy",
+}
+MAX_NOTES = 10
+"""Of one kind."""
+
+
+class Trace:
+    """Mirrors the sandbox's look-up of a name, without running anything."""
+
+    def __init__(
+        self,
+        modules: Mapping[str, Module],
+        paths: Paths,
+        homes: Mapping[str, str],
+        graded: Mapping[str, str],
+        code: Code,
+    ) -> None:
+        self.modules, self.paths, self.homes, self.graded = modules, paths, homes, graded
+        self.code = code
+        self.files: set[str] = set()
+        self._forgotten: dict[tuple[str, str], None] = {}
+        self._repairs: dict[str, Message] = {}
+        self._seen: set[tuple[str, str | int]] = set()
+        self._queue: list[tuple[Module, str, Sequence[str]]] = []
+        self._starred: dict[str, list[str | None]] = {}
+
+    def follow(self, path: str, name: str, methods: Sequence[str] = ()) -> None:
+        """With `methods`, a class's other methods count only if the class itself calls them."""
+        self._queue.append((self.modules[path], name, methods))
+        while self._queue:
+            module, name, methods = self._queue.pop()
+            if (module.path, name) not in self._seen:
+                self._seen.add((module.path, name))
+                self._name(module, name, methods)
+
+    @property
+    def findings(self) -> Findings:
+        forgotten = [
+            msg("loading.missing-import", file=path, name=name) for path, name in self._forgotten
+        ]
+        notes = (*forgotten[:MAX_NOTES], *list(self._repairs.values())[:MAX_NOTES])
+        return Findings(notes, deductions=("missing-import",) if forgotten else ())
+
+    def _name(self, module: Module, name: str, methods: Sequence[str]) -> None:
+        if name not in module.writers:
+            self._unbound(module, name)
+            return
+        if self.graded.get(name, module.path) != module.path and not methods:
+            return
+        for index in reversed(that_count(name, module.writers[name], module.statements)):
+            if (module.path, index) not in self._seen:
+                self._seen.add((module.path, index))
+                self._statement(module, index, methods)
+            if name in module.statements[index].binds and name not in self._reads(module, index):
+                break
+
+    def _reads(self, module: Module, index: int) -> Sequence[str]:
+        """Whether a statement builds on an earlier one of the same name."""
+        node = module.nodes[index]
+        if isinstance(node, ast.ClassDef):
+            return [base.id for base in node.bases if isinstance(base, ast.Name)]
+        return module.statements[index].binds if isinstance(node, ast.Assign) else ()
+
+    def _statement(self, module: Module, index: int, methods: Sequence[str]) -> None:
+        node, text = module.nodes[index], module.statements[index].text
+        if module.statements[index].kind != "import":
+            self.files.add(module.path)
+        unused: set[str] = set()
+        parts: Sequence[ast.AST] = [node]
+        if methods and isinstance(node, ast.ClassDef):
+            used = {*methods, *re.findall(r"\.(\w+)", text)}
+            names = (member.name for member in node.body if isinstance(member, ast.FunctionDef))
+            unused = {name for name in names if name not in used and not name.startswith("__")}
+            parts = [member for member in node.body if getattr(member, "name", "") not in unused]
+        for part in parts if "import" in text else ():
+            for inner in statements_in(part, deep=True):
+                if isinstance(inner, ast.ImportFrom):
+                    for alias in inner.names:
+                        self._imported(module, spec_of(inner), alias.name, alias.asname)
+                elif isinstance(inner, ast.Import):
+                    for alias in inner.names:
+                        self._whole(module, alias.name, alias.asname or alias.name)
+        if module.statements[index].kind != "import":
+            self._queue += [(module, name, ()) for name in sorted(_globals_read(text, unused))]
+
+    def _imported(self, module: Module, spec: str, name: str, alias: str | None) -> None:
+        path = self.paths.locate(module.path, spec)
+        if path is not None and (name in self.modules[path].writers or self.modules[path].stars):
+            self._queue.append((self.modules[path], name, ()))
+        elif name not in self.homes and self.paths.locate(module.path, f"{spec}.{name}"):
+            self._whole(module, f"{spec}.{name}", alias or name)
+        elif path is not None or not _is_library(spec):
+            self._elsewhere(module, name, spec)
+
+    def _whole(self, module: Module, spec: str, alias: str) -> None:
+        """`import helpers`: what counts is each `helpers.name` that the file has."""
+        known = import_parts(spec)[-1] in self.code.supplied.values()
+        if (module.path, f"import {alias}") in self._seen:
+            return
+        if known or self.paths.locate(module.path, spec):
+            self._seen.add((module.path, f"import {alias}"))
+            for name in sorted(module.attributes.get(alias.rpartition(".")[2], ())):
+                self._imported(module, spec, name, None)
+
+    def _elsewhere(self, module: Module, name: str, spec: str) -> None:
+        home = module.path if name in module.definitions else self.homes.get(name)
+        if home is not None:
+            self._queue.append((self.modules[home], name, ()))
+            self._repairs[name] = msg("loading.found-elsewhere", name=name, module=spec, file=home)
+        elif name in self.code.supplied:
+            self._repairs[name] = msg("loading.supplied", name=name)
+
+    def _unbound(self, module: Module, name: str) -> None:
+        if hasattr(builtins, name) or name.startswith("__") or name == LOST:
+            return
+        starred = self._stars(module)
+        for path in starred:
+            if path is not None and name in self.modules[path].writers:
+                self._queue.append((self.modules[path], name, ()))
+                return
+        usual = name in USUAL_IMPORTS or name in self.code.imports
+        if name in self.homes and not usual:
+            self._queue.append((self.modules[self.homes[name]], name, ()))
+        elif name in self.code.supplied:
+            self._repairs[name] = msg("loading.supplied", name=name)
+        # A library's `import *` may well have brought the name.
+        if (usual or name in self.homes) and None not in starred:
+            self._forgotten[module.path, name] = None
+
+    def _stars(self, module: Module) -> list[str | None]:
+        """The files whose names a module takes with `import *`. None stands for a library."""
+        if module.path not in self._starred:
+            found: dict[str | None, None] = {}
+            queue = [module]
+            while queue:
+                importer = queue.pop()
+                for spec in importer.stars:
+                    path = self.paths.locate(importer.path, spec)
+                    if path is not None and path not in found:
+                        queue.append(self.modules[path])
+                    found[path] = None
+            self._starred[module.path] = list(found)
+        return self._starred[module.path]
+
+
+def _is_library(spec: str) -> bool:
+    package = spec.partition(".")[0]
+    return package in sys.stdlib_module_names or package in ("numpy", "matplotlib")
+
+
+def _globals_read(text: str, unused: set[str]) -> Iterator[str]:
+    source = "from __future__ import annotations\n" + ("if 1:\n" if text[:1].isspace() else "")
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            top = symtable.symtable(source + text, "", "exec")
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return
+    found = {symbol.get_name() for symbol in top.get_symbols() if symbol.is_referenced()}
+    tables = [(table, 1) for table in top.get_children()]
+    while tables:
+        table, depth = tables.pop()
+        if depth == 2 and table.get_name() in unused:
+            continue
+        if isinstance(table, symtable.Function):
+            found.update(table.get_globals())
+        else:
+            found.update(each.get_name() for each in table.get_symbols() if each.is_global())
+        tables += [(child, depth + 1) for child in table.get_children()]
+    yield from found

@@ -1,0 +1,58 @@
+"""Scores a student's own tests by the faults that they catch."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import msgspec
+
+from grader.loading.own_tests import OwnTest, find_tests
+from grader.loading.program import Program
+from grader.loading.settling import cause_of
+from grader.results import Message, Record, msg
+from grader.sandbox import Session, Stopped, StudentError
+
+MAX_STOPPED = 3
+"""After this many tests have hung or crashed, the others are not run."""
+
+Status = Literal["passed", "unrelated", "cut-short", "unsteady"]
+
+
+class Trial(Record, frozen=True):
+    tests: tuple[OwnTest, ...]
+    caught: dict[str, OwnTest]
+    """Fault → the first test that passes without it and fails with it."""
+    remarks: tuple[Message, ...]
+    """Why a test could not count."""
+
+
+def try_faults(program: Program, session: Session, module: str, faults: Sequence[str]) -> Trial:
+    """Run the student's tests with each fault of the guest module `module`, in a new process."""
+    tests = find_tests(program)
+    caught: dict[str, OwnTest] = {}
+    remarks: list[Message] = []
+    stopped = 0
+    if tests:
+        session.fresh()
+    for test in tests:
+        pending = [fault for fault in faults if fault not in caught]
+        if not pending or stopped == MAX_STOPPED:
+            break
+        try:
+            answer = session.student["__loading__.tests.run"](
+                msgspec.to_builtins(test), module, pending
+            )
+            status, found = msgspec.convert(answer, tuple[Status, list[str]])
+        except (StudentError, Stopped) as error:
+            stopped += isinstance(error, Stopped)
+            remarks.append(msg("loading.test-fails", test=test.label, cause=cause_of(error)))
+            continue
+        except msgspec.ValidationError:
+            status, found = "unsteady", []
+        caught |= {fault: test for fault in pending if fault in found}
+        if status == "cut-short" and not found:
+            remarks.append(msg("loading.test-cut-short", test=test.label))
+        elif status == "unsteady":
+            remarks.append(msg("loading.test-unsteady", test=test.label))
+    if tests:
+        session.fresh()
+    return Trial(tuple(tests), caught, tuple(remarks))
