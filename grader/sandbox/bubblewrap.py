@@ -31,8 +31,8 @@ def check() -> str:
     """Gives bubblewrap's version if it works here."""
     if sys.platform != "linux" or platform.machine() not in MACHINES:
         raise UserError("bubblewrap needs Linux on x86-64 or ARM64: use --sandbox docker.")
-    command = _command({"/": "/"})
-    done = subprocess.run([*command, command[0], "--version"], capture_output=True, text=True)
+    words = _bwrap({"/": "/"})
+    done = subprocess.run([*words, words[0], "--version"], capture_output=True, text=True)
     if done.returncode:
         raise UserError(
             f"bubblewrap cannot run here ({last_line(done.stderr)}): have an administrator "
@@ -56,28 +56,38 @@ def ensure(settings: SandboxSettings, files: Mapping[str, Path], contents: str) 
 
 
 def connect(environment: Environment) -> Link:
-    command = _command(environment.image.mounts)
-    command += ["--tmpfs", "/tmp"]  # each child mounts its own over it
-    for name, value in environment.variables.items():
-        command += ["--setenv", name, value]
-    command += [f"{PYTHON}/bin/python3", *PYTHON_ARGUMENTS]
+    return start(command(environment), environment)
+
+
+def command(environment: Environment) -> list[str]:
+    variables = [word for pair in environment.variables.items() for word in ("--setenv", *pair)]
+    scratch = ["--tmpfs", "/tmp"]  # the template's: each child mounts its own over it
+    python = [f"{PYTHON}/bin/python3", *PYTHON_ARGUMENTS]
+    return [*_bwrap(environment.image.mounts), *scratch, *variables, *python]
+
+
+def start(words: list[str], environment: Environment) -> Link:
     greeting = environment.greeting("supervisor", isolation="namespaces", folder=FOLDER, scratch=[])
-    return SupervisedLink(ProcessStream(command, {}), greeting)
+    return SupervisedLink(ProcessStream(words, {}), greeting)
 
 
-def _command(mounts: Mapping[str, str]) -> list[str]:
+def _bwrap(mounts: Mapping[str, str]) -> list[str]:
     program = shutil.which("bwrap")
     if program is None:
         raise UserError(
             "bubblewrap is not installed: install that package, or use --sandbox docker."
         )
-    command = [program, "--unshare-pid", "--unshare-net", "--unshare-ipc", "--unshare-uts"]
-    command += ["--unshare-cgroup-try", "--as-pid-1", "--new-session", "--hostname", "sandbox"]
-    command += ["--chdir", "/", "--cap-drop", "ALL"]
+    words = [program, "--unshare-pid", "--unshare-net", "--unshare-ipc", "--unshare-uts"]
+    words += ["--unshare-cgroup-try", "--as-pid-1", "--new-session", "--hostname", "sandbox"]
+    words += ["--chdir", "/", "--cap-drop", "ALL"]
     if os.getuid() == 0:
-        command += [word for capability in CAPABILITIES for word in ("--cap-add", capability)]
+        words += [word for capability in CAPABILITIES for word in ("--cap-add", capability)]
     else:
-        command += ["--unshare-user"]
+        words += ["--unshare-user"]
     for place, folder in mounts.items():
-        command += ["--ro-bind", folder, place]
-    return [*command, "--proc", "/proc", "--dev", "/dev", "--remount-ro", "/dev"]
+        words += ["--ro-bind", folder, place]
+    # Not `--dev`, whose terminals an ordinary user's child would own.
+    words += ["--tmpfs", "/dev", "--dir", "/dev/shm", "--symlink", "/proc/self/fd", "/dev/fd"]
+    for device in ("/dev/null", "/dev/zero", "/dev/random", "/dev/urandom"):
+        words += ["--dev-bind", device, device]
+    return [*words, "--remount-ro", "/dev", "--proc", "/proc"]

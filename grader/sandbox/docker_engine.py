@@ -1,6 +1,5 @@
 """The back end `docker`: one container for each worker, spoken to over its standard streams."""
 
-import os
 import struct
 import sys
 import time
@@ -9,7 +8,6 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from docker.client import DockerClient
-from docker.context import ContextAPI
 from docker.errors import DockerException
 from docker.types import LogConfig
 
@@ -33,7 +31,7 @@ STANDARD_ERROR = 2
 def engine() -> Iterator[Any]:
     """A client of the engine that the `docker` command would use. Its errors become ours."""
     try:
-        client = _client()
+        client = DockerClient.from_env(timeout=START_SECONDS)
     except (DockerException, OSError) as error:
         if "Permission denied" in str(error):
             fix = "this user may not use it: join the group `docker` and log in again"
@@ -49,15 +47,6 @@ def engine() -> Iterator[Any]:
         raise UserError(f"Docker refused: {cause}. `grader doctor` may say more.") from error
     finally:
         client.close()
-
-
-def _client() -> Any:
-    # Docker Desktop, Colima and rootless engines give their socket in the current context.
-    if not os.environ.get("DOCKER_HOST"):
-        context = ContextAPI.get_context(os.environ.get("DOCKER_CONTEXT"))
-        if context and context.name != "default":
-            return DockerClient(context.Host, timeout=START_SECONDS, tls=context.TLSConfig)
-    return DockerClient.from_env(timeout=START_SECONDS)
 
 
 def remove_unstarted(client: Any) -> None:

@@ -6,8 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from grader.errors import UserError
+from grader.errors import GraderFault, UserError
+from grader.paths import cache_dir
 from grader.sandbox.environment import DATA, Backend, Environment, Image, fingerprint, guest_sources
+from grader.sandbox.warm import Sandbox
 from grader.settings.sandbox import SandboxSettings
 
 NOT_FOR_STUDENTS = ("hidden", "reference", "variants", "demo", "mistakes.toml")
@@ -37,7 +39,27 @@ def prepare(backend: Backend, settings: SandboxSettings, folder: Path) -> Enviro
         ) from error
     sources = guest_sources()
     identity = fingerprint(backend, image.name, image.versions, contents, sources)
-    return Environment(backend, settings, identity, image, sources, data)
+    environment = Environment(backend, settings, identity, image, sources, data)
+    if backend != "none":
+        _try_once(environment)
+    return environment
+
+
+def _try_once(environment: Environment) -> None:
+    """A sandbox that cannot start should stop the command, not fail one student after another."""
+    settings = environment.settings
+    key = fingerprint(environment.image.name, settings.preload, settings.env, settings.runtime)
+    mark = cache_dir() / f"started-{key}"
+    if not mark.exists():
+        with Sandbox(environment) as sandbox:
+            try:
+                sandbox.link.alive()
+            except GraderFault as fault:
+                raise UserError(
+                    f"{str(fault).rstrip('.')}. Check [sandbox] packages and preload, "
+                    "or run `grader doctor`."
+                ) from fault
+        mark.touch()
 
 
 def data_files(settings: SandboxSettings, folder: Path) -> dict[str, Path]:

@@ -131,9 +131,13 @@ class Child:
         self.objects[handle] = value
         kind = type(value)
         # Knowing the methods, the host can call one without first asking what it is.
+        members: dict[str, object] = {}
+        for holder in (*kind.__mro__[-2::-1], value):
+            with suppress(Exception):  # their `__getattr__` may raise anything
+                members.update(vars(holder))
         methods = [
             name
-            for name, member in vars(kind).items()
+            for name, member in members.items()
             if type(member) is FunctionType and not name.startswith("__")
         ]
         return [handle, kind.__name__, callable(value), " ".join(methods)]

@@ -1,0 +1,81 @@
+"""`grader doctor`: what this machine lacks, and how to get it."""
+
+import platform
+import shutil
+import sys
+from collections.abc import Iterator
+from importlib.util import find_spec
+from typing import NamedTuple
+
+import click
+
+from grader.assignment import Assignment, load_assignment
+from grader.errors import UserError
+from grader.intake.programs import bsdtar
+from grader.paths import cache_dir
+from grader.sandbox import Backend
+from grader.sandbox.machine import try_backend
+
+ROOM_GB = 2
+EXTRAS = {"server": ("fastapi", "`grader serve`"), "cluster": ("distributed", "`--cluster`")}
+
+
+class Line(NamedTuple):
+    subject: str
+    ok: bool
+    text: str
+
+
+@click.command()
+@click.argument("assignment", default="mlp")
+def doctor(assignment: str) -> None:
+    """Say what this machine lacks to grade ASSIGNMENT, and how to get it.
+
+    Builds the sandbox if need be, and starts it. Exits 1 if no sandbox starts.
+    """
+    working = []
+    for line in _examine(load_assignment(assignment)):
+        mark = click.style(f"{'ok' if line.ok else 'missing':8}", "green" if line.ok else "yellow")
+        click.echo(f"{mark}{line.subject:12}{line.text}")
+        if line.ok and line.subject in ("docker", "bubblewrap"):
+            working.append(line.subject)
+    if not working:
+        click.echo("\nNo sandbox starts, so this machine cannot grade other people's code safely.")
+        sys.exit(1)
+    option = "" if "docker" in working else " with --sandbox bubblewrap"
+    click.echo(f"\nThis machine can grade{option}.")
+
+
+def _examine(assignment: Assignment) -> Iterator[Line]:
+    yield Line("python", True, f"{platform.python_version()} on {platform.system()}")
+    yield _cache()
+    yield _backend("docker", assignment)
+    if sys.platform == "linux":
+        yield _backend("bubblewrap", assignment)
+    advice = "rar files go to review: install bsdtar (on Debian and Ubuntu, libarchive-tools)"
+    yield Line("archives", bool(bsdtar()), "zip, tar, 7z and rar" if bsdtar() else advice)
+    for extra, (module, use) in EXTRAS.items():
+        found = find_spec(module) is not None
+        advice = f"only for {use}: install mlp-grader again with the extra [{extra}]"
+        yield Line(extra, found, f"{use} can run" if found else advice)
+
+
+def _cache() -> Line:
+    advice = "set GRADER_CACHE to another folder"
+    try:
+        free = shutil.disk_usage(cache_dir()).free / 1e9
+    except OSError as error:
+        return Line("cache", False, f"{error}: {advice}")
+    text = f"{cache_dir()}, {free:.0f} GB free"
+    if free < ROOM_GB:
+        return Line("cache", False, f"{text}: make room for {ROOM_GB} GB, or {advice}")
+    return Line("cache", True, text)
+
+
+def _backend(backend: Backend, assignment: Assignment) -> Line:
+    try:
+        return Line(
+            backend, True, try_backend(backend, assignment.settings.sandbox, assignment.folder)
+        )
+    except UserError as error:
+        return Line(backend, False, str(error))

@@ -1,0 +1,127 @@
+import platform
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+import pytest
+from msgspec.structs import replace
+
+from grader.errors import UserError
+from grader.sandbox import StudentError, layers, preparation, prepare
+from tests.support.needs import require
+from tests.support.sandboxes import SMALL, open_sandbox, run
+
+
+@pytest.fixture
+def folder(tmp_path):
+    for name in ("course/data/sets/points.csv", "course/hidden/test_a.py", "elsewhere/big.bin"):
+        (tmp_path / name).parent.mkdir(parents=True)
+        (tmp_path / name).write_text(Path(name).stem)
+        (tmp_path / name).chmod(0o600)
+    return tmp_path / "course"
+
+
+def test_the_sandbox_has_the_judges_python_and_numpy(sandbox):
+    versions = {"python": platform.python_version(), "numpy": np.__version__}
+    assert sandbox.environment.versions == versions
+    assert run(sandbox, "return sys.version.split()[0], np.__version__") == (*versions.values(),)
+
+
+def test_the_standard_librarys_compiled_modules_are_there(isolated):
+    assert (
+        run(isolated, "import bz2, decimal, lzma, sqlite3, ssl, zlib; return zlib.crc32(b'')") == 0
+    )
+
+
+@pytest.mark.parametrize("kind", ["docker", "bubblewrap", "none"])
+def test_data_files_and_variables_are_there_and_no_student_changes_them(kind, folder):
+    settings = replace(SMALL, data=("data", "../elsewhere/big.bin"), env={"COURSE": "A"})
+    look = "return open('data/sets/points.csv').read(), open('big.bin').read(), os.getenv('COURSE')"
+    with open_sandbox(kind, settings, folder) as sandbox:
+        with suppress(StudentError):
+            run(sandbox, "open('big.bin', 'w').write('changed')")
+        assert run(sandbox, look, files={"big.bin": b"mine"}) == ("points", "big", "A")
+
+
+@pytest.mark.parametrize(("entry", "says"), [("absent", "There is no"), (".", "let students read")])
+def test_missing_or_secret_data_is_refused(folder, entry, says):
+    with pytest.raises(UserError, match=says):
+        prepare("none", replace(SMALL, data=(entry,)), folder)
+
+
+def test_the_id_follows_the_data(folder):
+    settings = replace(SMALL, data=("data",))
+    before = prepare("none", settings, folder).id
+    assert prepare("none", settings, folder).id == before
+    (folder / "data/sets/points.csv").write_text("other")
+    assert prepare("none", settings, folder).id != before
+
+
+def test_a_change_to_the_guest_changes_the_id_and_not_the_image(warm, monkeypatch):
+    before = warm("docker").environment
+    monkeypatch.setattr(preparation, "guest_sources", lambda: before.sources | {"more": ""})
+    after = prepare("docker", SMALL, Path())
+    assert after.id != before.id
+    assert after.image == before.image
+
+
+def test_an_image_can_be_built_on_a_named_one(warm):
+    """The base is our own image, made to look like an ordinary one: no registry is needed."""
+    import io
+
+    from grader.sandbox.docker_engine import engine
+
+    ours = warm("docker").environment
+    name = f"mlp-grader-test-base:{ours.image.name.partition(':')[2]}"
+    lines = f"FROM {ours.image.name}\nENV PATH=/opt/python/bin LD_LIBRARY_PATH=/usr/lib BASE=named"
+    with engine() as client:
+        client.images.build(fileobj=io.BytesIO(lines.encode()), tag=name, rm=True)
+    with open_sandbox("docker", replace(SMALL, base_image=name, runtime="runc")) as sandbox:
+        assert run(sandbox, "return os.getenv('BASE'), np.__version__") == ("named", np.__version__)
+
+
+def test_a_layer_is_made_once_and_never_seen_half_made(tmp_path, monkeypatch):
+    monkeypatch.setenv("GRADER_CACHE", str(tmp_path))
+    made = []
+
+    def make(draft):
+        made.append(draft)
+        time.sleep(0.1)
+        (draft / f"file {len(made)}").touch()
+        if len(made) == 1:
+            raise OSError
+
+    with pytest.raises(OSError):
+        layers.cached("layer", make)
+    with ThreadPoolExecutor(4) as pool:
+        seen = pool.map(
+            lambda _: [p.name for p in layers.cached("layer", make).iterdir()], range(4)
+        )
+    assert list(seen) == [["file 2"]] * 4
+
+
+@pytest.mark.parametrize(
+    ("backend", "change", "says"),
+    [
+        ("docker", {"runtime": "absent"}, "no runtime 'absent'"),
+        ("docker", {"preload": ("absent",)}, "No module named 'absent'"),
+        ("bubblewrap", {"preload": ("absent",)}, "No module named 'absent'"),
+        ("bubblewrap", {"packages": ("numpy==1=1",)}, "could not be installed"),
+        ("bubblewrap", {"runtime": "runsc"}, "need Docker"),
+    ],
+)
+def test_a_wrong_setting_is_refused_in_one_line_before_anyone_is_graded(backend, change, says):
+    require("docker" if backend == "docker" else "bwrap")
+    with pytest.raises(UserError, match=says) as error:
+        prepare(backend, replace(SMALL, **change), Path())
+    assert "\n" not in str(error.value)
+
+
+@pytest.mark.parametrize(("backend", "says"), [("docker", "start"), ("bubblewrap", "docker")])
+def test_a_missing_engine_is_named_with_the_fix(backend, says, tmp_path, monkeypatch):
+    monkeypatch.setenv("DOCKER_HOST", f"unix://{tmp_path}/absent")
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(UserError, match=says):
+        prepare(backend, SMALL, Path())
