@@ -25,6 +25,9 @@ class Allowance:
             share = min(share, 1 / 2)
         return min(full, max(full * share, FLOOR, MARGIN * self._longest.get(label, 0.0)))
 
+    def forgive(self, label: str) -> None:
+        del self._overruns[label]
+
     def charge(self, label: str, seconds: float, overran: bool) -> None:
         self.left -= seconds
         if overran:

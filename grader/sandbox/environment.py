@@ -37,7 +37,11 @@ IMAGE_VARIABLES = {
     "PYTHONDONTWRITEBYTECODE": "1",
     "PYTHONNOUSERSITE": "1",
 }
-ASSEMBLED_VARIABLES = {"PATH": f"{PYTHON}/bin", "PYTHONHOME": PYTHON, "LD_LIBRARY_PATH": "/usr/lib"}
+ASSEMBLED_VARIABLES = {
+    "PATH": f"{PYTHON}/bin",
+    "PYTHONHOME": PYTHON,
+    "LD_LIBRARY_PATH": f"{PYTHON}/lib",
+}
 
 # The guest's sources come down the connection, so that no image depends on them.
 BOOT = """

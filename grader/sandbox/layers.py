@@ -21,7 +21,7 @@ from grader.paths import cache_dir
 from grader.sandbox.environment import DATA, PACKAGES, PYTHON, fingerprint
 from grader.settings.sandbox import SandboxSettings
 
-FORMAT = 1
+FORMAT = 2
 """Raise it when a layer is made in another way, so that old ones are not used."""
 LEFT_OUT = (
     *("site-packages", "dist-packages", "sitecustomize.py", "test", "idlelib", "turtledemo"),
@@ -76,15 +76,17 @@ def _copy_python(root: Path) -> None:
     copy = home / sys.platlibdir / library.name
     ignore = shutil.ignore_patterns(*LEFT_OUT)
     shutil.copytree(library, copy, ignore=ignore, ignore_dangling_symlinks=True)
-    for folder in ("proc", "dev", "tmp", "usr/lib", f"{PYTHON}/bin", PACKAGES, DATA):
+    for folder in ("proc", "dev", "tmp", f"{PYTHON}/lib", f"{PYTHON}/bin", PACKAGES, DATA):
         (root / folder.lstrip("/")).mkdir(parents=True, exist_ok=True)
     shutil.copy(executable, home / "bin/python3")
 
     modules = [library / "lib-dynload" / file.name for file in copy.glob("lib-dynload/*.so")]
     listing = _linked([executable], LD_PRELOAD=" ".join(WHEEL_LIBRARIES)) + _linked(modules)
-    # The first of each name wins, as when Python itself loads them.
-    for name, path in dict(reversed(re.findall(r"(?m)^\s+(.+?) => (/.+) \(0x", listing))).items():
-        shutil.copy(path, root / "usr/lib" / Path(name).name)
+    for name, path in re.findall(r"(?m)^\s+(?:(.+?) => )?(/.+) \(0x", listing):
+        # One place serves those found by the search path and those named from `$ORIGIN/../lib`.
+        # The first of each name wins, as when Python itself loads them.
+        if not (target := home / "lib" / Path(name or path).name).exists():
+            shutil.copy(path, target)
     # The dynamic loader is looked for at a fixed path.
     for path in set(re.findall(r"(?m)^\s+(/\S+/ld-[^/\s]+) ", listing)):
         (root / path[1:]).parent.mkdir(parents=True, exist_ok=True)

@@ -19,7 +19,7 @@ class Reference(NamedTuple):
     path: tuple[int | str, ...]
     """A handle or one of the assignment's names, then attributes."""
     label: str
-    """What messages call it, and what its running time is remembered under."""
+    """What `repr` calls it, and what its running time is remembered under."""
     callable: bool = True
     methods: frozenset[str] = frozenset()
 

@@ -26,7 +26,7 @@ class Reply(NamedTuple):
 
 
 def interpret(
-    frame: Frame, resolve: Callable[[Any], object], label: str, cpu: float, limits: SandboxSettings
+    frame: Frame, resolve: Callable[[Any], object], cpu: float, limits: SandboxSettings
 ) -> Reply:
     if frame.kind == Kind.ENDED:
         code = int(frame.body)
@@ -51,8 +51,8 @@ def interpret(
                 lost = how == "halted" or reason == "memory"
                 return Reply(None, stopped, lost, overran=lost)
     message = {
-        Kind.CPU: msg("sandbox.cpu", call=label, seconds=round(float(cpu), 2)),
-        Kind.WAITED: msg("sandbox.waited", call=label),
+        Kind.CPU: msg("sandbox.cpu", seconds=round(float(cpu), 2)),
+        Kind.WAITED: msg("sandbox.waited"),
         Kind.MEMORY: _reason("memory", limits),
         Kind.TOO_LARGE: _reason("too-large", limits),
     }.get(frame.kind, msg("sandbox.garbled"))

@@ -54,6 +54,10 @@ class Session:
         self._found.clear()
         self._deferred.clear()
 
+    def forgive(self, function: Remote) -> None:
+        """Give its full limit back to a function whose next call runs other code than its last."""
+        self._allowance.forgive(function.__reference__.label)
+
     def flush(self) -> None:
         """Carry out now the assignments to attributes, which else go with the next request."""
         if self._deferred:
@@ -126,7 +130,7 @@ class Session:
         except GraderFault as fault:
             self._fault = fault
             raise
-        reply = interpret(frame, self._resolve, label, cpu, self._limits)
+        reply = interpret(frame, self._resolve, cpu, self._limits)
         self._allowance.charge(label, frame.cpu, reply.overran)
         if reply.lost:
             self.fresh()

@@ -153,7 +153,7 @@ def test_a_damaged_packet_gives_plain_data_or_a_channel_error(value, data):
     st.sampled_from([b"", bytes(8)]),
 )
 def test_any_reply_is_a_value_or_a_failure_that_can_be_stored_and_worded(kind, document, blobs):
-    reply = interpret(Frame(kind, packet(document, blobs)), str, "f", 1.0, SandboxSettings())
+    reply = interpret(Frame(kind, packet(document, blobs)), str, 1.0, SandboxSettings())
     if isinstance(reply.failure, Stopped):
         assert msgspec.msgpack.encode(reply.failure.message)
         assert "{" not in Wording("fr")(reply.failure.message)

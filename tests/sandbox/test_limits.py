@@ -181,6 +181,9 @@ def test_a_method_that_loops_gets_less_time_and_the_others_do_not(warm):
             limits.append(stopped.value.message.args["seconds"])
         assert limits == [0.4, 0.1]
         assert session.student.slow(0.25) == 1
+        session.forgive(session.student.f)
+        with pytest.raises(Stopped, match=r"'seconds': 0\.4"):
+            session.student.f()
 
 
 def test_a_hand_in_that_loops_in_a_hundred_checks_costs_under_a_minute():

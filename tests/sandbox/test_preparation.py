@@ -1,3 +1,4 @@
+import io
 import platform
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -69,13 +70,12 @@ def test_a_change_to_the_guest_changes_the_id_and_not_the_image(warm, monkeypatc
 
 def test_an_image_can_be_built_on_a_named_one(warm):
     """The base is our own image, made to look like an ordinary one: no registry is needed."""
-    import io
-
     from grader.sandbox.docker_engine import engine
 
     ours = warm("docker").environment
     name = f"mlp-grader-test-base:{ours.image.name.partition(':')[2]}"
-    lines = f"FROM {ours.image.name}\nENV PATH=/opt/python/bin LD_LIBRARY_PATH=/usr/lib BASE=named"
+    variables = "PATH=/opt/python/bin LD_LIBRARY_PATH=/opt/python/lib"
+    lines = f"FROM {ours.image.name}\nENV BASE=named {variables}"
     with engine() as client:
         client.images.build(fileobj=io.BytesIO(lines.encode()), tag=name, rm=True)
     with open_sandbox("docker", replace(SMALL, base_image=name, runtime="runc")) as sandbox:
