@@ -3,6 +3,8 @@
 Each student has some 250 lines of code and a report of 2,500 words. One in fifty copies.
 """
 
+# mypy: allow-untyped-calls
+
 import random
 import sys
 import tempfile

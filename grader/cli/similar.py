@@ -34,6 +34,7 @@ def similar(folder: Path, against: Path | None, show: int) -> None:
 
     It is for staff only, and changes no grade.
     """
+    # Late, for the sake of --help: copydetect imports matplotlib.
     from grader.similarity import search, similarity_page
 
     with (

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from grader.errors import UserError
 from grader.gradebook.attempts import AMONG, Attempt, Attempts, batches
 from grader.results import Author, Result, Rubric
-from grader.scoring import Decision, Grade, score
+from grader.scoring import Decision, Extend, Grade, score
 from grader.text import fold
 
 
@@ -126,13 +126,15 @@ class Gradebook(Attempts):
             results = dict(
                 self.query(f"SELECT key, result FROM results WHERE key IN {AMONG}", keys)
             )
-            decisions = self.decisions(students)
+            authors = (student for attempt in attempts.values() for student in attempt.students)
+            decisions = self.decisions([*students, *authors])
 
         def grade_of(person: Author, attempt: Attempt) -> Grade:
             result = None
             if attempt.state == "graded":
                 result = msgspec.msgpack.decode(results[attempt.key], type=Result)
-            own = attempt.submission, decisions[person.id], attempt.digest, attempt.fault
+            decided = decisions[person.id] + _extension(decisions[s] for s in attempt.students)
+            own = attempt.submission, decided, attempt.digest, attempt.fault
             return replace(score(rubric, result, person, *own), attempt=attempt.id)
 
         candidates = defaultdict(list)
@@ -182,6 +184,13 @@ class Gradebook(Attempts):
             self.put_blob("rubric", stored, personal=False)
             # We hold the lock, so whoever claimed these is dead.
             db.execute("UPDATE attempts SET state = 'queued' WHERE state = 'grading'")
+
+
+def _extension(members: Iterable[list[Decision]]) -> list[Decision]:
+    """The longest that a member has. It is often granted before we know the team."""
+    dates = ([d.action.due for d in own if isinstance(d.action, Extend)] for own in members)
+    latest = [own[-1] for own in dates if own]
+    return [Decision(Extend(max(latest)))] if latest else []
 
 
 def _rank(grade: Grade) -> tuple[bool, float, int]:

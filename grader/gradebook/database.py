@@ -137,7 +137,7 @@ class Database:
             )
             self._connections.add(db)
             db.execute("PRAGMA foreign_keys = ON")
-            # Only where it costs no extra write. `forget` rebuilds the whole file.
+            # Only where it costs no extra write. `forget` goes further.
             db.execute("PRAGMA secure_delete = FAST")
             self._thread.db = db
         return db

@@ -23,6 +23,7 @@ ORPHANS = (
 def erase(book: Gradebook, person: Author) -> list[str]:
     """Gives the ids of their partners, who keep the joint work and its grade."""
     partners: set[str] = set()
+    book.query("PRAGMA secure_delete = ON")
     with book.transaction() as db:
         for attempt in book.attempts_of(person.id):
             partners.update(set(attempt.students) - {person.id})
@@ -42,7 +43,7 @@ def erase(book: Gradebook, person: Author) -> list[str]:
 
 
 def scrub(book: Gradebook) -> None:
-    """Deleted rows linger in free pages and in the log, until both are written afresh."""
+    """Earlier copies of a row linger in free pages and in the log, until both are rewritten."""
     book.query("VACUUM")
     [(busy, _, _)] = book.query("PRAGMA wal_checkpoint(TRUNCATE)")
     if busy:

@@ -19,6 +19,7 @@ from grader.results import Record
 from grader.scoring import Action, ClearPoints, Comment, Grade, SetPoints
 
 LISTED = 10
+SUMMARY_ROWS = ("total", "sum", "mean", "average", "somme", "moyenne")
 
 
 class Edit(Record, frozen=True):
@@ -52,8 +53,8 @@ def take_in(book: Gradebook, content: bytes) -> Taken:
             raise UserError(f"{SHEET} belongs to another gradebook: move it out of {book.folder}.")
         return Taken(set(), 0, extras)
 
-    reader = Reader(book, saved, edition)
     with book.transaction() as db:
+        reader = Reader(book, saved, edition)
         edits = reader.edits()
         if problems := reader.problems:
             more = f"\n  and {len(problems) - LISTED} more" if len(problems) > LISTED else ""
@@ -93,6 +94,7 @@ class Reader:
         self.unread = False
         self.parts = {manual_heading(part): part for part in edition.maxima}
         self.grades = {g.student.id: replace(g, result=None, checks={}) for g in book.grades()}
+        self.names = {row.cells["name"] for row in saved.written.values() if "name" in row.cells}
         sql = "SELECT student, heading, value FROM typed WHERE edition = ?"
         self.heard = {(row[0], row[1]): row[2] for row in book.query(sql, edition.id)}
         # A spreadsheet turns 007 into 7 as soon as its cell is no longer text.
@@ -132,7 +134,11 @@ class Reader:
         fits = [text] if text in self.grades else self.loosely.get(_loose(text), [])
         if len(fits) == 1:
             return fits[0] if fits[0] in self.grades else None  # else forgotten since
-        if text and any(_text(row.get(key_of(h))) for h in (*self.parts, COMMENT)):
+        if (
+            text
+            and key_of(text) not in SUMMARY_ROWS
+            and any(_text(row.get(key_of(h))) for h in (*self.parts, COMMENT))
+        ):
             self._complain(row["student"], f"'{text}' is not one student's id: correct it")
         elif _text(row.get("name")) and not text:
             self._complain(row["student"], "the student's id is missing: put it back")
@@ -141,11 +147,11 @@ class Reader:
 
     def _check_computed(self, row: dict[str, Typed], written: Written) -> None:
         name = row.get("name")
-        if name and isinstance(name.value, str) and gist(name.value) != written.cells.get("name"):
-            self._complain(
-                name,
-                f"this is not the name of {written.student}: put it back, and sort whole rows only",
-            )
+        if name and name.value and gist(name.value) != written.cells.get("name"):
+            self.unread = True
+            if gist(name.value) in self.names:
+                advice = "put it back, and sort whole rows only"
+                self._complain(name, f"this is not the name of {written.student}: {advice}")
         for part, most in self.edition.maxima.items():
             heading = part_heading(part) or "score"
             cell, before = row.get(key_of(heading)), written.cells.get(heading, "")

@@ -6,6 +6,7 @@ That note lets `readback` tell what a person typed from what is merely out of da
 import io
 import re
 import secrets
+import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
@@ -62,7 +63,7 @@ def gist(cell: object) -> str:
     """Equal for values that differ only by what saving in a spreadsheet does to them."""
     if isinstance(cell, int | float):
         return f"{cell:.4f}"
-    words = storable(str(cell or "")).split()
+    words = storable(unicodedata.normalize("NFKC", str(cell or ""))).split()
     return stamp_of(words)[:12] if words else ""
 
 

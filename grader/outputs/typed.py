@@ -75,7 +75,7 @@ def points_in(cell: Typed, most: float) -> float | None:
         return None
     if cell.percent:
         raise ValueError("it is a percentage: give points")
-    if isinstance(value, str) and (match := NUMBER.fullmatch(value.strip())):
+    if isinstance(value, str) and (match := NUMBER.fullmatch(fold(value).strip())):
         value, out_of = (float(text.replace(",", ".")) for text in match.groups(f"{most:f}"))
         if round(out_of, 2) != round(most, 2):
             raise ValueError(f"'{cell.value}' is out of {out_of:g}: give points out of {most:g}")

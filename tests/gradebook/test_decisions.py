@@ -1,3 +1,5 @@
+from datetime import datetime
+
 import pytest
 
 from grader.errors import UserError
@@ -12,7 +14,7 @@ from grader.gradebook import (
     undo,
 )
 from grader.results import Author, Choice, Review, msg
-from grader.scoring import AddPoints, Choose, Close, Comment, SetPoints
+from grader.scoring import AddPoints, Choose, Close, Comment, Extend, SetPoints
 from tests.support.gradebooks import change_rubric, hand_in, result, scores, submission
 
 WHO = {"by": "ada", "reason": "read by hand"}
@@ -64,6 +66,16 @@ def test_one_impossible_decision_records_none(book, action, complaint):
     with pytest.raises(UserError, match=complaint):
         decide(book, "a", [Comment("Good"), action], **WHO)
     assert book.grade("a").comment == ""
+
+
+def test_an_extension_given_before_the_team_is_known_covers_the_team(book):
+    lateness = {"due": "2027-03-01T12:00:00", "timezone": "UTC", "percent_per_day": 10}
+    change_rubric(book, lateness=lateness)
+    book.enrol([Author("a")])
+    decide(book, "a", [Extend(datetime(2027, 3, 9))], **WHO)
+    hand_in(book, "a", "b", time=datetime(2027, 3, 3))
+    hand_in(book, "c", time=datetime(2027, 3, 3))
+    assert scores(book) == {"a": 100, "b": 100, "c": 80}
 
 
 def test_points_need_a_reason(book):

@@ -77,6 +77,8 @@ def test_a_sheet_that_libreoffice_saved_is_read_with_its_formulas(book, sheet, t
 
 def test_a_sheet_as_people_leave_it_reads_like_a_clean_one(book, sheet):
     sheet.type(2, student=7, manual_essay=" 12,5 / 20")
+    sheet.type(3, name="Robert")
+    sheet.type(5, student="Moyenne", manual_essay="=AVERAGE(I2:I4)")
     sheet.type(1, manual_essay="Manual Essay ")
     sheet.cells.move_range("A2:Z2", rows=5)
     sheet.cells.delete_cols(3)
