@@ -10,6 +10,7 @@ import sys
 import tarfile
 import time
 import zipfile
+import zlib
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from typing import IO, Any, NamedTuple
@@ -20,6 +21,7 @@ from grader.errors import GraderFault
 from grader.intake import limits
 from grader.intake.limits import MB, Budget, Refused
 from grader.intake.names import ARCHIVE_SUFFIX, leads_outside, normalised, without_junk
+from grader.intake.programs import rar_as_tar, run_capped
 from grader.results import Message, msg
 
 ZIP, SEVEN_ZIP, RAR = (b"PK\3\4", b"PK\5\6"), b"7z\xbc\xaf\x27\x1c", b"Rar!\x1a\7"
@@ -56,7 +58,7 @@ def is_archive(name: str, data: bytes) -> bool:
         return False
     if data.startswith(ZIP):
         return b"[Content_Types].xml" not in data and data[30:38] != b"mimetype"
-    with suppress(OSError, EOFError, lzma.LZMAError, zipfile.zlib.error):  # type: ignore[attr-defined]
+    with suppress(OSError, EOFError, lzma.LZMAError, zlib.error):
         return data.startswith((SEVEN_ZIP, RAR)) or _plain(data).read(262)[257:] == b"ustar"
     return False
 
@@ -67,8 +69,6 @@ def open_archive(data: bytes, budget: Budget) -> dict[str, bytes]:
         raise limits.too_large(limits.MAX_ARCHIVE)
     try:
         if data.startswith(RAR):
-            from grader.intake.programs import rar_as_tar
-
             return extract(*_tar(rar_as_tar(data)), budget)
         if data.startswith(SEVEN_ZIP):
             return _in_another_process(data, budget)
@@ -235,8 +235,6 @@ def _tar(data: bytes) -> tuple[list[Member], Reader]:
 
 
 def _in_another_process(data: bytes, budget: Budget) -> dict[str, bytes]:
-    from grader.intake.programs import run_capped
-
     command = [sys.executable, "-P", "-m", "grader.intake.isolated"]
     done = run_capped([*command, str(budget.size), str(budget.files)], data)
     if done.returncode > 0:  # it reports a bad archive in its answer, so this is our installation

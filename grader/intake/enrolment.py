@@ -1,12 +1,22 @@
-"""Puts a class list and teams to the hand-ins."""
+"""Puts a roster and teams to the hand-ins: one entry for each team, and who has none."""
 
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from grader.errors import UserError
 from grader.intake.entry import Entry
-from grader.results import Author
+from grader.intake.matching import Directory, Match, Matcher, group_key, same_name
+from grader.intake.roster import Person, Roster, read_roster
+from grader.intake.tables import file_content
+from grader.intake.teams import Teams, one_for_all, read_groups
+from grader.results import Author, msg
+
+MAX_TEAM = 6
+"""A plain list's groups that are larger are tutorial groups, whose members work apart."""
+MAX_LISTED = 12
 
 
 class ClassList(Struct, frozen=True):
@@ -17,7 +27,144 @@ class ClassList(Struct, frozen=True):
     """Lines to print."""
 
 
+def listed(what: str, people: Iterable[Author | Person | str]) -> list[str]:
+    """One line about these people, or none if there is nobody."""
+    names = [p if isinstance(p, str) else label(p) for p in people]
+    more = f" and {len(names) - MAX_LISTED} more" if len(names) > MAX_LISTED else ""
+    return [f"{what} ({len(names)}): {', '.join(names[:MAX_LISTED])}{more}."] if names else []
+
+
+def label(person: Author | Person) -> str:
+    return f"{person.name} [{person.id}]" if person.name not in ("", person.id) else person.id
+
+
 def enrol(entries: list[Entry], roster: Path | None, groups: Path | None) -> ClassList:
-    if roster or groups:
-        raise UserError("--roster and --groups are not supported.")
-    return ClassList(entries, [], [])
+    """An author keeps the id of their hand-in. Someone who has none has the roster's."""
+    given = {str(path.resolve()) for path in (roster, groups) if path}
+    entries = [
+        e for e in entries if not e.files or any(s.where not in given for s in e.files.values())
+    ]
+    if not given:
+        return ClassList(entries, [], [])
+    sheet = read_roster(file_content(roster), str(roster)) if roster else None
+    matches = _matches(entries, sheet)
+    notes: list[str] = []
+
+    # Everyone under the id that they will have in the gradebook.
+    owners = {
+        match.people[0].id: _author(entry).id
+        for entry, match in zip(entries, matches, strict=True)
+        if match.people and not match.group
+    }
+    strangers = [_author(e) for e, match in zip(entries, matches, strict=True) if not match.people]
+    taken = {*owners.values(), *(author.id for author in strangers)}
+    people = {}
+    for person in sheet.people if sheet else ():
+        id = owners.get(person.id) or person.id + " (roster)" * (person.id in taken)
+        people[person.id] = replace(person, id=id, keys=(person.id, *person.keys))
+    everyone = [*people.values(), *(Person(author.id, author.name) for author in strangers)]
+
+    if groups:
+        known = Directory(everyone, str(roster or "the hand-ins"))
+        teams = read_groups(file_content(groups), str(groups), known, complete=bool(sheet))
+    else:
+        teams = _teams_of(people.values(), bool(sheet and sheet.lms), notes)
+    team_of = {person.id: tuple(team) for team in teams.values() for person in team}
+
+    handed: dict[tuple[str, ...], list[Entry]] = defaultdict(list)
+    members_of: dict[tuple[str, ...], tuple[Person, ...]] = {}
+    unlisted, lone_groups = [], []
+    for entry, match in zip(entries, matches, strict=True):
+        author, lms = _author(entry), entry.submission.origin.get("lms")
+        own = tuple(people[person.id] for person in match.people)
+        group = match.group
+        if not own and lms and author.id not in team_of and group_key(author.name) in teams:
+            own, group = tuple(teams[group_key(author.name)]), True
+        if sheet and not own:
+            unlisted.append(author)
+            entry = entry.doubted(
+                msg("intake.other-name", listed=match.other.name, name=author.name)
+                if match.other
+                else msg("intake.not-on-roster")
+            )
+        own = own or (Person(author.id, author.name),)
+        members = own if group else team_of.get(own[0].id, own)
+        if lms == "canvas" and len(members) == 1 and not same_name(author.name, own[0].name):
+            lone_groups.append(author)
+        key = tuple(person.id for person in members)
+        members_of[key] = members
+        handed[key].append(_described(entry, own, group))
+
+    merged = [_of_team(one_for_all(handed[key]), members) for key, members in members_of.items()]
+    present = {id for key in handed for id in key}
+    absent = {
+        person.id: person
+        for person in (*people.values(), *(p for team in teams.values() for p in team))
+        if person.id not in present
+    }.values()
+    drafts = [author for e in merged if e.submission.draft for author in e.submission.authors]
+    notes += listed("Handed in nothing", (person for person in absent if not person.submitted))
+    notes += listed(
+        "Handed in according to the roster, but not in the download; download it again",
+        (person for person in absent if person.submitted),
+    )
+    notes += listed("Not on the roster", unlisted) + listed("Drafts", drafts)
+    notes += listed("Named like groups, whose other members need --groups", lone_groups)
+    return ClassList(merged, [Author(person.id, person.name) for person in absent], notes)
+
+
+def _author(entry: Entry) -> Author:
+    return entry.submission.authors[0]
+
+
+def _matches(entries: list[Entry], roster: Roster | None) -> list[Match]:
+    if roster is None:
+        return [Match()] * len(entries)
+    matcher = Matcher(roster)
+    pairs = [(_author(e), matcher.match(_author(e), e.submission.origin)) for e in entries]
+    matcher.check(pairs)
+    return [match for _, match in pairs]
+
+
+def _teams_of(people: Iterable[Person], trusted: bool, notes: list[str]) -> Teams:
+    teams: Teams = defaultdict(list)
+    for person in people:
+        if person.team:
+            teams[group_key(person.team)].append(person)
+    largest = max(teams.values(), key=len, default=[])
+    if len(largest) > MAX_TEAM and not trusted:
+        notes.append(
+            f"The roster's groups are not taken for teams: {largest[0].group} has {len(largest)} "
+            "members. If they are teams, give the same file as --groups too."
+        )
+        return {}
+    return teams
+
+
+def _described(entry: Entry, people: Sequence[Person], group: bool) -> Entry:
+    """With what the worksheet says of it."""
+    handed, first = entry.submission, people[0]
+    late = handed.late or all(person.late for person in people)
+    origin = dict(handed.origin)
+    if group:
+        origin["group"] = _author(entry).name
+    if first.submitted and not late:
+        origin["on_time"] = "1"
+    author = _author(entry) if group else Author(first.id, first.name or _author(entry).name)
+    time = handed.time or first.time
+    described = replace(
+        handed, authors=(author,), time=time, late=late, draft=first.draft, origin=origin
+    )
+    return replace(entry, submission=described)
+
+
+def _of_team(entry: Entry, members: Sequence[Person]) -> Entry:
+    origin, owner = dict(entry.submission.origin), _author(entry)
+    if dues := [person.due for person in members if person.due]:
+        origin["due"] = max(dues).isoformat()
+    authors = tuple(
+        Author(person.id, person.name or (owner.name if person.id == owner.id else ""))
+        for person in members
+    )
+    entry = replace(entry, submission=replace(entry.submission, authors=authors, origin=origin))
+    return entry.doubted(msg("intake.draft")) if entry.submission.draft else entry

@@ -14,7 +14,7 @@ from py7zr.io import BytesIOFactory
 from grader.intake import archives, limits
 from grader.intake.archives import Member, Reader
 from grader.intake.limits import Budget, Refused
-from grader.intake.names import normalised
+from grader.intake.names import leads_outside, normalised
 from grader.results import Message, msg
 
 
@@ -46,7 +46,7 @@ def _seven_zip(data: bytes) -> tuple[list[Member], Reader]:
     ]
     # A link's target is its content.
     links = [at for at, entry in enumerate(entries) if entry.is_symlink and not encrypted]
-    if links and not any(archives.leads_outside(member.name) for member in members):
+    if links and not any(leads_outside(member.name) for member in members):
         for at, target in read(links).items():
             name = members[at].name
             members[at] = Member(name, 0, archives.link_target(name, target.decode()))

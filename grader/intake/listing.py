@@ -45,7 +45,7 @@ FOLDER = Stored(0, None, "")
 
 
 def stored_file(path: Path) -> Stored:
-    return Stored(path.stat().st_size, partial(path.open, "rb"), str(path))
+    return Stored(path.stat().st_size, lambda: path.open("rb"), str(path))
 
 
 def list_folder(root: Path, *, of_class: bool) -> Listing:

@@ -32,6 +32,11 @@ def bsdtar() -> str | None:
     return shutil.which("bsdtar") or shutil.which(own)
 
 
+def readers() -> str:
+    """Changes when this machine can open more, so that what it refused is graded again."""
+    return "bsdtar" if bsdtar() else ""
+
+
 def rar_as_tar(data: bytes) -> bytes:
     program = bsdtar()
     if program is None:

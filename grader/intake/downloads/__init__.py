@@ -77,7 +77,7 @@ def _entry(lms: str, pieces: dict[str, Piece], listing: Listing) -> Entry:
     for path, piece in pieces.items():
         attempts[piece.time or datetime.min, piece.origin.get("prefix", "")][path] = piece
     latest, *earlier = (attempts[key] for key in sorted(attempts, reverse=True))
-    last = next(iter(latest.values()))
+    last = max(latest.values(), key=lambda piece: piece.origin.get("attachment", ""))
     if lms == "moodle" and earlier:
         other = next(iter(earlier[0].values()))
         raise UserError(

@@ -21,7 +21,7 @@ def parse(path: str) -> Piece | None:
     if not found:
         return None
     name = found.groupdict().get("name", "")
-    origin = {"number": found["id"], "name": name}
+    origin = {"number": found["id"], "name": name, "attachment": found["attachment"] or ""}
     return Piece(
         found["id"], name, found["file"] or found["entry"], origin, late=bool(found["late"])
     )

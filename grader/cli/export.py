@@ -1,0 +1,38 @@
+"""`grader export`: write the files that an LMS imports."""
+
+from pathlib import Path
+
+import click
+
+from grader.feedback import printable
+from grader.gradebook import Gradebook
+from grader.lms import export as exporting
+
+PATH = click.Path(path_type=Path)
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=PATH)
+@click.option(
+    "--to", "lms", required=True, type=click.Choice(list(exporting.SYSTEMS), case_sensitive=False)
+)
+@click.option("--out", required=True, metavar="FOLDER", type=PATH, help="Where the files go.")
+@click.option(
+    "--roster",
+    metavar="FILE",
+    type=PATH,
+    help="The LMS's own worksheet or gradebook export. By default, the one given to `grade`.",
+)
+@click.option("--column", default="", metavar="TITLE", help="Its column, if the file has several.")
+@click.option("--accept-changes", is_flag=True, help="Send grades that changed since an export.")
+def export(
+    folder: Path, lms: str, out: Path, roster: Path | None, column: str, accept_changes: bool
+) -> None:
+    """Fill in the LMS's grade file from DIR, and pack the feedback pages.
+
+    Whoever is ungraded or in review is left out. A grade that has been exported is frozen.
+    """
+    with Gradebook.open(folder) as book:
+        lines = exporting.export(book, lms, out, roster, column_title=column, accept=accept_changes)
+    for line in lines:
+        click.echo(printable(line))

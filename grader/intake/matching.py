@@ -1,0 +1,178 @@
+"""Finds on a roster the people that a hand-in is from. Grading and export both ask here.
+
+A number is trusted only beside the name that goes with it, since an LMS has several kinds of
+number that look alike. A name alone is used only when it fits one person.
+"""
+
+import html
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+
+from msgspec import Struct
+
+from grader.errors import UserError
+from grader.intake.roster import Person, Roster
+from grader.intake.tables import squashed
+from grader.results import Author
+from grader.text import fold
+
+ANONYMOUS = ("", "participant")
+
+
+class Match(Struct, frozen=True):
+    people: tuple[Person, ...] = ()
+    """Empty when the roster does not have them."""
+    group: bool = False
+    """The download's name and number are those of a group."""
+    by_name: bool = False
+    other: Person | None = None
+    """Someone else, who has this number on the roster."""
+
+
+def _words(name: str) -> list[str]:
+    # An LMS deletes apostrophes: N'Diaye is one word.
+    return re.findall(r"[^\W_]+", re.sub("['’`]", "", fold(name)))
+
+
+def _spellings(name: str) -> set[str]:
+    """With the surname first or last, and no spaces, as Canvas writes it."""
+    words = _words(name)[:12]
+    return {"".join(words[at:] + words[:at]) for at in range(len(words))}
+
+
+def same_name(ours: str, theirs: str) -> bool:
+    """True also when either has a middle name more, a group's name in front, or is hidden."""
+    if squashed(ours) in ANONYMOUS or squashed(theirs) in ANONYMOUS:
+        return True
+    a, b = set(_words(ours)), set(_words(theirs))
+    return a <= b or b <= a or not _spellings(ours).isdisjoint(_spellings(theirs))
+
+
+def group_key(name: str) -> str:
+    """What is left of a group's name once Moodle has made a file name of it."""
+    kept = re.sub(r"amp;|[&<>\"`|':\\/]", "", fold(html.unescape(name)))
+    return " ".join(re.sub("[_*?]", " ", kept).split())
+
+
+def _loose(key: str) -> str:
+    """As a spreadsheet leaves an id: 007 is 7."""
+    key = fold(key.strip())
+    return key.lstrip("0") if key.isdigit() else key
+
+
+class Directory:
+    """People by id, by their other keys, and by name."""
+
+    def __init__(self, people: Iterable[Person], source: str) -> None:
+        self.source = source
+        self.ids: dict[str, Person] = {}
+        self._keys: dict[str, list[Person]] = defaultdict(list)
+        self._names: dict[str, list[Person]] = defaultdict(list)
+        for person in people:
+            self.ids[person.id] = person
+            logins = (key.partition("@")[0] for key in person.keys)
+            for key in {_loose(key) for key in (person.id, *person.keys, *logins)}:
+                self._keys[key].append(person)
+            for spelling in _spellings(person.name):
+                self._names[spelling].append(person)
+
+    def with_key(self, key: str) -> list[Person]:
+        return [self.ids[key]] if key in self.ids else self._keys.get(_loose(key), [])
+
+    def with_name(self, name: str) -> list[Person]:
+        return self._names.get("".join(_words(name)), [])
+
+    def only(self, people: Sequence[Person], who: str) -> Person | None:
+        if len(people) > 1:
+            raise UserError(
+                f"{who} is ambiguous: it fits {' and '.join(p.id for p in people[:5])} in "
+                f"{self.source}. Say who is who by number: put it in a column `User ID` of that "
+                "file, or use it in place of the name."
+            )
+        return people[0] if people else None
+
+
+class Matcher:
+    def __init__(self, roster: Roster) -> None:
+        self.roster = roster
+        self.directory = Directory(roster.people, roster.table.source)
+        self.groups: dict[str, list[Person]] = defaultdict(list)
+        for person in roster.people:
+            if person.group:
+                self.groups[group_key(person.group)].append(person)
+
+    def match(self, author: Author, origin: Mapping[str, str]) -> Match:
+        lms, listed = origin.get("lms", ""), self.roster.lms
+        if lms and listed and lms != listed:
+            raise UserError(
+                f"{self.directory.source} comes from {listed.title()}, but the hand-ins come from "
+                f"{lms.title()}. Give that system's file, or a plain class list."
+            )
+        downloaded = origin.get("number") == author.id and "group" not in origin
+        members = self.groups.get(group_key(author.name)) if downloaded else None
+        if members and lms in ("moodle", "brightspace"):
+            return Match(tuple(members), group=True)
+        if listed == lms and lms in ("moodle", "canvas") and author.id in self.directory.ids:
+            person = self.directory.ids[author.id]
+            # Canvas files a group's work under its name and one member's number.
+            if lms == "canvas" or same_name(author.name, person.name):
+                return Match((person,))
+            if downloaded:
+                return Match(other=person)
+        if downloaded and listed == lms and lms in ("moodle", "canvas"):
+            return Match()
+        who = f"{author.name} ({author.id})" if author.name else author.id
+        numbered = [
+            person
+            for person in self.directory.with_key(author.id)
+            if lms == "blackboard"
+            or same_name(author.name, person.name)
+            or squashed(author.name) == squashed(person.group)
+        ]
+        if found := self.directory.only(numbered, who):
+            return Match((found,))
+        if downloaded and listed == lms == "blackboard":
+            return Match()
+        named = self.directory.only(self.directory.with_name(author.name or author.id), who)
+        return Match((named,), by_name=True) if named else Match()
+
+    def check(self, matches: Sequence[tuple[Author, Match]]) -> None:
+        """Refuses a roster that is not these hand-ins', or on which two of them are one person."""
+        source = self.directory.source
+        found = [match for _, match in matches if match.people]
+        wrong = sum(match.other is not None for _, match in matches)
+        # Groups keep their names from one assignment to the next; only the statuses differ.
+        idle = sum(m.group and all(p.submitted is False for p in m.people) for m in found)
+        if matches and (
+            not found or (wrong > 1 and 10 * wrong > len(found)) or 2 * idle > len(found)
+        ):
+            raise UserError(self._foreign(matches[0][0]))
+        claimed: dict[tuple[str, bool], Author] = {}
+        for author, match in matches:
+            for person in match.people:
+                first = claimed.setdefault((person.id, match.group), author)
+                if first.id != author.id:
+                    raise UserError(
+                        f"the hand-ins {first.id} and {author.id} are ambiguous: both fit "
+                        f"{person.name or person.id} in {source}. If they are namesakes, add a "
+                        "column `User ID` with these numbers; if groups share a name, rename one."
+                    )
+
+    def _foreign(self, author: Author) -> str:
+        source, lms = self.directory.source, self.roster.lms
+        if author.id.startswith("anon_"):
+            return (
+                f"an anonymous download cannot be matched with {source}. Grade without --roster; "
+                "for the export, turn anonymous grading off, download again and grade again."
+            )
+        if lms == "moodle":
+            return (
+                f"{source} is the worksheet of another assignment, or an old one: its participants "
+                "are not those of the hand-ins. Download this assignment's worksheet."
+            )
+        advice = "Export it with first and last names. " if lms == "brightspace" else ""
+        return (
+            f"nobody who handed in, such as {author.name or author.id}, is in {source}. "
+            f"{advice}Check that it is this class's list, with the same ids or names."
+        )

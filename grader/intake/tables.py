@@ -1,0 +1,194 @@
+"""Reads a list of people as an LMS, a spreadsheet or a person saves it."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+from msgspec import Struct
+
+from grader.errors import UserError
+from grader.intake.limits import MB
+from grader.text import decode, fold
+
+MAX_BYTES = 50 * MB
+MAX_ROWS = 100_000
+MAX_COLUMNS = 2_000
+MAX_TITLE_ROWS = 30
+SEPARATORS = ",;\t|"
+
+# What a column means → its headings, folded and without spaces or punctuation.
+HEADINGS = {
+    "id": (
+        "identifier|identifiant|canvasuserid|orgdefinedid|id|student(id|number|no)|userid|number"
+        "|(n|no|num|numero|id|code)d?e?l?(etudiante?|apogee)|matricule|numero|idnumber"
+        "|numerodidentification|sisuserid|brightspaceid|rosteridentifier"
+    ),
+    "login": "username|login(id)?|sisloginid|nomd?utilisateur|user|netid|githubusername",
+    "email": "e?mail(address)?|courriel|adresse(de)?(courriel|e?mail)",
+    "student": "students?|etudiante?s?|eleves?",
+    "name": "name|(full|student)name|nomcomplet|nom(et)?prenom|prenom(et)?nom",
+    "last": "lastname|surname|familyname|nom(defamille)?",
+    "first": "firstname|givenname|prenom",
+    "group": "(group|team)(name|number|no)?|(nom(du|de|del))?(groupe|equipe)|binome|trinome|pair",
+    "group-id": "(group|team)id",
+    "member": "(members?|membres?|partner|partenaire)[0-9]?|(student|etudiante?|eleve|id)[0-9]",
+    "status": "status|statut",
+    "submitted": "lastmodifiedsubmission|dernieremodificationtravailremis",
+    "due": "duedate|datelimite|datederemise",
+    "grade": "grade|note",
+    "maximum": "maximumgrade|notemaximale",
+    "scale": "scale|bareme",
+    "editable": "gradecanbechanged|lanotepeutetremodifiee",
+    "graded": "lastmodifiedgrade|dernieremodificationnote",
+    "comments": "feedbackcomments|feedbackparcommentaires",
+    "workflow": "markingworkflowstate|statutdufluxdevaluation",
+    "section": "section",
+    "end": "endoflineindicator|indicateurdefindeligne",
+}
+
+
+class Row(Struct, frozen=True):
+    line: int
+    cells: tuple[str, ...]
+
+
+class Table(Struct, frozen=True):
+    source: str
+    """The file's name, for messages."""
+    header: tuple[str, ...]
+    """Empty when no row looks like one."""
+    rows: tuple[Row, ...]
+    """None is empty or shorter than the header."""
+    meanings: dict[str, list[int]]
+    separator: str = ","
+    utf16: bool = False
+
+    def columns(self, *meanings: str) -> list[int]:
+        return [at for meaning in meanings for at in self.meanings.get(meaning, ())]
+
+    def cell(self, row: Row, *meanings: str) -> str:
+        """The first that is filled, among the columns with these meanings."""
+        return next((row.cells[at] for at in self.columns(*meanings) if row.cells[at]), "")
+
+
+def squashed(text: str) -> str:
+    return "".join(filter(str.isalnum, fold(text)))
+
+
+def file_content(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            return file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise UserError(f"cannot read {path}: {error.strerror}. Check the path.") from None
+
+
+def read_table(data: bytes, source: str) -> Table:
+    """The header is the first row with the most known headings, under any separator or sheet."""
+    if len(data) > MAX_BYTES:
+        raise UserError(f"{source} is over {MAX_BYTES // MB} MB: that is not a class list.")
+    if data.startswith((b"\xd0\xcf\x11\xe0", b"%PDF")):
+        raise _not_a_table(source)
+    if data.startswith(b"PK"):
+        separator, rows = ",", max(_sheets(data, source), key=_fit)
+    else:
+        text = decode(data)
+        separator = max(SEPARATORS, key=lambda s: _fit(_start(text, s)))
+        rows = _checked(_records(text, separator), source)
+    if not rows:
+        raise UserError(f"{source} is empty, or is not text. Save it as CSV or xlsx.")
+    start = max(range(len(rows[:MAX_TITLE_ROWS])), key=lambda at: _known(rows[at]))
+    header = rows[start].cells if _known(rows[start]) else ()
+    body = [row for row in rows[start + bool(header) :] if row.cells != header]
+    meanings = _meanings(header)
+    for row in body:
+        if header and len(row.cells) > len(header) and "member" not in meanings:
+            raise UserError(
+                f"{source}, line {row.line}: more cells than headings. "
+                f"Give each column a heading, and quote a cell that holds {separator!r}."
+            )
+    padded = (Row(row.line, row.cells + ("",) * (len(header) - len(row.cells))) for row in body)
+    utf16 = data.startswith((b"\xff\xfe", b"\xfe\xff"))
+    return Table(source, header, tuple(padded), meanings, separator, utf16)
+
+
+def _not_a_table(source: str) -> UserError:
+    return UserError(f"{source} is neither CSV nor xlsx, or is damaged. Save it as one of those.")
+
+
+def _meanings(header: tuple[str, ...]) -> dict[str, list[int]]:
+    keys = [squashed(heading[:60]) for heading in header]
+    return {
+        meaning: columns
+        for meaning, pattern in HEADINGS.items()
+        if (columns := [at for at, key in enumerate(keys) if re.fullmatch(pattern, key)])
+    }
+
+
+def _known(row: Row) -> int:
+    return len({at for columns in _meanings(row.cells).values() for at in columns})
+
+
+def _fit(rows: list[Row]) -> tuple[int, int]:
+    top = rows[:MAX_TITLE_ROWS]
+    return max(map(_known, top), default=0), max((len(row.cells) for row in top), default=0)
+
+
+def _row(line: int, cells: list[str]) -> Row:
+    cells = [cell.strip().strip("\u200b\ufeff") for cell in cells]
+    while cells and not cells[-1]:
+        cells.pop()
+    return Row(line, tuple(cells))
+
+
+def _records(text: str, separator: str) -> Iterator[Row]:
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    for cells in reader:
+        if (row := _row(reader.line_num, cells)).cells:
+            yield row
+
+
+def _start(text: str, separator: str) -> list[Row]:
+    return list(islice(_records(text[: csv.field_size_limit() - 1], separator), MAX_TITLE_ROWS))
+
+
+def _checked(rows: Iterator[Row], source: str) -> list[Row]:
+    try:
+        listed = list(islice(rows, MAX_ROWS + 1))
+    except csv.Error as error:
+        raise UserError(f"{source} is not valid CSV ({error}). Look for a stray quote.") from None
+    if len(listed) > MAX_ROWS:
+        raise UserError(f"{source} has over {MAX_ROWS} rows: that is not a class list.")
+    return listed
+
+
+def _sheets(data: bytes, source: str) -> list[list[Row]]:
+    import warnings
+    import zipfile
+
+    from openpyxl import load_workbook
+
+    def text(value: object) -> str:
+        whole = isinstance(value, float) and value.is_integer()
+        return "" if value is None else f"{value:.0f}" if whole else str(value)
+
+    try:
+        if sum(info.file_size for info in zipfile.ZipFile(io.BytesIO(data)).filelist) > MAX_BYTES:
+            raise UserError(f"{source} holds over {MAX_BYTES // MB} MB: save the list as CSV.")
+        sheets = []
+        with warnings.catch_warnings(action="ignore"):  # about styles, which we do not read
+            for sheet in load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets:
+                sheet.reset_dimensions()  # some programs state wrong ones
+                rows = (
+                    _row(line, [text(value) for value in values[:MAX_COLUMNS]])
+                    for line, values in enumerate(sheet.iter_rows(values_only=True), 1)
+                )
+                sheets.append(_checked((row for row in rows if row.cells), source))
+    except UserError:
+        raise
+    except Exception as error:  # openpyxl has no one error for a damaged file
+        raise _not_a_table(source) from error
+    return sheets or [[]]

@@ -1,0 +1,151 @@
+"""Who works with whom, and the one hand-in that is graded for a team."""
+
+import re
+from collections import defaultdict
+from datetime import datetime
+from functools import partial
+
+from msgspec.structs import replace
+
+from grader.errors import GraderFault, UserError
+from grader.intake.entry import Entry
+from grader.intake.matching import Directory, group_key, same_name
+from grader.intake.names import complement
+from grader.intake.roster import Person, person_in
+from grader.intake.tables import Row, Table, read_table
+from grader.intake.unpacking import unpack
+from grader.results import Files, Review, digest_of, msg
+
+Teams = dict[str, list[Person]]
+"""By the `group_key` of their name."""
+
+SHAPE = "Give it the headings `student,group`, or `member1,member2` for a team on each row."
+
+
+def read_groups(data: bytes, source: str, known: Directory, *, complete: bool) -> Teams:
+    """When `known` is not `complete`, a stranger is taken for a partner with no hand-in."""
+    table = read_table(data, source)
+    if table.header and not table.columns("member", "group", "group-id"):
+        raise UserError(f"{source} has no column for the groups. {SHAPE}")
+    teams: Teams = defaultdict(list)
+    seen: dict[str, tuple[str, int]] = {}
+    for row in table.rows:
+        team, written = _members(table, row, known)
+        for member in written:
+            person = _find(member, known)
+            if person is None and (complete or not table.header):
+                advice = "Correct it, or add them to the roster." if table.header else SHAPE
+                raise UserError(f"{source}, line {row.line}: who is '{member.id}'? {advice}")
+            person = person or member
+            if person.id not in seen:
+                seen[person.id] = team, row.line
+                teams[team].append(person)
+            elif seen[person.id][0] != team:
+                raise UserError(
+                    f"{source}, lines {seen[person.id][1]} and {row.line}: {member.id} is in two "
+                    "teams. Keep one."
+                )
+    if not teams:
+        raise UserError(f"{source} lists no team. {SHAPE}")
+    return teams
+
+
+def _members(table: Table, row: Row, known: Directory) -> tuple[str, list[Person]]:
+    name = table.cell(row, "group", "group-id")
+    if table.header and not table.columns("member"):
+        person = person_in(table, row)
+        return group_key(name), [person] if person and person.team else []
+    cells = [row.cells[at] for at in table.columns("member")] + [*row.cells[len(table.header) :]]
+    if not name:  # as in `student,partner`
+        cells.insert(0, table.cell(row, "student", "id", "login", "email", "name"))
+    # One cell may hold them all, but `Lefèvre, Zoé` is one person.
+    written = [
+        piece.strip()
+        for cell in cells
+        for piece in ([cell] if known.with_name(cell) else re.split("[,;|+&\n]", cell))
+    ]
+    members = [Person(piece) for piece in written if piece]
+    # A team with no name is known by its members, so that each of them may have a row.
+    return group_key(name) or "\n".join(sorted(group_key(m.id) for m in members)), members
+
+
+def _find(member: Person, known: Directory) -> Person | None:
+    for key in (member.id, *member.keys):
+        people = known.with_key(key)
+        # In a group download, what is known under a member's number has the group's name.
+        fitting = [
+            person
+            for person in people
+            if same_name(member.name, person.name)
+            or group_key(person.name).replace(" ", "") == group_key(member.group).replace(" ", "")
+        ]
+        if found := known.only(fitting, key):
+            # The file knows the member's name where the download has only the group's.
+            return (
+                found
+                if same_name(member.name, found.name) and found.name
+                else replace(found, name=member.name)
+            )
+    return known.only(known.with_name(member.name or member.id), member.name or member.id)
+
+
+def one_for_all(entries: list[Entry]) -> Entry:
+    """The same work twice counts as handed in the first time.
+
+    Of different work, the latest that was submitted counts, as it does for one student, and staff
+    are asked. Without dates, the largest does.
+    """
+    if len(entries) == 1:
+        return entries[0]
+    reviews = [review for entry in entries for review in entry.submission.reviews]
+    try:
+        uploads = [entry.read() for entry in entries]
+        works = [unpack(upload)[0] for upload in uploads]
+    except GraderFault as fault:
+        return replace(entries[0], finish=partial(_raise, fault))
+    filled = [at for at, work in enumerate(works) if work]
+    if not filled:
+        return entries[max(range(len(entries)), key=lambda at: len(uploads[at]))]
+
+    def rank(at: int) -> tuple[bool, datetime, bool, int]:
+        handed = entries[at].submission
+        size = sum(map(len, works[at].values()))
+        return not handed.draft, handed.time or datetime.min, handed.late, size
+
+    def promptness(at: int) -> tuple[bool, bool, datetime]:
+        handed = entries[at].submission
+        return handed.draft, handed.late, handed.time or datetime.max
+
+    graded = digest_of(works[max(filled, key=rank)])
+    alike = [at for at in filled if digest_of(works[at]) == graded]
+    chosen = entries[min(alike, key=promptness)]
+    submission = replace(chosen.submission, reviews=tuple(_once(reviews)))
+    others = [entry for at, entry in enumerate(entries) if at not in alike and uploads[at]]
+    if not others:
+        return replace(chosen, submission=submission)
+    names = [_who(entry) for entry in others]
+    return Entry(submission, {}, partial(_completed, chosen, others)).doubted(
+        msg("intake.team-differs", graded=_who(chosen), others=names)
+    )
+
+
+def _once(reviews: list[Review]) -> list[Review]:
+    return [review for at, review in enumerate(reviews) if review not in reviews[:at]]
+
+
+def _who(entry: Entry) -> str:
+    author = entry.submission.authors[0]
+    return author.name or author.id
+
+
+def _raise(fault: GraderFault, _: Files) -> Files:
+    raise fault
+
+
+def _completed(chosen: Entry, others: list[Entry], _: Files) -> Files:
+    """One partner may hand in the code, and the other the report."""
+    files = dict(unpack(chosen.read())[0])
+    for other in others:
+        theirs = unpack(other.read())[0]
+        files |= {name: theirs[name] for name in complement(files, theirs)}
+    return files

@@ -1,0 +1,50 @@
+"""Blackboard's Grade Center file for working offline. It takes no feedback files."""
+
+import re
+from collections.abc import Sequence
+
+from grader.intake.roster import BLACKBOARD_COLUMN, Roster
+from grader.intake.tables import Table
+from grader.lms.sheet import Column, Mark, System, as_csv, number_in, with_points
+
+HEADING = re.compile(
+    r"(?P<title>.*?)\s*\[[^\[\]0-9]*(?P<maximum>[0-9]+([.,][0-9]+)?)(?P<shown>[^\[\]]*)\]\s*\|[0-9]+"
+)
+NOT_POINTS = re.compile("percent|pourcent|lett|text|compl", re.IGNORECASE)
+TOTALS = re.compile("(weighted )?total( pondéré)?", re.IGNORECASE)
+
+
+def columns(table: Table) -> list[Column]:
+    found = []
+    for at, heading in enumerate(table.header):
+        if parts := HEADING.fullmatch(heading):
+            maximum = None if NOT_POINTS.search(parts["shown"]) else number_in(parts["maximum"])
+            found.append(Column(at, parts["title"], maximum))
+        elif BLACKBOARD_COLUMN.search(heading):
+            found.append(Column(at, heading.rpartition("|")[0].strip(), None))
+    return [column for column in found if not TOTALS.fullmatch(column.title)]
+
+
+def fill(table: Table, column: Column, marks: Sequence[Mark]) -> tuple[str, bytes]:
+    """In the form of the download, since Blackboard tells the two apart by their extension."""
+    tabs = table.separator == "\t"
+    kept = [*table.columns("last", "first", "login", "id"), column.at]
+    rows = (with_points(column, mark) for mark in marks)
+    text = as_csv(table, kept, rows, separator="\t" if tabs else ",", quote_all=True)
+    return "xls" if tabs else "csv", text.encode("utf-16" if table.utf16 else "utf-8-sig")
+
+
+def steps(roster: Roster, grades: str, feedback: str) -> list[str]:
+    return [
+        f"In the Full Grade Center, choose “Work Offline”, then “Upload”, and give {grades}.",
+        "Check that it offers to update the assignment's column, not to create one. Submit.",
+    ]
+
+
+SYSTEM = System(
+    "Blackboard",
+    "in the Full Grade Center, choose “Work Offline”, then “Download”",
+    columns,
+    fill,
+    steps,
+)

@@ -1,0 +1,70 @@
+"""Canvas's gradebook CSV, and its re-upload of submissions."""
+
+import re
+from collections.abc import Sequence
+
+from grader.intake.matching import same_name
+from grader.intake.roster import Person, Roster
+from grader.intake.tables import Row, Table, squashed
+from grader.lms.sheet import Column, Mark, System, as_csv, number_in, with_points
+from grader.results import Submission
+
+ASSIGNMENT = re.compile(r".* \([0-9]+\)", re.DOTALL)
+
+
+def _points_possible(table: Table) -> list[Row]:
+    return [row for row in table.rows[:3] if squashed(row.cells[0]) == "pointspossible"]
+
+
+def columns(table: Table) -> list[Column]:
+    maxima = _points_possible(table)
+    return [
+        Column(at, heading, number_in(maxima[0].cells[at]) if maxima else None)
+        for at, heading in enumerate(table.header)
+        if ASSIGNMENT.fullmatch(heading)
+    ]
+
+
+def locked(table: Table, column: Column, row: Row) -> bool:
+    """The student is excused, or does not have this assignment."""
+    return row.cells[column.at].upper() in ("EX", "N/A")
+
+
+def fill(table: Table, column: Column, marks: Sequence[Mark]) -> tuple[str, bytes]:
+    kept = [*range(table.columns("section")[0] + 1), column.at]
+    # Canvas looks for `Points Possible` in a cell that it indents.
+    maxima = [(f"    {row.cells[0]}", *row.cells[1:]) for row in _points_possible(table)]
+    rows = [*maxima, *(with_points(column, mark) for mark in marks)]
+    return "csv", as_csv(table, kept, rows).encode()
+
+
+def page_name(roster: Roster, person: Person, handed: Submission) -> tuple[str, bool] | None:
+    """Canvas takes a file only in answer to an attachment of that student's."""
+    attachment = handed.origin.get("attachment")
+    if not attachment or handed.origin.get("number") != person.id:
+        return None
+    name = "".join(filter(str.isalpha, person.name.lower()))[:80] or "student"
+    shared = not same_name(handed.origin.get("name", ""), person.name)
+    return f"{name}_{person.id}_{attachment}_feedback.html", shared
+
+
+def steps(roster: Roster, grades: str, feedback: str) -> list[str]:
+    lines = [f"In Grades, choose “Import” and give {grades}. Check the changes, then save them."]
+    if feedback:
+        lines.append(
+            f"If you wish, choose “Re-Upload Submissions” on the assignment and give {feedback}. "
+            "Canvas shows each page under the name of the student's own file: tell them to save "
+            "it as .html, or send the pages with `grader sync`."
+        )
+    return [*lines, "If the assignment's grades are posted manually, post them."]
+
+
+SYSTEM = System(
+    "Canvas",
+    "in Grades, choose “Export”, then “Export Entire Gradebook”",
+    columns,
+    fill,
+    steps,
+    locked,
+    page_name,
+)

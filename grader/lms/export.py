@@ -1,0 +1,236 @@
+"""From the gradebook to the files that an LMS imports."""
+
+import zipfile
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from grader.errors import UserError
+from grader.gradebook import (
+    Gradebook,
+    Outgoing,
+    accept_changes,
+    current_user,
+    outgoing,
+    record_sent,
+)
+from grader.intake.enrolment import label, listed
+from grader.intake.matching import same_name
+from grader.intake.roster import Roster, read_roster
+from grader.intake.tables import file_content, squashed
+from grader.lms import blackboard, brightspace, canvas, moodle
+from grader.lms.placing import LeftOut, Placed, place
+from grader.lms.sheet import Column, Mark, System, choose_column, number_in, scaled
+from grader.outputs import write_outputs
+from grader.outputs.files import explaining, write_file
+
+SYSTEMS = {
+    "moodle": moodle.SYSTEM,
+    "canvas": canvas.SYSTEM,
+    "brightspace": brightspace.SYSTEM,
+    "blackboard": blackboard.SYSTEM,
+}
+# What the LMS held when a grade left. If it holds something else later, a person put it there.
+TABLES = """CREATE TABLE IF NOT EXISTS replaced (
+    student TEXT REFERENCES people ON DELETE CASCADE, lms TEXT, person TEXT, cell TEXT,
+    PRIMARY KEY (student, lms, person))"""
+
+
+def export(
+    book: Gradebook,
+    lms: str,
+    out: Path,
+    roster_file: Path | None = None,
+    *,
+    column_title: str = "",
+    accept: bool = False,
+) -> list[str]:
+    """Writes the files, freezes the grades in them, and gives the lines to print."""
+    system, settings = SYSTEMS[lms], book.rubric.settings
+    roster = _roster(book, lms, roster_file)
+    lines = write_outputs(book)  # takes in grades.xlsx, and brings the pages up to date
+    book.add_tables(TABLES)
+    # One transaction, so that nothing is accepted or frozen unless the files are written.
+    with book.transaction() as db:
+        if accept:
+            accept_changes(book, lms, by=current_user())
+        grades = list(_slim(book, lms))
+        placed, left_out = place(roster, grades, settings)
+        column = _column(system, roster, column_title, book, placed)
+        going, marks, replacing = _marks(book, lms, roster, column, placed, left_out)
+
+        extension, content = system.fill(roster.table, column, marks)
+        grade_file, archive = out / f"{lms}-grades.{extension}", out / f"{lms}-feedback.zip"
+        if roster_file and grade_file.resolve() == roster_file.resolve():
+            raise UserError(f"the export would replace {roster_file}. Give another --out.")
+        pages, without_page = _pages(system, roster, going)
+        _write_archive(archive, {name: book.folder / page for name, page in pages.items()})
+        write_file(grade_file, content)
+
+        fresh = [row for row in going if row.sending.status != "same"]
+        sent = {row.sending.grade.student.id: row.sending.grade for row in fresh}
+        record_sent(book, lms, sent.values(), by=current_user())
+        db.executemany(
+            "INSERT OR REPLACE INTO replaced VALUES (?, ?, ?, ?)",
+            (
+                (row.sending.grade.student.id, lms, row.person.id, _cell(row, column))
+                for row in fresh
+            ),
+        )
+
+    lines.append(
+        f"Wrote {grade_file}: {len(marks)} grades out of {column.maximum} in “{column.title}”."
+    )
+    if pages:
+        lines.append(f"Wrote {archive}: {len(pages)} pages.")
+    for reason, people in left_out.items():
+        lines += listed(f"Left out, {reason}", people)
+    for change in grades:
+        if change.sent and change.status in ("changed", "accepted"):
+            was, now = change.sent, change.grade
+            lines.append(
+                f"  {change.status.title()}: {label(now.student)} {was.score:g}/{was.max_score:g} "
+                f"-> {now.score:g}/{now.max_score:g}"
+            )
+    lines += listed(f"Replaces another grade in {system.title}", replacing)
+    lines += listed(
+        f"No page in the archive; theirs is in {book.folder / 'feedback'}", without_page
+    )
+    if lms == "canvas":
+        lines += listed(
+            "Named like groups, whose other members need `grader grade --groups`",
+            (row.submission.origin["name"] for row in going if _is_lone_group(row)),
+        )
+    if lms == "moodle" and any(row.sending.status == "accepted" for row in going):
+        lines.append(
+            "Moodle skips a changed grade unless --roster was downloaded after the last import."
+        )
+    if marks:
+        steps = system.steps(roster, grade_file.name, archive.name if pages else "")
+        lines += [f"In {system.title}, in this order:"]
+        lines += [f"  {number}. {step}" for number, step in enumerate(steps, 1)]
+    return lines
+
+
+def _slim(book: Gradebook, lms: str) -> Iterable[Outgoing]:
+    """Without the results, which for a large class would fill the memory."""
+    for sending in outgoing(book, lms):
+        yield replace(sending, grade=replace(sending.grade, result=None, checks={}))
+
+
+def _roster(book: Gradebook, lms: str, path: Path | None) -> Roster:
+    system = SYSTEMS[lms]
+    data = file_content(path) if path else book.blob("roster")
+    source = str(path or "the roster given to `grader grade`")
+    roster = read_roster(data, source) if data is not None else None
+    if roster is None or roster.lms != lms:
+        cause = f"{source} is not" if roster else "the export fills in"
+        raise UserError(
+            f"{cause} {system.title}'s own grade file. Give that as --roster: {system.how_to_get}."
+        )
+    return roster
+
+
+def _column(
+    system: System, roster: Roster, asked: str, book: Gradebook, placed: list[Placed]
+) -> Column:
+    source, settings = roster.table.source, book.rubric.settings
+    downloaded = {title for row in placed if (title := row.submission.origin.get("title"))}
+    titles = [*downloaded] or [settings.name, settings.title.en, settings.title.fr]
+    column = choose_column(system.columns(roster.table), source, asked, titles)
+    ours, theirs = [squashed(title) for title in downloaded], squashed(column.title)
+    if ours and not asked and theirs not in ours:
+        raise UserError(
+            f"{source} is for another assignment, '{column.title}', and the hand-ins are for "
+            f"'{min(downloaded)}'. Give this one's file, or insist with --column."
+        )
+    if not column.maximum or column.maximum < 0:
+        raise UserError(
+            f"{source} gives no maximum in points for '{column.title}'. Grade the assignment in "
+            f"points, not with a scale, and get the file again: {system.how_to_get}."
+        )
+    return column
+
+
+def _cell(row: Placed, column: Column) -> str:
+    assert row.person.row
+    return row.person.row.cells[column.at]
+
+
+def _marks(
+    book: Gradebook,
+    lms: str,
+    roster: Roster,
+    column: Column,
+    placed: list[Placed],
+    left_out: LeftOut,
+) -> tuple[list[Placed], list[Mark], list[str]]:
+    system, step = SYSTEMS[lms], book.rubric.settings.round_to
+    before = dict(book.query("SELECT person, cell FROM replaced WHERE lms = ?", lms))
+    going, marks, replacing = [], [], []
+    for row in placed:
+        grade, person = row.sending.grade, row.person
+        assert person.row and column.maximum and grade.score is not None
+        points = scaled(grade.score, grade.max_score, column.maximum, step)
+        held = number_in(_cell(row, column))
+        differs = held is not None and held != number_in(points)
+        if system.locked(roster.table, column, person.row):
+            left_out[f"locked or excused in {system.title}"].append(label(person))
+        elif (
+            differs
+            and row.sending.status == "same"
+            and held != number_in(before.get(person.id, ""))
+        ):
+            left_out[f"changed in {system.title} since the last export"].append(label(person))
+        else:
+            going.append(row)
+            marks.append(Mark(person, person.row, points))
+            if differs:
+                replacing.append(f"{label(person)} {held} -> {points}")
+    return going, marks, replacing
+
+
+def _is_lone_group(row: Placed) -> bool:
+    name = row.submission.origin.get("name", "")
+    return not row.sending.grade.partners and not same_name(name, row.person.name)
+
+
+def _pages(system: System, roster: Roster, going: list[Placed]) -> tuple[dict[str, str], list[str]]:
+    """Name in the archive → page, and who gets none.
+
+    A page that a whole team will receive goes only if it says nothing particular to one member.
+    """
+    teams: dict[int, list[Placed]] = defaultdict(list)
+    for row in going:
+        teams[row.sending.grade.attempt].append(row)
+    pages, served = {}, set()
+    for row in going:
+        grade = row.sending.grade
+        name, shared = system.page_name(roster, row.person, row.submission) or ("", False)
+        team = teams[grade.attempt] if shared else [row]
+        if not name or name in pages:
+            continue
+        said = [(g.parts, g.lines, g.score, g.comment) for g in (r.sending.grade for r in team)]
+        if not shared or (len(team) > len(grade.partners) and said.count(said[0]) == len(said)):
+            pages[name] = grade.page
+            served |= {member.person.id for member in team}
+    return pages, [label(row.person) for row in going if row.person.id not in served]
+
+
+def _write_archive(path: Path, pages: dict[str, Path]) -> None:
+    """With no page there is no archive: that of an earlier export must not be taken for it."""
+    partial = path.with_suffix(".partial")
+    with explaining(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if not pages:
+            path.unlink(missing_ok=True)
+            return
+        try:
+            with zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+                for name, page in pages.items():
+                    archive.writestr(name, page.read_bytes())
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)

@@ -1,0 +1,98 @@
+"""Moodle's offline grading worksheet, and its zip of feedback files."""
+
+import re
+from collections.abc import Sequence
+
+from grader.errors import UserError
+from grader.intake.dates import parse_date
+from grader.intake.roster import Person, Roster
+from grader.intake.tables import Row, Table, squashed
+from grader.lms.sheet import Column, Mark, System, as_csv, number_in, with_points
+from grader.results import Submission
+
+FRENCH = {
+    "Upload grading worksheet": "Déposer le formulaire d’évaluation",
+    "Upload multiple feedback files in a zip": "Déposer des fichiers de feedback dans un ZIP",
+}
+
+
+def columns(table: Table) -> list[Column]:
+    if not (table.columns("grade") and table.columns("graded")):
+        raise UserError(
+            f"{table.source} lacks the column `Grade` or `Last modified (grade)`, which Moodle "
+            "requires. Give the worksheet as Moodle wrote it, in English or French."
+        )
+    at = table.columns("grade")[0]
+    maxima = {number_in(cell) for row in table.rows if (cell := table.cell(row, "maximum"))}
+    return [Column(at, table.header[at], maxima.pop() if len(maxima) == 1 else None)]
+
+
+def locked(table: Table, column: Column, row: Row) -> bool:
+    return squashed(table.cell(row, "editable")) in ("no", "non")
+
+
+def fill(table: Table, column: Column, marks: Sequence[Mark]) -> tuple[str, bytes]:
+    graded = table.columns("graded")[0]
+
+    def filled(mark: Mark) -> list[str]:
+        # Moodle's reader takes a backslash before a quote for an escape, and rejects the file.
+        cells = [cell.replace("\\", "&#92;") for cell in with_points(column, mark)]
+        # It reads this date in English only, and skips a graded student whose date it cannot read.
+        if _in_french(table) and (date := parse_date(cells[graded])):
+            cells[graded] = f"{date:%Y-%m-%d %H:%M}"
+        return cells
+
+    # An empty comment would erase Moodle's, and the exported one has lost its formatting.
+    kept = set(range(len(table.header))) - set(table.columns("comments"))
+    return "csv", as_csv(table, kept, map(filled, marks)).encode("utf-8-sig")
+
+
+def page_name(roster: Roster, person: Person, handed: Submission) -> tuple[str, bool] | None:
+    group = handed.origin.get("group")
+    number = handed.origin.get("number", "") if group else person.id
+    # For groups, Moodle 4.1 wants the group's number, and would misread a participant's as one.
+    unknown = roster.table.columns("group") and handed.origin.get("lms") != "moodle"
+    if unknown or not number.isdigit():
+        return None
+    name = " ".join(re.findall(r"[^\W_]+", group or person.name))[:80] or "Participant"
+    return f"{name}_{number}_assignsubmission_file_feedback.html", bool(group)
+
+
+def _in_french(table: Table) -> bool:
+    return squashed(table.header[table.columns("grade")[0]]) == "note"
+
+
+def steps(roster: Roster, grades: str, feedback: str) -> list[str]:
+    french = _in_french(roster.table)
+
+    def menu(item: str) -> str:
+        return f"“{FRENCH[item] if french else item}”"
+
+    lines = [
+        f"Open the assignment's submissions with Moodle in {'French' if french else 'English'}, "
+        "as the worksheet is, and with no group selected.",
+        f"Choose {menu('Upload grading worksheet')} and give {grades} (UTF-8, comma). "
+        "Check that the preview lists each grade.",
+    ]
+    if feedback:
+        lines.append(
+            f"Only then choose {menu('Upload multiple feedback files in a zip')} and give "
+            f"{feedback}. In the other order, Moodle skips the grades."
+        )
+    if roster.table.columns("workflow"):
+        lines.append("Set the marking workflow to “Released”, or students see no grade.")
+    if not roster.table.columns("name"):
+        lines.append("Reveal the students' identities, or no grade reaches the gradebook.")
+    return lines
+
+
+SYSTEM = System(
+    "Moodle",
+    "in the assignment's submissions, choose “Download grading worksheet” (it needs the feedback "
+    "type “Offline grading worksheet”)",
+    columns,
+    fill,
+    steps,
+    locked,
+    page_name,
+)

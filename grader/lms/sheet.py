@@ -1,0 +1,106 @@
+"""What the four systems' grade files have in common."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Iterable, Sequence
+from decimal import ROUND_HALF_UP, Decimal
+
+from msgspec import Struct
+
+from grader.errors import UserError
+from grader.intake.roster import Person, Roster
+from grader.intake.tables import Row, Table, squashed
+from grader.results import Submission
+
+NUMBER = re.compile(r"-?[0-9]+([.,][0-9]+)?")
+
+
+class Column(Struct, frozen=True):
+    """Where one assignment's grades go."""
+
+    at: int
+    title: str
+    maximum: Decimal | None
+    """None when it is not graded in points."""
+
+
+class Mark(Struct, frozen=True):
+    person: Person
+    row: Row
+    points: str
+
+
+class System(Struct, frozen=True):
+    title: str
+    how_to_get: str
+    """Where the instructor finds the grade file."""
+    columns: Callable[[Table], list[Column]]
+    fill: Callable[[Table, Column, Sequence[Mark]], tuple[str, bytes]]
+    """Gives the file's extension and content. It has no row but those of the marks."""
+    steps: Callable[[Roster, str, str], list[str]]
+    """From the grade file's name and the feedback archive's, which may be empty."""
+    locked: Callable[[Table, Column, Row], bool] = lambda *_: False
+    page_name: Callable[[Roster, Person, Submission], tuple[str, bool] | None] = lambda *_: None
+    """A page's name in the feedback archive, and whether the whole team will receive it."""
+
+
+def number_in(text: str) -> Decimal | None:
+    return Decimal(text.replace(",", ".")) if NUMBER.fullmatch(text) else None
+
+
+def scaled(score: float, out_of: float, maximum: Decimal, step: float) -> str:
+    """With a dot, which every system reads in every language, and never above the maximum."""
+    share = Decimal(repr(score)) / Decimal(repr(out_of)) if out_of else Decimal(0)
+    size = Decimal(repr(step))
+    # Scores carry six decimals: 15.4999995 stands for a half.
+    steps = (share * maximum / size).quantize(Decimal("1e-4")).to_integral_value(ROUND_HALF_UP)
+    points = maximum if share >= 1 else max(Decimal(0), min(maximum, steps * size))
+    return f"{points.normalize():f}"
+
+
+def choose_column(columns: list[Column], source: str, asked: str, titles: list[str]) -> Column:
+    """The one that was asked for, else the only one, else the only one with a known title."""
+    if not columns:
+        raise UserError(f"{source} has no column for an assignment. Export it with this one's.")
+    if not asked and len(columns) == 1:
+        return columns[0]
+    wanted = [squashed(title) for title in ([asked] if asked else titles) if squashed(title)]
+    fitting = [column for column in columns if squashed(column.title) in wanted]
+    if asked and not fitting:
+        fitting = [c for c in columns if any(title in squashed(c.title) for title in wanted)]
+    if len(fitting) == 1:
+        return fitting[0]
+    choices = ", ".join(f"'{column.title}'" for column in fitting or columns)
+    raise UserError(f"which column of {source} is this assignment's? Give --column: {choices}.")
+
+
+def with_points(column: Column, mark: Mark) -> list[str]:
+    cells = list(mark.row.cells)
+    cells[column.at] = mark.points
+    return cells
+
+
+def as_csv(
+    table: Table,
+    kept: Iterable[int],
+    rows: Iterable[Sequence[str]],
+    *,
+    separator: str = ",",
+    quote_all: bool = False,
+) -> str:
+    """Only the `kept` columns: an LMS would take any other's cells for changes."""
+    kept, keys = sorted(set(kept)), set(table.columns("id", "login"))
+    text = io.StringIO()
+    writer = csv.writer(
+        text, delimiter=separator, quoting=csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL
+    )
+    writer.writerow(table.header[at] for at in kept)
+    # The LMS finds the student by the keys, which must stay as they are.
+    writer.writerows([row[at] if at in keys else _inert(row[at]) for at in kept] for row in rows)
+    return text.getvalue()
+
+
+def _inert(cell: str) -> str:
+    """Instructors open the file in a spreadsheet, which would run a name such as `=1+1`."""
+    return f"'{cell}" if len(cell) > 1 and cell[0] in "=+-@" else cell
