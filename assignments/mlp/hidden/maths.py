@@ -1,0 +1,100 @@
+"""The true forward pass and gradient, and random cases to try them on."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+from assignment.lab.rig import Array, Case, Pass, Step, Weights
+
+from grader.judge import close
+
+FUNCTIONS = {
+    "sigmoid": lambda z: 0.5 * (1 + np.tanh(0.5 * z)),
+    "tanh": np.tanh,
+    "relu": lambda z: np.maximum(z, 0),
+    "softmax": lambda z: np.exp(z) / np.exp(z).sum(axis=0),
+}
+# Each in terms of a = f(z).
+SLOPES = {
+    "sigmoid": lambda a: a * (1 - a),
+    "tanh": lambda a: 1 - a**2,
+    "relu": lambda a: (a > 0) * 1.0,
+}
+
+
+def forward(weights: Weights, X: Array, activation: str = "sigmoid", last: str = "sigmoid") -> Pass:
+    values, a = [], X.T
+    for index, (W, b) in enumerate(weights, 1):
+        z = W @ a + b
+        values.append((a, z, FUNCTIONS[last if index == len(weights) else activation](z)))
+        a = values[-1][2]
+    return values
+
+
+def outputs(
+    weights: Weights, X: Array, activation: str = "sigmoid", last: str = "sigmoid"
+) -> Array:
+    return forward(weights, X, activation, last)[-1][2].T
+
+
+def gradient(case: Case, values: Pass) -> Step:
+    """Of L = ½ Σ (y − a)², with a sigmoid output."""
+    a = values[-1][2]
+    return _from_output(case, values, (a - case.y.T) * SLOPES["sigmoid"](a))
+
+
+def gradients_at(case: Case, own: Pass) -> Iterator[Step]:
+    """Every right backward pass on a forward pass that is not ours."""
+    yield gradient(case, own)
+    if all(np.isfinite(z).all() for _, z, _ in own):
+        names = [case.activation] * (len(own) - 1) + ["sigmoid"]
+        from_z = [(x, z, FUNCTIONS[name](z)) for (x, z, _), name in zip(own, names, strict=True)]
+        error = own[-1][2] - case.y.T
+        yield _from_output(case, from_z, error * SLOPES["sigmoid"](from_z[-1][2]))
+    a = own[-1][2]
+    if len(a) > 1 and close(a.sum(axis=0), np.ones(a.shape[1])):
+        # Softmax: with the squared error, or with the cross-entropy that usually goes with it.
+        error = a - case.y.T
+        yield _from_output(case, own, a * (error - (a * error).sum(axis=0)))
+        yield _from_output(case, own, error)
+
+
+def _from_output(case: Case, values: Pass, delta: Array) -> Step:
+    deltas = [delta]
+    for (W, _), (_, _, a) in zip(case.weights[:0:-1], values[-2::-1], strict=True):
+        deltas.insert(0, (W.T @ deltas[0]) * SLOPES[case.activation](a))
+    return Step(
+        [delta @ x.T for delta, (x, _, _) in zip(deltas, values, strict=True)],
+        [delta.sum(axis=1, keepdims=True) for delta in deltas],
+    )
+
+
+def draw(rng: np.random.Generator, *shape: int) -> Array:
+    """Between 0.25 and 1 in size, so that no term is lost in the tolerance; exact in float32."""
+    return rng.integers(64, 257, shape) * rng.choice([-1 / 256, 1 / 256], shape)
+
+
+def random_weights(rng: np.random.Generator, sizes: list[int]) -> Weights:
+    return [(draw(rng, n, m), draw(rng, n, 1) / 2) for m, n in pairwise(sizes)]
+
+
+def random_case(
+    rng: np.random.Generator, sizes: list[int], samples: int, rate: float, activation: str
+) -> Case:
+    """A case on which every right solution agrees, and in which every term counts."""
+    while True:
+        weights, X = random_weights(rng, sizes), draw(rng, samples, sizes[0])
+        values = forward(weights, X, activation)
+        a = values[-1][2].T
+        y = a + np.sign(0.5 - a) * rng.integers(64, 112, a.shape) / 256
+        case = Case(weights, X, y.astype(np.float32).astype(float), rate, activation)
+        hidden = [z for _, z, _ in values[:-1]]
+        if activation == "relu" and not all(
+            np.abs(z).min() > 0.01 and z.min() < 0 < z.max() for z in hidden
+        ):
+            continue  # too near the kink, where solutions may differ, or all on one side of it
+        true = gradient(case, values)
+        sizes_of = [np.abs(part).max() for part in (*true.weights, *true.bias)]
+        # Large enough to be read from float32 weights; too small for any usual clipping.
+        if min(sizes_of) > 2e-4 and max(sizes_of) < 0.45:
+            return case

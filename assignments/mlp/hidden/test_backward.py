@@ -1,0 +1,263 @@
+"""The backward pass on random networks.
+
+Half of the part's points are for the form of the step, which a slip that still trains gets right.
+The other half are for its exact value.
+"""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from assignment.hidden import maths
+from assignment.lab.example import scale_of
+from assignment.lab.readings import Trial
+from assignment.lab.rig import descend, layer_with, moved, network_with, step_since
+from assignment.public.test_forward import test_network_builds
+
+from grader.judge import FAILURES, check, expect, fail, msg, once, review
+
+NEEDS = [test_network_builds]
+# Unequal sizes show a transpose; equal ones let the other equations be judged in spite of it.
+UNEQUAL, SQUARE = (4, 6, 5, 2), (3, 3, 3, 3)
+RATE = 0.8
+
+
+def trial_of(student, case):
+    right = maths.forward(case.weights, case.X, case.activation)
+    at_own = partial(maths.gradients_at, case)
+    return Trial(student, case, right, maths.gradient(case, right), at_own)
+
+
+@once
+def random_trial(student, hand_in, sizes, samples, activation="sigmoid"):
+    rng = hand_in.rng(f"{sizes} {samples} {activation}")
+    # An averaged step is scaled up, so that updating too early shows as much in every convention.
+    rate = RATE * (samples if samples > 1 and scale_of(student, samples) < 0.75 else 1)
+    return trial_of(student, maths.random_case(rng, list(sizes), samples, rate, activation))
+
+
+def is_exact(reading):
+    for index in reversed(range(len(reading.inputs))):
+        reading.compare_layer(index)
+
+
+def layers_that_moved(step):
+    if not step.moved(-1):
+        fail(msg("mlp.did-not-move", layer=len(step.weights)))
+    return [index for index in range(len(step.weights)) if step.moved(index)]
+
+
+def delta_in_weights(reading, index):
+    """The δ for which δ·aᵀ is nearest to the step of the weights."""
+    a = reading.inputs[index]
+    return reading.step.weights[index] @ a / max((a**2).sum(), 1e-12)
+
+
+def fitted(got, wanted):
+    """`wanted`, times the positive factor that brings it nearest to `got`."""
+    return wanted * abs((got * wanted).sum() / max((wanted**2).sum(), 1e-30))
+
+
+@check(part="backward", points=3, needs=NEEDS, fr="La rétropropagation atteint chaque couche.")
+def test_every_layer_learns(student, hand_in):
+    """The backward pass reaches every layer."""
+
+    def test(reading):
+        for index in reversed(range(len(reading.inputs))):
+            if not reading.step.moved(index):
+                fail(msg("mlp.did-not-move", layer=index + 1))
+
+    random_trial(student, hand_in, SQUARE, 1).passes(test)
+
+
+@check(part="backward", points=3, needs=NEEDS, fr="Un pas rapproche la sortie de sa cible.")
+def test_step_descends(student, rng):
+    """A step brings the output nearer to its target."""
+    case = maths.random_case(rng, [3, 1], 1, RATE, "sigmoid")
+    ((W, _),) = case.weights
+    # With z at 0.5, even a wrong derivative is positive: only the direction is judged.
+    case = replace(case, weights=[(W, 0.5 - W @ case.X.T)], y=rng.choice([0.0, 1.0], (1, 1)))
+
+    def test(reading):
+        layers_that_moved(reading.step)
+        step, gradient = reading.step, reading.gradient
+        if (step.weights[0] * gradient.weights[0]).min() <= 0 or step.bias[0] * gradient.bias[
+            0
+        ] < 0:
+            fail(msg("mlp.climbs"))
+
+    trial_of(student, case).passes(test)
+
+
+@check(
+    part="backward",
+    points=4,
+    needs=NEEDS,
+    fr="Dans chaque couche, le gradient des poids a la forme δ·aᵀ, où a est l’entrée de la couche.",
+)
+def test_weights_follow_inputs(student, hand_in):
+    """In each layer, the gradient of the weights has the form δ·aᵀ, a being the layer's input."""
+
+    def test(reading):
+        for index in reversed(layers_that_moved(reading.step)):
+            wanted = delta_in_weights(reading, index) @ reading.inputs[index].T
+            what = msg("q.dW-own", layer=index + 1)
+            expect(reading.step.weights[index], what).close_to(wanted)
+
+    random_trial(student, hand_in, SQUARE, 1).passes(test)
+
+
+@check(
+    part="backward",
+    points=2,
+    needs=NEEDS,
+    fr="Dans chaque couche, le biais suit le même δ que les poids.",
+)
+def test_bias_follows_delta(student, hand_in):
+    """In each layer, the bias follows the same δ as the weights."""
+
+    def test(reading):
+        for index in reversed(layers_that_moved(reading.step)):
+            got = reading.step.bias[index]
+            if not moved(got):
+                fail(msg("mlp.bias-did-not-move", layer=index + 1))
+            if reading.gradient.bias[index].any():
+                wanted = delta_in_weights(reading, index)
+                # A bias that the forward pass subtracts rightly moves the other way.
+                true = reading.gradient
+                wanted *= np.sign(true.bias[index] * (true.weights[index] @ reading.inputs[index]))
+                expect(got, msg("q.db-own", layer=index + 1)).close_to(fitted(got, wanted), 5e-3)
+
+    random_trial(student, hand_in, SQUARE, 1).passes(test)
+
+
+@check(
+    part="backward",
+    points=3,
+    needs=NEEDS,
+    fr="Le pas sur un lot réunit les pas de chacun de ses exemples.",
+)
+def test_batch_adds_samples(student, rng):
+    """The step on a batch combines the steps on each of its samples."""
+    case = maths.random_case(rng, [3, 1], 2, RATE, "sigmoid")
+    case = replace(case, y=np.ones((2, 1)))  # two errors of one sign cannot cancel out
+    singles = [trial_of(student, replace(case, X=case.X[[i]], y=case.y[[i]])) for i in (0, 1)]
+    total = sum(t.passes(lambda r: layers_that_moved(r.step)).step.weights[0] for t in singles)
+
+    def test(reading):
+        layers_that_moved(reading.step)
+        got = reading.step.weights[0]
+        expect(got, msg("q.dW-batch")).close_to(fitted(got, total))
+
+    trial_of(student, case).passes(test)
+
+
+@check(
+    part="backward",
+    points=1,
+    needs=NEEDS,
+    fr="Sur un réseau tiré au hasard, la couche de sortie suit le vrai gradient.",
+)
+def test_output_gradient(student, hand_in):
+    """On a random network, the output layer follows the true gradient."""
+    random_trial(student, hand_in, SQUARE, 1).passes(lambda reading: reading.compare_layer(-1))
+
+
+@check(
+    part="backward",
+    points=1,
+    needs=NEEDS,
+    fr="Un réseau aux couches de même taille suit le vrai gradient.",
+)
+def test_gradient_square(student, hand_in):
+    """A network with layers of one size follows the true gradient."""
+    for samples in (1, 3):
+        random_trial(student, hand_in, SQUARE, samples).passes(is_exact)
+
+
+@check(
+    part="backward",
+    points=2,
+    needs=NEEDS,
+    fr="Un réseau de sigmoïdes suit le vrai gradient sur un lot.",
+)
+def test_gradient_sigmoid(student, hand_in):
+    """A network of sigmoids follows the true gradient on a batch."""
+    random_trial(student, hand_in, UNEQUAL, 7).passes(is_exact)
+
+
+@check(
+    part="backward",
+    points=2,
+    needs=NEEDS,
+    fr="Un réseau à couches tanh suit le vrai gradient sur un lot.",
+)
+def test_gradient_tanh(student, hand_in):
+    """A network with tanh layers follows the true gradient on a batch."""
+    random_trial(student, hand_in, UNEQUAL, 7, "tanh").passes(is_exact)
+
+
+@check(
+    part="backward",
+    points=2,
+    needs=NEEDS,
+    fr="Un réseau à couches relu suit le vrai gradient sur un lot.",
+)
+def test_gradient_relu(student, hand_in):
+    """A network with relu layers follows the true gradient on a batch."""
+    random_trial(student, hand_in, UNEQUAL, 7, "relu").passes(is_exact)
+
+
+@check(
+    part="backward",
+    points=2,
+    fr="Une couche se met à jour et renvoie le gradient pour la couche précédente.",
+)
+def test_layer_backward(student, hand_in, rng):
+    """A layer updates itself and returns the gradient for the layer before."""
+    try:
+        # How the work is shared between layer and network is the student's choice.
+        random_trial(student, hand_in, UNEQUAL, 7).passes(is_exact)
+    except FAILURES:
+        compare_lone_layer(student, rng)
+
+
+def compare_lone_layer(student, rng):
+    samples = 7
+    weights, X = maths.random_weights(rng, [4, 6]), maths.draw(rng, samples, 4)
+    ((W, b),), (right,) = weights, maths.forward(weights, X)
+    given = maths.draw(rng, 6, samples) / 4
+    layer = layer_with(student, W, b, rate=RATE)
+    try:
+        layer.forward(X.T)
+    except FAILURES:
+        layer = layer_with(student, W, b, rate=RATE)
+    layer.last_input, layer.last_z, layer.last_activation = right
+    returned = layer.backward(given)
+    step = step_since([layer], weights, RATE)
+
+    delta = given * maths.SLOPES["sigmoid"](right[2])
+    scale = min((1, 1 / samples), key=lambda s: np.abs(step.weights[0] - s * delta @ X).max())
+    expect(step.weights[0], msg("q.dW-lone")).close_to(scale * delta @ X)
+    expect(step.bias[0], msg("q.db-lone")).close_to(scale * delta.sum(axis=1, keepdims=True))
+    expect(returned, msg("q.returned")).close_to(W.T @ delta)
+
+
+@check(
+    part="backward",
+    points=0,
+    needs=[test_step_descends],
+    fr="Sans erreur, les poids ne bougent pas.",
+)
+def test_plain_descent(student, rng):
+    """With no error, the weights stay where they are."""
+    case = maths.random_case(rng, [3, 1], 1, RATE, "sigmoid")
+    network, layers = network_with(student, case.weights, rate=RATE)
+    descend(network, layers, case, network.forward(case.X))
+    ((W, b),) = case.weights
+    layers[0].weights, layers[0].bias = W, b
+    output = expect(network.forward(case.X)).has_shape((1, 1))
+    if descend(network, layers, replace(case, y=output), output).moved(0):
+        # Momentum or weight decay: more than the sheet asks, so not for a program to mark down.
+        review(msg("mlp.changed-step"), ["backward", "training", "xor"])
+        fail(msg("mlp.changed-step"))

@@ -1,0 +1,120 @@
+"""The forward pass on random weights. Most checks isolate one term, so a slip costs only those."""
+
+import numpy as np
+from assignment.hidden.maths import FUNCTIONS, draw, outputs, random_weights
+from assignment.lab.rig import KEPT, layer_with, network_with
+from assignment.public.test_forward import test_network_builds
+
+from grader.judge import check, close, expect, msg, numbers
+from grader.sandbox import read
+
+NEEDS = [test_network_builds]
+
+
+def compare_layer(student, rng, activation, inputs, neurons, samples, *, bias):
+    W, X = draw(rng, neurons, inputs), draw(rng, inputs, samples)
+    b = draw(rng, neurons, 1) if bias else np.zeros((neurons, 1))
+    if activation == "relu":
+        X[:, 0] = -X[:, 1]  # so that z has both signs
+    what = msg("q.layer-values", activation=activation, inputs=inputs, neurons=neurons)
+    got = layer_with(student, W, b, activation).forward(X)
+    expect(got, what).close_to(FUNCTIONS[activation](W @ X + b))
+
+
+def compare_network(student, rng, activation, sizes, samples):
+    weights, X = random_weights(rng, sizes), draw(rng, samples, sizes[0])
+    got = network_with(student, weights, activation)[0].predict(X)
+    # The sheet offers softmax where there are several outputs.
+    if sizes[-1] == 1 or not close(got, outputs(weights, X, activation, last="softmax")):
+        what = msg("q.network-values", activation=activation, sizes=str(sizes))
+        expect(got, what).close_to(outputs(weights, X, activation))
+
+
+@check(
+    part="forward",
+    points=2,
+    fr="Sans biais, une couche calcule σ(W·X), pour un exemple ou pour un lot.",
+)
+def test_layer_product(student, rng):
+    """With no bias, a layer computes σ(W·X), for one sample or a batch."""
+    for inputs, neurons, samples in ((4, 6, 7), (5, 2, 1), (3, 3, 3)):
+        compare_layer(student, rng, "sigmoid", inputs, neurons, samples, bias=False)
+
+
+@check(part="forward", points=2, fr="Une couche ajoute son biais à chaque exemple.")
+def test_layer_bias(student, rng):
+    """A layer adds its bias to each sample."""
+    for inputs, neurons, samples in ((4, 6, 7), (3, 3, 3)):
+        compare_layer(student, rng, "sigmoid", inputs, neurons, samples, bias=True)
+
+
+@check(part="forward", points=1, fr="Une couche applique tanh quand on le lui demande.")
+def test_layer_tanh(student, rng):
+    """A layer applies tanh when it is asked to."""
+    compare_layer(student, rng, "tanh", 4, 6, 7, bias=False)
+
+
+@check(part="forward", points=1, fr="Une couche applique relu quand on le lui demande.")
+def test_layer_relu(student, rng):
+    """A layer applies relu when it is asked to."""
+    compare_layer(student, rng, "relu", 4, 6, 7, bias=False)
+
+
+@check(
+    part="forward",
+    points=2,
+    fr="Une couche garde son entrée, z et son activation pour la rétropropagation.",
+)
+def test_layer_keeps(student, rng):
+    """A layer keeps its input, z and its activation for the backward pass."""
+    W, X = draw(rng, 3, 3), draw(rng, 3, 3)
+    layer = layer_with(student, W, np.zeros((3, 1)))
+    layer.forward(draw(rng, 3, 3))  # what is kept must be from the last call
+    output = numbers(
+        layer.forward(X), msg("q.layer-output", inputs=3, neurons=3, samples=3), (3, 3)
+    )
+    (kept,) = read([layer], *KEPT, default=None)
+    for name, got, wanted in zip(KEPT, kept, (X, W @ X, output), strict=True):
+        expect(got, msg("q.kept", name=name)).close_to(wanted)
+
+
+@check(
+    part="forward",
+    points=2,
+    needs=NEEDS,
+    fr="Le réseau fait passer les données par chacune de ses couches, dans l’ordre.",
+)
+def test_network_chains(student, rng):
+    """The network passes the data through each of its layers, in order."""
+    for sizes, samples in (([3, 3, 3, 1], 3), ([4, 6, 5, 3, 1], 7)):
+        network, layers = network_with(student, random_weights(rng, sizes))
+        X = draw(rng, samples, sizes[0])
+        got, a = network.forward(X), X.T
+        for layer, inputs, neurons in zip(layers, sizes, sizes[1:], strict=False):
+            what = msg("q.layer-output", inputs=inputs, neurons=neurons, samples=samples)
+            a = numbers(layer.forward(a), what, (neurons, samples))
+        expect(got, msg("q.chained", sizes=str(sizes))).close_to(a.T, rel=1e-5)
+
+
+@check(
+    part="forward",
+    points=1,
+    needs=NEEDS,
+    fr="Un réseau profond de sigmoïdes donne les bonnes sorties.",
+)
+def test_network_values(student, rng):
+    """A deep network of sigmoids gives the right outputs."""
+    compare_network(student, rng, "sigmoid", [4, 6, 5, 2], 7)
+    compare_network(student, rng, "sigmoid", [3, 5, 1], 1)
+
+
+@check(
+    part="forward",
+    points=2,
+    needs=NEEDS,
+    fr="Les couches cachées prennent l’activation demandée, et la sortie reste une sigmoïde.",
+)
+def test_network_activations(student, rng):
+    """Hidden layers take the activation that is asked for, and the output stays a sigmoid."""
+    for activation in ("tanh", "relu"):
+        compare_network(student, rng, activation, [4, 6, 5, 1], 7)

@@ -1,0 +1,107 @@
+"""The loss, and learning a ring. What the sheet gives counts only once the network learns."""
+
+import numpy as np
+from assignment.hidden.maths import outputs
+from assignment.lab.runs import XOR_X, XOR_Y, starting_weights, train
+from assignment.public.test_forward import test_network_builds
+
+from grader.judge import check, expect, fail, msg, numbers
+
+NEEDS = [test_network_builds]
+RING_RATE, RING_EPOCHS = 0.5, 200
+
+
+def disc_and_ring(count, turn):
+    """`count` points near the origin, labelled 1, and as many around them."""
+    angles = 2 * np.pi * (np.arange(count) + turn) / count
+    circle = np.column_stack([np.cos(angles), np.sin(angles)])
+    radii = np.resize([0.3, 0.6, 0.9], (count, 1))
+    X = np.vstack([radii * circle, (2 + radii) * circle])
+    return X, np.repeat([[1.0], [0.0]], count, axis=0)
+
+
+def compare_loss(student, rng, samples, outputs):
+    y = rng.integers(0, 2, (samples, outputs)).astype(float)
+    y[:2, 0] = 0, 1
+    predicted = np.abs(y - rng.integers(20, 100, y.shape) / 256)
+    network = student.PerceptronMultiCouches([2, 3, outputs])
+    what = msg("q.loss", samples=samples, outputs=outputs)
+    got = numbers(network.compute_loss(y, predicted), what).squeeze()
+    squares = float(np.sum((y - predicted) ** 2))
+    accepted = [half * squares / count for half in (1, 0.5) for count in (y.size, samples)]
+    expect(got, what).close_to(min(accepted, key=lambda loss: np.abs(got - loss).sum()))
+
+
+@check(part="training", points=2, needs=NEEDS, fr="Le coût est l’erreur quadratique moyenne.")
+def test_loss(student, rng):
+    """The loss is the mean squared error."""
+    for samples in (7, 11, 5):
+        compare_loss(student, rng, samples, 1)
+
+
+@check(part="training", points=1, needs=NEEDS, fr="Le coût est juste aussi avec plusieurs sorties.")
+def test_loss_outputs(student, rng):
+    """The loss is right with several outputs too."""
+    for samples in (7, 11, 5):
+        compare_loss(student, rng, samples, 3)
+
+
+@check(
+    part="training",
+    points=4,
+    needs=NEEDS,
+    fr="Le réseau apprend à séparer un disque de l’anneau qui l’entoure.",
+)
+def test_learns_ring(student):
+    """The network learns to tell a disc from the ring around it."""
+    run = train(student, *disc_and_ring(16, 0), starting_weights(1), RING_RATE, RING_EPOCHS)
+    X, y = disc_and_ring(50, 0.5)
+    accuracy = np.mean((outputs(run.weights, X) > 0.5) == y)
+    expect(accuracy, msg("q.ring-accuracy", epochs=RING_EPOCHS)).at_least(0.95)
+
+
+@check(
+    part="training",
+    points=1,
+    needs=[test_learns_ring],
+    fr="L’exactitude compte les sorties qui sont du bon côté de 0,5.",
+)
+def test_accuracy(student, rng):
+    """Accuracy counts the outputs that are on the right side of 0.5."""
+    network = student.PerceptronMultiCouches([2, 3, 1])
+    for wrong in rng.permutation(np.arange(1, 6))[:2]:
+        predicted = np.array([0.49, 0.51, 0.3, 0.7, *rng.uniform(0.02, 0.45, 9)]).reshape(-1, 1)
+        y = (predicted > 0.5) * 1.0
+        predicted[-wrong:] = 0.99
+        got = numbers(network.compute_accuracy(y, predicted), msg("q.accuracy")).squeeze()
+        expect(got, msg("q.accuracy")).close_to(1 - wrong / len(y))
+
+
+@check(
+    part="training",
+    points=1,
+    needs=[test_learns_ring],
+    fr="`history` note le coût et l’exactitude à chaque époque, sur la validation aussi.",
+)
+def test_history(student):
+    """`history` notes the loss and the accuracy of each epoch, for validation too."""
+    network = student.PerceptronMultiCouches([2, 3, 1])
+    network.fit(XOR_X, XOR_Y, X_val=XOR_X[:3], y_val=XOR_Y[:3], epochs=3, verbose=False)
+    history = network.history
+    for name in ("loss", "accuracy", "val_loss", "val_accuracy"):
+        what = msg("q.history", name=name, epochs=3)
+        values = numbers(history.get(name) if isinstance(history, dict) else None, what)
+        expect(values.squeeze(), what).has_shape((3,))
+
+
+@check(
+    part="training",
+    points=1,
+    needs=[test_learns_ring],
+    fr="Les neurones d’une couche partent de poids différents.",
+)
+def test_initial_weights(student):
+    """The neurons of a layer start with different weights."""
+    weights = numbers(student.CoucheNeurones(20, 30).weights, msg("q.new-weights"), (30, 20))
+    if len(np.unique(weights, axis=0)) < len(weights):
+        fail(msg("mlp.equal-neurons"))

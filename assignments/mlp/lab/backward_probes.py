@@ -1,0 +1,214 @@
+"""Probes of the backward pass."""
+
+from typing import Any
+
+import numpy as np
+from assignment.lab.answers import answer, floats, label, narrow, one
+from assignment.lab.forward_probes import (
+    Z,
+    activation_is_right,
+    chain,
+    needs_written,
+    output_activation,
+    output_shape,
+)
+from assignment.lab.nudges import FIRST_WEIGHT, SLOPES, SMALL_ERROR, nudge, pair, slopes
+from assignment.lab.rig import layer_with, network_with
+
+from grader.judge import Answer, close, numbers, probe
+from grader.sandbox import StudentError
+
+LOWER_RATE = 0.3
+# Unequal, so that taking one sample does not pass for taking the mean.
+BATCH = tuple(SMALL_ERROR * share for share in (2, 0.5, 0.5, 0.75, 1.25))
+M = len(BATCH)
+
+
+def layer_ignores_rate(student: Any) -> bool:
+    """Then the size of its step says nothing about f′."""
+    after = []
+    for learning_rate in (1.0, LOWER_RATE):
+        layer = layer_with(student, one(0.5), one(0.0), rate=learning_rate)
+        layer.forward(one(1.4))
+        layer.backward(one(0.1))
+        after.append(numbers(layer.weights, shape=(1, 1)).item())
+    return bool(after[0] == after[1] != 0.5)
+
+
+def derivative_answer(student: Any, name: str) -> Answer | None:
+    found = slopes(student)
+    if name not in found or not np.any(list(found.values())):
+        return None
+    if not activation_is_right(student, name):
+        return None
+    if not close(found[name], SLOPES[name]) and layer_ignores_rate(student):
+        return None
+    got = found[name]
+    return answer(got, "derivative", name=name, z=floats(Z), got=got, expected=SLOPES[name])
+
+
+def sigmoid_slopes(student: Any) -> tuple[float, float] | None:
+    """Their σ′ at the z of each layer of a `pair`."""
+    first, second = slopes(student).get("sigmoid", (0.0, 0.0))
+    return (first, second) if first and second else None
+
+
+@probe()
+def derivative_sigmoid(student: Any) -> Answer | None:
+    return derivative_answer(student, "sigmoid")
+
+
+@probe()
+def derivative_tanh(student: Any) -> Answer | None:
+    return derivative_answer(student, "tanh")
+
+
+@probe()
+def derivative_relu(student: Any) -> Answer | None:
+    return derivative_answer(student, "relu")
+
+
+@probe()
+def weights_step(student: Any) -> Answer | None:
+    found = slopes(student)
+    if not found:
+        return None
+    return answer("moves" if np.any(list(found.values())) else "stays", "weights-step")
+
+
+@probe()
+def direction(student: Any) -> Answer | None:
+    if not (own := sigmoid_slopes(student)):
+        return None
+    step = nudge(student, narrow(0.5), one(1.4), one(0.25))
+    weight, bias_change = step.weights[0].item(), step.bias[0].item()
+    if weight == 0:
+        return None
+    # A bias that the forward pass subtracts rightly moves the other way.
+    adds_bias = close(layer_with(student, one(1.0), one(0.3)).forward(one(0.7)), one(0.73105858))
+    climbs = weight * own[0] < 0 or (adds_bias and bias_change * own[0] < 0)
+    return answer("up" if climbs else "down", "direction", weight=-weight, bias=-bias_change)
+
+
+@probe(needs=[chain])
+def rate(student: Any) -> Answer:
+    full, lower = pair(student), pair(student, rate=LOWER_RATE)
+    names = [name for name in ("second", "second_bias", "first") if getattr(full, name)]
+    ratios = [getattr(lower, name) / getattr(full, name) for name in names]
+    ratio = next((r for r in ratios if not close(r, LOWER_RATE, 0.02)), LOWER_RATE)
+    choices = {"in proportion": LOWER_RATE, "ignored": 1.0, "squared": LOWER_RATE**2}
+    return answer(label(ratio, choices), "rate", got=ratio)
+
+
+@probe(needs=[rate, output_activation])
+def output_derivative(student: Any) -> Answer | None:
+    if not (own := sigmoid_slopes(student)):
+        return None
+    got = abs(nudge(student, narrow(0.5), one(1.4), one(0.1)).weights[0].item() / 1.4)
+    with_it = 0.1 * abs(own[0])
+    choices = {"with": [with_it, 2 * with_it], "without": [0.1, 0.2]}
+    return answer(label(got, choices), "output-derivative", got=got, expected=with_it)
+
+
+@probe()
+def bias_step(student: Any) -> Answer | None:
+    step = nudge(student, narrow(0.5), one(1.4), one(0.25))
+    delta, got = step.weights[0].item() / 1.4, step.bias[0].item()
+    if delta == 0:
+        return None
+    value = label(abs(got / delta), {"moves": 1.0, "stays": 0.0})
+    return answer(value, "bias-step", got=-got, expected=-delta)
+
+
+@probe(needs=[chain])
+def reach(student: Any) -> Answer | None:
+    step = nudge(student, narrow(0.5, 0.75, 1.25), one(1.4), one(0.25))
+    moved = [number for number, change in enumerate(step.weights, 1) if change.any()]
+    return answer(str(moved), "reach", moved=moved) if 3 in moved else None
+
+
+@probe(needs=[reach])
+def handed_back(student: Any) -> Answer | None:
+    if not (own := sigmoid_slopes(student)) or layer_ignores_rate(student):
+        return None
+    step, (first, second) = pair(student), own
+    choices = {
+        "through δ": abs(step.second_weight * first),
+        "without f′": abs(step.second_weight * first / second),
+        "first layer first": abs(1 / (FIRST_WEIGHT * second)),
+        "the same to all": abs(first / second),
+    }
+    got, expected = abs(step.first / step.second), choices["through δ"]
+    return answer(label(got, choices), "handed-back", got=got, expected=expected)
+
+
+@probe(needs=[reach, output_shape])
+def transposition(student: Any) -> Answer | None:
+    if (order := handed_back.function(student)) and order.value not in ("through δ", "without f′"):
+        return None
+    # Output 1 listens to hidden neuron 2 alone, and only output 1 is wrong.
+    listens = 0.5 * np.roll(np.eye(3), 1, axis=1)
+    weights = [(np.full((3, 3), 0.25), np.zeros((3, 1))), (listens, np.zeros((3, 1)))]
+    step = nudge(student, weights, np.ones((1, 3)), np.array([[SMALL_ERROR, 0, 0]]))
+    neuron = int(np.abs(step.weights[0]).sum(axis=1).argmax()) + 1
+    return answer(f"neuron {neuron}", "transposition", got=neuron)
+
+
+@probe(needs=[reach])
+def timing(student: Any) -> Answer:
+    # δ⁽¹⁾/δ⁽²⁾ can depend on the size of the error only through a weight that has already moved.
+    small, large = (s.first / s.second for s in (pair(student), pair(student, (0.2,))))
+    value = "before" if close(large, small, 2e-3) else "after"
+    return answer(value, "timing", small=small, large=large)
+
+
+@probe()
+def bias_shape(student: Any) -> Answer | None:
+    needs_written(student, "forward", "backward")
+    X = np.linspace(-1, 1, 9).reshape(3, 3)
+
+    def shape_after(columns: int) -> tuple[int, ...]:
+        network, (layer,) = network_with(student, [(X / 2, np.zeros((3, columns)))])
+        network.backward(X, np.eye(3), network.forward(X))
+        if close(layer.weights, X / 2, 0, 0):
+            network.train_epoch(X, np.eye(3))
+        return numbers(layer.bias).shape
+
+    try:
+        shape = shape_after(1)
+    except StudentError:
+        # An update in place refuses to make the bias grow. It works on one that already has.
+        shape = shape_after(3)
+    return answer("one column" if shape == (3, 1) else "grows", "bias-shape", got=str(shape))
+
+
+def batch_ratios(student: Any) -> dict[str, float]:
+    """The step on M copies of a sample, over the step on one."""
+    single, batch = pair(student), pair(student, BATCH)
+    names = [name for name in ("first", "second", "second_bias") if getattr(single, name)]
+    return {name: getattr(batch, name) / getattr(single, name) for name in names}
+
+
+@probe(needs=[reach, output_shape, bias_shape])
+def batch_depth(student: Any) -> Answer:
+    ratios = batch_ratios(student)
+    shrinks = ratios["first"] / ratios["second"] if ratios["second"] else 0.0
+    value = label(shrinks, {"alike": 1.0, "shrinks": [1 / M, M]})
+    return answer(value, "batch-depth", last=ratios["second"], before=ratios["first"])
+
+
+@probe(needs=[chain, output_shape, bias_shape])
+def batch_scale(student: Any) -> Answer | None:
+    ratios = batch_ratios(student)
+    if not close(ratios.get("first", ratios["second"]), ratios["second"], 0.02):
+        return None
+    got = max(ratios["second"], ratios.get("second_bias", 0))
+    return answer(label(got, {"sum or mean": [M, 1], "twice": 1 / M}), "batch-scale", got=got)
+
+
+@probe(needs=[chain, output_shape, bias_shape, bias_step])
+def batch_bias(student: Any) -> Answer | None:
+    ratios = batch_ratios(student)
+    weights, biases = ratios["second"], ratios.get("second_bias", 0)
+    value = label(biases / weights if weights else 0, {"alike": 1.0, "apart": [M, 1 / M]})
+    return answer(value, "batch-bias", weights=weights, bias=biases)

@@ -1,0 +1,47 @@
+"""The sheet's worked example, as stored numbers, and the student's scale measured on it."""
+
+from typing import Any
+
+import numpy as np
+from assignment.lab.rig import Array, Case, Step, step_of
+
+from grader.judge import FAILURES, once
+
+
+def column(*values: float) -> Array:
+    return np.array(values).reshape(-1, 1)
+
+
+WEIGHTS = [
+    (np.array([[0.2, 0.4], [0.6, 0.3]]), column(0.1, 0.2)),
+    (np.array([[0.7, 0.5]]), column(0.15)),
+]
+X, Y = np.array([[0.5, 0.8]]), np.array([[0.9]])
+Z1, A1 = column(0.52, 0.74), column(0.62714777, 0.67699586)
+Z2, A2 = column(0.92750136), column(0.71656809)
+FORWARD = [(X.T, Z1, A1), (A1, Z2, A2)]
+GRADIENT = Step(
+    weights=[
+        np.array([[-0.00304899, -0.00487838], [-0.00203664, -0.00325863]]),
+        np.array([[-0.02336420, -0.02522128]]),
+    ],
+    bias=[column(-0.00609798, -0.00407329), column(-0.03725470)],
+)
+# At the default rate of 0.01, updating W too early would not show.
+CASE = Case(WEIGHTS, X, Y, rate=0.8)
+
+
+@once
+def scale_of(student: Any, samples: int) -> float:
+    """The student's step on a batch of this size, as a multiple of the summed gradient.
+
+    Dividing it out of the learning rate gives every convention the same descent. It is 1 where
+    the step says nothing.
+    """
+    case = Case(WEIGHTS, X.repeat(samples, 0), Y.repeat(samples, 0), rate=1.0)
+    try:
+        got = step_of(student, case).weights[-1]
+    except FAILURES:
+        return 1.0
+    scale = float(got.sum() / (samples * GRADIENT.weights[-1].sum()))
+    return scale if 0.25 / samples**2 < scale < 16 else 1.0

@@ -1,0 +1,174 @@
+"""Probes of the forward pass."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+from assignment.lab.answers import ACTIVATIONS, answer, floats, narrow, one
+from assignment.lab.rig import KEPT, Array, layer_with, network_with
+
+from grader.judge import Answer, close, fail, msg, numbers, once, probe
+from grader.sandbox import StudentError, read
+
+Z = np.array([[0.7, -1.2]])
+ACTIVATED = {
+    "sigmoid": (0.66818777, 0.23147522),
+    "tanh": (0.60436778, -0.83365461),
+    "relu": (0.7, 0.0),
+}
+
+
+def is_idle(method: Callable[..., Any], *arguments: Any, blame: bool = True) -> bool:
+    """Whether it is still the starter's, or does so little that it accepts None for its data."""
+    for call in (arguments, [None] * len(arguments)):
+        try:
+            method(*call)
+        except StudentError as error:
+            if error.raised.type == "NotImplementedError" and (blame or call is not arguments):
+                return True
+            if call is not arguments:
+                return False
+    return True
+
+
+@once
+def unwritten(student: Any) -> list[str]:
+    x = one(0.7)
+    layer, (network, _) = layer_with(student, one(1.0), one(0.0)), network_with(student, narrow(2))
+    idle = {"CoucheNeurones.forward": is_idle(layer.forward, x)}
+    layer.last_input = layer.last_z = layer.last_activation = x
+    idle["CoucheNeurones.backward"] = is_idle(layer.backward, x)
+    for name, arguments in (("forward", [x]), ("backward", [x, x, x]), ("compute_loss", [x, x])):
+        method, below = getattr(network, name), idle.get(f"CoucheNeurones.{name}", False)
+        idle[f"PerceptronMultiCouches.{name}"] = is_idle(method, *arguments, blame=not below)
+    with suppress(StudentError):
+        idle["PerceptronMultiCouches.forward"] |= close(network.forward(x), x)
+    return [name for name, is_so in idle.items() if is_so]
+
+
+def needs_written(student: Any, *names: str) -> None:
+    if any(missing.endswith(names) for missing in unwritten(student)):
+        fail(msg("evidence.written", names=list(names)))
+
+
+@once
+def activated(student: Any, name: str) -> Array:
+    """Their f at Z."""
+    needs_written(student, "CoucheNeurones.forward")
+    return numbers(layer_with(student, one(1.0), one(0.0), name).forward(Z), shape=Z.shape)
+
+
+def activation_is_right(student: Any, name: str) -> bool:
+    return close(activated(student, name)[0], ACTIVATED[name])
+
+
+def z_behind(student: Any, output: Any) -> Array:
+    """The z from which a sigmoid layer of theirs gave this output."""
+    a = numbers(output)
+    if close(activated(student, "sigmoid"), Z):
+        return a
+    if not activation_is_right(student, "sigmoid") or not ((a > 0) & (a < 1)).all():
+        fail(msg("q.z1"))
+    return np.log(a / (1 - a))
+
+
+@once
+def kept_values(student: Any) -> dict[str, str]:
+    """For each attribute, whether it is right, wrong or absent."""
+    layer = layer_with(student, one(0.5), one(0.0))
+    output = layer.forward(2 * Z)
+    wanted = (2 * Z, z_behind(student, output), output)
+    (got,) = read([layer], *KEPT, default=None)
+    return {
+        name: "right" if close(value, right) else "absent" if value is None else "wrong"
+        for name, value, right in zip(KEPT, got, wanted, strict=True)
+    }
+
+
+def activation_answer(student: Any, name: str) -> Answer:
+    got = floats(activated(student, name))
+    return answer(got, "activation", name=name, z=floats(Z), got=got, expected=ACTIVATED[name])
+
+
+@probe()
+def written(student: Any) -> Answer:
+    names = unwritten(student)
+    return answer("some idle" if names else "all written", "written", names=names)
+
+
+@probe()
+def activation_sigmoid(student: Any) -> Answer:
+    return activation_answer(student, "sigmoid")
+
+
+@probe()
+def activation_tanh(student: Any) -> Answer:
+    return activation_answer(student, "tanh")
+
+
+@probe()
+def activation_relu(student: Any) -> Answer:
+    return activation_answer(student, "relu")
+
+
+@probe()
+def product(student: Any) -> Answer:
+    W, X = np.array([[0.1, 0.2], [0.3, 0.4]]), np.array([[1.0, 2.0], [3.0, -1.0]])
+    z = floats(z_behind(student, layer_with(student, W, np.zeros((2, 1))).forward(X)).round(4))
+    return answer(z, "product", got=z, expected=(0.7, 0.0, 1.5, 0.2))
+
+
+@probe()
+def bias(student: Any) -> Answer:
+    output = layer_with(student, one(1.0), one(0.3)).forward(one(0.7))
+    z = floats(z_behind(student, output))
+    return answer(z, "bias", got=floats(output), expected=0.73105858)
+
+
+@probe()
+def kept(student: Any) -> Answer:
+    names = [name for name, state in kept_values(student).items() if state != "right"]
+    return answer("not all" if names else "all", "kept", names=names)
+
+
+@probe()
+def output_shape(student: Any) -> Answer:
+    needs_written(student, "forward")
+    shape = numbers(network_with(student, narrow(1))[0].forward(np.ones((5, 1)))).shape
+    return answer(str(shape), "output-shape", got=str(shape))
+
+
+@probe()
+def chain(student: Any) -> Answer:
+    needs_written(student, "forward")
+    network, layers = network_with(student, narrow(1.5, -2.5, 3.5))
+    got = floats(numbers(network.forward(Z.T)))
+
+    def through(numbered: tuple[int, ...]) -> tuple[float, ...]:
+        a = Z
+        for number in numbered:
+            a = numbers(layers[number - 1].forward(a))
+        return floats(a)
+
+    for used in (kept for count in (3, 2, 1) for kept in combinations((1, 2, 3), count)):
+        if close(got, through(used), 1e-5):
+            return answer("all" if len(used) == 3 else "some", "chain", used=used)
+    return Answer(got)
+
+
+@probe()
+def hidden_activation(student: Any) -> Answer:
+    own = [activated(student, name) for name in ACTIVATIONS]
+    got = [numbers(network_with(student, narrow(1, 1), n)[1][0].forward(Z)) for n in ACTIVATIONS]
+    if close(got, own):
+        return Answer("as asked")
+    value = "always one" if close(got[1:], got[:-1]) else floats(got)
+    return answer(value, "hidden-activation", z=floats(Z), got=floats(got[0]))
+
+
+@probe(needs=[activation_sigmoid, activation_tanh])
+def output_activation(student: Any) -> Answer:
+    got = floats(numbers(network_with(student, narrow(1, 1), "tanh")[1][1].forward(Z)))
+    return answer(got, "output-activation", z=floats(Z), got=got, expected=ACTIVATED["sigmoid"])

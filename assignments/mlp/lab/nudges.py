@@ -1,0 +1,105 @@
+"""Steps of networks with one neuron a layer, from which single factors of the gradient are read."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from assignment.lab.answers import ACTIVATIONS, narrow, one
+from assignment.lab.forward_probes import Z, activated, kept_values, needs_written
+from assignment.lab.rig import (
+    Array,
+    Case,
+    Step,
+    Weights,
+    descend,
+    layer_with,
+    network_with,
+    step_since,
+)
+
+from grader.judge import FAILURES, close, fail, msg, numbers, once
+
+# f′ at Z.
+SLOPES = {"sigmoid": (0.22171287, 0.17789444), "tanh": (0.63473959, 0.30502), "relu": (1.0, 0.0)}
+FIRST_WEIGHT, SMALL_ERROR = 0.25, 0.01
+
+
+def needs_step(student: Any, *methods: str) -> None:
+    """A step made from wrongly kept values would only show that mistake again."""
+    needs_written(student, *methods)
+    if "wrong" in kept_values(student).values():
+        fail(msg("evidence.kept"))
+
+
+def nudge(
+    student: Any, weights: Weights, X: Array, error: Array, rate: float = 1.0, layer: Any = None
+) -> Step:
+    """The change after one step in which the output is `error` above its target.
+
+    `layer`, if given, replaces the network's own single layer.
+    """
+    needs_step(student, "forward", "backward")
+    network, layers = network_with(student, weights, rate=rate)
+    if layer is not None:
+        network.couches = layers = [layer]
+    output = numbers(network.forward(X), shape=error.shape)
+    step = descend(network, layers, Case(weights, X, output - error, rate), output)
+    return Step([rate * W for W in step.weights], [rate * b for b in step.bias])
+
+
+@once
+def slopes(student: Any) -> dict[str, tuple[float, ...]]:
+    """Their f′ at Z, for each activation with which a step can be made."""
+    needs_step(student, "CoucheNeurones.forward", "CoucheNeurones.backward")
+    found = _slopes(student, alone=True)
+    if not np.any(list(found.values())):
+        # The update is made by the network, whose loss may have the factor 2.
+        found = _slopes(student, alone=False)
+        halves = [(abs(values[0]) / 2, SLOPES[name][0]) for name, values in found.items()]
+        if any(close(half, true) for half, true in halves):
+            found = {name: tuple(s / 2 for s in values) for name, values in found.items()}
+    # A layer may take −∂L/∂a and add its step. The direction has a probe of its own.
+    sign = -1 if sum(np.sign(values[0]) for values in found.values()) < 0 else 1
+    return {name: tuple(sign * s + 0.0 for s in values) for name, values in found.items()}
+
+
+def _slopes(student: Any, alone: bool) -> dict[str, tuple[float, ...]]:
+    weights, error, found = narrow(0.5), 0.1, {}
+
+    def slope(name: str, x: float) -> float:
+        layer = layer_with(student, *weights[0], name)
+        if alone:
+            layer.forward(one(x))
+            layer.backward(one(error))
+            step = step_since([layer], weights, 1.0)
+        else:
+            step = nudge(student, weights, one(x), one(error), layer=layer)
+        return round(float(step.weights[0].item()) / (error * x), 6)
+
+    for name in ACTIVATIONS:
+        with suppress(*FAILURES):
+            found[name] = tuple(slope(name, 2 * float(z)) for z in Z[0])
+    return found
+
+
+@dataclass(frozen=True)
+class Pair:
+    """A step of two layers whose z are Z's values. `first` and `second` are δ, read in W."""
+
+    second_weight: float
+    first: float
+    second: float
+    second_bias: float
+
+
+@once
+def pair(student: Any, errors: tuple[float, ...] = (SMALL_ERROR,), rate: float = 1.0) -> Pair:
+    """One sample, repeated with each of these errors."""
+    x, a = Z[0, 0] / FIRST_WEIGHT, activated(student, "sigmoid")[0, 0]
+    weights, error = narrow(FIRST_WEIGHT, Z[0, 1] / a), np.reshape(errors, (-1, 1))
+    step = nudge(student, weights, np.full(error.shape, x), error, rate)
+    first, second = np.ravel(step.weights)
+    if second == 0:
+        fail(msg("mlp.did-not-move", layer=2))
+    return Pair(*map(float, (Z[0, 1] / a, first / x, second / a, step.bias[1].item())))

@@ -1,0 +1,158 @@
+"""Judges a backward pass apart from the forward pass, so that one mistake is paid for once.
+
+A step is right if it matches any reading: the true gradient; the true gradient once the layers
+are handed a right forward pass; the gradient at the student's own activations; or the slope of the
+student's own forward pass. The later readings are made only when the forward pass is wrong.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from assignment.lab.rig import (
+    KEPT,
+    Array,
+    Case,
+    Pass,
+    Step,
+    descend,
+    load,
+    network_with,
+    step_after,
+)
+
+from grader.judge import FAILURES, close, expect, msg, numbers
+from grader.results import Message
+from grader.sandbox import Stopped, read
+
+NUDGE = 1e-3  # large enough for float32, small enough for an error under the tolerance
+
+
+@dataclass(frozen=True)
+class Reading:
+    case: Case
+    step: Step
+    gradient: Step
+    """What the step should be, in the summed scale with L = ½ Σ (y − a)²."""
+    inputs: list[Array]
+    """What each layer received."""
+
+    @property
+    def scale(self) -> float:
+        """The accepted scale that is nearest to the student's step in the output layer."""
+        got, wanted = self.step.weights[-1], self.gradient.weights[-1]
+        return min(self.case.scales, key=lambda scale: np.abs(got - scale * wanted).max())
+
+    def compare(self, got: Array, wanted: Array, what: Message) -> None:
+        expect(got, what).close_to(self.scale * wanted, tiny=5e-7 / self.case.rate)
+
+    def compare_layer(self, index: int) -> None:
+        number = index % len(self.inputs) + 1
+        step, gradient = self.step, self.gradient
+        self.compare(step.weights[index], gradient.weights[index], msg("q.dW", layer=number))
+        if gradient.bias[index].any():  # else their forward pass has no bias: any step is as good
+            self.compare(step.bias[index], gradient.bias[index], msg("q.db", layer=number))
+
+
+Gradients = Callable[[Pass], Iterable[Step]]
+"""The gradients that are right for a forward pass."""
+
+
+class Trial:
+    """The readings of one step of a student's network. Each is made when it is first needed."""
+
+    def __init__(
+        self, student: Any, case: Case, right: Pass, gradient: Step, at_own: Gradients | None = None
+    ) -> None:
+        self._student, self._case, self._right = student, case, right
+        self._made: list[Reading] = []
+        self._error: Exception | None = None
+        self._rest = self._readings(gradient, at_own)
+
+    def __iter__(self) -> Iterator[Reading]:
+        yield from list(self._made)
+        for reading in self._rest:
+            self._made.append(reading)
+            yield reading
+
+    def passes(self, test: Callable[[Reading], None]) -> Reading:
+        """The first reading that passes the test. If none does, the check fails."""
+        failures = []
+        for reading in self:
+            try:
+                test(reading)
+            except FAILURES as failure:
+                failures.append(failure)
+            else:
+                return reading
+        if isinstance(self._error, Stopped) or not failures:
+            raise self._error or AssertionError
+        raise failures[0]
+
+    def _readings(self, gradient: Step, at_own: Gradients | None) -> Iterator[Reading]:
+        case, right = self._case, self._right
+        true_inputs = [values[0] for values in right]
+        step, kept, forward_is_right = None, [], False
+        try:
+            network, layers = network_with(self._student, case.weights, case.activation, case.rate)
+            output = network.forward(case.X)
+            kept = read(layers, *KEPT, default=None)
+            forward_is_right = close(output, right[-1][2].T)
+            step = descend(network, layers, case, output)
+        except FAILURES as error:
+            self._error = error
+
+        if step and forward_is_right:
+            yield Reading(case, step, gradient, true_inputs)
+        pairs = zip(sum(kept, ()), sum(right, ()), strict=False)
+        if forward_is_right and all(close(theirs, ours) for theirs, ours in pairs):
+            return
+        if not isinstance(self._error, Stopped) or not forward_is_right:
+            with suppress(*FAILURES):
+                handed = step_after(self._student, case, right)
+                if handed.moved(-1) or not step:
+                    yield Reading(case, handed, gradient, true_inputs)
+        if step and not forward_is_right:
+            with suppress(*FAILURES):
+                own = self._own_pass()
+                inputs = [values[0] for values in own]
+                for candidate in at_own(own) if at_own else ():
+                    yield Reading(case, step, candidate, inputs)
+                yield Reading(case, step, self._slope(), inputs)
+
+    def _own_pass(self) -> Pass:
+        """Each layer's input, z and a, as the student's layers compute them."""
+        case, values = self._case, []
+        _, layers = network_with(self._student, case.weights, case.activation)
+        a = case.X.T
+        for layer, (_, true_z, _) in zip(layers, self._right, strict=True):
+            before, a = a, numbers(layer.forward(a), shape=true_z.shape)
+            z = np.full(a.shape, np.nan)
+            with suppress(*FAILURES):
+                z = numbers(layer.last_z, shape=a.shape)
+            values.append((before, z, a))
+        return values
+
+    def _slope(self) -> Step:
+        """Central differences of the loss, through the student's forward pass."""
+        case = self._case
+        network, layers = network_with(self._student, case.weights, case.activation)
+
+        def loss(layer: Any, name: str, value: Array) -> float:
+            setattr(layer, name, value)
+            output = numbers(network.forward(case.X), shape=case.y.shape)
+            return 0.5 * float(np.sum((output - case.y) ** 2))
+
+        def slope(layer: Any, name: str, value: Array) -> Array:
+            nudges = NUDGE * np.eye(value.size).reshape(-1, *value.shape)
+            rises = [loss(layer, name, value + n) - loss(layer, name, value - n) for n in nudges]
+            load(layers, case.weights)
+            return np.reshape(rises, value.shape) / (2 * NUDGE)
+
+        pairs = list(zip(layers, case.weights, strict=True))
+        return Step(
+            [slope(layer, "weights", W) for layer, (W, _) in pairs],
+            [slope(layer, "bias", b) for layer, (_, b) in pairs],
+        )

@@ -1,0 +1,136 @@
+"""Sets a student's layers and networks to known weights, runs them, and reads what changed.
+
+The student kit holds this folder, so nothing here may compute a forward or backward pass.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from grader.judge import fail, msg, numbers
+from grader.sandbox import Remote, StudentError, read
+
+Array = NDArray[np.float64]
+Weights = Sequence[tuple[Array, Array]]
+"""W and b, for each layer."""
+Pass = Sequence[tuple[Array, Array, Array]]
+"""The input, z and a of each layer, with samples as columns."""
+
+KEPT = ("last_input", "last_z", "last_activation")
+
+
+@dataclass(frozen=True)
+class Case:
+    """One descent step to try. X and y have samples as rows."""
+
+    weights: Weights
+    X: Array
+    y: Array
+    rate: float
+    activation: str = "sigmoid"
+
+    @property
+    def scales(self) -> list[float]:
+        """The sheet leaves open the factor 2, and whether to average: all of these are right."""
+        m, k = self.y.shape
+        return [two / count for two in (1, 2) for count in (1, m, m * k)]
+
+
+@dataclass(frozen=True)
+class Step:
+    """What one step took away from W and b in each layer, divided by the learning rate."""
+
+    weights: list[Array]
+    bias: list[Array]
+
+    def moved(self, layer: int) -> bool:
+        return moved(self.weights[layer])
+
+
+def moved(change: Array) -> bool:
+    return bool(np.abs(change).max() > 1e-6)
+
+
+def layer_with(
+    student: Any, W: Array, b: Array, activation: str = "sigmoid", rate: float = 1.0
+) -> Any:
+    layer = student.CoucheNeurones(
+        W.shape[1], W.shape[0], activation=activation, learning_rate=rate
+    )
+    layer.weights, layer.bias = W, b
+    return layer
+
+
+def network_with(
+    student: Any, weights: Weights, activation: str = "sigmoid", rate: float = 1.0
+) -> tuple[Any, list[Any]]:
+    """A network of the student's, and its layers."""
+    sizes = [weights[0][0].shape[1], *(len(W) for W, _ in weights)]
+    network = student.PerceptronMultiCouches(sizes, learning_rate=rate, activation=activation)
+    layers = layers_of(network, sizes)
+    load(layers, weights)
+    return network, layers
+
+
+def layers_of(network: Any, sizes: list[int]) -> list[Any]:
+    layers = network.couches
+    if not isinstance(layers, list | tuple) or len(layers) != len(sizes) - 1:
+        fail(msg("mlp.layer-count", sizes=str(sizes), count=len(sizes) - 1))
+    if not all(isinstance(layer, Remote) for layer in layers):
+        fail(msg("mlp.not-layers"))
+    return list(layers)
+
+
+def load(layers: Sequence[Any], weights: Weights) -> None:
+    for layer, (W, b) in zip(layers, weights, strict=True):
+        layer.weights, layer.bias = W, b
+
+
+def weights_of(layers: Sequence[Any], before: Weights) -> Weights:
+    """The layers' W and b now. They must have kept their shapes."""
+    now = read(layers, "weights", "bias")
+    return [
+        (
+            numbers(W, msg("q.weights", layer=number), old_W.shape),
+            numbers(b, msg("q.bias", layer=number), old_b.shape),
+        )
+        for number, ((W, b), (old_W, old_b)) in enumerate(zip(now, before, strict=True), 1)
+    ]
+
+
+def step_since(layers: Sequence[Any], before: Weights, rate: float) -> Step:
+    pairs = list(zip(before, weights_of(layers, before), strict=True))
+    return Step(
+        [(old[0] - new[0]) / rate for old, new in pairs],
+        [(old[1] - new[1]) / rate for old, new in pairs],
+    )
+
+
+def descend(network: Any, layers: list[Any], case: Case, output: Any) -> Step:
+    """One step, after `forward` has given `output`."""
+    network.backward(case.X, case.y, output)
+    step = step_since(layers, case.weights, case.rate)
+    if any(map(moved, step.weights)) or any(map(moved, step.bias)):
+        return step
+    # Some solutions leave the update to `train_epoch`, which is as good.
+    with suppress(StudentError):
+        network.train_epoch(case.X, case.y)
+    return step_since(layers, case.weights, case.rate)
+
+
+def step_of(student: Any, case: Case) -> Step:
+    network, layers = network_with(student, case.weights, case.activation, case.rate)
+    return descend(network, layers, case, network.forward(case.X))
+
+
+def step_after(student: Any, case: Case, right: Pass) -> Step:
+    """The step that their `backward` makes when it is handed a right forward pass."""
+    network, layers = network_with(student, case.weights, case.activation, case.rate)
+    for layer, values in zip(layers, right, strict=True):
+        layer.last_input, layer.last_z, layer.last_activation = values
+    network.backward(case.X, case.y, right[-1][2].T)
+    return step_since(layers, case.weights, case.rate)

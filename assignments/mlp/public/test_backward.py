@@ -1,0 +1,92 @@
+"""The worked example backwards, one equation at a time."""
+
+from assignment.lab import example
+from assignment.lab.readings import Trial
+from assignment.lab.rig import moved
+from assignment.lab.table import row
+from assignment.public.test_forward import test_network_builds
+
+from grader.judge import FAILURES, check, msg, once, show
+from grader.results import Steps
+
+NEEDS = [test_network_builds]
+
+
+@once
+def trial(student):
+    return Trial(student, example.CASE, example.FORWARD, example.GRADIENT)
+
+
+def delta(step, inputs, layer):
+    """No method gives δ. It is the bias's step, or failing that it is in the weights' step."""
+    if moved(step.bias[layer]):
+        return step.bias[layer]
+    a = inputs[layer]
+    return step.weights[layer] @ a / max((a**2).sum(), 1e-12)
+
+
+def quantities(reading):
+    """Each as the student's value and the right one, in the order of the computation."""
+    both = (reading.step, reading.gradient)
+    return {
+        "delta2": (msg("q.delta2"), *(delta(step, reading.inputs, 1) for step in both)),
+        "dW2": (msg("q.dW2"), *(step.weights[1] for step in both)),
+        "delta1": (msg("q.delta1"), *(delta(step, reading.inputs, 0) for step in both)),
+        "dW1": (msg("q.dW1"), *(step.weights[0] for step in both)),
+    }
+
+
+def judge(student, *names):
+    def test(reading):
+        for name in names:
+            what, got, wanted = quantities(reading)[name]
+            reading.compare(got, wanted, what)
+
+    return trial(student).passes(test)
+
+
+def show_table(student):
+    try:
+        reading = judge(student, "delta2", "dW2", "delta1", "dW1")
+    except FAILURES:
+        reading = trial(student).passes(lambda _: None)
+    rows = [
+        row(what, got, reading.scale * ours) for what, got, ours in quantities(reading).values()
+    ]
+    caption = msg("mlp.example-read") if reading.scale == 1 else msg("mlp.example-doubled")
+    show(Steps(msg("mlp.example-backward"), tuple(rows), caption))
+
+
+@check(
+    part="backward",
+    points=1.5,
+    needs=NEEDS,
+    fr="Exemple du sujet : δ⁽²⁾, l’erreur de la couche de sortie.",
+)
+def test_example_output_delta(student):
+    """Worked example: δ⁽²⁾, the error of the output layer."""
+    show_table(student)
+    judge(student, "delta2")
+
+
+@check(part="backward", points=1, needs=NEEDS, fr="Exemple du sujet : le gradient de W⁽²⁾.")
+def test_example_output_weights(student):
+    """Worked example: the gradient of W⁽²⁾."""
+    judge(student, "dW2")
+
+
+@check(
+    part="backward",
+    points=1.5,
+    needs=NEEDS,
+    fr="Exemple du sujet : δ⁽¹⁾, l’erreur de la couche cachée.",
+)
+def test_example_hidden_delta(student):
+    """Worked example: δ⁽¹⁾, the error of the hidden layer."""
+    judge(student, "delta1")
+
+
+@check(part="backward", points=1, needs=NEEDS, fr="Exemple du sujet : le gradient de W⁽¹⁾.")
+def test_example_hidden_weights(student):
+    """Worked example: the gradient of W⁽¹⁾."""
+    judge(student, "dW1")

@@ -1,0 +1,79 @@
+"""The code loads, gives the right shapes, and follows the worked example forwards."""
+
+from assignment.lab import example
+from assignment.lab.rig import layer_with, layers_of, network_with
+from assignment.lab.table import row
+
+from grader.judge import check, expect, msg, numbers, show
+from grader.results import Steps
+from grader.sandbox import read
+
+
+@check(part="forward", points=0, fr="On peut créer une couche.")
+def test_layer_builds(student):
+    """A layer can be created."""
+    layer = student.CoucheNeurones(3, 4)
+    expect(layer.weights, msg("q.new-weights")).has_shape((4, 3))
+
+
+@check(part="forward", points=0, fr="On peut créer un réseau.")
+def test_network_builds(student):
+    """A network can be created."""
+    layers_of(student.PerceptronMultiCouches([3, 4, 2]), [3, 4, 2])
+
+
+@check(
+    part="forward",
+    points=2,
+    fr="Une couche donne une ligne par neurone et une colonne par exemple.",
+)
+def test_layer_shape(student, rng):
+    """A layer gives a row for each neuron and a column for each sample."""
+    layer = student.CoucheNeurones(3, 4)
+    for samples in (5, 1):
+        output = layer.forward(rng.normal(size=(3, samples)))
+        numbers(output, msg("q.layer-output", inputs=3, neurons=4, samples=samples), (4, samples))
+
+
+@check(
+    part="forward",
+    points=2,
+    needs=[test_network_builds],
+    fr="Le réseau donne une ligne par exemple et une colonne par sortie.",
+)
+def test_network_shape(student, rng):
+    """The network gives a row for each sample and a column for each output."""
+    for sizes, samples in (([3, 4, 2], 5), ([2, 5, 3, 1], 4), ([3, 4, 2], 1)):
+        network = student.PerceptronMultiCouches(sizes)
+        X = rng.normal(size=(samples, sizes[0]))
+        what = msg("q.network-output", sizes=str(sizes), samples=samples)
+        numbers(network.forward(X), what, (samples, sizes[-1]))
+        numbers(network.predict(X), what, (samples, sizes[-1]))
+
+
+@check(part="forward", points=1.5, fr="Exemple du sujet : la couche cachée donne a⁽¹⁾.")
+def test_example_hidden(student):
+    """Worked example: the hidden layer gives a⁽¹⁾."""
+    layer = layer_with(student, *example.WEIGHTS[0])
+    expect(layer.forward(example.X.T), msg("q.a1")).close_to(example.A1)
+
+
+@check(
+    part="forward",
+    points=1.5,
+    needs=[test_network_builds],
+    fr="Exemple du sujet : le réseau donne a⁽²⁾.",
+)
+def test_example_output(student):
+    """Worked example: the network gives a⁽²⁾."""
+    network, layers = network_with(student, example.WEIGHTS)
+    output = network.forward(example.X)
+    (z1, a1), (z2, _) = read(layers, "last_z", "last_activation", default=None)
+    rows = (
+        row(msg("q.z1"), z1, example.Z1),
+        row(msg("q.a1"), a1, example.A1),
+        row(msg("q.z2"), z2, example.Z2),
+        row(msg("q.a2"), output, example.A2),
+    )
+    show(Steps(msg("mlp.example-forward"), rows, msg("mlp.example-given")))
+    expect(output, msg("q.a2")).close_to(example.A2)

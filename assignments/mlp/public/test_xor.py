@@ -1,0 +1,83 @@
+"""One XOR run, with the pictures of what the network learned."""
+
+from contextlib import suppress
+
+import numpy as np
+from assignment.lab.example import scale_of
+from assignment.lab.rig import network_with
+from assignment.lab.runs import XOR_EPOCHS, XOR_X, XOR_Y, starting_weights, xor_run
+from assignment.public.test_forward import test_network_builds
+
+from grader.judge import FAILURES, check, close, fail, msg, numbers, show
+from grader.results import Curve, Note, Surface
+
+SIDE = np.linspace(-0.25, 1.25, 25)
+CURVE_POINTS = 60
+
+
+def predictions(student, weights, X):
+    network, _ = network_with(student, weights)
+    return numbers(network.predict(X), msg("q.predictions"), (len(X), 1))
+
+
+def show_surface(student, weights, outputs):
+    grid = np.stack(np.meshgrid(SIDE, SIDE), axis=-1).reshape(-1, 2)
+    values = predictions(student, weights, grid).reshape(len(SIDE), -1).clip(0, 1).round(3)
+    show(
+        Surface(
+            msg("mlp.surface"),
+            tuple(map(tuple, values.tolist())),
+            (float(SIDE[0]), float(SIDE[-1])) * 2,
+            tuple((*map(float, x), int(y[0])) for x, y in zip(XOR_X, XOR_Y, strict=True)),
+            msg("mlp.xor-outputs", outputs=outputs.ravel().round(3).tolist()),
+        )
+    )
+
+
+def show_curve(history):
+    losses = numbers(history)
+    if losses.ndim == 1 and len(losses) > 1:
+        epochs = np.unique(np.linspace(0, len(losses) - 1, CURVE_POINTS).astype(int))
+        show(
+            Curve(
+                msg("mlp.curve"),
+                tuple((epochs + 1.0).tolist()),
+                tuple(losses[epochs].tolist()),
+                msg("mlp.epoch"),
+                msg("mlp.loss"),
+                msg("mlp.curve-ends", first=float(losses[0]), last=float(losses[-1])),
+            )
+        )
+
+
+def explain_stalls(student):
+    """Right code often fails at the sheet's own settings, and its author deserves to know why."""
+    averages = scale_of(student, len(XOR_X)) < 0.75
+    show(Note(msg("mlp.stall-averaged") if averages else msg("mlp.stall-summed")))
+    spread = float(numbers(student.CoucheNeurones(20, 30).weights).std())
+    if 0 < spread < 0.03:
+        show(Note(msg("mlp.stall-small-weights", spread=spread)))
+
+
+@check(
+    part="xor",
+    points=3,
+    needs=[test_network_builds],
+    fr="Après `fit`, un réseau [2, 8, 1] prédit les quatre cas du XOR.",
+)
+def test_xor_predicted(student):
+    """After `fit`, a [2, 8, 1] network predicts all four cases of XOR."""
+    run = xor_run(student)
+    outputs = predictions(student, run.weights, XOR_X)
+    with suppress(*FAILURES):
+        show_surface(student, run.weights, outputs)
+    with suppress(*FAILURES):
+        show_curve(run.losses)
+    right = int(np.sum((outputs > 0.5) == XOR_Y))
+    if right < len(XOR_Y) or np.abs(outputs - 0.5).min() < 0.1:
+        shown = outputs.ravel().round(3).tolist()
+        fail(msg("mlp.xor-not-learned", epochs=XOR_EPOCHS, outputs=shown))
+    if close(predictions(student, starting_weights(0), XOR_X), outputs):
+        fail(msg("mlp.xor-not-from-weights"))
+    with suppress(*FAILURES):
+        explain_stalls(student)

@@ -1,0 +1,117 @@
+"""`grader grade`: a class, from its folder or LMS download to the output folder."""
+
+import sys
+import time
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+
+import click
+
+from grader.assignment import load_assignment
+from grader.cli import options
+from grader.cli.progress import progress, say
+from grader.errors import UserError
+from grader.feedback import class_summary
+from grader.gradebook import Gradebook
+from grader.intake import read_input, read_upload
+from grader.outputs import compare, write_outputs
+from grader.pipeline.classroom import Classroom, open_gradebook
+from grader.pipeline.run import attempts_to_grade, class_list, only_of
+from grader.pipeline.workers import local_workers
+from grader.sandbox import Backend
+from grader.settings import Language
+
+
+@click.command()
+@options.assignment
+@click.argument("source", metavar="INPUT", type=options.PATH)
+@options.out
+@options.sandbox
+@options.jobs
+@options.language
+@click.option(
+    "--roster", metavar="FILE", type=options.PATH, help="The LMS's worksheet, or a class list."
+)
+@click.option("--groups", metavar="FILE", type=options.PATH, help="Who works with whom.")
+@click.option(
+    "--only", metavar="STUDENT", multiple=True, help="Grade just this student, afresh. Repeatable."
+)
+@click.option(
+    "--handout",
+    "handouts",
+    metavar="FILE",
+    type=options.PATH,
+    multiple=True,
+    help="Your own sheet: its text earns nothing. Repeatable.",
+)
+@click.option(
+    "--compare-with",
+    metavar="OLD_DIR",
+    type=options.PATH,
+    help="List whose grade differs from that in this folder, and why.",
+)
+def grade(
+    assignment_name: str,
+    source: Path,
+    out: Path,
+    sandbox: Backend,
+    jobs: int | None,
+    language: Language | None,
+    roster: Path | None = None,
+    groups: Path | None = None,
+    only: Sequence[str] = (),
+    handouts: Sequence[Path] = (),
+    compare_with: Path | None = None,
+) -> None:
+    """Grade every hand-in of INPUT, and write grades, pages and the gradebook into DIR.
+
+    ASSIGNMENT is a bundled name, such as mlp, or a folder. INPUT is an LMS download, or a folder
+    with one folder, archive or file for each student. A second run grades only what changed.
+    """
+    started = time.perf_counter()
+    assignment = load_assignment(assignment_name)
+    entries = read_input(source)
+    if out.resolve().is_relative_to(source.resolve()):
+        raise UserError(
+            f"{out} is inside {source}, and would pass for a hand-in: choose another --out."
+        )
+    given = {
+        f"{path.name}/{name}": data for path in handouts for name, data in read_upload(path).items()
+    }
+    if compare_with and compare_with.resolve() == out.resolve():
+        raise UserError("--compare-with is the output folder itself: give a copy, or a new --out.")
+
+    with ExitStack() as stack:
+        old = stack.enter_context(Gradebook.open(compare_with)) if compare_with else None
+        with progress("Preparing the sandbox", None):
+            workers = stack.enter_context(local_workers(assignment, sandbox, jobs))
+        if not out.exists():
+            workers.warm_up(len(entries))
+        book = stack.enter_context(open_gradebook(assignment, out, language, given))
+        people = class_list(book, entries, roster, groups)
+        say(people.notes)
+        entries = only_of(book, people.entries, only) if only else people.entries
+
+        classroom = Classroom(book, workers)
+        with progress("Grading", len(entries)) as advance:
+            classroom.grade(attempts_to_grade(classroom, entries, not only), advance, bool(only))
+        workers.release()
+        with progress("Writing the pages", None):
+            say(write_outputs(book))
+
+        tally = classroom.tally
+        say(class_summary(book.rubric, book.grades()).splitlines())
+        if old:
+            moves = [str(move) for move in compare(old, book)]
+            say(
+                [
+                    f"Grades that differ from {compare_with}: {len(moves)}",
+                    *"\n".join(moves).splitlines(),
+                ]
+            )
+        unchanged = f", {tally.reused} unchanged" if tally.reused else ""
+        seconds = time.perf_counter() - started
+        say([f"{tally.judged} judged{unchanged}, in {seconds:.1f} s. Open {out / 'index.html'}"])
+    if tally.faults:
+        sys.exit(1)

@@ -1,0 +1,32 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+
+import click
+
+from grader.settings import LANGUAGES
+
+PATH = click.Path(path_type=Path)
+BACKEND = click.Choice(["docker", "bubblewrap", "none"])
+
+assignment = click.argument("assignment_name", metavar="ASSIGNMENT")
+out = click.option("--out", metavar="DIR", type=PATH, required=True, help="The output folder.")
+sandbox = click.option(
+    "--sandbox",
+    type=BACKEND,
+    default="docker",
+    show_default=True,
+    help="Where student code runs. With 'none' it can do all that you can.",
+)
+jobs = click.option(
+    "--jobs",
+    "-j",
+    type=click.IntRange(1, 512),
+    help="How many workers. [default: one for each core]",
+)
+language = click.option(
+    "--lang",
+    "language",
+    type=click.Choice(LANGUAGES, case_sensitive=False),
+    help="The language of students' pages. [default: the assignment's]",
+)

@@ -1,0 +1,137 @@
+"""Comparisons that take anything a student may return, and say how it differs."""
+
+from dataclasses import dataclass
+from typing import Any, NoReturn
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from grader.judge.verdicts import Failure
+from grader.results import Message, Mismatch, Value, msg
+from grader.sandbox import Remote
+
+Array = NDArray[np.float64]
+
+SHOWN_ROWS, SHOWN_COLUMNS, SHOWN_CHARACTERS = 4, 4, 200
+RESULT = msg("judge.the-result")
+
+
+def as_array(value: Any) -> Array | None:
+    """Real numbers as an array, or None if the value is anything else."""
+    if not _is_data(value):
+        return None
+    try:
+        array = np.asarray(value)
+    except ValueError:  # rows of different lengths
+        return None
+    return array.astype(float, copy=False) if array.dtype.kind in "biuf" else None
+
+
+def close(value: Any, expected: ArrayLike, rel: float = 1e-3, tiny: float = 5e-7) -> bool:
+    """Whether the shapes agree and max|error| ≤ rel · max|expected| + tiny. NaN is never close."""
+    got, wanted = as_array(value), np.asarray(expected, dtype=float)
+    if got is None or got.shape != wanted.shape:
+        return False
+    with np.errstate(all="ignore"):
+        limit = rel * np.abs(wanted).max(initial=0) + tiny
+        return bool(np.abs(got - wanted).max(initial=0) <= limit < np.inf)
+
+
+def numbers(value: Any, what: Message | None = None, shape: tuple[int, ...] | None = None) -> Array:
+    """A student's value as finite numbers to compute with. The check fails if it is not."""
+    expectation = expect(value, what)
+    array = expectation.array() if shape is None else expectation.has_shape(shape)
+    if not np.isfinite(array).all():
+        expectation.differs("judge.not-finite")
+    return array
+
+
+def shown(value: Any, around: tuple[int, int] = (0, 0)) -> Value:
+    """A value cut down for the page: the part of an array that holds one cell, or some text."""
+    array = as_array(value)
+    if array is None or array.size == 0:
+        return Value(text=(repr(value) if _is_data(value) else "<object>")[:SHOWN_CHARACTERS])
+    table = _table(array)
+    top, left = max(0, around[0] - SHOWN_ROWS + 1), max(0, around[1] - SHOWN_COLUMNS + 1)
+    rows = table[top : top + SHOWN_ROWS, left : left + SHOWN_COLUMNS].tolist()
+    return Value(shape=array.shape, rows=tuple(map(tuple, rows)), corner=(top, left))
+
+
+@dataclass(frozen=True)
+class Expectation:
+    value: Any
+    what: Message | None
+
+    def array(self) -> Array:
+        array = as_array(self.value)
+        if array is None:
+            self.differs("judge.not-numbers", got=shown(self.value).text)
+        return array
+
+    def has_shape(self, shape: tuple[int, ...]) -> Array:
+        array = self.array()
+        if array.shape != tuple(shape):
+            self.differs("judge.wrong-shape", expected=str(tuple(shape)), got=str(array.shape))
+        return array
+
+    def close_to(self, expected: ArrayLike, rel: float = 1e-3, tiny: float = 5e-7) -> None:
+        wanted = np.asarray(expected, dtype=float)
+        got = self.has_shape(wanted.shape)
+        if close(got, wanted, rel, tiny):
+            return
+        with np.errstate(all="ignore"):
+            errors = _table(np.abs(got - wanted))
+        row, column = divmod(int(errors.argmax()), errors.shape[1])
+        ours, theirs = shown(wanted, (row, column)), shown(got, (row, column))
+        self.differs(
+            "judge.wrong-values" if np.isfinite(got).all() else "judge.not-finite",
+            Mismatch(ours, theirs, (row - ours.corner[0], column - ours.corner[1])),
+        )
+
+    def at_least(self, minimum: float) -> None:
+        got = float(numbers(self.value, self.what, ()))
+        if got < minimum:
+            self.differs("judge.too-low", minimum=float(minimum), got=got)
+
+    def at_most(self, maximum: float) -> None:
+        got = float(numbers(self.value, self.what, ()))
+        if got > maximum:
+            self.differs("judge.too-high", maximum=float(maximum), got=got)
+
+    def equals(self, expected: Any) -> None:
+        if not _equal(self.value, expected):
+            self.differs("judge.wrong-values", Mismatch(shown(expected), shown(self.value)))
+
+    def differs(self, message_id: str, mismatch: Mismatch | None = None, **args: Any) -> NoReturn:
+        message = msg(message_id, what=self.what or RESULT, **args)
+        raise Failure(message, mismatch=mismatch, quantity=self.what)
+
+
+def expect(value: Any, what: Message | None = None) -> Expectation:
+    """Start a comparison. `what` names the quantity for the student."""
+    return Expectation(value, what)
+
+
+def _is_data(value: Any) -> bool:
+    """Whether no object of the student's is in it: those answer to nothing on this side."""
+    if isinstance(value, dict):
+        return all(map(_is_data, (*value, *value.values())))
+    if isinstance(value, list | tuple | set | frozenset):
+        return all(map(_is_data, value))
+    return not isinstance(value, Remote)
+
+
+def _equal(value: Any, expected: Any) -> bool:
+    if not _is_data(value):
+        return False
+    if isinstance(value, np.ndarray) or isinstance(expected, np.ndarray):
+        return close(value, expected, 0, 0) if as_array(expected) is not None else False
+    if isinstance(expected, dict) and isinstance(value, dict):
+        return value.keys() == expected.keys() and all(_equal(value[k], expected[k]) for k in value)
+    if isinstance(expected, list | tuple) and isinstance(value, list | tuple):
+        return len(value) == len(expected) and all(map(_equal, value, expected))
+    return (value == expected) is True or (value == expected) is np.True_
+
+
+def _table(array: Array) -> Array:
+    return array.reshape(-1, array.shape[-1]) if array.ndim > 1 else array.reshape(1, -1)

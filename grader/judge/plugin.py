@@ -1,0 +1,138 @@
+"""The pytest plugin: collects the checks once, then runs the same items for each submission."""
+
+from collections.abc import Callable, Generator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pytest
+from pytest_jsonreport.plugin import JSONReport
+
+from grader.errors import GraderFault, UserError
+from grader.judge.checks import Check, check_of, place_of
+from grader.judge.hand_in import CURRENT, HandIn
+from grader.judge.modules import describe
+from grader.judge.suite import Suite
+from grader.judge.verdicts import Failure
+from grader.results import Message, Outcome, msg
+from grader.sandbox import Stopped, StudentError
+
+SETTINGS = Path(__file__).with_name("pytest.ini")
+
+
+class CheckItem(pytest.Function):
+    def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException]) -> str:  # type: ignore[override]
+        """Formatting a traceback would cost more than the check."""
+        return excinfo.typename
+
+
+class JudgePlugin:
+    def __init__(self, folder: Path, suite: Suite, serve: Callable[[], None]) -> None:
+        self._folder = folder
+        self._suite = suite
+        self._serve = serve
+        self._report = JSONReport()
+        self._items: dict[str, pytest.Item] = {}
+        self._error: BaseException | None = None
+        self.first_quantity: Message | None = None
+
+    def main(self) -> None:
+        """Run pytest, which calls `serve` once the checks are collected."""
+        folder = str(self._folder)
+        # Rooted in the assignment, so that no conftest.py of the working folder is run.
+        arguments = ["-c", str(SETTINGS), "--rootdir", folder, "--confcutdir", folder]
+        arguments += ["--json-report-omit", "collectors", "log", "streams", "warnings", "keywords"]
+        pytest.main([*arguments, "--", *map(str, self._suite.modules)], [self, self._report])
+
+    def run(self, checks: list[Check], hand_in: HandIn) -> None:
+        """Give each check its outcome, in `hand_in.outcomes`."""
+        # The report would otherwise keep a failure of the previous submission.
+        self._report._json_tests.clear()
+        self.first_quantity = None
+        for check in checks:
+            info = check.info
+            waits_for = tuple(n for n in info.needs if hand_in.outcomes[n].status != "passed")
+            if waits_for:
+                hand_in.outcomes[info.id] = Outcome(info.id, "waiting", waits_for=waits_for)
+                continue
+            item, self._error, hand_in.exhibits = self._items[info.id], None, []
+            hand_in.session.next_check(check.cpu)
+            # With no next item every fixture is torn down, so none outlives a submission.
+            item.ihook.pytest_runtest_protocol(item=item, nextitem=None)
+            hand_in.outcomes[info.id] = self._outcome(item, check, hand_in)
+
+    def _outcome(self, item: pytest.Item, check: Check, hand_in: HandIn) -> Outcome:
+        name, error, exhibits = check.info.id, self._error, tuple(hand_in.exhibits)
+        if self._report._json_tests[item.nodeid]["outcome"] == "passed":
+            return Outcome(name, "passed", 1.0, exhibits=exhibits)
+        if isinstance(error, StudentError):
+            return Outcome(name, "failed", raised=error.raised, exhibits=exhibits)
+        if isinstance(error, Stopped):
+            return Outcome(name, "failed", message=error.message, exhibits=exhibits)
+        if isinstance(error, Failure):
+            self.first_quantity = self.first_quantity or error.quantity
+            return Outcome(
+                name, "failed", error.credit, error.message, error.mismatch, exhibits=exhibits
+            )
+        if isinstance(error, AssertionError | pytest.fail.Exception):
+            return Outcome(name, "failed", message=msg("judge.not-as-asked"), exhibits=exhibits)
+        if isinstance(error, GraderFault):
+            raise error
+        cause = describe(error, self._folder) if error else check.where
+        raise GraderFault(f"The check test_{name} broke: {cause}")
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_configure(self, config: pytest.Config) -> None:
+        config.pluginmanager.unregister(name="terminalreporter")
+
+    def pytest_pycollect_makemodule(self, module_path: Path, parent: pytest.Collector) -> Any:
+        module = pytest.Module.from_parent(parent, path=module_path)
+        module.obj = self._suite.modules[module_path]
+        return module
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_pycollect_makeitem(self, collector: pytest.Module, name: str, obj: Any) -> Any:
+        if name.startswith("test_") and getattr(obj, "__module__", "") == collector.obj.__name__:
+            return CheckItem.from_parent(collector, name=name)
+        return []
+
+    def pytest_collection_finish(self, session: pytest.Session) -> None:
+        for item in session.items:
+            assert isinstance(item, CheckItem)
+            self._items[check_of(item.obj).info.id] = item
+
+    def problems(self) -> UserError | None:
+        """An argument of a check that is not a fixture."""
+        for item in self._items.values():
+            assert isinstance(item, CheckItem)
+            known = {"request", *item._fixtureinfo.name2fixturedefs}
+            if unknown := [name for name in item.fixturenames if name not in known]:
+                return UserError(
+                    f"{place_of(item.obj)}: there is no fixture '{unknown[0]}'. "
+                    "A check takes student, rng and hand_in."
+                )
+        return None
+
+    def pytest_runtestloop(self) -> bool:
+        self._serve()
+        return True
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_makereport(
+        self, call: pytest.CallInfo[None]
+    ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+        if call.excinfo is not None and self._error is None:
+            self._error = call.excinfo.value
+        return (yield)
+
+    @pytest.fixture
+    def hand_in(self) -> HandIn:
+        return CURRENT.get()
+
+    @pytest.fixture
+    def student(self) -> Any:
+        return CURRENT.get().session.student
+
+    @pytest.fixture
+    def rng(self, request: pytest.FixtureRequest) -> np.random.Generator:
+        return CURRENT.get().rng(request.node.name)

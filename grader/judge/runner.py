@@ -1,0 +1,82 @@
+"""Keeps one pytest session waiting, and hands it one submission after another."""
+
+import queue
+import threading
+from collections.abc import Callable, Collection
+from concurrent.futures import Future
+from typing import Any, Self, TypeVar
+
+from grader.assignment import Assignment
+from grader.errors import UserError
+from grader.judge.hand_in import CURRENT, HandIn
+from grader.judge.plugin import JudgePlugin
+from grader.judge.probes import Signature, ask
+from grader.judge.suite import load_suite
+from grader.results import Message
+
+T = TypeVar("T")
+
+
+class Judge:
+    """pytest's loop does not return between submissions, so it lives in a thread of its own."""
+
+    def __init__(self, assignment: Assignment) -> None:
+        self.suite = load_suite(assignment)
+        self._plugin = JudgePlugin(assignment.folder, self.suite, self._serve)
+        self._tasks: queue.SimpleQueue[tuple[Callable[[], Any], Future[Any]] | None]
+        self._tasks = queue.SimpleQueue()
+        self._ready: Future[UserError | None] = Future()
+        self._thread = threading.Thread(target=self._main, name="judge", daemon=True)
+        self._thread.start()
+        if problem := self._ready.result():
+            self.close()
+            raise problem
+
+    def run(self, hand_in: HandIn, parts: Collection[str], public_only: bool) -> Message | None:
+        """Fill in `hand_in.outcomes`, and give the first quantity that went wrong."""
+        checks = self.suite.select(parts, public_only)
+        self._call(hand_in, lambda: self._plugin.run(checks, hand_in))
+        return self._plugin.first_quantity
+
+    def probe(self, hand_in: HandIn, right: Signature | None) -> Signature:
+        return self._call(hand_in, lambda: ask(self.suite.probes, hand_in.session, right))
+
+    def close(self) -> None:
+        self._tasks.put(None)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _call(self, hand_in: HandIn, function: Callable[[], T]) -> T:
+        def task() -> T:
+            token = CURRENT.set(hand_in)
+            try:
+                return function()
+            finally:
+                CURRENT.reset(token)
+
+        future: Future[T] = Future()
+        self._tasks.put((task, future))
+        return future.result()
+
+    def _main(self) -> None:
+        try:
+            self._plugin.main()
+        finally:
+            if not self._ready.done():
+                self._ready.set_result(
+                    UserError("pytest could not collect the checks: see its message above.")
+                )
+
+    def _serve(self) -> None:
+        self._ready.set_result(self._plugin.problems())
+        while waiting := self._tasks.get():
+            task, future = waiting
+            try:
+                future.set_result(task())
+            except BaseException as error:
+                future.set_exception(error)
+            del waiting, task, future  # an idle worker holds nobody's files

@@ -1,0 +1,1 @@
+"""From an upload to a result. `submission` grades one; `classroom` grades many on an Executor."""

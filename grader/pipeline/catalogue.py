@@ -1,0 +1,87 @@
+"""An assignment's mistakes with their signatures, and its rubric.
+
+Signatures are computed from the mutants once and kept in the cache. A student kit, which has no
+mutant, carries them in a file instead.
+"""
+
+import hashlib
+from collections.abc import Callable
+
+import msgspec
+from msgspec.structs import replace
+
+from grader import __version__
+from grader.assignment import Assignment, read_folder
+from grader.errors import UserError
+from grader.intake import unpack
+from grader.judge.diagnosis import Known, Signatures, wrong_answers
+from grader.judge.mistakes import load_mistakes, mutant
+from grader.judge.probes import Signature
+from grader.judge.suite import Suite
+from grader.loading import find_program
+from grader.paths import cache_dir
+from grader.results import Choice, Files, Rubric, digest_of
+
+SIGNATURES_FILE = "signatures.msgpack"
+
+
+def rubric_of(assignment: Assignment, suite: Suite) -> Rubric:
+    mistakes = {known.info.id: known.info for known in catalogue(assignment)}
+    return Rubric(assignment.settings, suite.infos, mistakes, assignment.messages)
+
+
+def catalogue(assignment: Assignment) -> tuple[Known, ...]:
+    """The mistakes. Their signatures may be missing."""
+    if stored := _stored(assignment):
+        return stored.mistakes
+    return tuple(
+        Known(mistake.info(name), mistake.parts, mistake.any_answer)
+        for name, mistake in load_mistakes(assignment).items()
+    )
+
+
+def reference_files(assignment: Assignment) -> Files:
+    """The model hand-in, as the judge would see it."""
+    if not assignment.reference.is_dir():
+        raise UserError(
+            f"There is no reference solution in {assignment.reference}: "
+            "put it there, or correct `reference` in assignment.toml."
+        )
+    return unpack(read_folder(assignment.reference))[0]
+
+
+def reference_code(assignment: Assignment) -> Files:
+    """The files of the model hand-in that hold the graded code: those that mutants change."""
+    files = reference_files(assignment)
+    return {name: files[name] for name in find_program(files, assignment, Choice()).graded_files}
+
+
+def known_signatures(
+    assignment: Assignment, signature_of: Callable[[Files, Signature | None], Signature]
+) -> Signatures:
+    if stored := _stored(assignment):
+        return stored
+    from filelock import FileLock
+
+    code = reference_code(assignment)
+    key = hashlib.sha256(f"{__version__} {assignment.fingerprint} {digest_of(code)}".encode())
+    file = cache_dir() / f"signatures-{key.hexdigest()[:24]}.msgpack"
+    with FileLock(file.with_suffix(".lock")):
+        if not file.exists():
+            right, mistakes = signature_of(code, None), load_mistakes(assignment)
+
+            def complete(known: Known) -> Known:
+                name = known.info.id
+                mutants = (mutant(code, name, way) for way in mistakes[name].ways)
+                ways = (wrong_answers(signature_of(files, right), right) for files in mutants)
+                return replace(known, signatures=tuple(ways))
+
+            table = Signatures(right, tuple(map(complete, catalogue(assignment))))
+            file.with_suffix(".part").write_bytes(msgspec.msgpack.encode(table))
+            file.with_suffix(".part").replace(file)
+        return msgspec.msgpack.decode(file.read_bytes(), type=Signatures)
+
+
+def _stored(assignment: Assignment) -> Signatures | None:
+    file = assignment.folder / SIGNATURES_FILE
+    return msgspec.msgpack.decode(file.read_bytes(), type=Signatures) if file.is_file() else None

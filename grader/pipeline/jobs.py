@@ -1,0 +1,48 @@
+"""What a worker is sent. It is all data, so the worker may be on another machine."""
+
+import hashlib
+
+import msgspec
+from msgspec import Struct
+
+from grader import __version__
+from grader.assignment import Assignment
+from grader.intake import readers
+from grader.results import Choice, Files, digest_of
+from grader.sandbox import Backend, Environment, prepare
+
+UNREAD = "\0"
+"""The one file of an upload that could not be read from disk. It holds the cause."""
+
+
+class Job(Struct, frozen=True):
+    upload: Files
+    secret: bytes
+    """With the hand-in's content, it seeds the checks' inputs."""
+    parts: frozenset[str]
+    choice: Choice = Choice()
+    handouts: Files = {}
+    public_only: bool = False
+
+
+class Setup(Struct, frozen=True):
+    """What a worker needs before its first job."""
+
+    folder: str
+    fingerprint: str
+    environment: Environment
+    engine: str
+    """Changes with this package's version and with the archive formats that it can open."""
+
+    def key(self, digest: str, choice: Choice, handouts: Files) -> str:
+        """Equal keys give equal results, so a stored one can be used again."""
+        inputs = (self.fingerprint, self.environment.id, self.engine, digest, choice)
+        encoded = msgspec.json.encode((*inputs, digest_of(handouts)), order="sorted")
+        return hashlib.sha256(encoded).hexdigest()
+
+
+def set_up(assignment: Assignment, backend: Backend) -> Setup:
+    """Check the back end, and build its image if need be."""
+    environment = prepare(backend, assignment.settings.sandbox, assignment.folder)
+    engine = f"{__version__} {readers()}"
+    return Setup(str(assignment.folder), assignment.fingerprint, environment, engine)

@@ -1,0 +1,126 @@
+"""The local Executor: one process for each worker.
+
+Unlike ProcessPoolExecutor's, a worker that dies or hangs fails only the job that it had, and
+workers end with the process that started them.
+"""
+
+import atexit
+import multiprocessing
+import os
+import queue
+import signal
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from typing import Any, ParamSpec, TypeVar
+
+from grader.errors import GraderFault, UserError
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+LONGEST_JOB = 3600.0
+"""Seconds. The sandbox and the readers have limits of their own; this is for a fault in those."""
+
+
+def usable_cores() -> int:
+    affinity = getattr(os, "sched_getaffinity", None)
+    return len(affinity(0)) if affinity else os.cpu_count() or 1
+
+
+class _Worker:
+    def __init__(self) -> None:
+        self._process: multiprocessing.process.BaseProcess | None = None
+
+    def call(self, function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+        if self._process is None or not self._process.is_alive():
+            context = multiprocessing.get_context("spawn")
+            self._pipe, theirs = context.Pipe()
+            self._process = context.Process(target=_serve, args=(theirs,))
+            self._process.start()
+            theirs.close()
+        try:
+            self._pipe.send((function, args, kwargs))
+            if not self._pipe.poll(LONGEST_JOB):
+                raise TimeoutError
+            error, result = self._pipe.recv()
+        except (OSError, EOFError):
+            self.stop(at_once=True)
+            raise GraderFault("The worker process ended before it had a result.") from None
+        if error:
+            raise error
+        return result
+
+    def stop(self, at_once: bool) -> None:
+        if process := self._process:
+            if at_once:
+                process.kill()
+            else:
+                self._pipe.close()
+
+    def join(self) -> None:
+        if self._process:
+            self._process.join()
+
+
+class Processes(ThreadPoolExecutor):
+    """Each thread hands its job to a process. Processes start when they are first needed."""
+
+    def __init__(self, workers: int) -> None:
+        super().__init__(workers, "worker")
+        self._all = [_Worker() for _ in range(workers)]
+        self._idle: queue.LifoQueue[_Worker] = queue.LifoQueue()
+        for worker in self._all:
+            self._idle.put(worker)
+
+    def submit(self, fn: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> Future[T]:
+        def run() -> T:
+            worker = self._idle.get()
+            try:
+                result: T = worker.call(fn, *args, **kwargs)
+                return result
+            finally:
+                self._idle.put(worker)
+
+        return super().submit(run)
+
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+        """With `cancel_futures`, jobs under way are cut short too."""
+        super().shutdown(wait=not cancel_futures, cancel_futures=cancel_futures)
+        for worker in self._all:
+            worker.stop(at_once=cancel_futures)
+        for worker in self._all if wait else ():
+            worker.join()
+
+    def __exit__(self, kind: object, *_: object) -> None:
+        self.shutdown(cancel_futures=kind is not None)
+
+
+def _serve(pipe: Connection) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the coordinator to act on
+    # The judge's arrays are tiny: BLAS threads would only spin against the other workers.
+    for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+        os.environ.setdefault(name, "1")
+    with suppress(EOFError, OSError):
+        while True:
+            function, args, kwargs = pipe.recv()
+            try:
+                reply = None, function(*args, **kwargs)
+            except (UserError, GraderFault) as error:
+                reply = error, None
+            except Exception as error:
+                reply = GraderFault(describe_fault(error)), None
+            pipe.send(reply)
+            del args, kwargs, reply
+    atexit._run_exitfuncs()  # multiprocessing leaves without running them
+
+
+def describe_fault(error: BaseException) -> str:
+    """One line for staff, with the place if it is a bug of ours."""
+    if isinstance(error, UserError | GraderFault) or error.__traceback__ is None:
+        return str(error) or type(error).__name__
+    import traceback
+
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    return f"{type(error).__name__}: {error} ({place.filename}, line {place.lineno})"

@@ -1,0 +1,107 @@
+"""Grades one submission: unpack, find the code, run the checks, diagnose."""
+
+import hmac
+from contextlib import ExitStack
+from functools import cached_property
+from typing import Self
+
+from msgspec.structs import replace
+
+from grader.assignment import Assignment
+from grader.documents import given_by
+from grader.errors import GraderFault
+from grader.intake import unpack
+from grader.judge.diagnosis import Signatures, behaviour, diagnose
+from grader.judge.hand_in import HandIn
+from grader.judge.probes import Signature
+from grader.judge.runner import Judge
+from grader.loading import Program, doubts, find_program, settle
+from grader.pipeline.catalogue import catalogue, known_signatures
+from grader.pipeline.jobs import UNREAD, Job
+from grader.results import Choice, Files, Findings, Result, digest_of, msg
+from grader.sandbox import Environment, Sandbox
+
+
+class Grader:
+    """A judge and a warm sandbox, which grade one submission after another."""
+
+    def __init__(self, assignment: Assignment, environment: Environment) -> None:
+        self.assignment = assignment
+        with ExitStack() as stack:
+            self.sandbox = stack.enter_context(Sandbox(environment))
+            self.judge = stack.enter_context(Judge(assignment))
+            self.close = stack.pop_all().close
+        self._given = given_by(assignment)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def grade(self, job: Job) -> Result:
+        if UNREAD in job.upload:
+            raise GraderFault(job.upload[UNREAD].decode())
+        files, findings = unpack(job.upload)
+        seed = int.from_bytes(hmac.digest(job.secret, digest_of(files).encode(), "sha256")[:4])
+        program = find_program(files, self.assignment, job.choice)
+        with self.sandbox.session(program.payload, program.files, seed) as session:
+            findings += program.findings + settle(program, session)
+            hand_in = HandIn(files, program, session, seed, {**self._given, **job.handouts})
+            quantity = self.judge.run(hand_in, job.parts, job.public_only)
+
+        outcomes = tuple(hand_in.outcomes.values())
+        findings += doubts(program, outcomes) + Findings(reviews=tuple(hand_in.reviews))
+        extracts = {"code": dict(program.sources)}
+        if hand_in.documents_were_read:
+            findings += hand_in.documents.findings
+            extracts["prose"] = dict(hand_in.documents.prose)
+        result = Result(
+            parts=tuple(part for part in self.assignment.settings.parts if part in job.parts),
+            outcomes=outcomes,
+            findings=findings,
+            first_fault=quantity and msg("judge.first-fault", what=quantity),
+            files=tuple(files),
+            graded_files=tuple(program.graded_files),
+            versions=self.sandbox.environment.versions,
+            extracts=extracts,
+        )
+        return self._explain(result, program, job.public_only)
+
+    @cached_property
+    def signatures(self) -> Signatures:
+        def signature_of(files: Files, right: Signature | None) -> Signature:
+            program = find_program(files, self.assignment, Choice())
+            return self._probe(program, right, settled=False)
+
+        return known_signatures(self.assignment, signature_of)
+
+    def _probe(self, program: Program, right: Signature | None, settled: bool = True) -> Signature:
+        with self.sandbox.session(program.payload, program.files, 0) as session:
+            if not settled:
+                settle(program, session)
+            return self.judge.probe(HandIn({}, program, session, 0), right)
+
+    def _explain(self, result: Result, program: Program, public_only: bool) -> Result:
+        """Add the diagnosis, if points were lost where a catalogued mistake can cost them."""
+        infos = [
+            (outcome, self.judge.suite.checks[outcome.check].info) for outcome in result.outcomes
+        ]
+        failed = [(o, info.part) for o, info in infos if o.status != "passed" and info.points]
+        failed = [(o, part) for o, part in failed if part in self._explained_parts]
+        if not failed or not program.graded_files:
+            return result
+
+        table = self.signatures
+        signature = self._probe(program, table.right)
+        lost = {part for _, part in failed}
+        # What cost nothing is a convention of the student's, whatever it looks like. But the
+        # public checks alone do not show all that a mistake costs.
+        costly = {m.info.id for m in table.mistakes if public_only or lost & set(m.parts)}
+        if named := tuple(d for d in diagnose(signature, table) if d.mistake in costly):
+            return replace(result, diagnoses=named, first_fault=None)
+        return replace(result, behaviour=behaviour(signature, table, [o for o, _ in failed]))
+
+    @cached_property
+    def _explained_parts(self) -> set[str]:
+        return {part for mistake in catalogue(self.assignment) for part in mistake.parts}

@@ -1,0 +1,33 @@
+"""What runs in a worker process, which keeps its judge and its sandbox from job to job."""
+
+import atexit
+import functools
+import gc
+
+import msgspec
+
+from grader.assignment import load_assignment
+from grader.errors import GraderFault
+from grader.pipeline.jobs import Job, Setup
+from grader.pipeline.submission import Grader
+from grader.results import Result
+
+
+def warm_up(setup: bytes) -> None:
+    _grader(setup)
+
+
+def run_job(setup: bytes, job: Job) -> Result:
+    return _grader(setup).grade(job)
+
+
+@functools.cache
+def _grader(encoded: bytes) -> Grader:
+    setup = msgspec.msgpack.decode(encoded, type=Setup)
+    assignment = load_assignment(setup.folder)
+    if assignment.fingerprint != setup.fingerprint:
+        raise GraderFault("The assignment's files changed during the run. Run the command again.")
+    grader = Grader(assignment, setup.environment)
+    atexit.register(grader.close)
+    gc.freeze()  # the collector need not walk through pytest and numpy again and again
+    return grader

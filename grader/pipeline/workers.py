@@ -1,0 +1,75 @@
+"""The coordinator's side of the workers: jobs go out to an Executor, and results come back."""
+
+from collections.abc import Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
+from contextlib import contextmanager
+from typing import TypeVar
+
+import msgspec
+
+from grader.assignment import Assignment
+from grader.pipeline.jobs import Job, Setup, set_up
+from grader.pipeline.processes import Processes, usable_cores
+from grader.results import Result
+from grader.sandbox import Backend
+
+T = TypeVar("T")
+
+
+class Workers:
+    def __init__(self, executor: Executor, count: int, setup: Setup) -> None:
+        self.count = count
+        self.setup = setup
+        self._executor = executor
+        self._encoded = msgspec.msgpack.encode(setup)
+
+    def submit(self, job: Job) -> Future[Result]:
+        """Its exception is a UserError if the assignment is at fault, or else a fault of ours."""
+        return self._executor.submit(_run, self._encoded, job)
+
+    def warm_up(self, jobs: int | None = None) -> list[Future[None]]:
+        """Have the workers that so many jobs need collect the checks and start their sandboxes."""
+        count = min(self.count, jobs or self.count)
+        return [self._executor.submit(_warm_up, self._encoded) for _ in range(count)]
+
+    def release(self) -> None:
+        """No job will follow: the workers can close while the caller does something else."""
+        self._executor.shutdown(wait=False)
+
+    def run(self, jobs: Iterable[tuple[T, Job]]) -> Iterator[tuple[T, Future[Result]]]:
+        """Give each as it ends. Few are taken ahead, so memory does not grow with the class."""
+        running: dict[Future[Result], T] = {}
+
+        def ended() -> Iterator[tuple[T, Future[Result]]]:
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                yield running.pop(future), future
+
+        for label, job in jobs:
+            running[self.submit(job)] = label
+            if len(running) >= 2 * self.count:
+                yield from ended()
+        while running:
+            yield from ended()
+
+
+@contextmanager
+def local_workers(assignment: Assignment, backend: Backend, count: int | None) -> Iterator[Workers]:
+    count = count or usable_cores()
+    setup = set_up(assignment, backend)
+    with Processes(count) as executor:
+        yield Workers(executor, count, setup)
+
+
+# The coordinator does not import pytest and the rest of the judge; only the workers do.
+
+
+def _run(setup: bytes, job: Job) -> Result:
+    from grader.pipeline.worker import run_job
+
+    return run_job(setup, job)
+
+
+def _warm_up(setup: bytes) -> None:
+    from grader.pipeline.worker import warm_up
+
+    warm_up(setup)
