@@ -57,10 +57,17 @@ def is_archive(name: str, data: bytes) -> bool:
     if name.lower().endswith(CONTAINERS):
         return False
     if data.startswith(ZIP):
-        return b"[Content_Types].xml" not in data and data[30:38] != b"mimetype"
+        return not _is_document(data)
     with suppress(OSError, EOFError, lzma.LZMAError, zlib.error):
         return data.startswith((SEVEN_ZIP, RAR)) or _plain(data).read(262)[257:] == b"ustar"
     return False
+
+
+def _is_document(data: bytes) -> bool:
+    try:
+        return not {"[Content_Types].xml", "mimetype"}.isdisjoint(open_zip(data).namelist())
+    except Exception:  # opening it as an archive will give the cause
+        return False
 
 
 def open_archive(data: bytes, budget: Budget) -> dict[str, bytes]:
@@ -75,8 +82,7 @@ def open_archive(data: bytes, budget: Budget) -> dict[str, bytes]:
         if not data.startswith(ZIP):
             return extract(*_tar(data), budget)
         archive = open_zip(data)
-        # zipfile bounds what it decompresses at a time for these two methods only.
-        if any(info.compress_type not in (0, zipfile.ZIP_DEFLATED) for info in archive.filelist):
+        if not all(map(is_plain, archive.filelist)):
             return _in_another_process(data, budget)
         return extract(*zip_members(archive), budget)
     except (Refused, GraderFault):
@@ -132,6 +138,11 @@ def zip_name(info: zipfile.ZipInfo) -> str:
 
 def is_zip_folder(info: zipfile.ZipInfo) -> bool:
     return info.orig_filename.endswith(("/", "\\"))
+
+
+def is_plain(info: zipfile.ZipInfo) -> bool:
+    """zipfile bounds what it decompresses at a time for these two methods only."""
+    return info.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 
 
 def is_zip_link(info: zipfile.ZipInfo) -> bool:
@@ -210,6 +221,7 @@ def _tar(data: bytes) -> tuple[list[Member], Reader]:
             if info.isreg() or info.issym() or info.islnk():
                 yield info
         # tarfile takes a cut or garbled header for the end. A real end is a block of zeros.
+        # Reading on to the end of the stream also has its checksum checked.
         stream.allowed = MB
         if stream.tell() - archive.offset != tarfile.BLOCKSIZE or any(stream.read(MB)[:512]):
             raise Refused(msg("intake.cause.damaged"))

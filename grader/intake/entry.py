@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from grader.intake import limits
 from grader.intake.listing import Listing
 from grader.intake.names import ARCHIVE_SUFFIX
+from grader.intake.slimming import slimmed
 from grader.results import Files, Message, Review, Submission, msg
 
 MAX_NAMED = 5
@@ -33,6 +34,7 @@ def entry_of(
     submission: Submission, listing: Listing, finish: Callable[[Files], Files] | None = None
 ) -> Entry:
     """What leads outside or does not fit is left out, and the hand-in goes to review."""
+    listing = {name: slimmed(name, stored) for name, stored in listing.items()}
     links, excess = outside(listing), over_the_limits(listing)
     dropped = {*links, *excess}
     files = {name: s for name, s in listing.items() if s.open and name not in dropped}

@@ -11,6 +11,7 @@ MAX_NESTING = 5
 MAX_PATH = 1_000
 MAX_ARCHIVE = 500 * MB
 """An archive as it came, junk included."""
+SLIM_ABOVE = 20 * MB
 MAX_LISTED = 200_000
 """Entries of an archive, junk included."""
 MAX_SCANNED = 3_000 * MB

@@ -14,6 +14,7 @@ from grader.intake.archives import is_zip_folder, is_zip_link, zip_name
 from grader.intake.names import (
     CONDA_MARK,
     JUNK_FOLDERS,
+    OWN_WORK,
     free_name,
     leads_outside,
     normalised,
@@ -33,7 +34,8 @@ class Stored(Struct, frozen=True):
         assert self.open
         try:
             with self.open() as file:
-                return file.read(self.size + 1)
+                # zipfile decompresses as much as it is asked for; a file on disk may have grown.
+                return file.read(self.size + 1 if isinstance(file, zipfile.ZipExtFile) else -1)
         except Exception as error:  # OSError, or one of zipfile's many for a damaged download
             raise GraderFault(f"cannot read {self.where}: {error}") from error
 
@@ -65,11 +67,12 @@ def _walk(root: Path, of_class: bool) -> Iterator[tuple[str, Stored]]:
             with os.scandir(folder) as scan:
                 children = sorted(scan, key=lambda child: child.name)
             names = {child.name for child in children}
-            # A conda environment, or the output of an earlier run.
-            if prefix and (CONDA_MARK in names or "gradebook.sqlite" in names):
-                continue
             if of_class and prefix.count("/") == 1:
+                if "gradebook.sqlite" in names:  # the output of an earlier run
+                    continue
                 yield prefix, FOLDER
+            if CONDA_MARK in names:
+                children = [child for child in children if OWN_WORK.fullmatch(child.name)]
             for child in children:
                 if child.name in JUNK_FOLDERS:
                     continue

@@ -28,11 +28,13 @@ CONDA_MARK = "conda-meta"
 # Students also make an environment in their project's own folder, or save their work inside one.
 # So a folder with the mark is not junk as a whole: only what Python and pip put there is.
 VENV_CONTENT = re.compile(
-    r"pyvenv\.cfg|\.gitignore|\.lock|CACHEDIR\.TAG|lib64|(lib64|[Ii]nclude|share|etc|man)/.*"
-    r"|lib/(python|pypy)[^/]*/.*"
-    r"|(bin|Scripts)/(?!.*\.(py|ipynb)\Z).*"
+    r"pyvenv\.cfg|\.gitignore|\.lock|CACHEDIR\.TAG|lib64|(lib64|[Ii]nclude|etc|man)/.*"
+    r"|(lib/(python|pypy)[^/]*|share/[^/]+)/.*"
+    r"|(bin|Scripts)/(?!.*\.(py|ipynb|md|pdf)\Z).*"
     r"|(bin|Scripts)/(activate_this|rst2\w+|rstpep2html|pywin32_\w+|.*-script)\.py"
 )
+OWN_WORK = re.compile(r"(?!cwp\.py)[^/]*\.(py|ipynb|md|pdf)")
+"""What conda does not put at the top of its environment."""
 
 
 def normalised(name: str) -> str:
@@ -55,9 +57,10 @@ def without_junk(names: Iterable[str]) -> list[str]:
 
     def installed(parts: list[str], depth: int) -> bool:
         root = tuple(parts[:depth])
-        return root in condas or (
-            root in venvs and VENV_CONTENT.fullmatch("/".join(parts[depth:])) is not None
-        )
+        rest = "/".join(parts[depth:])
+        if root in condas and rest and not OWN_WORK.fullmatch(rest):
+            return True
+        return root in venvs and VENV_CONTENT.fullmatch(rest) is not None
 
     return [
         name

@@ -12,6 +12,7 @@ from grader.intake.downloads import read_download
 from grader.intake.entry import Entry, entry_of, over_the_limits
 from grader.intake.listing import Listing, list_folder, list_zip, stored_file
 from grader.intake.names import ARCHIVE_SUFFIX, by_student, normalised, unwrapped
+from grader.intake.slimming import slimmed
 from grader.results import Author, Files, Submission
 from grader.text import fold
 
@@ -45,12 +46,13 @@ def read_upload(path: Path) -> Files:
         listing = list_folder(path, of_class=False)
     else:
         listing = {normalised(path.name): stored_file(path)}
+    listing = {name: slimmed(name, stored) for name, stored in listing.items()}
     if excess := over_the_limits(listing):
         raise UserError(
             f"{path} is over the limit of {limits.MAX_SIZE // limits.MB} MB and "
             f"{limits.MAX_FILES} files. Move out what is not your work, such as {excess[0]}."
         )
-    return entry_of(Submission(()), listing).read()
+    return {name: stored.read() for name, stored in listing.items() if stored.open}
 
 
 def _must_exist(path: Path) -> None:

@@ -103,6 +103,10 @@ def person_in(table: Table, row: Row, lms: str = "") -> Person | None:
         return None
     if not keys and (lms or not name):
         return None
+    if "\n" in "".join(
+        row.cells[at] for at in table.columns(*order, "student", "name", "first", "last")
+    ) and table.separator in name + "".join(keys):
+        raise UserError(f"{table.source}, above line {row.line}: a quote is not closed. Remove it.")
     filled = [cell for cell in row.cells if cell]
     if re.fullmatch(r"totals?[0-9]*|totaux|moyenne|average", squashed(filled[0])):
         return None

@@ -28,8 +28,9 @@ def read_download(listing: Listing) -> list[Entry]:
         tops = {_top(path) for path in listing}
         for lms, parse in PARSERS.items():
             pieces = {path: piece for path in listing if (piece := parse(path))}
-            # Canvas's names could be anyone's by chance; the others' could not.
-            if len({_top(path) for path in pieces}) > (len(tops) / 2 if lms == "canvas" else 0):
+            # Most names, since a student's own file name can look like any system's.
+            most = 2 * len({_top(path) for path in pieces}) >= len(tops) + (lms == "canvas")
+            if most and (lms != "canvas" or canvas.is_plausible(pieces.values())):
                 return _entries(lms, pieces, listing)
         if len(tops) > 1:
             break

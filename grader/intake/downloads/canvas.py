@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 
 from grader.intake.downloads.piece import Piece
 from grader.intake.names import stem
@@ -11,8 +12,10 @@ LATE = r"(?P<late>(LATE|late)_)?"
 FILE = r"((?P<attachment>[0-9]+)_(?P<file>[^/]+)|(?P<entry>(text|link)\.html))"
 ANONYMOUS = re.compile(rf"{LATE}(?P<id>anon_[A-Za-z0-9]{{5}})_{FILE}")
 # The name is as short as can be, so that digits in the student's file name are never the ids.
-# It is never empty of its first piece, which for a group may be all digits.
-NAMED = re.compile(rf"(?P<name>[^\sA-Z/.]*?)_{LATE}(?P<id>[0-9]+)_{FILE}")
+# A small number before two large ones is still the name of a group, such as `team_3`.
+NAMED = re.compile(
+    rf"(?P<name>[^\sA-Z/.]*?(_[0-9]{{1,2}}(?=_(LATE_)?[0-9]{{3,}}_[0-9]{{3,}}_))?)_{LATE}(?P<id>[0-9]+)_{FILE}"
+)
 RENAMED = re.compile(r"-([0-9]{1,3}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})\Z")
 
 
@@ -25,6 +28,12 @@ def parse(path: str) -> Piece | None:
     return Piece(
         found["id"], name, found["file"] or found["entry"], origin, late=bool(found["late"])
     )
+
+
+def is_plausible(pieces: Iterable[Piece]) -> bool:
+    """Not `ann_2024_1_tp.py` and `bob_2024_2_tp.py`: in Canvas, one number has one name."""
+    names: dict[str, str] = {}
+    return all(names.setdefault(piece.student, piece.name) == piece.name for piece in pieces)
 
 
 def restore_names(files: Files) -> Files:

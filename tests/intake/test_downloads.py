@@ -1,0 +1,214 @@
+from dataclasses import replace
+from datetime import datetime
+
+import pytest
+from babel.dates import format_datetime
+from hypothesis import given
+from hypothesis import strategies as st
+
+from grader.errors import UserError
+from grader.intake import read_input
+from grader.intake.dates import parse_date
+from grader.intake.downloads import PARSERS
+from tests.support import lms_files as lms
+from tests.support.lms_files import NOON, Student, classroom
+from tests.support.packaging import wrapped, write_folder, zipped
+
+DOWNLOADS = {
+    "moodle": lms.moodle_download,
+    "moodle-old": lambda students: lms.moodle_download(students, "old"),
+    "moodle-flat": lambda students: lms.moodle_download(students, "flat"),
+    "moodle-blind": lambda students: lms.moodle_download(students, blind=True),
+    "canvas": lms.canvas_download,
+    "brightspace": lms.brightspace_download,
+    "brightspace-flat": lambda students: lms.brightspace_download(students, " - "),
+    "blackboard": lms.blackboard_download,
+    "blackboard-french": lambda students: lms.blackboard_download(
+        students, "TP réseaux", "tentative"
+    ),
+}
+SAVED = {
+    "zip": lambda folder, files: write_folder(folder, {"d.zip": zipped(files)}) / "d.zip",
+    "unpacked": write_folder,
+    "wrapped": lambda folder, files: write_folder(folder, wrapped(files) | {"w.csv": b""}),
+    "zip-in-a-folder": lambda folder, files: write_folder(folder, {"d.zip": zipped(files)}),
+}
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(files):
+        entries = read_input(SAVED["zip"](tmp_path, files))
+        return {entry.submission.authors[0].id: entry for entry in entries}
+
+    return read
+
+
+def doubts(entry):
+    return [review.message.id for review in entry.submission.reviews]
+
+
+@pytest.mark.parametrize("saved", SAVED)
+@pytest.mark.parametrize("form", DOWNLOADS)
+def test_each_download_is_recognised_and_namesakes_stay_apart(tmp_path, form, saved):
+    students = [
+        *classroom(2),
+        Student(99, "Zoé", "Lefèvre", {"2_34_my tp.py": b"x", "n.csv": b"y"}),
+    ]
+    entries = read_input(SAVED[saved](tmp_path, DOWNLOADS[form](students)))
+    assert {e.submission.authors[0].id: e.read() for e in entries} == {
+        s.login if "blackboard" in form else str(s.number): s.files for s in students
+    }
+    assert {e.submission.origin["lms"] for e in entries} == {form.partition("-")[0]}
+    assert not any(map(doubts, entries))
+
+
+def test_moodles_online_text_joins_the_files_and_junk_is_dropped(read):
+    [entry] = read(
+        {
+            "Zoé_4821_assignsubmission_file/src/tp.py": b"1",
+            "Zoé_4821_assignsubmission_file_.DS_Store": b"",
+            "Zoé_4821_assignsubmission_onlinetext/texteenligne.html": b"2",
+        }
+    ).values()
+    assert entry.read() == {"src/tp.py": b"1", "texteenligne.html": b"2"}
+
+
+def test_moodles_default_group_goes_to_review(read):
+    [entry] = read({"Groupe par défaut_assignsubmission_file/tp.py": b"1"}).values()
+    assert doubts(entry) == ["intake.default-group"]
+
+
+def test_two_people_under_one_moodle_number_stop_the_run(read):
+    with pytest.raises(UserError, match="two downloads"):
+        read({f"{name}_1_assignsubmission_file/a.py": b"" for name in ("Ann", "Bob")})
+
+
+def test_a_hand_in_added_to_a_download_is_graded_and_reviewed(read):
+    entries = read(lms.moodle_download(classroom(2)) | {"by mail.py": b"1"})
+    assert (entries["by mail"].read(), doubts(entries["by mail"])) == (
+        {"by mail.py": b"1"},
+        ["intake.stray"],
+    )
+
+
+@pytest.mark.parametrize(
+    ("path", "student", "file", "late"),
+    [
+        ("lefèvrezoé_LATE_5012_880431_tp.py", "5012", "tp.py", True),
+        ("lefevre_zoe_late_5012_880431_tp.py", "5012", "tp.py", True),
+        ("lefèvrezoé_5012_880431_1_2_LATE_3_4_tp.py", "5012", "1_2_LATE_3_4_tp.py", False),
+        ("late_5012_880431_tp.py", "5012", "tp.py", False),
+        ("12_5012_880431_tp.py", "5012", "tp.py", False),
+        ("binôme3_5012_880431_tp.py", "5012", "tp.py", False),
+        ("team_3_5012_880431_tp.py", "5012", "tp.py", False),
+        ("lefèvrezoé_5012_text.html", "5012", "text.html", False),
+        ("anon_Xk3fQ_880431_tp.py", "anon_Xk3fQ", "tp.py", False),
+        ("LATE_anon_12345_880431_tp.py", "anon_12345", "tp.py", True),
+    ],
+)
+def test_trap_10_neither_late_nor_a_digit_in_a_name_is_taken_for_an_id(
+    read, path, student, file, late
+):
+    entry = read({path: b"1"})[student]
+    assert (entry.read(), entry.submission.late) == ({file: b"1"}, late)
+
+
+def test_trap_10_a_file_that_canvas_renamed_gets_its_name_back(read):
+    report = b"![](loss.png) ![](figure-1.png)"
+    files = dict.fromkeys(["couche-1.py", "v-1.py", "v-2.py", "loss-2.png", "figure-1.png"], b"")
+    [entry] = read(lms.canvas_download([Student(5, "A", "B", files | {"r.md": report})])).values()
+    assert set(entry.read()) == {
+        "couche.py",
+        "v-1.py",
+        "v-2.py",
+        "loss.png",
+        "figure-1.png",
+        "r.md",
+    }
+
+
+def test_a_plain_folder_with_numbers_in_its_names_is_not_canvas(read):
+    names = ["ann_2024_1_tp", "bob_2024_2_tp", "cy_2024_3_tp"]
+    assert list(read({f"{name}.py": b"" for name in names})) == names
+
+
+@pytest.mark.parametrize("form", ["brightspace", "brightspace-flat", "blackboard"])
+def test_the_latest_attempt_counts_by_date_not_by_name(read, form):
+    first = Student(5, "A", "B", {"old.py": b"1"}, time=datetime(2024, 3, 9, 9, 5))
+    last = replace(first, files={"new.py": b"2"}, time=datetime(2024, 3, 10, 0, 30))
+    [entry] = read(DOWNLOADS[form]([last, first])).values()
+    assert (entry.read(), entry.submission.time, doubts(entry)) == (last.files, last.time, [])
+
+
+def test_a_report_sent_after_the_code_does_not_replace_it(read):
+    code = Student(5, "A", "B", {"tp.py": b"1"}, time=datetime(2024, 3, 9, 9, 5))
+    [entry] = read(lms.brightspace_download([code, Student(5, "A", "B", {"r.pdf": b"2"})])).values()
+    assert (set(entry.read()), doubts(entry)) == ({"tp.py", "r.pdf"}, ["intake.earlier-attempt"])
+
+
+def test_attempts_whose_dates_cannot_be_read_go_to_review(read):
+    files = {f"5-8 - A B - {day} Okt 2024 1405/tp.py": b"" for day in (9, 10)}
+    assert doubts(read(files)["5"]) == ["intake.undated-attempts"]
+
+
+def test_blackboard_without_receipts_still_finds_the_usernames(read):
+    files = {f"TP_1_{who}_attempt_2024-03-12-14-05-33_tp.py": b"" for who in ("a_b", "cy")}
+    assert set(read(files)) == {"a_b", "cy"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Tuesday, 12 March 2024, 2:05 PM",
+        "mardi 12 mars 2024, 14:05",
+        "Mar 12, 2024 205 PM",
+        "12 March, 2024 2_05\u202fp.m.",
+        "12 mars 2024 à 14 h 05",
+        "2024-03-12 14:05:00",
+    ],
+)
+def test_dates_are_read_as_each_system_spells_them(text):
+    assert parse_date(text) == NOON
+
+
+@pytest.mark.parametrize("text", ["-", "03/04/2024 14:05", "31 February 2024, 14:05"])
+def test_an_ambiguous_or_impossible_date_is_not_guessed(text):
+    assert parse_date(text) is None
+
+
+@given(
+    st.datetimes(datetime(2000, 1, 1), datetime(2099, 1, 1)),
+    st.sampled_from(["EEEE, d MMMM y, h:mm a", "EEEE d MMMM y, HH:mm", "MMM d, y hmm a"]),
+    st.sampled_from(["en", "fr"]),
+)
+def test_any_date_is_read_back(time, spelling, language):
+    text = format_datetime(time, spelling, locale=language)
+    assert parse_date(text) == time.replace(second=0, microsecond=0)
+
+
+NAMES = st.text("abéZ -'2", min_size=1, max_size=12).map(lambda text: f"N{text}x")
+BITS = ["_", "12", "LATE", " - ", "é", "_assignsubmission_file", "_attempt_", "Mar 1, 2024 105 PM"]
+FILES = st.lists(st.sampled_from(BITS), max_size=6).map(lambda bits: "".join(bits) + "tp.py")
+
+
+@given(st.sampled_from(sorted(DOWNLOADS)), st.integers(100, 10**6), NAMES, NAMES, FILES)
+def test_whatever_the_names_the_number_and_the_file_come_back(form, number, first, last, file):
+    student = Student(number, first, last, {file: b"work"})
+    [path] = [path for path, data in DOWNLOADS[form]([student]).items() if data == b"work"]
+    piece = PARSERS[form.partition("-")[0]](path)
+    assert piece.file == file
+    assert piece.student.endswith(student.login) or piece.student == str(number)
+
+
+@given(st.lists(st.sampled_from([*BITS, "/", "2024-13-45-99-99-99", "\n", "٣"])).map("".join))
+def test_no_name_breaks_a_parser(path):
+    for parse in PARSERS.values():
+        piece = parse(path)
+        assert piece is None or (piece.student and path.endswith(piece.file))
+
+
+def test_a_students_file_name_cannot_change_which_system_it_is(read):
+    students = classroom(3)
+    students[0].files = {"x_1_assignsubmission_file_tp.py": b""}
+    assert set(read(lms.canvas_download(students))) == {"4821", "4822", "4823"}

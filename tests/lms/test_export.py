@@ -1,0 +1,370 @@
+"""From a download to the LMS's gradebook. Here `work = N` earns 100 − 7·N out of 100."""
+
+import zipfile
+from dataclasses import replace
+from datetime import datetime
+from decimal import Decimal
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import given
+from hypothesis import strategies as st
+
+from grader.cli import main
+from grader.gradebook import Gradebook, decide
+from grader.intake import enrol, read_input
+from grader.lms.sheet import scaled
+from grader.results import Outcome, Result, Review, msg
+from grader.scoring import Comment, SetPoints
+from tests.support import gradebooks
+from tests.support import lms_files as lms
+from tests.support import lms_imports as imports
+from tests.support.lms_files import NOON, Student, as_csv, classroom
+from tests.support.packaging import write_folder, zipped
+
+
+class Evening:
+    def __init__(self, folder):
+        self.folder, self.book, self.out = folder, folder / "graded", folder / "upload"
+
+    def file(self, name, data):
+        return data and write_folder(self.folder, {name: data}) / name
+
+    def grade(self, download, roster=None, groups=None, **settings):
+        entries = read_input(self.file("download.zip", zipped(download)))
+        found = enrol(entries, self.file("roster", roster), self.file("groups", groups))
+        with Gradebook.for_grading(self.book, gradebooks.rubric(**settings)) as book:
+            book.put_blob("roster", roster)
+            book.enrol(found.missing)
+            for entry in found.entries:
+                work = entry.read()["tp.py"]
+                attempt = book.add(entry.submission, entry.read())
+                if work == b"fault":
+                    book.fail(attempt, "the engine is down")
+                elif work == b"doubt":
+                    doubt = Review(msg("intake.empty"))
+                    book.finish(attempt, "doubt", gradebooks.result(reviews=[doubt]))
+                else:
+                    credit = 1 - 0.07 * int(work.split()[-1])
+                    outcomes = tuple(Outcome(name, "failed", credit) for name in gradebooks.CHECKS)
+                    book.finish(attempt, attempt.digest, Result(("code", "essay"), outcomes))
+
+    def export(self, to, roster=None, *options, code=0):
+        given = ["--roster", str(self.file("worksheet", roster))] if roster else []
+        call = ["export", str(self.book), "--to", to, "--out", str(self.out), *given, *options]
+        done = CliRunner().invoke(main, call, catch_exceptions=False)
+        assert done.exit_code == code, done.output
+        return done.output
+
+    def decide(self, student, action, **options):
+        with Gradebook.open(self.book) as book:
+            decide(book, student, [action], by="staff", reason="appeal", **options)
+
+    @property
+    def grades(self):
+        [path] = self.out.glob("*-grades.*")
+        return path.read_bytes()
+
+    @property
+    def feedback(self):
+        [path] = self.out.glob("*-feedback.zip")
+        return path.read_bytes()
+
+    def page(self, student):
+        return (self.book / f"feedback/{student}.html").read_bytes()
+
+
+@pytest.fixture
+def evening(tmp_path):
+    return Evening(tmp_path)
+
+
+THREE = {4821: 20, 4822: 18.6, 4823: 17.2}
+PAIRS = {4821: 20, 4822: 20, 4823: 18.6, 4824: 18.6}
+WHEN = pytest.mark.parametrize("early", [True, False], ids=["roster-at-grade", "roster-at-export"])
+
+
+def through(evening, to, download, roster, early, groups=None):
+    evening.grade(download, roster if early else None, groups)
+    return evening.export(to, None if early else roster)
+
+
+@WHEN
+@pytest.mark.parametrize(("language", "blind"), [("en", False), ("fr", False), ("fr", True)])
+def test_moodle_round_trip(evening, early, language, blind):
+    students = classroom(3)
+    worksheet = lms.moodle_worksheet(students, language, blind=blind)
+    through(evening, "moodle", lms.moodle_download(students, blind=blind), worksheet, early)
+    assert imports.moodle_import(evening.grades, students, language) == THREE
+    pages = imports.moodle_feedback(evening.feedback, students)
+    assert pages == {number: evening.page(number) for number in THREE}
+
+
+@WHEN
+def test_canvas_round_trip(evening, early):
+    students = classroom(3)
+    through(evening, "canvas", lms.canvas_download(students), lms.canvas_gradebook(students), early)
+    assert imports.canvas_import(evening.grades, students) == THREE
+    pages = imports.canvas_feedback(evening.feedback, students)
+    assert pages == {number: evening.page(number) for number in THREE}
+
+
+@WHEN
+def test_brightspace_round_trip(evening, early):
+    students = classroom(3)
+    download = lms.brightspace_download(students)
+    through(evening, "brightspace", download, lms.brightspace_grades(students), early)
+    assert imports.brightspace_import(evening.grades, students) == THREE
+    with zipfile.ZipFile(evening.out / "brightspace-feedback.zip") as archive:
+        folder = next(path for path in download if path.startswith("4822")).partition("/")[0]
+        assert archive.read(f"{folder}/feedback.html") == evening.page(4822)
+
+
+@WHEN
+@pytest.mark.parametrize("tabs", [False, True])
+def test_blackboard_round_trip(evening, early, tabs):
+    students = classroom(3)
+    roster = lms.blackboard_grades(students, tabs=tabs)
+    through(evening, "blackboard", lms.blackboard_download(students), roster, early)
+    assert imports.blackboard_import(evening.grades, students, tabs=tabs) == THREE
+
+
+def namesakes():
+    return [replace(student, first="Zoé", last="Roux") for student in classroom(3)]
+
+
+def test_trap_1_namesakes_get_their_own_grades(evening):
+    through(
+        evening,
+        "moodle",
+        lms.moodle_download(namesakes()),
+        lms.moodle_worksheet(namesakes()[::-1]),
+        False,
+    )
+    assert imports.moodle_import(evening.grades, namesakes()) == THREE
+
+
+def test_trap_1_brightspace_stops_on_namesakes_until_their_numbers_are_given(evening):
+    students = namesakes()
+    evening.grade(lms.brightspace_download(students))
+    roster = lms.brightspace_grades(students)
+    assert "ambiguous" in evening.export("brightspace", roster, code=2)
+    lines = zip(["User ID", *THREE], roster.decode("utf-8-sig").splitlines(), strict=True)
+    evening.export("brightspace", "\n".join(f"{line},{id}" for id, line in lines).encode())
+    assert imports.brightspace_import(evening.grades, students) == THREE
+
+
+@WHEN
+@pytest.mark.parametrize("old", [False, True])
+def test_traps_2_and_3_each_member_of_a_moodle_group_gets_its_grade_and_page(evening, early, old):
+    students = classroom(4, pairs=True)
+    for student, number in zip(students, (4823, 4823, 4821, 4821), strict=True):
+        student.group_id = number
+    download = lms.moodle_download(students, old_groups=old)
+    through(evening, "moodle", download, lms.moodle_worksheet(students, "fr"), early)
+    assert imports.moodle_import(evening.grades, students, "fr") == PAIRS
+    pages = imports.moodle_feedback(evening.feedback, students, old=old)
+    assert pages.keys() == PAIRS.keys()
+    assert pages[4821] != pages[4823] and (old or pages[4821] == pages[4822])
+
+
+def test_a_group_graded_again_with_its_worksheet_is_exported_once(evening):
+    students = classroom(4, pairs=True)
+    evening.grade(lms.moodle_download(students))
+    evening.grade(lms.moodle_download(students), lms.moodle_worksheet(students))
+    evening.decide("4821", SetPoints(50))
+    evening.export("moodle")
+    assert imports.moodle_import(evening.grades, students) == PAIRS | {4821: 10, 4822: 10}
+
+
+@WHEN
+def test_trap_3_each_member_of_a_canvas_group_gets_its_grade(evening, early):
+    students = classroom(4, pairs=True)
+    rows = [[f"{s.last}, {s.first}", s.number, s.code, s.group] for s in students]
+    groups = as_csv([["name", "canvas_user_id", "user_id", "group_name"], *rows])
+    download = lms.canvas_download(students)
+    through(evening, "canvas", download, lms.canvas_gradebook(students), early, groups)
+    assert imports.canvas_import(evening.grades, students) == PAIRS
+    assert imports.canvas_feedback(evening.feedback, students).keys() == PAIRS.keys()
+
+
+def test_what_staff_wrote_to_one_member_does_not_go_to_the_group(evening):
+    students = classroom(4, pairs=True)
+    evening.grade(lms.moodle_download(students), lms.moodle_worksheet(students))
+    evening.decide("4821", Comment("private"), team=False)
+    assert "No page in the archive" in evening.export("moodle")
+    assert imports.moodle_feedback(evening.feedback, students).keys() == {4823, 4824}
+
+
+def test_trap_4_a_french_worksheet_reaches_students_who_have_a_grade_record(evening):
+    students = [
+        replace(student, graded_at=datetime(2024, 2, 14, 9, 30, 40)) for student in classroom(3)
+    ]
+    worksheet = lms.moodle_worksheet(students, "fr")
+    said = through(evening, "moodle", lms.moodle_download(students), worksheet, True)
+    students[2].graded_at = datetime(2024, 2, 15)  # graded in Moodle since: still protected
+    assert imports.moodle_import(evening.grades, students, "fr") == {4821: 20, 4822: 18.6}
+    steps = said[said.index("in this order") :]
+    assert steps.index("moodle-grades.csv") < steps.index("moodle-feedback.zip")
+
+
+def test_trap_5_the_teachers_own_cells_are_kept(evening):
+    students = classroom(1)
+    rows = lms.moodle_rows(students, "fr")
+    said = through(
+        evening, "moodle", lms.moodle_download(students), as_csv(rows, delimiter=";"), False
+    )
+    rows[1][4] = "20"
+    assert evening.grades == as_csv(row[:-1] for row in rows)
+    assert "Moodle in French" in said
+
+
+def test_trap_6_numbers_have_a_dot_and_no_backslash_breaks_the_file(evening):
+    students = classroom(3)
+    rows = [[*row, 'print("\\"")\\'] for row in lms.moodle_rows(students)]
+    rows[0][-1] = "Online text"
+    through(evening, "moodle", lms.moodle_download(students), as_csv(rows), False)
+    assert imports.moodle_import(evening.grades, students) == THREE
+
+
+@given(
+    st.floats(-10, 120),
+    st.sampled_from(["20", "7.25", "100"]),
+    st.sampled_from([0.01, 0.5, 1.0, 3.0]),
+)
+def test_trap_6_points_are_near_the_share_and_never_outside_the_range(score, maximum, step):
+    points = float(scaled(score, 100, Decimal(maximum), step))
+    assert 0 <= points <= float(maximum)
+    assert abs(points - min(max(score, 0), 100) * float(maximum) / 100) <= step / 2 + 1e-3
+
+
+def test_points_are_rounded_to_the_assignments_step_with_halves_up(evening):
+    students = classroom(3)
+    evening.grade(lms.moodle_download(students), round_to=0.5)
+    evening.export("moodle", lms.moodle_worksheet(students, maximum=25))
+    assert imports.moodle_import(evening.grades, students, maximum=25) == {
+        4821: 25,
+        4822: 23.5,
+        4823: 21.5,
+    }
+
+
+def troubled():
+    students = [replace(s, grade="12", comment="Well done") for s in classroom(4)]
+    students[1].files, students[2].files, students[3].files = (
+        {"tp.py": b"fault"},
+        {"tp.py": b"doubt"},
+        {},
+    )
+    return students
+
+
+def test_trap_7_moodle_keeps_its_comments_and_the_grades_of_those_left_out(evening):
+    students = troubled()
+    said = through(
+        evening, "moodle", lms.moodle_download(students), lms.moodle_worksheet(students), True
+    )
+    assert imports.moodle_import(evening.grades, students) == {4821: 20}
+    assert {student.comment for student in students} == {"Well done"}
+    assert imports.moodle_feedback(evening.feedback, students).keys() == {4821}
+    for reason, number in {
+        "ungraded": 4822,
+        "in review": 4823,
+        "no hand-in": 4824,
+        "Replaces": 4821,
+    }.items():
+        assert any(reason in line and str(number) in line for line in said.splitlines())
+
+
+def test_trap_7_canvas_keeps_other_columns_excuses_and_the_grades_of_those_left_out(evening):
+    students = [*troubled(), Student(9, "Ex", "Cused", {"tp.py": b"1"}, grade="EX")]
+    evening.grade(lms.canvas_download(students))
+    roster = lms.canvas_gradebook(students, others=["Quiz (77)"])
+    assert "--column" in evening.export("canvas", roster, code=2)
+    evening.export("canvas", roster, "--column", "tp reseaux")
+    assert imports.canvas_import(evening.grades, students) == {4821: 20}
+
+
+LATENESS = {"due": "2024-03-12T12:00:00", "timezone": "Europe/Paris"}
+
+
+def test_trap_11_lateness_costs_nothing_by_default(evening):
+    students = [replace(student, late=True) for student in classroom(3)]
+    evening.grade(lms.canvas_download(students), lms.canvas_gradebook(students), lateness=LATENESS)
+    evening.export("canvas")
+    assert imports.canvas_import(evening.grades, students) == THREE
+
+
+def test_trap_11_the_penalty_heeds_extensions_and_the_courses_time_zone(evening):
+    late, extended, prompt = students = classroom(3)
+    late.late, extended.extension = True, datetime(2024, 3, 15)
+    prompt.time = NOON.replace(hour=11, minute=30)  # half an hour late, if it were UTC
+    lateness = LATENESS | {"percent_per_day": 10}
+    evening.grade(lms.moodle_download(students), lms.moodle_worksheet(students), lateness=lateness)
+    evening.export("moodle")
+    assert imports.moodle_import(evening.grades, students) == THREE | {4821: 18}
+
+
+def test_a_draft_a_newer_hand_in_or_a_locked_grade_seen_only_at_export_is_left_out(evening):
+    students = classroom(4)
+    evening.grade(lms.moodle_download(students), lms.moodle_worksheet(students))
+    students[1].draft, students[2].time, students[3].locked = True, datetime(2024, 4, 1), True
+    said = evening.export("moodle", lms.moodle_worksheet(students))
+    assert imports.moodle_import(evening.grades, students) == {4821: 20}
+    assert all(reason in said for reason in ("a draft", "handed in again", "locked"))
+
+
+def test_an_exported_grade_changes_only_when_accepted(evening):
+    students = classroom(3)
+    through(evening, "moodle", lms.moodle_download(students), lms.moodle_worksheet(students), True)
+    evening.decide("4822", SetPoints(50))
+    assert "Changed: Léo Lefèvre [4822] 93/100 -> 50/100" in evening.export("moodle")
+    assert imports.moodle_import(evening.grades, students) == {4821: 20, 4823: 17.2}
+    for options in (["--accept-changes"], []):
+        evening.export("moodle", None, *options)
+        assert imports.moodle_import(evening.grades, students) == THREE | {4822: 10}
+
+
+def test_a_grade_corrected_in_the_lms_is_not_overwritten_by_the_next_export(evening):
+    students = [replace(student, grade="5") for student in classroom(3)]
+    through(evening, "moodle", lms.moodle_download(students), lms.moodle_worksheet(students), True)
+    students[0].grade = "19"
+    assert "changed in Moodle" in evening.export("moodle", lms.moodle_worksheet(students))
+    assert imports.moodle_import(evening.grades, students) == {4822: 18.6, 4823: 17.2}
+
+
+def test_a_name_stays_text(evening):
+    students = [Student(1, "=1+1", "<b>_x", {"tp.py": b"0"})]
+    through(evening, "moodle", lms.moodle_download(students), lms.moodle_worksheet(students), True)
+    assert b",'=1+1 <b>_x," in evening.grades
+    assert imports.moodle_feedback(evening.feedback, students).keys() == {1}
+
+
+def test_a_plain_folder_goes_back_by_login(evening):
+    students = classroom(3)
+    evening.grade({f"{s.login}/tp.py": s.files["tp.py"] for s in students})
+    evening.export("moodle", lms.moodle_worksheet(students))
+    assert imports.moodle_import(evening.grades, students) == THREE
+
+
+@pytest.mark.parametrize(
+    ("roster", "cause"),
+    [
+        (None, "Download grading worksheet"),
+        (b"id,name\n4821,Ann\n", "is not Moodle's own"),
+        (lms.moodle_worksheet(classroom(3, start=9000)), "another assignment"),
+        (lms.moodle_worksheet(classroom(3)).replace(b"Maximum Grade", b"Scale"), "no maximum"),
+    ],
+)
+def test_a_wrong_worksheet_is_refused_and_nothing_is_written_or_frozen(evening, roster, cause):
+    evening.grade(lms.moodle_download(classroom(3)))
+    assert cause in evening.export("moodle", roster, code=2)
+    assert not evening.out.exists()
+    with Gradebook.open(evening.book) as book:
+        assert not book.query("SELECT * FROM deliveries")
+
+
+def test_blackboards_file_for_another_assignment_is_refused(evening):
+    evening.grade(lms.blackboard_download(classroom(2)))
+    other = lms.blackboard_grades(classroom(2), title="TP 10")
+    assert "another assignment" in evening.export("blackboard", other, code=2)
