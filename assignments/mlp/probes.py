@@ -36,7 +36,7 @@ from assignment.lab.forward_probes import (
     product,
     written,
 )
-from assignment.lab.training_probes import accuracy, initial_weights, loss_error, loss_mean
+from assignment.lab.training_probes import accuracy, history, initial_weights, loss_error, loss_mean
 
 PROBES = [
     written,
@@ -69,5 +69,6 @@ PROBES = [
     loss_error,
     loss_mean,
     accuracy,
+    history,
     initial_weights,
 ]

@@ -30,3 +30,6 @@ language = click.option(
     type=click.Choice(LANGUAGES, case_sensitive=False),
     help="The language of students' pages. [default: the assignment's]",
 )
+sandbox_if_any = click.option(
+    "--sandbox", type=BACKEND, help="Where the code runs. [default: docker if it runs, else none]"
+)

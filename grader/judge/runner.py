@@ -43,6 +43,7 @@ class Judge:
 
     def close(self) -> None:
         self._tasks.put(None)
+        self._thread.join(timeout=1)  # after Ctrl-C it may still be in a check
 
     def __enter__(self) -> Self:
         return self

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from grader import __version__
 from grader.assignment import Assignment
+from grader.errors import UserError
 from grader.intake import readers
 from grader.results import Choice, Files, digest_of
 from grader.sandbox import Backend, Environment, prepare
@@ -46,3 +47,12 @@ def set_up(assignment: Assignment, backend: Backend) -> Setup:
     environment = prepare(backend, assignment.settings.sandbox, assignment.folder)
     engine = f"{__version__} {readers()}"
     return Setup(str(assignment.folder), assignment.fingerprint, environment, engine)
+
+
+def best_backend(assignment: Assignment) -> tuple[Backend, str]:
+    """For code that is the author's own: Docker, or else no sandbox and the reason."""
+    try:
+        prepare("docker", assignment.settings.sandbox, assignment.folder)
+    except UserError as error:
+        return "none", str(error)
+    return "docker", ""

@@ -2,7 +2,7 @@
 
 import numpy as np
 from assignment.hidden.maths import outputs
-from assignment.lab.runs import XOR_X, XOR_Y, starting_weights, train
+from assignment.lab.runs import short_history, starting_weights, train
 from assignment.public.test_forward import test_network_builds
 
 from grader.judge import check, expect, fail, msg, numbers
@@ -85,13 +85,9 @@ def test_accuracy(student, rng):
 )
 def test_history(student):
     """`history` notes the loss and the accuracy of each epoch, for validation too."""
-    network = student.PerceptronMultiCouches([2, 3, 1])
-    network.fit(XOR_X, XOR_Y, X_val=XOR_X[:3], y_val=XOR_Y[:3], epochs=3, verbose=False)
-    history = network.history
-    for name in ("loss", "accuracy", "val_loss", "val_accuracy"):
+    for name, values in short_history(student).items():
         what = msg("q.history", name=name, epochs=3)
-        values = numbers(history.get(name) if isinstance(history, dict) else None, what)
-        expect(values.squeeze(), what).has_shape((3,))
+        expect(numbers(values, what).ravel(), what).has_shape((3,))
 
 
 @check(

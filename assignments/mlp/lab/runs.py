@@ -40,3 +40,12 @@ def train(student: Any, X: Array, y: Array, start: Weights, rate: float, epochs:
 @once
 def xor_run(student: Any) -> Run:
     return train(student, XOR_X, XOR_Y, starting_weights(0), XOR_RATE, XOR_EPOCHS)
+
+
+def short_history(student: Any) -> dict[str, Any]:
+    """What `history` holds under each name after 3 epochs with validation data."""
+    network = student.PerceptronMultiCouches([2, 3, 1])
+    network.fit(XOR_X, XOR_Y, X_val=XOR_X[::-1], y_val=XOR_Y[::-1], epochs=3, verbose=False)
+    history = network.history
+    names = ("loss", "accuracy", "val_loss", "val_accuracy")
+    return {name: history.get(name, []) if isinstance(history, dict) else None for name in names}

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from assignment.lab.answers import answer, label
 from assignment.lab.forward_probes import needs_written
+from assignment.lab.runs import short_history
 
 from grader.judge import Answer, close, numbers, once, probe
 
@@ -54,6 +55,13 @@ def accuracy(student: Any) -> Answer:
     return answer(
         "elsewhere" if by_threshold else (ones, zeros), "accuracy", ones=ones, zeros=zeros
     )
+
+
+@probe()
+def history(student: Any) -> Answer:
+    needs_written(student, "forward", "backward", "compute_loss")
+    lengths = [len(numbers(values).ravel()) for values in short_history(student).values()]
+    return answer("kept" if set(lengths) == {3} else "not kept", "history", lengths=lengths)
 
 
 @probe()

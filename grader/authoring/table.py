@@ -1,0 +1,33 @@
+"""The table of mistakes against checks, as text."""
+
+from collections.abc import Iterator
+
+from grader.authoring.subjects import shares
+from grader.authoring.validation import Validation
+
+MARKS = {"passed": ".", "failed": "X", "waiting": "-"}
+
+
+def mistake_table(validation: Validation) -> Iterator[str]:
+    rubric = validation.rubric
+    rows = [(subject.name, subject.results[0]) for subject in validation.wrong if subject.results]
+    if not rows:
+        return
+    parts = list(shares(rubric, rows[0][1]))
+    groups = [[c.id for c in rubric.checks if c.part == part and c.points] for part in parts]
+    numbers = {name: n for n, name in enumerate((name for g in groups for name in g), 1)}
+    width = max(len(name) for name, _ in rows)
+
+    def line(label: str, cells: dict[str, str], end: str = "") -> str:
+        columns = " ".join("".join(cells[name] for name in group) for group in groups)
+        return f"{label:{width}}  {columns}  {end}".rstrip()
+
+    for part, group in zip(parts, groups, strict=True):
+        yield f"{part}: " + ", ".join(f"{numbers[name]} {name}" for name in group)
+    yield "X fails, . passes, - waits for another check. On the right, the % kept of each part."
+    yield ""
+    yield line("", {name: f"{number:2}"[-2] for name, number in numbers.items()})
+    yield line("", {name: str(number % 10) for name, number in numbers.items()}, " ".join(parts))
+    for name, result in rows:
+        kept = (f"{100 * share:{len(part)}.0f}" for part, share in shares(rubric, result).items())
+        yield line(name, {o.check: MARKS[o.status] for o in result.outcomes}, " ".join(kept))

@@ -1,0 +1,59 @@
+"""Finds what a student would be unable to read in one of the languages."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from grader.messages import PLACEHOLDER, engine_messages
+from grader.results import Result, Rubric
+from grader.settings import Text
+
+WRITTEN_ID = re.compile(r"""\bmsg\(\s*["']([\w.-]+)["']""")
+
+
+def untranslated(rubric: Rubric) -> Iterator[str]:
+    settings = rubric.settings
+    texts: dict[str, Text | None] = {"the assignment's title": settings.title}
+    for name, part in settings.parts.items():
+        texts |= {f"the title of part {name}": part.title, f"`about` of part {name}": part.about}
+    texts |= {f"the title of test_{check.id}": check.title for check in rubric.checks}
+    for name, mistake in rubric.mistakes.items():
+        for field in ("title", "explanation", "experiment"):
+            texts[f"the {field} of mistake {name}"] = getattr(mistake, field)
+    texts |= {f"the message {name}": text for name, text in rubric.messages.items()}
+    for label, text in texts.items():
+        if text is None:
+            continue
+        if not text.en.strip() or not text.fr.strip():
+            yield f"There is no {'French' if text.en.strip() else 'English'} for {label}."
+        elif set(PLACEHOLDER.findall(text.en)) != set(PLACEHOLDER.findall(text.fr)):
+            yield f"English and French have different {{arguments}} in {label}."
+
+
+def unknown_in_code(rubric: Rubric, folder: Path) -> Iterator[str]:
+    for file in sorted(folder.rglob("*.py")):
+        source = file.read_text("utf-8", errors="replace")
+        for found in WRITTEN_ID.finditer(source):
+            if found[1] not in rubric.messages and found[1] not in engine_messages():
+                line = source.count("\n", 0, found.start()) + 1
+                yield f"{file}, line {line}: there is no message {found[1]} in messages/."
+
+
+def unknown_in_result(rubric: Rubric, result: Result) -> Iterator[str]:
+    """For ids that are put together at run time, and arguments that are not given."""
+
+    def walk(item: Any) -> Iterator[str]:
+        if isinstance(item, dict) and "id" in item and item.keys() <= {"id", "args"}:
+            text = rubric.messages.get(item["id"]) or engine_messages().get(item["id"])
+            if text is None:
+                yield f"There is no message {item['id']} in messages/."
+            elif absent := set(PLACEHOLDER.findall(text.en)) - item.get("args", {}).keys():
+                yield f"The message {item['id']} was given no {{{min(absent)}}}."
+        if isinstance(item, dict | list | tuple):
+            for inner in item.values() if isinstance(item, dict) else item:
+                yield from walk(inner)
+
+    return walk(msgspec.to_builtins(result))

@@ -1,0 +1,126 @@
+"""Tests an assignment itself, against known right and known wrong solutions."""
+
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+
+from grader.assignment import Assignment
+from grader.authoring.starter import starter_of
+from grader.authoring.subjects import Subject, judge_all, mutants, shares, variants
+from grader.authoring.translations import unknown_in_code, unknown_in_result, untranslated
+from grader.judge.mistakes import Mistake, load_mistakes
+from grader.judge.suite import load_suite
+from grader.messages import Wording
+from grader.pipeline.catalogue import reference_code, reference_files, rubric_of
+from grader.pipeline.workers import Workers
+from grader.results import Outcome, Result, Rubric
+
+Progress = Callable[[int], AbstractContextManager[Callable[[], None]]]
+
+
+@dataclass(frozen=True)
+class Validation:
+    rubric: Rubric
+    right: list[Subject]
+    wrong: list[Subject]
+    problems: list[str]
+
+
+def validate(
+    assignment: Assignment, workers: Workers, seeds: int, progress: Progress
+) -> Validation:
+    rubric = rubric_of(assignment, load_suite(assignment))
+    parts = assignment.settings.judged_parts
+    problems = [*untranslated(rubric), *unknown_in_code(rubric, assignment.folder)]
+    problems += _pointless(rubric, parts)
+    problems += [
+        f"starter/{name} is not what the reference's marked regions give: "
+        "run `grader validate --write-starter`."
+        for name, content in starter_of(assignment).items()
+        if assignment.starter.get(name, b"").replace(b"\r\n", b"\n") != content
+    ]
+
+    # Variants and mutants are code alone: they answer for the parts that code alone can earn.
+    code = Subject("the reference's code", reference_code(assignment), parts)
+    judge_all(workers, [code], 1, lambda: None)
+    earned = shares(rubric, code.results[0]) if code.results else {}
+    code_parts = frozenset(part for part, share in earned.items() if share == 1)
+
+    reference = Subject("the reference", reference_files(assignment), parts)
+    right = [reference, *variants(assignment, code_parts)]
+    starter = Subject("the starter", assignment.starter, parts)
+    wrong = list(mutants(assignment, code_parts))
+    subjects = [*right, starter, *wrong]
+    with progress(len(subjects) * seeds) as advance:
+        judge_all(workers, subjects, seeds, advance)
+
+    mistakes = load_mistakes(assignment)
+    for subject in subjects:
+        found = [*sorted(subject.faults), *_varies(rubric, subject)]
+        for result in subject.results:
+            problems += unknown_in_result(rubric, result)
+            if subject.mistake:
+                found += _unlike_mistake(rubric, result, subject.mistake, mistakes[subject.mistake])
+            elif subject is starter:
+                found += [f"earns points in {p}" for p, s in shares(rubric, result).items() if s]
+            else:
+                found += _unlike_right(rubric, result)
+        problems += [f"{subject.name}: {problem}" for problem in found]
+    problems += _cannot_fail(rubric, parts, [starter, *wrong])
+    return Validation(rubric, right, wrong, list(dict.fromkeys(problems)))
+
+
+def _pointless(rubric: Rubric, parts: frozenset[str]) -> Iterator[str]:
+    for part in sorted(parts - {check.part for check in rubric.checks if check.points}):
+        yield f"The part {part} has no check with points: write one, or set its mode to manual."
+
+
+def _varies(rubric: Rubric, subject: Subject) -> Iterator[str]:
+    for check in rubric.checks:
+        credits = {o.credit for r in subject.results for o in r.outcomes if o.check == check.id}
+        if check.points and len(credits) > 1:
+            yield f"the score of test_{check.id} varies with the seed"
+
+
+def _unlike_right(rubric: Rubric, result: Result) -> Iterator[str]:
+    say = Wording("en", rubric.messages)
+    counted = {check.id for check in rubric.checks if check.points}
+    for outcome in result.outcomes:
+        if outcome.status == "failed" and (outcome.check in counted or _awaited(outcome, result)):
+            raised = outcome.raised
+            why = f"{raised.type}: {raised.text}" if raised else say(outcome.message or "")
+            yield f"fails test_{outcome.check}: {why}"
+    yield from (f"goes to review: {say(review.message)}" for review in result.findings.reviews)
+    yield from (f"is charged for {name}" for name in result.findings.deductions)
+
+
+def _awaited(outcome: Outcome, result: Result) -> bool:
+    return any(outcome.check in other.waits_for for other in result.outcomes)
+
+
+def _unlike_mistake(rubric: Rubric, result: Result, name: str, mistake: Mistake) -> Iterator[str]:
+    earned = shares(rubric, result)
+    if not set(mistake.parts) & earned.keys():
+        return  # its parts are switched off or marked by hand
+    lost = {part for part, share in earned.items() if share < 1}
+    if not lost:
+        yield "loses no point"
+        return
+    if unfair := lost - set(mistake.parts):
+        yield f"loses points in {', '.join(sorted(unfair))}, which is not among its parts"
+    own, (least, most) = mistake.parts[0], mistake.keeps
+    if own in earned and not least <= earned[own] <= most:
+        yield f"keeps {earned[own]:.2f} of {own}, outside its range of {least} to {most}"
+    named = [diagnosis.mistake for diagnosis in result.diagnoses]
+    if named != [name]:
+        yield (
+            f"is taken for {', '.join(named)}" if named else "is not named: no probe tells it apart"
+        )
+
+
+def _cannot_fail(rubric: Rubric, parts: frozenset[str], wrong: list[Subject]) -> Iterator[str]:
+    outcomes = (outcome for subject in wrong for r in subject.results for outcome in r.outcomes)
+    failed = {outcome.check for outcome in outcomes if outcome.status == "failed"}
+    for check in rubric.checks:
+        if check.points and check.part in parts and check.id not in failed:
+            yield f"test_{check.id} fails for neither the starter nor any mistake: add a mistake."
