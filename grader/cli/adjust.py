@@ -1,6 +1,5 @@
 """`grader adjust`: staff's say over grades."""
 
-import sys
 from collections import Counter
 from datetime import datetime, time
 from pathlib import Path
@@ -9,9 +8,9 @@ from typing import Any
 import click
 
 from grader import gradebook
+from grader.cli.progress import say
 from grader.cli.show import label, out_of
 from grader.errors import UserError
-from grader.feedback import printable
 from grader.gradebook import Gradebook
 from grader.outputs import read_back, write_outputs
 from grader.results import Choice
@@ -97,7 +96,7 @@ def adjust(folder: Path, student: str | None, **given: Any) -> None:
         # What was typed before this command comes before it. A wrong cell is reported below,
         # since this command may be its remedy.
         try:
-            _say(*read_back(book))
+            say(read_back(book))
         except UserError:
             if not set(asked) - {"reason", "by", "alone"}:
                 raise
@@ -108,15 +107,10 @@ def adjust(folder: Path, student: str | None, **given: Any) -> None:
                 team, lines = _adjust_student(book, book.find(student).id, given, by)
             if given["accept_changes"]:
                 lines += _accept(book, team, by)
-        _say(*lines)
-        _say(*write_outputs(book))
+        say(lines)
+        say(write_outputs(book))
         if student is None:
-            _say(*_open_reviews(book))
-
-
-def _say(*lines: str) -> None:
-    for line in lines:
-        click.echo(printable(line, sys.stdout.encoding))
+            say(_open_reviews(book))
 
 
 def _closings(given: dict[str, Any]) -> list[tuple[str | None, str | None]]:

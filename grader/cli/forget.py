@@ -5,6 +5,8 @@ from pathlib import Path
 import click
 
 from grader import outputs
+from grader.cli.progress import say
+from grader.cli.show import label
 from grader.errors import UserError
 from grader.feedback import printable
 from grader.gradebook import Gradebook
@@ -21,17 +23,13 @@ def forget(folder: Path, student: str) -> None:
     """
     with Gradebook.open(folder) as book:
         person = book.find(student)
-        who = printable(f"{person.id} ({person.name})" if person.name else person.id)
+        who = printable(label(person))
         if fold(student.strip()) not in (fold(person.id), fold(person.name)):
             raise UserError(
                 f"Erasing needs the id or the whole name. If you mean {who}, give that."
             )
         partners = outputs.forget(book, person)
-    click.echo(f"Erased {who} from {folder}.")
+    say([f"Erased {who} from {folder}, along with any stored roster and groups."])
     if partners:
-        kept = printable(", ".join(partners))
-        click.echo(f"The files handed in together stay with {kept}, and may name both.")
-    click.echo(
-        "Remove them from your download, roster, exports and backups too: "
-        "grading those again would bring them back."
-    )
+        say([f"The files handed in together stay with {', '.join(partners)}, and may name both."])
+    say(["Remove them from your download, roster, exports and backups too, or they will be back."])

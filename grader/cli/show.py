@@ -1,13 +1,12 @@
 """`grader show`: all that lies behind one student's grade."""
 
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 import click
 
+from grader.cli.progress import say
 from grader.errors import UserError
-from grader.feedback import printable
 from grader.gradebook import Gradebook, history
 from grader.messages import Wording
 from grader.outputs.table import shown
@@ -35,8 +34,7 @@ def show(folder: Path, student: str, attempt: int | None) -> None:
             number = f"[{event.decision}] " if event.decision else ""
             by = f", by {event.by}" if event.by else ""
             lines.append(f"  {event.at.astimezone():%Y-%m-%d %H:%M %Z}  {number}{event.text}{by}")
-    for line in lines:
-        click.echo(printable(line, sys.stdout.encoding))
+    say(lines)
 
 
 def label(person: Author) -> str:
@@ -69,7 +67,7 @@ def _summary(grade: Grade, attempts: list[int], folder: Path) -> Iterator[str]:
 
 
 def _details(rubric: Rubric, grade: Grade) -> Iterator[str]:
-    say = Wording("en", rubric.messages)
+    words = Wording("en", rubric.messages)
     result = grade.result or Result((), ())
     outcomes = {outcome.check: outcome for outcome in result.outcomes}
     for name, part in grade.parts.items():
@@ -80,21 +78,23 @@ def _details(rubric: Rubric, grade: Grade) -> Iterator[str]:
             if check.part == name and (points := grade.checks.get(check.id)):
                 outcome = outcomes[check.id]
                 earned = out_of(points.score, points.max_score)
-                yield f"  {outcome.status:<8}{earned:<14}{check.id}: {say(check.title)}"
+                yield f"  {outcome.status:<8}{earned:<14}{check.id}: {words(check.title)}"
                 if outcome.message:
-                    yield f"{'':<24}{say(outcome.message)}"
+                    yield f"{'':<24}{words(outcome.message)}"
                 if error := outcome.raised:
                     yield f"{'':<24}{error.type}: {error.text} ({error.file}, line {error.line})"
                 if outcome.waits_for:
                     yield f"{'':<24}Needs {', '.join(outcome.waits_for)}"
-    titles = {name: say(mistake.title) for name, mistake in rubric.mistakes.items()}
+    titles = {name: words(mistake.title) for name, mistake in rubric.mistakes.items()}
     sections = {
-        "Added or taken": [f"{shown(line.points):+}  {say(line.message)}" for line in grade.lines],
+        "Added or taken": [
+            f"{shown(line.points):+}  {words(line.message)}" for line in grade.lines
+        ],
         "Mistakes": [f"{d.mistake}: {titles.get(d.mistake, '')}" for d in result.diagnoses],
-        "First fault": [say(result.first_fault)] if result.first_fault else [],
-        "Notes": [say(note) for note in result.findings.notes],
+        "First fault": [words(result.first_fault)] if result.first_fault else [],
+        "Notes": [words(note) for note in result.findings.notes],
         "Open reviews": [
-            f"{r.key} ({shown(r.at_stake)} points at stake): {say(r.message)}"
+            f"{r.key} ({shown(r.at_stake)} points at stake): {words(r.message)}"
             for r in grade.reviews
         ],
     }

@@ -1,13 +1,12 @@
 """`grader similar`: hand-ins that are unusually alike."""
 
-import sys
 from contextlib import nullcontext
 from pathlib import Path
 
 import click
 
+from grader.cli.progress import say
 from grader.errors import UserError
-from grader.feedback import printable
 from grader.gradebook import Gradebook
 from grader.outputs import SIMILARITY_PAGE, write_file
 
@@ -45,11 +44,11 @@ def similar(folder: Path, against: Path | None, show: int) -> None:
             raise UserError(f"{against} is the same gradebook as {folder}: leave --against out.")
         found = search(book, old)
         write_file(folder / SIMILARITY_PAGE, similarity_page(book.rubric, found, show).encode())
-    click.echo(f"{len(found.pairs)} alike pair(s) among {found.compared} hand-in(s).")
+    lines = [f"{len(found.pairs)} alike pair(s) among {found.compared} hand-in(s)."]
     for pair in found.pairs[:PRINTED]:
         first, second = (" + ".join(work.attempt.students) for work in (pair.first, pair.second))
-        line = f"  {pair.share:>4.0%} of the {pair.kind.name}: {first} and {second}"
-        click.echo(printable(line + " (earlier)" * pair.second.earlier, sys.stdout.encoding))
+        earlier = " (earlier)" if pair.second.earlier else ""
+        lines.append(f"  {pair.share:>4.0%} of the {pair.kind.name}: {first} and {second}{earlier}")
     if found.ungraded:
-        click.echo(f"{found.ungraded} hand-in(s) are left out until they are graded.")
-    click.echo(printable(f"See {folder / SIMILARITY_PAGE}", sys.stdout.encoding))
+        lines.append(f"{found.ungraded} hand-in(s) are left out until they are graded.")
+    say([*lines, f"See {folder / SIMILARITY_PAGE}"])

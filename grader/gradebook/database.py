@@ -86,7 +86,7 @@ class Database:
         return rows[0][0] if rows else None
 
     def put_blob(self, name: str, content: bytes | None, *, personal: bool = True) -> None:
-        """Keep a small file, or drop it. One that is `personal` goes when anyone is forgotten."""
+        """Keep a small file, or drop it. Forgetting anyone empties those that are `personal`."""
         if content == self.blob(name):
             return
         with self.transaction() as db:

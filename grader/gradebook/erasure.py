@@ -11,12 +11,12 @@ from grader.gradebook.book import Gradebook
 from grader.results import Author
 from grader.text import fold
 
-ORPHANS = (
+LEFTOVERS = (
     "DELETE FROM attempts WHERE id NOT IN (SELECT attempt FROM authors)",
     "DELETE FROM results WHERE key NOT IN (SELECT key FROM gradings WHERE key IS NOT NULL)",
     "DELETE FROM files WHERE digest NOT IN (SELECT digest FROM attempts)",
     "DELETE FROM contents WHERE hash NOT IN (SELECT hash FROM files)",
-    "DELETE FROM blobs WHERE personal",
+    "UPDATE blobs SET content = x'' WHERE personal",
 )
 
 
@@ -36,7 +36,7 @@ def erase(book: Gradebook, person: Author) -> list[str]:
             sql = "UPDATE attempts SET submission = ? WHERE id = ?"
             db.execute(sql, (describe(kept), attempt.id))
         db.execute("DELETE FROM people WHERE id = ?", (person.id,))
-        for statement in ORPHANS:
+        for statement in LEFTOVERS:
             db.execute(statement)
         touch(db, partners)
     return sorted(partners)
