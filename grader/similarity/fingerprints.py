@@ -93,7 +93,7 @@ def union(sets: Iterable[Hashes]) -> Hashes:
 
 
 def fingerprints(kind: Kind, texts: Iterable[str], sheet: Set[int]) -> tuple[Hashes, Hashes]:
-    """Those of one hand-in, and those among them that come mostly from lines of the sheet.
+    """Those of one hand-in, and those among them that are half or more on lines of the sheet.
 
     `sheet` holds the hashed runs of words that `grader.documents` keeps of the handouts.
     """
@@ -108,7 +108,7 @@ def fingerprints(kind: Kind, texts: Iterable[str], sheet: Set[int]) -> tuple[Has
         found.append(hashes)
         if sheet:
             so_far = np.cumsum(np.append(0, _on_the_sheet(text, tokens, sheet)))
-            given.append(hashes[so_far[starts + kind.run] - so_far[starts] > 0.75 * kind.run])
+            given.append(hashes[so_far[starts + kind.run] - so_far[starts] >= kind.run / 2])
     return union(found), union(given)
 
 
