@@ -13,6 +13,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
+from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 import msgspec
@@ -74,13 +75,19 @@ def open_archive(data: bytes, budget: Budget) -> dict[str, bytes]:
     """The files, without junk. Raises `Refused`."""
     if len(data) > limits.MAX_ARCHIVE:
         raise limits.too_large(limits.MAX_ARCHIVE)
+    if budget.archives == 0:
+        raise Refused(msg("intake.cause.too-many-archives", limit=limits.MAX_ARCHIVES))
+    if budget.seconds <= 0:
+        raise limits.too_slow()
+    budget.archives -= 1
+    start = time.thread_time()
     try:
         if data.startswith(RAR):
-            return extract(*_tar(rar_as_tar(data)), budget)
+            return extract(*_tar(rar_as_tar(data, budget), budget), budget)
         if data.startswith(SEVEN_ZIP):
             return _in_another_process(data, budget)
         if not data.startswith(ZIP):
-            return extract(*_tar(data), budget)
+            return extract(*_tar(data, budget), budget)
         archive = open_zip(data)
         if not all(map(is_plain, archive.filelist)):
             return _in_another_process(data, budget)
@@ -91,6 +98,8 @@ def open_archive(data: bytes, budget: Budget) -> dict[str, bytes]:
         raise GraderFault("this machine ran out of memory while opening an archive") from error
     except Exception as error:  # the readers raise a dozen kinds for damaged input
         raise Refused(msg("intake.cause.damaged")) from error
+    finally:
+        budget.seconds -= time.thread_time() - start
 
 
 def extract(members: list[Member], read: Reader, budget: Budget) -> dict[str, bytes]:
@@ -153,7 +162,10 @@ def open_zip(data: bytes) -> zipfile.ZipFile:
     # Counted first, because zipfile builds an object for each entry.
     if data.count(b"PK\1\2") > limits.MAX_LISTED:
         raise limits.too_many(limits.MAX_LISTED)
-    return zipfile.ZipFile(io.BytesIO(data))
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    if sum(info.compress_size for info in archive.filelist) > len(data):  # its entries overlap
+        raise Refused(msg("intake.cause.damaged"))
+    return archive
 
 
 def zip_members(archive: zipfile.ZipFile) -> tuple[list[Member], Reader]:
@@ -200,15 +212,17 @@ class _Metered:
         return True
 
 
-def _tar(data: bytes) -> tuple[list[Member], Reader]:
-    deadline = time.thread_time() + limits.MAX_CPU_SECONDS
+def _tar(data: bytes, budget: Budget) -> tuple[list[Member], Reader]:
+    deadline = time.thread_time() + budget.seconds
     stream: Any = _Metered(_plain(data))
     archive = tarfile.TarFile(fileobj=stream, encoding="latin-1")
 
     def listed() -> Iterator[tarfile.TarInfo]:
+        headers = 0
         for count, info in enumerate(archive):
+            headers += MB - stream.allowed
             stream.allowed = MB
-            if count >= limits.MAX_LISTED:
+            if count >= limits.MAX_LISTED or headers > 2000 * limits.MAX_LISTED:
                 raise limits.too_many(limits.MAX_LISTED)
             if time.thread_time() > deadline:
                 raise limits.too_slow()
@@ -247,8 +261,12 @@ def _tar(data: bytes) -> tuple[list[Member], Reader]:
 
 
 def _in_another_process(data: bytes, budget: Budget) -> dict[str, bytes]:
-    command = [sys.executable, "-P", "-m", "grader.intake.isolated"]
-    done = run_capped([*command, str(budget.size), str(budget.files)], data)
+    # -P: a module in the working folder may be a student's. The kit's `grader` is not installed.
+    start = (
+        "import sys; sys.path.append(sys.argv[1]); from grader.intake.isolated import main; main()"
+    )
+    arguments = map(str, (Path(__file__).parents[2], budget.size, budget.files))
+    done = run_capped([sys.executable, "-P", "-c", start, *arguments], data, budget)
     if done.returncode > 0:  # it reports a bad archive in its answer, so this is our installation
         raise GraderFault(f"the archive reader failed: {done.stderr.strip()[-300:]}")
     files, cause = msgspec.msgpack.decode(done.stdout, type=tuple[dict[str, bytes], Message | None])

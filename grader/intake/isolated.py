@@ -68,6 +68,6 @@ def answer(data: bytes, budget: Budget) -> tuple[dict[str, bytes], Message | Non
         return {}, msg("intake.cause.damaged")
 
 
-if __name__ == "__main__":
-    reply = answer(sys.stdin.buffer.read(), Budget(*map(int, sys.argv[1:])))
+def main() -> None:
+    reply = answer(sys.stdin.buffer.read(), Budget(*map(int, sys.argv[-2:])))
     sys.stdout.buffer.write(msgspec.msgpack.encode(reply))

@@ -8,6 +8,7 @@ MB = 1_000_000
 MAX_SIZE = 200 * MB
 MAX_FILES = 5_000
 MAX_NESTING = 5
+MAX_ARCHIVES = 50
 MAX_PATH = 1_000
 MAX_ARCHIVE = 500 * MB
 """An archive as it came, junk included."""
@@ -46,6 +47,8 @@ class Budget:
 
     size: int = MAX_SIZE
     files: int = MAX_FILES
+    archives: int = MAX_ARCHIVES
+    seconds: float = MAX_CPU_SECONDS
 
     def spend(self, size: int, files: int) -> None:
         if size > self.size:

@@ -77,8 +77,8 @@ class Directory:
             for spelling in _spellings(person.name):
                 self._names[spelling].append(person)
 
-    def with_key(self, key: str) -> list[Person]:
-        return [self.ids[key]] if key in self.ids else self._keys.get(_loose(key), [])
+    def with_key(self, key: str, *, id_first: bool = True) -> list[Person]:
+        return [self.ids[key]] if id_first and key in self.ids else self._keys.get(_loose(key), [])
 
     def with_name(self, name: str) -> list[Person]:
         return self._names.get("".join(_words(name)), [])
@@ -123,9 +123,11 @@ class Matcher:
         if downloaded and listed == lms and lms in ("moodle", "canvas"):
             return Match()
         who = f"{author.name} ({author.id})" if author.name else author.id
+        # A folder's name may be one person's student number and another's number in the LMS.
+        id_first = listed not in ("moodle", "canvas")
         numbered = [
             person
-            for person in self.directory.with_key(author.id)
+            for person in self.directory.with_key(author.id, id_first=id_first)
             if lms == "blackboard"
             or same_name(author.name, person.name)
             or squashed(author.name) == squashed(person.group)

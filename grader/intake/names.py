@@ -23,6 +23,8 @@ JUNK_FILE = re.compile(
     r"\.DS_Store|\.git|Thumbs\.db|desktop\.ini|(\._|~\$|\.~lock\.).*|.*(\.py[co]|\.swp|~)",
     re.IGNORECASE,
 )
+MAX_ENVIRONMENTS = 8
+"""At different depths. Each costs a pass over the names."""
 VENV_MARK = "pyvenv.cfg"
 CONDA_MARK = "conda-meta"
 # Students also make an environment in their project's own folder, or save their work inside one.
@@ -53,7 +55,7 @@ def without_junk(names: Iterable[str]) -> list[str]:
     split = [(name, name.split("/")) for name in names]
     venvs = {tuple(parts[:-1]) for _, parts in split if parts[-1] == VENV_MARK}
     condas = {tuple(parts[: parts.index(CONDA_MARK)]) for _, parts in split if CONDA_MARK in parts}
-    depths = {len(root) for root in venvs | condas}
+    depths = sorted({len(root) for root in venvs | condas})[:MAX_ENVIRONMENTS]
 
     def installed(parts: list[str], depth: int) -> bool:
         root = tuple(parts[:depth])

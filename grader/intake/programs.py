@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from grader.errors import GraderFault
 from grader.intake import limits
-from grader.intake.limits import Refused
+from grader.intake.limits import Budget, Refused
 from grader.intake.names import CONDA_MARK, JUNK_FOLDERS
 from grader.results import msg
 
@@ -37,24 +37,24 @@ def readers() -> str:
     return "bsdtar" if bsdtar() else ""
 
 
-def rar_as_tar(data: bytes) -> bytes:
+def rar_as_tar(data: bytes, budget: Budget) -> bytes:
     program = bsdtar()
     if program is None:
         raise Refused(msg("intake.cause.no-bsdtar"))
     junk = [f"--exclude={folder}" for folder in sorted(JUNK_FOLDERS - {CONDA_MARK})]
     # -P keeps a path that leads outside as it is, for us to refuse. Nothing is extracted.
-    done = run_capped([program, "-cPf", "-", "--format=pax", *junk, "@-"], data)
+    done = run_capped([program, "-cPf", "-", "--format=pax", *junk, "@-"], data, budget)
     if "ncrypt" in done.stderr:
         raise Refused(msg("intake.cause.encrypted"))
+    if done.returncode and "support" in done.stderr:
+        raise Refused(msg("intake.cause.unknown-method"))
     if done.returncode:
         raise Refused(msg("intake.cause.damaged"))
     return done.stdout
 
 
-def run_capped(command: list[str], data: bytes) -> Finished:
+def run_capped(command: list[str], data: bytes, budget: Budget) -> Finished:
     """Raises `Refused` past a cap. Unnamed temporary files stand in for pipes, which can block."""
-    import psutil
-
     utf8 = {"LC_ALL": "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"}
     try:
         with (
@@ -67,7 +67,7 @@ def run_capped(command: list[str], data: bytes) -> Finished:
             child = subprocess.Popen(
                 command, stdin=given, stdout=out, stderr=errors, env=os.environ | utf8
             )
-            deadline = time.monotonic() + WALL_SECONDS
+            deadline, used = time.monotonic() + WALL_SECONDS, 0.0
             try:
                 while True:
                     with suppress(subprocess.TimeoutExpired):
@@ -77,17 +77,16 @@ def run_capped(command: list[str], data: bytes) -> Finished:
                         raise limits.too_large()
                     if child.returncode is not None:
                         break
-                    with suppress(psutil.NoSuchProcess):
-                        # On Windows, a virtual environment's python starts the real one.
-                        watched = psutil.Process(child.pid)
-                        for process in (watched, *watched.children()):
-                            if process.memory_info().rss > limits.MAX_MEMORY:
-                                raise limits.too_large()
-                            if sum(process.cpu_times()[:2]) > limits.MAX_CPU_SECONDS:
-                                raise limits.too_slow()
+                    memory, seconds = _usage(child.pid)
+                    used = max(used, seconds)
+                    if memory > limits.MAX_MEMORY:
+                        raise limits.too_large()
+                    if used > budget.seconds:
+                        raise limits.too_slow()
                     if time.monotonic() > deadline:
                         raise GraderFault("this machine is too busy to open an archive")
             finally:
+                budget.seconds -= used
                 child.kill()
                 child.wait()
             out.seek(0)
@@ -95,3 +94,15 @@ def run_capped(command: list[str], data: bytes) -> Finished:
             return Finished(child.returncode, out.read(), errors.read().decode(errors="replace"))
     except OSError as error:
         raise GraderFault(f"cannot run {command[0]} to open an archive: {error}") from error
+
+
+def _usage(pid: int) -> tuple[int, float]:
+    """Memory and CPU time. On Windows, a virtual environment's python starts the real one."""
+    import psutil
+
+    try:
+        process = psutil.Process(pid)
+        family = [process, *(process.children() if os.name == "nt" else ())]
+        return sum(p.memory_info().rss for p in family), sum(sum(p.cpu_times()[:2]) for p in family)
+    except psutil.Error:  # it has just ended
+        return 0, 0.0

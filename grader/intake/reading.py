@@ -22,6 +22,7 @@ PROJECT_PART = re.compile(
     r"|main|utils|readme|rapport|report|requirements|pyproject|setup|license|__init__|conftest"
 )
 IMPORT = re.compile(rb"^from\s+\.?(\w+)\s+import\b", re.MULTILINE)
+FEW = 5
 SHAPE = "Give an LMS download, or a folder that holds one folder, archive or file for each student."
 
 
@@ -34,6 +35,12 @@ def read_input(path: Path) -> list[Entry]:
     students = by_student(_without_wrapping(listing) if zipped else listing)
     if not students:
         raise UserError(f"{path} holds no hand-in. {SHAPE}")
+    if len(students) <= FEW:
+        for id in students:
+            inside = {n: s for n, s in listing.items() if n.startswith(f"{id}/")}
+            found = read_download(inside)
+            if len(found) > 1 and found[0].submission.origin.get("lms") != "canvas":
+                raise UserError(f"{path / id} is a whole download, not a student. Give it alone.")
     if _is_one_project(students) or (zipped and len(students) == 1):
         raise UserError(f"{path} looks like one student's hand-in, not a class. {SHAPE}")
     return [entry_of(Submission((Author(id),)), files) for id, files in students.items()]

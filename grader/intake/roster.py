@@ -12,9 +12,10 @@ from grader.text import fold
 
 PARTICIPANT = re.compile(r"participant\s*([0-9]+)", re.IGNORECASE)
 BLACKBOARD_COLUMN = re.compile(r"\|[0-9]+\Z")
+CANVAS_COLUMN = re.compile(r" \([0-9]+\)\Z")
 # What Moodle and people write for someone who has no team.
 NO_TEAM = re.compile(
-    r"|none|na|0|aucune?|solo|seule?|alone|nogroup|sansgroupe|defaultgroup|groupepardefaut"
+    r"|none|na|aucune?|solo|seule?|alone|nogroup|sansgroupe|defaultgroup|groupepardefaut"
     r"|.*(anygroup|morethanonegroup|aucungroupe|plusieursgroupes|plusdungroupe)"
 )
 
@@ -75,8 +76,12 @@ def _lms_of(table: Table) -> str:
         return "brightspace"
     if table.columns("login") and any(map(BLACKBOARD_COLUMN.search, table.header)):
         return "blackboard"
-    canvas = headings[:2] == ["student", "id"] or headings[:3] == ["lastname", "firstname", "id"]
-    return "canvas" if canvas and table.columns("section") else ""
+    named = "student" in headings or "lastname" in headings
+    # A plain list may have these three headings too, but none of the others.
+    own = any(heading.startswith("sis") for heading in headings) or any(
+        map(CANVAS_COLUMN.search, table.header)
+    )
+    return "canvas" if named and own and {"id", "section"} <= set(headings) else ""
 
 
 def person_in(table: Table, row: Row, lms: str = "") -> Person | None:
@@ -86,37 +91,48 @@ def person_in(table: Table, row: Row, lms: str = "") -> Person | None:
     if first:
         name = f"{first} {last or name}".strip()
     order = ("login", "id", "email") if lms == "blackboard" else ("id", "login", "email")
-    keys = [row.cells[at].lstrip("#'") for at in table.columns(*order)]
+    columns = table.columns(*order)
+    if lms == "canvas":
+        columns.sort(key=lambda at: squashed(table.header[at]) != "id")
+    keys = [_id(row.cells[at]) for at in columns]
     # A column `student` holds the ids beside a column of names, and the names beside one of ids.
     if student := table.cell(row, "student"):
         if table.columns("id", "login") and not (name or last):
             name = student
         else:
-            keys.insert(0, student)
+            keys.insert(0, _id(student))
     name = " ".join((name or last).split())
     group = table.cell(row, "group", "group-id")
     if lms == "moodle":
         found = next((found for key in keys if (found := PARTICIPANT.fullmatch(key))), None)
         return _participant(table, row, found[1], name, keys, group) if found else None
-    keys = [key for key in keys if key]
-    if lms == "canvas" and not row.cells[table.columns("id")[0]]:
+    if lms == "canvas" and not row.cells[columns[0]]:
         return None
+    keys = [key for key in keys if squashed(key)]
     if not keys and (lms or not name):
         return None
-    if "\n" in "".join(
-        row.cells[at] for at in table.columns(*order, "student", "name", "first", "last")
-    ) and table.separator in name + "".join(keys):
+    if (
+        any("\n" in cell and table.separator in cell.partition("\n")[2] for cell in row.cells)
+        and not lms
+    ):
         raise UserError(f"{table.source}, above line {row.line}: a quote is not closed. Remove it.")
     filled = [cell for cell in row.cells if cell]
-    if re.fullmatch(r"totals?[0-9]*|totaux|moyenne|average", squashed(filled[0])):
+    if re.fullmatch(r"totals?[0-9]*|totaux|moyenne|average", squashed(filled[0])) or filled[
+        0
+    ].startswith("```"):
         return None
     return Person(keys[0] if keys else name, name, tuple(keys[1:]), group, row)
+
+
+def _id(cell: str) -> str:
+    """Without Brightspace's `#`, and what a spreadsheet adds to a number."""
+    return re.sub(r"(?<=[0-9])[.,]0+\Z", "", cell) if cell[:1].isdigit() else cell.lstrip("#'")
 
 
 def _participant(
     table: Table, row: Row, number: str, name: str, keys: list[str], group: str
 ) -> Person:
-    state, *marks = fold(table.cell(row, "status")).split(" - ")
+    state, *marks = re.split(" [-–—] ", fold(table.cell(row, "status")))
     extensions = (parse_date(mark) for mark in marks if re.match("extension|prolongation", mark))
     draft = state.startswith(("draft", "brouillon"))
     submitted = draft or state.startswith(("submitted", "remis"))

@@ -34,6 +34,8 @@ def slimmed(name: str, stored: Stored) -> Stored:
             infos = [info for info in zipfile.ZipFile(file).filelist if not is_zip_folder(info)]
     except Exception:  # if it is the disk, reading the file will say so
         return stored
+    if sum(info.compress_size for info in infos) > stored.size:
+        return stored
     own = set(without_junk(map(zip_name, infos)))
     kept = [info for info in infos if zip_name(info) in own]
     size = sum(info.file_size for info in kept)

@@ -138,7 +138,7 @@ def _fit(rows: list[Row]) -> tuple[int, int]:
 
 
 def _row(line: int, cells: list[str]) -> Row:
-    cells = [cell.strip().strip("\u200b\ufeff") for cell in cells]
+    cells = [cell.strip().strip("\0\u200b\ufeff") for cell in cells]
     while cells and not cells[-1]:
         cells.pop()
     return Row(line, tuple(cells))

@@ -1,19 +1,29 @@
 """Canvas's gradebook CSV, and its re-upload of submissions."""
 
-import re
 from collections.abc import Sequence
 
 from grader.intake.matching import same_name
-from grader.intake.roster import Person, Roster
+from grader.intake.roster import CANVAS_COLUMN, Person, Roster
 from grader.intake.tables import Row, Table, squashed
 from grader.lms.sheet import Column, Mark, System, as_csv, number_in, with_points
 from grader.results import Submission
 
-ASSIGNMENT = re.compile(r".* \([0-9]+\)", re.DOTALL)
+# Canvas finds these by their position.
+WHO = (
+    "student",
+    "lastname",
+    "firstname",
+    "id",
+    "sisuserid",
+    "sisloginid",
+    "integrationid",
+    "rootaccount",
+    "section",
+)
 
 
 def _points_possible(table: Table) -> list[Row]:
-    return [row for row in table.rows[:3] if squashed(row.cells[0]) == "pointspossible"]
+    return [row for row in table.rows[:3] if "pointspossible" in map(squashed, row.cells)]
 
 
 def columns(table: Table) -> list[Column]:
@@ -21,7 +31,7 @@ def columns(table: Table) -> list[Column]:
     return [
         Column(at, heading, number_in(maxima[0].cells[at]) if maxima else None)
         for at, heading in enumerate(table.header)
-        if ASSIGNMENT.fullmatch(heading)
+        if CANVAS_COLUMN.search(heading)
     ]
 
 
@@ -31,10 +41,11 @@ def locked(table: Table, column: Column, row: Row) -> bool:
 
 
 def fill(table: Table, column: Column, marks: Sequence[Mark]) -> tuple[str, bytes]:
-    kept = [*range(table.columns("section")[0] + 1), column.at]
-    # Canvas looks for `Points Possible` in a cell that it indents.
-    maxima = [(f"    {row.cells[0]}", *row.cells[1:]) for row in _points_possible(table)]
-    rows = [*maxima, *(with_points(column, mark) for mark in marks)]
+    headings = [squashed(heading) for heading in table.header]
+    kept = [*(headings.index(heading) for heading in WHO if heading in headings), column.at]
+    maxima = list(_points_possible(table)[0].cells)
+    maxima[kept[0]] = "    Points Possible"
+    rows = [maxima, *(with_points(column, mark) for mark in marks)]
     return "csv", as_csv(table, kept, rows).encode()
 
 

@@ -122,7 +122,7 @@ def _slim(book: Gradebook, lms: str) -> Iterable[Outgoing]:
 
 def _roster(book: Gradebook, lms: str, path: Path | None) -> Roster:
     system = SYSTEMS[lms]
-    data = file_content(path) if path else book.blob("roster")
+    data = file_content(path) if path else book.blob("roster") or None
     source = str(path or "the roster given to `grader grade`")
     roster = read_roster(data, source) if data is not None else None
     if roster is None or roster.lms != lms:

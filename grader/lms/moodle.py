@@ -43,7 +43,7 @@ def fill(table: Table, column: Column, marks: Sequence[Mark]) -> tuple[str, byte
         return cells
 
     # An empty comment would erase Moodle's, and the exported one has lost its formatting.
-    kept = set(range(len(table.header))) - set(table.columns("comments"))
+    kept = [at for at in range(len(table.header)) if at not in table.columns("comments")]
     return "csv", as_csv(table, kept, map(filled, marks)).encode("utf-8-sig")
 
 

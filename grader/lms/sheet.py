@@ -83,14 +83,14 @@ def with_points(column: Column, mark: Mark) -> list[str]:
 
 def as_csv(
     table: Table,
-    kept: Iterable[int],
+    kept: Sequence[int],
     rows: Iterable[Sequence[str]],
     *,
     separator: str = ",",
     quote_all: bool = False,
 ) -> str:
     """Only the `kept` columns: an LMS would take any other's cells for changes."""
-    kept, keys = sorted(set(kept)), set(table.columns("id", "login"))
+    keys = set(table.columns("id", "login"))
     text = io.StringIO()
     writer = csv.writer(
         text, delimiter=separator, quoting=csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL

@@ -101,6 +101,7 @@ def test_a_hand_in_added_to_a_download_is_graded_and_reviewed(read):
         ("late_5012_880431_tp.py", "5012", "tp.py", False),
         ("12_5012_880431_tp.py", "5012", "tp.py", False),
         ("binôme3_5012_880431_tp.py", "5012", "tp.py", False),
+        ("zoe_12_345_21900123_tp.py", "12", "21900123_tp.py", False),
         ("team_3_5012_880431_tp.py", "5012", "tp.py", False),
         ("lefèvrezoé_5012_text.html", "5012", "text.html", False),
         ("anon_Xk3fQ_880431_tp.py", "anon_Xk3fQ", "tp.py", False),
@@ -212,3 +213,9 @@ def test_a_students_file_name_cannot_change_which_system_it_is(read):
     students = classroom(3)
     students[0].files = {"x_1_assignsubmission_file_tp.py": b""}
     assert set(read(lms.canvas_download(students))) == {"4821", "4822", "4823"}
+
+
+def test_a_folder_that_holds_a_download_among_other_things_is_refused(tmp_path):
+    write_folder(tmp_path, wrapped(lms.moodle_download(classroom(2)), "tp") | {"sheet.pdf": b""})
+    with pytest.raises(UserError, match="whole download"):
+        read_input(tmp_path)

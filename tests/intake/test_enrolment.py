@@ -59,6 +59,7 @@ def workbook(*sheets):
         as_csv([["Liste, groupe 2"], [], ["", "", ""], *ROWS, [], ["Total", "3"]], delimiter=";"),
         as_csv([[" N° étudiant", "NOM COMPLET ", "Binôme"], *ROWS[1:]]),
         as_csv([["student", "name", "team"], *ROWS[1:], ROWS[1]], lineterminator="\r"),
+        b"```\n" + as_csv(ROWS, "utf-8").replace(b"8", b"8.0") + b"```\n",
         b"sep=;\n" + as_csv(ROWS, "utf-8", delimiter=";"),
         workbook([["Notes"]], [["Class list"], [], *ROWS[:3], [9.0, "<b>"]]),
     ],
@@ -289,3 +290,9 @@ def test_a_partners_unreadable_file_is_a_fault_for_that_team_only(tmp_path):
     with pytest.raises(GraderFault):
         pair.read()
     assert cy.read() == {"tp.py": b"3"}
+
+
+def test_trap_2_a_folder_named_by_a_number_that_two_people_have_stops_the_run(enrolled):
+    worksheet = b"Identifier,Full name,ID number\nParticipant 1,Ann,2\nParticipant 2,Bob,3\n"
+    with pytest.raises(UserError, match="ambiguous"):
+        enrolled({"2/a.py": b""}, worksheet)

@@ -1,14 +1,17 @@
 import gzip
 import io
+import os
 import struct
 import tarfile
 import zipfile
 
+import py7zr
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from grader.intake import limits, programs, readers, unpack
+from grader.intake.archives import open_archive
 from grader.messages import Wording
 from tests.support.needs import require
 from tests.support.packaging import (
@@ -20,6 +23,7 @@ from tests.support.packaging import (
     seven_zipped,
     tarred,
     wrapped,
+    write_folder,
     zipped,
 )
 
@@ -254,7 +258,32 @@ def test_without_bsdtar_a_rar_goes_to_review_and_is_graded_again_once_it_is_ther
     assert readers() != with_it
 
 
-@pytest.mark.parametrize(("limit", "cause"), [("MAX_MEMORY", "MB"), ("MAX_CPU_SECONDS", "CPU")])
-def test_a_reader_that_passes_a_cap_is_ended(monkeypatch, limit, cause):
-    monkeypatch.setattr(limits, limit, 0)
-    assert cause in refusal({"a.7z": seven_zipped(WORK)})[1]
+def test_a_reader_that_takes_too_much_memory_is_ended(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_MEMORY", 0)
+    assert "MB" in refusal({"a.7z": seven_zipped(WORK)})[1]
+
+
+@pytest.mark.parametrize("pack", [seven_zipped, tarred])
+def test_a_reader_that_takes_too_long_is_ended(pack):
+    with pytest.raises(limits.Refused) as refused:
+        open_archive(pack(WORK), limits.Budget(seconds=1e-9))
+    assert refused.value.cause.id == "intake.cause.too-slow"
+
+
+def test_the_number_of_archives_is_limited():
+    upload = {f"{n:03}.zip": zipped({"a": b"%03d" % n}) for n in range(limits.MAX_ARCHIVES + 1)}
+    files, words = refusal(upload)
+    assert (len(files), "50 archives" in words) == (limits.MAX_ARCHIVES, True)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="links need a privilege there")
+@pytest.mark.parametrize(("target", "inside"), [("a.py", True), ("../made-up", False)])
+def test_a_link_in_a_7z_is_followed_only_inside_it(tmp_path, target, inside):
+    write_folder(tmp_path, {"made-up": b"2", "tp/a.py": b"1"})
+    (tmp_path / "tp/b.py").symlink_to(target)
+    with py7zr.SevenZipFile(tmp_path / "a.7z", "w") as archive:
+        for name in ("a.py", "b.py"):
+            archive.write(tmp_path / "tp" / name, name)
+    files, findings = unpack({"a.7z": (tmp_path / "a.7z").read_bytes()})
+    assert files == ({"a.py": b"1", "b.py": b"1"} if inside else {})
+    assert bool(findings.reviews) != inside

@@ -1,4 +1,4 @@
-"""Downloads (path → bytes) and grade files (bytes), as each LMS writes them. Everyone is made up."""
+"""Downloads (path → bytes) and grade files (bytes), as each LMS writes them. Nobody is real."""
 
 import csv
 import io

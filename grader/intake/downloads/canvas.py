@@ -12,10 +12,9 @@ LATE = r"(?P<late>(LATE|late)_)?"
 FILE = r"((?P<attachment>[0-9]+)_(?P<file>[^/]+)|(?P<entry>(text|link)\.html))"
 ANONYMOUS = re.compile(rf"{LATE}(?P<id>anon_[A-Za-z0-9]{{5}})_{FILE}")
 # The name is as short as can be, so that digits in the student's file name are never the ids.
-# A small number before two large ones is still the name of a group, such as `team_3`.
-NAMED = re.compile(
-    rf"(?P<name>[^\sA-Z/.]*?(_[0-9]{{1,2}}(?=_(LATE_)?[0-9]{{3,}}_[0-9]{{3,}}_))?)_{LATE}(?P<id>[0-9]+)_{FILE}"
-)
+# A number after a word for a group, with two more to come, is still the name: `team_3`.
+GROUP = r"(team|groupe?|grp|bin[oô]me|[eé]quipe|pair)_[0-9]{1,3}"
+NAMED = re.compile(rf"(?P<name>{GROUP}|[^\sA-Z/.]*?)_{LATE}(?P<id>[0-9]+)_{FILE}")
 RENAMED = re.compile(r"-([0-9]{1,3}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})\Z")
 
 
