@@ -9,7 +9,8 @@ from grader.documents.sentences import SEPARATOR, is_filler
 from grader.documents.topics import Passage, Topic, Words
 
 LABEL = re.compile(
-    r"\W{0,3}(?P<word>(?:reponses?|answers?|questions?|exercices?|exercises?|exo?|[qr])\.? ?(?:no ?)?)?"
+    r"\W{0,3}(?P<word>(?:reponses?|answers?|questions?|exercices?|exercises?|exo?|[qr])"
+    r"\.? ?(?:no ?)?)?"
     r"(?P<number>\d{1,2}(?:[.-]\d{1,2}){0,2})"
     r"(?:\W{0,3}(?:q|question) ?(?P<item>\d{1,2})|\W{1,2}(?P<letter>[a-h])(?=[).]))?"
     r"(?(word)(?!\d)|(?:[.):/](?!\d)| [-–—:]|(?<=\.\d)(?!\d| ?%)))"

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
+from itertools import pairwise
 from urllib.parse import unquote
 
 from msgspec.structs import replace
@@ -28,6 +29,7 @@ PICTURE_NAME = re.compile(r"""([^"'/\\\n]{1,120})\.(?:png|jpe?g|svg|pdf|gif|webp
 HOLE = re.compile(r"\{[^{}]*\}|%\w")
 COVER = 4
 MAX_LINE = 400
+MAX_CODE = 10_000
 MAX_PLOTS = 300
 
 
@@ -52,7 +54,7 @@ def placed_pictures(file: str, blocks: Sequence[Block]) -> Iterator[Figure]:
     above = ""
     # A document keeps to one side for its captions.
     kinds = [block.kind for block in blocks]
-    pairs = list(zip(kinds, kinds[1:], strict=False))
+    pairs = list(pairwise(kinds))
     captions_above = pairs.count(("caption", "picture")) > pairs.count(("picture", "caption"))
     for index, block in enumerate((*blocks, Block("text"))):
         if block.kind == "picture":
@@ -86,7 +88,7 @@ def plots_of(file: str, code: str) -> Iterator[Plot]:
         left = bool(function) and not line[0].isspace() and line[0] != ")"
         if definition or left or (ended and not ENDS_PLOT.search(line)):
             if DRAWS.search(text := "\n".join(lines)):
-                yield Plot(file, text, function)
+                yield Plot(file, text[-MAX_CODE:], function)
             function = definition[1] if definition else "" if left else function
             lines, ended = [], False
         lines.append(line)
@@ -114,7 +116,7 @@ def gather_figures(
         drawn = patterns.get(stem) or "\n".join(
             source for pattern, source in patterns.items() if fnmatchcase(stem, pattern)
         )
-        files[name] = replace(figure, code=drawn)
+        files[name] = replace(figure, code=drawn[:MAX_CODE])
     return (*files.values(), *inside)
 
 
@@ -148,10 +150,10 @@ def _saved_names(plots: Sequence[Plot], code: str) -> dict[str, str]:
                 pattern = HOLE.sub("*", fold(name)).replace("[", "?")
                 if pattern.strip("*_- "):
                     drawn = patterns.get(pattern, "") + "\n" + _with_callees(source, plots)
-                    patterns[pattern] = drawn[:20_000]
+                    patterns[pattern] = drawn[:MAX_CODE]
     return patterns
 
 
 def _with_callees(code: str, plots: Sequence[Plot]) -> str:
     called = set(re.findall(r"(?<!def )\b(\w+)\(", code))
-    return "\n".join([code, *(plot.code for plot in plots if plot.function in called)])
+    return "\n".join([code, *(plot.code for plot in plots if plot.function in called)])[:MAX_CODE]

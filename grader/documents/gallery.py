@@ -17,6 +17,7 @@ KINDS_PER_PICTURE = 2
 MAX_UNKNOWN = 6
 MAX_COMPARED = 60
 LABELS = re.compile(r"""def (\w+)|"([^"\n]*)"|'([^'\n]*)'""")
+PLOTTING = re.compile(r"plt\.|plot|title|label|savefig|\bax|sns\.|def |\.(?:png|jpe?g|svg|pdf)")
 CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])")
 
 
@@ -149,7 +150,7 @@ def _clues(figure: Figure, kinds: Mapping[str, Kind], others: Words) -> Iterator
 def _kinds_of_code(code: str, kinds: Mapping[str, Kind]) -> dict[str, str]:
     """The kinds that code draws, each with the line that shows it."""
     found: dict[str, str] = {}
-    for line in code.splitlines():
+    for line in filter(PLOTTING.search, code.splitlines()):
         labels = " | ".join("".join(groups) for groups in LABELS.findall(line))
         labels = plain(re.sub(r"\{[^{}]*\}", "", labels))
         for name, kind in kinds.items():

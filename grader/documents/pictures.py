@@ -49,8 +49,10 @@ def decode_picture(data: bytes) -> Look:
     tiny = min(picture.size) < SMALLEST
     picture.draft("RGB", (THUMBNAIL, THUMBNAIL))
     if picture.mode not in ("RGB", "RGBA"):
-        picture = picture.convert("RGBA")
-    if picture.mode == "RGBA":
+        picture = picture.convert("RGBA" if picture.has_transparency_data else "RGB")
+    if picture.mode == "RGBA" and picture.getchannel("A").getextrema()[0] == 255:
+        picture = picture.convert("RGB")
+    elif picture.mode == "RGBA":
         page = Image.new("RGB", picture.size, "white")
         page.paste(picture, mask=picture)
         picture = page

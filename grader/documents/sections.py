@@ -60,12 +60,14 @@ class Outline:
         for report in reports[:-1]:
             # A table of contents: what follows its last line is not that section.
             *listed, _ = [*report.sections.values()] or [[]]
-            if len(listed) >= 2 and not any(s.prose for section in listed for s in section):
+            written = any(s.prose and s.text.endswith(".") for part in listed for s in part)
+            if len(listed) >= 2 and not written:
                 report.sections.clear()
         return reports
 
     def _starts(self, headings: list[Heading | None]) -> list[int]:
-        first, last = [*self.sections][0], [*self.sections][-1]
+        order = list(self.sections)
+        first, last = order[0], order[-1]
         starts = [0]
         seen: dict[str, tuple[int, int]] = {}
         for index, heading in enumerate(headings):
@@ -77,9 +79,8 @@ class Outline:
                 again = again or any(name in seen for name in heading.names if name != last)
             title = not heading.names and heading.depth[0] < min(top[0], BOLD)
             # After an outline typed as a list, the real headings may be set in any way.
-            if (again and heading.depth <= max(top, (BARE, 0) if top[0] >= BOLD else top)) or (
-                title and len(seen) >= 3
-            ):
+            lowest = max(top, (BARE, 0)) if top[0] >= BOLD else top
+            if (again and heading.depth <= lowest) or (title and len(seen) >= 3):
                 starts.append(index)
                 seen = {}
             for name in filter(None, heading.names):

@@ -50,6 +50,7 @@ PLACEHOLDER = re.compile(
     |a\ (?:completer|rediger|remplir)|a\ (?:faire|venir|ecrire)\W*$|pas\ eu\ le\ temps
     |(?:ne\ sais|sais)\ pas|aucune\ idee|no\ idea|do(?:n't|\ not)\ know|(?:no|not\ have)\ time
     |(?:ran|run)\ out\ of\ time|coming\ soon|goes\ here|(?:votre|ma)\ reponse\ ici|your\ answer
+    |,\ (?:see|voir)\ (?:the|le|la|les)\ (?:code|notebook|fi)
     |(?:to|will)\ be\ (?:written|completed|added|filled|done))""",
     re.VERBOSE,
 )
@@ -57,7 +58,7 @@ PLACEHOLDER = re.compile(
 ORDER = re.compile(
     r"""^\W*(?:(?:expliqu|decriv|present|discut|indiqu|donn|resum|ajout|inser|redig|ecriv|parl|test
     |essay|comment|rappel|compar|analys)ez|expliquer|decrire|presenter|discuter|parler|inserer
-    |tester\ d'autres|explain|describe|discuss|insert|write|summari[sz]e|talk|try\ other
+    |tester\ d'autres|voir|cf|see|explain|describe|discuss|insert|write|summari[sz]e|talk|try\ other
     |test\ other)\b""",
     re.VERBOSE,
 )
@@ -65,10 +66,11 @@ PROMISE = re.compile(
     r"""\b(?:(?:cette|la\ presente)\ (?:section|partie)|this\ (?:section|part|chapter))
       \ (?:va|vise|presente|decrit|traite|parle|aborde|porte|contient|est\ consacree|explique|expose
       |will|presents|describes|covers|discusses|deals|is\ about|contains|explains|talks)
-    |\b(?:allons|vais|va)\ (?:\w+\ )?(?:presenter|parler|decrire|voir|aborder|discuter|expliquer)
+    |\b(?:allons|vais|va)\ (?:\w+\ )?(?:presenter|parler|decrire|voir|aborder|discuter|expliquer
+      |etudier|traiter|examiner|analyser|detailler)
     |\b(?:nous|on|je)\ (?:y\ )?(?:parl|abord|presenter|decrir|discut|evoqu|verr)\w+
     |\b(?:we|i)\ (?:will|shall|are\ going\ to|am\ going\ to)\ (?:\w+\ )?
-      (?:present|describe|discuss|talk|see|cover|explain|look)
+      (?:present|describe|discuss|talk|see|cover|explain|look|study|examine|analy[sz]e)
     |\b(?:we|i)\ (?:\w+\ )?(?:discuss|talk\ about)\b
     |\b(?:nous\ presentons|we\ present|here\ we\ (?:describe|report)|sera\ (?:\w+\ )?question)\b
     |\b(?:cette|la\ presente)\ (?:section|partie|introduction|conclusion)\ \w+ra\b
@@ -76,8 +78,12 @@ PROMISE = re.compile(
     |\b(?:sera|seront)\ (?:\w+\ )?(?:analyse|commente|explique|ajoute|traite)e?s?\b
     |\bwill\ be\ (?:\w+\ )?(?:analy[sz]ed|explained|shown|given|reported)\b
     |\b(?:sera|seront|est|sont)\ (?:\w+\ )?(?:presente|decrit|aborde|discute|detaille|evoque)e?s?\b
-    |\b(?:will\ be|is|are)\ (?:\w+\ )?(?:presented|described|discussed|covered|detailed)\b""",
+      (?!\ (?:par|comme)\b)
+    |\b(?:will\ be|is|are)\ (?:\w+\ )?(?:presented|described|discussed|covered|detailed)\b(?!\ (?:by|as)\b)""",
     re.VERBOSE,
+)
+REASON = re.compile(
+    r"%|\b(?:car|parce|puisqu\w*|because|since|qui permet|capable|which (?:can|lets))\b"
 )
 NOT_DONE = re.compile(
     r"""\b(?:pas|not|didn'?t|haven'?t|never)\ (?:encore\ |yet\ |pu\ |ete\ |been\ |get\ to\ )*
@@ -85,24 +91,32 @@ NOT_DONE = re.compile(
     |implement|investigat|examin|mesur|measur)(?!.*(?:[;:]|\b(?:mais|but|qui|which|though)\b))""",
     re.VERBOSE,
 )
+# With these, no pattern of an assignment can take more than linear time.
+LONGEST_WORD, LONGEST_SENTENCE = 100, 1200
 SHORT = 70
 PASTED = 3
 COPIED = 0.75
-# In a file that is mostly a handout, less is enough: its formulas break the runs of words.
-COPIED_IN_HANDOUT = 0.4
+# In a file that is mostly a handout, less is enough where a formula breaks the runs of words.
+COPIED_WITH_FORMULA = 0.4
+FORMULA = re.compile(r"[=$\\(_^α-ω∂∑≈]")
 
 
 def plain(text: str) -> str:
     """Text as vocabulary sees it: lower case, without accents, hyphens or underscores."""
     text = LOOSE_ACCENT.sub("", text).replace("’", "'")
     text = text.lower() if text.isascii() else fold(text).replace("œ", "oe").replace("ı", "i")
-    return " ".join(JOINER.sub(" ", text).split())
+    return " ".join(word[:LONGEST_WORD] for word in JOINER.sub(" ", text).split())
 
 
 def split_sentences(text: str) -> list[str]:
     ends = [found.end() for found in END.finditer(text)]
     pieces = (text[start:end] for start, end in zip([0, *ends], [*ends, None], strict=True))
-    return [piece.strip() for piece in pieces if piece.strip()]
+    return [
+        cut
+        for piece in pieces
+        for start in range(0, len(piece), LONGEST_SENTENCE)
+        if (cut := piece[start : start + LONGEST_SENTENCE].strip())
+    ]
 
 
 def is_filler(text: str) -> bool:
@@ -114,7 +128,7 @@ def is_filler(text: str) -> bool:
         or ORDER.match(text)
         or (len(text) < 4 * SHORT and PLACEHOLDER.search(text))
         or (len(text) < 2 * SHORT and NOT_DONE.search(text))
-        or (PROMISE.search(text) and len(NUMBER.findall(text)) < 2)
+        or (PROMISE.search(text) and len(NUMBER.findall(text)) < 2 and not REASON.search(text))
     )
 
 
@@ -139,7 +153,8 @@ def is_prose(text: str) -> bool:
     closed = text.endswith((".", "!", ";")) or ":" in text[:-1]
     if links:
         return len(words) >= (3 if closed else 5)
-    return grammar > 0 and len(words) >= (5 if closed else 10)
+    labelled = text.endswith(".") and ":" in text
+    return grammar > 0 and len(words) >= (4 if labelled else 5 if closed else 10)
 
 
 def paragraphs_of(
@@ -149,7 +164,6 @@ def paragraphs_of(
     cut = [(block, pieces) for block in blocks if (pieces := list(_pieces(block.text, ngrams)))]
     every = [piece for _, pieces in cut for piece in pieces]
     handout = sum(p.copied for p in every) > max(150, 0.6 * sum(p.words for p in every))
-    enough = COPIED_IN_HANDOUT if handout else COPIED
     times = Counter(piece.plain for piece in every)
 
     paragraphs = []
@@ -159,12 +173,10 @@ def paragraphs_of(
         title, item = bool(block.level), bool(BULLET.match(block.text))
         sentences = []
         for piece in pieces:
-            copied = piece.copied >= enough * max(1, piece.words)
+            copied = _is_copied(piece, handout)
             # The same sentence pasted under each heading says nothing under any.
             pasted = piece.words > 5 and times[piece.plain] >= PASTED
             prose = not (title or pasted or copied) and is_prose(piece.plain)
-            if handout and "=" in piece.plain and not GRAMMAR.search(piece.plain):
-                copied, prose = True, False
             sentences.append(
                 Sentence(piece.text, piece.plain, file, heading, copied, prose, title, lead)
             )
@@ -185,6 +197,14 @@ class _Piece(NamedTuple):
     plain: str
     words: int
     copied: int
+
+
+def _is_copied(piece: _Piece, in_handout: bool) -> bool:
+    share = piece.copied / max(1, piece.words)
+    if in_handout and FORMULA.search(piece.plain):
+        bare = "=" in piece.plain and not GRAMMAR.search(piece.plain)
+        return bare or share >= COPIED_WITH_FORMULA
+    return share >= COPIED
 
 
 def _pieces(text: str, ngrams: Set[int]) -> Iterator[_Piece]:

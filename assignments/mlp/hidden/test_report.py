@@ -48,9 +48,11 @@ def test_report_cost(hand_in):
 def test_report_xor(hand_in):
     """The results say what happens on XOR."""
     learned = hand_in.outcomes.get("xor_learned")
-    if learned and learned.status != "passed" and (claim := xor_claim(findings.work(hand_in))):
-        quote = claim.quote(msg("report.evidence"))
-        review(msg("report.xor-claim", file=quote.file, claim=quote.text), parts=("xor", "report"))
+    if learned and learned.status != "passed":
+        claim = xor_claim(findings.work(hand_in), findings.answers(hand_in).get("3.1.1"))
+        if claim:
+            words = claim.quote(msg("report.evidence")).text
+            review(msg("report.xor-claim", file=claim.file, claim=words), parts=("xor", "report"))
     treats(hand_in, "results", "xor")
 
 

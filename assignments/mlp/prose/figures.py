@@ -3,7 +3,7 @@
 from grader.documents import Documents, Gallery, Kind, Passage, Topic, Words, plain, sort_figures
 
 from . import vocabulary as v
-from .report import THIS_LAB, Work
+from .work import Work
 
 SIMPLE, MULTI = r"(?:simple|single|perceptron(?! ?multi))", r"(?:mlp|pmc|multi|reseau|network)"
 KINDS = {
@@ -13,10 +13,12 @@ KINDS = {
     ),
     "architectures": Kind(
         Words(r"""
-            architectures|archis\b|archs\b|(?:compar|impact|effe[ct]|influence|selon|fonction d|par |by |per |vs).{0,30}arch
-            arch\w* .{0,20}(?:compar|impact|effect|perf|accura|stud|sweep|result)|(?:nombre de|nb) (?:neurones|couches)
-            number of (?:hidden )?(?:neurons|units|layers)|(?:hidden|layer|network) (?:size|width)|width\b|depth\b
-            largeur|profondeur|taille (?:de la couche|du reseau)
+            architectures|archis\b|archs\b
+            (?:compar|impact|effe[ct]|influence|selon|fonction d|par |by |per |vs).{0,30}arch
+            arch\w* .{0,20}(?:compar|impact|effect|perf|accura|stud|sweep|result)
+            (?:nombre de|nb) (?:neurones|couches)|number of (?:hidden )?(?:neurons|units|layers)
+            (?:hidden|layer|network) (?:size|width)|width\b|depth\b|largeur|profondeur
+            taille (?:de la couche|du reseau)
         """)
     ),
     "weights": Kind(
@@ -29,9 +31,11 @@ KINDS = {
     ),
     "curves": Kind(
         Words(r"""
-            courbes? (?:d'|de l'|de la |de |du )?(?:appr|entrain|valid|cout|erreur|precision)|courbes?\.
-            (?:learning|training|validation|accuracy|error|cost) ?curve|curves?\.|loss|perte|convergence
-            histor|(?:evolution|au fil|au cours).{0,40}(?:erreur|cout|epo|entrain|appr)|(?:par|per|over|vs|by) epo
+            courbes? (?:d'|de l'|de la |de |du )?(?:appr|entrain|valid|cout|erreur|precision)
+            courbes?\.|(?:learning|training|validation|accuracy|error|cost) ?curve|curves?\.|loss
+            perte|convergence|histor
+            (?:evolution|au fil|au cours).{0,40}(?:erreur|cout|epo|entrain|appr)
+            (?:par|per|over|vs|by) epo
         """),
         code=Words(r"(?:plot|semilogy)\(.{0,60}(?:history|loss|perte)"),
     ),
@@ -44,8 +48,9 @@ KINDS = {
     ),
 }
 OTHER_PICTURES = Words(r"""
-    logo|icon|badge|banner|schema|diagram(?!me en)|confusion|activation|derive|sigmoid\w*\.|roc\b|equation
-    formule|data ?set\w*\.|donnees\.|initiali[sz]|learning rate|taux d'appr|gradient check|universit
+    logo|icon|badge|banner|schema|diagram(?!me en)|confusion|activation|derive|sigmoid\w*\.|roc\b
+    equation|formule|data ?set\w*\.|donnees\.|initiali[sz]|learning rate|taux d'appr|gradient check
+    universit
 """)
 MEASURED_COMPARISON = Topic(
     v.SIMPLE_PERCEPTRON | Words(r"(?:le|du|au|the) perceptron(?! ?multi)"),
@@ -72,10 +77,12 @@ def written_comparison(work: Work) -> Passage | None:
     return MEASURED_COMPARISON.passage_in(work.outside("introduction"))
 
 
-EARLIER = v.SIMPLE_PERCEPTRON | Words(
-    r"(?:tp|lab) ?0?1\b|heaviside|(?:porte|gate) (?:and|or)\b|(?:and|or) gate"
-)
-OURS = THIS_LAB | Words(r"(?:tp|lab) ?0?2\b|compar|vs\b|versus|reseau|network|couches|architecture")
+EARLIER = v.SIMPLE_PERCEPTRON | Words(r"""
+    (?:tp|lab) ?0?1\b|heaviside|(?:porte|gate) (?:and|or)\b|(?:and|or) gate
+""")
+OURS = v.THIS_LAB | Words(r"""
+    (?:tp|lab) ?0?2\b|compar|vs\b|versus|reseau|network|couches|architecture
+""")
 
 
 def _is_earlier_lab(file: str, words: str, work: Work) -> bool:

@@ -5,7 +5,8 @@ from grader.judge import HandIn, msg, once, review
 
 from .figures import find_figures, written_comparison
 from .questions import find_answers
-from .report import Verdicts, Work, judge_report, work_of
+from .report import Verdicts, judge_report
+from .work import Work, work_of
 
 SECTIONS = {
     "introduction": msg("report.section.introduction"),

@@ -3,71 +3,76 @@
 from grader.documents import Passage, Question, Sentence, Topic, Words, answers_in
 
 from . import vocabulary as v
-from .report import Work
+from .work import Work
 
 THEOREM = Words("theorem|approximat\\w+ universel|universal approxim|cybenko|hornik")
 NO_RECIPE = Words(r"""
-    exist|ne (?:\w+ )?(?:dit|garantit|donne|fournit|promet|indique|precise) (?:\w+ )?(?:pas|rien|aucun|ni)
-    (?:says?|tells? us) nothing|(?:not|n't) (?:say|tell|guarantee|give|promise)|no (?:guarantee|method|recipe|algo)
-    aucune (?:garantie|methode)|constructi|minim(?:um|a|ums) loca|local minim|sans (?:dire|garantir)
+    exist
+    ne (?:\w+ )?(?:dit|garantit|donne|fournit|promet|indique|precise) (?:\w+ )?(?:pas|rien|aucun|ni)
+    (?:says?|tells? us) nothing|(?:not|n't) (?:say|tell|guarantee|give|promise)
+    no (?:guarantee|method|recipe|algo)|aucune (?:garantie|methode)|constructi
+    minim(?:um|a|ums) loca|local minim|sans (?:dire|garantir)
 """)
 LEARNING = Words(r"""
     trouv|find|exist|represent|capacit|optimi|gradient|donnees|data|generali|entrain|train|algorithm
     expressi|exemples|examples|attein|reach
 """)
 ECONOMY = Words(r"""
-    moins de (?:neuron|param|poids|unit)|fewer|less (?:param|neuron)|exponenti|hierarch|abstrai|abstract
-    compos(?:e|ent|er|ition|ing|es)\b|efficac|efficien|econom|compact|reutilis|reus|enorme|huge|enormous
-    immense|gigantesque|astronom|features|caracteristiques|motifs|niveaux|levels
+    moins de (?:neuron|param|poids|unit)|fewer|less (?:param|neuron)|exponenti|hierarch|abstrai
+    abstract|compos(?:e|ent|er|ition|ing|es)\b|efficac|efficien|econom|compact|reutilis|reus|enorme
+    huge|enormous|immense|gigantesque|astronom|features|caracteristiques|motifs|niveaux|levels
 """)
 SCHOOL = Words(r"""
     polynom|taylor|fourier|riemann|developpements? limite|interpolation|spline|lagrange|weierstrass
-    (?:fonctions? )?en escalier|(?:approximation|fonction)s? affine|regression|serie|series|tangente? (?:a|line|en)
-    rectangles|trapez|piecewise|par morceaux|least squares|moindres carres|maclaurin
+    (?:fonctions? )?en escalier|(?:approximation|fonction)s? affine|regression|serie|series
+    tangente? (?:a|line|en)|rectangles|trapez|piecewise|par morceaux|least squares|moindres carres
+    maclaurin
 """)
 EXACTLY = Words(r"""
     (?:retrouv|reprodui|recover|reproduc|retriev|restitu|memoris|memoriz|fit|interpol)\w* .{0,50}(?:donnees|data|points|set|exemples)
     (?:phrase|affirmation|enonce|statement|sentence|claim|assertion)\b
 """)
 JUDGEMENT = v.OVERFITTING | Words(r"""
-    fau(?:x|sse)|false|wrong|trompeu|mislead|inexact|incorrect|abusi|imprecis|confon|confus|nuanc|generali
-    interpol|epsilon|ε|arbitrai|arbitrar|pas exact|not exact|approch|erreur|error|fonctions? continue
-    continuous function|assez de (?:neuron|param)|enough (?:neuron|param|unit)|capacit|nombre fini|finite
-    suffisamment
+    fau(?:x|sse)|false|wrong|trompeu|mislead|inexact|incorrect|abusi|imprecis|confon|confus|nuanc
+    generali|interpol|epsilon|ε|arbitrai|arbitrar|pas exact|not exact|approch|erreur|error
+    fonctions? continue|continuous function|assez de (?:neuron|param)|enough (?:neuron|param|unit)
+    capacit|nombre fini|finite|suffisamment
 """)
-INITIALISATION = Words(
-    "initiali[sz]|init\\b|poids (?:initiaux|de depart)|(?:initial|starting) weights|xavier|glorot"
-)
+INITIALISATION = Words(r"""
+    initiali[sz]|init\b|poids (?:initiaux|de depart)|(?:initial|starting) weights|xavier|glorot
+""")
 START = Words(r"""
-    zeros?\b|nuls?\b|nulle|a 0\b|to 0\b|symetri|symmetr|trop (?:grand|petit|faible)|too (?:large|small|big)
-    satur|graine|seed|tirage|he\b|petits poids|grands poids|(?:tiny|small|large) (?:\w+ )?weights|randn
+    zeros?\b|nuls?\b|nulle|a 0\b|to 0\b|symetri|symmetr|trop (?:grand|petit|faible)
+    too (?:large|small|big)|satur|graine|seed|tirage|he\b|petits poids|grands poids
+    (?:tiny|small|large) (?:\w+ )?weights|randn
 """)
 OUTCOME = (
     v.FAILURE
     | v.SPEED
     | Words(r"""
-    converg|reussi|succe|appren|learn|resou|resol|solve|influen|depend|matters?\b|change|compte\b|symetri
-    symmetr|identi|\d+ ?(?:%|/|sur|of|out of)
-""")
+        converg|reussi|succe|appren|learn|resou|resol|solve|influen|depend|matters?\b|change
+        compte\b|symetri|symmetr|identi|\d+ ?(?:%|/|sur|of|out of)
+    """)
 )
 
 QUESTIONS = (
     Question(
         "1.1.1",
-        asks=Words(
-            r"(?:signifi|veut dire|que dit|mean|what does|sens d).{0,60}theorem|theorem.{0,60}(?:signifi|mean|say|veut dire)"
-        ),
-        answer=Words(
-            r"approxim\w+ (?!univers|theorem)|approch|fonction|function|imiter|mimic|represent"
-        ),
+        asks=Words(r"""
+            (?:signifi|veut dire|que dit|mean|what does|sens d).{0,60}theorem
+            theorem.{0,60}(?:signifi|mean|say|veut dire)
+        """),
+        answer=Words(r"""
+            approxim\w+ (?!univers|theorem)|approch|fonction|function|imiter|mimic|represent
+        """),
         unprompted=Topic(
             THEOREM
             | Words(r"approximer|approcher|approximate\b|approxime|approche\b|imiter|as close"),
             Words(r"""
-                (?:n'importe quelle|toutes?(?: les)?) fonction|(?:any|every) (?:\w+ )?function|continu
-                (?:seule|une) couche|(?:single|one) (?:\w+ )?hidden layer|assez de|suffisamment|enough
-                arbitrai|arbitrar|aussi (?:pres|bien|precis)|as (?:close|well|precise)
-                autant qu|assez large|voulue?\b
+                (?:n'importe quelle|toutes?(?: les)?) fonction|(?:any|every) (?:\w+ )?function
+                continu|(?:seule|une) couche|(?:single|one) (?:\w+ )?hidden layer|assez de
+                suffisamment|enough|arbitrai|arbitrar|aussi (?:pres|bien|precis)
+                as (?:close|well|precise)|autant qu|assez large|voulue?\b
             """),
             at_least=2,
             unless=Words("exact"),
@@ -75,18 +80,20 @@ QUESTIONS = (
     ),
     Question(
         "1.1.2",
-        asks=Words(
-            r"(?:garanti|guarantee|promet|promise|assure).{0,70}(?:poids|weights)|bons poids|right weights"
-        ),
+        asks=Words(r"""
+            (?:garanti|guarantee|promet|promise|assure).{0,70}(?:poids|weights)|bons poids
+            right weights
+        """),
         answer=NO_RECIPE
-        | Words(
-            r"non\b(?! lin)|no\b(?! ?\d)|pas (?:toujours|forcement|du tout)|not (?:always|necess|at all)"
-        ),
+        | Words(r"""
+            non\b(?! lin)|no\b(?! ?\d)|pas (?:toujours|forcement|du tout)
+            not (?:always|necess|at all)
+        """),
         unprompted=Topic(
             THEOREM
-            | Words(
-                r"exist|garanti|guarantee|ne dit (?:pas|rien)|says nothing|(?:not|n't) (?:say|tell)"
-            ),
+            | Words(r"""
+                exist|garanti|guarantee|ne dit (?:pas|rien)|says nothing|(?:not|n't) (?:say|tell)
+            """),
             Words(r"""
                 (?:pas|rien|ni|sans|aucune?|not|n't|nothing|no|without)\b.{0,90}(?:trouv|obten|find|obtain|found)
                 (?:pas|non|not) (?:\w+ )?constructi
@@ -95,14 +102,15 @@ QUESTIONS = (
     ),
     Question(
         "1.1.3",
-        asks=Words(
-            r"approxim.{0,50}(?:appren|learn)|(?:appren|learn).{0,50}approxim|represent.{0,50}learn"
-        ),
+        asks=Words(r"""
+            approxim.{0,50}(?:appren|learn)|(?:appren|learn).{0,50}approxim|represent.{0,50}learn
+        """),
         answer=LEARNING,
         unprompted=Topic(
             Words(r"""
                 (?:approximer|approcher|representer|approximation(?! univ)|approximat(?:e|ing)\b|represent(?:ing)?\b).{0,200}(?:apprendre|l'apprentissage|learn(?:ing)?\b)
-                (?:apprendre|learning\b).{0,200}(?:approximer|approximating)|pouvoir apprendre|(?:able|ability) to learn
+                (?:apprendre|learning\b).{0,200}(?:approximer|approximating)|pouvoir apprendre
+                (?:able|ability) to learn
             """),
             LEARNING
             | Words("differen|distin|autre chose|another|pas pouvoir|not the same|n'est pas"),
@@ -119,86 +127,94 @@ QUESTIONS = (
     ),
     Question(
         "1.1.5",
-        asks=Words(
-            r"lycee|school|autres? (?:types? d')?approximateur|other (?:\w+ ){0,3}approximator"
-        ),
+        asks=Words(r"""
+            lycee|school|autres? (?:types? d')?approximateur|other (?:\w+ ){0,3}approximator
+        """),
         answer=SCHOOL | Words("affine|tangent"),
         unprompted=Topic(
             Words("lycee|school|terminale|approxim|approch|analog|rappelle|comme les|similar"),
-            Words(
-                "polynom|taylor|fourier|riemann|developpements? limite|spline|lagrange|en escalier"
-            ),
+            Words(r"""
+                polynom|taylor|fourier|riemann|developpements? limite|spline|lagrange|en escalier
+            """),
         ),
     ),
     Question(
         "1.2",
-        asks=Words(
-            r"(?:exact\w+ (?:retrouv|re[cp])|(?:retrouv|recover|reproduc)\w+ exact).{0,50}(?:donnees|data)|phrase suivante|following (?:sentence|statement)"
-        ),
+        asks=Words(r"""
+            (?:exact\w+ (?:retrouv|re[cp])|(?:retrouv|recover|reproduc)\w+ exact).{0,50}(?:donnees|data)
+            phrase suivante|following (?:sentence|statement)
+        """),
         answer=JUDGEMENT,
         unprompted=Topic(
             Words(r"""
-                exact\w* .{0,40}(?:donnees|points|exemples|jeu) d'(?:entrain|appr)|exact\w* .{0,40}training
+                exact\w* .{0,40}(?:donnees|points|exemples|jeu) d'(?:entrain|appr)
+                exact\w* .{0,40}training
                 (?:training (?:data|set|points)|donnees d'entrainement).{0,30}exact
-                (?:cette|la) (?:phrase|affirmation)|l'affirmation|(?:this|the) (?:sentence|statement|claim)
+                (?:cette|la) (?:phrase|affirmation)|l'affirmation
+                (?:this|the) (?:sentence|statement|claim)
             """),
             JUDGEMENT,
         ),
     ),
     Question(
         "3.1.1",
-        asks=Words(
-            r"(?:resou|resol|solve|learn|appren|arrive).{0,30}xor|architecture minimale|(?:minimal|minimum|smallest) (?:\w+ )?(?:architecture|network)|plus petit"
-        ),
+        asks=Words(r"""
+            (?:resou|resol|solve|learn|appren|arrive).{0,30}xor|architecture minimale
+            (?:minimal|minimum|smallest) (?:\w+ )?(?:architecture|network)|plus petit
+        """),
         answer=v.SIZES
         | v.WIDTH
         | v.FAILURE
-        | Words(
-            r"couche cachee|hidden layer|n'(?:y )?arrive pas|(?:not|n't) (?:solve|learn|converge)"
-        ),
+        | Words(r"""
+            couche cachee|hidden layer|n'(?:y )?arrive pas|(?:not|n't) (?:solve|learn|converge)
+        """),
         unprompted=Topic(
             v.XOR,
             Words(r"""
-                minim(?:al|um)\w*(?! loca)|(?:la |le )?plus petite?|smallest|suffi|enough|des \W?2|au moins|at least|as few as
-                (?:deux|2) neurones|(?:two|2) hidden (?:neuron|unit)|[\[(]? ?2 ?[,-] ?2 ?[,-] ?1\b
+                minim(?:al|um)\w*(?! loca)|(?:la |le )?plus petite?|smallest|suffi|enough|des \W?2
+                au moins|at least|as few as|(?:deux|2) neurones|(?:two|2) hidden (?:neuron|unit)
+                [\[(]? ?2 ?[,-] ?2 ?[,-] ?1\b
             """),
             reach=2,
         ),
     ),
     Question(
         "3.1.2",
-        asks=Words(
-            r"(?:nombre de neurones|neurones caches|hidden (?:neurons|units)|number of neurons|width|largeur).{0,60}(?:converg|influ|affect|change|\?)"
-        ),
+        asks=Words(r"""
+            (?:nombre de neurones|neurones caches|hidden (?:neurons|units)|number of neurons|width|largeur).{0,60}(?:converg|influ|affect|change|\?)
+        """),
         answer=v.CHANGE | v.FAILURE | Words(r"converge(?!nce)|epo(?:que|ch)|reussi|succe|chance"),
         unprompted=Topic(
             v.WIDTH,
             v.SPEED
-            | Words(
-                r"converg|minim(?:um|a|ums) loca|local minim|taux de (?:reussite|succes)|success rate|graines|seeds|bloqu|stuck"
-            ),
+            | Words(r"""
+                converg|minim(?:um|a|ums) loca|local minim|taux de (?:reussite|succes)|success rate
+                graines|seeds|bloqu|stuck
+            """),
             reach=0,
         ),
     ),
     Question(
         "3.1.3",
-        asks=Words(
-            r"(?:plusieurs|several|multiple|more|two|deux|adding|extra|second) (?:hidden )?(?:couches|layers?)|depth|profondeur"
-        ),
+        asks=Words(r"""
+            (?:plusieurs|several|multiple|more|two|deux|adding|extra|second) (?:hidden )?(?:couches|layers?)
+            depth|profondeur
+        """),
         answer=v.CHANGE
         | v.FAILURE
-        | Words(
-            r"gradient|converg|difficil|hard|epo(?:que|ch)|complex|inutile|useless|reussi|succe"
-        )
+        | Words(r"""
+            gradient|converg|difficil|hard|epo(?:que|ch)|complex|inutile|useless|reussi|succe
+        """)
         | v.OVERFITTING,
         unprompted=Topic(
             v.DEPTH,
             v.SPEED
             | v.FAILURE
             | Words(r"""
-                vanish|dispar|evanesc|s'attenu|s'evanoui|plus difficil|harder|n'(?:apporte|aide|ameliore)|pire|worse
-                (?:not|n't) (?:help|improve)|no (?:gain|benefit|better)|nothing|moins bien|degrad|inutile
-                attenu|affaibli|shrink|fade|weaker|plus dur
+                vanish|dispar|evanesc|s'attenu|s'evanoui|plus difficil|harder
+                n'(?:apporte|aide|ameliore)|pire|worse|(?:not|n't) (?:help|improve)
+                no (?:gain|benefit|better)|nothing|moins bien|degrad|inutile|attenu|affaibli|shrink
+                fade|weaker|plus dur
             """),
             reach=0,
             unless=v.SIMPLE_PERCEPTRON,
@@ -214,22 +230,23 @@ QUESTIONS = (
                 (?:zeros?\b|nulle|graine|seed).{0,80}(?:initiali[sz]|init\b|weights|xavier)
             """),
             OUTCOME,
-            unless=Words(
-                r"biais (?:\w+ ){0,2}(?:nuls|zero|0)|bias\w* (?:\w+ ){0,3}(?:zero|0)|zero bias"
-            )
+            unless=Words(r"""
+                biais (?:\w+ ){0,2}(?:nuls|zero|0)|bias\w* (?:\w+ ){0,3}(?:zero|0)|zero bias
+            """)
             | v.REGULARISERS,
             reach=0,
         )
         | Topic(
-            Words(
-                r"(?:initiali[sz]|init\b).{0,40}(?:influen|matter|compte|change|effe[ct]|impact|decisi|determin)"
-            ),
+            Words(r"""
+                (?:initiali[sz]|init\b).{0,40}(?:influen|matter|compte|change|effe[ct]|impact|decisi|determin)
+            """),
             START | v.MEASURE | v.FAILURE | Words("xavier"),
         )
         | Topic(
-            Words(
-                r"(?:xavier|glorot).{0,100}(?:contre|alors que|than|against|while|whereas|mais|but)\b|(?:contre|alors que|than|against|while|whereas|mais|but)\b.{0,60}(?:xavier|glorot)"
-            ),
+            Words(r"""
+                (?:xavier|glorot).{0,100}(?:contre|alors que|than|against|while|whereas|mais|but)\b
+                (?:contre|alors que|than|against|while|whereas|mais|but)\b.{0,60}(?:xavier|glorot)
+            """),
             START,
             reach=0,
         ),
@@ -240,13 +257,13 @@ QUESTIONS = (
 def find_answers(work: Work) -> dict[str, Passage]:
     """By the number of the question."""
     found: dict[str, Passage] = {}
-    for report in (*work.reports, *work.comments):
+    for report in (*work.reports, *work.asides):
         found = answers_in(report.sentences, QUESTIONS) | found
     missing = [question for question in QUESTIONS if question.number not in found]
     found |= _unprompted(missing, work.outside())
-    for comments in work.comments:
+    for aside in work.asides:
         # One remark in the code that happens to touch on a question is not an answer.
-        if len(passages := _unprompted(missing, comments.sentences)) > 1:
+        if len(passages := _unprompted(missing, aside.sentences)) > 1:
             found = passages | found
     return found
 

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+from grader.documents.figures import MAX_CODE
 from grader.documents.formats.code import blocks_of_code
 from grader.documents.formats.web import blocks_of_markdown, from_base64
 from grader.documents.model import Block
@@ -29,7 +30,7 @@ def _blocks_of_cell(cell: dict[str, Any]) -> Iterator[Block]:
     yield from (Block("comment", comment.text, comment.level) for comment in comments)
     for output in cell.get("outputs") or ():
         if picture := _picture(output.get("data") or {}):
-            yield Block("picture", data=picture, code=code.text)
+            yield Block("picture", data=picture, code=code.text[:MAX_CODE])
 
 
 def _picture(bundle: dict[str, Any]) -> bytes:

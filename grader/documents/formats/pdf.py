@@ -53,20 +53,23 @@ def read_pdf(data: bytes) -> list[Block]:
 
 def _read(document: Any) -> list[Block]:
     items: list[Line | Block] = []
+    plots: list[Block] = []
     scans = 0
     for number, page in enumerate(document):
         lines = list(_lines(page, number))
         letters = sum(letter.isalpha() for line in lines for letter in line.text[:200])
         boxes, paths = _pictures(page)
         width, height = page.get_size()
-        if len(document) == 1 and _is_one_plot(lines, boxes, paths, width, height):
+        if len(plots) == number and _is_one_plot(lines, paths, width, height):
             words = " ".join(line.text for line in lines if any(map(str.isalpha, line.text)))
-            return [Block("picture", words, data=_render(page, (0, 0, width, height)))]
+            plots.append(Block("picture", words, data=_render(page, (0, 0, width, height))))
         covered = sum((box[2] - box[0]) * (box[3] - box[1]) for box in boxes) / (width * height)
         captioned = any(LABEL.match(line.text) for line in lines)
         scans += letters < 60 and not captioned and (covered > 0.5 or len(paths) > 500)
         items += _in_order(page, lines, boxes + _drawings(lines, boxes, paths))
         page.close()
+    if len(plots) == len(document):
+        return plots
     text = "".join(item.text for item in items if isinstance(item, Line))
     letters = sum(map(str.isalpha, text))
     if (letters < 20 and items) or (scans >= len(document) / 2 and letters < 1000):
@@ -129,12 +132,11 @@ def _pictures(page: Any) -> tuple[list[Box], list[Box]]:
     return boxes, paths
 
 
-def _is_one_plot(
-    lines: list[Line], boxes: list[Box], paths: list[Box], width: float, height: float
-) -> bool:
+def _is_one_plot(lines: list[Line], paths: list[Box], width: float, height: float) -> bool:
     """A plot saved as PDF has strokes and few words, on a page that is no upright sheet."""
     words = sum(len(word) > 3 for line in lines for word in line.text.split() if word.isalpha())
-    return len(paths) >= 5 and words < 60 and not 1.28 < height / width < 1.43
+    upright_sheet = 1.28 < height / width < 1.43
+    return len(paths) >= 5 and words < 60 and not upright_sheet
 
 
 def _drawings(lines: list[Line], boxes: list[Box], paths: list[Box]) -> list[Box]:

@@ -14,7 +14,8 @@ ITEM = re.compile(
 RULE = re.compile(r"[-=_*~#+─═━|: ]{3,}")
 MARKED = re.compile(r"(#{1,6}|={1,6})\s+(\S.*)")
 FRAMED = re.compile(r"[-=*#_~─═]{2,}")
-DIGITS = re.compile(r"[\d.e-]*\d")
+DIGITS = re.compile(r"\d[\d.]*(?:e-?\d+)?")
+LETTERS = re.compile(r"[^\W\d]{2}|^[-=_*~#+─═━]+$")
 LOG_LINES = 40
 NARROWEST_WRAP = 50
 
@@ -41,12 +42,14 @@ def blocks_of_text(text: str) -> list[Block]:
 
 def _without_logs(lines: list[str]) -> list[str]:
     """Drop training logs and columns of data: many lines that differ only in their numbers."""
-    shapes = [DIGITS.sub("0", line[:100]) for line in lines]
+    shapes = [
+        DIGITS.sub("0", line[:100]) if LETTERS.search(line) else "0" * len(line[:1])
+        for line in lines
+    ]
     counts = Counter(shapes)
     return [
-        line
+        "" if counts[shape] > LOG_LINES and "0" in shape else line
         for line, shape in zip(lines, shapes, strict=True)
-        if counts[shape] <= LOG_LINES or "0" not in shape
     ]
 
 

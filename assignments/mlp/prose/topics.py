@@ -1,0 +1,232 @@
+"""The topics of each section, and what has to be said of each."""
+
+from grader.documents import Topic, Words
+
+from . import vocabulary as v
+
+UNITS = Words("couche|layer|architecture|reseau|net(?:work)?\\b|mlp|model|neurones? cache|hidden")
+LEARNING = Words(r"""
+    ^\W*(?:\w+\W+){0,3}(?:retro ?propag|back ?prop|backward)|updat|mi(?:se|s)s? a jour
+""") | Words("gradient(?!s? (?:qui|from|expl|vanish))|delta|δ|derivee|derivative")
+CURVE = Words(r"""
+    courbe|curve
+    (?:perte|loss|cout|erreur|error|accuracy|precision) (?:d'|de |en )(?:entrain|valid|appr)
+    (?:train|training|validation|val) (?:and validation )?(?:loss|error|accuracy)
+""")
+COMPARED = v.DEPTH | Words(r"""
+    architectures|(?:impact|effe[ct]+|influence) (?:de l'|of (?:the )?)archi|taille du reseau
+    network size|largeur|width|(?:nombre de|number of) (?:hidden )?(?:neuron|unit)
+    (?:unites|neurones) cache\w+$|hidden units$
+    \d+ (?:hidden )?(?:neuron|unit).{0,80}\b(?:avec|with|pour|for|a|to|et|and|contre) \d+\b(?![.,]\d| ?%| epo)
+    (?:de|from) \d+ (?:a|to) \d+ (?:hidden )?(?:neuron|unit)
+    \d+, \d+(?:,| et| and| ou| or) \d+ (?:hidden )?(?:neuron|unit)
+""")
+# "With 4 hidden neurons it reaches 100 %" describes one network, and compares none.
+ONE_NETWORK = Words(r"^(?!.*(?:plus|moins|more|fewer|\d.*\d.*\d|er\b)).*(?:suffi|enough)")
+TREND = Words(r"""
+    descend|decroi|diminu|baiss|chut|monte|remont|augment|plateau|palier|stabilis|stagn|diverg|ecart
+    oscill|se suivent|sui(?:t|vent)\b|proches?\b|coll[ea]|superpos|tombe|aplati|decroch|rejoi
+    plate?s?\b|fall|fell|drop|decreas|declin|ris(?:e|ing)|rose|climb|increas|flat
+    level(?:s|led)? off|stabili[sz]|gap|track|follow|close\b|together|go(?:es)? (?:down|up)
+    went (?:down|up)|settle|decay|smooth|stay|near\b|cesse|stops?\s|minimum|converg|fond\b|s'effondr
+    plunge|lisse|dent|bruitee|jump|saut|separe|apart
+""")
+ONE_UNIT = (
+    v.SIMPLE_PERCEPTRON
+    | v.XOR
+    | Words(r"""
+        (?:non ?)?lineaire|(?:non ?)?linear|separa|droite|lines?\b|limit|hyperplan|rectiligne
+        frontiere|boundar|(?:le|du|un|notre|the|a|our) perceptron(?! ?multi)
+        (?:un|one) (?:neuron|unit)|demi plan|half (?:plane|space)|tp ?(?:precedent|1)
+        (?:previous|last|first) (?:lab|week|time|session|practical)|premier tp|seance|ne suffi
+        insuffisan|not enough|incapable|cannot|echou|fail|en deux|in two|regions?\b|tranch|cut
+    """)
+)
+BUILDING = v.SIZES | Words(r"""
+    entree|input|sortie|output|cachee|hidden|poids|weight|biais|bias|matri|activation|sigmo|tanh
+    relu|xavier|glorot|list|taille|size|dense|connect|relie|empil|stack|neuron|units?\b|unites
+    affine|w ?[·*.@]? ?[xa]\b|couche ?neurones|enchain|chain(?:s|ed)\b|sequence|succession
+""")
+GOING_BACK = Words(r"""
+    chaine\b|chain rule|deriv|delta|δ|gradient|transpos|w\W?t\b|precedente|previous|below|slope
+    pente|mi(?:se|s) a jour|met\w* a jour|updat|erreur|error|invers|envers|revers|remont|poids
+    weight|f'|∂|hadamard|derniere|last|couche par couche|layer by layer|sortie|output|back\b|renvo
+    d'avant
+""")
+GOOD = Words(r"""
+    avantage|atout|forces?\b|points? (?:fort|positif)|pour (?:lui|elle|eux)|souple|puissan|interet d
+    qualite|advantage|strength|upside|pros?\b|plus side|benefit|flexib|powerful|expressi|appeal
+    good (?:thing|at|point)|(?:i|we) like|j'aime|appreci|cote positif|virtue|merit
+    in (?:its|their) favou?r|polyvalen|versatil
+""")
+BAD = Words(r"""
+    inconvenient|desavantage|faiblesse|points? (?:faible|negatif)|defauts?\b(?<!par defaut)
+    contre (?:lui|elle|eux)|contrepartie|revers\b|prix|se paie|boite noire|couteu|limites?\b
+    disadvantage|drawback|weakness|downside|dislike|agac|genant|cote negatif|cons\b|minus side|price
+    black box|limitation|catch\b|shortcoming|trade ?off|opaque|against it
+""")
+TRAITS = Words(r"""
+    toutes? (?:les )?formes?|non ?lineaire|non ?linear|frontiere|boundar|flexib|souple|expressi
+    universel|universal|feature|by hand|a la main|hyper ?param|regl(?:age|er)|de toutes? formes?
+    tun(?:e|ing)|interpret|boite noire|black box|opaque|lent|slow|couteu|calcul|comput
+    minim(?:um|a|ums) loca|local minim|initiali|sensi[bt]|vanish|dispar|evanesc|convex|garanti
+    guarantee|approxim|graine|seed|(?:beaucoup|plus) de donnees|(?:lots? of|more) data|explain
+    taux d'appr|learning rate|representation|variables|caracteristiques|expliqu|lisible|formes?\b
+    shape
+""")
+TOPICS = {
+    "introduction": {
+        "simple-to-multilayer": Topic(
+            v.MULTILAYER
+            | Words(r"""
+                couche|layer|etages|plusieurs neurones
+                (?:several|many|more) (?:neurons|units|perceptrons)
+            """),
+            ONE_UNIT,
+            at_least=2,
+            reach=3,
+        ),
+    },
+    "methods": {
+        "architecture": Topic(UNITS | v.SIZES, BUILDING, at_least=3, unless=LEARNING)
+        | Topic(
+            UNITS,
+            v.SIZES
+            | Words(r"""
+                list\w* (?:\w+ ){1,2}(?:taille|size|couche|layer|width|largeur|entier|integer)
+                w ?[·*.@]? ?[xa] ?\+ ?b
+            """),
+            reach=0,
+        ),
+        "backpropagation": Topic(
+            v.BACKPROPAGATION
+            | Words(r"""
+                (?:regle|derivation) (?:de la |de derivation |des derivees )?(?:en |de )?chaine
+                chain rule|delta|δ
+                (?:erreur|gradient|error)s? (?:\w+ ){0,5}(?:remont|propag|back\b|renvoy|redescend|passed|transmis)
+                (?:remont|propag)\w* (?:\w+ ){0,2}(?:l'erreur|le gradient|the error|the gradient)
+                gradient (?:recu|entrant|qui arrive)|(?:incoming|upstream) gradient
+                fonctions composees
+                (?:multipli|scal|times|fois).{0,80}(?:derivee|derivative|slope|f'|transpos|pente de)
+            """),
+            GOING_BACK,
+            at_least=2,
+            unless=Words(r"""
+                (?:for|pour|avant|before) (?:the |la |le )?(?:retro ?propag|back ?prop|backward|passe arr)(?!.*(?:delta|δ|deriv|gradient|erreur|error))
+            """),
+        )
+        | Topic(v.BACKPROPAGATION, Words("chaine\\b|chain rule"), reach=0),
+        "cost": Topic(
+            Words(r"""
+                cout|perte|loss|cost|mse\b|erreur quadrati|squared? (?:error|diff)|entrop|optimi
+                objective|descente d[eu] gradient|gradient descent|sgd|minimi|critere|criterion
+                eqm\b|moindres carres|carres? des? (?:l')?(?:ecart|erreur|diff)
+                ecarts? .{0,30}(?:quadrati|au carre)
+            """),
+            Words(r"""
+                mse\b|eqm\b|quadrati|squared?|carre|entrop|descente|descent|sgd|adam\b|momentum
+                batch|lots?\b|taux d'appr|learning rate|pas (?:d'appr|de \d|fixe|constant)|lr\b|η
+                step size|½|1/2|\) ?\^?2
+            """),
+        ),
+    },
+    "results": {
+        "xor": Topic(
+            v.XOR | Words("table de verite|truth table"),
+            v.SUCCESS | v.FAILURE | v.MEASURE,
+            unless=Words(r"""
+                (?:contrairement|unlike|comme pour|as (?:with|for|on)|plus \w+ que|than|au dela|beyond) ?(?:\w+ ){0,2}xor
+            """),
+        ),
+        "datasets": Topic(
+            v.DATA_SETS,
+            v.MEASURE
+            | v.SUCCESS
+            | v.FAILURE
+            | Words(r"separ|class[ei]|\d+ (?:erreur|mistake|error)"),
+        )
+        | Topic(
+            Words(r"""
+                (?:donnees|jeux?|data ?sets?|base) (?:\w+ ){0,2}(?:synthet|reel|genere|artificiel)
+                (?:synthetic|real|generated|toy) (?:\w+ )?(?:data|set|problem)|scikit|sklearn|uci\b
+            """),
+            v.MEASURE,
+        ),
+        "architecture-effect": Topic(v.WIDTH | v.DEPTH, v.CHANGE, reach=0, unless=ONE_NETWORK)
+        | Topic(COMPARED, v.MEASURE | v.CHANGE | v.FAILURE, at_least=2, unless=ONE_NETWORK)
+        | Topic(v.SIZES, v.SIZES, at_least=2, reach=0)
+        | Topic(v.SIZES, v.SIZES, at_least=3, reach=2),
+        "curves": Topic(CURVE, TREND)
+        | Topic(
+            Words(r"""
+                (?:perte|loss|cout|erreur|error|mse)\b.{0,120}(?:epo|iterat|valid|entrain|training)
+                (?:epo|iterat|valid).{0,120}\b(?:perte|loss|cout)|(?:la|the) (?:perte|loss)
+            """),
+            TREND,
+            reach=0,
+        ),
+    },
+    "discussion": {
+        "strengths-weaknesses": Topic(GOOD | BAD, TRAITS | v.MULTILAYER | GOOD | BAD, at_least=3)
+        | Topic(GOOD | BAD, TRAITS, at_least=2)
+        | Topic(
+            Words(r"""
+                en revanche|par contre|mais\b|cependant|toutefois|but\b|however|other hand|yet\b
+            """),
+            TRAITS,
+            at_least=3,
+            reach=0,
+            unless=v.OVERFITTING | v.REGULARISERS,
+        ),
+        "overfitting": Topic(
+            v.OVERFITTING,
+            v.MEASURE
+            | Words(r"""
+                valid|test|bruit|nois|generali|ecart|gap|capacit|parametre|parameter|entrain
+                training|trop (?:de|grand|gros|large|long|complex)
+                too (?:many|large|big|long|much|few)|exemples|peu de|petit jeu
+                small (?:data|train|set)|few\s|\d+ (?:neuron|point|sample|hidden|unit)
+                (?:gros|grand)s? (?:reseau|modele)|(?:large|big)\w* (?:net|model)|nouve(?:lles|aux)
+                unseen|examples|held out|new (?:data|points)|outlier|aberrant
+            """),
+            unless=Words(r"""
+                (?:to|pour|contre|against|afin de) (?:\w+ )?(?:le |ce |l'|this )?(?:over ?fit|sur ?appr)(?!.*(?:\d|valid|test))
+            """),
+        )
+        | Topic(
+            Words(r"""
+                (?:entrain|train|exemples|examples).{0,100}(?:valid|test|jamais vu|unseen|nouveaux|new )
+                (?:valid|test).{0,100}(?:entrain|train)
+            """),
+            Words(r"ecart|gap\b|remont|rises?\b|diverg|generalise mal|100 ?%|parfait|perfect"),
+            reach=0,
+        ),
+        "regularisation": Topic(v.REGULARISERS, v.REGULARISERS, reach=0)
+        | Topic(
+            Words("regulari[sz]"),
+            Words(r"""
+                lambda|λ|norme?\b|(?:grands|petits) poids|(?:large|small) weights|smaller net
+                contrain|constrain|redui\w+ (?:la taille|le nombre)|bruit|noise|liss|smooth|penali
+            """),
+        ),
+    },
+    "conclusion": {
+        "summary-outlook": Topic(
+            Words(r"""
+                nous|on\b|j'|je\b|notre|we\b|i\b|our\b|my\b|tp\b|lab\b|travail|work|reseau|network
+                model|couche|layer|mlp|multi|perspective|suite|prochain|futur|next|plus loin|pourr
+                serai|could|would|retro ?propag|back ?prop|rest(?:e|erait) a|bilan|summary
+            """),
+            v.SPECIFIC
+            | v.BACKPROPAGATION
+            | v.OVERFITTING
+            | Words(r"""
+                regulari[sz]|multi ?(?:class|couche|layer)|mlp|reseau|network|entrain|train
+                implement|cod(?:e|er)\b|torch|keras|tensorflow|jeux?\b|data ?set|donnees|perceptron
+                classif|images?\b|optimi
+            """),
+            at_least=2,
+            reach=2,
+        ),
+    },
+}

@@ -1,0 +1,177 @@
+"""Figures as students really hand them in."""
+
+import base64
+import io
+import json
+
+import pytest
+from matplotlib.backends.backend_pdf import PdfPages
+from matplotlib.figure import Figure
+
+from grader.results import Picture
+from tests.support.reports import CAPTIONS, judged, plot, whole_hand_in
+
+NAMES = ("frontiere", "courbes_apprentissage", "poids", "comparaison-architectures", "Overfitting")
+CURVES = 'plt.plot(mlp.history["loss"])\n'
+
+
+def earned(files):
+    """The kinds that earn something, with their credit. Nothing may be in doubt."""
+    found = judged(files)
+    assert found.reviews == []
+    credits = found.credit.items()
+    return {name[7:]: share for name, share in credits if name.startswith("figure_") and share}
+
+
+def drawn(title, values=(3, 1, 2)):
+    figure = Figure()
+    figure.subplots().set(title=title)
+    figure.axes[0].plot(values)
+    return figure
+
+
+def saved(figure, kind, **options):
+    data = io.BytesIO()
+    figure.savefig(data, format=kind, **options)
+    return data.getvalue()
+
+
+def test_files_that_nothing_links_to_are_known_by_their_names():
+    files = {f"out/{name}_20270105-1412.png": plot(name) for name in NAMES}
+    assert judged(files).figures == 4
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        "Mes images/Fig 1.png",
+        "mes%20images/FIG%201.PNG",
+        "/home/ada/tp2/Mes images/Fig 1.png",
+        r"C:\Users\Ada\tp2\Mes images\Fig 1.png",
+        "file:///home/ada/Fig%201.png",
+        "../Fig 1.png",
+    ],
+)
+def test_a_link_that_is_absolute_or_in_the_wrong_case_finds_its_picture(link):
+    files = {"r.md": f"![{CAPTIONS[0]}]({link})", "Mes images/Fig 1.png": plot(1)}
+    assert earned(files) == {"decision": 1}
+
+
+def test_a_caption_without_its_picture_earns_nothing():
+    assert earned({"rapport.md": whole_hand_in()["rapport.md"]}) == {"comparison": 1}
+
+
+def test_captions_may_stand_above_their_pictures():
+    text = "".join(f"Figure {n} : {CAPTIONS[n]}\n\n![]({n}.png)\n\n" for n in (1, 2))
+    found = judged({"r.md": text, "1.png": plot(1), "2.png": plot(2)})
+    assert found.exhibits["figure_weights"][0].file == "2.png"
+
+
+def test_a_picture_without_a_caption_is_known_by_the_text_that_leads_to_it():
+    text = "## Résultats\n\nVoici les poids appris :\n\n![](image-1.png)"
+    assert earned({"r.md": text, "image-1.png": plot(1)}) == {"weights": 1}
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        CURVES + 'plt.savefig(f"out/fig_{time.time():.0f}.png")',
+        f"def draw(mlp, path):\n    {CURVES}    plt.savefig(path)\n"
+        'draw(m, "out/fig_1799158320.png")',
+    ],
+)
+def test_a_timestamp_for_a_name_is_explained_by_the_code_that_saves_it(code):
+    assert earned({"main.py": code, "out/fig_1799158320.png": plot(1)}) == {"curves": 1}
+
+
+def test_code_that_draws_a_figure_which_is_not_handed_in_earns_half():
+    assert earned({"main.py": CURVES + "plt.show()"}) == {"curves": 0.5}
+    assert earned({"main.py": "# " + CURVES + 'print("Poids appris")'}) == {}
+
+
+def test_a_notebook_output_is_known_by_its_cell():
+    def cell(source, seed):
+        output = {"data": {"image/png": base64.b64encode(plot(seed)).decode()}}
+        return {"cell_type": "code", "source": source, "outputs": [output] if seed else []}
+
+    helper = "def look(m):\n    plt.contourf(xx, yy, m.predict(grid))\n"
+    notebook = {"cells": [cell(helper, 0), cell("look(mlp)", 1), cell(CURVES, 2)]}
+    assert earned({"tp.ipynb": json.dumps(notebook)}) == {"decision": 1, "curves": 1}
+
+
+@pytest.mark.parametrize("kind", ["pdf", "svg", "jpg"])
+def test_plots_count_in_any_format_that_matplotlib_saves(kind):
+    assert earned({f"loss.{kind}": saved(drawn(""), kind)}) == {"curves": 1}
+
+
+def test_a_pdf_of_several_plots_is_read_by_their_titles():
+    data = io.BytesIO()
+    with PdfPages(data) as pages:
+        pages.savefig(drawn("Learning curve"))
+        pages.savefig(drawn("Weights", (1, 5, 0, 4)))
+    assert earned({"plots.pdf": data.getvalue()}) == {"curves": 1, "weights": 1}
+
+
+def test_a_plot_pasted_into_a_pdf_as_strokes_is_found_by_its_caption():
+    page = Figure(figsize=(8.27, 11.69))
+    page.add_axes((0.2, 0.5, 0.6, 0.3)).plot([3, 1, 2])
+    page.text(0.2, 0.44, f"Figure 1 : {CAPTIONS[1]}")
+    assert earned({"rapport.pdf": saved(page, "pdf")}) == {"curves": 1}
+
+
+def test_blank_pictures_do_not_count():
+    axes_only = drawn("Poids", ())
+    files = {"loss.png": saved(Figure(), "png"), "poids.png": saved(axes_only, "png")}
+    assert (
+        earned(files | {"decision.png": plot(1, size=(8, 8)), "x.png": plot(1, empty=True)}) == {}
+    )
+
+
+def test_a_repeated_picture_counts_once_even_resized_or_saved_again():
+    copies = [plot(1), plot(1), plot(1, size=(960, 720)), plot(1, kind="JPEG"), plot(1, (333, 250))]
+    assert len(earned({f"{n}.png": copy for n, copy in zip(NAMES, copies, strict=True)})) == 1
+
+
+def test_two_plots_that_look_alike_are_not_a_repeat():
+    falling = [1 / n for n in range(1, 40)]
+    rising = [value + n / 150 for n, value in enumerate(falling)]
+    files = {"loss.png": falling, "overfitting.png": rising}
+    assert len(earned({name: saved(drawn("", y), "png") for name, y in files.items()})) == 2
+
+
+def test_one_picture_counts_for_two_kinds_at_most():
+    assert len(earned({"_".join(NAMES) + ".png": plot(1)})) == 2
+
+
+def test_the_earlier_labs_figures_do_not_count():
+    assert earned({"tp1/frontiere.png": plot(1), "loss_perceptron_simple.png": plot(2)}) == {}
+
+
+def test_a_figure_may_be_the_comparison_with_the_simple_perceptron():
+    assert earned({"perceptron_simple_vs_mlp.png": plot(1)}) == {"comparison": 1}
+
+
+def test_staff_see_a_thumbnail_beside_the_kind_that_was_assumed():
+    _, picture = judged({"poids.png": plot(1)}).exhibits["figure_weights"]
+    assert (picture.label.id, picture.file) == ("figures.kind.weights", "poids.png")
+    assert picture.jpeg.startswith(b"\xff\xd8")
+
+
+def test_a_picture_of_unknown_kind_goes_to_review_only_if_it_could_change_the_points():
+    files = whole_hand_in() | {"20270105_141203.png": plot(9)}
+    assert len(earned(files)) == 6
+    del files["img/3.png"]
+    found = judged(files)
+    (review,) = found.reviews
+    assert (review.message.args["files"], review.parts) == (["20270105_141203.png"], ("figures",))
+    assert [type(shown) for shown in found.exhibits["figure_weights"]] == [Picture]
+
+
+def test_a_logo_or_a_copy_of_a_known_picture_is_no_doubt():
+    files = {"loss.png": plot(1), "Figure_1.png": plot(1), "logo.png": plot(2)}
+    assert earned(files) == {"curves": 1}
+
+
+def test_a_damaged_picture_that_could_have_counted_goes_to_review():
+    (review,) = judged({"loss.png": plot(1)[:300]}).reviews
+    assert review.message.args["files"] == ["loss.png"]

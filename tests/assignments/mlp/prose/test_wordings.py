@@ -1,0 +1,94 @@
+"""Ways to treat a topic without its usual words, and ways to name one without treating it."""
+# ruff: noqa: E501
+
+import pytest
+
+from tests.support.reports import FRENCH, judged, report
+
+TOPICS = {
+    "Introduction": ["simple_to_multilayer"],
+    "Méthodes": ["architecture", "backpropagation", "cost"],
+    "Résultats": ["xor", "datasets", "architecture_effect", "curves"],
+    "Discussion": ["strengths_weaknesses", "overfitting", "regularisation"],
+    "Conclusion": ["summary_outlook"],
+}
+# Section | the topics that are treated | the section's whole text
+CASES = """\
+Introduction | simple_to_multilayer | Un neurone isolé coupe l’espace en deux, rien de plus. Il suffit d’en composer plusieurs étages pour obtenir des régions quelconques.
+Introduction | simple_to_multilayer | The perceptron cannot do XOR, which is why we move on to an MLP.
+Introduction | simple_to_multilayer | Le perceptron simple ne suffit pas dès que le problème se complique, on passe donc au multicouche.
+Introduction |  | Nous programmons ici un réseau multicouche avec numpy, et nous l’entraînons par descente de gradient sur Iris.
+Méthodes | architecture | Nous prenons deux entrées, huit neurones cachés en tanh et une sortie.
+Méthodes | architecture | The model is described by a list of widths, and one dense block is created for each consecutive pair.
+Méthodes | architecture | Each layer stores its weights and bias for the backward pass, and the network chains a tanh hidden layer with a sigmoid output.
+Méthodes | backpropagation | On dérive le coût par rapport à la sortie, puis on redescend vers l’entrée en multipliant à chaque étage par les poids transposés.
+Méthodes | backpropagation | Blame for the error is passed from the last layer to the first, scaled each time by the local derivative.
+Méthodes | backpropagation | La rétropropagation suit la règle de la chaîne.
+Méthodes | backpropagation | The backward pass starts from the derivative of the loss. It walks through the hidden layers and updates their weights and biases.
+Méthodes | cost | L’écart à la cible est élevé au carré puis moyenné, et chaque poids recule de 0,1 fois sa pente.
+Méthodes | cost | Training lowers the binary cross-entropy over mini-batches of 32.
+Méthodes | cost | Les poids des couches sont mis à jour par descente de gradient pour réduire l’erreur quadratique en sortie du réseau.
+Méthodes |  | Le code est rangé dans trois fichiers, et la rétropropagation se trouve dans mlp.py.
+Résultats | xor | Sur le OU exclusif, les sorties valent 0,02, 0,98, 0,97 et 0,03.
+Résultats | xor | With [2, 4, 1] and 4 hidden units, XOR is learned after 900 epochs and the final loss is 0.002.
+Résultats | xor | Le réseau ne sort jamais de 0,5 sur XOR, sans doute à cause d’un bogue.
+Résultats | xor | Deux neurones cachés suffisent pour résoudre XOR.
+Résultats | datasets | A network with 16 hidden units gets 97 % on the moons and 95 % on the breast cancer data.
+Résultats | datasets | Sur un jeu généré de 500 points, nous classons 94 % des exemples de test.
+Résultats | datasets | Contrairement au XOR, les spirales demandent du temps : nous y obtenons 88 %.
+Résultats | architecture_effect | Doubler la couche cachée divise par deux le temps de convergence.
+Résultats | architecture_effect | A second layer brought nothing, and took twice as long.
+Résultats | architecture_effect | Avec 2 neurones cachés on obtient 71 %, avec 8 on obtient 93 %, avec 32 on obtient 94 %.
+Résultats | curves | L’erreur de validation cesse de baisser vers l’époque 400, alors que celle d’entraînement continue.
+Résultats | curves | Both curves decay smoothly and stay near each other.
+Résultats |  | Les courbes sont dans le dossier figures, et le XOR est dans le notebook.
+Discussion | strengths_weaknesses | Le réseau apprend des frontières de toute forme, mais il est lent à régler.
+Discussion | strengths_weaknesses | What I like is that no feature has to be designed by hand. What I dislike is that two runs never agree and nobody can interpret the weights.
+Discussion | strengths_weaknesses | Avantage : il traite le non linéaire. Inconvénient : beaucoup de réglages.
+Discussion | overfitting | Le gros modèle est parfait sur ses exemples et médiocre sur des points qu’il n’a jamais vus.
+Discussion | overfitting | We saw no overfitting, since validation and training losses stay together.
+Discussion | regularisation | To limit overfitting one can add dropout, which switches off random units during training.
+Discussion | regularisation | Ajouter au coût la somme des carrés des poids lisse la frontière.
+Discussion |  | Nous n’avons pas étudié le sur-apprentissage ni le dropout.
+Discussion |  | Overfitting and regularisation are important concepts that every engineer should know about.
+Conclusion | summary_outlook | Une couche cachée change tout. Reste à passer au multiclasse.
+Conclusion | summary_outlook | Backpropagation turned out to be a few lines of algebra. Momentum is next.
+Conclusion |  | Ce TP était très intéressant et nous avons appris beaucoup de choses sur les réseaux.
+"""
+
+
+@pytest.mark.parametrize("case", CASES.splitlines(), ids=lambda case: case.split(" | ")[2][:40])
+def test_a_topic_counts_when_something_is_said_about_it(case):
+    section, topics, text = case.split(" | ")
+    credit = judged({"rapport.md": report(sections=FRENCH | {section: text})}).credit
+    assert [topic for topic in TOPICS[section] if credit[f"report_{topic}"] == 1] == topics.split()
+
+
+HOLLOW = {
+    "praise": "Le {0} est un élément essentiel du perceptron multicouche. Il joue un rôle clé.",
+    "promise": "Nous allons maintenant étudier {0} dans le cadre du réseau multicouche.",
+    "done": "We worked on {0} for the multilayer network, as the assignment asked us to.",
+    "pointer": "For {0}, see the code and the figures of the multilayer network.",
+    "salad": "{0} neurone couche cachée poids gradient sigmoïde MSE dropout XOR iris loss époque",
+    "chain": "Le {0} et la couche cachée et le gradient et la sigmoïde et le dropout et les poids.",
+    "fine": "Everything about {0} went well and the multilayer network behaves as expected.",
+    "other": "Notre forêt aléatoire obtient 95 % sur Iris avec {0}, et une pénalité L2 aide.",
+}
+NAMED = {
+    "Introduction": "perceptron simple et multicouche",
+    "Méthodes": "architecture, rétropropagation et fonction de coût",
+    "Résultats": "XOR, datasets et courbes",
+    "Discussion": "avantages, inconvénients, sur-apprentissage et régularisation",
+    "Conclusion": "bilan et perspectives",
+}
+
+
+@pytest.mark.parametrize("kind", HOLLOW)
+def test_naming_the_topics_earns_at_most_a_tenth(kind):
+    if kind == "other":
+        sections = {title: HOLLOW[kind].format(f"{n} arbres") for n, title in enumerate(NAMED, 2)}
+    else:
+        sections = {title: HOLLOW[kind].format(words) for title, words in NAMED.items()}
+    found = judged({"rapport.md": report(sections=sections)})
+    assert found.report <= 1.5, found.lost
+    assert found.points[1:] == (0, 0)

@@ -1,0 +1,157 @@
+import io
+import socket
+import subprocess
+import sys
+import zipfile
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from grader.documents import read_documents
+from grader.documents.formats import READERS
+from grader.errors import UserError
+from tests.support.reports import plot
+
+SENTENCE = "Nous avons mesuré la durée de l’été à Besançon."
+SECRET = "This sentence is in a file outside the hand-in."
+
+
+def zipped(members):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w") as archive:
+        for name, text in members.items():
+            archive.writestr(name, text)
+    return data.getvalue()
+
+
+@pytest.mark.parametrize("name", ["a.md", "a.txt", "a.html", "a.tex"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_text_is_read_in_any_usual_encoding(name, encoding):
+    data = SENTENCE.replace(" de ", " de\r\n").encode(encoding)
+    assert read_documents({name: data}, {}).prose == {name: SENTENCE}
+
+
+def test_nothing_outside_the_hand_in_is_opened_or_fetched(tmp_path):
+    (tmp_path / "secret.tex").write_text(SECRET)
+    (tmp_path / "secret.png").write_bytes(plot(1))
+    text, picture = (tmp_path / "secret.tex").as_uri(), (tmp_path / "secret.png").as_uri()
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        web = f"http://127.0.0.1:{listener.getsockname()[1]}/a.png"
+        entity = f'<!DOCTYPE d SYSTEM "{web}" [<!ENTITY e SYSTEM "{text}">]>'
+        odf = "urn:oasis:names:tc:opendocument:xmlns"
+        office = "http://schemas.openxmlformats.org"
+        odt = {
+            "META-INF/manifest.xml": "<m/>",
+            "content.xml": f'{entity}<d xmlns:o="{odf}:office:1.0" xmlns:t="{odf}:text:1.0" '
+            'xmlns:x="http://www.w3.org/1999/xlink"><o:body>'
+            f'<t:p>{SENTENCE} &e;</t:p><t:p><image x:href="{picture}"/></t:p></o:body></d>',
+        }
+        docx = {
+            "word/document.xml": f'<w:document xmlns:w="{office}/wordprocessingml/2006/main" '
+            f'xmlns:r="{office}/officeDocument/2006/relationships" '
+            f'xmlns:v="urn:schemas-microsoft-com:vml"><w:body><w:p><w:r><w:t>{SENTENCE}</w:t>'
+            '<w:pict><v:imagedata r:id="r1"/></w:pict></w:r></w:p></w:body></w:document>',
+            "word/_rels/document.xml.rels": f'<Relationships xmlns="{office}/package/2006/'
+            f'relationships"><Relationship Id="r1" Type="image" Target="{picture}" '
+            'TargetMode="External"/></Relationships>',
+        }
+        files = {
+            "a.md": f"{SENTENCE}\n\n![a]({picture}) ![b]({web})".encode(),
+            "a.html": f'{entity}<p>{SENTENCE} &e;<img src="{web}"><iframe src="{text}">'.encode(),
+            "a.tex": f"{SENTENCE}\n\\input{{{tmp_path.as_posix()}/secret}}".encode(),
+            "a.odt": zipped(odt),
+            "a.docx": zipped(docx),
+            "b.docx": zipped({"word/document.xml": entity + docx["word/document.xml"]}),
+        }
+        documents = read_documents(files, {})
+        listener.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            listener.accept()
+    assert {"a.md", "a.html", "a.tex", "a.odt"} <= documents.prose.keys()
+    assert SECRET not in repr(documents)
+    assert documents.figures == ()
+
+
+def test_latex_includes_are_followed_inside_the_hand_in_and_only_once():
+    files = {
+        "doc/main.tex": rb"\documentclass{article}\begin{document}\section{One}"
+        b"\n% \\input{parts/b}\n"
+        rb"\input{parts/A}\section{Two}\include{parts/b.tex}\end{document}",
+        "doc/parts/a.tex": rb"We wrote this first. \input{parts/a}\input{main}",
+        "doc/parts/b.tex": b"We wrote this last.",
+    }
+    (document,) = read_documents(files, {}).documents
+    texts = [paragraph.text for paragraph in document.paragraphs]
+    assert texts == ["One", "We wrote this first.", "Two", "We wrote this last."]
+
+
+def test_what_a_reader_would_not_see_is_not_prose():
+    hidden = f'<!-- {SECRET} -->\n\n<p style="display:none">{SECRET}</p>\n\n```\n{SECRET}\n```'
+    page = f'<head><meta name="generator" content="mlp-grader"></head><p>{SECRET}'
+    files = {
+        "a.md": hidden.encode(),
+        "feedback.html": page.encode(),
+        "LICENSE.txt": SECRET.encode(),
+    }
+    assert read_documents(files, {}).prose == {}
+
+
+def test_logs_and_data_are_neither_prose_nor_a_doubt():
+    log = "".join(f"Epoch {n} - the loss is {1 / n:.4f}\n" for n in range(1, 40_000))
+    data = "".join(f"{n},{-n / 7},{n % 5}\n" for n in range(50_000))
+    documents = read_documents({"log.txt": log.encode(), "data.txt": data.encode()}, {})
+    assert (documents.prose, documents.unread) == ({}, ())
+
+
+def test_a_format_that_is_not_read_is_named():
+    (unread,) = read_documents({"rapport.doc": b"x", "model.npz": b"x"}, {}).unread
+    assert (unread.args["file"], unread.args["cause"].id) == (
+        "rapport.doc",
+        "documents.cause.format",
+    )
+
+
+def test_a_handout_that_cannot_be_read_is_the_instructors_to_fix():
+    with pytest.raises(UserError, match=r"sheet\.pdf cannot be read \(damaged\)"):
+        read_documents({}, {"sheet.pdf": b"x"})
+
+
+def test_hashes_recognise_a_sheet_without_holding_its_words(tmp_path):
+    (tmp_path / "sheet.txt").write_text(SENTENCE, "utf-8")
+    command = [sys.executable, "-m", "grader.documents", "sheet.txt", "sheet.ngrams"]
+    subprocess.run(command, cwd=tmp_path, check=True)
+    hashes = (tmp_path / "sheet.ngrams").read_bytes()
+    assert set(hashes) <= set(b"0123456789abcdef \n")
+    files = {"a.md": f"**{SENTENCE.upper()}** {SECRET}".encode()}
+    assert read_documents(files, {"sheet.ngrams": hashes}).prose == {"a.md": SECRET}
+
+
+PIECES = [
+    "#",
+    "\n",
+    "\n\n",
+    "**",
+    "![",
+    "](",
+    ")",
+    "<",
+    "p>",
+    "{",
+    "}",
+    "\\section",
+    "\\item",
+    '"""',
+]
+PIECES += ["1.", "Intro", " ", "|", "$", "\\begin{enumerate}", "def f(", "plt.plot(", ".png'", "%"]
+
+
+@given(st.lists(st.sampled_from(PIECES) | st.text(max_size=4), max_size=40), st.binary(max_size=9))
+def test_any_bytes_give_a_model_and_always_the_same(pieces, noise):
+    files = {f"readme{suffix}": "".join(pieces).encode() for suffix in READERS}
+    files |= {f"noise{suffix}": noise for suffix in READERS}
+    documents = read_documents(files, {})
+    assert documents == read_documents(dict(reversed(files.items())), {})
+    assert not {"readme.md", "readme.txt", "readme.html"} & {
+        m.args["file"] for m in documents.unread
+    }
