@@ -163,7 +163,7 @@ class Watch(threading.Thread):
 def reader_of(pid: int) -> Reader:
     """One for each process: a forked worker must not share its parent's pipes."""
     reader = Reader()
-    atexit.register(lambda: os.getpid() == pid and reader.stop())
+    atexit.register(lambda: reader.stop() if os.getpid() == pid else None)
     return reader
 
 

@@ -16,7 +16,8 @@ from grader.text import fold
 
 PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff", ".svg", ".eps")
 LABEL = re.compile(
-    r"\W{0,3}(?:fig(?:ure)?|illustration|graph(?:ique|e)?|image)\.?\s*\d[\d.]*\s*(?:[-:.–—)]|$|(?-i:[A-ZÀ-Ý]))",
+    r"\W{0,3}(?:fig(?:ure)?|illustration|graph(?:ique|e)?|image)\.?\s*\d[\d.]*\s*"
+    r"(?:[-:.–—)]|$|(?-i:[A-ZÀ-Ý]))",
     re.IGNORECASE,
 )
 DRAWS = re.compile(
@@ -107,9 +108,9 @@ def gather_figures(
     for figure in placed:
         if figure.data:
             inside.append(replace(figure, code=_with_callees(figure.code, plots)))
-        elif name := _linked_file(figure, by_stem):
-            caption = " – ".join(dict.fromkeys(filter(None, (figure.caption, files[name].caption))))
-            files[name] = replace(files[name], caption=caption[:1000], beside=figure.beside)
+        elif linked := _linked_file(figure, by_stem):
+            caption = " – ".join(filter(None, (figure.caption, files[linked].caption)))
+            files[linked] = replace(files[linked], caption=caption[:1000], beside=figure.beside)
     patterns = _saved_names(plots, code)
     for name, figure in files.items():
         stem = _stem(name)

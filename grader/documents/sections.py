@@ -152,9 +152,9 @@ def _report(file: str, lines: list[tuple[Paragraph, Heading | None]], order: lis
     report = Report(file)
     plainest: dict[str, _Place] = {}
     for index, (_, heading) in enumerate(lines):
-        for name in heading.names if heading and not heading.loose else ():
+        if heading and not heading.loose:
             place = _Place(heading.depth, index)
-            plainest[name] = min(place, plainest.get(name, place))
+            plainest |= {name: min(place, plainest.get(name, place)) for name in heading.names}
     plainest.pop(ASIDE, None)
     stack: list[Heading] = []
     for index, (paragraph, heading) in enumerate(lines):

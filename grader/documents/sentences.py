@@ -79,7 +79,8 @@ PROMISE = re.compile(
     |\bwill\ be\ (?:\w+\ )?(?:analy[sz]ed|explained|shown|given|reported)\b
     |\b(?:sera|seront|est|sont)\ (?:\w+\ )?(?:presente|decrit|aborde|discute|detaille|evoque)e?s?\b
       (?!\ (?:par|comme)\b)
-    |\b(?:will\ be|is|are)\ (?:\w+\ )?(?:presented|described|discussed|covered|detailed)\b(?!\ (?:by|as)\b)""",
+    |\b(?:will\ be|is|are)\ (?:\w+\ )?(?:presented|described|discussed|covered|detailed)\b
+      (?!\ (?:by|as)\b)""",
     re.VERBOSE,
 )
 REASON = re.compile(
@@ -87,8 +88,8 @@ REASON = re.compile(
 )
 NOT_DONE = re.compile(
     r"""\b(?:pas|not|didn'?t|haven'?t|never)\ (?:encore\ |yet\ |pu\ |ete\ |been\ |get\ to\ )*
-    (?:test|etudi|stud|trait|essay|tried|try|abord|cover|explor|fait|faite|done|look|regard|trac|plot
-    |implement|investigat|examin|mesur|measur)(?!.*(?:[;:]|\b(?:mais|but|qui|which|though)\b))""",
+    (?:test|etudi|stud|trait|essay|tried|try|abord|cover|explor|fait|faite|done|look|regard|trac
+    |plot|implement|investigat|examin|mesur|measur)(?!.*(?:[;:]|\b(?:mais|but|qui|which|though)\b))""",
     re.VERBOSE,
 )
 # With these, no pattern of an assignment can take more than linear time.

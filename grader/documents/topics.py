@@ -17,6 +17,7 @@ class Words:
 
     They see text in lower case, without accents, and with spaces for hyphens. So `converg`
     finds "converge" and "Convergence", and `sur ?apprent` finds "sur-apprentissage".
+    A line that starts with `+` carries on the line before.
     """
 
     source: str
@@ -24,7 +25,8 @@ class Words:
     @cached_property
     def pattern(self) -> re.Pattern[str]:
         lines = filter(None, map(str.strip, self.source.splitlines()))
-        return re.compile(rf"(?<![a-z])(?:{'|'.join(lines) or '(?!)'})")
+        either = "|".join(lines).replace("|+", "")
+        return re.compile(rf"(?<![a-z])(?:{either or '(?!)'})")
 
     def __or__(self, other: "Words") -> "Words":
         return Words(f"{self.source}\n{other.source}")

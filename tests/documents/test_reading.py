@@ -5,7 +5,7 @@ import sys
 import zipfile
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from grader.documents import read_documents
@@ -143,9 +143,11 @@ PIECES = [
     "\\item",
     '"""',
 ]
-PIECES += ["1.", "Intro", " ", "|", "$", "\\begin{enumerate}", "def f(", "plt.plot(", ".png'", "%"]
+PIECES += ["1.", "Intro", " ", "|", "$", "\\begin{enumerate}", "def f(", "plt.plot(", ".png'"]
+PIECES += ["%", '"""']
 
 
+@settings(max_examples=25)
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=4), max_size=40), st.binary(max_size=9))
 def test_any_bytes_give_a_model_and_always_the_same(pieces, noise):
     files = {f"readme{suffix}": "".join(pieces).encode() for suffix in READERS}

@@ -29,7 +29,8 @@ SCHOOL = Words(r"""
     maclaurin
 """)
 EXACTLY = Words(r"""
-    (?:retrouv|reprodui|recover|reproduc|retriev|restitu|memoris|memoriz|fit|interpol)\w* .{0,50}(?:donnees|data|points|set|exemples)
+    (?:retrouv|reprodui|recover|reproduc|retriev|restitu|memoris|memoriz|fit|interpol)\w* .{0,50}
+    +(?:donnees|data|points|set|exemples)
     (?:phrase|affirmation|enonce|statement|sentence|claim|assertion)\b
 """)
 JUDGEMENT = v.OVERFITTING | Words(r"""
@@ -95,7 +96,8 @@ QUESTIONS = (
                 exist|garanti|guarantee|ne dit (?:pas|rien)|says nothing|(?:not|n't) (?:say|tell)
             """),
             Words(r"""
-                (?:pas|rien|ni|sans|aucune?|not|n't|nothing|no|without)\b.{0,90}(?:trouv|obten|find|obtain|found)
+                (?:pas|rien|ni|sans|aucune?|not|n't|nothing|no|without)\b.{0,90}
+                +(?:trouv|obten|find|obtain|found)
                 (?:pas|non|not) (?:\w+ )?constructi
             """),
         ),
@@ -108,7 +110,9 @@ QUESTIONS = (
         answer=LEARNING,
         unprompted=Topic(
             Words(r"""
-                (?:approximer|approcher|representer|approximation(?! univ)|approximat(?:e|ing)\b|represent(?:ing)?\b).{0,200}(?:apprendre|l'apprentissage|learn(?:ing)?\b)
+                (?:approximer|approcher|representer|approximation(?! univ)|approximat
+                +(?:e|ing)\b|represent(?:ing)?\b).{0,200}(?:apprendre|l'apprentissage|learn
+                +(?:ing)?\b)
                 (?:apprendre|learning\b).{0,200}(?:approximer|approximating)|pouvoir apprendre
                 (?:able|ability) to learn
             """),
@@ -141,7 +145,8 @@ QUESTIONS = (
     Question(
         "1.2",
         asks=Words(r"""
-            (?:exact\w+ (?:retrouv|re[cp])|(?:retrouv|recover|reproduc)\w+ exact).{0,50}(?:donnees|data)
+            (?:exact\w+ (?:retrouv|re[cp])|(?:retrouv|recover|reproduc)\w+ exact).{0,50}
+            +(?:donnees|data)
             phrase suivante|following (?:sentence|statement)
         """),
         answer=JUDGEMENT,
@@ -181,7 +186,8 @@ QUESTIONS = (
     Question(
         "3.1.2",
         asks=Words(r"""
-            (?:nombre de neurones|neurones caches|hidden (?:neurons|units)|number of neurons|width|largeur).{0,60}(?:converg|influ|affect|change|\?)
+            (?:nombre de neurones|neurones caches|hidden (?:neurons|units)|number of neurons|width
+            +|largeur).{0,60}(?:converg|influ|affect|change|\?)
         """),
         answer=v.CHANGE | v.FAILURE | Words(r"converge(?!nce)|epo(?:que|ch)|reussi|succe|chance"),
         unprompted=Topic(
@@ -197,7 +203,8 @@ QUESTIONS = (
     Question(
         "3.1.3",
         asks=Words(r"""
-            (?:plusieurs|several|multiple|more|two|deux|adding|extra|second) (?:hidden )?(?:couches|layers?)
+            (?:plusieurs|several|multiple|more|two|deux|adding|extra|second) (?:hidden )?
+            +(?:couches|layers?)
             depth|profondeur
         """),
         answer=v.CHANGE
@@ -226,7 +233,9 @@ QUESTIONS = (
         answer=START | v.FAILURE | v.SPEED | Words("xavier|glorot|converg|aleatoire|random|minim"),
         unprompted=Topic(
             Words(r"""
-                (?:initiali[sz]|init\b|poids|weights|xavier|start).{0,120}(?:zeros?\b|nuls\b|nulle|a 0\b|to 0\b|symetri|symmetr|trop (?:grand|petit)|too (?:large|small)|graine|seed)
+                (?:initiali[sz]|init\b|poids|weights|xavier|start).{0,120}
+                +(?:zeros?\b|nuls\b|nulle|a 0\b|to 0\b|symetri|symmetr|trop (?:grand|petit)
+                +|too (?:large|small)|graine|seed)
                 (?:zeros?\b|nulle|graine|seed).{0,80}(?:initiali[sz]|init\b|weights|xavier)
             """),
             OUTCOME,
@@ -238,7 +247,8 @@ QUESTIONS = (
         )
         | Topic(
             Words(r"""
-                (?:initiali[sz]|init\b).{0,40}(?:influen|matter|compte|change|effe[ct]|impact|decisi|determin)
+                (?:initiali[sz]|init\b).{0,40}
+                +(?:influen|matter|compte|change|effe[ct]|impact|decisi|determin)
             """),
             START | v.MEASURE | v.FAILURE | Words("xavier"),
         )

@@ -17,7 +17,8 @@ COMPARED = v.DEPTH | Words(r"""
     architectures|(?:impact|effe[ct]+|influence) (?:de l'|of (?:the )?)archi|taille du reseau
     network size|largeur|width|(?:nombre de|number of) (?:hidden )?(?:neuron|unit)
     (?:unites|neurones) cache\w+$|hidden units$
-    \d+ (?:hidden )?(?:neuron|unit).{0,80}\b(?:avec|with|pour|for|a|to|et|and|contre) \d+\b(?![.,]\d| ?%| epo)
+    \d+ (?:hidden )?(?:neuron|unit).{0,80}\b(?:avec|with|pour|for|a|to|et|and|contre) \d+\b
+    +(?![.,]\d| ?%| epo)
     (?:de|from) \d+ (?:a|to) \d+ (?:hidden )?(?:neuron|unit)
     \d+, \d+(?:,| et| and| ou| or) \d+ (?:hidden )?(?:neuron|unit)
 """)
@@ -103,7 +104,8 @@ TOPICS = {
             | Words(r"""
                 (?:regle|derivation) (?:de la |de derivation |des derivees )?(?:en |de )?chaine
                 chain rule|delta|δ
-                (?:erreur|gradient|error)s? (?:\w+ ){0,5}(?:remont|propag|back\b|renvoy|redescend|passed|transmis)
+                (?:erreur|gradient|error)s? (?:\w+ ){0,5}
+                +(?:remont|propag|back\b|renvoy|redescend|passed|transmis)
                 (?:remont|propag)\w* (?:\w+ ){0,2}(?:l'erreur|le gradient|the error|the gradient)
                 gradient (?:recu|entrant|qui arrive)|(?:incoming|upstream) gradient
                 fonctions composees
@@ -112,7 +114,9 @@ TOPICS = {
             GOING_BACK,
             at_least=2,
             unless=Words(r"""
-                (?:for|pour|avant|before) (?:the |la |le )?(?:retro ?propag|back ?prop|backward|passe arr)(?!.*(?:delta|δ|deriv|gradient|erreur|error))
+                (?:for|pour|avant|before) (?:the |la |le )?
+                +(?:retro ?propag|back ?prop|backward|passe arr)(?!.*
+                +(?:delta|δ|deriv|gradient|erreur|error))
             """),
         )
         | Topic(v.BACKPROPAGATION, Words("chaine\\b|chain rule"), reach=0),
@@ -135,7 +139,8 @@ TOPICS = {
             v.XOR | Words("table de verite|truth table"),
             v.SUCCESS | v.FAILURE | v.MEASURE,
             unless=Words(r"""
-                (?:contrairement|unlike|comme pour|as (?:with|for|on)|plus \w+ que|than|au dela|beyond) ?(?:\w+ ){0,2}xor
+                (?:contrairement|unlike|comme pour|as (?:with|for|on)|plus \w+ que|than|au dela
+                +|beyond) ?(?:\w+ ){0,2}xor
             """),
         ),
         "datasets": Topic(
@@ -190,12 +195,14 @@ TOPICS = {
                 unseen|examples|held out|new (?:data|points)|outlier|aberrant
             """),
             unless=Words(r"""
-                (?:to|pour|contre|against|afin de) (?:\w+ )?(?:le |ce |l'|this )?(?:over ?fit|sur ?appr)(?!.*(?:\d|valid|test))
+                (?:to|pour|contre|against|afin de) (?:\w+ )?(?:le |ce |l'|this )?
+                +(?:over ?fit|sur ?appr)(?!.*(?:\d|valid|test))
             """),
         )
         | Topic(
             Words(r"""
-                (?:entrain|train|exemples|examples).{0,100}(?:valid|test|jamais vu|unseen|nouveaux|new )
+                (?:entrain|train|exemples|examples).{0,100}
+                +(?:valid|test|jamais vu|unseen|nouveaux|new )
                 (?:valid|test).{0,100}(?:entrain|train)
             """),
             Words(r"ecart|gap\b|remont|rises?\b|diverg|generalise mal|100 ?%|parfait|perfect"),

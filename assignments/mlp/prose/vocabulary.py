@@ -81,7 +81,8 @@ DEPTH = Words(r"""
     (?:deuxieme|seconde|troisieme|2e|2eme) couche
     couches? (?:cachees? )?(?:supplementaire|de plus|en plus)
     (?:ajout|empil|rajout)\w* (?:d'une|une|des|de) couche|profond|deep|depth
-    (?:several|multiple|two|three|four|[2-9]|more|second|third|extra|additional|another|number of|adding|stacking) (?:hidden )?layer
+    (?:several|multiple|two|three|four|[2-9]|more|second|third|extra|additional|another|number of
+    +|adding|stacking) (?:hidden )?layer
     [\[(] ?\d+(?: ?, ?\d+){3,} ?[\])]|\d+(?:-\d+){3,}
 """)
 OVERFITTING = Words(r"""

@@ -40,7 +40,8 @@ COPIED_QUESTIONS = """\
 5. Which other function approximators did you see at school?
 
 ## Exercise 1.2
-The universal approximation theorem states that a deep network can exactly recover its training data.
+The universal approximation theorem states that a deep network can exactly recover
+its training data.
 
 ## Exercise 3.1
 1. Can the network solve XOR? With which minimal architecture?
