@@ -3,7 +3,7 @@
 import struct
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -83,8 +83,8 @@ class ContainerStream:
         self._unread = bytearray()
 
     def send(self, data: bytes, timeout: float) -> None:
-        self._socket.settimeout(timeout)
-        self._socket.sendall(data)
+        _io(self._socket.settimeout, timeout)
+        _io(self._socket.sendall, data)
 
     def read(self, size: int) -> bytes:
         while not self._output:
@@ -98,24 +98,27 @@ class ContainerStream:
 
     def _receive(self, size: int) -> bytes:
         if not self._unread:
-            try:
-                self._unread += self._socket.recv(2**16)
-            except Exception as error:  # a named pipe's errors are of a class of their own
-                raise OSError(str(error)) from error
+            self._unread += _io(self._socket.recv, 2**16)
         return _take(self._unread, size)
 
     def close(self) -> str:
         self._remove()
-        with suppress(Exception):
-            self._attached._response.close()
-        self._attached.close()
-        self._socket.close()
+        for end in (getattr(self._attached, "_response", self._attached), self._socket):
+            with suppress(OSError):
+                _io(end.close)
         return self._errors.decode(errors="replace")
 
     def _remove(self) -> None:
         with suppress(DockerException, OSError):
             self._api.remove_container(self.container, force=True)
         self._api.close()
+
+
+def _io(operation: Callable[..., Any], *arguments: object) -> Any:
+    try:
+        return operation(*arguments)
+    except Exception as error:  # the errors of a named pipe are not OSErrors
+        raise OSError(str(error)) from error
 
 
 def _take(buffer: bytearray, size: int) -> bytes:

@@ -21,7 +21,8 @@ class Reference(NamedTuple):
     label: str
     """What `repr` calls it, and what its running time is remembered under."""
     callable: bool = True
-    methods: frozenset[str] = frozenset()
+    methods: str = ""
+    """Their names, each between spaces."""
 
     def member(self, name: str) -> "Reference":
         return Reference(self.session, self.process, (*self.path, name), f"{self.label}.{name}")
@@ -41,7 +42,7 @@ class Remote:
             raise AttributeError(name)
         own = self.__reference__
         member = Remote(own.member(name))
-        if name in own.methods:
+        if f" {name} " in own.methods:
             return member
         label = member.__reference__.label
         try:

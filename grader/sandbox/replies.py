@@ -15,6 +15,7 @@ from grader.settings.sandbox import SandboxSettings
 MAX_TEXT = 2000
 MAX_LINE = 300
 CRASHES = {4: "SIGILL", 6: "SIGABRT", 7: "SIGBUS", 8: "SIGFPE", 9: "SIGKILL", 11: "SIGSEGV"}
+WINDOWS_CRASHES = 0xC0000000
 
 
 class Reply(NamedTuple):
@@ -31,6 +32,8 @@ def interpret(
     if frame.kind == Kind.ENDED:
         code = int(frame.body)
         crash = CRASHES.get(-code if code < 0 else code - 128)
+        if code >= WINDOWS_CRASHES:
+            crash = hex(code)
         message = msg("sandbox.crash", signal=crash) if crash else msg("sandbox.exit", place="")
         return Reply(failure=Stopped(message), lost=True)
     try:

@@ -9,7 +9,7 @@ from grader.results import Files, msg
 from grader.sandbox.allowance import Allowance
 from grader.sandbox.errors import Stopped, StudentError
 from grader.sandbox.guest import channel
-from grader.sandbox.guest.frames import Frame, Kind
+from grader.sandbox.guest.frames import LENGTH, Frame, Kind
 from grader.sandbox.links import Link
 from grader.sandbox.remote import Reference, Remote, Student
 from grader.sandbox.replies import MAX_LINE, interpret
@@ -79,7 +79,8 @@ class Session:
         # Files may be loaded only now, which may take longer than a call.
         self.flush()
         step = self._pack(channel.encode(["get", Remote(by_name)], lambda _: by_name.path))
-        value = self._exchange(f"{LOADING} {name}", step, max(self._cpu, self._limits.load_cpu))
+        cpu = max(self._cpu, self._limits.load_cpu)
+        value = self._exchange(f"{LOADING} {name}", self._seed * self._reseed + step, cpu)
         if isinstance(value, Remote) and value.__reference__.callable:
             value = self._found[name] = Remote(by_name)
         return value
@@ -146,7 +147,7 @@ class Session:
 
     @staticmethod
     def _pack(packet: bytes) -> bytes:
-        return channel.LENGTH.pack(len(packet)) + packet
+        return LENGTH.pack(len(packet)) + packet
 
     def _refer(self, value: object) -> object:
         if not isinstance(value, Remote) or value.__reference__.session is not self:
@@ -161,7 +162,7 @@ class Session:
     def _resolve(self, described: Any) -> Remote:
         match described:
             case [int(handle), str(kind), bool(is_callable), str(methods)]:
-                names = frozenset(methods.split(maxsplit=200))
+                names = f" {methods} "
                 return Remote(
                     Reference(self, self._process, (handle,), kind[:MAX_LINE], is_callable, names)
                 )

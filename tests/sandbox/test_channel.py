@@ -13,7 +13,7 @@ from grader.messages import Wording
 from grader.sandbox import Stopped
 from grader.sandbox.guest import channel
 from grader.sandbox.guest.channel import ChannelError, TooLarge, decode, encode
-from grader.sandbox.guest.frames import Frame, Kind
+from grader.sandbox.guest.frames import LENGTH, Frame, Kind
 from grader.sandbox.replies import interpret
 from grader.settings.sandbox import SandboxSettings
 
@@ -36,7 +36,7 @@ def crossed(value):
 
 def packet(document, blobs=b""):
     text = (document if isinstance(document, str) else json.dumps(document)).encode()
-    return channel.LENGTH.pack(len(text)) + text + blobs
+    return LENGTH.pack(len(text)) + text + blobs
 
 
 @given(values)

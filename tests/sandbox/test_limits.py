@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import time
 
 import msgspec
 import pytest
@@ -69,6 +70,29 @@ def test_code_that_does_not_answer_is_stopped_with_a_reason(sandbox, body, reaso
 )
 def test_limits_hold_against_code_that_works_around_them(isolated, body, reason):
     assert stop_of(isolated, body).id == f"sandbox.{reason}"
+
+
+def test_memory_filled_with_small_objects_is_named_as_such(isolated):
+    with session_of(isolated, function_of("while len(args) < 3: args = (args, 'x')")) as session:
+        session.next_check(cpu=10)
+        with pytest.raises(Stopped, match=r"sandbox\.memory"):
+            session.student.f()
+
+
+@pytest.mark.parametrize(
+    "later",
+    ["os._exit(0)", "pipe.shutdown(0)", "pipe.send(b'x' * 9)", "os.kill(0, 9) or os._exit(1)"],
+)
+def test_what_code_does_between_calls_is_never_our_fault(isolated, later):
+    body = PIPE + f"threading.Timer(0.03, lambda: {later}).start()"
+    with session_of(isolated, function_of(body)) as session:
+        fine = session.student.fine
+        with pytest.raises(Stopped):
+            session.student.f()
+            for _ in range(100):
+                time.sleep(0.1)
+                fine()
+        assert fine() == 42
 
 
 def test_warnings_and_printing_do_not_fail_right_work(sandbox):

@@ -14,6 +14,8 @@ from typing import Any
 
 import numpy as np
 
+from .frames import LENGTH
+
 MAX_DEPTH = 40
 MAX_ITEMS = 1_000_000
 """Values in one packet. An array counts as one."""
@@ -24,7 +26,6 @@ DTYPES = {
     np.dtype(code).str: np.dtype(code)
     for code in ("?", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8", "c8", "c16")
 }
-LENGTH = struct.Struct("!I")
 
 
 class ChannelError(Exception):

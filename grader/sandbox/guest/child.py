@@ -16,8 +16,10 @@ from pathlib import Path
 from types import FrameType, FunctionType
 from typing import Any, NoReturn
 
+import numpy as np
+
 from . import channel
-from .frames import MB
+from .frames import LENGTH, MB
 from .loading import Namespace
 from .seeding import reseed
 
@@ -54,6 +56,7 @@ class Child:
         self.send = send
         self.pid = os.getpid()
         self.namespace: Any = None
+        self.reserve: object = np.empty(4 * MB, np.uint8)  # room to report a lack of memory
         self.objects: dict[int, object] = {}
         self.handles: dict[int, int] = {}
         self.printed = Printed(setup["output_mb"] * MB, self.overflow)
@@ -68,8 +71,8 @@ class Child:
         try:
             value, start = None, 0
             while start < len(request):
-                (size,) = channel.LENGTH.unpack_from(request, start)
-                start += channel.LENGTH.size + size
+                (size,) = LENGTH.unpack_from(request, start)
+                start += LENGTH.size + size
                 step, *arguments = channel.decode(request[start - size : start], self.resolve)
                 value = getattr(self, f"do_{step}")(*arguments)
             reply = channel.encode(["value", value], self.refer)
@@ -80,6 +83,8 @@ class Child:
         return reply
 
     def explain(self, error: BaseException) -> list[Any]:
+        if isinstance(error, MemoryError):
+            self.reserve = None
         place = self.place(traceback.walk_tb(error.__traceback__))
         try:
             text = str(error)[:MAX_TEXT]

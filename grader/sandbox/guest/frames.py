@@ -6,6 +6,8 @@ from enum import IntEnum
 from typing import NamedTuple
 
 HEADER = struct.Struct("!BIdd")
+LENGTH = struct.Struct("!I")
+"""Comes before each request and reply on a child's own pipe, and each part of one."""
 MB = 2**20
 WAITING = 2
 """A call may sleep or wait for this many times its CPU limit."""

@@ -13,14 +13,12 @@ import time
 import traceback
 from contextlib import suppress
 from functools import partial
-from itertools import count
 from pathlib import Path
 from typing import Any
 
-from .frames import MB, WAITING, Frame, Kind, read_frame
+from .frames import LENGTH, MB, WAITING, Frame, Kind, read_frame
 from .usage import Usage, cpu_clock, oom_score, resident, status, usage
 
-LENGTH = struct.Struct("!I")
 HOST = 0
 TICK = 0.05
 LAST_WORDS = 0.25
@@ -29,8 +27,9 @@ LAST_WORDS = 0.25
 
 def main(setup: dict[str, Any]) -> None:
     if setup["isolation"] == "uids":  # some engines ignore the mode that a tmpfs is asked to have
-        for folder in filter(Path.is_dir, map(Path, setup["scratch"])):
-            folder.chmod(0o1777)
+        for folder in setup["scratch"]:
+            with suppress(OSError):
+                Path(folder).chmod(0o1777)
     control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
     if (pid := os.fork()) == 0:
         try:
@@ -153,70 +152,77 @@ class Supervisor:
     def relay(self, call: Frame) -> Frame:
         """Pass one request to the child, and wait for one whole reply or for a limit."""
         self.used = True
-        unsent = memoryview(LENGTH.pack(len(call.body)) + call.body)
-        received = bytearray()
+        exchange = Exchange(self.pipe, call.body, self.setup["reply_mb"] * MB)
         verdict: Kind | None = None
-        waited = wall = 0.0
-        before, cpu_before, hung_up = time.monotonic(), self.charged, False
+        waited = wall = deadline = 0.0
+        before, cpu_before = time.monotonic(), self.charged
+        while (outcome := exchange.advance()) is None:
+            if not exchange.hung_up and time.monotonic() - self.looked < TICK:
+                continue
+            now, cpu = self.look(), self.cpu()
+            # Capped, since a machine that was suspended is not the student's doing.
+            elapsed = min(self.looked - before, 1.0)
+            wall += elapsed
+            waited += 0.0 if now.running else max(0.0, elapsed - (cpu - cpu_before))
+            before, cpu_before = self.looked, cpu
+            if now.ended or self.overfull or (verdict and wall > deadline):
+                outcome = exchange.advance() or Kind.ENDED
+                break
+            busy = cpu - self.charged > call.cpu
+            if not verdict and (busy or waited > WAITING * call.cpu or wall > call.wall):
+                verdict, deadline = Kind.CPU if busy else Kind.WAITED, wall + LAST_WORDS
+                with suppress(ProcessLookupError):
+                    os.kill(self.pid, signal.SIGXCPU)
 
-        def answer(kind: Kind, body: bytes = b"") -> Frame:
-            start, self.charged = self.charged, self.cpu()
-            seconds = wall if wall > call.wall else self.charged - start + waited
-            return Frame(Kind.MEMORY if self.overfull else verdict or kind, body, seconds)
+        start, self.charged = self.charged, self.cpu()
+        if self.overfull:
+            verdict = Kind.MEMORY
+        elif self.charged - start > call.cpu:
+            verdict = Kind.CPU
+        body = bytes(exchange.received[LENGTH.size :]) if outcome == Kind.REPLY else b""
+        seconds = wall if wall > call.wall else self.charged - start + waited
+        return Frame(verdict or outcome, body, seconds)
 
-        while True:
-            try:
-                if unsent and not hung_up:
-                    with suppress(BlockingIOError):
-                        unsent = unsent[self.pipe.send(unsent) :]
-                pipes = [] if hung_up else [self.pipe.fileno()]
-                pause = TICK / 10 if hung_up else TICK
-                readable = select.select([HOST, *pipes], pipes if unsent else [], [], pause)[0]
-                if HOST in readable:  # it never speaks during a call, so it has gone
-                    raise EOFError
-                if readable:
-                    received += (chunk := self.pipe.recv(MB // 16))
-                    hung_up = not chunk
-            except OSError:
-                hung_up = True
 
-            if len(received) >= LENGTH.size:
-                size = LENGTH.unpack_from(received)[0]
-                if size > self.setup["reply_mb"] * MB:
-                    return answer(Kind.TOO_LARGE)
-                if len(received) >= LENGTH.size + size:
-                    if unsent or len(received) > LENGTH.size + size:
-                        return answer(Kind.GARBLED)
-                    if not verdict and self.cpu() - self.charged > call.cpu:
-                        return answer(Kind.CPU)
-                    return answer(Kind.REPLY, bytes(received[LENGTH.size :]))
+class Exchange:
+    """One request and its reply, over a pipe whose other end may do anything."""
 
-            if hung_up or time.monotonic() - self.looked >= TICK:
-                now, cpu = self.look(), self.cpu()
-                # Capped, since a machine that was suspended is not the student's doing.
-                elapsed = min(self.looked - before, 1.0)
-                wall += elapsed
-                waited += 0.0 if now.running else max(0.0, elapsed - (cpu - cpu_before))
-                before, cpu_before = self.looked, cpu
-                if self.overfull or (now.ended and not select.select(pipes, [], [], 0)[0]):
-                    return answer(Kind.ENDED)
-                if verdict is None:
-                    if cpu - self.charged > call.cpu:
-                        verdict = Kind.CPU
-                    elif waited > WAITING * call.cpu or wall > call.wall:
-                        verdict = Kind.WAITED
-                    else:
-                        continue
-                    deadline = wall + LAST_WORDS
-                    with suppress(ProcessLookupError):
-                        os.kill(self.pid, signal.SIGXCPU)
-                elif wall > deadline:
-                    return answer(verdict)
+    def __init__(self, pipe: socket.socket, request: bytes, limit: int) -> None:
+        self.pipe = pipe
+        self.limit = limit
+        self.unsent = memoryview(LENGTH.pack(len(request)) + request)
+        self.received = bytearray()
+        self.hung_up = False
+
+    def advance(self) -> Kind | None:
+        """Move some bytes, waiting a tick at most. Gives None until the reply is whole or bad."""
+        pipes = [] if self.hung_up else [self.pipe.fileno()]
+        try:
+            if self.unsent and pipes:
+                with suppress(BlockingIOError):
+                    self.unsent = self.unsent[self.pipe.send(self.unsent) :]
+            pause = TICK if pipes else TICK / 10
+            readable = select.select([HOST, *pipes], pipes if self.unsent else [], [], pause)[0]
+            if HOST in readable:  # it never speaks during a call, so it has gone
+                raise EOFError
+            if readable:
+                self.received += (chunk := self.pipe.recv(2**16))
+                self.hung_up = not chunk
+        except OSError:
+            self.hung_up = True
+        if len(self.received) < LENGTH.size:
+            return None
+        size = LENGTH.unpack_from(self.received)[0]
+        if size > self.limit:
+            return Kind.TOO_LARGE
+        if len(self.received) < LENGTH.size + size:
+            return None
+        whole = not self.unsent and len(self.received) == LENGTH.size + size
+        return Kind.REPLY if whole else Kind.GARBLED
 
 
 def empty(top: Path) -> None:
     """Remove all that a folder holds. Each folder is first moved up, so no depth is too great."""
-    names = (f".gone-{os.urandom(8).hex()}" for _ in count())
     folders = [top] if top.is_dir() else []
     while folders:
         folder = folders.pop()
@@ -224,7 +230,7 @@ def empty(top: Path) -> None:
             path = Path(entry)
             if entry.is_dir(follow_symlinks=False):
                 path.chmod(0o700)
-                folders.append(path.rename(top / next(names)))
+                folders.append(path.rename(top / os.urandom(16).hex()))
             else:
                 path.unlink()
         if folder != top:

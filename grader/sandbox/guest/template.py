@@ -14,10 +14,9 @@ from contextlib import suppress
 from itertools import count
 from typing import Any, NoReturn
 
-from .channel import LENGTH
 from .child import Child, silence
 from .confine import PR_SET_CHILD_SUBREAPER, confine, prctl
-from .frames import read_exactly
+from .frames import LENGTH, read_exactly
 
 UIDS = range(20_000, 60_000)
 """Within the 65,536 that a rootless engine has."""

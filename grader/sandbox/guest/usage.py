@@ -40,7 +40,7 @@ def usage(group: int, main: int, shared: int) -> Usage:
     """`shared` is the memory that each process has from the template, and is not charged for."""
     ticks, memory, running, ended, shielded = 0, 0, False, False, False
     for pid in map(int, filter(str.isdigit, os.listdir("/proc"))):  # noqa: PTH208
-        with suppress(OSError, IndexError):  # it has just gone
+        with suppress(OSError, IndexError, ValueError):  # it has just gone
             if os.getpgid(pid) != group:
                 continue
             fields = status(f"/proc/{pid}")
