@@ -46,6 +46,8 @@ ASSEMBLED_VARIABLES = {
 # The guest's sources come down the connection, so that no image depends on them.
 BOOT = """
 import importlib, importlib.machinery, json, os, sys
+if sys.platform == "linux":
+    os.set_blocking(0, True), os.set_blocking(1, True)
 def read(size):
     data = b""
     while len(data) < size:

@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from .frames import LENGTH, MB, WAITING, Frame, Kind, read_frame
-from .usage import Usage, cpu_clock, oom_score, resident, status, usage
+from .usage import Usage, cpu_clock, oom_score, reap, resident, status, usage
 
 HOST = 0
 TICK = 0.05
@@ -133,7 +133,9 @@ class Supervisor:
         self.pipe.close()
         group, self.group = self.group, 0
         self.control.send(b"%d" % group)
-        return self.template_says()
+        code = self.template_says()
+        reap(group)  # a sandbox's first process inherits its orphans
+        return code
 
     def cpu(self) -> float:
         with suppress(OSError):

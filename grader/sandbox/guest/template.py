@@ -10,13 +10,13 @@ import os
 import signal
 import socket
 import traceback
-from contextlib import suppress
 from itertools import count
 from typing import Any, NoReturn
 
 from .child import Child, silence
-from .confine import PR_SET_CHILD_SUBREAPER, confine, prctl
+from .confine import confine
 from .frames import LENGTH, read_exactly
+from .usage import reap
 
 UIDS = range(20_000, 60_000)
 """Within the 65,536 that a rootless engine has."""
@@ -24,7 +24,6 @@ UIDS = range(20_000, 60_000)
 
 def run(setup: dict[str, Any], control: socket.socket) -> None:
     silence(0, 1)
-    prctl(PR_SET_CHILD_SUBREAPER, 1)
     preload(setup)
     # The limit on processes is counted by uid over the whole machine, so workers must differ.
     turns = count(int.from_bytes(os.urandom(4)))
@@ -33,7 +32,9 @@ def run(setup: dict[str, Any], control: socket.socket) -> None:
         if not order:
             return
         if group := int(order):
-            control.send(b"%d" % reap(group))
+            code = os.waitstatus_to_exitcode(os.waitpid(group, 0)[1])
+            reap(group)
+            control.send(b"%d" % code)
             continue
         uid = UIDS[next(turns) % len(UIDS)]
         with socket.socket(fileno=descriptors[0]) as pipe:
@@ -54,15 +55,6 @@ def preload(setup: dict[str, Any]) -> None:
             if isolated:
                 raise
     gc.freeze()  # or each child's collector would touch, and so copy, every page
-
-
-def reap(group: int) -> int:
-    """Wait until none of the group is left. Gives its leader's exit code."""
-    code = os.waitstatus_to_exitcode(os.waitpid(group, 0)[1])
-    with suppress(ChildProcessError):
-        while True:
-            os.waitpid(-group, 0)
-    return code
 
 
 def serve(setup: dict[str, Any], pipe: socket.socket, uid: int) -> NoReturn:

@@ -36,6 +36,13 @@ def cpu_clock(pid: int) -> float:
     return time.clock_gettime(~pid << 3 | 2)
 
 
+def reap(group: int) -> None:
+    """Wait until this process has no child left in the group."""
+    with suppress(ChildProcessError):
+        while True:
+            os.waitpid(-group, 0)
+
+
 def usage(group: int, main: int, shared: int) -> Usage:
     """`shared` is the memory that each process has from the template, and is not charged for."""
     ticks, memory, running, ended, shielded = 0, 0, False, False, False
