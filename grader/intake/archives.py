@@ -261,11 +261,11 @@ def _tar(data: bytes, budget: Budget) -> tuple[list[Member], Reader]:
 
 
 def _in_another_process(data: bytes, budget: Budget) -> dict[str, bytes]:
-    # -P: a module in the working folder may be a student's. The kit's `grader` is not installed.
+    # In the student's kit, `grader` is not installed.
     start = (
         "import sys; sys.path.append(sys.argv[1]); from grader.intake.isolated import main; main()"
     )
-    arguments = map(str, (Path(__file__).parents[2], budget.size, budget.files))
+    arguments = map(str, (Path(__file__).resolve().parents[2], budget.size, budget.files))
     done = run_capped([sys.executable, "-P", "-c", start, *arguments], data, budget)
     if done.returncode > 0:  # it reports a bad archive in its answer, so this is our installation
         raise GraderFault(f"the archive reader failed: {done.stderr.strip()[-300:]}")

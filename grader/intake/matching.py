@@ -8,10 +8,12 @@ import html
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import PurePath
 
 from msgspec import Struct
 
 from grader.errors import UserError
+from grader.intake.downloads.moodle import of_two_assignments
 from grader.intake.roster import Person, Roster
 from grader.intake.tables import squashed
 from grader.results import Author
@@ -111,6 +113,11 @@ class Matcher:
             )
         downloaded = origin.get("number") == author.id and "group" not in origin
         members = self.groups.get(group_key(author.name)) if downloaded else None
+        # Groups keep their names from one assignment to the next, so they prove nothing.
+        if members and of_two_assignments(
+            origin.get("download", ""), PurePath(self.directory.source).name
+        ):
+            raise UserError(self._foreign(author))
         if members and lms in ("moodle", "brightspace"):
             return Match(tuple(members), group=True)
         if listed == lms and lms in ("moodle", "canvas") and author.id in self.directory.ids:
@@ -144,7 +151,7 @@ class Matcher:
         source = self.directory.source
         found = [match for _, match in matches if match.people]
         wrong = sum(match.other is not None for _, match in matches)
-        # Groups keep their names from one assignment to the next; only the statuses differ.
+        # Groups that the worksheet says have handed in nothing.
         idle = sum(m.group and all(p.submitted is False for p in m.people) for m in found)
         if matches and (
             not found or (wrong > 1 and 10 * wrong > len(found)) or 2 * idle > len(found)

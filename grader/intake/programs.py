@@ -61,11 +61,13 @@ def run_capped(command: list[str], data: bytes, budget: Budget) -> Finished:
             tempfile.TemporaryFile() as given,
             tempfile.TemporaryFile() as out,
             tempfile.TemporaryFile() as errors,
+            # py7zr resolves names against the working folder, even when it writes nothing.
+            tempfile.TemporaryDirectory() as empty,
         ):
             given.write(data)
             given.seek(0)
             child = subprocess.Popen(
-                command, stdin=given, stdout=out, stderr=errors, env=os.environ | utf8
+                command, stdin=given, stdout=out, stderr=errors, cwd=empty, env=os.environ | utf8
             )
             deadline, used = time.monotonic() + WALL_SECONDS, 0.0
             try:

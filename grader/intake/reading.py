@@ -29,7 +29,7 @@ SHAPE = "Give an LMS download, or a folder that holds one folder, archive or fil
 def read_input(path: Path) -> list[Entry]:
     """The hand-ins of an LMS download or of a plain folder, zipped or not."""
     listing = _class_listing(path)
-    if entries := read_download(listing) or _download_inside(path, listing):
+    if entries := read_download(listing, path.resolve().name) or _download_inside(path, listing):
         return entries
     zipped = path.is_file()
     students = by_student(_without_wrapping(listing) if zipped else listing)
@@ -85,7 +85,7 @@ def _download_inside(path: Path, listing: Listing) -> list[Entry]:
         with suppress(
             UserError
         ):  # then it is a student's archive, and unpacking says what is wrong
-            return read_download(list_zip(path / names[0]))
+            return read_download(list_zip(path / names[0]), names[0])
     return []
 
 

@@ -11,7 +11,7 @@ from grader.lms.sheet import Column, Mark, System, as_csv, number_in, with_point
 from grader.results import Submission
 
 FRENCH = {
-    "Upload grading worksheet": "Déposer le formulaire d’évaluation",
+    "Upload grading worksheet": "Déposer un formulaire d’évaluation",
     "Upload multiple feedback files in a zip": "Déposer des fichiers de feedback dans un ZIP",
 }
 

@@ -296,3 +296,15 @@ def test_trap_2_a_folder_named_by_a_number_that_two_people_have_stops_the_run(en
     worksheet = b"Identifier,Full name,ID number\nParticipant 1,Ann,2\nParticipant 2,Bob,3\n"
     with pytest.raises(UserError, match="ambiguous"):
         enrolled({"2/a.py": b""}, worksheet)
+
+
+def test_the_worksheet_of_another_assignment_with_the_same_groups_is_refused(tmp_path):
+    students = classroom(2, pairs=True)
+    worksheets = dict.fromkeys(
+        ["Notes-M1-TP 2--41 (1).csv", "Notes-M1-TP 1-40.csv"], lms.moodle_worksheet(students)
+    )
+    write_folder(tmp_path, worksheets | {"M1-TP 2-41.zip": zipped(lms.moodle_download(students))})
+    entries, (own, other) = read_input(tmp_path / "M1-TP 2-41.zip"), worksheets
+    assert teams(enrol(entries, tmp_path / own, None)) == [["4821", "4822"]]
+    with pytest.raises(UserError, match="another assignment"):
+        enrol(entries, tmp_path / other, None)

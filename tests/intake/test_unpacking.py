@@ -287,3 +287,11 @@ def test_a_link_in_a_7z_is_followed_only_inside_it(tmp_path, target, inside):
     files, findings = unpack({"a.7z": (tmp_path / "a.7z").read_bytes()})
     assert files == ({"a.py": b"1", "b.py": b"1"} if inside else {})
     assert bool(findings.reviews) != inside
+
+
+@pytest.mark.skipif(os.name == "nt", reason="links need a privilege there")
+def test_the_working_folder_has_no_bearing_on_a_7z(tmp_path, monkeypatch):
+    data = seven_zipped(WORK)
+    monkeypatch.chdir(write_folder(tmp_path / "here", {"py7zr.py": b"raise SystemExit(1)"}))
+    (tmp_path / "here/couche.py").symlink_to(tmp_path)
+    assert unpack({"a.7z": data})[0] == WORK

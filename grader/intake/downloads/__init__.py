@@ -3,6 +3,8 @@
 from collections import defaultdict
 from datetime import datetime
 
+from msgspec.structs import replace
+
 from grader.errors import UserError
 from grader.intake.downloads import blackboard, brightspace, canvas, moodle
 from grader.intake.downloads.piece import Piece
@@ -21,7 +23,7 @@ PARSERS = {
 NOT_HAND_INS = (".csv", ".tsv", ".xls", ".xlsx", "index.html")
 
 
-def read_download(listing: Listing) -> list[Entry]:
+def read_download(listing: Listing, name: str = "") -> list[Entry]:
     """Empty when this is no LMS's download."""
     listing = _without_lists(listing)
     while listing:
@@ -31,6 +33,11 @@ def read_download(listing: Listing) -> list[Entry]:
             # Most names, since a student's own file name can look like any system's.
             most = 2 * len({_top(path) for path in pieces}) >= len(tops) + (lms == "canvas")
             if most and (lms != "canvas" or canvas.is_plausible(pieces.values())):
+                if lms == "moodle" and moodle.DOWNLOAD.fullmatch(name):
+                    pieces = {
+                        path: replace(piece, origin=piece.origin | {"download": name})
+                        for path, piece in pieces.items()
+                    }
                 return _entries(lms, pieces, listing)
         if len(tops) > 1:
             break

@@ -14,6 +14,21 @@ NAME = re.compile(
 )
 
 
+# `<course>-<assignment>-<module id>.zip`. The worksheet's name has one more word in front.
+DOWNLOAD = re.compile(r"(?P<course>[^-]+)-.+-(?P<module>[0-9]+)( ?\([0-9]+\))?(\.zip|\.csv)?")
+
+
+def of_two_assignments(download: str, worksheet: str) -> bool:
+    """As far as the two files' names tell, if they are still those that Moodle gave."""
+    ours, theirs = DOWNLOAD.fullmatch(download), DOWNLOAD.fullmatch(worksheet.partition("-")[2])
+    return bool(
+        ours
+        and theirs
+        and ours["course"] == theirs["course"]
+        and ours["module"] != theirs["module"]
+    )
+
+
 def parse(path: str) -> Piece | None:
     found = NAME.fullmatch(path)
     if not found:
