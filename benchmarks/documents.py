@@ -97,9 +97,7 @@ def main() -> int:
         rows = list(csv.DictReader((out / "grades.csv").read_text("utf-8-sig").splitlines()))
     full = sum(all(float(row[part]) == points for part, points in POINTS.items()) for row in rows)
     megabytes = sum(map(len, files.values())) / 1e6
-    print(
-        f"{len(rows)} hand-ins of {megabytes:.1f} MB in {seconds:.1f} s; {full} got all 25 points"
-    )
+    print(f"{len(rows)} hand-ins of {megabytes:.1f} MB in {seconds:.1f} s; {full} got all points")
     return int(full < options.students or seconds > SECONDS_EACH * options.students)
 
 

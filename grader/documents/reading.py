@@ -46,8 +46,12 @@ def read_documents(files: Files, handouts: Files, caps: Caps | None = None) -> D
     """Text that comes from `handouts` is marked as copied, and their pictures are left out."""
     ngrams = handout_ngrams(tuple(handouts.items()))
     given = set(handouts.values())
-    own = {name: data for name, data in sorted(files.items()) if data and data not in given}
-    pictures = {name: Figure(name, own[name], name) for name in own if figures.is_picture(name)}
+    own = {name: data for name, data in sorted(files.items()) if not data or data not in given}
+    pictures = {
+        name: Figure(name, own[name], name)
+        for name in own
+        if own[name] and figures.is_picture(name)
+    }
     documents: list[Document] = []
     placed: list[Figure] = []
     plots: list[Plot] = []

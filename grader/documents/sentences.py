@@ -181,7 +181,7 @@ def paragraphs_of(
             sentences.append(
                 Sentence(piece.text, piece.plain, file, heading, copied, prose, title, lead)
             )
-            if not prose and len(piece.text) < SHORT:
+            if not prose and piece.words and len(piece.text) < SHORT:
                 lead = piece.plain
         if title or (not (item or marked) and len(sentences) == 1 and _is_title(sentences[0])):
             heading, lead = " ".join(sentence.plain for sentence in sentences), ""

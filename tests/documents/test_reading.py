@@ -32,6 +32,18 @@ def test_text_is_read_in_any_usual_encoding(name, encoding):
     assert read_documents({name: data}, {}).prose == {name: SENTENCE}
 
 
+def test_a_latex_comment_ends_at_any_kind_of_line_end():
+    assert read_documents({"a.tex": f"% note\r{SENTENCE}".encode()}, {}).prose == {
+        "a.tex": SENTENCE
+    }
+
+
+def test_a_failed_export_is_damaged_but_an_empty_text_is_only_empty():
+    files = dict.fromkeys(["a.pdf", "a.md", "a.txt", "a.html", "a.png"], b"")
+    documents = read_documents(files | {"b.md": plot(1)}, {"__init__.py": b""})
+    assert [unread.args["file"] for unread in documents.unread] == ["a.pdf", "b.md"]
+
+
 def test_nothing_outside_the_hand_in_is_opened_or_fetched(tmp_path):
     (tmp_path / "secret.tex").write_text(SECRET)
     (tmp_path / "secret.png").write_bytes(plot(1))

@@ -52,9 +52,10 @@ OTHER_PICTURES = Words(r"""
     equation|formule|data ?set\w*\.|donnees\.|initiali[sz]|learning rate|taux d'appr|gradient check
     universit
 """)
-MEASURED_COMPARISON = Topic(
-    v.SIMPLE_PERCEPTRON | Words(r"(?:le|du|au|the) perceptron(?! ?multi)"),
-    v.MEASURE,
+PERCEPTRON = v.SIMPLE_PERCEPTRON | Words(r"(?:le|du|au|the) perceptron(?! ?multi)")
+COMPARISON = Topic(PERCEPTRON, v.MEASURE, reach=0) | Topic(
+    PERCEPTRON,
+    Words(r"mieux|meilleur|superieur|depasse|surpass|bat\b|better|beats?\b|outperform|worse"),
     reach=0,
 )
 
@@ -73,8 +74,8 @@ def find_figures(documents: Documents, work: Work) -> Gallery:
 
 
 def written_comparison(work: Work) -> Passage | None:
-    """The simple perceptron's score, given in a report on the multilayer one."""
-    return MEASURED_COMPARISON.passage_in(work.outside("introduction"))
+    """How the simple perceptron does, said in a report on the multilayer one."""
+    return COMPARISON.passage_in(work.outside("introduction"))
 
 
 EARLIER = v.SIMPLE_PERCEPTRON | Words(r"""

@@ -2,9 +2,8 @@
 
 import re
 
-from grader.documents.formats.text import blocks_of_text
+from grader.documents.formats.text import blocks_of_text, text_of
 from grader.documents.model import Block
-from grader.text import decode
 
 # `tokenize` is twenty times slower, and gives up at the first bad indent.
 TOKEN = re.compile(
@@ -16,7 +15,7 @@ TOKEN = re.compile(
 
 
 def read_code(data: bytes) -> list[Block]:
-    return blocks_of_code(decode(data))
+    return blocks_of_code(text_of(data))
 
 
 def blocks_of_code(source: str) -> list[Block]:

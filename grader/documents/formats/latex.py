@@ -6,10 +6,9 @@ from typing import Any
 
 from pylatexenc import latex2text, latexwalker, macrospec
 
-from grader.documents.formats.text import unwrap
+from grader.documents.formats.text import text_of, unwrap
 from grader.documents.formats.web import is_title
 from grader.documents.model import BOLD, Block
-from grader.text import decode
 
 LEVELS = {"part": 1, "chapter": 1, "section": 2, "subsection": 3, "subsubsection": 4}
 LEVELS |= {"paragraph": 5, "subparagraph": 6}
@@ -26,7 +25,7 @@ ARGUMENTS = {
 
 
 def read_latex(data: bytes) -> list[Block]:
-    source = re.sub("[\x01-\x03\r]", "", decode(data))
+    source = re.sub("[\x01-\x03]", "", text_of(data))
     source = source.partition(r"\begin{document}")[2] or source
     source = LISTING.sub("\n\n", source.partition(r"\end{document}")[0])
     grammar, converter = _converter()

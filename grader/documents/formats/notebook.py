@@ -6,14 +6,14 @@ from typing import Any
 
 from grader.documents.figures import MAX_CODE
 from grader.documents.formats.code import blocks_of_code
+from grader.documents.formats.text import text_of
 from grader.documents.formats.web import blocks_of_markdown, from_base64
 from grader.documents.model import Block
-from grader.text import decode
 
 
 def read_notebook(data: bytes) -> list[Block]:
     # Read as plain JSON: nbformat's validation is slow, and cell ids do not matter here.
-    notebook = json.loads(decode(data), strict=False)
+    notebook = json.loads(text_of(data), strict=False)
     cells = notebook["cells"] if "cells" in notebook else notebook["worksheets"][0]["cells"]
     return [block for cell in cells for block in _blocks_of_cell(cell)]
 

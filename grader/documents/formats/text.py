@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from grader.documents.model import BOLD, Block
+from grader.documents.model import BOLD, Block, Unreadable
 from grader.text import decode
 
 ITEM = re.compile(
@@ -20,8 +20,16 @@ LOG_LINES = 40
 NARROWEST_WRAP = 50
 
 
+def text_of(data: bytes) -> str:
+    """With one kind of line end. Bytes that are no text must not pass for an empty report."""
+    text = decode(data)
+    if not text and data.strip(b"\xef\xbb\xbf\xff\xfe"):
+        raise Unreadable("damaged")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
 def read_text(data: bytes) -> list[Block]:
-    return [] if b"\0\0\0" in data[:4096] else blocks_of_text(decode(data))
+    return blocks_of_text(text_of(data))
 
 
 def blocks_of_text(text: str) -> list[Block]:

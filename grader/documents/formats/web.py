@@ -10,9 +10,8 @@ from urllib.parse import unquote_to_bytes
 
 from lxml import etree
 
-from grader.documents.formats.text import unwrap
+from grader.documents.formats.text import text_of, unwrap
 from grader.documents.model import BOLD, Block, Unreadable
-from grader.text import decode
 
 HEADINGS = {f"h{level}": level for level in range(1, 7)}
 BLOCKS = {*HEADINGS, "p", "div", "li", "dt", "dd", "tr", "blockquote", "section", "article"}
@@ -25,11 +24,11 @@ TIGHT_HEADING = re.compile(r"^(#{1,6})(?=[^\W_])", re.MULTILINE)
 
 
 def read_markdown(data: bytes) -> list[Block]:
-    return blocks_of_markdown(decode(data))
+    return blocks_of_markdown(text_of(data))
 
 
 def read_html(data: bytes) -> list[Block]:
-    root = _parse(decode(data))
+    root = _parse(text_of(data))
     # Students pack the page of their self-check with their work.
     if root.xpath("//meta[@name='generator'][starts-with(@content, 'mlp-grader')]"):
         return []
