@@ -6,8 +6,10 @@ such a submission cheap, and saves the budget for the checks that call something
 
 from collections import Counter
 
-SHARES = (1, 1 / 5, 1 / 20, 1 / 20, 1 / 20, 1 / 20, 1 / 50)
+SHARES = (1, 1 / 5, 1 / 20, 1 / 50)
 """Of the full limit, by the number of times that the same function has overrun."""
+OTHERS_SHARES = (1, 1, 1 / 2, 1 / 2, 1 / 4)
+"""For any function, by the number that have overrun: they are likely to lead to the same loop."""
 FLOOR = 0.1
 MARGIN = 4
 """A function keeps this many times the longest that it has taken to succeed."""
@@ -20,9 +22,9 @@ class Allowance:
         self._longest: dict[str, float] = {}
 
     def limit(self, label: str, full: float) -> float:
-        share = SHARES[min(self._overruns[label], len(SHARES) - 1)]
-        if len(self._overruns) >= 2:  # several functions are likely to lead to the same loop
-            share = min(share, 1 / 2)
+        share = min(
+            SHARES[: self._overruns[label] + 1][-1], OTHERS_SHARES[: len(self._overruns) + 1][-1]
+        )
         return min(full, max(full * share, FLOOR, MARGIN * self._longest.get(label, 0.0)))
 
     def forgive(self, label: str) -> None:

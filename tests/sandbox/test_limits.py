@@ -216,8 +216,8 @@ def test_a_hand_in_that_loops_in_a_hundred_checks_costs_under_a_minute():
     for check in range(100):
         label = f"method {check % 6}"
         allowance.charge(label, allowance.limit(label, defaults.cpu), overran=True)
-    assert defaults.budget - allowance.left < 45
-    assert allowance.limit("another", defaults.cpu) >= 2.5
+    assert defaults.budget - allowance.left < 35
+    assert allowance.limit("another", defaults.cpu) >= 1.25
 
 
 def test_a_method_that_sometimes_loops_keeps_the_time_that_it_needs_otherwise():
