@@ -1,0 +1,271 @@
+"""Recognises a layer and a network that work, but not under the sheet's names or conventions.
+
+A class is tried on shapes that are all different, so that at most one reading of it can work. A
+mistake makes none work, or still accepts the sheet's input: either way it is left as it is.
+"""
+
+import inspect
+import re
+from functools import partial
+
+import numpy as np
+from arguments import SHEET, Arguments, plain
+from interface import LAYER, NETWORK, attempt, namespace
+from views import KEPT, Layer, Network
+
+INPUTS, NEURONS, OUTPUTS, SAMPLES = 3, 4, 2, 5
+SIZES = [INPUTS, NEURONS, OUTPUTS]
+X = np.linspace(-1, 1, SAMPLES * INPUTS).reshape(SAMPLES, INPUTS)
+Y = (np.arange(SAMPLES * OUTPUTS).reshape(SAMPLES, OUTPUTS) % 3 == 0) * 1.0
+
+NEVER_TRIED = re.compile(r"^_|plot|show|draw|save|load|print|affich|trace|visual|sauv|charg|reset")
+# Only to choose among methods that all behave as the missing one should.
+HINTS = {
+    "forward": r"forward|avant|propag",
+    "backward": r"back|retro|arriere",
+    "predict": r"predi",
+    "train_epoch": r"epo|step|etape",
+    "fit": r"fit|train|entrain|appr",
+    "compute_loss": r"loss|perte|cou?s?t|mse|err",
+    "compute_accuracy": r"acc|preci|exact|score",
+}
+
+
+def has_shape(value, *shape):
+    return isinstance(value, np.ndarray) and value.shape == shape
+
+
+def only(names, hint="$^"):
+    hinted = [name for name in names if re.search(hint, plain(name))] or names
+    return hinted[0] if len(hinted) == 1 else None
+
+
+class Reading:
+    """What one of the student's classes stands for, found member by member."""
+
+    view = None
+    sizes = ()
+
+    def __init__(self, cls, habits=None):
+        self.cls = cls
+        self.kind = self.view.kind
+        self.habits = {"transposed": [], **(habits or {})}
+        self.names = {}
+        self.methods = [key.partition(".")[2] for key in SHEET if key.startswith(self.kind + ".")]
+
+    def new(self, turn=(), **names):
+        habits = self.habits | {"transposed": [*self.habits["transposed"], *turn]}
+        made = self.view.build(self.cls, habits, *self.sizes, learning_rate=0.5)
+        vars(made)["names"] = self.names | names
+        return made
+
+    def find(self, ours, behaves, turns=((),)):
+        """Settle which method plays the part of `ours`, and whether its arrays are transposed."""
+        others = [
+            name
+            for name in dir(self.cls)
+            if name not in (*self.methods, *self.names.values())
+            and not NEVER_TRIED.search(plain(name))
+            and inspect.isfunction(getattr(self.cls, name))
+            and self._takes(name, ours)
+        ]
+        # Under the sheet's names, a missing `predict` is missing work and not another name.
+        spare = ["__call__", self.names.get("forward", "__call__")][ours == "predict"]
+        for names in [[ours]] if hasattr(self.cls, ours) else [others, [spare]]:
+            for turn in turns:
+                working = [n for n in names if attempt(behaves, self.new(turn, **{ours: n}))]
+                if name := only(working, HINTS[ours]) or only(self._by_calls(ours, working)):
+                    self.names |= {ours: name} if name != ours else {}
+                    self.habits["transposed"] += turn
+                    return True
+        return False
+
+    def _by_calls(self, ours, names):
+        """A network's `forward` is what `predict` calls. Else a method outranks its helpers."""
+        called = {n for name in names for n in getattr(self.cls, name).__code__.co_names}
+        innermost = (self.kind, ours) == ("network", "forward")
+        return [name for name in names if (name in called) == innermost]
+
+    def _takes(self, name, ours):
+        method = getattr(self.cls, name)
+        arguments, as_fit = (
+            Arguments(method, f"{self.kind}.{ours}"),
+            Arguments(method, "network.fit"),
+        )
+        return arguments.fits and ("epochs" in as_fit.names) == (ours == "fit")
+
+    def find_attribute(self, ours, instance, holds):
+        if not hasattr(instance.inner, ours):
+            values = getattr(instance.inner, "__dict__", {})
+            if name := only(
+                [name for name, value in values.items() if attempt(holds, name, value)]
+            ):
+                self.names[ours] = name
+
+    def signatures(self):
+        functions = {self.kind: self.cls} | {
+            f"{self.kind}.{ours}": getattr(self.cls, self.names.get(ours, ours), None)
+            for ours in self.methods
+        }
+        found = {key: attempt(Arguments, each, key) for key, each in functions.items()}
+        return {key.partition(".")[2]: each for key, each in found.items() if each and each.differs}
+
+    def lacking(self, *attributes):
+        inner = self.new().inner
+        wanted = (*self.methods, *attributes)
+        return [ours for ours in wanted if not hasattr(inner, self.names.get(ours, ours))]
+
+
+class LayerReading(Reading):
+    view, sizes, essential = Layer, (INPUTS, NEURONS), ("weights", "bias")
+
+    @classmethod
+    def of(cls, theirs):
+        for swapped in (False, True):
+            reading = cls(theirs, {"sizes_swapped": swapped})
+            if attempt(reading.read):
+                return reading
+        return cls(theirs)
+
+    def read(self):
+        def gives_outputs(layer):
+            return has_shape(layer.forward(X.T), NEURONS, SAMPLES)
+
+        if not self.find("forward", gives_outputs, [(), ("forward", "backward", *KEPT)]):
+            return False
+        self.find_attribute("weights", self.new(), partial(self._acts, INPUTS * NEURONS))
+        self.find_attribute("bias", self.new(), partial(self._acts, NEURONS))
+        layer = self.new()
+        if np.size(layer.bias) != NEURONS:
+            return False
+        self.habits["transposed"] += ["weights"] * has_shape(layer.weights, INPUTS, NEURONS)
+        self.habits["transposed"] += ["bias"] * has_shape(layer.bias, 1, NEURONS)
+        self.habits["flat_bias"] = has_shape(layer.bias, NEURONS)
+        attempt(self._find_kept)
+        if not hasattr(self.cls, "backward"):
+            self.find("backward", self._propagates)
+        return True
+
+    def _acts(self, size, name, value):
+        """Whether the output depends on this array: a buffer for its gradient has its shape too."""
+        layer = self.new()
+        before = np.array(layer.forward(X.T))
+        setattr(layer.inner, name, getattr(layer.inner, name) + 1.0)
+        return value.size == size and not np.allclose(before, layer.forward(X.T))
+
+    def _find_kept(self):
+        layer = self.new()
+        a = layer.forward(X.T)
+        for ours, kept in zip(KEPT, (X.T, layer.weights @ X.T + layer.bias, a), strict=True):
+
+            def holds(_, value, kept=layer.stored(ours, kept)):  # noqa: B008
+                return value.shape == kept.shape and np.allclose(value, kept, atol=1e-5)
+
+            self.find_attribute(ours, layer, holds)
+
+    @staticmethod
+    def _propagates(layer):
+        return has_shape(layer.backward(layer.forward(X.T)), INPUTS, SAMPLES)
+
+
+class NetworkReading(Reading):
+    view, sizes, essential = Network, (SIZES,), ("couches",)
+
+    @classmethod
+    def of(cls, theirs):
+        reading = cls(theirs)
+        attempt(reading.read)
+        return reading
+
+    def read(self):
+        network = self.new()
+        self.find_attribute("couches", network, self._is_layers)
+        self.find_attribute("history", network, lambda _, value: value["loss"] == [])
+        for ours in ("forward", "predict"):
+            # A method that takes the sheet's input keeps to the sheet, whatever it gives back.
+            if not hasattr(self.cls, ours) or attempt(getattr(network, ours), X) is None:
+                gives = partial(self._gives_outputs, ours)
+                self.find(ours, gives, [(), (ours,)])
+        columns = bool(self.habits["transposed"])
+        for ours in ("fit", "train_epoch", "backward"):
+            if columns or not hasattr(self.cls, ours):
+                turns = [(ours,), ()] if columns else [()]
+                self.find(ours, partial(self._learns, ours), turns)
+        for ours, perfect in (("compute_loss", 0), ("compute_accuracy", 1)):
+            if not hasattr(self.cls, ours):
+                self.find(ours, partial(self._measures, ours, perfect))
+            self.habits["transposed"] += [ours] * ("backward" in self.habits["transposed"])
+
+    @staticmethod
+    def _is_layers(_, value):
+        return len(value) == len(SIZES) - 1 and all(hasattr(each, "__dict__") for each in value)
+
+    @staticmethod
+    def _gives_outputs(ours, network):
+        outputs = getattr(network, ours)(X)
+        return has_shape(outputs, SAMPLES, OUTPUTS) and np.any(outputs % 1)
+
+    @staticmethod
+    def _learns(ours, network):
+        if ours == "backward":
+            before = np.array(network.forward(X))
+            network.backward(X, Y, before.copy())
+        else:
+            before = np.array(network.forward(X))
+            network.forward(X[:1])  # a method that needs a forward pass first is `backward`
+            getattr(network, ours)(
+                X, Y, **({"epochs": 1, "verbose": False} if ours == "fit" else {})
+            )
+        return not np.allclose(before, network.forward(X))
+
+    @staticmethod
+    def _measures(ours, perfect, network):
+        right, wrong = (float(getattr(network, ours)(Y, each)) for each in (Y, 1 - Y))
+        return abs(right - perfect) < 1e-6 and (wrong > right) != perfect
+
+
+def _stands_in(kind, candidates, used=None):
+    """The one candidate that works as a layer or as a network, with its file and name."""
+    found = []
+    for place in candidates:
+        cls = attempt(namespace.load, *place)
+        arguments = inspect.isclass(cls) and attempt(Arguments, cls, kind.view.kind)
+        if arguments and arguments.fits:
+            reading = kind.of(cls)
+            lacking = attempt(reading.lacking, *reading.essential)
+            if lacking is not None and not {"forward", *reading.essential} & {*lacking}:
+                found.append((place, reading))
+    classes = {reading.cls for _, reading in found}
+    found = [(p, r) for p, r in found if r.cls is used] or [
+        (p, r) for p, r in found if not classes & set(r.cls.__mro__[1:])
+    ]
+    return found[0] if len(found) == 1 else (None, None)
+
+
+def differences(wanting, candidates):
+    """The adapter's answer to `recognise`."""
+    report = {"names": {}, "members": {}, "conventions": {}, "changes": [], "lacking": []}
+    habits, used = {}, None
+    for name, kind in ((NETWORK, NetworkReading), (LAYER, LayerReading)):
+        place, reading = _stands_in(kind, candidates, used) if name in wanting else (None, None)
+        if place:
+            report["names"][name] = list(place)
+            report["changes"].append(f"{name} → {place[1]}")
+        elif cls := attempt(namespace.renamed, name):
+            reading = kind.of(cls)
+        else:
+            continue
+        used = attempt(lambda reading=reading: type(reading.new().couches[0].inner))
+        lacking = attempt(reading.lacking, *reading.essential) or ()
+        report["lacking"] += [f"{name}.{member}" for member in lacking]
+        report["members"] |= {name: reading.names} if reading.names else {}
+        report["changes"] += [f"{name}.{ours} → {its}" for ours, its in reading.names.items()]
+        departures = [f"{name}{'.' * bool(m)}{m}{a}" for m, a in reading.signatures().items()]
+        departures += [f"{name}.{member} → ᵀ" for member in reading.habits["transposed"]]
+        departures += [f"{name}(n_neurons, n_input)"] * reading.habits.get("sizes_swapped", False)
+        departures += [f"{name}.bias → (n,)"] * reading.habits.get("flat_bias", False)
+        report["changes"] += departures
+        habits[name] = reading.habits
+        if departures:
+            report["conventions"] = habits
+    return report
