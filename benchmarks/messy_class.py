@@ -76,8 +76,8 @@ def messy_class(size: int, seed: int = 0) -> Iterator[Student]:
             files |= packaging.wrapped(forms.handed_in(other), "b")
         if doubt == "no-code":
             files = {"RAPPORT.md": b"# Introduction\n"}
-        upload = rng.choice(list(packaging.FORMS.values()))(files)
-        yield Student(f"student-{number:03}", work, upload, doubt)
+        pack: Any = rng.choice(list(packaging.FORMS.values()))
+        yield Student(f"student-{number:03}", work, pack(files), doubt)
 
 
 def tally(size: int, grade: Callable[[Files], Result], seed: int = 0) -> Tally:
