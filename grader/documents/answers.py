@@ -37,7 +37,7 @@ def answers_in(sentences: Sequence[Sentence], questions: Sequence[Question]) -> 
     """The answers that stand under their question or its number, by number."""
     found: dict[str, Passage] = {}
     for candidates, following in _prompts(sentences, questions):
-        replies = [sentence for sentence in following[:REACH] if _may_answer(sentence)]
+        replies = [s for rank, s in enumerate(following[:REACH]) if _may_answer(s, rank)]
         text = " ".join(reply.plain for reply in replies)
         # A bare "2." may be the second question of any exercise.
         question = max(candidates, key=lambda candidate: len(candidate.answer.found_in(text)))
@@ -49,12 +49,12 @@ def answers_in(sentences: Sequence[Sentence], questions: Sequence[Question]) -> 
     return found
 
 
-def _may_answer(sentence: Sentence) -> bool:
-    """Under its question, a few words are enough. A list of keywords still is not."""
+def _may_answer(sentence: Sentence, rank: int) -> bool:
+    """Just under its question, a few words are enough. A list of keywords still is not."""
     if sentence.prose or sentence.copied or sentence.title:
         return sentence.prose
     few = len(sentence.plain.split()) <= 9 and len(SEPARATOR.split(sentence.plain)) <= 3
-    return few and not is_filler(sentence.plain)
+    return few and (rank < 2 or sentence.item) and not is_filler(sentence.plain)
 
 
 def _prompts(

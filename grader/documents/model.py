@@ -48,6 +48,8 @@ class Sentence(Record, frozen=True):
     """It is in a line that the format marks as a heading."""
     lead: str = ""
     """The few words that lead to it, such as a table's header or "XOR:", in plain form."""
+    item: bool = False
+    """It is behind a bullet, or in a row of a table."""
 
 
 class Paragraph(Record, frozen=True):
@@ -55,8 +57,6 @@ class Paragraph(Record, frozen=True):
     sentences: tuple[Sentence, ...]
     level: int = 0
     """From 1 for a heading that the format marks as one; else 0."""
-    item: bool = False
-    """It is behind a bullet, or is a row of a table."""
 
 
 class Document(Record, frozen=True):

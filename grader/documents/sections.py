@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from grader.documents.model import BOLD, Document, Paragraph, Sentence
 from grader.documents.topics import Words
 
@@ -60,7 +62,7 @@ class Outline:
         for report in reports[:-1]:
             # A table of contents: what follows its last line is not that section.
             *listed, _ = [*report.sections.values()] or [[]]
-            written = any(s.prose and s.text.endswith(".") for part in listed for s in part)
+            written = any(s.prose and not s.item for part in listed for s in part)
             if len(listed) >= 2 and not written:
                 report.sections.clear()
         return reports
@@ -108,7 +110,7 @@ class Outline:
         pieces = _pieces(title)
         if names := _names(self.sections, pieces, whole):
             return heading._replace(names=names)
-        if paragraph.item:
+        if first.item:
             return None
         if level != RUN_IN and _names({ASIDE: self.asides}, pieces[:1], whole):
             return heading._replace(names=(ASIDE,))
@@ -171,7 +173,10 @@ def _report(file: str, lines: list[tuple[Paragraph, Heading | None]], order: lis
                 stack = _enter(stack, heading._replace(names=names, loose=heading.loose or inside))
         report.sentences += paragraph.sentences
         for name in _open_sections(stack):
-            report.sections.setdefault(name, []).extend(paragraph.sentences)
+            # A heading's subtitle is not the section's content.
+            is_title = heading and name in heading.names and heading.depth[0] < RUN_IN
+            sentences = (replace(s, prose=False) if is_title else s for s in paragraph.sentences)
+            report.sections.setdefault(name, []).extend(sentences)
     return report
 
 

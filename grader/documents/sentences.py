@@ -12,7 +12,7 @@ from grader.text import fold
 END = re.compile(
     r"(?<!\b[A-Za-z])(?<!\b[Ff]ig)(?<!\b[Cc]f)(?<!\bvs)(?<!\b[Ee]x)(?<!\bal)(?<!\benv)"
     r"(?<!^\d)(?<!^\d\.\d)(?<!^\d\.\d\.\d)(?<!^Q\d)\.[\"”»)]?\s+"
-    r"|[?!…](?:\s?[\"”»)])?\s+"
+    r"|[?!…](?:\s?[\"”»)])?\s+|(?<=[a-z]{3})\) (?=[A-ZÀ-Ý][a-zé'’])"
 )
 BULLET = re.compile(r"(?:[-*+–—>]\s|[•◦▪▫‣●○■·\uf000-\uf8ff|])\s*")
 # Old LaTeX fonts set an accent beside its letter.
@@ -41,8 +41,13 @@ LINK = re.compile(
     )\b|[=→⇒≈<>]""",
     re.VERBOSE,
 )
+# No sentence has "the of" or "les avec". Words in random order often do.
+ARTICLE = re.compile(
+    r"\b(?:the|les?|la|du) (?=((?:the|of|and|is|to|in|with|we|les?|la|du|des?|et|est|avec|une?) )?)"
+)
 NUMBER = re.compile(r"(?<![a-z\d.])\d+(?:[.,]\d+)?(?![a-z]{2}|d\b)")
-LEADING_NUMBER = re.compile(r"^\W{0,3}(?:q ?)?\d[\d.]*\W*")
+MEASUREMENT = re.compile(r"\d ?%|\b[01][.,]\d\d|\d/\d")
+LEADING_NUMBER = re.compile(r"^[(*]{0,2}(?:q ?)?\d{1,2}(?:\.\d){0,2}[).:/]? [-–—: ]*")
 SEPARATOR = re.compile(r"[,;/|·•]| - | et | and ")
 CODE = re.compile(r"^(?:def|class|import|from \S+ import|return|print ?\(|self\.|plt\.|pip |\$ )")
 PLACEHOLDER = re.compile(
@@ -139,7 +144,7 @@ def is_prose(text: str) -> bool:
         return False
     text = LEADING_NUMBER.sub("", text)
     words = words_of(text)
-    if not words or len(set(words)) < min(0.4 * len(words), 20):
+    if len(set(words)) < min(0.4 * len(words), 20):
         return False
     numbers, links = len(NUMBER.findall(text)), len(LINK.findall(text))
     grammar = len(GRAMMAR.findall(text))
@@ -149,12 +154,14 @@ def is_prose(text: str) -> bool:
     if len(pieces) >= 4 and len(words) < 3.5 * len(pieces) and links + numbers < len(pieces) / 4:
         return False
     if numbers:
-        return len(words) + numbers >= 3
+        if MEASUREMENT.search(text):  # "Accuracy: 96 %", or a row of a table
+            return len(words) + numbers >= 2
+        return bool(words) and len(words) + numbers >= 3
     # Without a full stop or a link, a line of nouns is a title.
     closed = text.endswith((".", "!", ";")) or ":" in text[:-1]
     if links:
         return len(words) >= (3 if closed else 5)
-    labelled = text.endswith(".") and ":" in text
+    labelled = bool(GRAMMAR.search(text.partition(":")[2]))
     return grammar > 0 and len(words) >= (4 if labelled else 5 if closed else 10)
 
 
@@ -166,6 +173,8 @@ def paragraphs_of(
     every = [piece for _, pieces in cut for piece in pieces]
     handout = sum(p.copied for p in every) > max(150, 0.6 * sum(p.words for p in every))
     times = Counter(piece.plain for piece in every)
+    followers = ARTICLE.findall(" ".join(piece.plain for piece in every))
+    shuffled = sum(map(bool, followers)) > max(4, len(followers) / 8)
 
     paragraphs = []
     heading = lead = ""
@@ -177,9 +186,9 @@ def paragraphs_of(
             copied = _is_copied(piece, handout)
             # The same sentence pasted under each heading says nothing under any.
             pasted = piece.words > 5 and times[piece.plain] >= PASTED
-            prose = not (title or pasted or copied) and is_prose(piece.plain)
+            prose = not (title or pasted or copied or shuffled) and is_prose(piece.plain)
             sentences.append(
-                Sentence(piece.text, piece.plain, file, heading, copied, prose, title, lead)
+                Sentence(piece.text, piece.plain, file, heading, copied, prose, title, lead, item)
             )
             if not prose and piece.words and len(piece.text) < SHORT:
                 lead = piece.plain
@@ -189,7 +198,7 @@ def paragraphs_of(
         elif sentences[-1].prose and sentences[-1].text.endswith(".") and not item:
             lead = ""
         text = " ".join(piece.text for piece in pieces)
-        paragraphs.append(Paragraph(text, tuple(sentences), block.level, item))
+        paragraphs.append(Paragraph(text, tuple(sentences), block.level))
     return tuple(paragraphs), handout
 
 
@@ -202,8 +211,10 @@ class _Piece(NamedTuple):
 
 def _is_copied(piece: _Piece, in_handout: bool) -> bool:
     share = piece.copied / max(1, piece.words)
+    if in_handout and not piece.words:  # its numbers, which have no hashes
+        return bool(MEASUREMENT.search(piece.plain))
     if in_handout and FORMULA.search(piece.plain):
-        bare = "=" in piece.plain and not GRAMMAR.search(piece.plain)
+        bare = "=" in piece.plain and (piece.words < 3 or not GRAMMAR.search(piece.plain))
         return bare or share >= COPIED_WITH_FORMULA
     return share >= COPIED
 

@@ -70,6 +70,8 @@ class Topic:
     """How many neighbouring sentences may bring details."""
     unless: Words | None = None
     """A sentence with one of these is about something else."""
+    listed: bool = False
+    """Items of a list count too, though they are not sentences: pros and cons are written so."""
     otherwise: "Topic | None" = None
 
     def __or__(self, other: "Topic") -> "Topic":
@@ -77,13 +79,13 @@ class Topic:
 
     def passage_in(self, sentences: Sequence[Sentence]) -> Passage | None:
         """The shortest and then the most detailed passage that covers the topic."""
-        prose = [sentence for sentence in sentences if sentence.prose]
+        prose = [s for s in sentences if s.prose or (self.listed and s.item and not s.copied)]
         headings = {
             h for h in {h for s in prose for h in (s.heading, s.lead)} if self.subject.occur_in(h)
         }
         best: tuple[tuple[int, bool, int], list[Sentence]] | None = None
         for index, sentence in enumerate(prose):
-            named = self.subject.occur_in(sentence.plain)
+            named = sentence.prose and self.subject.occur_in(sentence.plain)
             under = sentence.heading in headings or sentence.lead in headings
             if (named or under) and not self._is_off(sentence):
                 passage, details = self._around(prose, index)
@@ -92,7 +94,7 @@ class Topic:
                     best = rank, passage
         if best:
             return Passage.of(best[1])
-        return self.otherwise.passage_in(prose) if self.otherwise else None
+        return self.otherwise.passage_in(sentences) if self.otherwise else None
 
     def _is_off(self, sentence: Sentence) -> bool:
         return self.unless is not None and self.unless.occur_in(sentence.plain)

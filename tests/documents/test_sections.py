@@ -59,7 +59,8 @@ def test_no_arrangement_of_headings_loses_or_invents_a_sentence(lines):
     assert [sentence for report in reports for sentence in report.sentences] == whole.sentences
     for report in reports:
         assert report.sections.keys() <= OUTLINE.sections.keys()
-        assert all(s in report.sentences for part in report.sections.values() for s in part)
+        texts = {sentence.text for sentence in report.sentences}
+        assert all(s.text in texts for part in report.sections.values() for s in part)
 
 
 def test_a_loose_name_heads_a_section_only_if_no_plain_one_does():

@@ -149,7 +149,7 @@ QUESTIONS = (
             +(?:donnees|data)
             phrase suivante|following (?:sentence|statement)
         """),
-        answer=JUDGEMENT,
+        answer=JUDGEMENT | Words("points|parfaitement|perfectly|assez grand|(?:large|big) enough"),
         unprompted=Topic(
             Words(r"""
                 exact\w* .{0,40}(?:donnees|points|exemples|jeu) d'(?:entrain|appr)
@@ -167,7 +167,8 @@ QUESTIONS = (
             (?:resou|resol|solve|learn|appren|arrive).{0,30}xor|architecture minimale
             (?:minimal|minimum|smallest) (?:\w+ )?(?:architecture|network)|plus petit
         """),
-        answer=v.SIZES
+        answer=Words(r"\d ?, ?\d ?, ?1\b")
+        | v.SIZES
         | v.WIDTH
         | v.FAILURE
         | Words(r"""
@@ -210,7 +211,7 @@ QUESTIONS = (
         answer=v.CHANGE
         | v.FAILURE
         | Words(r"""
-            gradient|converg|difficil|hard|epo(?:que|ch)|complex|inutile|useless|reussi|succe
+            appren|learn|sorties|outputs|accuracy|precision|gradient|converg|difficil|hard|epo(?:que|ch)|complex|inutile|useless|reussi|succe
         """)
         | v.OVERFITTING,
         unprompted=Topic(
@@ -230,7 +231,12 @@ QUESTIONS = (
     Question(
         "3.1.4",
         asks=Words(r"initiali[sz]|(?:initial|starting) weights|poids (?:initiaux|de depart)"),
-        answer=START | v.FAILURE | v.SPEED | Words("xavier|glorot|converg|aleatoire|random|minim"),
+        answer=START
+        | v.FAILURE
+        | v.SPEED
+        | Words(
+            "xavier|glorot|converg|aleatoire|random|minim|lancement|runs?\\b|essai|resultat|result"
+        ),
         unprompted=Topic(
             Words(r"""
                 (?:initiali[sz]|init\b|poids|weights|xavier|start).{0,120}

@@ -24,6 +24,7 @@ COMPARED = v.DEPTH | Words(r"""
 """)
 # "With 4 hidden neurons it reaches 100 %" describes one network, and compares none.
 ONE_NETWORK = Words(r"^(?!.*(?:plus|moins|more|fewer|\d.*\d.*\d|er\b)).*(?:suffi|enough)")
+ROW = Words(r"^[\[(]?\d+(?: ?[,-] ?\d+){2,}")  # a line of results for one architecture
 TREND = Words(r"""
     descend|decroi|diminu|baiss|chut|monte|remont|augment|plateau|palier|stabilis|stagn|diverg|ecart
     oscill|se suivent|sui(?:t|vent)\b|proches?\b|coll[ea]|superpos|tombe|aplati|decroch|rejoi
@@ -160,7 +161,8 @@ TOPICS = {
         "architecture-effect": Topic(v.WIDTH | v.DEPTH, v.CHANGE, reach=0, unless=ONE_NETWORK)
         | Topic(COMPARED, v.MEASURE | v.CHANGE | v.FAILURE, at_least=2, unless=ONE_NETWORK)
         | Topic(v.SIZES, v.SIZES, at_least=2, reach=0)
-        | Topic(v.SIZES, v.SIZES, at_least=3, reach=2),
+        | Topic(v.SIZES, v.SIZES, at_least=3, reach=2)
+        | Topic(ROW, ROW, at_least=2),
         "curves": Topic(CURVE, TREND)
         | Topic(
             Words(r"""
@@ -173,7 +175,7 @@ TOPICS = {
     },
     "discussion": {
         "strengths-weaknesses": Topic(GOOD | BAD, TRAITS | v.MULTILAYER | GOOD | BAD, at_least=3)
-        | Topic(GOOD | BAD, TRAITS, at_least=2)
+        | Topic(GOOD | BAD, TRAITS, at_least=2, reach=3, listed=True)
         | Topic(
             Words(r"""
                 en revanche|par contre|mais\b|cependant|toutefois|but\b|however|other hand|yet\b

@@ -123,11 +123,12 @@ SPECIFIC = (
 )
 # Words of praise that stand in for content.
 PRAISE = Words(r"""
-    importante?s?\b|importance|interess|interest|essenti|crucia|fondamenta|fundamental|passionn
+    importante?s?\b|interess|interest|essenti|crucia|fondamenta|fundamental|passionn
     fascin|enrichi|pertinent|satisfaisant|satisf(?:actory|ying)|many (?:things|aspects|ways)
     beaucoup de choses|incontournable|vaste|instructi|insight|valuable
 """)
 VAGUE = Words(r"""
+    importance
     relevant|divers|various|nombreu|numerous|aspects?\b|sujet|topic|subject|notion|concept|element
     role|utile|useful|key\b|cle\b
 """)

@@ -4,6 +4,7 @@ import ctypes
 import io
 import math
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -22,6 +23,8 @@ RENDERED = 320  # pixels
 LINE = re.compile(r"[^\r\n]+")
 BOLD_FONT = re.compile(rb"bold|black|heavy|demi|cmbx|sfbx", re.IGNORECASE)
 CODE_FONT = re.compile(rb"mono|courier|consol|menlo|cmtt|sftt", re.IGNORECASE)
+ACCENTS = {"´": "\u0301", "`": "\u0300", "ˆ": "\u0302", "¨": "\u0308", "¸": "\u0327"}
+LOOSE_ACCENT = re.compile("([´`ˆ¨¸])([aeiouıcAE])")
 PAGE_NUMBER = re.compile(r"\W*(?:page )?\d{1,3}(?: ?(?:/|sur|of) ?\d{1,3})?\W*", re.IGNORECASE)
 
 Box = tuple[float, float, float, float]
@@ -33,6 +36,7 @@ class Line(NamedTuple):
     size: float
     bold: bool
     code: bool
+    left: float
     right: float
     y: float
     page: int
@@ -103,14 +107,22 @@ def _lines(page: Any, number: int) -> Iterator[Line]:
                 fonts.append(name.value)
         _, bottom, right, _ = characters.get_charbox(last, loose=True)
         yield Line(
-            re.sub("[\x02\ufffe]", "", words),  # the hyphen of a word that was cut in two
+            _mended(words),
             round(sorted(sizes)[1] * 2) / 2,
             bool(fonts) and all(BOLD_FONT.search(font) for font in fonts),
             bool(fonts) and all(CODE_FONT.search(font) for font in fonts),
+            characters.get_charbox(first, loose=True)[0],
             right,
             bottom,
             number,
         )
+
+
+def _mended(words: str) -> str:
+    """Join a word that a hyphen cut in two, and put LaTeX's accents on their letters."""
+    words = re.sub("[\x02\ufffe]", "", words)
+    words = LOOSE_ACCENT.sub(lambda found: found[2].replace("ı", "i") + ACCENTS[found[1]], words)
+    return unicodedata.normalize("NFC", words)
 
 
 def _pictures(page: Any) -> tuple[list[Box], list[Box]]:
@@ -157,17 +169,18 @@ def _in_order(page: Any, lines: list[Line], boxes: list[Box]) -> Iterator[Line |
     """Each picture goes before the nearest line that is under it."""
     places: dict[int, list[Box]] = {}
     for box in sorted(boxes, key=lambda box: (-round(box[3]), box[0])):
-        # A caption may be under the picture while the last line of a column beside it is nearer.
-        under = [
-            (box[1] - line.y - 40 * bool(LABEL.match(line.text)), index)
-            for index, line in enumerate(lines)
-            if line.y < box[1] and line.right > box[0]
-        ]
+        under = [(_distance(box, line), n) for n, line in enumerate(lines) if line.y < box[1]]
         places.setdefault(min(under)[1] if under else len(lines), []).append(box)
     for index in range(len(lines) + 1):
         for box in places.get(index, ()):
             yield Block("picture", data=_render(page, box))
         yield from lines[index : index + 1]
+
+
+def _distance(box: Box, line: Line) -> float:
+    """A line of the other column is far away, and a caption is near."""
+    beside = line.right < box[0] or line.left > box[2]
+    return box[1] - line.y + 100 * beside - 40 * bool(LABEL.match(line.text))
 
 
 def _render(page: Any, box: Box) -> bytes:

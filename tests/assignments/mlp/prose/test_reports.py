@@ -2,6 +2,7 @@
 
 import io
 import json
+import random
 import textwrap
 
 import pytest
@@ -51,6 +52,76 @@ its training data.
 """
 
 
+BULLETS = r"""
+## 1️⃣ Introduction
+Ce TP a pour objectif d'implémenter un **perceptron multicouche** afin de
+dépasser les limites du perceptron simple, incapable de résoudre XOR.
+
+### Objectifs
+- Implémenter la rétropropagation
+- Comparer plusieurs architectures
+
+## 2️⃣ Méthodes
+### Architecture
+- **Couche d'entrée** : reçoit les données
+- **Couches cachées** : activation sigmoïde, tanh ou ReLU
+- **Couche de sortie** : sigmoïde
+
+### Rétropropagation
+1. Calcul de l'erreur en sortie : $\delta^{(L)} = (a - y) \odot f'(z)$
+2. Propagation vers les couches précédentes
+3. Mise à jour des poids : `W -= lr * dW`
+
+### Fonction de coût
+**MSE** : $L = \frac{1}{n}\sum (y - \hat y)^2$
+
+## 3️⃣ Résultats
+### XOR
+| Architecture | Accuracy | Loss |
+|---|---|---|
+| [2,2,1] | 75% | 0.13 |
+| [2,4,1] | 100% | 0.01 |
+
+**Observations :**
+- ✅ [2,4,1] converge
+- ❌ [2,2,1] reste bloqué
+
+### Datasets
+**Iris**
+- Accuracy : 96.7%
+
+**Breast Cancer**
+- Accuracy : 97.4%
+
+### Courbes d'apprentissage
+On observe une décroissance rapide puis une stabilisation.
+
+## 4️⃣ Discussion
+### ✅ Avantages
+- Résout les problèmes non linéaires
+- Approximateur universel
+- Flexible
+
+### ❌ Inconvénients
+- Temps de calcul élevé
+- Nombreux hyperparamètres
+- Boîte noire
+
+### Sur-apprentissage
+Il apparaît lorsque le réseau est trop complexe par rapport aux données.
+
+### Régularisation
+- **L2** : pénalise les grands poids
+- **Dropout** : désactive des neurones
+- **Early stopping**
+
+## 5️⃣ Conclusion
+Ce TP nous a permis de comprendre le fonctionnement des réseaux de neurones
+et l'importance de la rétropropagation.
+
+"""
+
+
 def as_comments(text):
     return "import numpy as np\n\n" + textwrap.indent(text, "# ", lambda line: True) + "\nx = 1\n"
 
@@ -68,6 +139,10 @@ def test_each_point_quotes_words_of_the_hand_in():
         quotes = [shown for shown in found.exhibits[name] if isinstance(shown, Quote)]
         assert quotes, name
         assert all(quote.text[:25] in text and quote.file in files for quote in quotes), name
+
+
+def test_a_report_in_bullets_and_tables_earns_its_points():
+    assert judged({"README.md": BULLETS}).report == 15
 
 
 def test_a_terse_but_sound_report_earns_its_points():
@@ -164,6 +239,16 @@ def test_an_outline_alone_earns_nothing():
 def test_a_section_with_nothing_real_under_it_earns_nothing(text):
     assert judged({"r.md": report(sections=dict.fromkeys(FRENCH, text))}).points == (0, 0, 0)
     assert judged({"r.md": report(sections=FRENCH | {"Discussion": text})}).report == 11.4
+
+
+def test_the_words_of_a_report_in_random_order_earn_nothing():
+    def shuffled(line):
+        words = line.split()
+        return line if line.startswith("#") else " ".join(chance.sample(words, len(words)))
+
+    chance = random.Random(0)
+    paragraphs = read_folder(LAB.reference)["REPORT.md"].decode().split("\n\n")
+    assert judged({"REPORT.md": "\n\n".join(map(shuffled, paragraphs))}).report == 0
 
 
 def test_topics_outside_any_section_earn_half():
