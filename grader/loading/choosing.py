@@ -1,12 +1,13 @@
 """Which definition is the work, where a hand-in has several of one name."""
 
 import ast
+import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from grader.loading.outline import Module, spec_of
+from grader.loading.outline import Module, called_name, spec_of
 from grader.loading.progress import (
     DAMAGED,
     attached,
@@ -44,6 +45,8 @@ class Version:
     asked: Sequence[str]
     bases: list[str] = field(default_factory=list)
     """The files of its base classes."""
+    most: float = math.inf
+    """Caps `work`."""
 
     @cached_property
     def shares(self) -> list[float]:
@@ -52,7 +55,7 @@ class Version:
 
     @property
     def work(self) -> float:
-        return sum(self.shares)
+        return min(sum(self.shares), self.most)
 
     @property
     def is_class(self) -> bool:
@@ -60,13 +63,18 @@ class Version:
 
 
 class Chooser:
-    def __init__(self, modules: Mapping[str, Module], preferred: Sequence[str]) -> None:
+    def __init__(
+        self, modules: Mapping[str, Module], names: Sequence[str], preferred: Sequence[str]
+    ) -> None:
+        self.names = names
         self.modules = modules
         self.paths = Paths(modules)
         self.preferred = preferred
         self.chosen: dict[str, Version] = {}
         """By the student's name for it."""
         self.findings = Findings()
+        self._users: list[str] = []
+        """The files of the chosen versions, and of the copies with as good a claim."""
 
     def choose(self, name: str, asked: Sequence[str]) -> Version | None:
         """The version to grade. `asked` are the methods that the student had to write."""
@@ -84,11 +92,12 @@ class Chooser:
         if len(versions) > 1:
             best = self._best(name, versions)
         self.chosen[name] = best
+        self._users.append(best.module.path)
         return best
 
     def _best(self, name: str, versions: list[Version]) -> Version:
         imported = {path: self._source(module, name) for path, module in self.modules.items()}
-        used = {imported[version.module.path] for version in self.chosen.values()}
+        used = {imported[path] for path in self._users}
         from_outside = {source for path, source in imported.items() if source != path}
 
         def evidence(version: Version) -> tuple[float, ...]:
@@ -103,14 +112,32 @@ class Chooser:
 
         versions.sort(key=lambda v: (evidence(v), _recency(v.module.path)), reverse=True)
         best, *others = versions
-        tied = [
-            v for v in others if evidence(v) == evidence(best) and best.work and _differ(v, best)
-        ]
+        equal = [v for v in others[:MAX_VERSIONS] if evidence(v) == evidence(best)]
+        self._users += [version.module.path for version in equal]
+        tied = [version for version in equal if best.work and self._differ(version, best)]
         path, paths = best.module.path, sorted(version.module.path for version in others)
         note = msg("loading.chosen", name=name, file=path, others=paths[:10])
         tie = msg("loading.tie", name=name, file=path, others=[v.module.path for v in tied[:10]])
         self.findings += Findings((note,), (Review(tie),) if tied else ())
         return best
+
+    def _differ(self, one: Version, other: Version) -> bool:
+        """In a method, or in a helper that each has in its own file or folder."""
+        pairs = [(one.methods[n], other.methods[n]) for n in one.methods.keys() & other.methods]
+        ours, theirs = self._helpers(one), self._helpers(other)
+        pairs += [(ours[name], theirs[name]) for name in ours.keys() & theirs]
+        return any(a is not b and essence(a) != essence(b) for a, b in pairs)
+
+    def _helpers(self, version: Version) -> dict[str, ast.AST]:
+        words = set(re.findall(r"(?<![.\w])(\w+)\(", version.module.statements[version.index].text))
+        folder = version.module.path.rpartition("/")[0]
+        beside = [m for path, m in self.modules.items() if path.rpartition("/")[0] == folder]
+        return {
+            name: module.definitions[name][-1][1]
+            for module in (*beside, version.module)
+            for name in words & module.definitions.keys()
+            if name not in self.names
+        }
 
     def _source(self, module: Module, name: str) -> str | None:
         """The file from which a module takes a name."""
@@ -169,13 +196,36 @@ class Chooser:
             return Version(module, name, index, {"": getattr(node, "value", node)}, [""])
         classes = list(lineage(self.modules, *home))
         methods: dict[str, ast.AST] = {}
-        for _, cls in reversed(classes):
+        for _, _, cls in reversed(classes):
             methods |= own_methods(cls)
         methods |= attached(module, name, [i for i in module.writers[name] if index < i < end])
         methods.pop("", None)
+        most = math.inf
         if not set(asked) & methods.keys():
+            # Its methods have other names: it ranks just below a finished class with the right ones.
+            most = len(asked) - 0.25 if asked else most
             asked = [method for method in methods if not method.startswith("__")]
-        return Version(module, name, index, methods, asked, [m.path for m, _ in classes[1:]])
+        return Version(
+            module, name, index, methods, asked, [m.path for m, _, _ in classes[1:]], most
+        )
+
+    def completed(self, version: Version) -> Version:
+        """The subclass that finishes an unfinished class, if there is one."""
+        if all(version.shares) or not version.is_class:
+            return version
+        for name in self._subclasses(version.name)[:MAX_VERSIONS]:
+            found = (self._in_module(each, name, version.asked) for each in self.modules.values())
+            if any(other and other.work > version.work for other in found):
+                return self.choose(name, version.asked) or version
+        return version
+
+    def _subclasses(self, base: str) -> list[str]:
+        return [
+            name
+            for module in self.modules.values()
+            for name, definitions in module.definitions.items()
+            if name != base and base in map(called_name, getattr(definitions[-1][1], "bases", ()))
+        ]
 
     def extensions(self, version: Version) -> list[str]:
         """Other files that attach a method which the class lacks."""
@@ -191,7 +241,8 @@ class Chooser:
 
     def drop_blank(self, name: str) -> None:
         """Forget each untouched copy of a helper, so that a written one is used in its place."""
-        for module in self.modules.values():
+        # A base class is blank on purpose.
+        for module in () if self._subclasses(name) else self.modules.values():
             for index, node in module.definitions.get(name, [])[-MAX_VERSIONS:]:
                 version = self._version(module, name, index, len(module.nodes), node, ())
                 if version.asked and not version.work and index in module.writers.get(name, ()):
@@ -229,11 +280,6 @@ def _recency(path: str) -> tuple[list[int], bool, int, str]:
     """Breaks a tie, without settling it: the highest number, a script, the shortest path."""
     numbers = [int(number) for number in re.findall(r"[0-9]{1,9}", path)]
     return numbers, path.endswith(".py"), -len(path), path
-
-
-def _differ(one: Version, other: Version) -> bool:
-    shared = one.methods.keys() & other.methods.keys()
-    return any(essence(one.methods[name]) != essence(other.methods[name]) for name in shared)
 
 
 def blank_methods(starter: Mapping[str, Module], name: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -14,6 +15,9 @@ Function = ast.FunctionDef | ast.AsyncFunctionDef
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 Import = ast.Import | ast.ImportFrom
 
+_MAX_IMPORTED = 500
+_MAX_WRITTEN = 50
+"""Globals followed into one function. Each of its calls is listed under each of them."""
 _BLOCKS = ("body", "handlers", "cases", "orelse", "finalbody")
 _FILLS = frozenset({"append", "extend", "insert", "update", "add", "setdefault", "register"})
 _ENROLS = re.compile("__init_subclass__|__subclasses__|metaclass")
@@ -43,6 +47,11 @@ class Module:
             for owner, attribute in re.findall(r"\b(\w++)\.(?=(\w+))", cell.text):
                 found.setdefault(owner, set()).add(attribute)
         return found
+
+    def definition_before(self, index: int, name: str) -> tuple[int, ast.stmt] | None:
+        definitions = self.definitions.get(name, [])
+        earlier = bisect_left(definitions, index, key=lambda definition: definition[0])
+        return definitions[earlier - 1] if earlier else None
 
     def drop(self, name: str, index: int) -> None:
         """Act as if that statement did not define that name."""
@@ -140,7 +149,7 @@ def _top_level(body: Iterable[ast.stmt], in_main: bool = False) -> Iterator[tupl
 
 def _split(node: Import) -> Iterator[ast.stmt]:
     """One import for each name, so that a missing one does not take the others with it."""
-    for alias in node.names:
+    for alias in node.names[:_MAX_IMPORTED]:
         if isinstance(node, ast.Import):
             yield ast.copy_location(ast.Import([alias]), node)
         else:
@@ -149,9 +158,11 @@ def _split(node: Import) -> Iterator[ast.stmt]:
 
 def _text(lines: list[bytes], node: ast.stmt) -> str:
     own = lines[first_line(node) - 1 : node.end_lineno]
-    own[-1] = own[-1][: node.end_col_offset]
-    if not hasattr(node, "body") and not isinstance(node, ast.Match):
-        own[0] = own[0][node.col_offset :]
+    start = 0 if hasattr(node, "body") or isinstance(node, ast.Match) else node.col_offset
+    if len(own) == 1:
+        own = [own[0][start : node.end_col_offset]]
+    else:
+        own[0], own[-1] = own[0][start:], own[-1][: node.end_col_offset]
     return b"\n".join(own).decode(errors="replace").lstrip("\f")
 
 
@@ -245,8 +256,9 @@ class _Effects:
             elif name in _FILLS and root_name(call) in self.variables:
                 names.add(root_name(call))
             elif isinstance(call.func, ast.Name) and not depth:
-                names |= self._writes(name, call)
-        return {name for name in names if name in self.variables or name in self.code}
+                return self._writes(name, call) | (names & self.variables)
+        # A class may have come by `import *`, which leaves no trace of its name.
+        return {n for n in names if n in self.variables or n in self.code or n[:1].isupper()}
 
     def _touched(self, node: ast.AST) -> set[str]:
         """Variables that a call may alter: `model.fit(…)`, `train(model)`."""
@@ -280,7 +292,7 @@ class _Effects:
             written.update(*(inner.names for inner in inside if isinstance(inner, ast.Global)))
             if any(called_name(_call(inner) or inner) == "setattr" for inner in inside):
                 written.add("")
-            self._written[name] = written
+            self._written[name] = written if len(written) <= _MAX_WRITTEN else set()
         written = self._written[name]
         if "" in written:  # it attaches something to a class that it is given
             given = {root_name(each) for each in getattr(call, "args", ())}

@@ -15,6 +15,7 @@ MAX_TESTS = 100
 _MAY_ASSERT = re.compile(r"assert|raise|fail")
 _CALLED = re.compile(r"\b(\w++)\s*\(")
 _TEST_NAME = re.compile(r"test|verif|check", re.I)
+_NO_VERDICT = ("NotImplementedError", "SystemExit", "ImportError", "FileNotFoundError")
 _SET_UP = re.compile(r"_|set_?up|tear_?down", re.I)
 
 
@@ -38,10 +39,10 @@ class OwnTest(Struct, frozen=True):
 
 
 def find_tests(program: Program) -> list[OwnTest]:
-    """Those that are named as tests come first. A function that only prints is no test."""
+    """The likeliest come first. A function that only prints is no test."""
     finder = _Finder(program)
     tests = [test for module in program.modules.values() for test in finder.tests(module)]
-    tests.sort(key=lambda test: not _TEST_NAME.search(test.name + test.method))
+    tests.sort(key=lambda t: (t.path not in finder.about, not _TEST_NAME.search(t.name + t.method)))
     return tests[:MAX_TESTS]
 
 
@@ -54,7 +55,7 @@ def _asserts(node: ast.AST, raising_counts: bool) -> bool:
                 return True
             case ast.With([first, *_]) if "raises" in called_name(first.context_expr).lower():
                 return True
-            case ast.Raise(ast.expr() as error) if called_name(error) != "NotImplementedError":
+            case ast.Raise(ast.expr() as error) if called_name(error) not in _NO_VERDICT:
                 if raising_counts or called_name(error) == "AssertionError":
                     return True
     return False
@@ -64,10 +65,12 @@ def _fixture_mark(node: Function) -> ast.expr | None:
     return next((each for each in node.decorator_list if called_name(each) == "fixture"), None)
 
 
-def _stands_alone(node: Function, is_method: bool) -> bool:
+def _stands_alone(node: Function, is_method: bool, has_fixtures: bool) -> bool:
     """Whether it can be called with nothing but what pytest would give it."""
-    required = len(node.args.args) - len(node.args.defaults) - is_method
-    return required <= 0 or node.name.lower().startswith("test")
+    required = node.args.args[is_method : len(node.args.args) - len(node.args.defaults)]
+    if {each.arg for each in required} <= {"tmp_path", "capsys", "monkeypatch"}:
+        return True
+    return node.name.lower().startswith("test") and (has_fixtures or bool(node.decorator_list))
 
 
 class _Finder:
@@ -76,6 +79,11 @@ class _Finder:
         self.graded = {theirs for _, theirs in program.payload["names"].values()}
         methods = (method for methods in program.code.methods.values() for method in methods)
         self.subjects = self.graded.union(methods)
+        self.has_fixtures = any("fixture" in text for text in program.sources.values())
+        self.about = {
+            path for path, text in program.sources.items() if any(n in text for n in self.graded)
+        }
+        """The files that name a graded class."""
         self.helpers: set[str] = set()
         """Functions that assert, and need arguments: calling one is an assertion."""
         self._lines: dict[int, list[str]] = {}
@@ -131,7 +139,7 @@ class _Finder:
             and not _SET_UP.match(node.name)
             and node.name not in self.subjects
             and not _fixture_mark(node)
-            and _stands_alone(node, bool(cls))
+            and _stands_alone(node, bool(cls), self.has_fixtures)
             and self._checks(module, index, node)
             and (
                 bool(_TEST_NAME.search(cls + node.name))
@@ -160,20 +168,21 @@ class _Finder:
             and not isinstance(node, Function | ast.ClassDef)
             and self._checks(module, index, node)
         ]
-        if script:
+        words = (word for cell in module.cells for word in _CALLED.findall(cell.text))
+        if script and (module.path in self.about or not self.subjects.isdisjoint(words)):
             first = module.statements[script[0]]
             yield OwnTest(module.path, tuple(script), first.file, first.line)
 
     def _methods(self, module: Module, index: int, node: ast.ClassDef) -> Iterator[tuple[str, int]]:
         seen = set()
-        named = bool(_TEST_NAME.search(node.name))
-        for home, cls in lineage(self.modules, module, index, node) if named else [(module, node)]:
-            place = next(i for i, each in home.definitions[cls.name] if each is cls)
+        for home, place, cls in lineage(self.modules, module, index, node):
             for name, method in own_methods(cls).items():
                 if name not in seen and self._may_test(node.name, name):
                     seen.add(name)
-                    if self._is_test(home, place, method, node.name):
-                        yield name, (method if cls is node else node).lineno  # type: ignore[attr-defined]
+                    if isinstance(method, Function) and self._is_test(
+                        home, place, method, node.name
+                    ):
+                        yield name, (method if cls is node else node).lineno
 
     def _fixtures(self, module: Module) -> tuple[dict[str, tuple[str, str]], tuple[str, ...]]:
         """Those of each conftest.py, the nearest last, then the file's own."""

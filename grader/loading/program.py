@@ -1,6 +1,7 @@
 """From a hand-in's files to what the sandbox needs to load its code. Nothing is run here."""
 
 import ast
+import gc
 import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
@@ -12,7 +13,7 @@ from grader.assignment import Assignment
 from grader.loading.choosing import Chooser, Version, blank_methods
 from grader.loading.outline import Function, Module, outline, statements_in
 from grader.loading.progress import progress
-from grader.loading.sources import data_files, read_sources
+from grader.loading.sources import Cell, data_files, read_sources
 from grader.loading.tracing import MAX_NOTES, USUAL_IMPORTS, Trace
 from grader.results import Choice, Files, Findings, Message, Review, msg
 from grader.settings.code import Code
@@ -22,7 +23,9 @@ MAX_CANDIDATES = 12
 """Classes tried, where one that the assignment asks for is missing."""
 
 
-class Program(Struct, frozen=True):
+class Program(Struct):
+    """`settle` amends the payload and the graded files with what it finds by running the code."""
+
     payload: dict[str, Any]
     """For the sandbox's `Namespace`."""
     files: Files
@@ -59,7 +62,7 @@ def _left_to_write(
     starter: tuple[tuple[str, bytes], ...], names: tuple[str, ...]
 ) -> Mapping[str, Sequence[str]]:
     cells, _ = read_sources(dict(starter), names)
-    modules = {path: outline(path, each) for path, each in cells.items()}
+    modules = _outlines(cells)
     return {name: blank_methods(modules, name) for name in names}
 
 
@@ -67,11 +70,11 @@ def _find(
     files: Files, code: Code, guest: Files, to_write: Mapping[str, Sequence[str]], choice: Choice
 ) -> Program:
     cells, findings = read_sources(files, code.names)
-    modules = {path: outline(path, each) for path, each in cells.items()}
+    modules = _outlines(cells)
     if files and not modules and not findings.reviews:
         findings = doubt(msg("loading.no-code"))
     members = _mapped_members(choice, code)
-    chooser = Chooser(modules, choice.files)
+    chooser = Chooser(modules, code.names, choice.files)
     for name in code.supplied:
         chooser.drop_blank(name)
     chosen: dict[str, Version] = {}
@@ -80,9 +83,14 @@ def _find(
         asked = to_write.get(name) or code.methods.get(name, ())
         asked = [members.get(name, {}).get(method, method) for method in asked]
         version = chooser.choose(choice.names.get(name, name), asked)
-        if version is None and name not in choice.names and (spelt := _respelt(name, modules)):
-            version = chooser.choose(spelt, asked)
-            findings += doubt(msg("loading.other-interface", changes=[f"{name} → {spelt}"]))
+        if name not in choice.names:
+            if version:
+                version = chooser.completed(version)
+            elif spelt := _respelt(name, modules):
+                version = chooser.choose(spelt, asked)
+            if version and version.name != name:
+                change = f"{name} → {version.name}"
+                findings += doubt(msg("loading.other-interface", changes=[change]))
         if version:
             chosen[name] = version
     homes = chooser.homes()
@@ -95,8 +103,6 @@ def _find(
         for path in (version.module.path, *extensions[name]):
             trace.follow(path, version.name, [*code.methods.get(name, ()), *renamed])
     graded_files = tuple(sorted(trace.files | {version.module.path for version in chosen.values()}))
-    if graded_files:
-        findings += Findings((msg("loading.graded", files=list(graded_files[:20])),))
     findings += chooser.findings + trace.findings + _damage(modules, graded_files)
     findings += _unmet(choice, modules, chosen)
 
@@ -104,7 +110,7 @@ def _find(
         "sources": {cell.file: cell.text for each in cells.values() for cell in each},
         "modules": {path: _described(module) for path, module in modules.items()},
         "names": {name: [v.module.path, v.name] for name, v in chosen.items()},
-        "extensions": extensions,
+        "extensions": [[path, chosen[n].name] for n in chosen for path in extensions[n]],
         "graded": graded,
         "homes": homes,
         "imports": USUAL_IMPORTS | code.imports,
@@ -123,6 +129,17 @@ def _find(
     return Program(
         payload, data, findings, graded_files, sources, modules, code, untouched, candidates, strays
     )
+
+
+def _outlines(cells: Mapping[str, list[Cell]]) -> dict[str, Module]:
+    # Syntax trees hold no cycle, and collecting while they grow makes the time worse than linear.
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return {path: outline(path, each) for path, each in cells.items()}
+    finally:
+        if collecting:
+            gc.enable()
 
 
 def doubt(message: Message) -> Findings:

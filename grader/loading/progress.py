@@ -70,8 +70,8 @@ def attached(module: Module, name: str, indices: Sequence[int]) -> dict[str, ast
             case ast.Assign([ast.Attribute(attr=member)], value) | ast.Expr(
                 ast.Call(ast.Name("setattr"), [_, ast.Constant(str(member)), value])
             ):
-                earlier = [d for i, d in module.definitions.get(root_name(value), ()) if i < index]
-                found[member] = earlier[-1] if earlier else value
+                earlier = module.definition_before(index, root_name(value))
+                found[member] = earlier[1] if earlier else value
             case ast.FunctionDef():
                 found[node.name] = node
     return found
@@ -79,12 +79,12 @@ def attached(module: Module, name: str, indices: Sequence[int]) -> dict[str, ast
 
 def lineage(
     modules: Mapping[str, Module], module: Module, index: int, node: ast.ClassDef
-) -> Iterator[tuple[Module, ast.ClassDef]]:
+) -> Iterator[tuple[Module, int, ast.ClassDef]]:
     """A class, then those of its bases that are in the hand-in."""
     queue, seen = [(module, index, node)], {id(node)}
     while queue and len(seen) <= _MAX_BASES:
         module, index, node = queue.pop(0)
-        yield module, node
+        yield module, index, node
         for base in node.bases[:_MAX_BASES]:
             found = find_class(modules, module, index, called_name(base))
             if found and id(found[2]) not in seen:
@@ -96,9 +96,9 @@ def find_class(
     modules: Mapping[str, Module], module: Module, before: int, name: str
 ) -> tuple[Module, int, ast.ClassDef] | None:
     """The class that `name` most likely means at a place in a module."""
-    for index, node in reversed(module.definitions.get(name, ())):
-        if index < before and isinstance(node, ast.ClassDef):
-            return module, index, node
+    earlier = module.definition_before(before, name)
+    if earlier and isinstance(earlier[1], ast.ClassDef):
+        return module, earlier[0], earlier[1]
     for index in module.writers.get(name, ())[:1]:
         if isinstance(imported := module.nodes[index], ast.ImportFrom):
             name = imported.names[0].name
@@ -110,7 +110,9 @@ def find_class(
 
 
 def essence(node: ast.AST) -> list[str]:
-    """Equal for functions that differ only in comments, layout, annotations and prints."""
+    """Equal for definitions that differ only in comments, layout, annotations and prints."""
+    if isinstance(node, ast.ClassDef):
+        return [part for member in node.body for part in essence(member)]
     try:
         return [
             ast.dump(statement)

@@ -23,12 +23,13 @@ _TOKEN = re.compile(
     r"""|'(?:[^\\'\n]|\\.)*+'?|"(?:[^\\"\n]|\\.)*+"?|\\\n|[][(){}\n]""",
     re.S,
 )
-_INDENT = re.compile(r"^[ \t\xa0]+", re.M)
+_INDENT = re.compile(r"^[ \t]+", re.M)
+_PASTED = {0xA0: " ", 0x202F: " ", 0x200B: "", 0xFEFF: ""}
 _CLAUSE = re.compile(r"\s*(?:else|elif|except|finally)\b")
 _DEFINES = re.compile(r"\s*(?:async\s+)?(def|class)\s+([^\W\d]\w*)")
 _ASSIGNS = re.compile(r"\s*([^\W\d]\w*)\s*=(?!=)")
 _SURE_START = re.compile(r"\s*(?:def|class|import|return|while|assert)\s")
-_PRINTS = re.compile(r"\s*print\s*\(.*\bf[\"'].*\)\s*(?:#.*)?$", re.S)
+_PRINTS = re.compile(r"\s*print\s*\((?>.*?\bf[\"'])", re.S)
 
 
 class Damage(Struct, frozen=True):
@@ -46,7 +47,7 @@ def parse(cell: Cell) -> tuple[ast.Module, str, list[Damage]]:
     for text in dict.fromkeys(texts):
         if text != cell.text and isinstance(tree := _attempt(text), ast.Module):
             return tree, text, []
-    repair = _Repair(cell.file, texts[0])
+    repair = _Repair(cell.file, texts[0].replace("\0", "?"))
     repair.block(0, len(repair.lines), 0, "")
     text = "\n".join(repair.lines)
     if isinstance(tree := _attempt(text), ast.Module):
@@ -55,8 +56,8 @@ def parse(cell: Cell) -> tuple[ast.Module, str, list[Damage]]:
 
 
 def _spaces(text: str, tab: int) -> str:
-    """Tabs, and the no-break spaces of text pasted from a web page, as plain indentation."""
-    return _INDENT.sub(lambda indent: indent[0].replace("\xa0", " ").expandtabs(tab), text)
+    """Tabs, and the invisible characters of text pasted from a web page, as plain spaces."""
+    return _INDENT.sub(lambda indent: indent[0].expandtabs(tab), text.translate(_PASTED))
 
 
 def _attempt(text: str) -> ast.Module | SyntaxError:

@@ -32,9 +32,11 @@ def settle(program: Program, session: Session) -> Findings:
         return Findings()
     code, payload = program.code, program.payload
     findings = _recognise(program, session) if code.adapter else Findings()
+    if program.graded_files:
+        findings = Findings((msg("loading.graded", files=[*program.graded_files[:20]]),)) + findings
     if missing := [name for name in code.names if name not in payload["names"]]:
         findings += doubt(msg("loading.not-found", names=missing))
-    elif program.strays and not payload["members"] and not findings.reviews:
+    elif program.strays and not findings.reviews:
         findings += doubt(msg("loading.work-elsewhere", names=list(program.strays)))
     for name, (_, theirs) in payload["names"].items():
         # A variable may take minutes to compute, so it waits for the check that asks for it.
@@ -54,8 +56,8 @@ def _recognise(program: Program, session: Session) -> Findings:
     wanting = [n for n in code.names if n in program.untouched or n not in payload["names"]]
     try:
         answer = session.student[f"{code.adapter}.recognise"](wanting, program.candidates)
-        found = msgspec.convert(answer, Recognised)
-    except (StudentError, Stopped, msgspec.ValidationError):
+        found = msgspec.json.decode(msgspec.json.encode(answer), type=Recognised)
+    except (StudentError, Stopped, msgspec.MsgspecError, TypeError):
         return Findings()  # the checks will meet the same failure, and show it in its place
     findings = Findings()
     if found.lacking:
@@ -64,9 +66,14 @@ def _recognise(program: Program, session: Session) -> Findings:
         return findings
     for name, (path, theirs) in found.names.items():
         if name in wanting and (path, theirs) in program.candidates:
+            blank = payload["names"].get(name, [None])[0]
             payload["names"][name] = [path, theirs]
+            kept = {*program.graded_files} - {blank} | {p for p, _ in payload["names"].values()}
+            program.graded_files, program.untouched = (
+                tuple(sorted(kept)),
+                program.untouched - {name},
+            )
             payload["graded"][theirs] = path
-            findings += Findings((msg("loading.graded", files=[path]),))
     for name, members in found.members.items():
         if name in payload["names"]:
             payload["members"][name] = members | payload["members"].get(name, {})

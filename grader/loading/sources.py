@@ -17,7 +17,9 @@ MAX_SCRIPT_BYTES = 500_000
 MAX_NOTEBOOK_BYTES = 50_000_000
 """With its outputs. Its code counts as a script's does."""
 MAX_CODE = 2_000_000
-MAX_CELLS = 3_000
+MAX_SCRIPT_LINES = 15_000
+MAX_LINES = 40_000
+"""A `;` or a `{` counts as a line: each can cost the parser as much."""
 MAX_DATA_BYTES = 5_000_000
 """All the data files that the code names, together."""
 
@@ -46,7 +48,7 @@ def read_sources(files: Files, names: Sequence[str]) -> tuple[dict[str, list[Cel
     paths.sort(key=lambda path: (not any(name in files[path] for name in wanted), path))
     modules: dict[str, list[Cell]] = {}
     too_large, damaged = paths[MAX_FILES:], []
-    room = MAX_CODE
+    room, lines_left = MAX_CODE, MAX_LINES
     for path in paths[:MAX_FILES]:
         notebook = path.lower().endswith(".ipynb")
         if len(files[path]) > (MAX_NOTEBOOK_BYTES if notebook else min(room, MAX_SCRIPT_BYTES)):
@@ -56,12 +58,13 @@ def read_sources(files: Files, names: Sequence[str]) -> tuple[dict[str, list[Cel
         if texts is None:
             damaged.append(path)
             continue
+        texts = {number: re.sub(r"\r\n?", "\n", text) for number, text in texts.items()}
         size = sum(map(len, texts.values()))
-        if size > min(room, MAX_SCRIPT_BYTES) or len(texts) > MAX_CELLS:
+        lines = len(texts) + sum(text.count(mark) for text in texts.values() for mark in "\n;{")
+        if size > min(room, MAX_SCRIPT_BYTES) or lines > min(lines_left, MAX_SCRIPT_LINES):
             too_large.append(path)
             continue
-        room -= size
-        texts = {number: re.sub(r"\r\n?", "\n", text) for number, text in texts.items()}
+        room, lines_left = room - size, lines_left - lines
         for module, cell in _notebook(path, texts) if notebook else [(path, Cell(path, texts[0]))]:
             if module == path or module not in files:
                 modules.setdefault(module, []).append(cell)

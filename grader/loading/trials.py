@@ -38,9 +38,9 @@ def try_faults(program: Program, session: Session, module: str, faults: Sequence
         if not pending or stopped == MAX_STOPPED:
             break
         try:
-            answer = session.student["__loading__.tests.run"](
-                msgspec.to_builtins(test), module, pending
-            )
+            run = session.student["__loading__.tests.run"]
+            session.forgive(run)  # one test's endless loop must not shorten the next one's time
+            answer = run(msgspec.to_builtins(test), module, pending)
             status, found = msgspec.convert(answer, tuple[Status, list[str]])
         except (StudentError, Stopped) as error:
             stopped += isinstance(error, Stopped)

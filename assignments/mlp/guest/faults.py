@@ -8,11 +8,7 @@ from contextlib import suppress
 from functools import cache, wraps
 
 import numpy as np
-from arguments import Arguments
-from interface import LAYER, NETWORK, attempt
-from views import Layer
-
-namespace = __namespace__  # noqa: F821
+from interface import LAYER, NETWORK, attempt, namespace
 
 MAX_EPOCHS = 3
 MAX_CALLS = {"forward": 2000, "backward": 100}
@@ -120,9 +116,10 @@ def _network_forward(run, real, network, /, *args, **kwargs):
     if run.meets("network-layer"):
         columns = "forward" in _habits(NETWORK).get("transposed", ())
         values = _first(args, kwargs) if columns else _first(args, kwargs).T
+        rows = "forward" in _habits(LAYER).get("transposed", ())
         with suppress(Exception):
             for layer in network.couches[:-1]:
-                values = Layer(layer, _habits(LAYER)).forward(values)
+                values = layer.forward(values.T).T if rows else layer.forward(values)
         shape = np.shape(output) if columns else np.shape(output)[::-1]
         output = np.resize(values, shape) if columns else np.resize(values, shape).T
     return _misshapen(output) if run.meets("network-shape") else output
@@ -138,6 +135,8 @@ def _training(run, real, /, *args, **kwargs):
 
 
 def _fit(run, real, /, *args, **kwargs):
+    from arguments import Arguments
+
     call = inspect.signature(real).bind(*args, **kwargs)
     call.apply_defaults()
     epochs = Arguments(real, "network.fit").names.get("epochs")

@@ -1,34 +1,12 @@
-"""Recognises a layer and a network that work, but not under the sheet's names or conventions.
+"""The adapter: lets checks reach a layer and a network that have another interface.
 
-A class is tried on shapes that are all different, so that at most one reading of it can work. A
-mistake makes none work, or still accepts the sheet's input: either way it is left as it is.
+Most hand-ins keep to the sheet, so the modules that do the work are imported only when needed.
 """
 
-import inspect
-import re
-from functools import partial
-
 import numpy as np
-from arguments import SHEET, Arguments, plain
-from views import KEPT, Layer, Network
 
 LAYER, NETWORK = "CoucheNeurones", "PerceptronMultiCouches"
-INPUTS, NEURONS, OUTPUTS, SAMPLES = 3, 4, 2, 5
-SIZES = [INPUTS, NEURONS, OUTPUTS]
-X = np.linspace(-1, 1, SAMPLES * INPUTS).reshape(SAMPLES, INPUTS)
-Y = (np.arange(SAMPLES * OUTPUTS).reshape(SAMPLES, OUTPUTS) % 3 == 0) * 1.0
-
-NEVER_TRIED = re.compile(r"^_|plot|show|draw|save|load|print|affich|trace|visual|sauv|charg|reset")
-# Only to choose among methods that all behave as the missing one should.
-HINTS = {
-    "forward": r"forward|avant|propag",
-    "backward": r"back|retro|arriere",
-    "predict": r"predi",
-    "train_epoch": r"epo|step|etape",
-    "fit": r"fit|train|entrain|appr",
-    "compute_loss": r"loss|perte|cou?s?t|mse|err",
-    "compute_accuracy": r"acc|preci|exact|score",
-}
+namespace = __namespace__  # noqa: F821
 
 
 def attempt(function, *args, **kwargs):
@@ -38,249 +16,55 @@ def attempt(function, *args, **kwargs):
         return None
 
 
-def has_shape(value, *shape):
-    return isinstance(value, np.ndarray) and value.shape == shape
+def _parameters(function):
+    code = function.__code__
+    return code.co_varnames[1 : code.co_argcount + code.co_kwonlyargcount]
 
 
-def only(names, hint="$^"):
-    hinted = [name for name in names if re.search(hint, plain(name))] or names
-    return hinted[0] if len(hinted) == 1 else None
-
-
-class Reading:
-    """What one of the student's classes stands for, found member by member."""
-
-    view = None
-    sizes = ()
-
-    def __init__(self, cls, habits=None):
-        self.cls = cls
-        self.kind = self.view.kind
-        self.habits = {"transposed": [], **(habits or {})}
-        self.names = {}
-        self.methods = [key.partition(".")[2] for key in SHEET if key.startswith(self.kind + ".")]
-
-    def new(self, turn=(), **names):
-        habits = self.habits | {"transposed": [*self.habits["transposed"], *turn]}
-        made = self.view.build(self.cls, habits, *self.sizes, learning_rate=0.5)
-        vars(made)["names"] = self.names | names
-        return made
-
-    def find(self, ours, behaves, turns=((),), reuse=False):
-        """Settle which method plays the part of `ours`, and whether its arrays are transposed."""
-        taken = () if reuse else (*self.methods, *self.names.values())
-        others = [
-            name
-            for name in dir(self.cls)
-            if name not in taken
-            and not NEVER_TRIED.search(plain(name))
-            and inspect.isfunction(getattr(self.cls, name))
-            and self._takes(name, ours)
-        ]
-        groups = [[ours]] if hasattr(self.cls, ours) else [others, ["__call__"]]
-        for names in groups:
-            for turn in turns:
-                working = [n for n in names if attempt(behaves, self.new(turn, **{ours: n}))]
-                if name := only(working, HINTS[ours]):
-                    self.names |= {ours: name} if name != ours else {}
-                    self.habits["transposed"] += turn
-                    return True
-        return False
-
-    def _takes(self, name, ours):
-        method = getattr(self.cls, name)
-        arguments, as_fit = (
-            Arguments(method, f"{self.kind}.{ours}"),
-            Arguments(method, "network.fit"),
-        )
-        return arguments.fits and ("epochs" in as_fit.names) == (ours == "fit")
-
-    def find_attribute(self, ours, instance, holds):
-        if not hasattr(instance.inner, ours):
-            values = getattr(instance.inner, "__dict__", {})
-            if name := only(
-                [name for name, value in values.items() if attempt(holds, name, value)]
-            ):
-                self.names[ours] = name
-
-    def signatures(self):
-        functions = {self.kind: self.cls} | {
-            f"{self.kind}.{ours}": getattr(self.cls, self.names.get(ours, ours), None)
-            for ours in self.methods
-        }
-        found = {key: attempt(Arguments, each, key) for key, each in functions.items()}
-        return {key.partition(".")[2]: each for key, each in found.items() if each and each.differs}
-
-    def lacking(self, *attributes):
-        inner = self.new().inner
-        wanted = (*self.methods, *attributes)
-        return [ours for ours in wanted if not hasattr(inner, self.names.get(ours, ours))]
-
-
-class LayerReading(Reading):
-    view, sizes, essential = Layer, (INPUTS, NEURONS), ("weights", "bias")
-
-    @classmethod
-    def of(cls, theirs):
-        for swapped in (False, True):
-            reading = cls(theirs, {"sizes_swapped": swapped})
-            if attempt(reading.read):
-                return reading
-        return cls(theirs)
-
-    def read(self):
-        def gives_outputs(layer):
-            return has_shape(layer.forward(X.T), NEURONS, SAMPLES)
-
-        if not self.find("forward", gives_outputs, [(), ("forward", "backward", *KEPT)]):
-            return False
-        self.find_attribute("weights", self.new(), partial(self._acts, INPUTS * NEURONS))
-        self.find_attribute("bias", self.new(), partial(self._acts, NEURONS))
-        layer = self.new()
-        if np.size(layer.bias) != NEURONS:
-            return False
-        self.habits["transposed"] += ["weights"] * has_shape(layer.weights, INPUTS, NEURONS)
-        self.habits["transposed"] += ["bias"] * has_shape(layer.bias, 1, NEURONS)
-        self.habits["flat_bias"] = has_shape(layer.bias, NEURONS)
-        attempt(self._find_kept)
-        if not hasattr(self.cls, "backward"):
-            self.find("backward", self._propagates)
-        return True
-
-    def _acts(self, size, name, value):
-        """Whether the output depends on this array: a buffer for its gradient has its shape too."""
-        layer = self.new()
-        before = np.array(layer.forward(X.T))
-        setattr(layer.inner, name, getattr(layer.inner, name) + 1.0)
-        return value.size == size and not np.allclose(before, layer.forward(X.T))
-
-    def _find_kept(self):
-        layer = self.new()
-        a = layer.forward(X.T)
-        for ours, kept in zip(KEPT, (X.T, layer.weights @ X.T + layer.bias, a), strict=True):
-
-            def holds(_, value, kept=layer.stored(ours, kept)):  # noqa: B008
-                return value.shape == kept.shape and np.allclose(value, kept, atol=1e-5)
-
-            self.find_attribute(ours, layer, holds)
-
-    @staticmethod
-    def _propagates(layer):
-        return has_shape(layer.backward(layer.forward(X.T)), INPUTS, SAMPLES)
-
-
-class NetworkReading(Reading):
-    view, sizes, essential = Network, (SIZES,), ("couches",)
-
-    @classmethod
-    def of(cls, theirs):
-        reading = cls(theirs)
-        attempt(reading.read)
-        return reading
-
-    def read(self):
-        network = self.new()
-        self.find_attribute("couches", network, self._is_layers)
-        self.find_attribute("history", network, lambda _, value: value["loss"] == [])
-        for ours in ("forward", "predict"):
-            # A method that takes the sheet's input keeps to the sheet, whatever it gives back.
-            if not hasattr(self.cls, ours) or attempt(getattr(network, ours), X) is None:
-                gives = partial(self._gives_outputs, ours)
-                self.find(ours, gives, [(), (ours,)], reuse="forward" in self.names)
-        columns = bool(self.habits["transposed"])
-        for ours in ("backward", "train_epoch", "fit"):
-            if columns or not hasattr(self.cls, ours):
-                turns = [(ours,), ()] if columns else [()]
-                self.find(ours, partial(self._learns, ours), turns)
-        for ours, perfect in (("compute_loss", 0), ("compute_accuracy", 1)):
-            if not hasattr(self.cls, ours):
-                self.find(ours, partial(self._measures, ours, perfect))
-            self.habits["transposed"] += [ours] * ("backward" in self.habits["transposed"])
-
-    @staticmethod
-    def _is_layers(_, value):
-        return len(value) == len(SIZES) - 1 and all(hasattr(each, "__dict__") for each in value)
-
-    @staticmethod
-    def _gives_outputs(ours, network):
-        outputs = getattr(network, ours)(X)
-        return has_shape(outputs, SAMPLES, OUTPUTS) and np.any(outputs % 1)
-
-    @staticmethod
-    def _learns(ours, network):
-        if ours == "backward":
-            before = np.array(network.forward(X))
-            network.backward(X, Y, before.copy())
-        else:
-            before = np.array(network.forward(X))
-            network.forward(X[:1])  # a method that needs a forward pass first is `backward`
-            getattr(network, ours)(
-                X, Y, **({"epochs": 1, "verbose": False} if ours == "fit" else {})
-            )
-        return not np.allclose(before, network.forward(X))
-
-    @staticmethod
-    def _measures(ours, perfect, network):
-        right, wrong = (float(getattr(network, ours)(Y, each)) for each in (Y, 1 - Y))
-        return abs(right - perfect) < 1e-6 and (wrong > right) != perfect
-
-
-def _stands_in(kind, candidates, used=None):
-    """The one candidate that works as a layer or as a network, with its file and name."""
-    found = []
-    for place in candidates:
-        cls = attempt(__namespace__.load, *place)  # noqa: F821
-        arguments = inspect.isclass(cls) and attempt(Arguments, cls, kind.view.kind)
-        if arguments and arguments.fits:
-            reading = kind.of(cls)
-            lacking = attempt(reading.lacking, *reading.essential)
-            if lacking is not None and not {"forward", *reading.essential} & {*lacking}:
-                found.append((place, reading))
-    classes = {reading.cls for _, reading in found}
-    found = [(p, r) for p, r in found if r.cls is used] or [
-        (p, r) for p, r in found if not classes & set(r.cls.__mro__[1:])
-    ]
-    return found[0] if len(found) == 1 else (None, None)
+def _is_as_on_the_sheet():
+    layer = namespace.renamed(LAYER)(3, 4)
+    network = namespace.renamed(NETWORK)([3, 4, 2])
+    signatures = {
+        layer.__init__: "n_input n_neurons activation learning_rate",
+        network.__init__: "architecture learning_rate activation",
+        network.backward: "X y_true y_pred",
+        network.train_epoch: "X y",
+        network.fit: "X y X_val y_val epochs verbose",
+        network.compute_loss: "y_true y_pred",
+        network.compute_accuracy: "y_true y_pred",
+    }
+    simple = (layer.forward, layer.backward, network.forward, network.predict)
+    return (
+        all(" ".join(_parameters(method)) == names for method, names in signatures.items())
+        and all(len(_parameters(method)) == 1 for method in simple)
+        and (layer.weights.shape, layer.bias.shape) == ((4, 3), (4, 1))
+        and layer.forward(np.ones((3, 5))).shape == (4, 5)
+        and network.forward(np.ones((5, 3))).shape == (5, 2)
+        and network.predict(np.ones((5, 3))) is not None
+        and all(hasattr(layer, name) for name in ("last_input", "last_z", "last_activation"))
+        and all(hasattr(network, name) for name in ("couches", "history"))
+    )
 
 
 def recognise(wanting, candidates):
     """What departs from the sheet. `wanting` names the classes that are missing or untouched."""
-    report = {"names": {}, "members": {}, "conventions": {}, "changes": [], "lacking": []}
-    habits, used = {}, None
-    for name, kind in ((NETWORK, NetworkReading), (LAYER, LayerReading)):
-        place, reading = _stands_in(kind, candidates, used) if name in wanting else (None, None)
-        if place:
-            report["names"][name] = list(place)
-            report["changes"].append(f"{name} → {place[1]}")
-        elif cls := attempt(__namespace__.renamed, name):  # noqa: F821
-            reading = kind.of(cls)
-        else:
-            continue
-        used = attempt(lambda reading=reading: type(reading.new().couches[0].inner))
-        lacking = attempt(reading.lacking, *reading.essential) or ()
-        report["lacking"] += [f"{name}.{member}" for member in lacking]
-        report["members"] |= {name: reading.names} if reading.names else {}
-        report["changes"] += [f"{name}.{ours} → {its}" for ours, its in reading.names.items()]
-        departures = [f"{name}{'.' * bool(m)}{m}{a}" for m, a in reading.signatures().items()]
-        departures += [f"{name}.{member} → ᵀ" for member in reading.habits["transposed"]]
-        departures += [f"{name}(n_neurons, n_input)"] * reading.habits.get("sizes_swapped", False)
-        departures += [f"{name}.bias → (n,)"] * reading.habits.get("flat_bias", False)
-        report["changes"] += departures
-        habits[name] = reading.habits
-        if departures:
-            report["conventions"] = habits
-    return report
+    if not wanting and attempt(_is_as_on_the_sheet):
+        return {}
+    from readings import differences
+
+    return differences(wanting, candidates)
 
 
 def try_out(name):
     """Raises if the class cannot even be built as the sheet says."""
-    kind = LayerReading if name == LAYER else NetworkReading
-    __namespace__.get(name)(*kind.sizes)  # noqa: F821
+    namespace.get(name)(*((3, 4) if name == LAYER else ([3, 4, 2],)))
 
 
 def adapt(name, theirs, conventions):
     """What checks get in place of the student's class."""
+    from views import Layer, Network
+
     layer = conventions.get(LAYER, {})
-    if name == LAYER:
-        return partial(Layer.build, theirs, layer)
-    return partial(Network.build, theirs, conventions.get(NETWORK, {}) | {"layer": layer})
+    view = Layer if name == LAYER else Network
+    habits = layer if name == LAYER else conventions.get(NETWORK, {}) | {"layer": layer}
+    return lambda *args, **kwargs: view.build(theirs, habits, *args, **kwargs)

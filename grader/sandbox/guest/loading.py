@@ -34,6 +34,7 @@ class Namespace:
         self._guests: dict[str, ModuleType] = {}
         self._loaded: dict[str, Any] = {}
         self._adapted: dict[str, Any] = {}
+        self._to_extend = list(payload["extensions"])
         self._to_rename = dict(payload["members"])
         self._seeking: set[tuple[str, str]] = set()
         for file, text in payload["sources"].items():
@@ -63,8 +64,12 @@ class Namespace:
         return self._adapted[name]
 
     def renamed(self, name: str) -> Any:
-        """The student's object, whose members answer to the assignment's names too."""
+        """The student's object, with what other files attach to it, and the assignment's names."""
         # All at once, since one class makes instances of another.
+        while self._to_extend:
+            with suppress(Exception):
+                path, theirs = self._to_extend.pop()
+                self.module(path).value(theirs)
         while self._to_rename:
             owner, members = self._to_rename.popitem()
             with suppress(Exception):
@@ -82,8 +87,6 @@ class Namespace:
             if value is ABSENT:
                 raise NameError(f"name {name!r} is not defined")
             self._loaded[name] = value
-            for extension in self.payload["extensions"].get(name, ()):
-                self.module(extension).value(theirs)
         return self._loaded[name]
 
     def load(self, path: str, name: str) -> Any:

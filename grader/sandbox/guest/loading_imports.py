@@ -8,7 +8,7 @@ from functools import partial
 from importlib.machinery import ModuleSpec
 from pathlib import Path
 from types import ModuleType, SimpleNamespace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from .loading_modules import ABSENT
 from .loading_paths import import_parts, module_parts
@@ -22,6 +22,21 @@ def altered(module: ModuleType, **changes: object) -> ModuleType:
     copy = ModuleType(module.__name__)
     vars(copy).update(changes, __getattr__=partial(getattr, module))
     return copy
+
+
+class Missing:
+    """A package that is not there, and says so only when something in it is called."""
+
+    def __init__(self, spec: str) -> None:
+        self.__spec = spec
+
+    def __getattr__(self, name: str) -> "Missing":
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return self
+
+    def __call__(self, *args: object, **kwargs: object) -> NoReturn:
+        raise ModuleNotFoundError(f"No module named {self.__spec!r}", name=self.__spec)
 
 
 class Imports:
@@ -51,7 +66,10 @@ class Imports:
         view = self._view(spec if names else top)
         if self._is_own(spec) or (names and all(hasattr(view, each) for each in names)):
             return view
-        raise ModuleNotFoundError(f"No module named {spec!r}", name=name)
+        missing = Missing(spec)
+        # A function that cannot be catching the error may not use the package at all.
+        caller = sys._getframe(1).f_code
+        return missing() if caller.co_name == "<module>" or caller.co_exceptiontable else missing
 
     def _attribute(self, spec: str, path: str | None, name: str) -> Any:
         if name.startswith("__"):

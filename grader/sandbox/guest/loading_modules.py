@@ -46,7 +46,8 @@ def compile_at(text: str, file: str, line: int) -> CodeType:
     padded = "\n" * (line - 2) + "if 1:\n" if text[:1].isspace() else "\n" * (line - 1)
     # Annotations stay text, so that a type from a missing package costs nothing.
     flags = __future__.annotations.compiler_flag
-    return compile(padded + text, file, "exec", flags, dont_inherit=True, optimize=0)
+    code: CodeType = compile(padded + text, file, "exec", flags, dont_inherit=True, optimize=0)
+    return code
 
 
 def _lost(reason: str) -> NoReturn:
@@ -75,6 +76,7 @@ class LazyModule:
         for index, statement in enumerate(self.statements):
             for written in {*statement.binds, *statement.changes, *statement.touches}:
                 self.writers.setdefault(written, []).append(index)
+        self._rewritten = {name for name, writers in self.writers.items() if len(writers) > 1}
         self.module = ModuleType(name)
         self.globals = vars(self.module)
         self.builtins = self.globals["__builtins__"] = _Builtins(vars(builtins), __lost__=_lost)
@@ -143,7 +145,7 @@ class LazyModule:
         statement = self.statements[index]
         if index not in self._code:
             self._code[index] = compile_at(statement.text, statement.file, statement.line)
-        shown = self._hide()
+        shown = self._hide(self._rewritten)
         self.globals.update(known)
         self.running.append(index)
         try:
@@ -155,15 +157,15 @@ class LazyModule:
                 for name in (*statement.binds, *statement.changes, *statement.touches)
                 if name in self.globals
             }
-            self._hide()
+            self._hide(self._rewritten)
             self.globals.update(shown)
 
-    def _hide(self) -> dict[str, Any]:
-        return {name: self.globals.pop(name) for name in self.globals.keys() & self.writers.keys()}
+    def _hide(self, names: set[str]) -> dict[str, Any]:
+        return {name: self.globals.pop(name) for name in self.globals.keys() & names}
 
     def forget_values(self) -> None:
         """Have variables computed again. Definitions and imports stay."""
-        self._hide()
+        self._hide(set(self.writers))
         for index in list(self._values):
             if self.statements[index].kind in ("value", "script"):
                 del self._values[index]

@@ -85,7 +85,7 @@ class Trials:
                 errors.append(error)
             cut_short |= run.cut_short
         if errors and not passing and not cut_short:
-            raise AssertionError(errors[0]) if not isinstance(errors[0], Exception) else errors[0]
+            raise errors[0]
 
         def first_to_fail(fault: str | None, cases: list[Callable[[], object]]) -> Any:
             for number, case in enumerate(cases):

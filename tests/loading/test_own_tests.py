@@ -1,0 +1,192 @@
+"""A student's tests earn points for the faults that they catch, however they are written."""
+
+import textwrap
+
+import pytest
+
+from grader.assignment import read_folder
+from tests.support.code_forms import DEMO, LAYER, NETWORK, NUMPY, TESTS, notebook
+
+CODE = NUMPY + LAYER + NETWORK
+IMPORT = NUMPY + "from mlp import CoucheNeurones, PerceptronMultiCouches\n"
+ALL = {"layer_shape", "no_bias", "no_activation", "network_shape", "layer_left_out"}
+SCRIPT = textwrap.dedent("\n".join(line for line in TESTS.split("\n") if line[:3] != "def"))
+BUILD = """
+def batir():
+    reseau = PerceptronMultiCouches([2, 3, 1])
+    for couche in reseau.couches:
+        couche.weights[:], couche.bias[:] = 0, 1
+    return reseau
+
+X, A = np.ones((4, 2)), 1 / (1 + np.exp(-1))
+"""
+PYTEST = """
+import pytest
+
+@pytest.mark.parametrize("m, wrong", [(4, 0), pytest.param(5, 0, id="five"), (2, 1)])
+def test_couche(couche, m, wrong, tmp_path, capsys):
+    assert couche.forward(np.ones((2, m))) == pytest.approx(np.full((3, m), A + wrong))
+
+class TestReseau:
+    @pytest.fixture(autouse=True)
+    def _prepare(self, reseau):
+        self.reseau = reseau
+
+    def test_valeurs(self):
+        with pytest.raises(ValueError):
+            self.reseau.forward(np.ones((4, 7)))
+        self.reseau.couches[1].bias[:] = 0
+        assert self.reseau.forward(X) == pytest.approx(np.full((4, 1), 0.5))
+
+if __name__ == "__main__":
+    pytest.main([__file__])
+"""
+CONFTEST = """
+import pytest
+
+@pytest.fixture(name="reseau", params=[1, 2])
+def faire_reseau(request):
+    yield batir()
+
+@pytest.fixture
+def couche(reseau):
+    return reseau.couches[0]
+"""
+UNITTEST = """
+import unittest
+
+class Base(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        cls.X = X
+
+    def setUp(self):
+        self.reseau = batir()
+
+    def proche(self, obtenu, attendu):
+        self.assertEqual(obtenu.shape, attendu.shape)
+        self.assertTrue(np.allclose(obtenu, attendu))
+
+class Avant(Base):
+    def test_couche(self):
+        with self.subTest("couche"):
+            self.proche(self.reseau.couches[0].forward(self.X.T), np.full((3, 4), A))
+
+    def test_reseau(self):
+        self.reseau.couches[1].bias[:] = 0
+        self.proche(self.reseau.forward(self.X), np.full((4, 1), 0.5))
+
+unittest.main()
+"""
+BY_PATH = """
+import importlib.util
+spec = importlib.util.spec_from_file_location("m", "C:\\\\TP\\\\2.2 mlp.py")
+m = importlib.util.module_from_spec(spec)
+spec.loader.exec_module(m)
+"""
+PLOTS = "    fig, (a, b) = plt.subplots(1, 2)\n    plt.savefig('absent/x.png')\n    assert"
+
+
+def through(prefix):
+    return TESTS.replace("CoucheN", prefix + "CoucheN").replace("Percep", prefix + "Percep")
+
+
+THOROUGH = {
+    "pytest": {"t/test_a.py": IMPORT + BUILD + PYTEST, "t/conftest.py": IMPORT + BUILD + CONFTEST},
+    "unittest": {"Vérifications.py": IMPORT + BUILD + UNITTEST},
+    "top-level": {"essai.py": IMPORT + SCRIPT},
+    "under-main": {"mlp.py": CODE + "if __name__ == '__main__':" + textwrap.indent(SCRIPT, "  ")},
+    "in-main": {"a.py": IMPORT + "def main():" + textwrap.indent(SCRIPT, "  ") + "\nmain()"},
+    "cells": {"a.ipynb": notebook(IMPORT, *SCRIPT.split("\n"), DEMO)},
+    "same-name": {"a.py": IMPORT + TESTS.replace("test_reseau", "test_couche")},
+    "np-testing": {
+        "a.py": IMPORT + TESTS.replace("assert np.allclose", "np.testing.assert_allclose")
+    },
+    "raise": {
+        "a.py": IMPORT
+        + TESTS.replace("assert ", "verifier(")
+        .replace("(3, 4)", "(3, 4))")
+        .replace("1)\n    ver", "1))\n    ver")
+        .replace("2.5))", "2.5)))")
+        .replace("u.ravel())", "u.ravel()))")
+        + "def verifier(ok):\n    if not ok:\n        raise ValueError\n"
+    },
+    "module": {"a.py": NUMPY + "import src.mlp as m\n" + through("m.")},
+    "alias": {
+        "a.py": NUMPY
+        + "from mlp import CoucheNeurones as MaCoucheNeurones\n"
+        + "from mlp import PerceptronMultiCouches as MaPerceptronMultiCouches\n"
+        + through("Ma")
+    },
+    "by-path": {"mlp.py": "", "2.2 mlp.py": CODE, "a.py": NUMPY + BY_PATH + through("m.")},
+    "pasted-copy": {"test_a.py": CODE + TESTS},
+    "before-the-last-version": {"mlp.py": CODE + SCRIPT + LAYER + NETWORK},
+    "plots": {
+        "a.py": IMPORT + "import matplotlib.pyplot as plt\n" + TESTS.replace("    assert", PLOTS)
+    },
+    "then-trains": {
+        "a.py": IMPORT + TESTS + "    while True:\n        reseau.train_epoch(X, np.ones((4, 1)))\n"
+    },
+}
+IDLE = {
+    "prints": TESTS.replace("assert ", "print(")
+    .replace(")\n    print(np", "))\n    print(np")
+    .replace("2.5))", "2.5)))")
+    .replace("u.ravel())", "u.ravel()))"),
+    "always-true": BUILD + "def test():\n    print(batir().forward(X)[3][0])\n    assert True",
+    "always-fails": TESTS.replace("assert np.allclose", "assert not np.allclose"),
+    "unrelated": "def test():\n    assert 1 + 1 == 2",
+    "not-none": BUILD + "def test():\n    assert batir().forward(X) is not None",
+    "fails-when-run-again": BUILD
+    + "def test(seen=[]):\n    seen.append(batir().forward(X))\n    assert len(seen) == 1",
+    "long-training": BUILD
+    + "def test_xor():\n    r = batir()\n    r.fit(X, np.zeros((4, 1)), epochs=10**9)\n"
+    + "    assert r.predict(X).max() < 0.01",
+}
+
+
+def caught(grade, files):
+    credits = grade({"mlp.py": CODE} | files, parts=["tests"]).credits
+    return {name for name in ALL if credits[f"catches_{name}"]}
+
+
+@pytest.mark.parametrize("style", THOROUGH)
+def test_thorough_tests_catch_every_fault(grade, style):
+    assert caught(grade, THOROUGH[style]) == ALL
+
+
+@pytest.mark.parametrize("style", IDLE)
+def test_tests_that_check_nothing_catch_nothing(grade, style):
+    compile(IDLE[style], style, "exec")
+    assert caught(grade, {"test_a.py": IMPORT + IDLE[style]}) == set()
+
+
+def test_shapes_alone_catch_the_wrong_shapes_alone(grade):
+    shapes = TESTS.replace("assert np.allclose", "np.allclose")
+    assert caught(grade, {"test_a.py": IMPORT + shapes}) == {"layer_shape", "network_shape"}
+
+
+def test_a_zero_bias_hides_a_missing_one_and_the_page_says_so(grade):
+    tests = TESTS.replace("0.5)", "0.0)").replace("2.5", "2")
+    failed = grade({"mlp.py": CODE + tests}, parts=["tests"]).failed
+    assert [outcome.message.id for outcome in failed.values()] == ["own-tests.layer-bias"]
+
+
+def test_the_checks_of_input_in_a_graded_class_are_no_tests(grade):
+    code = CODE.replace("        signal = X.T", "        assert X.ndim == 2\n        signal = X.T")
+    assert "own_tests_found" in grade({"mlp.py": code + DEMO}, parts=["tests"]).failed
+
+
+def test_a_test_that_ends_its_process_costs_only_itself(grade):
+    fatal = "import os\ndef test_a():\n    assert os._exit(1)\n"
+    graded = grade({"mlp.py": CODE + fatal + TESTS}, parts=["tests"])
+    assert not graded.failed
+    shown = [note.message for outcome in graded.result.outcomes for note in outcome.exhibits]
+    assert [each.args["test"][:6] for each in shown if each.id == "loading.test-fails"] == [
+        "test_a"
+    ]
+
+
+def test_the_model_hand_in_catches_every_fault(grade, mlp):
+    files = {path: text for path, text in read_folder(mlp.reference).items() if ".py" in path}
+    assert not grade(files, parts=["tests"]).failed
