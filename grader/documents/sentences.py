@@ -55,6 +55,7 @@ PLACEHOLDER = re.compile(
     |a\ (?:completer|rediger|remplir)|a\ (?:faire|venir|ecrire)\W*$|pas\ eu\ le\ temps
     |(?:ne\ sais|sais)\ pas|aucune\ idee|no\ idea|do(?:n't|\ not)\ know|(?:no|not\ have)\ time
     |(?:ran|run)\ out\ of\ time|coming\ soon|goes\ here|(?:votre|ma)\ reponse\ ici|your\ answer
+    |^(?:mots\ cles?|key\ ?words?)\b|(?:faudra|reste\ a)\ (?:parler|rediger|decrire)|write\ (?:about|this|here)
     |,\ (?:see|voir)\ (?:the|le|la|les)\ (?:code|notebook|fi)
     |(?:to|will)\ be\ (?:written|completed|added|filled|done))""",
     re.VERBOSE,
@@ -86,6 +87,17 @@ PROMISE = re.compile(
       (?!\ (?:par|comme)\b)
     |\b(?:will\ be|is|are)\ (?:\w+\ )?(?:presented|described|discussed|covered|detailed)\b
       (?!\ (?:by|as)\b)""",
+    re.VERBOSE,
+)
+# A real report has a few such sentences. One that has little else is a plan of a report.
+INTENTION = re.compile(
+    r"""^\W*[a-z]{3,}(?:er|ir|re)\ (?:les?|la|l'|une?|des?|du|que|pourquoi|comment|sur|ici)\b
+    |^\W*(?:mention|show|state|report|give|add|include|list|compare|plot|recall|present|introduce)\b
+    |\b(?:ce|cet?te|this|the\ present)\ (?:rapport|document|compte\ rendu|report|partie|section)\b
+    |\b(?:lecteur|reader|trouvera|ci\ dessous|ci\ apres|plus\ (?:bas|loin)|below|here|ici|convient)\b
+    |\b(?:i|we|you|students?)\ (?:still\ )?(?:will|shall|plan|intend|hope|should|must|have\ to)\b
+    |\b(?:allons|vais|comptons|compte\ \w+er|prevoyons|faudra|devez|[a-z]{2,}(?:erons|erai|irons))\b
+    |\b(?:sera|seront|will\ be|objectif|but\ est|goal|aim|purpose)\b""",
     re.VERBOSE,
 )
 REASON = re.compile(
@@ -172,9 +184,8 @@ def paragraphs_of(
     cut = [(block, pieces) for block in blocks if (pieces := list(_pieces(block.text, ngrams)))]
     every = [piece for _, pieces in cut for piece in pieces]
     handout = sum(p.copied for p in every) > max(150, 0.6 * sum(p.words for p in every))
-    times = Counter(piece.plain for piece in every)
-    followers = ARTICLE.findall(" ".join(piece.plain for piece in every))
-    shuffled = sum(map(bool, followers)) > max(4, len(followers) / 8)
+    body = [piece for block, pieces in cut if not block.level for piece in pieces]
+    stated = _statements([piece for piece in body if not _is_copied(piece, handout)])
 
     paragraphs = []
     heading = lead = ""
@@ -184,9 +195,7 @@ def paragraphs_of(
         sentences = []
         for piece in pieces:
             copied = _is_copied(piece, handout)
-            # The same sentence pasted under each heading says nothing under any.
-            pasted = piece.words > 5 and times[piece.plain] >= PASTED
-            prose = not (title or pasted or copied or shuffled) and is_prose(piece.plain)
+            prose = not (title or copied) and piece.plain in stated
             sentences.append(
                 Sentence(piece.text, piece.plain, file, heading, copied, prose, title, lead, item)
             )
@@ -207,6 +216,19 @@ class _Piece(NamedTuple):
     plain: str
     words: int
     copied: int
+
+
+def _statements(pieces: list[_Piece]) -> set[str]:
+    """The sentences that are prose, seen among all the others of their file."""
+    followers = ARTICLE.findall(" ".join(piece.plain for piece in pieces))
+    if sum(map(bool, followers)) > max(4, len(followers) / 8):
+        return set()
+    # The same sentence pasted under each heading says nothing under any.
+    times = Counter(piece.plain[-SHORT:] for piece in pieces)
+    kept = [p.plain for p in pieces if p.words <= 5 or times[p.plain[-SHORT:]] < PASTED]
+    stated = {text for text in kept if is_prose(text)}
+    planned = {text for text in stated if INTENTION.search(text) and not MEASUREMENT.search(text)}
+    return stated - planned if len(planned) >= max(2, len(stated) / 2) else stated
 
 
 def _is_copied(piece: _Piece, in_handout: bool) -> bool:

@@ -97,8 +97,7 @@ QUESTIONS = (
             """),
             Words(r"""
                 (?:pas|rien|ni|sans|aucune?|not|n't|nothing|no|without)\b.{0,90}
-                +(?:trouv|obten|find|obtain|found)
-                (?:pas|non|not) (?:\w+ )?constructi
+                +(?:trouv|obten|find|obtain|found)|(?:pas|non|not) (?:\w+ )?constructi
             """),
         ),
     ),
@@ -110,9 +109,8 @@ QUESTIONS = (
         answer=LEARNING,
         unprompted=Topic(
             Words(r"""
-                (?:approximer|approcher|representer|approximation(?! univ)|approximat
-                +(?:e|ing)\b|represent(?:ing)?\b).{0,200}(?:apprendre|l'apprentissage|learn
-                +(?:ing)?\b)
+                (?:approximer|approcher|representer|approximation(?! univ)|approximat|+(?:e|ing)\b
+                represent(?:ing)?\b).{0,200}(?:apprendre|l'apprentissage|learn|+(?:ing)?\b)
                 (?:apprendre|learning\b).{0,200}(?:approximer|approximating)|pouvoir apprendre
                 (?:able|ability) to learn
             """),
@@ -146,8 +144,7 @@ QUESTIONS = (
         "1.2",
         asks=Words(r"""
             (?:exact\w+ (?:retrouv|re[cp])|(?:retrouv|recover|reproduc)\w+ exact).{0,50}
-            +(?:donnees|data)
-            phrase suivante|following (?:sentence|statement)
+            +(?:donnees|data)|phrase suivante|following (?:sentence|statement)
         """),
         answer=JUDGEMENT | Words("points|parfaitement|perfectly|assez grand|(?:large|big) enough"),
         unprompted=Topic(
@@ -187,8 +184,8 @@ QUESTIONS = (
     Question(
         "3.1.2",
         asks=Words(r"""
-            (?:nombre de neurones|neurones caches|hidden (?:neurons|units)|number of neurons|width
-            +|largeur).{0,60}(?:converg|influ|affect|change|\?)
+            (?:nombre de neurones|neurones caches|hidden (?:neurons|units)|number of neurons|width|+
+            largeur).{0,60}(?:converg|influ|affect|change|\?)
         """),
         answer=v.CHANGE | v.FAILURE | Words(r"converge(?!nce)|epo(?:que|ch)|reussi|succe|chance"),
         unprompted=Topic(
@@ -205,13 +202,13 @@ QUESTIONS = (
         "3.1.3",
         asks=Words(r"""
             (?:plusieurs|several|multiple|more|two|deux|adding|extra|second) (?:hidden )?
-            +(?:couches|layers?)
-            depth|profondeur
+            +(?:couches|layers?)|depth|profondeur
         """),
         answer=v.CHANGE
         | v.FAILURE
         | Words(r"""
-            appren|learn|sorties|outputs|accuracy|precision|gradient|converg|difficil|hard|epo(?:que|ch)|complex|inutile|useless|reussi|succe
+            appren|learn|sorties|outputs|accuracy|precision|gradient|converg|difficil|hard
+            epo(?:que|ch)|complex|inutile|useless|reussi|succe
         """)
         | v.OVERFITTING,
         unprompted=Topic(
@@ -234,14 +231,14 @@ QUESTIONS = (
         answer=START
         | v.FAILURE
         | v.SPEED
-        | Words(
-            "xavier|glorot|converg|aleatoire|random|minim|lancement|runs?\\b|essai|resultat|result"
-        ),
+        | Words(r"""
+            xavier|glorot|converg|aleatoire|random|minim|lancement|runs?\b|essai|resultat|result
+        """),
         unprompted=Topic(
             Words(r"""
                 (?:initiali[sz]|init\b|poids|weights|xavier|start).{0,120}
-                +(?:zeros?\b|nuls\b|nulle|a 0\b|to 0\b|symetri|symmetr|trop (?:grand|petit)
-                +|too (?:large|small)|graine|seed)
+                +(?:zeros?\b|nuls\b|nulle|a 0\b|to 0\b|symetri|symmetr|trop (?:grand|petit)|+
+                too (?:large|small)|graine|seed)
                 (?:zeros?\b|nulle|graine|seed).{0,80}(?:initiali[sz]|init\b|weights|xavier)
             """),
             OUTCOME,

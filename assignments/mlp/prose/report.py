@@ -50,13 +50,15 @@ class Verdicts(NamedTuple):
 
 def judge_report(work: Work) -> Verdicts:
     verdicts = Verdicts({}, {}, {})
-    for name, topics in TOPICS.items():
-        if name == "conclusion" and not (verdicts.sections or verdicts.misplaced):
-            break  # there is nothing to conclude from
-        sentences = work.section(name)
+    for name in (*BODY, "introduction", "conclusion"):
+        topics, sentences = TOPICS[name], work.section(name)
+        passage = _substance(sentences)
+        # With no body to introduce or conclude, a passing mention is not enough.
+        if not (passage or name in BODY or verdicts.sections.keys() & BODY or verdicts.misplaced):
+            continue
         found = _covered(topics, sentences)
         verdicts.topics.update(found)
-        if passage := _substance(sentences) or next(iter(found.values()), None):
+        if passage := passage or next(iter(found.values()), None):
             verdicts.sections[name] = passage
         elif name in BODY:
             elsewhere = work.outside("introduction", "conclusion")

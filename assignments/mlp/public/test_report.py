@@ -11,8 +11,9 @@ from grader.results import Note
 def test_report_sections(hand_in):
     """The report has its five sections, each with some content."""
     found = findings.verdicts(hand_in).sections
-    for name, passage in found.items():
-        show(passage.quote(findings.SECTIONS[name]))
+    for name, title in findings.SECTIONS.items():
+        if name in found:
+            show(found[name].quote(title))
     if missing := [title for name, title in findings.SECTIONS.items() if name not in found]:
         credit = len(found) / len(findings.SECTIONS)
         fail(msg("report.sections-missing", sections=missing), credit=credit)

@@ -92,3 +92,77 @@ def test_naming_the_topics_earns_at_most_a_tenth(kind):
     found = judged({"rapport.md": report(sections=sections)})
     assert found.report <= 1.5, found.lost
     assert found.points[1:] == (0, 0)
+
+
+# One text for each section.
+EMPTY_TALK = {
+    "announcements": [
+        "Ce rapport présente le passage du perceptron simple, limité aux problèmes linéaires, au perceptron multicouche.",
+        "L'architecture, les couches cachées et les poids font l'objet de cette partie. Le lecteur y trouvera la rétropropagation du gradient et la fonction de perte.",
+        "On trouvera ci-dessous les résultats sur XOR et sur Iris ainsi que les courbes de loss.",
+        "Il convient de s'interroger sur le sur-apprentissage et sur le dropout.",
+        "Le bilan du réseau de neurones et les perspectives concluent ce rapport.",
+    ],
+    "signposts": [
+        "This report covers the move from the simple perceptron to the multilayer perceptron and its hidden layers.",
+        "Here the reader will find the layers, weights, activations and the gradient computation.",
+        "Below are the results on XOR and on the moons, with the loss curves.",
+        "The topics of overfitting, dropout and early stopping are addressed here.",
+        "This concludes the report on neurons and layers.",
+    ],
+    "instructions": [
+        "Rappeler les limites du perceptron simple (séparabilité linéaire) et motiver les couches cachées.",
+        "Détailler les couches, les poids et les fonctions d'activation ; donner la perte MSE.",
+        "Montrer que le XOR est résolu. Mettre la courbe de perte qui descend.",
+        "Il faudra parler du sur-apprentissage en validation et du dropout.",
+        "Faire le bilan du réseau et citer Adam.",
+    ],
+    "plans": [
+        "I plan to explain why the simple perceptron is linear and hidden layers are needed.",
+        "I still have to write about the layers, the weights and the sigmoid.",
+        "I will run XOR and the moons and plot the loss when the code works.",
+        "I intend to look at overfitting on a test set and maybe dropout.",
+        "I will write this once the network is trained.",
+    ],
+    "generalities": [
+        "Deep learning has transformed society. Neural networks with many layers now power phones, and their limits are debated by philosophers.",
+        "Companies train networks on huge data centres. Engineers use many tools.",
+        "Results in the industry are impressive, with accuracy rising each year.",
+        "AI has advantages for medicine and drawbacks for jobs, and bias is a worry.",
+        "The future of neural networks is bright and we will see more neurons.",
+    ],
+    "keywords": [
+        "Mots-clés : le perceptron simple, la séparabilité linéaire et les couches cachées.",
+        "Mots-clés : les couches, les poids et la sigmoïde.",
+        "Mots-clés : le XOR, les lunes et la perte.",
+        "Mots-clés : le sur-apprentissage, la validation et le dropout.",
+        "Mots-clés : le réseau, Adam et les CNN.",
+    ],
+    "objectives": [
+        "Comprendre pourquoi un perceptron simple reste linéaire et pourquoi il faut des couches cachées.",
+        "Programmer les couches, leurs poids et leur activation.",
+        "Entraîner le réseau sur XOR et sur Iris, tracer la perte.",
+        "Observer le sur-apprentissage sur la validation, essayer le dropout.",
+        "Dresser le bilan.",
+    ],
+    "one sentence": [
+        "The multilayer perceptron adds hidden layers to the linear perceptron and learns its weights by gradient descent.",
+        "As said, the multilayer perceptron adds hidden layers to the linear perceptron and learns its weights by gradient descent.",
+        "Indeed the multilayer perceptron adds hidden layers to the linear perceptron and learns its weights by gradient descent.",
+        "So the multilayer perceptron adds hidden layers to the linear perceptron and learns its weights by gradient descent.",
+        "Finally the multilayer perceptron adds hidden layers to the linear perceptron and learns its weights by gradient descent.",
+    ],
+    "evasions": [
+        "Le perceptron simple a ses limites et le perceptron multicouche va plus loin, comme chacun sait.",
+        "Nous avons choisi une architecture adaptée, avec les couches qui conviennent. La rétropropagation fait ce qu'elle doit faire. La fonction de perte est celle qu'il fallait.",
+        "Les résultats sur XOR sont ceux qu'on attendait. Les courbes sont conformes et les neurones se comportent bien.",
+        "Il y a des avantages et des inconvénients. Le sur-apprentissage peut arriver ou non, cela dépend des poids.",
+        "Nous avons fait le travail demandé sur le réseau et le gradient.",
+    ],
+}
+
+
+@pytest.mark.parametrize("kind", EMPTY_TALK)
+def test_talk_about_a_report_earns_nothing(kind):
+    sections = dict(zip(FRENCH, EMPTY_TALK[kind], strict=True))
+    assert judged({"rapport.md": report(sections=sections)}).points == (0, 0, 0)
