@@ -55,7 +55,8 @@ PLACEHOLDER = re.compile(
     |a\ (?:completer|rediger|remplir)|a\ (?:faire|venir|ecrire)\W*$|pas\ eu\ le\ temps
     |(?:ne\ sais|sais)\ pas|aucune\ idee|no\ idea|do(?:n't|\ not)\ know|(?:no|not\ have)\ time
     |(?:ran|run)\ out\ of\ time|coming\ soon|goes\ here|(?:votre|ma)\ reponse\ ici|your\ answer
-    |^(?:mots\ cles?|key\ ?words?)\b|(?:faudra|reste\ a)\ (?:parler|rediger|decrire)|write\ (?:about|this|here)
+    |^(?:mots\ cles?|key\ ?words?)\b|(?:faudra|reste\ a)\ (?:parler|rediger|decrire)
+    |write\ (?:about|this|here)
     |,\ (?:see|voir)\ (?:the|le|la|les)\ (?:code|notebook|fi)
     |(?:to|will)\ be\ (?:written|completed|added|filled|done))""",
     re.VERBOSE,
@@ -93,11 +94,12 @@ PROMISE = re.compile(
 INTENTION = re.compile(
     r"""^\W*[a-z]{3,}(?:er|ir|re)\ (?:les?|la|l'|une?|des?|du|que|pourquoi|comment|sur|ici)\b
     |^\W*(?:mention|show|state|report|give|add|include|list|compare|plot|recall|present|introduce)\b
-    |\b(?:ce|cet?te|this|the\ present)\ (?:rapport|document|compte\ rendu|report|partie|section)\b
+    |\b(?:ce|cet?te|this|the\ present)\ (?:rapport|document|compte\ rendu|report|partie
+      |section)\b
     |\b(?:lecteur|reader|trouvera|ci\ dessous|ci\ apres|plus\ (?:bas|loin)|below|here|ici|convient)\b
     |\b(?:i|we|you|students?)\ (?:still\ )?(?:will|shall|plan|intend|hope|should|must|have\ to)\b
     |\b(?:allons|vais|comptons|compte\ \w+er|prevoyons|faudra|devez|[a-z]{2,}(?:erons|erai|irons))\b
-    |\b(?:sera|seront|will\ be|objectif|but\ est|goal|aim|purpose)\b""",
+    |\b(?:sera|seront|will\ be|objectif|but\ est|(?:goal|aim|purpose)\ (?:is|of))\b""",
     re.VERBOSE,
 )
 REASON = re.compile(
