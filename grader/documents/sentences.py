@@ -96,7 +96,8 @@ INTENTION = re.compile(
     |^\W*(?:mention|show|state|report|give|add|include|list|compare|plot|recall|present|introduce)\b
     |\b(?:ce|cet?te|this|the\ present)\ (?:rapport|document|compte\ rendu|report|partie
       |section)\b
-    |\b(?:lecteur|reader|trouvera|ci\ dessous|ci\ apres|plus\ (?:bas|loin)|below|here|ici|convient)\b
+    |\b(?:lecteur|reader|trouvera|ci\ dessous|ci\ apres|plus\ (?:bas|loin)|below|here|ici
+      |convient)\b
     |\b(?:i|we|you|students?)\ (?:still\ )?(?:will|shall|plan|intend|hope|should|must|have\ to)\b
     |\b(?:allons|vais|comptons|compte\ \w+er|prevoyons|faudra|devez|[a-z]{2,}(?:erons|erai|irons))\b
     |\b(?:sera|seront|will\ be|objectif|but\ est|(?:goal|aim|purpose)\ (?:is|of))\b""",

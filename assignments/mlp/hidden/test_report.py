@@ -14,8 +14,6 @@ def treats(hand_in, section, topic):
         fail(msg("report.misplaced", section=title), credit=0.5)
     if section not in verdicts.sections:
         fail(msg("report.no-section", section=title))
-    if not verdicts.has_body:
-        fail(msg("report.no-body"))
     if not passage:
         fail(msg("report.not-treated", section=title))
 

@@ -47,26 +47,23 @@ class Verdicts(NamedTuple):
     misplaced: dict[str, Passage]
     """Topics that are treated, in a report that lacks their section."""
 
-    @property
-    def has_body(self) -> bool:
-        return bool(self.misplaced or self.sections.keys() & BODY)
-
 
 def judge_report(work: Work) -> Verdicts:
     verdicts = Verdicts({}, {}, {})
     for name in (*BODY, "introduction", "conclusion"):
-        sentences = work.section(name)
-        # An introduction or a conclusion is easy to write without doing the lab, so their topics
-        # count only around a body.
-        counts = name in BODY or verdicts.has_body
-        found = _covered(TOPICS[name], sentences) if counts else {}
+        topics, sentences = TOPICS[name], work.section(name)
+        passage = _substance(sentences)
+        # With no body to introduce or conclude, a passing mention is not enough.
+        if not (passage or name in BODY or verdicts.sections.keys() & BODY or verdicts.misplaced):
+            continue
+        found = _covered(topics, sentences)
         verdicts.topics.update(found)
-        if passage := _substance(sentences) or next(iter(found.values()), None):
+        if passage := passage or next(iter(found.values()), None):
             verdicts.sections[name] = passage
         elif name in BODY:
             elsewhere = work.outside("introduction", "conclusion")
             elsewhere = [s for s in elsewhere if not ANSWERS.occur_in(f"{s.heading} {s.lead}")]
-            verdicts.misplaced.update(_covered(TOPICS[name], elsewhere))
+            verdicts.misplaced.update(_covered(topics, elsewhere))
     return verdicts
 
 

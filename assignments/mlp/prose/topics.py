@@ -24,6 +24,16 @@ COMPARED = v.DEPTH | Words(r"""
 """)
 # "With 4 hidden neurons it reaches 100 %" describes one network, and compares none.
 ONE_NETWORK = Words(r"^(?!.*(?:plus|moins|more|fewer|\d.*\d.*\d|er\b)).*(?:suffi|enough)")
+REMEDY = (
+    v.CHANGE
+    | v.MEASURE
+    | v.OVERFITTING
+    | Words(r"""
+    regulari[sz]|poids|weights|neuron|units?\b|valid|test|generali|liss|smooth|soft|ecart|gap\b|limit
+    redui|reduc|evit|avoid|prevent|empech|remed|contre\b|against|counter|lutte|lambda|λ|corrig|fix|cure
+    ajout|add|utilis|us(?:e|ed|ing)\b|essay|tried|epo|solution|strateg
+""")
+)
 ROW = Words(r"^[\[(]?\d+(?: ?[,-] ?\d+){2,}")  # a line of results for one architecture
 TREND = Words(r"""
     descend|decroi|diminu|baiss|chut|monte|remont|augment|plateau|palier|stabilis|stagn|diverg|ecart
@@ -210,7 +220,7 @@ TOPICS = {
             Words(r"ecart|gap\b|remont|rises?\b|diverg|generalise mal|100 ?%|parfait|perfect"),
             reach=0,
         ),
-        "regularisation": Topic(v.REGULARISERS, v.REGULARISERS, reach=0)
+        "regularisation": Topic(v.REGULARISERS, REMEDY)
         | Topic(
             Words("regulari[sz]"),
             Words(r"""

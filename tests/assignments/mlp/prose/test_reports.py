@@ -251,12 +251,6 @@ def test_the_words_of_a_report_in_random_order_earn_nothing():
     assert judged({"REPORT.md": "\n\n".join(map(shuffled, paragraphs))}).report == 0
 
 
-def test_an_introduction_and_a_conclusion_around_nothing_earn_only_their_headings():
-    ends = {title: FRENCH[title] for title in ("Introduction", "Conclusion")}
-    found = judged({"rapport.md": report(sections=ends)})
-    assert (found.report, found.messages["report_summary_outlook"].id) == (1.2, "report.no-body")
-
-
 def test_topics_outside_any_section_earn_half():
     found = judged({"rapport.md": "\n\n".join(FRENCH.values())})
     assert found.report == 5

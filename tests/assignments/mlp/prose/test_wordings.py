@@ -49,6 +49,7 @@ Discussion | overfitting | Le gros modèle est parfait sur ses exemples et médi
 Discussion | overfitting | We saw no overfitting, since validation and training losses stay together.
 Discussion | regularisation | To limit overfitting one can add dropout, which switches off random units during training.
 Discussion | regularisation | Ajouter au coût la somme des carrés des poids lisse la frontière.
+Discussion |  | Dropout and early stopping were mentioned in the lecture.
 Discussion |  | Nous n’avons pas étudié le sur-apprentissage ni le dropout.
 Discussion |  | Overfitting and regularisation are important concepts that every engineer should know about.
 Conclusion | summary_outlook | Une couche cachée change tout. Reste à passer au multiclasse.
