@@ -18,8 +18,7 @@ COMPARED = v.DEPTH | Words(r"""
     network size|largeur|width|(?:nombre de|number of) (?:hidden )?(?:neuron|unit)
     (?:unites|neurones) cache\w+$|hidden units$
     \d+ (?:hidden )?(?:neuron|unit).{0,80}\b(?:avec|with|pour|for|a|to|et|and|contre) \d+\b
-    +(?![.,]\d| ?%| epo)
-    (?:de|from) \d+ (?:a|to) \d+ (?:hidden )?(?:neuron|unit)
+    +(?![.,]\d| ?%| epo)|(?:de|from) \d+ (?:a|to) \d+ (?:hidden )?(?:neuron|unit)
     \d+, \d+(?:,| et| and| ou| or) \d+ (?:hidden )?(?:neuron|unit)
 """)
 # "With 4 hidden neurons it reaches 100 %" describes one network, and compares none.
@@ -29,16 +28,16 @@ REMEDY = (
     | v.MEASURE
     | v.OVERFITTING
     | Words(r"""
-    regulari[sz]|poids|weights|neuron|units?\b|valid|test|generali|liss|smooth|soft|ecart|gap\b|limit
-    redui|reduc|evit|avoid|prevent|empech|remed|contre\b|against|counter|lutte|lambda|λ|corrig|fix|cure
-    ajout|add|utilis|us(?:e|ed|ing)\b|essay|tried|epo|solution|strateg
-""")
+        regulari[sz]|poids|weights|neuron|units?\b|valid|test|generali|liss|smooth|soft|ecart|gap\b
+        limit|redui|reduc|evit|avoid|prevent|empech|remed|contre\b|against|counter|lutte|lambda|λ
+        corrig|fix|cure|ajout|add|utilis|us(?:e|ed|ing)\b|essay|tried|epo|solution|strateg
+    """)
 )
 ROW = Words(r"^[\[(]?\d+(?: ?[,-] ?\d+){2,}")  # a line of results for one architecture
 TREND = Words(r"""
     descend|decroi|diminu|baiss|chut|monte|remont|augment|plateau|palier|stabilis|stagn|diverg|ecart
     oscill|se suivent|sui(?:t|vent)\b|proches?\b|coll[ea]|superpos|tombe|aplati|decroch|rejoi
-    plate?s?\b|fall|fell|drop|decreas|declin|ris(?:e|ing)|rose|climb|increas|flat
+    plate?s?\b|fall|fell|drop(?! ?out)|decreas|declin|ris(?:e|ing)|rose|climb|increas|flat
     level(?:s|led)? off|stabili[sz]|gap|track|follow|close\b|together|go(?:es)? (?:down|up)
     went (?:down|up)|settle|decay|smooth|stay|near\b|cesse|stops?\s|minimum|converg|fond\b|s'effondr
     plunge|lisse|dent|bruitee|jump|saut|separe|apart
@@ -114,8 +113,7 @@ TOPICS = {
             v.BACKPROPAGATION
             | Words(r"""
                 (?:regle|derivation) (?:de la |de derivation |des derivees )?(?:en |de )?chaine
-                chain rule|delta|δ
-                (?:erreur|gradient|error)s? (?:\w+ ){0,5}
+                chain rule|delta|δ|(?:erreur|gradient|error)s? (?:\w+ ){0,5}
                 +(?:remont|propag|back\b|renvoy|redescend|passed|transmis)
                 (?:remont|propag)\w* (?:\w+ ){0,2}(?:l'erreur|le gradient|the error|the gradient)
                 gradient (?:recu|entrant|qui arrive)|(?:incoming|upstream) gradient
@@ -150,8 +148,8 @@ TOPICS = {
             v.XOR | Words("table de verite|truth table"),
             v.SUCCESS | v.FAILURE | v.MEASURE,
             unless=Words(r"""
-                (?:contrairement|unlike|comme pour|as (?:with|for|on)|plus \w+ que|than|au dela
-                +|beyond) ?(?:\w+ ){0,2}xor
+                (?:contrairement|unlike|comme pour|as (?:with|for|on)|plus \w+ que|than|au dela|+
+                beyond) ?(?:\w+ ){0,2}xor
             """),
         ),
         "datasets": Topic(

@@ -58,10 +58,10 @@ SPEED = Words(r"""
 """)
 CHANGE = SPEED | Words(r"""
     amelior|degrad|augment|diminu|baiss|gagn|gain|mieux|meilleur|pire|moins bon|apporte|aide|nuit
-    improv|better|best|worse|worst|increas|decreas|help|hurt|ris(?:e|ing)|drop|satur|plafonn|suffi
-    divis|halv|twice|deux fois|brought nothing|brings nothing|rien|decisi|sans effet|no effect|lift
-    rais|boost|fait (?:monter|passer|chuter)|matters?\b|ne (?:suffi|sert)|passe de|goes from
-    ne change|no (?:difference|change|benefit)|trop (?:petit|peu|simple|grand)
+    improv|better|best|worse|worst|increas|decreas|help|hurt|ris(?:e|ing)|drop(?! ?out)|satur
+    plafonn|suffi|divis|halv|twice|deux fois|brought nothing|brings nothing|rien|decisi|sans effet
+    no effect|lift|rais|boost|fait (?:monter|passer|chuter)|matters?\b|ne (?:suffi|sert)|passe de
+    goes from|ne change|no (?:difference|change|benefit)|trop (?:petit|peu|simple|grand)
     too (?:small|few|large)|enough|outperform|surpass|beat|contre \d|against \d
 """)
 WIDTH = Words(r"""
@@ -81,9 +81,8 @@ DEPTH = Words(r"""
     (?:deuxieme|seconde|troisieme|2e|2eme) couche
     couches? (?:cachees? )?(?:supplementaire|de plus|en plus)
     (?:ajout|empil|rajout)\w* (?:d'une|une|des|de) couche|profond|deep|depth
-    (?:several|multiple|two|three|four|[2-9]|more|second|third|extra|additional|another|number of
-    +|adding|stacking) (?:hidden )?layer
-    [\[(] ?\d+(?: ?, ?\d+){3,} ?[\])]|\d+(?:-\d+){3,}
+    (?:several|multiple|two|three|four|[2-9]|more|second|third|extra|additional|another|number of|+
+    adding|stacking) (?:hidden )?layer|[\[(] ?\d+(?: ?, ?\d+){3,} ?[\])]|\d+(?:-\d+){3,}
 """)
 OVERFITTING = Words(r"""
     sur ?appr|sur ?ajust|sur ?entrain|over ?fit|over ?train|par coeur|by heart|memori[sz]
@@ -123,12 +122,11 @@ SPECIFIC = (
 )
 # Words of praise that stand in for content.
 PRAISE = Words(r"""
-    importante?s?\b|interess|interest|essenti|crucia|fondamenta|fundamental|passionn
-    fascin|enrichi|pertinent|satisfaisant|satisf(?:actory|ying)|many (?:things|aspects|ways)
-    beaucoup de choses|incontournable|vaste|instructi|insight|valuable
+    importante?s?\b|interess|interest|essenti|crucia|fondamenta|fundamental|passionn|fascin|enrichi
+    pertinent|satisfaisant|satisf(?:actory|ying)|many (?:things|aspects|ways)|beaucoup de choses
+    incontournable|vaste|instructi|insight|valuable
 """)
 VAGUE = Words(r"""
-    importance
-    relevant|divers|various|nombreu|numerous|aspects?\b|sujet|topic|subject|notion|concept|element
-    role|utile|useful|key\b|cle\b
+    importance|relevant|divers|various|nombreu|numerous|aspects?\b|sujet|topic|subject|notion
+    concept|element|role|utile|useful|key\b|cle\b
 """)
