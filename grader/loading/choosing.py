@@ -104,16 +104,19 @@ class Chooser:
             path = version.module.path
             return (
                 path in self.preferred,
-                version.work,
+                min(sum(map(math.ceil, version.shares)), version.most),  # damaged is still written
                 path in used,
                 *_by_name(path),
                 path in from_outside,
             )
 
-        versions.sort(key=lambda v: (evidence(v), _recency(v.module.path)), reverse=True)
+        versions.sort(key=lambda v: (evidence(v), v.work, _recency(v.module.path)), reverse=True)
         best, *others = versions
         equal = [v for v in others[:MAX_VERSIONS] if evidence(v) == evidence(best)]
         self._users += [version.module.path for version in equal]
+        if best.module.path not in (*self.preferred, *used) and not _by_name(best.module.path)[0]:
+            # It is called old, yet it is the most complete.
+            equal += [v for v in others[:MAX_VERSIONS] if v.work and _by_name(v.module.path)[0]]
         tied = [version for version in equal if best.work and self._differ(version, best)]
         path, paths = best.module.path, sorted(version.module.path for version in others)
         note = msg("loading.chosen", name=name, file=path, others=paths[:10])
@@ -202,7 +205,7 @@ class Chooser:
         methods.pop("", None)
         most = math.inf
         if not set(asked) & methods.keys():
-            # Its methods have other names: it ranks just below a finished class with the right ones.
+            # Its methods have other names: it ranks just below a finished class.
             most = len(asked) - 0.25 if asked else most
             asked = [method for method in methods if not method.startswith("__")]
         return Version(

@@ -249,6 +249,10 @@ class _Effects:
     def _filled(self, node: ast.AST, depth: int = 0) -> set[str]:
         """Names whose value this statement builds up: `table[k] = v`, `Class.method = f`."""
         names = {root_name(each) for each in _targets(node) if not isinstance(each, ast.Name)}
+        if isinstance(node, ast.Assign) and isinstance(node.value, ast.Attribute):
+            # `saved = Class.method` must run before a later statement replaces the method.
+            owner = getattr(node.value.value, "id", "")
+            names |= {owner} if isinstance(self.code.get(owner), ast.ClassDef) else set()
         if call := _call(node):
             name = called_name(call)
             if name in _ALTERS_ARGUMENT and call.args:

@@ -256,3 +256,20 @@ def test_an_abstract_activation_class_is_not_taken_for_a_blank(grade):
     graded = grade({"a.py": base + usual + source})
     assert_full_marks(graded)
     assert "supplied" not in graded.notes
+
+
+def test_a_syntax_error_does_not_make_an_old_version_the_work(grade):
+    files = {"mlp.py": WHOLE.replace("gradient * self", "gradient * * self"), "old.py": WRONG}
+    graded = grade(files, parts=[])
+    assert (graded.result.graded_files, graded.reviews) == (("mlp.py",), {})
+
+
+def test_a_draft_that_is_more_complete_than_the_work_goes_to_review(grade):
+    half = NUMPY + LAYER + body_replaced(NETWORK, "backward", "        pass")
+    graded = grade({"mlp.py": half, "brouillon.py": WHOLE}, parts=[])
+    assert graded.reviews["tie"]["file"] == "brouillon.py"
+
+
+def test_a_progress_bar_for_notebooks_works_without_jupyter(grade):
+    source = WHOLE.replace("range(epochs)", "tqdm(range(epochs))")
+    assert_full_marks(grade({"a.py": "from tqdm.notebook import tqdm\n" + source}))

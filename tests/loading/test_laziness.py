@@ -118,6 +118,14 @@ SOURCES = {
         def f(): return stack[-1]
         top = stack.pop()
     """,
+    "a method replaced for an experiment and put back": """
+        class A:
+            def n(self): return 42
+        saved = A.n
+        A.n = lambda self: 0
+        A.n = saved
+        def f(): return A().n()
+    """,
     "a redefinition that fails": "def f(): return 42\n@absent\ndef f(): return 1 + 1",
     "several statements on a line": "é = 'é'; n = 40; m = 2\ndef f(): return n + m",
     "an unclosed bracket": "x = (1,\nN = 42\nprint('a'\ndef f(): return N",

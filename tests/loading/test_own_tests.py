@@ -190,3 +190,14 @@ def test_a_test_that_ends_its_process_costs_only_itself(grade):
 def test_the_model_hand_in_catches_every_fault(grade, mlp):
     files = {path: text for path, text in read_folder(mlp.reference).items() if ".py" in path}
     assert not grade(files, parts=["tests"]).failed
+
+
+def test_a_demonstration_that_only_prints_is_not_listed_and_not_run(grade):
+    demo = "def test_xor():\n    while True:\n        print(batir().predict(X))\ntest_xor()\n"
+    graded = grade({"mlp.py": CODE + BUILD + demo + TESTS}, parts=["tests"])
+    (listing,) = next(o for o in graded.result.outcomes if o.check == "own_tests_found").exhibits
+    assert [label.split()[0] for label in listing.message.args["tests"]] == [
+        "test_couche",
+        "test_reseau",
+    ]
+    assert not graded.failed

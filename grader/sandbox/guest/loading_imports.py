@@ -62,7 +62,10 @@ class Imports:
         if top == "importlib" and (not names or name in ("importlib", "importlib.util")):
             return self._importlib(name if names else top)
         if not level and _is_installed(top) and not self._shadows(spec, names):
-            return __import__(name, fromlist=names)
+            # The progress bar for notebooks needs Jupyter's widgets.
+            return __import__(
+                "tqdm.auto" if names and name == "tqdm.notebook" else name, fromlist=names
+            )
         view = self._view(spec if names else top)
         if self._is_own(spec) or (names and all(hasattr(view, each) for each in names)):
             return view
