@@ -143,11 +143,11 @@ class Overview:
         ]
 
     def pass_rates(self, part: str) -> list[tuple[CheckInfo, int, int]]:
-        """Each check of a part, with how many students passed it and how many met it."""
+        """A part's checks that carry points, with how many passed each and how many met it."""
         return [
             (check, self._passed[check.id], self._met[check.id])
             for check in self.rubric.checks
-            if check.part == part and self._met[check.id]
+            if check.part == part and check.points and self._met[check.id]
         ]
 
     def _symptom(self, result: Result) -> Message | Raised | CheckInfo | None:

@@ -87,4 +87,7 @@ def mathml(latex: str) -> Markup:
     for element in math.iter():
         element.text = element.text and html.unescape(element.text)
         element.attrib.pop("href", None)
+    for power in math.iter("msup"):
+        if power[-1].text == "′":  # the glyph is raised already, and would shrink to a speck
+            power.tag = "mrow"
     return Markup(tostring(math, encoding="unicode"))

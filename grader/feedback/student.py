@@ -1,26 +1,31 @@
 """What one student is told, and in which order. The page and the terminal both follow it."""
 
+from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from grader.results import (
     CheckInfo,
+    Curve,
     Diagnosis,
     Exhibit,
     MistakeInfo,
+    Note,
     Outcome,
     Picture,
     Raised,
     Result,
     Rubric,
+    Surface,
 )
 from grader.scoring import CheckScore, Grade, PartScore
-from grader.settings import Part, Text
+from grader.settings import Part
 
 Status = Literal["passed", "partial", "failed", "noted", "waiting"]
-"""`noted` is a check that did not pass and is worth no points."""
-Lead = Literal["diagnosis", "first-fault", "check", "praise", "nothing"]
+"""`noted` is a check that has something to report, but costs no points."""
+Lead = Literal["no-file", "no-code", "diagnosis", "first-fault", "check", "praise", "nothing"]
 
 SYNTAX_ERRORS = ("SyntaxError", "IndentationError", "TabError")
+ARRAYS_IN_VIEW = 3
 
 
 class CheckView(NamedTuple):
@@ -29,10 +34,17 @@ class CheckView(NamedTuple):
     outcome: Outcome
     status: Status
     exhibits: tuple[Exhibit, ...]
+    causes: tuple[str, ...]
+    """The failed checks that it waits for, directly or through others."""
 
-    @property
-    def costs_points(self) -> bool:
-        return self.status != "passed" and self.info.points > 0
+    def repeats(self, other: "CheckView") -> bool:
+        """It fails for the same reason, and neither has anything else to show."""
+        ours, theirs = self.outcome, other.outcome
+        return (
+            ours.status == theirs.status == "failed"
+            and (ours.message, ours.raised) == (theirs.message, theirs.raised)
+            and not (ours.mismatch or theirs.mismatch or self.exhibits or other.exhibits)
+        )
 
 
 class PartView(NamedTuple):
@@ -42,8 +54,34 @@ class PartView(NamedTuple):
     checks: list[CheckView]
 
     @property
-    def passed(self) -> int:
-        return sum(check.status == "passed" for check in self.checks)
+    def needs_no_reading(self) -> bool:
+        """Everything passed, and there is no plot to look at."""
+        return all(
+            check.outcome.status == "passed"
+            and not any(isinstance(exhibit, Surface | Curve) for exhibit in check.exhibits)
+            for check in self.checks
+        )
+
+    @property
+    def later_arrays(self) -> set[str]:
+        """The checks whose arrays are folded: after the first few, they seldom say more."""
+        with_arrays = [
+            check.info.id
+            for check in self.checks
+            if check.outcome.mismatch and len(check.outcome.mismatch.expected.rows) > 1
+        ]
+        return set(with_arrays[ARRAYS_IN_VIEW:])
+
+    @property
+    def runs(self) -> list[list[CheckView]]:
+        """The checks that ran. Neighbours that fail for one reason share one explanation."""
+        runs: list[list[CheckView]] = []
+        for check in self.checks:
+            if runs and check.repeats(runs[-1][0]):
+                runs[-1].append(check)
+            elif check.status != "waiting":
+                runs.append([check])
+        return runs
 
     @property
     def waiting(self) -> dict[tuple[str, ...], list[CheckView]]:
@@ -51,7 +89,7 @@ class PartView(NamedTuple):
         groups: dict[tuple[str, ...], list[CheckView]] = {}
         for check in self.checks:
             if check.status == "waiting":
-                groups.setdefault(check.outcome.waits_for, []).append(check)
+                groups.setdefault(check.causes, []).append(check)
         return groups
 
 
@@ -62,13 +100,10 @@ class Feedback:
         self, rubric: Rubric, grade: Grade, *, for_staff: bool = False, self_check: bool = False
     ) -> None:
         self.rubric, self.grade, self.self_check = rubric, grade, self_check
+        # Staff come for the evidence, and a public view is short.
+        self.folds_parts = not (for_staff or grade.public_only)
         self.result = grade.result or Result((), ())
-        outcomes = {outcome.check: outcome for outcome in self.result.outcomes}
-        self.checks = {
-            info.id: _view(info, grade.checks[info.id], outcomes[info.id], for_staff)
-            for info in rubric.checks
-            if info.id in grade.checks
-        }
+        self.checks = {view.info.id: view for view in _views(rubric, grade, for_staff)}
         self.parts = [
             PartView(name, rubric.settings.parts[name], points, self._checks_of(name))
             for name, points in grade.parts.items()
@@ -78,9 +113,8 @@ class Feedback:
             for diagnosis in self.result.diagnoses
             if diagnosis.mistake in rubric.mistakes
         ]
-        in_order = [check for part in self.parts for check in part.checks]
-        failed = [c for c in in_order if c.outcome.status == "failed"]
-        self.first_failed = self._first_to_fix(in_order)
+        failed = [c for part in self.parts for c in part.checks if c.outcome.status == "failed"]
+        self.first_failed = next((check for check in failed if check.status != "noted"), None)
         self.lead = self._lead()
         if self.lead == "check" and self.first_failed:
             failed.insert(0, self.first_failed)
@@ -96,9 +130,6 @@ class Feedback:
         """The other check under which this one's exception is shown."""
         first = check.outcome.raised and self._first_to_raise.get(check.outcome.raised)
         return first if first and first is not check else None
-
-    def titles(self, checks: tuple[str, ...]) -> list[Text]:
-        return [self.checks[name].info.title for name in checks if name in self.checks]
 
     @property
     def tally(self) -> tuple[int, int]:
@@ -122,17 +153,14 @@ class Feedback:
     def _checks_of(self, part: str) -> list[CheckView]:
         return [check for check in self.checks.values() if check.info.part == part]
 
-    def _first_to_fix(self, checks: list[CheckView]) -> CheckView | None:
-        """The first check that failed, and costs points or holds back one that would earn some."""
-        costly = [check for check in checks if check.costs_points]
-        awaited = {name for check in costly for name in check.outcome.waits_for}
-        failed = (check for check in checks if check.outcome.status == "failed")
-        return next((c for c in failed if c.costs_points or c.info.id in awaited), None)
-
     def _lead(self) -> Lead:
         if self.diagnoses:
             return "diagnosis"
+        if self.first_failed and not self.result.files:
+            return "no-file"
         raised = self.first_failed and self.first_failed.outcome.raised
+        if raised and not (raised.file or self.result.graded_files):
+            return "no-code"
         does_not_load = raised and (raised.type in SYNTAX_ERRORS or raised.function == "<module>")
         if self.result.first_fault and not does_not_load:
             return "first-fault"
@@ -151,9 +179,23 @@ def all_public_pass(grade: Grade) -> bool:
     )
 
 
-def _view(info: CheckInfo, points: CheckScore, outcome: Outcome, for_staff: bool) -> CheckView:
-    status: Status = outcome.status
-    if status == "failed":
-        status = "noted" if not info.points else "partial" if outcome.credit > 0 else "failed"
-    exhibits = tuple(e for e in outcome.exhibits if for_staff or not isinstance(e, Picture))
-    return CheckView(info, points, outcome, status, exhibits)
+def _views(rubric: Rubric, grade: Grade, for_staff: bool) -> Iterator[CheckView]:
+    outcomes = {o.check: o for o in grade.result.outcomes} if grade.result else {}
+    infos = [info for info in rubric.checks if info.id in grade.checks]
+    causes: dict[str, tuple[str, ...]] = {}
+    for outcome in outcomes.values():  # in the order in which they ran
+        roots = (root for name in outcome.waits_for for root in causes.get(name) or (name,))
+        causes[outcome.check] = tuple(dict.fromkeys(roots))
+    costly = [outcomes[i.id] for i in infos if i.points and outcomes[i.id].status != "passed"]
+    awaited = {name for outcome in costly for name in causes[outcome.check]}
+    errors = {outcome.raised for outcome in costly if outcome.raised}
+
+    for info in infos:
+        outcome = outcomes[info.id]
+        exhibits = tuple(e for e in outcome.exhibits if for_staff or not isinstance(e, Picture))
+        status: Status = outcome.status
+        if info.points or info.id in awaited or outcome.raised in errors:
+            status = "partial" if status == "failed" and outcome.credit > 0 else status
+        elif status == "failed" or any(isinstance(e, Note) and e.ok is False for e in exhibits):
+            status = "noted"
+        yield CheckView(info, grade.checks[info.id], outcome, status, exhibits, causes[info.id])

@@ -88,6 +88,11 @@ def _lead(feedback: Feedback, say: PlainWords) -> Iterator[tuple[int, str]]:
     ]
     if feedback.lead == "check" and (check := feedback.first_failed):
         stories = [(check.info.title, list(_details(feedback, check, say)))]
+    if feedback.lead in ("no-file", "no-code"):
+        yield from (
+            (0, say("terminal.fix-first", what=say(f"page.{feedback.lead}.title"))),
+            (0, ""),
+        )
     if feedback.lead == "first-fault" and (fault := feedback.result.first_fault):
         yield from ((0, say("terminal.fix-first", what=fault)), (0, ""))
     for n, (title, lines) in enumerate(stories):
@@ -97,7 +102,7 @@ def _lead(feedback: Feedback, say: PlainWords) -> Iterator[tuple[int, str]]:
 
 def _details(feedback: Feedback, check: CheckView, say: PlainWords) -> Iterator[str]:
     outcome = check.outcome
-    if check.status in ("passed", "waiting"):
+    if check.status == "waiting" or (check.status == "passed" and check.info.points):
         return
     if outcome.message:
         yield say(outcome.message)
@@ -124,7 +129,7 @@ def _raised(raised: Raised, say: PlainWords) -> Iterator[str]:
 
 def _value(label: str, value: Value, digits: int, say: PlainWords) -> Iterator[str]:
     shape = say("page.shape", shape=str(value.shape))
-    rows = [[say.figure(number, digits) for number in row] for row in value.rows if row]
+    rows = [[say.cell(number, digits) for number in row] for row in value.rows if row]
     if not rows:
         yield say(label, value=value.text or ("" if value.shape is None else shape))
     elif not value.shape:

@@ -38,6 +38,12 @@ class PlainWords(Wording):
             return "NaN"
         return self.number(value, f".{digits}g").replace("inf", "∞")
 
+    def cell(self, value: float, digits: int) -> str:
+        """A number of an array. One that was rounded keeps its last zeros, to align columns."""
+        if not math.isfinite(value) or math.isclose(float(f"{value:.{digits}g}"), value):
+            return self.figure(value, digits)
+        return self.number(value, f"#.{digits}g").rstrip(".,")
+
     def time(self, time: datetime) -> str:
         day = time.strftime("%d/%m/%Y" if self.language == "fr" else "%Y-%m-%d")
         return f"{day} {time:%H:%M %Z}".strip()

@@ -89,11 +89,32 @@ def test_an_exception_is_told_once_with_its_file_line_and_source():
     page = student_page(RUBRIC, graded(result(*crashes)))
     assert texts(page, "//*[@class='place']") == ["In line.py, line 14, in predict"]
     assert page.count("return a @ x") == 1
-    assert page.count("The same ValueError as above") == 2
+    assert page.count("The same ValueError as above") == 1
 
 
-def test_waiting_checks_name_what_they_wait_for():
-    waiting = (Outcome(check, "waiting", waits_for=("loads",)) for check in ("values", "learns"))
+def test_neighbours_that_fail_for_one_reason_are_told_it_once():
+    alike = (failed(check, message=say("No report")) for check in ("values", "example"))
+    other = failed("learns", message=say("Too slow"))
+    page = student_page(RUBRIC, graded(result(*alike, other, diagnoses=(Diagnosis("sign"),))))
+    assert texts(page, "//*[@class='details']") == ["No report", "Too slow"]
+    assert len(texts(page, "//li[@class='failed']//h3")) == 3
+
+
+def test_a_part_with_nothing_to_fix_is_folded():
+    page = student_page(RUBRIC, graded(result(failed("values"))))
+    assert texts(page, "//section[details//h3]//h2") == ["Report"]
+
+
+def test_a_hand_in_without_files_or_without_code_is_told_so_plainly():
+    undefined = failed("loads", raised=Raised("NameError", "name 'Line' is not defined"))
+    assert "holds no file" in lead(result(undefined, files=()))
+    assert "code that was asked for was not found" in lead(result(undefined, files=("a.pdf",)))
+    assert "'Line' is not defined" in lead(result(undefined, graded_files=("line.py",)))
+
+
+def test_waiting_checks_name_the_failure_that_holds_them_back():
+    chain = {"values": "loads", "learns": "values"}
+    waiting = (Outcome(check, "waiting", waits_for=(other,)) for check, other in chain.items())
     page = student_page(RUBRIC, graded(result(failed("loads"), *waiting)))
     assert texts(page, "//li[@class='waiting']//a") == ["The code loads"]
     assert len(texts(page, "//li[@class='waiting']//h3")) == 2
@@ -164,7 +185,7 @@ def test_a_public_page_has_no_points_and_nothing_hidden():
     assert "unseen data" not in page
     assert "The offset" not in page
     uncovered = texts(page, "//dl[@class='lines']/div/*")
-    assert uncovered == ["The code", "Grading checks more", "Report", "Not checked here"]
+    assert uncovered == ["The code", "Only partly checked here", "Report", "Not checked here"]
 
 
 def test_at_home_no_part_is_called_fully_checked():
