@@ -17,7 +17,7 @@ from grader.gradebook import Gradebook
 from grader.intake import read_input, read_upload
 from grader.outputs import compare, write_outputs
 from grader.pipeline.classroom import Classroom, open_gradebook
-from grader.pipeline.run import attempts_to_grade, class_list, only_of
+from grader.pipeline.run import class_list, grade_entries, only_of
 from grader.pipeline.workers import local_workers
 from grader.sandbox import Backend
 from grader.settings import Language
@@ -95,7 +95,7 @@ def grade(
 
         classroom = Classroom(book, workers)
         with progress("Grading", len(entries)) as advance:
-            classroom.grade(attempts_to_grade(classroom, entries, not only), advance, bool(only))
+            grade_entries(classroom, entries, bool(only), advance)
         workers.release()
         with progress("Writing the pages", None):
             say(write_outputs(book))
@@ -104,12 +104,8 @@ def grade(
         say(class_summary(book.rubric, book.grades()).splitlines())
         if old:
             moves = [str(move) for move in compare(old, book)]
-            say(
-                [
-                    f"Grades that differ from {compare_with}: {len(moves)}",
-                    *"\n".join(moves).splitlines(),
-                ]
-            )
+            say([f"Grades that differ from {compare_with}: {len(moves)}"])
+            say(line for move in moves for line in move.splitlines())
         unchanged = f", {tally.reused} unchanged" if tally.reused else ""
         seconds = time.perf_counter() - started
         say([f"{tally.judged} judged{unchanged}, in {seconds:.1f} s. Open {out / 'index.html'}"])

@@ -11,7 +11,7 @@ import msgspec
 from msgspec.structs import replace
 
 from grader.assignment import Assignment
-from grader.documents import given_by
+from grader.documents import given_by, read_documents
 from grader.errors import GraderFault, UserError
 from grader.gradebook import Attempt, Gradebook
 from grader.intake import Entry
@@ -32,6 +32,8 @@ def open_gradebook(
 ) -> Gradebook:
     """Take the folder for grading. A language or handouts given once hold for later runs."""
     rubric = rubric_of(assignment, load_suite(assignment))
+    if handouts:
+        read_documents({}, handouts)  # one that is unreadable is refused now, not for each student
     with suppress(UserError), Gradebook.open(folder) as earlier:
         language = language or cast(Language, (earlier.blob("language") or b"").decode())
     settings = replace(rubric.settings, language=language or rubric.settings.language)
@@ -67,17 +69,20 @@ class Classroom:
     def grade(
         self,
         attempts: Iterable[Attempt],
-        done: Callable[[Attempt], None] = lambda _: None,
+        done: Callable[[Attempt, bool], None] = lambda *_: None,
         afresh: bool = False,
     ) -> None:
-        """Give each a result or a fault. Identical hand-ins are judged once."""
+        """Give each a result or a fault. Identical hand-ins are judged once.
+
+        `done` is told of each attempt, and whether it was judged just now.
+        """
         twins: dict[str, list[Attempt]] = {}
 
         def jobs() -> Iterator[tuple[str, Job]]:
             for attempt in attempts:
                 key = self.key(attempt)
                 if not afresh and self.reuse(attempt):
-                    done(attempt)
+                    done(attempt, False)
                 elif key in twins:
                     twins[key].append(attempt)
                 else:
@@ -87,7 +92,7 @@ class Classroom:
         for key, future in self.workers.run(jobs()):
             for attempt in twins.pop(key):
                 self.record(attempt, future)
-                done(attempt)
+                done(attempt, True)
 
     def take_in(self, entries: Iterable[Entry]) -> Iterator[Attempt]:
         """Store each upload as it is reached. One that cannot be read is listed as ungraded."""

@@ -1,13 +1,17 @@
 """One run over a class: from the input folder to a result for everyone in the gradebook."""
 
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
-from grader.errors import UserError
+from grader.errors import GraderFault, UserError
 from grader.gradebook import Attempt, Gradebook
 from grader.intake import ClassList, Entry, enrol
+from grader.outputs import write_outputs
 from grader.pipeline.classroom import Classroom
+
+PAGES_AT_A_TIME = 8
 
 
 def class_list(
@@ -22,7 +26,13 @@ def class_list(
     with tempfile.TemporaryDirectory() as scratch:
         paths = dict(given)
         for name, path in given.items():
-            if path is None and (stored := book.blob(name)):
+            stored = None if path else book.blob(name)
+            if stored == b"":
+                raise UserError(
+                    f"`grader forget` dropped the stored {name}: "
+                    f"give --{name} again, without that person."
+                )
+            if stored:
                 paths[name] = kept = Path(scratch, f"{name} of the earlier run")
                 kept.write_bytes(stored)
         people = enrol(entries, paths["roster"], paths["groups"])
@@ -42,11 +52,27 @@ def only_of(book: Gradebook, entries: list[Entry], students: Sequence[str]) -> l
     return list({id(by_id[student]): by_id[student] for student in ids}.values())
 
 
-def attempts_to_grade(classroom: Classroom, entries: list[Entry], all_: bool) -> Iterator[Attempt]:
-    """The entries, stored as they are reached, then whoever else the gradebook holds."""
-    seen = set()
-    for attempt in classroom.take_in(entries):
-        seen.add(attempt.id)
-        yield attempt
-    if all_:
-        yield from (a for a in classroom.book.current_attempts() if a.id not in seen)
+def grade_entries(
+    classroom: Classroom, entries: list[Entry], only: bool, advance: Callable[[], None]
+) -> None:
+    """Grade the entries, then all else in the gradebook; or with `only`, just these, afresh."""
+    unwritten: list[str] = []
+
+    def attempts() -> Iterator[Attempt]:
+        seen = set()
+        for attempt in classroom.take_in(entries):
+            seen.add(attempt.id)
+            yield attempt
+        if not only:
+            yield from (a for a in classroom.book.current_attempts() if a.id not in seen)
+
+    def done(attempt: Attempt, judged: bool) -> None:
+        advance()
+        unwritten.extend(attempt.students if judged else ())
+        if len(unwritten) >= PAGES_AT_A_TIME:
+            # Pages are drawn while the workers judge. What fails here is told at the end.
+            with suppress(UserError, GraderFault):
+                write_outputs(classroom.book, unwritten, class_files=False)
+            unwritten.clear()
+
+    classroom.grade(attempts(), done, afresh=only)

@@ -37,6 +37,14 @@ def outputs(
     return forward(weights, X, activation, last)[-1][2].T
 
 
+def learned_outputs(weights: Weights, X: Array) -> list[Array]:
+    """What learned weights compute: as they should, then with the bias left out or subtracted.
+
+    A network that learned in spite of one of those slips has paid for it in the forward part.
+    """
+    return [outputs([(W, sign * b) for W, b in weights], X) for sign in (1, 0, -1)]
+
+
 def gradient(case: Case, values: Pass) -> Step:
     """Of L = ½ Σ (y − a)², with a sigmoid output."""
     a = values[-1][2]

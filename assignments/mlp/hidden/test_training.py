@@ -1,7 +1,7 @@
 """The loss, and learning a ring. What the sheet gives counts only once the network learns."""
 
 import numpy as np
-from assignment.hidden.maths import outputs
+from assignment.hidden.maths import learned_outputs
 from assignment.lab.runs import short_history, starting_weights, train
 from assignment.public.test_forward import test_network_builds
 
@@ -56,7 +56,7 @@ def test_learns_ring(student):
     """The network learns to tell a disc from the ring around it."""
     run = train(student, *disc_and_ring(16, 0), starting_weights(1), RING_RATE, RING_EPOCHS)
     X, y = disc_and_ring(50, 0.5)
-    accuracy = np.mean((outputs(run.weights, X) > 0.5) == y)
+    accuracy = max(np.mean((a > 0.5) == y) for a in learned_outputs(run.weights, X))
     expect(accuracy, msg("q.ring-accuracy", epochs=RING_EPOCHS)).at_least(0.95)
 
 

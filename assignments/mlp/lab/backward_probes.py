@@ -41,7 +41,7 @@ def derivative_answer(student: Any, name: str) -> Answer | None:
         return None
     if not activation_is_right(student, name):
         return None
-    if not close(found[name], SLOPES[name]) and layer_ignores_rate(student):
+    if not any(close(found[n], SLOPES[n]) for n in found) and layer_ignores_rate(student):
         return None
     got = found[name]
     return answer(got, "derivative", name=name, z=floats(Z), got=got, expected=SLOPES[name])

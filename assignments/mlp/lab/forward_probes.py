@@ -1,6 +1,5 @@
 """Probes of the forward pass."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from itertools import combinations
 from typing import Any
@@ -20,32 +19,41 @@ ACTIVATED = {
 }
 
 
-def is_idle(method: Callable[..., Any], *arguments: Any, blame: bool = True) -> bool:
-    """Whether it is still the starter's, or does so little that it accepts None for its data."""
-    for call in (arguments, [None] * len(arguments)):
-        try:
-            method(*call)
-        except StudentError as error:
-            if error.raised.type == "NotImplementedError" and (blame or call is not arguments):
-                return True
-            if call is not arguments:
-                return False
-    return True
+def idle_in(owner: Any, path: str, *arguments: Any) -> str | None:
+    """The name of what is still unwritten behind this method, if anything is."""
+    name = path.partition(".")[2]
+    method = getattr(owner, name)
+    try:
+        result = method(*arguments)
+    except StudentError as error:
+        if error.raised.type == "NotImplementedError":
+            return path if error.raised.function == name else error.raised.function
+        return None
+    if name == "forward" and close(result, arguments[0]):
+        return path
+    if result is None or close(result, 0):
+        # It may work by side effects; but not if it never looks at its arguments.
+        with suppress(StudentError):
+            method(*["?"] * len(arguments))
+            return path
+    return None
 
 
 @once
 def unwritten(student: Any) -> list[str]:
-    x = one(0.7)
-    layer, (network, _) = layer_with(student, one(1.0), one(0.0)), network_with(student, narrow(2))
-    idle = {"CoucheNeurones.forward": is_idle(layer.forward, x)}
+    x, y = one(0.7), one(0.2)
+    layer = layer_with(student, one(2.0), one(0.0))
+    found = [idle_in(layer, "CoucheNeurones.forward", x)]
     layer.last_input = layer.last_z = layer.last_activation = x
-    idle["CoucheNeurones.backward"] = is_idle(layer.backward, x)
-    for name, arguments in (("forward", [x]), ("backward", [x, x, x]), ("compute_loss", [x, x])):
-        method, below = getattr(network, name), idle.get(f"CoucheNeurones.{name}", False)
-        idle[f"PerceptronMultiCouches.{name}"] = is_idle(method, *arguments, blame=not below)
-    with suppress(StudentError):
-        idle["PerceptronMultiCouches.forward"] |= close(network.forward(x), x)
-    return [name for name, is_so in idle.items() if is_so]
+    found.append(idle_in(layer, "CoucheNeurones.backward", x))
+    network, _ = network_with(student, narrow(2, 3, 4))
+    # A layer's own error would come up through the network, and look like the network's.
+    if not found[0]:
+        found.append(idle_in(network, "PerceptronMultiCouches.forward", x))
+    if not found[1]:
+        found.append(idle_in(network, "PerceptronMultiCouches.backward", x, y, x))
+    found.append(idle_in(network, "PerceptronMultiCouches.compute_loss", y, x))
+    return list(dict.fromkeys(name for name in found if name))
 
 
 def needs_written(student: Any, *names: str) -> None:
