@@ -12,6 +12,7 @@ from grader.results import (
     Note,
     Outcome,
     Picture,
+    Quote,
     Raised,
     Result,
     Rubric,
@@ -54,13 +55,8 @@ class PartView(NamedTuple):
     checks: list[CheckView]
 
     @property
-    def needs_no_reading(self) -> bool:
-        """Everything passed, and there is no plot to look at."""
-        return all(
-            check.outcome.status == "passed"
-            and not any(isinstance(exhibit, Surface | Curve) for exhibit in check.exhibits)
-            for check in self.checks
-        )
+    def all_pass(self) -> bool:
+        return all(check.outcome.status == "passed" for check in self.checks)
 
     @property
     def later_arrays(self) -> set[str]:
@@ -100,8 +96,7 @@ class Feedback:
         self, rubric: Rubric, grade: Grade, *, for_staff: bool = False, self_check: bool = False
     ) -> None:
         self.rubric, self.grade, self.self_check = rubric, grade, self_check
-        # Staff come for the evidence, and a public view is short.
-        self.folds_parts = not (for_staff or grade.public_only)
+        self.for_staff = for_staff
         self.result = grade.result or Result((), ())
         self.checks = {view.info.id: view for view in _views(rubric, grade, for_staff)}
         self.parts = [
@@ -122,6 +117,14 @@ class Feedback:
         for check in failed:
             if check.outcome.raised:
                 self._first_to_raise.setdefault(check.outcome.raised, check)
+
+    def folds(self, part: PartView) -> bool:
+        """Whether there is nothing in it that this reader should see at first sight."""
+        if self.lead == "no-file":
+            return True
+        worth_seeing = (Quote, Picture) if self.for_staff else (Surface, Curve)
+        shown = any(isinstance(e, worth_seeing) for check in part.checks for e in check.exhibits)
+        return part.all_pass and not shown and not self.grade.public_only
 
     def leads_with(self, check: CheckView) -> bool:
         return self.lead == "check" and check is self.first_failed

@@ -37,7 +37,9 @@ def _character(character: str, encoding: str) -> str:
         return " "
     if not character.isprintable():
         return ascii(character)[1:-1]
-    if character.encode(encoding, "ignore").decode(encoding):
+    # A legacy code page has a superscript or two, which look odd among the others spelt out.
+    needed = "⁽" if character in "¹²³" else character
+    if needed.encode(encoding, "ignore").decode(encoding):
         return character
     if character in STAND_INS:
         return STAND_INS[character]

@@ -14,6 +14,7 @@ from grader.results import (
     Findings,
     Mismatch,
     Outcome,
+    Quote,
     Raised,
     Result,
     Review,
@@ -103,6 +104,12 @@ def test_neighbours_that_fail_for_one_reason_are_told_it_once():
 def test_a_part_with_nothing_to_fix_is_folded():
     page = student_page(RUBRIC, graded(result(failed("values"))))
     assert texts(page, "//section[details//h3]//h2") == ["Report"]
+
+
+def test_staff_see_the_evidence_of_a_part_that_passes():
+    quoted = Outcome("written", "passed", 1.0, exhibits=(Quote(say("Found"), "words", "a.md"),))
+    page = staff_page(RUBRIC, graded(result(quoted)))
+    assert texts(page, "//section[details//h3]//h2") == ["The code"]
 
 
 def test_a_hand_in_without_files_or_without_code_is_told_so_plainly():

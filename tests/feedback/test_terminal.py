@@ -37,7 +37,7 @@ def test_only_public_checks_that_carry_points_fail_the_self_check():
 
 def test_what_a_console_lacks_is_spelt_another_way():
     assert printable("Wᵀδ₁ ≤ −0,5 · l’œuvre… É", "ascii") == "W^Tdelta1 <= -0,5 * l'oeuvre... E"
-    assert printable("Élève δ", "cp1252") == "Élève delta"
+    assert printable("Élève δ⁽²⁾", "cp1252") == "Élève delta(2)"
 
 
 @given(st.text(st.characters()), st.sampled_from(ENCODINGS))
