@@ -1,22 +1,20 @@
 """An assignment's folder, loaded and validated."""
 
-import re
-import tomllib
-from collections.abc import Callable
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
 
 import msgspec
+from msgspec.structs import replace
 
 from grader.errors import UserError
 from grader.messages import flatten
 from grader.paths import bundled
 from grader.results import Files, digest_of
 from grader.settings import Settings, Text
-
-T = TypeVar("T")
+from grader.settings.reading import place_in, read_toml
+from grader.settings.sandbox import SandboxSettings
 
 SETTINGS_FILE = "assignment.toml"
 # Nothing in these can change an outcome.
@@ -56,8 +54,45 @@ class Assignment:
             for name, content in read_folder(self.folder).items()
             if not name.startswith(NOT_JUDGING)
         }
-        files[SETTINGS_FILE] = msgspec.json.encode((self.settings.code, self.settings.sandbox))
+        settings: list[object] = [self.settings.code, self.settings.sandbox]
+        for name, part in self.settings.parts.items():
+            if part.requires:
+                settings.append(replace(part.requires, advice=Text(en="")))
+                paths = (self.data_of(name) or {}).items()
+                files |= {n: p.read_bytes() for n, p in paths if n in part.requires.secret_data}
+        files[SETTINGS_FILE] = msgspec.json.encode(settings)
         return digest_of(files)
+
+    @cached_property
+    def sandbox(self) -> SandboxSettings:
+        """[sandbox], with what the judged parts require."""
+        settings = self.settings.sandbox
+        for part, needs in self.settings.requirements.items():
+            paths = (self.data_of(part) or {}).items()
+            settings = replace(
+                settings,
+                packages=settings.packages + needs.packages,
+                preload=settings.preload + needs.modules,
+                data=(*settings.data, *(str(path) for name, path in paths if name in needs.data)),
+                env=settings.env | needs.env,
+            )
+        return settings
+
+    def data_of(self, part: str) -> dict[str, Path] | None:
+        """Where the files that a part requires are, or None if some are missing."""
+        if not (needs := self.settings.parts[part].requires):
+            return {}
+        for entry in needs.data_from:
+            folder = self.folder / Path(entry).expanduser()
+            paths = {name: folder / name for name in (*needs.data, *needs.secret_data)}
+            if all(path.is_file() for path in paths.values()):
+                return paths
+        return None
+
+    def without(self, parts: Collection[str]) -> "Assignment":
+        """The same, with these parts switched off."""
+        off = {name: replace(self.settings.parts[name], enabled=False) for name in parts}
+        return Assignment(self.folder, replace(self.settings, parts=self.settings.parts | off))
 
 
 def bundled_names() -> list[str]:
@@ -69,11 +104,26 @@ def load_assignment(name: str | Path) -> Assignment:
     for folder in (Path(name), bundled("assignments") / name):
         if (folder / SETTINGS_FILE).is_file():
             settings = read_toml(folder / SETTINGS_FILE, lambda t: msgspec.convert(t, Settings))
-            return Assignment(folder.resolve(), settings)
+            return _guarded(Assignment(folder.resolve(), settings))
     raise UserError(
         f"There is no assignment '{name}': give a folder that holds {SETTINGS_FILE}, "
         f"or one of {', '.join(bundled_names())}."
     )
+
+
+def _guarded(assignment: Assignment) -> Assignment:
+    """Secret data must lie where neither the kit nor [sandbox] data can take it to students."""
+    folder = assignment.folder
+    shared = [folder / Path(entry).expanduser() for entry in assignment.settings.sandbox.data]
+    for name, part in assignment.settings.parts.items():
+        paths = assignment.data_of(name) or {}
+        for secret in paths.keys() & set(part.requires.secret_data if part.requires else ()):
+            path = paths[secret].resolve()
+            exposed = any(path.is_relative_to(place.resolve()) for place in (folder, *shared))
+            if exposed and not path.is_relative_to(folder / "hidden"):
+                where = place_in(folder / SETTINGS_FILE, ["parts", name, "requires", "secret_data"])
+                raise UserError(f"{where}: students could read {path}. Move it into hidden/.")
+    return assignment
 
 
 def read_folder(folder: Path) -> dict[str, bytes]:
@@ -84,29 +134,3 @@ def read_folder(folder: Path) -> dict[str, bytes]:
         for path in paths
         if not any(part.startswith((".", "__pycache__")) for part in path.parts)
     }
-
-
-def read_toml(file: Path, convert: Callable[[dict[str, Any]], T]) -> T:
-    """Parse and convert a TOML file. An error gives the file and the line."""
-    try:
-        source = file.read_text("utf-8-sig")
-        return convert(tomllib.loads(source))
-    except UnicodeDecodeError:
-        raise UserError(f"{file} is not in UTF-8, which TOML requires: save it as UTF-8.") from None
-    except tomllib.TOMLDecodeError as error:
-        raise UserError(f"{file}: {error}. Correct the TOML syntax there.") from None
-    except msgspec.ValidationError as error:
-        line = _line_of(str(error), source)
-        raise UserError(f"{file}, line {line}: {error}. Correct that setting.") from None
-
-
-def _line_of(error: str, source: str) -> int:
-    """Follow the keys that msgspec names down the file, to the last one that is there."""
-    path = re.search(r"`\$([^`]*)`", error)
-    keys = re.findall(r"[\w-]+", re.sub(r"\[[^\]]*\]", "", path[1])) if path else []
-    keys += re.findall(r"unknown field `([^`]+)`", error)
-    position = 0
-    for key in keys:
-        if found := re.compile(rf"(?<![\w-]){re.escape(key)}\s*[=.\]]").search(source, position):
-            position = found.start()
-    return source.count("\n", 0, position) + 1

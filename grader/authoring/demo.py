@@ -8,11 +8,12 @@ from pathlib import Path
 
 import msgspec
 
-from grader.assignment import Assignment, read_folder, read_toml
+from grader.assignment import Assignment, read_folder
 from grader.judge.mistakes import Way, load_mistakes, mutant
 from grader.pipeline.catalogue import reference_code, reference_files
 from grader.results import Files
 from grader.settings.base import Section
+from grader.settings.reading import read_toml
 
 CLASS_FILE = "demo/class.toml"
 

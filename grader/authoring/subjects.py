@@ -1,6 +1,7 @@
 """The known right and wrong solutions on which an assignment is tried."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 
 from grader.assignment import Assignment, read_folder
@@ -11,6 +12,8 @@ from grader.pipeline.jobs import Job
 from grader.pipeline.processes import describe_fault
 from grader.pipeline.workers import Workers
 from grader.results import Files, Result, Rubric
+
+Progress = Callable[[int], AbstractContextManager[Callable[[], None]]]
 
 
 @dataclass
@@ -32,11 +35,16 @@ def variants(assignment: Assignment, parts: frozenset[str]) -> Iterator[Subject]
 
 
 def mutants(assignment: Assignment, parts: frozenset[str]) -> Iterator[Subject]:
+    """A part with requirements is slow, so it is run only for the mistakes that list it."""
+    costly = assignment.settings.requirements.keys()
     code = reference_code(assignment)
     for name, mistake in load_mistakes(assignment).items():
+        if mistake.parts[0] not in assignment.settings.judged_parts:
+            continue
+        own = frozenset(part for part in parts if part in mistake.parts or part not in costly)
         for number, way in enumerate(mistake.ways, 1):
             label = f"{name} ({number})" if len(mistake.ways) > 1 else name
-            yield Subject(label, mutant(code, name, way), parts, name)
+            yield Subject(label, mutant(code, name, way), own, name)
 
 
 def judge_all(

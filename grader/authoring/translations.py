@@ -19,6 +19,8 @@ def untranslated(rubric: Rubric) -> Iterator[str]:
     texts: dict[str, Text | None] = {"the assignment's title": settings.title}
     for name, part in settings.parts.items():
         texts |= {f"the title of part {name}": part.title, f"`about` of part {name}": part.about}
+        if part.requires:
+            texts[f"`advice` of part {name}"] = part.requires.advice
     texts |= {f"the title of test_{check.id}": check.title for check in rubric.checks}
     for name, mistake in rubric.mistakes.items():
         for field in ("title", "explanation", "experiment"):

@@ -1,21 +1,17 @@
 """Tests an assignment itself, against known right and known wrong solutions."""
 
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from grader.assignment import Assignment
 from grader.authoring.starter import starter_of
-from grader.authoring.subjects import Subject, judge_all, mutants, shares, variants
+from grader.authoring.subjects import Progress, Subject, judge_all, mutants, shares, variants
 from grader.authoring.translations import unknown_in_code, unknown_in_result, untranslated
 from grader.judge.mistakes import Mistake, load_mistakes
-from grader.judge.suite import load_suite
 from grader.messages import Wording
-from grader.pipeline.catalogue import reference_code, reference_files, rubric_of
+from grader.pipeline.catalogue import reference_code, reference_files
 from grader.pipeline.workers import Workers
 from grader.results import Outcome, Result, Rubric
-
-Progress = Callable[[int], AbstractContextManager[Callable[[], None]]]
 
 
 @dataclass(frozen=True)
@@ -23,13 +19,15 @@ class Validation:
     rubric: Rubric
     right: list[Subject]
     wrong: list[Subject]
+    code_parts: frozenset[str]
+    """Those that code alone can earn."""
     problems: list[str]
+    notes: list[str]
 
 
 def validate(
-    assignment: Assignment, workers: Workers, seeds: int, progress: Progress
+    assignment: Assignment, rubric: Rubric, workers: Workers, seeds: int, progress: Progress
 ) -> Validation:
-    rubric = rubric_of(assignment, load_suite(assignment))
     parts = assignment.settings.judged_parts
     problems = [*untranslated(rubric), *unknown_in_code(rubric, assignment.folder)]
     problems += _pointless(rubric, parts)
@@ -50,24 +48,33 @@ def validate(
     right = [reference, *variants(assignment, code_parts)]
     starter = Subject("the starter", assignment.starter, parts)
     wrong = list(mutants(assignment, code_parts))
-    subjects = [*right, starter, *wrong]
-    with progress(len(subjects) * seeds) as advance:
-        judge_all(workers, subjects, seeds, advance)
+    with progress((len(right) + 1 + len(wrong)) * seeds) as advance:
+        judge_all(workers, [*right, starter, *wrong], seeds, advance)
 
+    notes = []
+    for variant in right[1:] if workers.setup.environment.backend == "none" else ():
+        if cause := _lacks_a_module(variant):
+            right.remove(variant)
+            notes.append(f"The {variant.name} was left out, as there is no sandbox: {cause}.")
     mistakes = load_mistakes(assignment)
-    for subject in subjects:
+    for subject in (*right, starter, *wrong):
         found = [*sorted(subject.faults), *_varies(rubric, subject)]
         for result in subject.results:
             problems += unknown_in_result(rubric, result)
             if subject.mistake:
                 found += _unlike_mistake(rubric, result, subject.mistake, mistakes[subject.mistake])
             elif subject is starter:
-                found += [f"earns points in {p}" for p, s in shares(rubric, result).items() if s]
+                found += _earnings(rubric, result)
             else:
                 found += _unlike_right(rubric, result)
         problems += [f"{subject.name}: {problem}" for problem in found]
     problems += _cannot_fail(rubric, parts, [starter, *wrong])
-    return Validation(rubric, right, wrong, list(dict.fromkeys(problems)))
+    return Validation(rubric, right, wrong, code_parts, list(dict.fromkeys(problems)), notes)
+
+
+def _lacks_a_module(subject: Subject) -> str:
+    errors = (o.raised for result in subject.results for o in result.outcomes if o.raised)
+    return next((error.text for error in errors if error.type == "ModuleNotFoundError"), "")
 
 
 def _pointless(rubric: Rubric, parts: frozenset[str]) -> Iterator[str]:
@@ -80,6 +87,12 @@ def _varies(rubric: Rubric, subject: Subject) -> Iterator[str]:
         credits = {o.credit for r in subject.results for o in r.outcomes if o.check == check.id}
         if check.points and len(credits) > 1:
             yield f"the score of test_{check.id} varies with the seed"
+
+
+def _earnings(rubric: Rubric, result: Result) -> Iterator[str]:
+    counted = {check.id for check in rubric.checks if check.points}
+    earning = (o.check for o in result.outcomes if o.credit and o.check in counted)
+    return (f"earns points from test_{name}" for name in earning)
 
 
 def _unlike_right(rubric: Rubric, result: Result) -> Iterator[str]:

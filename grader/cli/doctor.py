@@ -13,6 +13,7 @@ from grader.assignment import Assignment, load_assignment
 from grader.errors import UserError
 from grader.intake.programs import bsdtar
 from grader.paths import cache_dir
+from grader.pipeline.requirements import unmet
 from grader.sandbox import Backend
 from grader.sandbox.machine import try_backend
 
@@ -49,6 +50,10 @@ def doctor(assignment: str) -> None:
 def _examine(assignment: Assignment) -> Iterator[Line]:
     yield Line("python", True, f"{platform.python_version()} on {platform.system()}")
     yield _cache()
+    left_out = unmet(assignment, "docker")
+    for part, why in left_out.items():
+        yield Line(part, False, f"This part cannot be graded. {why.en}")
+    assignment = assignment.without(left_out)
     yield _backend("docker", assignment)
     if sys.platform == "linux":
         yield _backend("bubblewrap", assignment)
@@ -74,8 +79,6 @@ def _cache() -> Line:
 
 def _backend(backend: Backend, assignment: Assignment) -> Line:
     try:
-        return Line(
-            backend, True, try_backend(backend, assignment.settings.sandbox, assignment.folder)
-        )
+        return Line(backend, True, try_backend(backend, assignment.sandbox, assignment.folder))
     except UserError as error:
         return Line(backend, False, str(error))

@@ -6,12 +6,14 @@ from functools import partial
 import click
 
 from grader.assignment import load_assignment
-from grader.authoring import validation
-from grader.authoring.starter import starter_of
+from grader.authoring import mutation, starter, validation
 from grader.authoring.table import mistake_table
 from grader.cli import options
 from grader.cli.progress import progress, say
+from grader.judge.suite import load_suite
+from grader.pipeline.catalogue import rubric_of
 from grader.pipeline.jobs import best_backend
+from grader.pipeline.requirements import available
 from grader.pipeline.workers import local_workers
 from grader.sandbox import Backend
 
@@ -28,26 +30,74 @@ from grader.sandbox import Backend
     help="How many times each solution is graded, on other inputs.",
 )
 @click.option("--write-starter", is_flag=True, help="First make starter/ again from the reference.")
+@click.option("--whole", is_flag=True, help="Fail if a part must be left out on this machine.")
+@click.option(
+    "--mutate", is_flag=True, help="Also list small changes to the reference that cost no point."
+)
+@click.option(
+    "--most-changes",
+    type=click.IntRange(1),
+    default=500,
+    show_default=True,
+    help="How many changes --mutate may try.",
+)
+@click.option(
+    "--most-seconds",
+    type=click.FloatRange(0, min_open=True),
+    default=300,
+    show_default=True,
+    help="After how long --mutate starts no new batch of changes.",
+)
 def validate(
-    assignment_name: str, sandbox: Backend | None, jobs: int | None, seeds: int, write_starter: bool
+    assignment_name: str,
+    sandbox: Backend | None,
+    jobs: int | None,
+    seeds: int,
+    write_starter: bool,
+    whole: bool,
+    mutate: bool,
+    most_changes: int,
+    most_seconds: float,
 ) -> None:
     """Grade the reference, its variants, the starter and each mistake. Exit 0 if all is sound."""
     assignment = load_assignment(assignment_name)
     if write_starter:
-        for name, content in starter_of(assignment).items():
-            file = assignment.folder / "starter" / name
-            file.parent.mkdir(parents=True, exist_ok=True)
-            file.write_bytes(content)
+        starter.write_starter(assignment)
+    rubric = rubric_of(assignment, load_suite(assignment))
     if sandbox is None:
         sandbox, why = best_backend(assignment)
         say([f"Running with no sandbox. {why}"] if why else [])
-    with local_workers(assignment, sandbox, jobs) as workers:
-        found = validation.validate(assignment, workers, seeds, partial(progress, "Validating"))
+    assignment, left_out = available(assignment, sandbox)
+    omissions = [f"The part {part} was left out. {why.en}" for part, why in left_out.items()]
 
-    say([*mistake_table(found), "", *found.problems])
+    with local_workers(assignment, sandbox, jobs) as workers:
+        found = validation.validate(
+            assignment, rubric, workers, seeds, partial(progress, "Validating")
+        )
+        problems = found.problems + omissions * whole
+        say([*mistake_table(found), *found.notes, *omissions * (not whole), *problems])
+        if mutate and not problems:
+            changes = mutation.mutate(
+                assignment,
+                rubric,
+                found.code_parts,
+                workers,
+                partial(progress, "Mutating"),
+                most=most_changes,
+                seconds=most_seconds,
+            )
+            problems = changes.faults
+            say([*changes.lines(), *problems])
+
+    mistakes = len({subject.mistake for subject in found.wrong})
     tried = (
-        f"{len(found.right)} right solutions, the starter and {len(found.wrong)} mutants "
-        f"of {len(found.rubric.mistakes)} mistakes, on {seeds} seeds"
+        f"{_count(len(found.right), 'right solution')}, the starter and "
+        f"{_count(len(found.wrong), 'mutant')} of {_count(mistakes, 'mistake')}, "
+        f"on {_count(seeds, 'seed')}" + "".join(f", without {part}" for part in left_out)
     )
-    say([f"{len(found.problems)} problems in {tried}." if found.problems else f"Sound: {tried}."])
-    sys.exit(1 if found.problems else 0)
+    say([f"{_count(len(problems), 'problem')} in {tried}." if problems else f"Sound: {tried}."])
+    sys.exit(1 if problems else 0)
+
+
+def _count(number: int, thing: str) -> str:
+    return f"{number} {thing}{'s' * (number != 1)}"

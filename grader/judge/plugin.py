@@ -109,7 +109,7 @@ class JudgePlugin:
             if unknown := [name for name in item.fixturenames if name not in known]:
                 return UserError(
                     f"{place_of(item.obj)}: there is no fixture '{unknown[0]}'. "
-                    "A check takes student, rng and hand_in."
+                    "A check takes student, rng, hand_in and data."
                 )
         return None
 
@@ -128,6 +128,10 @@ class JudgePlugin:
     @pytest.fixture
     def hand_in(self) -> HandIn:
         return CURRENT.get()
+
+    @pytest.fixture
+    def data(self) -> dict[str, Path]:
+        return self._suite.data
 
     @pytest.fixture
     def student(self) -> Any:

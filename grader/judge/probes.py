@@ -33,15 +33,19 @@ class Probe:
     name: str
     function: Callable[[Any], Answer | None]
     needs: tuple[str, ...]
+    part: str = ""
 
 
-def probe(*, needs: Sequence[Probe] = ()) -> Callable[[Callable[[Any], Answer | None]], Probe]:
+def probe(
+    *, needs: Sequence[Probe] = (), part: str = ""
+) -> Callable[[Callable[[Any], Answer | None]], Probe]:
     """Make a probe of a function that takes `student` and gives an `Answer`.
 
     It is asked only if the probes that it `needs` got the right answer. If it gives None, or the
-    student's code raises or returns something unusable, it tells nothing.
+    student's code raises or returns something unusable, it tells nothing. With a `part`, it is
+    asked only of hand-ins that lost points there.
     """
-    return lambda function: Probe(function.__name__, function, tuple(p.name for p in needs))
+    return lambda function: Probe(function.__name__, function, tuple(p.name for p in needs), part)
 
 
 def ask(probes: Sequence[Probe], session: Session, right: Signature | None) -> Signature:

@@ -38,8 +38,9 @@ class Judge:
         self._call(hand_in, lambda: self._plugin.run(checks, hand_in))
         return self._plugin.first_quantity
 
-    def probe(self, hand_in: HandIn, right: Signature | None) -> Signature:
-        return self._call(hand_in, lambda: ask(self.suite.probes, hand_in.session, right))
+    def probe(self, hand_in: HandIn, right: Signature | None, parts: Collection[str]) -> Signature:
+        probes = [probe for probe in self.suite.probes if not probe.part or probe.part in parts]
+        return self._call(hand_in, lambda: ask(probes, hand_in.session, right))
 
     def close(self) -> None:
         self._tasks.put(None)

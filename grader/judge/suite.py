@@ -1,15 +1,17 @@
 """An assignment's checks, probes and mistakes: found, validated and put in order."""
 
+import builtins
+import dis
 import inspect
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
-from types import ModuleType
+from types import CodeType, ModuleType
 
 from grader.assignment import SETTINGS_FILE, Assignment
 from grader.errors import UserError
 from grader.judge.checks import Check, check_of, place_of
-from grader.judge.modules import import_files
+from grader.judge.modules import PACKAGE, import_files
 from grader.judge.probes import Probe
 from grader.results import CheckInfo
 
@@ -20,6 +22,8 @@ class Suite:
     checks: dict[str, Check]
     """In the order in which they run."""
     probes: tuple[Probe, ...]
+    data: dict[str, Path]
+    """The files that parts require, by name."""
 
     @property
     def infos(self) -> tuple[CheckInfo, ...]:
@@ -50,26 +54,56 @@ def load_suite(assignment: Assignment) -> Suite:
                 _add(check_of(function), found, assignment)
     if not found:
         raise UserError(f"{folder} has no check: write them in public/ or hidden/, as test_*.py.")
+    parts = list(assignment.settings.parts)
     return Suite(
         modules,
-        _in_order(found, list(assignment.settings.parts)),
-        _probes_of(probes) if probes else (),
+        _in_order(found, parts),
+        _probes_of(probes, assignment) if probes else (),
+        {name: path for part in parts for name, path in (assignment.data_of(part) or {}).items()},
     )
 
 
-def _probes_of(module: ModuleType) -> tuple[Probe, ...]:
+def verify_names(suite: Suite) -> None:
+    """Finds a name that is defined nowhere, though it be in a branch that few hand-ins reach."""
+    items = [item for module in suite.modules.values() for item in vars(module).values()]
+    functions = filter(inspect.isfunction, [*items, *(probe.function for probe in suite.probes)])
+    for function in dict.fromkeys(map(inspect.unwrap, functions)):
+        if function.__module__.startswith(f"{PACKAGE}."):
+            _verify_code(function.__code__, {*function.__globals__, *vars(builtins)})
+
+
+def _verify_code(code: CodeType, defined: set[str]) -> None:
+    for step in dis.get_instructions(code):
+        if step.opname == "LOAD_GLOBAL" and step.argval not in defined and step.positions:
+            raise UserError(
+                f"{code.co_filename}, line {step.positions.lineno}: nothing is named "
+                f"'{step.argval}'. Import it, or correct it."
+            )
+        if isinstance(step.argval, CodeType):
+            _verify_code(step.argval, defined)
+
+
+def _probes_of(module: ModuleType, assignment: Assignment) -> tuple[Probe, ...]:
     """Those that it lists in `PROBES`, or else all that it defines."""
     items = getattr(module, "PROBES", vars(module).values())
-    return tuple(item for item in items if isinstance(item, Probe))
+    probes = tuple(item for item in items if isinstance(item, Probe))
+    for probe in probes:
+        if probe.part:
+            _verify_part(probe.part, place_of(probe.function), assignment)
+    return probes
+
+
+def _verify_part(part: str, where: str, assignment: Assignment) -> None:
+    if part not in assignment.settings.parts:
+        raise UserError(
+            f"{where}: there is no part '{part}' in {SETTINGS_FILE}. "
+            f"Choose among {', '.join(assignment.settings.parts)}."
+        )
 
 
 def _add(check: Check, found: dict[str, Check], assignment: Assignment) -> None:
     info = check.info
-    if info.part not in assignment.settings.parts:
-        raise UserError(
-            f"{check.where}: there is no part '{info.part}' in {SETTINGS_FILE}. "
-            f"Choose among {', '.join(assignment.settings.parts)}."
-        )
+    _verify_part(info.part, check.where, assignment)
     if info.id in found:
         raise UserError(
             f"{check.where}: rename this check, as {found[info.id].where} has its name."

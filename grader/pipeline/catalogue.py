@@ -5,7 +5,7 @@ mutant, carries them in a file instead.
 """
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 import msgspec
 from msgspec.structs import replace
@@ -15,9 +15,9 @@ from grader.assignment import Assignment, read_folder
 from grader.errors import UserError
 from grader.intake import unpack
 from grader.judge.diagnosis import Known, Signatures, wrong_answers
-from grader.judge.mistakes import load_mistakes, mutant
+from grader.judge.mistakes import MISTAKES_FILE, load_mistakes, mutant, verify_mistakes
 from grader.judge.probes import Signature
-from grader.judge.suite import Suite
+from grader.judge.suite import Suite, verify_names
 from grader.loading import find_program
 from grader.paths import cache_dir
 from grader.results import Choice, Files, Rubric, digest_of
@@ -26,6 +26,12 @@ SIGNATURES_FILE = "signatures.msgpack"
 
 
 def rubric_of(assignment: Assignment, suite: Suite) -> Rubric:
+    """What is wrong in the author's files is raised here, before any student is graded."""
+    if not (assignment.folder / SIGNATURES_FILE).is_file():
+        verify_names(suite)
+        if (assignment.folder / MISTAKES_FILE).is_file():
+            probes = [probe.name for probe in suite.probes]
+            verify_mistakes(assignment, reference_code(assignment), probes)
     mistakes = {known.info.id: known.info for known in catalogue(assignment)}
     return Rubric(assignment.settings, suite.infos, mistakes, assignment.messages)
 
@@ -57,23 +63,26 @@ def reference_code(assignment: Assignment) -> Files:
 
 
 def known_signatures(
-    assignment: Assignment, signature_of: Callable[[Files, Signature | None], Signature]
+    assignment: Assignment,
+    signature_of: Callable[[Files, Signature | None, Collection[str]], Signature],
 ) -> Signatures:
     if stored := _stored(assignment):
         return stored
     from filelock import FileLock
 
-    code = reference_code(assignment)
-    key = hashlib.sha256(f"{__version__} {assignment.fingerprint} {digest_of(code)}".encode())
+    code, parts = reference_code(assignment), assignment.settings.judged_parts
+    inputs = (__version__, assignment.fingerprint, digest_of(code), sorted(parts))
+    key = hashlib.sha256(repr(inputs).encode())
     file = cache_dir() / f"signatures-{key.hexdigest()[:24]}.msgpack"
     with FileLock(file.with_suffix(".lock")):
         if not file.exists():
-            right, mistakes = signature_of(code, None), load_mistakes(assignment)
+            right, mistakes = signature_of(code, None, parts), load_mistakes(assignment)
 
             def complete(known: Known) -> Known:
                 name = known.info.id
                 mutants = (mutant(code, name, way) for way in mistakes[name].ways)
-                ways = (wrong_answers(signature_of(files, right), right) for files in mutants)
+                answers = (signature_of(files, right, known.parts) for files in mutants)
+                ways = (wrong_answers(signature, right) for signature in answers)
                 return replace(known, signatures=tuple(ways))
 
             table = Signatures(right, tuple(map(complete, catalogue(assignment))))

@@ -9,6 +9,7 @@ from grader import __version__
 from grader.assignment import Assignment
 from grader.errors import UserError
 from grader.intake import readers
+from grader.pipeline.requirements import available, insist
 from grader.results import Choice, Files, digest_of
 from grader.sandbox import Backend, Environment, prepare
 
@@ -34,6 +35,8 @@ class Setup(Struct, frozen=True):
     environment: Environment
     engine: str
     """Changes with this package's version and with the archive formats that it can open."""
+    switched_off: tuple[str, ...] = ()
+    """Also the parts that were left out for want of what they require."""
 
     def key(self, digest: str, choice: Choice, handouts: Files) -> str:
         """Equal keys give equal results, so a stored one can be used again."""
@@ -44,15 +47,17 @@ class Setup(Struct, frozen=True):
 
 def set_up(assignment: Assignment, backend: Backend) -> Setup:
     """Check the back end, and build its image if need be."""
-    environment = prepare(backend, assignment.settings.sandbox, assignment.folder)
+    insist(assignment, backend)
+    environment = prepare(backend, assignment.sandbox, assignment.folder)
+    off = tuple(name for name, part in assignment.settings.parts.items() if not part.enabled)
     engine = f"{__version__} {readers()}"
-    return Setup(str(assignment.folder), assignment.fingerprint, environment, engine)
+    return Setup(str(assignment.folder), assignment.fingerprint, environment, engine, off)
 
 
 def best_backend(assignment: Assignment) -> tuple[Backend, str]:
     """For code that is the author's own: Docker, or else no sandbox and the reason."""
     try:
-        prepare("docker", assignment.settings.sandbox, assignment.folder)
+        available(assignment, "docker")
     except UserError as error:
         return "none", str(error)
     return "docker", ""

@@ -1,6 +1,7 @@
 """Grades one submission: unpack, find the code, run the checks, diagnose."""
 
 import hmac
+from collections.abc import Collection
 from contextlib import ExitStack
 from functools import cached_property
 from typing import Self
@@ -70,17 +71,25 @@ class Grader:
 
     @cached_property
     def signatures(self) -> Signatures:
-        def signature_of(files: Files, right: Signature | None) -> Signature:
+        def signature_of(
+            files: Files, right: Signature | None, parts: Collection[str]
+        ) -> Signature:
             program = find_program(files, self.assignment, Choice())
-            return self._probe(program, right, settled=False)
+            return self._probe(program, right, parts, settled=False)
 
         return known_signatures(self.assignment, signature_of)
 
-    def _probe(self, program: Program, right: Signature | None, settled: bool = True) -> Signature:
+    def _probe(
+        self,
+        program: Program,
+        right: Signature | None,
+        parts: Collection[str],
+        settled: bool = True,
+    ) -> Signature:
         with self.sandbox.session(program.payload, program.files, 0) as session:
             if not settled:
                 settle(program, session)
-            return self.judge.probe(HandIn({}, program, session, 0), right)
+            return self.judge.probe(HandIn({}, program, session, 0), right, parts)
 
     def _explain(self, result: Result, program: Program, public_only: bool) -> Result:
         """Add the diagnosis, if points were lost where a catalogued mistake can cost them."""
@@ -93,8 +102,8 @@ class Grader:
             return result
 
         table = self.signatures
-        signature = self._probe(program, table.right)
         lost = {part for _, part in failed}
+        signature = self._probe(program, table.right, lost)
         # What cost nothing is a convention of the student's, whatever it looks like. But the
         # public checks alone do not show all that a mistake costs.
         costly = {m.info.id for m in table.mistakes if public_only or lost & set(m.parts)}

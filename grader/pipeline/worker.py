@@ -24,7 +24,7 @@ def run_job(setup: bytes, job: Job) -> Result:
 @functools.cache
 def _grader(encoded: bytes) -> Grader:
     setup = msgspec.msgpack.decode(encoded, type=Setup)
-    assignment = load_assignment(setup.folder)
+    assignment = load_assignment(setup.folder).without(setup.switched_off)
     if assignment.fingerprint != setup.fingerprint:
         raise GraderFault("The assignment's files changed during the run. Run the command again.")
     grader = Grader(assignment, setup.environment)

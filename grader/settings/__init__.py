@@ -8,6 +8,7 @@ from grader.settings.base import LANGUAGES, Language, Section, Text
 from grader.settings.code import Code
 from grader.settings.lateness import Lateness
 from grader.settings.policy import Policy
+from grader.settings.requirements import Requirements
 from grader.settings.sandbox import SandboxSettings
 
 __all__ = ["LANGUAGES", "Language", "Mode", "Part", "Settings", "Text"]
@@ -25,6 +26,7 @@ class Part(Section, frozen=True):
     enabled: bool = True
     about: Text | None = None
     """A sentence under the title: what was asked, or what a machine cannot judge."""
+    requires: Requirements | None = None
 
 
 class Settings(Section, frozen=True):
@@ -50,3 +52,9 @@ class Settings(Section, frozen=True):
         return frozenset(
             name for name, part in self.parts.items() if part.enabled and part.mode != "manual"
         )
+
+    @property
+    def requirements(self) -> dict[str, Requirements]:
+        """Those of the judged parts that have any."""
+        parts = self.parts.items()
+        return {name: p.requires for name, p in parts if p.requires and name in self.judged_parts}

@@ -1,0 +1,60 @@
+"""Finds the parts that cannot be judged on this machine, and says how to get what they need."""
+
+from importlib.util import find_spec
+
+from grader.assignment import Assignment
+from grader.errors import UserError
+from grader.messages import Wording
+from grader.results import Message, msg
+from grader.sandbox import Backend, prepare
+from grader.settings import Text
+
+
+def unmet(assignment: Assignment, backend: Backend) -> dict[str, Text]:
+    """For each such part, what it lacks and how to get it. This installs nothing."""
+    found = {}
+    for part, needs in assignment.settings.requirements.items():
+        causes = []
+        packages = [name.partition(".")[0] for name in needs.modules if backend == "none"]
+        if absent := [name for name in packages if not find_spec(name)]:
+            causes.append(msg("requires.modules", names=absent))
+        if assignment.data_of(part) is None:
+            files = [*needs.data, *needs.secret_data]
+            causes.append(msg("requires.data", files=files, folders=list(needs.data_from)))
+        if causes:
+            found[part] = _explained(assignment, part, causes)
+    return found
+
+
+def available(assignment: Assignment, backend: Backend) -> tuple[Assignment, dict[str, Text]]:
+    """The assignment without the parts that cannot be judged, and why each was left out."""
+    left_out = unmet(assignment, backend)
+    assignment = assignment.without(left_out)
+    installed = [part for part, needs in assignment.settings.requirements.items() if needs.packages]
+    try:
+        prepare(backend, assignment.sandbox, assignment.folder)
+    except UserError as error:
+        if not installed:
+            raise
+        cause = msg("requires.packages", cause=str(error).rstrip("."))
+        left_out |= {part: _explained(assignment, part, [cause]) for part in installed}
+        assignment = assignment.without(installed)
+        prepare(backend, assignment.sandbox, assignment.folder)  # fails too if they are blameless
+    return assignment, left_out
+
+
+def insist(assignment: Assignment, backend: Backend) -> None:
+    """Grades with a part missing would be wrong, so none is given."""
+    for part, why in unmet(assignment, backend).items():
+        raise UserError(
+            f"The part {part} cannot be graded here. {why.en} To do without it, set "
+            f'`mode = "manual"` or `enabled = false` under [parts.{part}], in your own copy of '
+            "the assignment (`grader new DIR --from ASSIGNMENT`)."
+        )
+
+
+def _explained(assignment: Assignment, part: str, causes: list[Message]) -> Text:
+    advice = assignment.settings.requirements[part].advice
+    wordings = Wording("en"), Wording("fr")
+    en, fr = (" ".join([*map(say, causes), say(advice)]) for say in wordings)
+    return Text(en=en, fr=fr)
