@@ -1,22 +1,27 @@
 """The three pages. Each is whole in one file."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from grader.feedback.overview import Overview, overview_of
 from grader.feedback.rendering import render
 from grader.feedback.student import Feedback
 from grader.feedback.words import Words
-from grader.results import Rubric
+from grader.results import Message, Rubric
 from grader.scoring import Grade
 from grader.settings import Language
 
 
 def student_page(
-    rubric: Rubric, grade: Grade, language: Language | None = None, *, self_check: bool = False
+    rubric: Rubric,
+    grade: Grade,
+    language: Language | None = None,
+    *,
+    self_check: bool = False,
+    facts: Sequence[Message] = (),
 ) -> str:
-    """Holds nothing that is for staff only."""
+    """Holds nothing that is for staff only. `facts` go under the title."""
     feedback = Feedback(rubric, grade, self_check=self_check)
-    return render("student.html", Words.of(rubric, language), feedback=feedback)
+    return render("student.html", Words.of(rubric, language), feedback=feedback, facts=facts)
 
 
 def staff_page(

@@ -10,8 +10,11 @@ from typing import TypeVar
 T = TypeVar("T")
 
 ARCHIVE_SUFFIX = re.compile(r"\.(zip|7z|rar|tgz|tbz2?|txz|tar(\.(gz|bz2|xz))?)\Z", re.IGNORECASE)
+KIT_ENGINE = "_selfcheck"
+"""The folder of the student kit that holds the engine and the public checks."""
 JUNK_FOLDERS = frozenset(
     {
+        KIT_ENGINE,
         *("__MACOSX", ".Trashes", ".Spotlight-V100", ".fseventsd", "$RECYCLE.BIN"),
         *(".git", ".hg", ".svn", ".idea", ".vscode", ".vs", ".history", ".spyproject"),
         *(".ipynb_checkpoints", ".virtual_documents", "__pycache__", ".pytest_cache"),

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from grader.intake import limits
 from grader.intake.archives import is_archive, open_archive
+from grader.intake.kit_files import without_kit_files
 from grader.intake.limits import Budget, Refused
 from grader.intake.names import (
     free_name,
@@ -37,6 +38,7 @@ def unpack(upload: Files) -> tuple[Files, Findings]:
 
 
 def _opened(files: Files, budget: Budget, depth: int, refusals: list[Message]) -> dict[str, bytes]:
+    files = without_kit_files(files)
     archives = [name for name, data in files.items() if is_archive(name, data)]
     result = dict(files)
     for name in archives:

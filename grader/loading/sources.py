@@ -76,13 +76,13 @@ def read_sources(files: Files, names: Sequence[str]) -> tuple[dict[str, list[Cel
 
 def _code_cells(content: bytes) -> dict[int, str] | None:
     """Source by cell number, or None if this is no notebook."""
-    import nbformat
-
     try:
         # Not validated, since that refuses damaged or duplicate cell ids.
-        notebook = nbformat.from_dict(json.loads(decode(content)))  # type: ignore[no-untyped-call]
+        notebook = json.loads(decode(content))
         if "cells" not in notebook:
-            notebook = nbformat.convert(notebook, 4)  # type: ignore[no-untyped-call]
+            import nbformat  # slow to import, and needed only for the older formats
+
+            notebook = nbformat.convert(nbformat.from_dict(notebook), 4)  # type: ignore[no-untyped-call]
         return {
             number: "".join(cell.get("source") or "").encode(errors="replace").decode()
             for number, cell in enumerate(notebook["cells"], 1)

@@ -15,7 +15,6 @@ from grader.intake import unpack
 from grader.judge.diagnosis import Signatures, behaviour, diagnose
 from grader.judge.hand_in import HandIn
 from grader.judge.probes import Signature
-from grader.judge.runner import Judge
 from grader.loading import Program, doubts, find_program, settle
 from grader.pipeline.catalogue import catalogue, known_signatures
 from grader.pipeline.jobs import UNREAD, Job
@@ -30,6 +29,8 @@ class Grader:
         self.assignment = assignment
         with ExitStack() as stack:
             self.sandbox = stack.enter_context(Sandbox(environment))
+            from grader.judge.runner import Judge  # pytest is imported while the sandbox starts
+
             self.judge = stack.enter_context(Judge(assignment))
             self.close = stack.pop_all().close
         self._given = given_by(assignment)

@@ -25,7 +25,7 @@ def connect(environment: Environment, preload: bool) -> Link:
         isolation="none",
         folder=f"{scratch}/work",
         scratch=[scratch],
-        preload=environment.settings.preload if preload else (),
+        preload=[name for name in environment.settings.preload if preload or name == "numpy"],
     )
     stream = ProcessStream([sys.executable, *PYTHON_ARGUMENTS], _variables(environment))
     return SupervisedLink(stream, greeting)

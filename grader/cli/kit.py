@@ -1,0 +1,22 @@
+"""`grader kit`: what students get."""
+
+from pathlib import Path
+
+import click
+
+from grader.assignment import load_assignment
+from grader.cli import options
+from grader.cli.progress import progress, say
+from grader.kit.writing import write_kit
+from grader.settings import Language
+
+
+@click.command()
+@options.assignment
+@options.out
+@options.language
+def kit(assignment_name: str, out: Path, language: Language | None) -> None:
+    """Write the starter, a guide and the self-check into DIR and DIR.zip. They hold no solution."""
+    with progress("Writing the kit", None):
+        archive = write_kit(load_assignment(assignment_name), out, language)
+    say([f"Wrote the kit in {out}. Give students {archive}."])

@@ -1,0 +1,68 @@
+"""Recognises the student kit's own files in a hand-in, so that none is taken for the student's.
+
+They are known by a seal over their content, not by name: one that a student has written in, or
+replaced, is the student's.
+"""
+
+import hashlib
+import json
+import posixpath
+import re
+from collections.abc import Iterable
+
+from grader.results import Files
+
+SEAL = "mlp-grader kit"
+LAUNCHER = "check.py"
+PACKED = b"mlp-grader hand-in"
+"""The comment, and so the last bytes, of a zip that the self-check packed."""
+PAGE = b'<meta name="generator" content="mlp-grader">'
+MAX_SEALED = 5_000_000
+_SEAL = re.compile(rb"%b ([0-9a-f]{16})" % SEAL.encode())
+_COMMENTS = {".md": "<!-- {} -->", ".py": "# {}", ".txt": "# {}"}
+
+
+def sealed(name: str, text: str) -> bytes:
+    """The text, with a last line that is a comment in that kind of file."""
+    blank = f"{text}\n{_COMMENTS[posixpath.splitext(name)[1]].format(SEAL + ' ')}\n"
+    return blank.replace(f"{SEAL} ", seal_of([blank.replace(f"{SEAL} ", "")])).encode()
+
+
+def seal_of(texts: Iterable[str]) -> str:
+    """Blind to white space, which editors and git change unasked."""
+    letters = "".join("".join(texts).lstrip("\ufeff").split())
+    return f"{SEAL} {hashlib.sha256(letters.encode(errors='replace')).hexdigest()[:16]}"
+
+
+def is_page(name: str, data: bytes) -> bool:
+    """A feedback page, which quotes the student's report and is not one."""
+    return name.lower().endswith((".html", ".htm")) and PAGE in data[:1000]
+
+
+def without_kit_files(files: Files) -> dict[str, bytes]:
+    untouched = {name for name, data in files.items() if _is_sealed(name, data)}
+    kits = {posixpath.dirname(name) for name in untouched if posixpath.basename(name) == LAUNCHER}
+    # These stand for the work: the starter in its other form, and a zip packed some time ago.
+    spares = {name for name in untouched if _is_code(name) and posixpath.basename(name) != LAUNCHER}
+    packs = {n for n in files if posixpath.dirname(n) in kits and files[n].endswith(PACKED)}
+    own = {n for n in files.keys() - untouched - packs if not is_page(n, files[n])}
+    if not any(map(_is_code, own)):
+        own |= packs or spares
+    return {name: data for name, data in files.items() if name in own}
+
+
+def _is_code(name: str) -> bool:
+    return name.lower().endswith((".py", ".ipynb"))
+
+
+def _is_sealed(name: str, data: bytes) -> bool:
+    seal = _SEAL.search(data) if len(data) < MAX_SEALED else None
+    if not seal:
+        return False
+    texts = [data.replace(seal[0], b"").decode(errors="replace")]
+    if name.lower().endswith(".ipynb"):  # Jupyter rewrites all but the cells' text
+        try:
+            texts = ["".join(cell["source"]) for cell in json.loads(data)["cells"]]
+        except (ValueError, TypeError, KeyError, RecursionError):
+            return False
+    return seal_of(texts).encode() == seal[0]

@@ -1,0 +1,1 @@
+"""The student kit: what writes it (`writing`), and the self-check that it runs (`launch`)."""

@@ -1,0 +1,103 @@
+"""Everything that a kit holds, by path."""
+
+import msgspec
+from msgspec.structs import replace
+
+from grader.assignment import Assignment
+from grader.errors import UserError
+from grader.intake.kit_files import LAUNCHER, sealed
+from grader.intake.names import KIT_ENGINE
+from grader.judge.diagnosis import Signatures
+from grader.kit.engine import engine_files, name_of, requirements
+from grader.kit.imports import libraries
+from grader.kit.leaks import refuse_leaks
+from grader.kit.manifest import ASSIGNMENT_FOLDER, MANIFEST_FILE, Manifest
+from grader.kit.public import public_files
+from grader.kit.starter import starter_files, starter_imports
+from grader.messages import PLACEHOLDER, Wording
+from grader.paths import bundled
+from grader.pipeline.catalogue import SIGNATURES_FILE, catalogue
+from grader.pipeline.selfcheck import start_grader
+from grader.results import Files, digest_of
+from grader.sandbox.preparation import data_files
+from grader.settings import LANGUAGES, Language, Settings
+from grader.settings.lateness import Lateness
+from grader.text import decode
+
+# A student who runs pytest in the kit's folder means their own tests.
+NOT_FOR_PYTEST = b'collect_ignore_glob = ["*"]\n'
+
+
+def kit_files(assignment: Assignment, language: Language) -> Files:
+    """Raises UserError if they would hold what students must not get."""
+    settings = assignment.settings
+    public, imported = public_files(assignment)
+    data = {n: f.read_bytes() for n, f in data_files(settings.sandbox, assignment.folder).items()}
+    starter = starter_files(assignment, Wording(language))
+    guides = {f"GUIDE.{each}.md": _guide(assignment, starter, each) for each in LANGUAGES}
+    checked = {f"starter/{name}": content for name, content in assignment.starter.items()}
+    checked |= {f"guide/{name[6:]}": text.encode() for name, text in guides.items()}
+    refuse_leaks(assignment, {**public, **data, **checked})
+
+    engine, modules = engine_files(imported)
+    needed = modules | libraries({*imported, *starter_imports(assignment)})
+    needs = requirements(needed, settings.sandbox.packages)
+    ours = {
+        **guides,
+        LAUNCHER: (bundled("templates") / "kit" / LAUNCHER).read_text("utf-8"),
+        "requirements.txt": _requirements_file(needs, settings),
+    }
+    if taken := [name for name in starter if name.lower() in map(str.lower, ours)]:
+        raise UserError(f"The kit has its own {taken[0]}. Rename the one in starter/.")
+    top = {**starter, **{name: sealed(name, text) for name, text in ours.items()}}
+
+    at_home = replace(
+        settings,
+        language=language,
+        reference="",
+        lateness=Lateness(),  # it names students
+        sandbox=replace(settings.sandbox, data=tuple(data)),
+    )
+    inside = {**public, **data, SIGNATURES_FILE: msgspec.msgpack.encode(_signatures(assignment))}
+    manifest = Manifest(at_home, dict(assignment.starter), digest_of(top))
+    engine = {
+        **engine,
+        **{f"{ASSIGNMENT_FOLDER}/{name}": content for name, content in inside.items()},
+        MANIFEST_FILE: msgspec.msgpack.encode(manifest),
+        "needs.txt": "".join(f"{line}\n" for line in needs).encode(),
+        "conftest.py": NOT_FOR_PYTEST,
+    }
+    return top | {f"{KIT_ENGINE}/{name}": content for name, content in engine.items()}
+
+
+def _signatures(assignment: Assignment) -> Signatures:
+    if not catalogue(assignment):
+        return Signatures({}, ())
+    with start_grader(assignment, "none") as grader:
+        return grader.signatures
+
+
+def _guide(assignment: Assignment, starter: Files, language: Language) -> str:
+    def listed(suffix: str) -> str:
+        return ", ".join(f"`{name}`" for name in sorted(starter) if name.endswith(suffix)) or "–"
+
+    about = assignment.folder / "guide" / f"{language}.md"
+    words = {
+        "title": assignment.settings.title.say(language),
+        "name": assignment.settings.name,
+        "scripts": listed(".py"),
+        "notebooks": listed(".ipynb"),
+        "about": decode(about.read_bytes()).strip() if about.is_file() else "",
+    }
+    template = (bundled("templates") / "kit" / f"guide.{language}.md").read_text("utf-8")
+    return PLACEHOLDER.sub(lambda match: words[match[1]], template).replace("\n\n\n\n", "\n\n")
+
+
+def _requirements_file(needs: list[str], settings: Settings) -> str:
+    """In ASCII, since pip reads it in the system's encoding."""
+    lines = list(needs)
+    names = set(map(name_of, needs))
+    if others := [line for line in settings.sandbox.packages if name_of(line) not in names]:
+        lines += ["", "# Also there when grading / Aussi disponibles lors de la correction :"]
+        lines += [f"# {line}" for line in others]
+    return "\n".join(lines) + "\n"

@@ -1,0 +1,40 @@
+"""What a kit knows of its assignment, beside the public checks."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import msgspec
+
+from grader.assignment import Assignment
+from grader.results import Files, Record
+from grader.settings import Settings
+
+MANIFEST_FILE = "kit.msgpack"
+ASSIGNMENT_FOLDER = "assignment"
+
+
+class Manifest(Record, frozen=True):
+    settings: Settings
+    starter: dict[str, bytes]
+    """Not kept as files: a student could edit that copy by mistake, and it is never graded."""
+    digest: str
+    """Of the kit's folder as it was written, to tell whether someone has worked in it."""
+
+
+@dataclass(frozen=True)
+class KitAssignment(Assignment):
+    given: Files
+
+    @cached_property
+    def starter(self) -> Files:
+        return self.given
+
+
+def read_manifest(engine: Path) -> Manifest:
+    return msgspec.msgpack.decode((engine / MANIFEST_FILE).read_bytes(), type=Manifest)
+
+
+def kit_assignment(engine: Path) -> Assignment:
+    manifest = read_manifest(engine)
+    return KitAssignment(engine / ASSIGNMENT_FOLDER, manifest.settings, manifest.starter)

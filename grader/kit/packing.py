@@ -1,0 +1,56 @@
+"""Zips: the hand-in that a student packs, and the kit itself."""
+
+import io
+import math
+import zipfile
+from pathlib import Path
+
+from grader.errors import UserError
+from grader.intake.kit_files import PACKED
+from grader.kit.console import Console
+from grader.results import Files, msg
+
+MOST_LISTED = 60
+
+
+def zipped(files: Files, comment: bytes) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        archive.comment = comment
+        for name in sorted(files):
+            archive.writestr(name, files[name], zipfile.ZIP_DEFLATED)
+            archive.getinfo(name).external_attr = 0o100644 << 16
+    return buffer.getvalue()
+
+
+def may_replace(path: Path, comment: bytes) -> bool:
+    """Nothing is there, or a zip of ours."""
+    return not path.exists() or (path.is_file() and path.read_bytes().endswith(comment))
+
+
+def pack(work: Files, target: Path, passed: bool, console: Console) -> None:
+    """Show what the zip will hold, and write it if the student agrees."""
+    say = console.say
+    if not work:
+        raise UserError(say("kit.pack.empty"))
+    if not may_replace(target, PACKED):
+        raise UserError(say("kit.pack.in-the-way", path=str(target)))
+    console.tell("kit.pack.contents")
+    largest = sorted(work, key=lambda name: -len(work[name]))
+    for name in sorted(largest[:MOST_LISTED]):
+        size = say(msg("kit.pack.size", kilobytes=math.ceil(len(work[name]) / 1000)))
+        console.line(f"{size:>11}  {name}")
+    if len(work) > MOST_LISTED:
+        console.tell("kit.pack.more", count=len(work) - MOST_LISTED)
+    if not passed:
+        console.tell("kit.pack.failing")
+    if not console.agrees("kit.pack.question"):
+        console.tell("kit.pack.declined")
+        return
+    partial = target.with_name(f"{target.name}~")  # a name that hand-ins ignore
+    try:
+        partial.write_bytes(zipped(work, PACKED))
+        partial.replace(target)
+    except OSError as error:
+        raise UserError(say("kit.pack.failed", path=str(target), cause=error.strerror)) from None
+    console.tell("kit.pack.done", path=str(target))

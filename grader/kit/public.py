@@ -1,0 +1,63 @@
+"""The part of an assignment's folder that goes into a kit. A file goes only if it is needed."""
+
+import re
+from pathlib import Path
+
+from grader.assignment import Assignment, read_folder
+from grader.documents.handouts import SUFFIX
+from grader.errors import UserError
+from grader.judge.mistakes import MISTAKES_FILE
+from grader.kit.imports import Reach, imports_in, parse, reach, strings_in
+from grader.results import Files
+
+FOR_STAFF = ("hidden", "variants", "demo", MISTAKES_FILE)
+ENTRY_POINTS = ("public/test_*.py", "public/conftest.py", "conftest.py", "probes.py")
+
+
+def is_for_staff(file: Path, assignment: Assignment) -> bool:
+    places = [assignment.reference, *(assignment.folder / name for name in FOR_STAFF)]
+    return any(file.resolve().is_relative_to(place) for place in places)
+
+
+def public_files(assignment: Assignment) -> tuple[Files, set[str]]:
+    """The files, and the dotted names that they import from elsewhere."""
+    folder = assignment.folder
+    if not any(folder.glob(ENTRY_POINTS[0])):
+        raise UserError(f"{folder} has no public check for a kit to run. Write one in public/.")
+    starts = [file for pattern in ENTRY_POINTS for file in sorted(folder.glob(pattern))]
+    found = reach(starts, "assignment", folder)
+    for file, importer in found.files.items():
+        if is_for_staff(file, assignment):
+            raise UserError(
+                f"No kit was written: {importer or file} needs {file.resolve()}, which students "
+                "must not get. Have it use stored numbers, or move what may be shown to a module "
+                "of its own."
+            )
+    files = {file.relative_to(folder).as_posix(): file.read_bytes() for file in found.files}
+    files |= _guest(assignment, found)
+    words = {word for text in found.strings for word in re.split(r"[/\\]", text)}
+    for name, content in read_folder(folder).items():
+        path = Path(name)
+        wanted = path.parts[0] in ("public", "messages") or path.suffix == SUFFIX
+        is_data = path.suffix != ".py" and path.parts[0] not in ("starter", "guide")
+        if is_data and (wanted or path.name in words):
+            files[name] = content
+    # Left out in silence: a name can match by chance, and the trial shows if one was needed.
+    shown = {name: files[name] for name in files if not is_for_staff(folder / name, assignment)}
+    return shown, found.outside
+
+
+def _guest(assignment: Assignment, found: Reach) -> dict[str, bytes]:
+    """The modules that the settings or a check name, as in `student["module.name"]`."""
+    code, files = assignment.settings.code, {}
+    modules = {name.removesuffix(".py") for name in assignment.guest}
+    pending = [code.adapter, *code.supplied.values(), *(s for s in found.strings if "." in s)]
+    while pending:
+        module = pending.pop().partition(".")[0]
+        if module in modules and (name := f"guest/{module}.py") not in files:
+            files[name] = assignment.guest[f"{module}.py"]
+            tree = parse(files[name], str(assignment.folder / name))
+            imported = set(imports_in(tree, []))
+            found.outside |= {each for each in imported if each.partition(".")[0] not in modules}
+            pending += [*imported, *(text for text in strings_in(tree) if "." in text)]
+    return files

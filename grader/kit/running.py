@@ -1,0 +1,132 @@
+"""One run of the self-check, or one after each change: the summary, the page and the zip."""
+
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from grader.assignment import Assignment
+from grader.documents import start_reader
+from grader.errors import GraderFault, UserError
+from grader.feedback import all_public_pass, check_summary, student_page
+from grader.intake.kit_files import PAGE
+from grader.kit.console import Console
+from grader.kit.packing import pack
+from grader.kit.work import changes, read_work
+from grader.results import Choice, Files, msg
+from grader.settings import Language
+
+if TYPE_CHECKING:
+    from grader.pipeline.submission import Grader
+    from grader.sandbox import Backend
+
+PAGE_FILE = "self-check.html"
+PATIENCE_SECONDS = 3
+
+
+@dataclass(frozen=True)
+class Request:
+    path: Path
+    language: Language | None = None
+    watch: bool = False
+    pack: bool = False
+    page: Path | None = None
+    browse: bool = False
+    backend: "Backend" = "none"
+    kit: Path | None = None
+    cells: Path | None = None
+    """A notebook of the cells that a kernel has run. Its definitions win over the saved ones."""
+    inline: bool = False
+    """The caller shows the page. A form feed parts the summary from what it must still print."""
+
+
+def run(assignment: Assignment, request: Request) -> int:
+    """The exit status: 0 if all public checks pass, else 1. Raises UserError."""
+    console = Console(request.language or assignment.settings.language)
+    if request.watch and request.pack:
+        raise UserError(console.say("kit.watch-or-pack"))
+    work = read_work(request.path, console.say)
+    start_reader()
+    from grader.pipeline.selfcheck import start_grader  # imported while the reader starts
+
+    with start_grader(assignment, request.backend) as grader:
+        if request.watch:
+            return _watch(grader, request, console)
+        passed = _check(grader, work, request, console, request.browse)
+    if request.pack:
+        print("\f" * request.inline)
+        pack(work, _zip_path(assignment.settings.name, request), passed, console)
+    return int(not passed)
+
+
+def _watch(grader: "Grader", request: Request, console: Console) -> int:
+    passed, browse = False, request.browse
+    with suppress(KeyboardInterrupt):
+        for work in changes(request.path, console):
+            console.line(f" {time.strftime('%H:%M:%S')} ".center(79, "="))
+            try:
+                passed = _check(grader, work, request, console, browse)
+            except GraderFault as fault:
+                console.warn("kit.fault", cause=str(fault))
+            browse = False
+            console.tell("kit.watching")
+    return int(not passed)
+
+
+def _check(grader: "Grader", work: Files, request: Request, console: Console, browse: bool) -> bool:
+    from grader.pipeline.selfcheck import self_check
+
+    subject, choice = msg("kit.checked-files", path=request.path.resolve().name), Choice()
+    if request.cells:
+        subject, choice = msg("kit.checked-cells"), Choice(files=(request.cells.name,))
+        work = {**work, request.cells.name: request.cells.read_bytes()}
+    console.tell(subject)
+    with _if_slow(console, grader.assignment.settings.sandbox.cpu):
+        rubric, grade = self_check(grader, work, choice)
+    language = console.say.language
+    print(check_summary(rubric, grade, language, encoding=console.encoding), flush=True)
+    if page := request.page or (Path(PAGE_FILE) if request.browse else None):
+        html = student_page(rubric, grade, language, self_check=True, facts=[subject])
+        if _saved(html, page, console) and not request.inline:
+            console.tell("kit.page", path=str(page))
+            if browse:
+                import webbrowser
+
+                webbrowser.open(page.resolve().as_uri())
+    return all_public_pass(grade)
+
+
+@contextmanager
+def _if_slow(console: Console, limit: float) -> Iterator[None]:
+    """Tells a student who is looking at a silent terminal that the wait has an end."""
+    timer = threading.Timer(PATIENCE_SECONDS, console.warn, [msg("kit.slow", seconds=limit)])
+    if sys.stderr.isatty():
+        timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
+
+
+def _saved(html: str, page: Path, console: Console) -> bool:
+    """A page that cannot be saved costs neither the summary nor a file of the student's."""
+    try:
+        if page.is_file() and (before := page.read_bytes()) and PAGE not in before:
+            console.warn("kit.page-in-the-way", path=str(page))
+            return False
+        page.write_text(html, "utf-8")
+    except OSError as error:
+        console.warn("kit.page-not-written", path=str(page), cause=error.strerror)
+        return False
+    return True
+
+
+def _zip_path(name: str, request: Request) -> Path:
+    """Where no later check, pack or grading can take it for part of the work."""
+    path = request.path.resolve()
+    in_kit = request.kit and path.is_relative_to(request.kit)
+    return (request.kit if request.kit and in_kit else path.parent) / f"{name}-hand-in.zip"

@@ -1,0 +1,95 @@
+"""Checks your work. / Teste votre travail.
+
+python check.py [PATH] [--watch] [--pack] [--open] [--lang en|fr]
+"""
+
+# ruff: noqa: PTH113, PTH118, PTH120, PTH123, UP030, UP036
+# This file is plain ASCII in old syntax, so that any Python can say what is missing.
+import os
+import sys
+
+KIT = os.path.dirname(os.path.realpath(__file__))
+ENGINE = os.path.join(KIT, "_selfcheck")
+
+
+def notebook(path=None, lang=None, pack=False):
+    """Check from a notebook cell, and show the page there.
+
+    notebook()              the cells that you have run, even if they are not saved
+    notebook("lab.ipynb")   that file or folder, as it is saved
+    notebook(pack=True)     the saved files, which it then packs into the zip to hand in
+    """
+    import runpy
+
+    problem = _problem()
+    if problem:
+        print(problem)
+        return
+    cell = runpy.run_path(os.path.join(ENGINE, "grader", "kit", "cell.py"))
+    cell["check_in_cell"](os.path.join(KIT, "check.py"), path, lang, pack)
+
+
+def _problem():
+    """Why the self-check cannot start, in both languages."""
+    if sys.version_info < (3, 11):
+        return (
+            "This is Python {0}.{1}. The self-check needs 3.11 or later: see python.org.\n"
+            "Ceci est Python {0}.{1}. Il faut la version 3.11 ou plus : voyez python.org."
+        ).format(*sys.version_info)
+    needs = os.path.join(ENGINE, "needs.txt")
+    if not os.path.isfile(needs):
+        return (
+            "The folder _selfcheck is missing. Unzip the whole kit, and run check.py from there.\n"
+            "Il manque le dossier _selfcheck. Extrayez tout le kit, et lancez-y check.py."
+        )
+    with open(needs) as lines:
+        missing = [line.strip() for line in lines if not _installed(line)]
+    if not missing:
+        return None
+    return (
+        "These packages are missing or too old. / Ces paquets sont absents ou trop anciens.\n"
+        "    {0}\nInstall them with / Installez-les avec :\n"
+        '    {1} -m pip install -r "{2}"'
+    ).format(
+        ", ".join(missing),
+        '"' + sys.executable + '"' if " " in sys.executable else sys.executable,
+        os.path.join(KIT, "requirements.txt"),
+    )
+
+
+def _installed(requirement):
+    import re
+    from importlib import metadata
+
+    def numbers(version):
+        return [int(number) for number in re.findall(r"\d+", version)]
+
+    name, least = re.match(r"([\w.-]+)(?:[>=]=([\d.]+))?", requirement).groups("")
+    try:
+        # Only the top of the file is needed, and parsing all of it is slow.
+        text = metadata.distribution(name).read_text("METADATA") or ""
+    except metadata.PackageNotFoundError:
+        return False
+    version = re.search(r"(?m)^Version: (.*)", text)
+    return not version or numbers(version.group(1)) >= numbers(least)
+
+
+def _main():
+    problem = _problem()
+    if problem:
+        sys.stderr.write(problem + "\n")
+        return 2
+    from pathlib import Path
+
+    from grader.kit.launch import main
+
+    return main(Path(ENGINE), sys.argv[1:])
+
+
+if __name__ == "__main__":
+    if "IPython" in sys.modules:  # %run check.py
+        notebook(*sys.argv[1:2])
+    else:
+        # The engine takes the place of this folder, where a file may be named like a library.
+        sys.path[:] = [ENGINE] + [p for p in sys.path if os.path.realpath(p) != KIT]
+        sys.exit(_main())
