@@ -24,7 +24,7 @@ def check_in_cell(launcher: Path, path: str | None, lang: str | None, pack: bool
     from IPython.core.getipython import get_ipython
     from IPython.display import publish_display_data
 
-    shell: Any = get_ipython()  # type: ignore[no-untyped-call]
+    shell: Any = get_ipython()
     with tempfile.TemporaryDirectory() as scratch:
         page, cells = Path(scratch, "page.html"), Path(scratch, CELLS_FILE)
         command = [sys.executable, str(launcher), *["--pack"] * pack]

@@ -12,15 +12,15 @@ from grader.kit.engine import engine_files, name_of, requirements
 from grader.kit.imports import libraries
 from grader.kit.leaks import refuse_leaks
 from grader.kit.manifest import ASSIGNMENT_FOLDER, MANIFEST_FILE, Manifest
-from grader.kit.public import public_files
+from grader.kit.public import own_data, public_files
 from grader.kit.starter import starter_files, starter_imports
 from grader.messages import PLACEHOLDER, Wording
 from grader.paths import bundled
 from grader.pipeline.catalogue import SIGNATURES_FILE, catalogue
-from grader.pipeline.selfcheck import start_grader
+from grader.pipeline.selfcheck import SelfCheck
 from grader.results import Files, digest_of
 from grader.sandbox.preparation import data_files
-from grader.settings import LANGUAGES, Language, Settings
+from grader.settings import LANGUAGES, Language, Part, Settings
 from grader.settings.lateness import Lateness
 from grader.text import decode
 
@@ -41,6 +41,7 @@ def kit_files(assignment: Assignment, language: Language) -> Files:
 
     engine, modules = engine_files(imported)
     needed = modules | libraries({*imported, *starter_imports(assignment)})
+    needed -= {m.partition(".")[0] for part in settings.requirements.values() for m in part.modules}
     needs = requirements(needed, settings.sandbox.packages)
     ours = {
         **guides,
@@ -55,6 +56,7 @@ def kit_files(assignment: Assignment, language: Language) -> Files:
         settings,
         language=language,
         reference="",
+        parts={name: _part_at_home(assignment, name) for name in settings.parts},
         lateness=Lateness(),  # it names students
         sandbox=replace(settings.sandbox, data=tuple(data)),
     )
@@ -70,10 +72,20 @@ def kit_files(assignment: Assignment, language: Language) -> Files:
     return top | {f"{KIT_ENGINE}/{name}": content for name, content in engine.items()}
 
 
+def _part_at_home(assignment: Assignment, name: str) -> Part:
+    """Secret data that stays with the assignment is for hidden checks, so it is not looked for."""
+    part = assignment.settings.parts[name]
+    if not part.requires:
+        return part
+    kept = own_data(assignment, name)
+    elsewhere = tuple(file for file in part.requires.secret_data if file not in kept)
+    return replace(part, requires=replace(part.requires, secret_data=elsewhere))
+
+
 def _signatures(assignment: Assignment) -> Signatures:
     if not catalogue(assignment):
         return Signatures({}, ())
-    with start_grader(assignment, "none") as grader:
+    with SelfCheck(assignment, "none").grader as grader:
         return grader.signatures
 
 

@@ -41,8 +41,8 @@ def main(engine: Path, arguments: list[str]) -> int:
         context = click.Context(check)
         console.tell("kit.help.usage")
         for parameter in check.params:
-            if record := parameter.get_help_record(context):
-                console.line(f"  {record[0]:<16}{record[1]}")
+            if isinstance(parameter, click.Option) and (row := parameter.get_help_record(context)):
+                console.line(f"  {row[0]:<16}{row[1]}")
 
     try:
         status: int = check.main(arguments, standalone_mode=False)

@@ -13,10 +13,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from grader.assignment import Assignment, read_folder
+from grader.authoring.starter import MARKER, regions
 from grader.errors import UserError
 from grader.intake import unpack
 from grader.intake.archives import is_archive
+from grader.judge.cells import cells_of, label_of
 from grader.judge.mistakes import MISTAKES_FILE, load_mistakes
+from grader.kit.public import secret_data
 from grader.loading.sources import read_sources, try_parse
 from grader.results import Files
 
@@ -24,7 +27,6 @@ Runs = frozenset[tuple[str, ...]]
 
 TOKEN = re.compile(r"\w+|[^\w\s]")
 COMMENT = re.compile(r"#.*")
-REGION = re.compile(r"# <solution>.*?\n(.*?)# </solution>", re.DOTALL)
 COMPILED = re.compile(r"\.(py[cod]|so|dll|dylib)\Z", re.IGNORECASE)
 RUN = 6
 # Fewer tokens than these are alike by chance: as they are written, and with names left aside.
@@ -58,6 +60,7 @@ def _leaks(assignment: Assignment, files: Files) -> Iterator[str]:
     secrets = list(_secrets(assignment, reference, hidden))
     copies = {data: f"hidden/{name}" for name, data in hidden.items() if len(data.split()) > 3}
     copies |= {data: f"hidden/{name}" for name, data in hidden.items() if b"\0" in data}
+    copies |= {file.read_bytes(): str(file) for file in secret_data(assignment) if file.is_file()}
     files = dict(files)
     for name in [name for name, data in files.items() if is_archive(name, data)]:
         files |= {f"{name}/{path}": data for path, data in unpack({name: files[name]})[0].items()}
@@ -74,8 +77,8 @@ def _leaks(assignment: Assignment, files: Files) -> Iterator[str]:
             found = (s for s in secrets if len(s.runs & runs[s.renamed]) >= s.share * len(s.runs))
             if secret := next(found, None):
                 yield f"{name} holds {secret.place}"
-            elif REGION.search(text):
-                yield f"{name} holds a region marked as the solution"
+            elif MARKER.search(text):
+                yield f"{name} holds a solution marker"
 
 
 def _secrets(assignment: Assignment, reference: Files, hidden: Files) -> Iterator[Secret]:
@@ -90,9 +93,10 @@ def _secrets(assignment: Assignment, reference: Files, hidden: Files) -> Iterato
             yield Secret(place, runs, share, renamed)
 
     # A marked region is secret even if the starter holds it: then that is the leak.
-    for name, code in _code_of(reference):
-        for region in REGION.findall(code):
-            place, text = f"a solution region of the reference's {name}", COMMENT.sub("", region)
+    for where, cell in (cells_of(reference) | cells_of(reference, "markdown")).items():
+        place, lines = f"a solution region of the reference's {label_of(where)}", cell.split("\n")
+        for region in regions(cell, label_of(where)):
+            text = COMMENT.sub("", "\n".join(lines[region.start : region.stop - 2]))
             yield from secret(place, text, FEWEST, SOLUTION_SHARE, whole=True)
             yield from secret(place, text, FEWEST_RENAMED, CHECK_SHARE, renamed=True)
     for name, function, body in _functions(reference):

@@ -16,7 +16,26 @@ ENTRY_POINTS = ("public/test_*.py", "public/conftest.py", "conftest.py", "probes
 
 def is_for_staff(file: Path, assignment: Assignment) -> bool:
     places = [assignment.reference, *(assignment.folder / name for name in FOR_STAFF)]
-    return any(file.resolve().is_relative_to(place) for place in places)
+    return file.resolve() in secret_data(assignment) or any(
+        file.resolve().is_relative_to(place) for place in places
+    )
+
+
+def secret_data(assignment: Assignment) -> set[Path]:
+    return {
+        (assignment.folder / Path(folder).expanduser() / name).resolve()
+        for part in assignment.settings.parts.values()
+        if part.requires
+        for folder in part.requires.data_from
+        for name in part.requires.secret_data
+    }
+
+
+def own_data(assignment: Assignment, part: str) -> dict[str, Path]:
+    """The files that a part requires and that lie in the assignment's folder."""
+    found = (assignment.data_of(part) or {}).items()
+    folder = assignment.folder
+    return {n: p for n, p in found if p.is_relative_to(folder) and ".." not in p.parts}
 
 
 def public_files(assignment: Assignment) -> tuple[Files, set[str]]:
@@ -42,6 +61,9 @@ def public_files(assignment: Assignment) -> tuple[Files, set[str]]:
         is_data = path.suffix != ".py" and path.parts[0] not in ("starter", "guide")
         if is_data and (wanted or path.name in words):
             files[name] = content
+    for part in assignment.settings.requirements:
+        paths = own_data(assignment, part).values()
+        files |= {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
     # Left out in silence: a name can match by chance, and the trial shows if one was needed.
     shown = {name: files[name] for name in files if not is_for_staff(folder / name, assignment)}
     return shown, found.outside

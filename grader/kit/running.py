@@ -21,7 +21,7 @@ from grader.results import Choice, Files, msg
 from grader.settings import Language
 
 if TYPE_CHECKING:
-    from grader.pipeline.submission import Grader
+    from grader.pipeline.selfcheck import SelfCheck
     from grader.sandbox import Backend
 
 PAGE_FILE = "self-check.html"
@@ -51,25 +51,26 @@ def run(assignment: Assignment, request: Request) -> int:
         raise UserError(console.say("kit.watch-or-pack"))
     work = read_work(request.path, console.say)
     start_reader()
-    from grader.pipeline.selfcheck import start_grader  # imported while the reader starts
+    from grader.pipeline.selfcheck import SelfCheck  # imported while the reader starts
 
-    with start_grader(assignment, request.backend) as grader:
+    checker = SelfCheck(assignment, request.backend)
+    with checker.grader:
         if request.watch:
-            return _watch(grader, request, console)
-        passed = _check(grader, work, request, console, request.browse)
+            return _watch(checker, request, console)
+        passed = _check(checker, work, request, console, request.browse)
     if request.pack:
         print("\f" * request.inline)
         pack(work, _zip_path(assignment.settings.name, request), passed, console)
     return int(not passed)
 
 
-def _watch(grader: "Grader", request: Request, console: Console) -> int:
+def _watch(checker: "SelfCheck", request: Request, console: Console) -> int:
     passed, browse = False, request.browse
     with suppress(KeyboardInterrupt):
         for work in changes(request.path, console):
             console.line(f" {time.strftime('%H:%M:%S')} ".center(79, "="))
             try:
-                passed = _check(grader, work, request, console, browse)
+                passed = _check(checker, work, request, console, browse)
             except GraderFault as fault:
                 console.warn("kit.fault", cause=str(fault))
             browse = False
@@ -77,20 +78,30 @@ def _watch(grader: "Grader", request: Request, console: Console) -> int:
     return int(not passed)
 
 
-def _check(grader: "Grader", work: Files, request: Request, console: Console, browse: bool) -> bool:
-    from grader.pipeline.selfcheck import self_check
-
+def _check(
+    checker: "SelfCheck", work: Files, request: Request, console: Console, browse: bool
+) -> bool:
     subject, choice = msg("kit.checked-files", path=request.path.resolve().name), Choice()
     if request.cells:
         subject, choice = msg("kit.checked-cells"), Choice(files=(request.cells.name,))
         work = {**work, request.cells.name: request.cells.read_bytes()}
     console.tell(subject)
-    with _if_slow(console, grader.assignment.settings.sandbox.cpu):
-        rubric, grade = self_check(grader, work, choice)
+    with _if_slow(console, checker.settings.sandbox.cpu):
+        rubric, grade = checker.run(work, choice)
     language = console.say.language
     print(check_summary(rubric, grade, language, encoding=console.encoding), flush=True)
+    left_out = [
+        msg(
+            "kit.left-out",
+            part=rubric.settings.parts[part].title.say(language),
+            why=why.say(language),
+        )
+        for part, why in checker.left_out.items()
+    ]
+    for message in left_out:
+        console.tell(message)
     if page := request.page or (Path(PAGE_FILE) if request.browse else None):
-        html = student_page(rubric, grade, language, self_check=True, facts=[subject])
+        html = student_page(rubric, grade, language, self_check=True, facts=[subject, *left_out])
         if _saved(html, page, console) and not request.inline:
             console.tell("kit.page", path=str(page))
             if browse:

@@ -21,6 +21,8 @@ from grader.pipeline.jobs import UNREAD, Job
 from grader.results import Choice, Files, Findings, Result, digest_of, msg
 from grader.sandbox import Environment, Sandbox
 
+OVERRUNS = ("sandbox.cpu", "sandbox.waited")
+
 
 class Grader:
     """A judge and a warm sandbox, which grade one submission after another."""
@@ -101,6 +103,8 @@ class Grader:
         failed = [(o, part) for o, part in failed if part in self._explained_parts]
         if not failed or not program.graded_files:
             return result
+        if public_only and any(o.message and o.message.id in OVERRUNS for o, _ in failed):
+            return result  # the probes would keep a student waiting for the same loop
 
         table = self.signatures
         lost = {part for _, part in failed}

@@ -123,7 +123,9 @@ class Session:
             raise self._fault
         if self._allowance.left <= 0:
             raise Stopped(msg("sandbox.budget", seconds=self._limits.budget))
-        cpu = self._allowance.limit(label, full)
+        # Loading, and a check with a limit of its own, are known to be slow.
+        share = self._limits.share_after_overrun if full <= self._limits.cpu else 1.0
+        cpu = self._allowance.limit(label, full, share)
         wall = self._limits.wall * max(1.0, cpu / self._limits.cpu)
         self.round_trips += 1
         try:

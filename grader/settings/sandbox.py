@@ -29,6 +29,8 @@ class SandboxSettings(Section, frozen=True):
     """CPU time of one call. A call may also sleep or wait for twice as long."""
     load_cpu: Seconds = 15.0
     """The same for loading the student's files, with what they import."""
+    share_after_overrun: Annotated[float, Meta(gt=0, le=1)] = 1.0
+    """The most of `cpu` that any call gets once one has overrun. The self-check lowers it."""
     wall: Seconds = 120.0
     """Clock time of one call: a last resort, which a busy machine must not reach."""
     budget: Seconds = 120.0
