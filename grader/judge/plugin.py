@@ -1,6 +1,7 @@
 """The pytest plugin: collects the checks once, then runs the same items for each submission."""
 
 from collections.abc import Callable, Generator
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,24 @@ SETTINGS = Path(__file__).with_name("pytest.ini")
 
 
 class CheckItem(pytest.Function):
+    @cached_property
+    def ihook(self) -> Any:
+        """pytest would look for this file's conftest.py again before each hook."""
+        return super().ihook
+
+    @cached_property
+    def _plain_fixtures(self) -> dict[str, Callable[[], object]]:
+        """The function of each fixture, if all are the judge's own: those need no teardown."""
+        definitions = self._fixtureinfo.name2fixturedefs
+        functions = {name: each[-1].func for name, each in definitions.items()}
+        ours = all(function.__module__ == __name__ for function in functions.values())
+        return functions if ours and "request" not in self.fixturenames else {}
+
+    def setup(self) -> None:
+        """Resolving fixtures in pytest's general way would cost more than most checks."""
+        self.funcargs.update((name, make()) for name, make in self._plain_fixtures.items())
+        super().setup()
+
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException]) -> str:  # type: ignore[override]
         """Formatting a traceback would cost more than the check."""
         return excinfo.typename
@@ -33,6 +52,7 @@ class JudgePlugin:
         self._serve = serve
         self._report = JSONReport()
         self._items: dict[str, pytest.Item] = {}
+        self._running = ""
         self._error: BaseException | None = None
         self.first_quantity: Message | None = None
 
@@ -56,6 +76,7 @@ class JudgePlugin:
                 hand_in.outcomes[info.id] = Outcome(info.id, "waiting", waits_for=waits_for)
                 continue
             item, self._error, hand_in.exhibits = self._items[info.id], None, []
+            self._running = item.name
             hand_in.session.next_check(check.cpu)
             # With no next item every fixture is torn down, so none outlives a submission.
             item.ihook.pytest_runtest_protocol(item=item, nextitem=None)
@@ -125,6 +146,10 @@ class JudgePlugin:
             self._error = call.excinfo.value
         return (yield)
 
+    def pytest_json_runtest_stage(self, report: pytest.TestReport) -> dict[str, str]:
+        """The report's own entry would also format a text, which nobody reads."""
+        return {"outcome": report.outcome}
+
     @pytest.fixture
     def hand_in(self) -> HandIn:
         return CURRENT.get()
@@ -138,5 +163,5 @@ class JudgePlugin:
         return CURRENT.get().session.student
 
     @pytest.fixture
-    def rng(self, request: pytest.FixtureRequest) -> np.random.Generator:
-        return CURRENT.get().rng(request.node.name)
+    def rng(self) -> np.random.Generator:
+        return CURRENT.get().rng(self._running)
