@@ -26,6 +26,9 @@ DTYPES = {
     np.dtype(code).str: np.dtype(code)
     for code in ("?", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8", "c8", "c16")
 }
+CODES = {dtype: code for code, dtype in DTYPES.items()}
+SCALARS = (float, int, complex, str, bytes, bytearray, np.generic)
+JSON = json.JSONEncoder(separators=(",", ":"), check_circular=False)
 
 
 class ChannelError(Exception):
@@ -39,7 +42,7 @@ class TooLarge(ChannelError):
 def encode(value: object, refer: Callable[[Any], object]) -> bytes:
     """`refer` gives the data that stands for an object which cannot cross."""
     writer = _Writer(refer)
-    text = json.dumps(writer.node(value, 0), separators=(",", ":"), check_circular=False).encode()
+    text = JSON.encode(writer.node(value, 0)).encode()
     return b"".join([LENGTH.pack(len(text)), text, *writer.blobs])
 
 
@@ -49,7 +52,7 @@ def decode(packet: bytes, resolve: Callable[[Any], object]) -> Any:
         start = LENGTH.size + LENGTH.unpack_from(packet)[0]
         text = packet[LENGTH.size : start].decode("ascii")
         # Before parsing, since a few bytes of JSON can ask for many bytes of memory.
-        if _containers_and_commas(text) > 8 * MAX_ITEMS:
+        if len(text) > MAX_ITEMS and _containers_and_commas(text) > 8 * MAX_ITEMS:
             raise TooLarge("too many values")
         reader = _Reader(memoryview(packet)[start:], resolve)
         value = reader.value(json.loads(text), 0)
@@ -84,25 +87,19 @@ class _Writer(_Counted):
 
     def node(self, value: Any, depth: int) -> Any:
         kind = type(value)
-        if value is None or kind is float or kind is str or kind is bool:
+        # The usual kinds come first, since a submission takes hundreds of requests.
+        if kind is str or kind is float or value is None or kind is bool:
             return value
-        if issubclass(kind, np.ndarray):
-            return self.array(value, depth)
-        if issubclass(kind, float | np.floating):
-            return float(value)
+        if kind is list:
+            return self.nodes(value, depth)
+        if kind is int and value.bit_length() <= MAX_INT_BITS:
+            return value
         if issubclass(kind, tuple):
             return {"tuple": self.nodes(value, depth)}
-        if issubclass(kind, np.bool_):
-            return bool(value)
-        if issubclass(kind, int | np.integer) and int(value).bit_length() <= MAX_INT_BITS:
-            return int(value)
-        if issubclass(kind, complex | np.complexfloating):
-            return {"complex": [float(value.real), float(value.imag)]}
-        if issubclass(kind, str):
-            return str.__str__(value)
-        if issubclass(kind, bytes | bytearray):
-            self.blobs.append(bytes(value))
-            return {"bytes": len(self.blobs[-1])}
+        if issubclass(kind, np.ndarray):
+            return self.array(value, depth)
+        if issubclass(kind, SCALARS) and (scalar := self.scalar(value)) is not None:
+            return scalar
         # A student's own subclass of list or dict has methods that a check may want to call.
         if kind.__module__ in ("builtins", "collections"):
             if issubclass(kind, dict):
@@ -115,6 +112,23 @@ class _Writer(_Counted):
             return self.array(np.asarray(value.to_numpy()), depth)
         return {"ref": self.nodes([self.refer(value)], depth)}
 
+    def scalar(self, value: Any) -> Any:
+        kind = type(value)
+        if issubclass(kind, (float, np.floating)):
+            return float(value)
+        if issubclass(kind, np.bool_):
+            return bool(value)
+        if issubclass(kind, (int, np.integer)) and int(value).bit_length() <= MAX_INT_BITS:
+            return int(value)
+        if issubclass(kind, (complex, np.complexfloating)):
+            return {"complex": [float(value.real), float(value.imag)]}
+        if issubclass(kind, str):
+            return str.__str__(value)
+        if issubclass(kind, (bytes, bytearray)):
+            self.blobs.append(bytes(value))
+            return {"bytes": len(self.blobs[-1])}
+        return None
+
     def array(self, value: Any, depth: int) -> Any:
         array = np.asarray(value)
         if type(value) is not np.ndarray and np.ma.is_masked(value):
@@ -125,10 +139,10 @@ class _Writer(_Counted):
                 array = np.array(array.tolist())
         if array.dtype.kind not in "biufc":
             return self.nodes(list(array), depth) if array.ndim else self.node(array[()], depth + 1)
-        if array.dtype.str not in DTYPES:  # extended precision, or the other byte order
+        if array.dtype not in CODES:  # extended precision, or the other byte order
             array = array.astype({"f": "f8", "c": "c16"}.get(array.dtype.kind, "i8"))
         self.blobs.append(array.tobytes())
-        return {"array": [array.dtype.str, *array.shape]}
+        return {"array": [CODES[array.dtype], *array.shape]}
 
 
 class _Reader(_Counted):
