@@ -1,20 +1,15 @@
 """Times `grader grade` on a class whose hand-ins have a ten-page PDF and 5 MB of figures each.
 
-    python benchmarks/documents.py [--students 120] [--jobs 2] [--sandbox docker]
+    python -m benchmarks.documents [--students 120] [--jobs 2] [--sandbox docker]
 
 It exits with 1 if the class takes over 1.5 s a student (3 minutes for 120), or if a hand-in
 loses a point of its report, questions or figures.
 """
 
 import argparse
-import csv
 import io
-import subprocess
 import sys
-import tempfile
 import textwrap
-import time
-from pathlib import Path
 
 import matplotlib
 import numpy as np
@@ -22,7 +17,8 @@ from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 from PIL import Image
 
-from grader.assignment import load_assignment, read_folder
+from benchmarks.classes import model_hand_in, write_class
+from benchmarks.measuring import grade, grades, scratch_folder
 
 PAGES = 10
 FIGURE_BYTES = 5_000_000
@@ -68,7 +64,7 @@ def pdf_of(report: str, figures: list[bytes]) -> bytes:
 
 
 def hand_in() -> dict[str, bytes]:
-    files = read_folder(load_assignment("mlp").reference)
+    files = dict(model_hand_in())
     names = [name for name in files if name.endswith(".png")]
     files |= {name: heavy(files[name], FIGURE_BYTES // len(names)) for name in names}
     files["report.pdf"] = pdf_of(files.pop("REPORT.md").decode(), [files[name] for name in names])
@@ -78,23 +74,17 @@ def hand_in() -> dict[str, bytes]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--students", type=int, default=120)
-    parser.add_argument("--jobs", default="2")
+    parser.add_argument("--jobs", type=int, default=2)
     parser.add_argument("--sandbox", default="docker")
     options = parser.parse_args()
     files = hand_in()
-    with tempfile.TemporaryDirectory() as scratch:
-        source, out = Path(scratch, "class"), Path(scratch, "out")
-        for student in range(options.students):
-            for name, data in files.items():
-                path = source / f"s{student:03}" / name
-                path.parent.mkdir(parents=True, exist_ok=True)
-                # No two files are the same, so nothing is graded or stored once for all.
-                path.write_bytes(data + f"\n# {student}\n".encode())
-        command = [sys.executable, "-m", "grader", "grade", "mlp", str(source), "--out", str(out)]
-        start = time.perf_counter()
-        subprocess.run([*command, "--jobs", options.jobs, "--sandbox", options.sandbox], check=True)
-        seconds = time.perf_counter() - start
-        rows = list(csv.DictReader((out / "grades.csv").read_text("utf-8-sig").splitlines()))
+    with scratch_folder() as folder:
+        source = write_class(
+            folder / "class", ((f"s{n:03}", files) for n in range(options.students))
+        )
+        out = folder / "out"
+        seconds = grade("mlp", source, out, options.jobs, "--sandbox", options.sandbox).seconds
+        rows = grades(out)
     full = sum(all(float(row[part]) == points for part, points in POINTS.items()) for row in rows)
     megabytes = sum(map(len, files.values())) / 1e6
     print(f"{len(rows)} hand-ins of {megabytes:.1f} MB in {seconds:.1f} s; {full} got all points")

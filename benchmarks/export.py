@@ -5,11 +5,11 @@ The class works in pairs. Each result has 80 checks and a plot, as in `benchmark
 
 import random
 import sys
-import tempfile
 import zipfile
 from pathlib import Path
 
-from benchmarks.gradebook import result_of, timed
+from benchmarks.gradebook import result_of
+from benchmarks.measuring import scratch_folder, timed
 from grader.assignment import load_assignment
 from grader.gradebook import Gradebook
 from grader.intake import enrol, read_input, unpack
@@ -68,5 +68,5 @@ def measure(size: int, folder: Path) -> None:
 
 if __name__ == "__main__":
     for argument in sys.argv[1:] or ["300", "3000"]:
-        with tempfile.TemporaryDirectory() as scratch:
-            measure(int(argument), Path(scratch))
+        with scratch_folder() as folder:
+            measure(int(argument), folder)

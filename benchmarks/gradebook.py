@@ -5,15 +5,11 @@ Each result has 80 checks, of which some fail, and a decision surface.
 
 import random
 import sys
-import tempfile
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
-import psutil
 from msgspec.structs import replace
 
+from benchmarks.measuring import scratch_folder, timed
 from grader.assignment import load_assignment
 from grader.gradebook import Gradebook, decide
 from grader.outputs import write_outputs
@@ -31,15 +27,6 @@ def result_of(rubric: Rubric, rng: random.Random) -> Result:
     surface = Surface(msg("XOR"), grid, (0, 1, 0, 1), (), msg("XOR"))
     outcomes[0] = replace(outcomes[0], exhibits=(surface,))
     return Result(tuple(rubric.settings.parts), tuple(outcomes))
-
-
-@contextmanager
-def timed(what: str) -> Iterator[None]:
-    wall, cpu = time.perf_counter(), time.process_time()
-    yield
-    wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
-    megabytes = psutil.Process().memory_info().rss >> 20
-    print(f"  {what:<32}{wall:7.3f} s {cpu:7.3f} s of CPU {megabytes:5} MB")
 
 
 def run(book: Gradebook, size: int) -> None:
@@ -78,5 +65,5 @@ def measure(size: int, folder: Path) -> None:
 
 if __name__ == "__main__":
     for argument in sys.argv[1:] or ["300", "3000"]:
-        with tempfile.TemporaryDirectory() as scratch:
-            measure(int(argument), Path(scratch))
+        with scratch_folder() as folder:
+            measure(int(argument), folder)

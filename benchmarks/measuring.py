@@ -1,6 +1,7 @@
 """What the benchmarks share: clocks, a memory gauge, and the `grader` command."""
 
 import csv
+import math
 import statistics
 import subprocess
 import sys
@@ -120,3 +121,13 @@ def grades(out: Path) -> list[dict[str, str]]:
 
 def verdict(met: bool) -> str:
     return "met" if met else "MISSED"
+
+
+def report(
+    what: str, value: float, unit: str, at_least: float = 0.0, at_most: float = math.inf
+) -> bool:
+    """Prints a figure beside its goal, and says whether that is met."""
+    met = at_least <= value <= at_most
+    goal = f"{at_least:g} or more" if at_least else f"{at_most:g} at most"
+    print(f"{what:44}{value:8.1f} {unit:3} goal: {goal:14}{verdict(met)}", flush=True)
+    return met

@@ -1,6 +1,6 @@
 """CPU time of the pages, on the grades of a folder that `grader demo` or `grader grade` wrote.
 
-python benchmarks/pages.py DIR [STUDENTS]
+python -m benchmarks.pages DIR [STUDENTS]
 """
 
 import sys

@@ -1,29 +1,18 @@
 """What the sandbox itself costs: its start, one session, and one round trip.
 
-python benchmarks/sandbox.py [BACKEND...]
+python -m benchmarks.sandbox [BACKEND...]
 """
 
-import statistics
 import sys
-import time
-from collections.abc import Callable
 
 import numpy as np
 
+from benchmarks.measuring import milliseconds
 from grader.assignment import load_assignment
 from grader.loading import payload_of
 from grader.sandbox import BACKENDS, Backend, Sandbox, prepare
 
 PAYLOAD = payload_of("def double(x):\n    return 2 * x\n")
-
-
-def milliseconds(action: Callable[[], object], times: int) -> float:
-    taken = []
-    for _ in range(times):
-        start = time.perf_counter()
-        action()
-        taken.append(time.perf_counter() - start)
-    return 1000 * statistics.median(taken)
 
 
 def measure(backend: Backend) -> tuple[float, ...]:

@@ -7,12 +7,12 @@ Each student has some 250 lines of code and a report of 2,500 words. One in fift
 
 import random
 import sys
-import tempfile
 import time
 from pathlib import Path
 
 import msgspec
 
+from benchmarks.measuring import scratch_folder
 from grader.assignment import load_assignment
 from grader.documents import given_by
 from grader.gradebook import Gradebook
@@ -56,5 +56,5 @@ def measure(size: int, folder: Path) -> None:
 
 if __name__ == "__main__":
     for argument in sys.argv[1:] or ["300", "3000"]:
-        with tempfile.TemporaryDirectory() as scratch:
-            measure(int(argument), Path(scratch))
+        with scratch_folder() as folder:
+            measure(int(argument), folder)

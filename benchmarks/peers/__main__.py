@@ -10,6 +10,7 @@ import platform
 import statistics
 import sys
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from benchmarks.measuring import Span, scratch_folder, verdict
@@ -20,6 +21,7 @@ from grader.pipeline.processes import usable_cores
 SYSTEMS: dict[str, tuple[str, Callable[[Task], Trial]]] = {
     "grader": ("grader, with feedback pages", ours.common),
     "container": ("a fresh container with pytest", container.grade),
+    "mounted": ("the same, its libraries mounted", partial(container.grade, mounted=True)),
     "nbgrader": (notebooks.NBGRADER.replace("==", " "), notebooks.nbgrader),
     "otter": (notebooks.OTTER.replace("==", " "), notebooks.otter),
     "floor": ("the computation alone", floor.grade),
@@ -30,6 +32,9 @@ GOALS: list[tuple[str, str, str, Callable[[float], bool]]] = [
     ("nbgrader", "grader", "15 or more", lambda ratio: ratio >= 15),
     ("grader", "floor", "1.5 at most", lambda ratio: ratio <= 1.5),
     ("mlp", "container", "0.5 at most", lambda ratio: ratio <= 0.5),
+    ("otter", "grader", "", lambda _: True),
+    ("mounted", "grader", "", lambda _: True),
+    ("mlp", "mounted", "", lambda _: True),
 ]
 RUNS, SECONDS_FOR_RUNS = 3, 10
 """A short run is noisy, so it is made again while there is time, and the median counts."""
@@ -72,7 +77,7 @@ def compare(timings: dict[str, Timing]) -> bool:
     """Prints the ratios of times, and says whether every goal is met."""
     print(f"\n{'Ratio of times':22}{'goal':14}{'whole command':18}each further")
     met = []
-    for above, below, goal, holds in [*GOALS, ("otter", "grader", "", lambda _: True)]:
+    for above, below, goal, holds in GOALS:
         if above in timings and below in timings:
             a, b = timings[above], timings[below]
             ratios = (a.whole.seconds / b.whole.seconds, a.further / b.further)

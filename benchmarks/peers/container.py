@@ -18,6 +18,8 @@ from benchmarks.peers.workload import CHECKS_SOURCE, FILE, Task, Trial, for_each
 from grader.assignment import load_assignment
 from grader.sandbox import Environment, prepare
 from grader.sandbox.docker_engine import engine
+from grader.sandbox.environment import PACKAGES, PYTHON, fingerprint
+from grader.sandbox.layers import local_layers
 
 HOME = "/scratch"
 IMPORTS = f"import checks\nimport {Path(FILE).stem} as student\n"
@@ -36,7 +38,11 @@ print(file.name, file.read_text())
 """
 
 
-def grade(task: Task) -> Trial:
+def grade(task: Task, mounted: bool = False) -> Trial:
+    """With `mounted`, the image's files are read from the host's disk.
+
+    That is no ordinary set-up, but it spares an engine whose storage is slow, as it is over FUSE.
+    """
     mlp = load_assignment("mlp")
     environment = prepare("docker", mlp.settings.sandbox, mlp.folder)
     tests = "".join([IMPORTS, *for_each_check(CHECK)])
@@ -48,6 +54,9 @@ def grade(task: Task) -> Trial:
         name, _, fonts = _python(client, environment, ["-c", FONTS], {}).partition(" ")
         write_files(task.folder, {name: fonts})
         shared = {checks: "/checks", task.folder / name: f"{HOME}/{name}"}
+        if mounted and not environment.image.own_python:
+            layers = local_layers(environment.settings, {}, fingerprint({}))
+            shared |= {layers[PACKAGES]: PACKAGES, layers["/"] / PYTHON[1:]: PYTHON}
 
         def mark(student: str) -> float:
             mounts = shared | {task.folder / "class" / student: "/work"}
