@@ -1,0 +1,77 @@
+"""`grader serve`: the upload hook, LTI and the review pages, on one output folder."""
+
+import signal
+import sys
+from contextlib import AbstractContextManager, suppress
+from pathlib import Path
+
+import click
+
+from grader.assignment import load_assignment
+from grader.cli import options
+from grader.cli.progress import say
+from grader.errors import UserError
+from grader.pipeline.workers import Workers, local_workers
+from grader.sandbox import Backend
+from grader.settings import Language
+
+
+@click.command()
+@options.assignment
+@options.out
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@options.sandbox
+@options.jobs
+@options.language
+def serve(
+    assignment_name: str,
+    out: Path,
+    port: int,
+    host: str,
+    sandbox: Backend,
+    jobs: int | None,
+    language: Language | None,
+) -> None:
+    """Grade uploads as they come, and serve the review pages. DIR may be one that `grade` made.
+
+    \b
+    The environment sets the rest:
+      GRADER_HOOK_SECRET     turns the upload hook on: whsec_ and base64
+      GRADER_RESULT_URL      where final grades are posted
+      GRADER_STAFF_PASSWORD  without it, staff sign in by a printed link
+      GRADER_PUBLIC_URL      the server's address behind a proxy
+    """
+    assignment = load_assignment(assignment_name)
+    try:
+        from grader.server.logs import log_to_stderr
+        from grader.server.run import open_server
+    except ModuleNotFoundError as error:
+        raise UserError(
+            f"The server needs {error.name}, which comes with the `server` extra: "
+            "pip install 'mlp-grader[server]'"
+        ) from None
+
+    def get_workers() -> AbstractContextManager[Workers]:
+        return local_workers(assignment, sandbox, jobs)
+
+    log_to_stderr()
+    # A service manager's stop is then as orderly as Ctrl-C.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Requests get their turn sooner while a loop computes.
+    sys.setswitchinterval(0.001)
+    with (
+        suppress(KeyboardInterrupt),
+        open_server(assignment, out, get_workers, host, port, language) as server,
+    ):
+        config, door = server.site.config, server.app.state.door
+        door.tell = lambda link: say([f"Next staff sign-in: {link}"])
+        hook = f"{config.url}/hooks/upload" if config.hook else "off (set GRADER_HOOK_SECRET)"
+        say(
+            [
+                f"Serving {out} at {config.url}",
+                f"Upload hook: {hook}",
+                f"Staff sign-in: {door.link}",
+            ]
+        )
+        server.run()

@@ -1,0 +1,1 @@
+"""`grader serve`: the upload hook, LTI and the review pages, in one process on one gradebook."""

@@ -1,0 +1,48 @@
+"""Puts the routes of one site together."""
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+
+from grader.errors import GraderFault, UserError
+from grader.results import msg
+from grader.server import health, hook, login, lti, review, student
+from grader.server.guard import Guard
+from grader.server.logs import log
+from grader.server.pages import Refused, refusal
+from grader.server.site import Site
+
+
+def create_app(site: Site) -> FastAPI:
+    app = FastAPI(openapi_url=None)
+    app.state.site, app.state.door = site, login.Door(site)
+    app.add_middleware(Guard, config=site.config)
+    for kind in (Refused, HTTPException, RequestValidationError, ClientDisconnect):
+        app.add_exception_handler(kind, _refuse)
+    for kind in (UserError, GraderFault, Exception):
+        app.add_exception_handler(kind, _apologise)
+    for module in (health, hook, login, review, student):
+        app.include_router(module.router)
+
+    site.book.add_tables(hook.RECEIPTS)
+    if site.config.hook and site.config.result_url:
+        site.outbox.add(hook.Receiver(site.book, site.config.result_url, site.config.hook))
+    lti.install(app, site)
+    return app
+
+
+async def _refuse(request: Request, error: Exception) -> Response:
+    if not isinstance(error, Refused):
+        status = error.status_code if isinstance(error, HTTPException) else 400
+        words = msg("server.not-found") if status in (404, 405) else msg("server.bad-request")
+        error = Refused(status, words)
+    return refusal(request, error)
+
+
+async def _apologise(request: Request, error: Exception) -> Response:
+    """The cause, such as a full disk, is for the log. Uvicorn logs that of any other error."""
+    if isinstance(error, UserError | GraderFault):
+        log("request.failed", "error", cause=str(error))
+        return refusal(request, Refused(503, msg("server.fault"), 30))
+    return refusal(request, Refused(500, msg("server.fault")))

@@ -1,0 +1,103 @@
+"""Work that goes on beside the requests: loops in threads, and a helper process."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from grader.errors import GraderFault
+from grader.pipeline.processes import Processes, describe_fault
+from grader.server.logs import log
+
+T = TypeVar("T")
+
+POLL_SECONDS = 1.0
+"""How soon a loop sees what nobody rings for: the clock, and other commands' decisions."""
+PAUSE_AFTER_FAULT = 3.0
+
+
+class Bell:
+    """Wakes every loop when the gradebook has changed."""
+
+    def __init__(self) -> None:
+        self._listeners: list[threading.Event] = []
+
+    def listen(self) -> threading.Event:
+        self._listeners.append(listener := threading.Event())
+        return listener
+
+    def ring(self) -> None:
+        for listener in self._listeners:
+            listener.set()
+
+
+class Loop:
+    """Repeats `step` in a thread, at each ring of the bell and at intervals. No fault ends it."""
+
+    def __init__(self, name: str, bell: Bell) -> None:
+        self.name = name
+        self.trouble = ""
+        """Why the last step failed, for staff."""
+        self.stopping = threading.Event()
+        self.woken = bell.listen()
+
+    def step(self) -> None:
+        raise NotImplementedError
+
+    def finish(self) -> None:
+        """Called once, after the last step."""
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        thread = threading.Thread(target=self._run, name=self.name, daemon=True)
+        thread.start()
+        try:
+            yield
+        finally:
+            self.stopping.set()
+            self.woken.set()
+            thread.join(20)
+
+    def _run(self) -> None:
+        while not self.stopping.is_set():
+            self.woken.clear()
+            if self._went_well(self.step):
+                self.woken.wait(POLL_SECONDS)
+            else:
+                self.stopping.wait(PAUSE_AFTER_FAULT)
+        self._went_well(self.finish)
+
+    def _went_well(self, action: Callable[[], None]) -> bool:
+        earlier = self.trouble
+        try:
+            action()
+        except Exception as error:
+            self.trouble = describe_fault(error)
+            if self.trouble != earlier:
+                log(f"{self.name}.stalled", "error", cause=self.trouble)
+            return False
+        if earlier:
+            log(f"{self.name}.resumed")
+        self.trouble = ""
+        return True
+
+
+class SideProcess:
+    """Runs one call at a time outside the server, for what is slow or reads untrusted files."""
+
+    def __init__(self, seconds: float) -> None:
+        self._seconds = seconds
+        self._turn = threading.Lock()
+        self._executor = Processes(1)
+
+    def call(self, function: Callable[..., T], *args: Any) -> T:
+        with self._turn:
+            try:
+                return self._executor.submit(function, *args).result(self._seconds)
+            except TimeoutError:
+                self.close()
+                self._executor = Processes(1)
+                raise GraderFault(f"It took more than {self._seconds:g} s.") from None
+
+    def close(self) -> None:
+        self._executor.shutdown(cancel_futures=True)

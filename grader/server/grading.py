@@ -1,0 +1,108 @@
+"""Feeds the gradebook's queue to the workers, and gets new workers when the engine comes back."""
+
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import AbstractContextManager, ExitStack
+
+from grader.errors import GraderFault
+from grader.gradebook import Attempt, Gradebook
+from grader.pipeline.classroom import Classroom
+from grader.pipeline.processes import describe_fault
+from grader.pipeline.workers import Workers
+from grader.results import Result
+from grader.server.background import Bell, Loop
+from grader.server.logs import log
+
+GetWorkers = Callable[[], AbstractContextManager[Workers]]
+
+FIRST_RETRY, LAST_RETRY = 2.0, 60.0
+"""Seconds before attempts that met a fault are tried again."""
+FAULTS_IN_A_ROW = 3
+"""So many hand-ins that fail in turn point to the engine, and not to themselves."""
+
+
+class Grading(Loop):
+    def __init__(self, book: Gradebook, bell: Bell, get_workers: GetWorkers) -> None:
+        super().__init__("grading", bell)
+        self._book, self._bell, self._get_workers = book, bell, get_workers
+        self._open = ExitStack()
+        self._classroom: Classroom | None = None
+        self._running: dict[Future[Result], Attempt] = {}
+        self._faults = 0
+        self._retry_at, self._retry_wait = 0.0, FIRST_RETRY
+
+    def step(self) -> None:
+        try:
+            classroom = self._classroom = self._classroom or self._start()
+            self._collect(classroom)
+            self._hand_out(classroom)
+        except Exception:
+            self.finish()
+            raise
+
+    def finish(self) -> None:
+        """Drop the workers at once. What they had goes back in the queue when others start."""
+        self._classroom, self._faults = None, 0
+        self._running.clear()
+        self._open.__exit__(GraderFault, GraderFault("Grading was stopped."), None)
+        self._free_claims()
+
+    def _free_claims(self) -> None:
+        with self._book.transaction(durable=False) as db:
+            db.execute("UPDATE attempts SET state = 'queued' WHERE state = 'grading'")
+
+    def _start(self) -> Classroom:
+        workers = self._open.enter_context(self._get_workers())
+        warming = workers.warm_up()
+        classroom = Classroom(self._book, workers)
+        self._free_claims()
+        # As `grade` does: a result made by other checks or another image no longer counts.
+        graded = (a for a in self._book.current_attempts() if a.state == "graded")
+        self._book.requeue([attempt for attempt in graded if not classroom.reuse(attempt)])
+        for future in warming:
+            future.result()
+        log("grading.ready", workers=workers.count)
+        self._bell.ring()
+        return classroom
+
+    def _collect(self, classroom: Classroom) -> None:
+        for future in [future for future in self._running if future.done()]:
+            attempt = self._running.pop(future)
+            if error := future.exception():
+                # Even a mistake in the assignment must not stop a server.
+                self._book.fail(attempt, describe_fault(error))
+                log("attempt.failed", "error", attempt=attempt.id, cause=describe_fault(error))
+                self._faults += not attempt.fault
+                self._retry_at = time.monotonic() + self._retry_wait
+            else:
+                classroom.record(attempt, future)
+                log("attempt.graded", attempt=attempt.id)
+                self._faults = 0
+            self._bell.ring()
+            if error and self._faults >= FAULTS_IN_A_ROW:
+                raise GraderFault(describe_fault(error))
+
+    def _hand_out(self, classroom: Classroom) -> None:
+        while len(self._running) <= classroom.workers.count and not self.stopping.is_set():
+            attempt = self._book.claim() if self._book.queue_length() > len(self._running) else None
+            if attempt is None:
+                self._retry_faults()
+                return
+            if classroom.reuse(attempt):
+                self._bell.ring()
+            else:
+                future = classroom.workers.submit(classroom.job(attempt))
+                self._running[future] = attempt
+                future.add_done_callback(lambda _: self.woken.set())
+
+    def _retry_faults(self) -> None:
+        """Only when nothing else waits, since a hand-in may meet its fault every time."""
+        if self._running or time.monotonic() < self._retry_at:
+            return
+        if self._book.query("SELECT 1 FROM attempts WHERE state = 'failed' LIMIT 1"):
+            self._book.retry_failed()
+            self._retry_wait = min(2 * self._retry_wait, LAST_RETRY)
+            self.woken.set()
+        else:
+            self._retry_wait = FIRST_RETRY

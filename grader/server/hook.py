@@ -1,0 +1,220 @@
+"""The upload hook: signed uploads in, a status for each, and signed results out."""
+
+import base64
+import re
+import time
+from datetime import UTC, datetime
+from typing import Annotated, Any, Literal
+
+import httpx
+import msgspec
+from fastapi import APIRouter, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from msgspec import Meta, Struct
+from standardwebhooks.webhooks import Webhook, WebhookVerificationError
+
+from grader.gradebook import Gradebook
+from grader.results import Author, Files, msg
+from grader.scoring import Grade, is_released
+from grader.server.outbox import Letter, Undelivered
+from grader.server.refusals import Refused
+from grader.server.site import Site, TheSite
+from grader.server.uploads import accept, files_of, has_controls, too_many
+
+SIGNED = ("webhook-id", "webhook-timestamp", "webhook-signature")
+TOLERANCE = 300
+"""Seconds by which a timestamp may be off. It is the library's, applied before the body is read."""
+ONE_FILE = re.compile(rb'"content"\s*:')
+RECEIPTS = """
+CREATE TABLE IF NOT EXISTS receipts (
+    id TEXT PRIMARY KEY,
+    student TEXT NOT NULL REFERENCES people ON DELETE CASCADE,
+    attempt INTEGER NOT NULL REFERENCES attempts ON DELETE CASCADE
+);
+CREATE INDEX IF NOT EXISTS receipts_by_student ON receipts (student)
+"""
+
+router = APIRouter()
+
+
+class File(Struct):
+    """One file, or an archive."""
+
+    name: str
+    content: Annotated[str, Meta(extra_json_schema={"contentEncoding": "base64"})]
+
+
+class Upload(Struct):
+    """One attempt by one student."""
+
+    student: Annotated[str, Meta(max_length=200)] | int
+    files: list[File]
+    name: Annotated[str, Meta(max_length=200)] | None = None
+
+
+class Receipt(Struct):
+    """The upload is on disk."""
+
+    status_url: str
+
+
+class Status(Struct):
+    """`failed` is a fault of the server's, which tries again. All else comes with `graded`."""
+
+    state: Literal["queued", "grading", "graded", "failed"]
+    score: float | msgspec.UnsetType | None = msgspec.UNSET
+    max_score: float | msgspec.UnsetType = msgspec.UNSET
+    needs_review: bool | msgspec.UnsetType = msgspec.UNSET
+    feedback_url: str | msgspec.UnsetType = msgspec.UNSET
+
+
+class Posted(Struct):
+    """A final grade. It replaces any earlier one of this student."""
+
+    type: Literal["grade.final"]
+    timestamp: datetime
+    student: str
+    name: str
+    score: float
+    max_score: float
+    comment: str
+    feedback_url: str
+    upload_ids: list[str]
+
+
+@router.post("/hooks/upload")
+async def upload(request: Request, site: TheSite) -> Response:
+    if site.config.hook is None:
+        raise Refused(404, msg("server.hook-off"))
+    headers = {name: request.headers.get(name, "") for name in SIGNED}
+    if not all(headers.values()):
+        raise Refused(401, msg("server.unsigned"))
+    stamp = headers["webhook-timestamp"]
+    if not re.fullmatch(r"[0-9]{1,12}", stamp) or abs(int(stamp) - time.time()) > TOLERANCE:
+        raise Refused(401, msg("server.stale"))
+
+    body, files = bytearray(), 0
+    async for chunk in request.stream():
+        body += chunk
+        files += len(ONE_FILE.findall(chunk))
+        if files > site.config.max_files:
+            raise too_many(site.config)
+    student, attempt = await run_in_threadpool(_take, site, site.config.hook, headers, body)
+    address = f"{_base(request, site)}/status/{site.token('status', student, attempt)}"
+    return _json(Receipt(address), 202)
+
+
+@router.get("/status/{token}")
+def status(request: Request, site: TheSite, token: str) -> Response:
+    with site.book.snapshot():
+        holder = site.holder("status", token)
+        attempt = holder and site.book.attempt(holder[1])
+        if not holder or not attempt:
+            raise Refused(404, msg("server.not-found"))
+        if attempt.state != "graded":
+            return _json(Status(attempt.state))
+        grade = site.book.grade(*holder)
+    if grade.state != "graded":  # judged by an earlier version of the checks
+        return _json(Status("queued"))
+    shown = grade.final and is_released(site.rubric.settings, grade, datetime.now(UTC))
+    address = site.feedback_url(grade, _base(request, site))
+    score = grade.score if shown else None
+    return _json(Status("graded", score, grade.max_score, bool(grade.reviews), address))
+
+
+def _take(site: Site, hook: Webhook, headers: dict[str, str], body: bytearray) -> tuple[str, int]:
+    try:
+        hook.verify(bytes(body), headers, json_parse=False)
+    except WebhookVerificationError:
+        raise Refused(401, msg("server.wrong-signature")) from None
+    receipt = headers["webhook-id"]
+    known = "SELECT student, attempt FROM receipts WHERE id = ?"
+    if not site.book.query(known, receipt):
+        author, files = parse_upload(body)
+        with site.book.transaction() as db:
+            if not site.book.query(known, receipt):  # its twin may have come meanwhile
+                attempt = accept(site, author, files)
+                db.execute(
+                    "INSERT INTO receipts VALUES (?, ?, ?)", (receipt, author.id, attempt.id)
+                )
+        site.bell.ring()
+    [(student, number)] = site.book.query(known, receipt)
+    return student, number
+
+
+def parse_upload(body: bytes | bytearray) -> tuple[Author, Files]:
+    try:
+        sent = msgspec.json.decode(body.removeprefix(b"\xef\xbb\xbf"), type=Upload)
+    except msgspec.ValidationError as error:
+        raise Refused(422, msg("server.bad-body", cause=str(error))) from None
+    except (ValueError, RecursionError) as error:
+        raise Refused(400, msg("server.bad-body", cause=str(error))) from None
+    author = Author(str(sent.student).strip(), " ".join((sent.name or "").split()))
+    if not author.id or has_controls(author.id + author.name):
+        raise Refused(422, msg("server.bad-student"))
+    return author, files_of((file.name, _content(file)) for file in sent.files)
+
+
+def _content(file: File) -> bytes:
+    try:
+        return base64.b64decode("".join(file.content.split()), validate=True)
+    except ValueError:
+        raise Refused(422, msg("server.not-base64", name=file.name[:100])) from None
+
+
+def _base(request: Request, site: Site) -> str:
+    """Unless staff stated an address, a sender is answered with the one that it used."""
+    return site.config.url if site.config.url_is_stated else str(request.base_url).rstrip("/")
+
+
+def _json(record: Any, status: int = 200) -> Response:
+    return Response(msgspec.json.encode(record), status, media_type="application/json")
+
+
+class Receiver:
+    """The address that staff have set for the grades of those who handed in through the hook."""
+
+    name = "hook"
+
+    def __init__(self, book: Gradebook, url: str, hook: Webhook) -> None:
+        self._book, self._url, self._hook = book, url, hook
+        self._tls = httpx.create_ssl_context()
+
+    def wants(self, grade: Grade) -> bool:
+        return bool(self._book.query("SELECT 1 FROM receipts WHERE student = ?", grade.student.id))
+
+    def send(self, letter: Letter) -> None:
+        grade, now = letter.grade, datetime.now(UTC)
+        sql = "SELECT id FROM receipts WHERE student = ? AND attempt = ? ORDER BY rowid"
+        uploads = [row[0] for row in self._book.query(sql, grade.student.id, grade.attempt)]
+        who, points = (grade.student.id, grade.student.name), (grade.score or 0.0, grade.max_score)
+        posted = Posted(
+            "grade.final",
+            letter.created,
+            *who,
+            *points,
+            grade.comment,
+            letter.feedback_url,
+            uploads,
+        )
+        body = msgspec.json.encode(posted)
+        values = (
+            letter.id,
+            str(int(now.timestamp())),
+            self._hook.sign(letter.id, now, body.decode()),
+        )
+        headers = {**dict(zip(SIGNED, values, strict=True)), "content-type": "application/json"}
+        try:
+            # Streamed, so that the answer's body is never read. No redirect is followed.
+            with httpx.stream(
+                "POST", self._url, content=body, headers=headers, timeout=15, verify=self._tls
+            ) as answer:
+                wait = answer.headers.get("retry-after", "")
+        except httpx.HTTPError as error:  # its text may quote the address, and so a password
+            raise Undelivered(f"GRADER_RESULT_URL: {type(error).__name__}") from None
+        if not answer.is_success:
+            raise Undelivered(
+                f"GRADER_RESULT_URL: HTTP {answer.status_code}",
+                retry_after=float(wait) if wait.isdecimal() else None,
+                final=answer.status_code == 410,
+            )

@@ -1,0 +1,102 @@
+"""Staff sign in with the shared password or, if there is none, with a link that works once."""
+
+import secrets
+from collections.abc import Callable
+
+from fastapi import APIRouter, Request, Response
+
+from grader.results import Message, msg
+from grader.server.guard import Rate, address_of
+from grader.server.logs import log
+from grader.server.pages import Refused, go_to, page
+from grader.server.sessions import (
+    AnyForm,
+    Identity,
+    SignedForm,
+    identity_of,
+    sign_in,
+    sign_out,
+    text_of,
+)
+from grader.server.site import Site, TheSite, same
+from grader.server.uploads import has_controls
+
+router = APIRouter()
+
+
+class Door:
+    """Its routes are coroutines, which take turns, so that a link cannot be spent twice."""
+
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        self._key = secrets.token_urlsafe(24)
+        self.tell: Callable[[str], None] = lambda _: None
+        """Is given each new link. It goes to the terminal, and never to the log."""
+        self.tries = Rate(10, 600)
+        self.all_tries = Rate(120, 60)
+
+    @property
+    def link(self) -> str:
+        config = self._site.config
+        return f"{config.url}/login" + ("" if config.password else f"?key={self._key}")
+
+    def fits(self, key: str) -> bool:
+        return not self._site.config.password and same(key, self._key)
+
+    def spend(self) -> None:
+        self._key = secrets.token_urlsafe(24)
+        self.tell(self.link)
+
+
+@router.get("/")
+async def front(request: Request) -> Response:
+    who = identity_of(request)
+    return go_to("/login" if who is None else "/review" if who.role == "staff" else "/me")
+
+
+@router.get("/login")
+async def login_page(request: Request, site: TheSite, key: str = "") -> Response:
+    """Opening a link does not spend it, since terminals and mail programs look ahead."""
+    fits = request.app.state.door.fits(key)
+    problem = msg("server.login.spent") if key and not fits else None
+    return _form(request, site, problem, key=key if fits else "")
+
+
+@router.post("/login")
+async def login(request: Request, site: TheSite, form: AnyForm) -> Response:
+    door: Door = request.app.state.door
+    if request.headers.get("sec-fetch-site") == "cross-site":
+        raise Refused(403, msg("server.forged"))
+    name, key = " ".join(text_of(form, "name").split()), text_of(form, "key")
+    if password := site.config.password:
+        door.tries.take(address_of(request))
+        door.all_tries.take("")
+        if not same(text_of(form, "password"), password.strip()):
+            return _form(request, site, msg("server.login.wrong"), name)
+        door.tries.forget(address_of(request))
+    elif not door.fits(key):
+        return _form(request, site, msg("server.login.spent"))
+    if not 0 < len(name) <= 80 or has_controls(name):
+        return _form(request, site, msg("server.login.no-name"), key=key)
+    if not password:
+        door.spend()
+    log("staff.signed-in", name=name)
+    response = go_to("/review")
+    sign_in(site, response, Identity(name, name, "staff"))
+    return response
+
+
+@router.post("/logout")
+async def logout(request: Request, site: TheSite, _: SignedForm) -> Response:
+    response = go_to("/login")
+    if who := identity_of(request):
+        sign_out(site, response, who)
+    return response
+
+
+def _form(
+    request: Request, site: Site, problem: Message | None, name: str = "", key: str = ""
+) -> Response:
+    context = {"problem": problem, "name": name, "key": key}
+    status, asks = 401 if problem else 200, bool(site.config.password)
+    return page(request, "server/login.html", status, None, asks_password=asks, **context)

@@ -1,0 +1,84 @@
+"""Starts and stops one server: its socket, its gradebook, its loops."""
+
+import socket
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import uvicorn
+
+from grader.assignment import Assignment
+from grader.errors import UserError
+from grader.pipeline.classroom import open_gradebook
+from grader.server.app import create_app
+from grader.server.config import read_config
+from grader.server.folder import Folder
+from grader.server.grading import GetWorkers, Grading
+from grader.server.site import Site
+from grader.settings import Language
+
+
+class Server:
+    def __init__(self, site: Site, listener: socket.socket) -> None:
+        self.site, self.listener = site, listener
+        self.app = create_app(site)
+        config = uvicorn.Config(
+            self.app,
+            log_config=None,
+            access_log=False,
+            server_header=False,
+            lifespan="off",
+            ws="none",
+            # Longer than a proxy's, so that we never close a connection that it is about to use.
+            timeout_keep_alive=130,
+            timeout_graceful_shutdown=10,
+        )
+        self._uvicorn = uvicorn.Server(config)
+
+    def run(self) -> None:
+        """Answer requests until `stop`, or in the main thread until Ctrl-C."""
+        self._uvicorn.run([self.listener])
+
+    def stop(self) -> None:
+        self._uvicorn.should_exit = True
+
+
+@contextmanager
+def open_server(
+    assignment: Assignment,
+    folder: Path,
+    get_workers: GetWorkers,
+    host: str = "127.0.0.1",
+    port: int = 0,
+    language: Language | None = None,
+) -> Iterator[Server]:
+    """The loops run from now on. Port 0 is any that is free."""
+    with ExitStack() as stack:
+        listener = stack.enter_context(_listen(host, port))
+        name = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+        own_url = f"http://{f'[{name}]' if ':' in name else name}:{listener.getsockname()[1]}"
+        config = read_config(own_url)
+        book = stack.enter_context(open_gradebook(assignment, folder, language))
+        site = Site(book, config)
+        stack.callback(site.viewer.close)
+        server = Server(site, listener)
+        # They stop in the opposite order, so that the folder gets the last results.
+        site.loops += [Folder(book, site.bell), *site.outbox.couriers]
+        site.loops.append(Grading(book, site.bell, get_workers))
+        for loop in site.loops:
+            stack.enter_context(loop.running())
+        yield server
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family, backlog=2048)
+    except OSError as error:
+        raise UserError(
+            f"Cannot listen on {host}, port {port} ({error.strerror}): "
+            "stop what uses that port, or give another --port or --host."
+        ) from None
+    # asyncio sets this only on sockets that it made. Without it each answer waits 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

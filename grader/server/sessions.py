@@ -1,0 +1,114 @@
+"""Who is asking: a signed cookie, and forms that prove that they come from our own pages."""
+
+import secrets
+from collections.abc import AsyncIterator
+from typing import Annotated, Literal
+
+import msgspec
+from fastapi import Depends, Request, Response
+from itsdangerous import BadData, URLSafeTimedSerializer
+from msgspec.structs import replace
+from starlette.datastructures import FormData
+
+from grader.results import Record, msg
+from grader.server.refusals import Refused
+from grader.server.site import Site, same
+from grader.settings import Language
+
+LIFETIME = 12 * 3600
+
+
+class Identity(Record, frozen=True):
+    id: str
+    name: str = ""
+    role: Literal["student", "staff"] = "student"
+    frame: str = ""
+    """The sites that may show this person's pages in a frame, as `frame-ancestors` sources."""
+    origin: dict[str, str] = {}
+    """Goes into the `Submission.origin` of their uploads."""
+    language: Language | None = None
+    """By default, the class's."""
+    csrf: str = ""
+
+
+def sign_in(site: Site, response: Response, identity: Identity) -> None:
+    session = msgspec.to_builtins(replace(identity, csrf=secrets.token_urlsafe(16)))
+    _set_cookie(site, response, identity, _signer(site).dumps(session), LIFETIME)
+
+
+def sign_out(site: Site, response: Response, identity: Identity) -> None:
+    _set_cookie(site, response, identity, "", 0)
+
+
+def identity_of(request: Request) -> Identity | None:
+    site: Site = request.app.state.site
+    try:
+        session = _signer(site).loads(request.cookies.get(_cookie(site), ""), max_age=LIFETIME)
+    except BadData:
+        return None
+    return msgspec.convert(session, Identity)
+
+
+def check_csrf(request: Request, form: FormData) -> None:
+    who = identity_of(request)
+    if who is None or not same(text_of(form, "csrf"), who.csrf):
+        raise Refused(403, msg("server.forged"))
+
+
+def text_of(form: FormData, name: str) -> str:
+    value = form.get(name)
+    return value.replace("\r\n", "\n").strip() if isinstance(value, str) else ""
+
+
+def _cookie(site: Site) -> str:
+    """Cookies ignore ports, so two assignments served on one host need two names."""
+    return f"{'__Host-' if site.config.https else ''}grader-{site.token('cookie', '', 0)[2:10]}"
+
+
+def _signer(site: Site) -> URLSafeTimedSerializer:
+    """A new password ends every session."""
+    return site.signer(f"session {site.config.password}")
+
+
+def _set_cookie(site: Site, response: Response, who: Identity, value: str, seconds: int) -> None:
+    # By hand, since http.cookies only knows `Partitioned` from Python 3.14.
+    plain = "SameSite=Lax; Secure" if site.config.https else "SameSite=Lax"
+    scope = "SameSite=None; Secure; Partitioned" if who.frame else plain
+    cookie = f"{_cookie(site)}={value}; Path=/; Max-Age={seconds}; HttpOnly; {scope}"
+    response.headers.append("set-cookie", cookie)
+
+
+async def _student(request: Request) -> Identity:
+    who = identity_of(request)
+    if who is None:
+        raise Refused(401, msg("server.launch-again"))
+    if who.role != "student":
+        raise Refused(403, msg("server.students-only"))
+    return who
+
+
+async def _staff(request: Request) -> Identity:
+    who = identity_of(request)
+    if who is None:
+        raise Refused(401, msg("server.sign-in-first"))
+    if who.role != "staff":
+        raise Refused(403, msg("server.staff-only"))
+    return who
+
+
+async def _any_form(request: Request) -> AsyncIterator[FormData]:
+    async with request.form(max_files=0, max_fields=20_000) as form:
+        yield form
+
+
+AnyForm = Annotated[FormData, Depends(_any_form)]
+
+
+async def _signed_form(request: Request, form: AnyForm) -> FormData:
+    check_csrf(request, form)
+    return form
+
+
+Student = Annotated[Identity, Depends(_student)]
+Staff = Annotated[Identity, Depends(_staff)]
+SignedForm = Annotated[FormData, Depends(_signed_form)]

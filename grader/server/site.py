@@ -1,0 +1,76 @@
+"""What the routes and the loops of one server share."""
+
+import hashlib
+import hmac
+import secrets
+from base64 import urlsafe_b64encode
+from typing import Annotated
+
+from fastapi import Depends, Request
+from itsdangerous import URLSafeTimedSerializer
+
+from grader.feedback.words import Words
+from grader.gradebook import Gradebook
+from grader.scoring import Grade
+from grader.server.background import Bell, Loop, SideProcess
+from grader.server.config import Config
+from grader.server.outbox import Outbox
+from grader.server.roll import Roll
+from grader.settings import LANGUAGES, Language
+
+KEY = "server key"
+VIEWING_SECONDS = 90
+
+
+class Site:
+    def __init__(self, book: Gradebook, config: Config) -> None:
+        self.book, self.config = book, config
+        self.rubric = book.rubric
+        if not book.blob(KEY):
+            book.put_blob(KEY, secrets.token_bytes(32), personal=False)
+        self._key = book.blob(KEY) or b""
+        self._words = {language: Words.of(self.rubric, language) for language in LANGUAGES}
+        self.bell = Bell()
+        self.roll = Roll(book)
+        self.outbox = Outbox(book, self.roll, self.bell, self.feedback_url)
+        self.viewer = SideProcess(VIEWING_SECONDS)
+        self.loops: list[Loop] = []
+
+    def words(self, language: Language | None = None) -> Words:
+        return self._words[language or self.rubric.settings.language]
+
+    def signer(self, purpose: str) -> URLSafeTimedSerializer:
+        """What it signs for one purpose is worthless for another."""
+        return URLSafeTimedSerializer(
+            self._key, salt=purpose, signer_kwargs={"digest_method": hashlib.sha256}
+        )
+
+    def token(self, purpose: str, student: str, attempt: int) -> str:
+        """Opens one student's attempt, and cannot be guessed from any other."""
+        mark = hmac.digest(self._key, f"{purpose} {attempt} {student}".encode(), "sha256")
+        return f"{attempt}-{urlsafe_b64encode(mark[:24]).decode()}"
+
+    def holder(self, purpose: str, token: str) -> tuple[str, int] | None:
+        """The student and the attempt that a token opens."""
+        number = token.partition("-")[0]
+        for (student,) in self.book.query("SELECT student FROM authors WHERE attempt = ?", number):
+            if number.isdecimal() and same(token, self.token(purpose, student, int(number))):
+                return student, int(number)
+        return None
+
+    def feedback_url(self, grade: Grade, base: str = "") -> str:
+        token = self.token("feedback", grade.student.id, grade.attempt)
+        return f"{base or self.config.url}/feedback/{token}"
+
+
+def same(given: str, secret: str) -> bool:
+    """Takes as long whatever part of the secret was right."""
+    return hmac.compare_digest(given.encode(errors="replace"), secret.encode(errors="replace"))
+
+
+async def _site(request: Request) -> Site:
+    site: Site = request.app.state.site
+    return site
+
+
+TheSite = Annotated[Site, Depends(_site)]

@@ -1,0 +1,82 @@
+"""Taking an upload in, under the server's limits and the assignment's policy."""
+
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import UTC, datetime
+
+from msgspec.structs import replace
+
+from grader.gradebook import Attempt
+from grader.intake.limits import MAX_PATH, MB
+from grader.intake.names import leads_outside, normalised
+from grader.results import Author, Files, Submission, digest_of, msg
+from grader.scoring import Grade, in_zone, is_released, public_view, refuse_attempt
+from grader.server.config import Config
+from grader.server.logs import log
+from grader.server.refusals import Refused
+from grader.server.site import Site
+
+
+def too_large(config: Config) -> Refused:
+    return Refused(413, msg("server.too-large", limit=config.max_upload // MB))
+
+
+def too_many(config: Config) -> Refused:
+    return Refused(413, msg("server.too-many-files", limit=config.max_files))
+
+
+def has_controls(text: str) -> bool:
+    return any(unicodedata.category(letter) in ("Cc", "Cs") for letter in text)
+
+
+def files_of(named: Iterable[tuple[str, bytes]]) -> Files:
+    """A name is only ever a key in the gradebook, but one that cannot be a file's is a mistake."""
+    files: dict[str, bytes] = {}
+    for name, content in named:
+        path = normalised(name)
+        if has_controls(name) or len(name) > MAX_PATH or path == "." or leads_outside(path):
+            raise Refused(422, msg("server.bad-name", name=ascii(name[:100])))
+        if files.setdefault(name, content) != content:
+            raise Refused(422, msg("server.same-name", name=name))
+    return files
+
+
+def policy_refusal(site: Site, earlier: Sequence[Attempt]) -> Refused | None:
+    times = [attempt.received for attempt in earlier]
+    found = refuse_attempt(site.rubric.settings, times, datetime.now(UTC))
+    return found and Refused(429 if found.retry_after else 403, found.message, found.retry_after)
+
+
+def accept(
+    site: Site, author: Author, files: Files, origin: Mapping[str, str] | None = None
+) -> Attempt:
+    """The attempt is on disk on return, or when a transaction that the caller opened ends.
+
+    The same files as last time are the same attempt: they cost none, and keep their time.
+    """
+    if not files:
+        raise Refused(422, msg("server.no-file"))
+    if len(files) > site.config.max_files:
+        raise too_many(site.config)
+    if sum(map(len, files.values())) > site.config.max_upload:
+        raise too_large(site.config)
+    digest, now = digest_of(files), datetime.now(UTC)
+    zone = in_zone(site.rubric.settings.lateness, now.replace(tzinfo=None)).tzinfo
+    with site.book.transaction():
+        earlier = site.book.attempts_of(author.id)
+        if earlier and earlier[-1].digest == digest:
+            return earlier[-1]
+        if refused := policy_refusal(site, earlier):
+            raise refused
+        submission = Submission((author,), now.astimezone(zone), origin=dict(origin or {}))
+        attempt = site.book.add(submission, files)
+    log("upload.stored", attempt=attempt.id, files=len(files))
+    site.bell.ring()
+    return attempt
+
+
+def as_shown(site: Site, grade: Grade) -> Grade:
+    """What its student may see now: public checks until release, and no total while in review."""
+    if not is_released(site.rubric.settings, grade, datetime.now(UTC)):
+        return public_view(site.rubric, grade)
+    return grade if grade.final else replace(grade, score=None)
