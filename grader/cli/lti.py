@@ -1,0 +1,128 @@
+"""`grader lti`: register an LMS, and connect its courses to a gradebook."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import click
+
+from grader.cli.progress import say
+from grader.errors import UserError
+from grader.gradebook import Gradebook
+
+folder_argument = click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+
+
+@click.group()
+def lti() -> None:
+    """Let students hand in from Moodle, Canvas or another LMS, over LTI 1.3.
+
+    DIR is the folder of a `grader serve`, which may be running. First `invite` or `add` the LMS,
+    then connect each course with a `key`.
+    """
+
+
+@contextmanager
+def served(folder: Path) -> Iterator[tuple[Gradebook, str]]:
+    """The gradebook, and the public address of its server."""
+    with Gradebook.open(folder) as book:
+        address = book.blob("lti-address")
+        if address is None:
+            raise UserError(
+                f"No server has run in {folder} yet: start `grader serve`, "
+                "with GRADER_PUBLIC_URL set to the address at which the LMS reaches it."
+            )
+        yield book, address.decode()
+
+
+@lti.command()
+@folder_argument
+def invite(folder: Path) -> None:
+    """Print an address with which an LMS's administrator registers the tool."""
+    with served(folder) as (book, address):
+        from grader.server.lti import registry
+
+        say(
+            [
+                f"{address}/lti/register/{registry.new_code(book, 'platform')}",
+                f"Give this address to the LMS's administrator alone. It works once, within "
+                f"{registry.CODE_DAYS} days.",
+            ]
+        )
+
+
+@lti.command()
+@folder_argument
+@click.option("--client-id", required=True, help="The tool's, as the LMS shows it.")
+@click.option("--moodle", metavar="SITE", help="The address of a Moodle.")
+@click.option("--canvas", metavar="SITE", help="The address of a Canvas.")
+@click.option("--issuer", help="Needed for another LMS, with the next three.")
+@click.option("--auth-url", help="Its authentication request address.")
+@click.option("--token-url", help="Its access token address.")
+@click.option("--keys-url", help="Its public key set address.")
+@click.option("--audience", help="Its OAuth 2 audience, if that is not the token address.")
+def add(
+    folder: Path, client_id: str, moodle: str | None, canvas: str | None, **given: str | None
+) -> None:
+    """Register an LMS by hand. `status` prints what to type on its side."""
+    with served(folder) as (book, _):
+        from msgspec.structs import replace
+
+        from grader.server.lti import registration, registry
+
+        values = {name: value.strip() for name, value in given.items() if value}
+        client_id = client_id.strip()
+        if moodle and not canvas:
+            platform = registration.moodle(moodle, client_id)
+        elif canvas and not moodle:
+            platform = registration.canvas(canvas, client_id)
+        elif not moodle and values.keys() >= {"issuer", "auth_url", "token_url", "keys_url"}:
+            platform = registry.Platform("", client_id, "", "", "")
+        else:
+            raise UserError(
+                "Give one of --moodle and --canvas, "
+                "or all of --issuer, --auth-url, --token-url and --keys-url."
+            )
+        platform = replace(platform, **values)
+        registry.add_platform(book, platform)
+    say([f"Registered {platform.issuer}, client {client_id}. Next: `grader lti key {folder}`."])
+
+
+@lti.command()
+@folder_argument
+def key(folder: Path) -> None:
+    """Print a key with which an instructor connects their course."""
+    with served(folder) as (book, _):
+        from grader.server.lti import registry
+
+        say(
+            [
+                registry.new_code(book, "course"),
+                "Open the activity as an instructor of the course, and type this key there. "
+                f"It works once, within {registry.CODE_DAYS} days.",
+                "Every instructor of that course will see and mark this whole gradebook.",
+            ]
+        )
+
+
+@lti.command()
+@folder_argument
+def status(folder: Path) -> None:
+    """Print the tool's addresses, its platforms and courses, and where the grades stand."""
+    with served(folder) as (book, address):
+        from grader.server.lti.status import describe
+
+        say(describe(book, address))
+
+
+@lti.command()
+@folder_argument
+@click.argument("what", type=click.Choice(["platform", "course"]))
+@click.argument("number", type=click.IntRange(1, 2**62))
+def remove(folder: Path, what: str, number: int) -> None:
+    """Stop launches from a platform or course, and grades to it. Hand-ins and grades stay."""
+    with served(folder) as (book, _):
+        from grader.server.lti import registry
+
+        registry.remove(book, "course" if what == "course" else "platform", number)
+    say([f"Removed {what} {number}."])

@@ -1,0 +1,85 @@
+"""What a platform says in a launch, and who that makes the visitor."""
+
+import hashlib
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, field
+
+from grader.results import Author
+
+SPEC = "https://purl.imsglobal.org/spec/"
+CLAIM = SPEC + "lti/claim/"
+SCORE, RESULTS, COLUMN = (
+    f"{SPEC}lti-ags/scope/{name}" for name in ("score", "result.readonly", "lineitem.readonly")
+)
+SCOPES = (SCORE, RESULTS, COLUMN)
+MEMBERSHIP = "http://purl.imsglobal.org/vocab/lis/v2/membership"
+
+Id = Annotated[str, Meta(min_length=1, max_length=255)]
+
+
+class Claims(msgspec.Struct, frozen=True, kw_only=True):
+    """Platforms add fields of their own, which are ignored, and send null for what they lack."""
+
+
+class Named(Claims, frozen=True):
+    id: Id
+    title: str | None = None
+
+
+class Grading(Claims, frozen=True):
+    scope: tuple[str, ...] = ()
+    lineitem: str | None = None
+
+
+class Product(Claims, frozen=True):
+    product_family_code: str | None = None
+
+
+class Presentation(Claims, frozen=True):
+    return_url: str | None = None
+
+
+class Launch(Claims, frozen=True, kw_only=True):
+    iss: str
+    sub: Id
+    name: str | None = None
+    given_name: str | None = None
+    family_name: str | None = None
+    kind: Literal["LtiResourceLinkRequest", "LtiDeepLinkingRequest"] = field(
+        name=CLAIM + "message_type"
+    )
+    deployment: Id = field(name=CLAIM + "deployment_id")
+    roles: tuple[str, ...] = field(name=CLAIM + "roles")
+    course: Named | None = field(name=CLAIM + "context", default=None)
+    activity: Named | None = field(name=CLAIM + "resource_link", default=None)
+    product: Product = field(name=CLAIM + "tool_platform", default=Product())
+    presentation: Presentation = field(name=CLAIM + "launch_presentation", default=Presentation())
+    grading: Grading = field(name=SPEC + "lti-ags/claim/endpoint", default=Grading())
+    selection: dict[str, Any] = field(name=SPEC + "lti-dl/claim/deep_linking_settings", default={})
+
+    @property
+    def selects(self) -> bool:
+        """Deep linking: the LMS asks what to put in a new activity."""
+        return self.kind == "LtiDeepLinkingRequest"
+
+    @property
+    def role(self) -> Literal["staff", "student"] | None:
+        """In this course. What someone is in the institution or on the site counts for nothing."""
+        if self._is("Instructor"):
+            return "staff"
+        return "student" if self._is("Learner") else None
+
+    @property
+    def person(self) -> Author:
+        """Every Moodle has a user 2, so the id also tells which issuer it is from."""
+        issuer = hashlib.sha256(self.iss.encode()).hexdigest()[:10]
+        name = self.name or f"{self.given_name or ''} {self.family_name or ''}"
+        return Author(f"lti-{issuer}-{self.sub}", " ".join(name.split())[:200])
+
+    def _is(self, role: str) -> bool:
+        return any(
+            held == f"{MEMBERSHIP}#{role}" or held.startswith(f"{MEMBERSHIP}/{role}#")
+            for held in self.roles
+        )

@@ -1,0 +1,156 @@
+"""The routes of a launch: from the LMS's login request to a signed-in student or instructor."""
+
+import re
+import secrets
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import urlencode
+
+from fastapi import APIRouter, Request, Response
+
+from grader.results import msg
+from grader.server.logs import log
+from grader.server.lti import registry, selection
+from grader.server.lti.claims import Launch
+from grader.server.lti.handshake import Handshakes
+from grader.server.lti.registration import Tool
+from grader.server.lti.registry import Platform
+from grader.server.lti.scores import Columns
+from grader.server.lti.seats import note_launch
+from grader.server.lti.tickets import Tickets
+from grader.server.lti.transport import is_secure, origin
+from grader.server.pages import Refused, go_to, page
+from grader.server.sessions import AnyForm, Identity, sign_in, text_of
+from grader.server.site import Site
+
+LOGIN_FIELDS = (
+    "iss",
+    "client_id",
+    "login_hint",
+    "lti_message_hint",
+    "target_link_uri",
+    "lti_storage_target",
+)
+
+
+class Entrance:
+    def __init__(self, site: Site) -> None:
+        self._site, self._book = site, site.book
+        self._tool = Tool.of(site.book, site.config.url)
+        self._handshakes = Handshakes(site.book, self._tool.url("launch"))
+        self._columns = Columns(site.book, site.outbox)
+        self._unconnected: Tickets[tuple[Platform, Launch]] = Tickets()
+        self._cookie = "__Host-lti-browser" if site.config.https else "lti-browser"
+        self.router = APIRouter(prefix="/lti", include_in_schema=False)
+        self.router.add_api_route("/login", self.login, methods=["GET", "POST"])
+        self.router.add_api_route("/connect", self.connect, methods=["POST"])
+        for path in ("/launch", "/select"):
+            self.router.add_api_route(path, self.launch, methods=["GET", "POST"])
+
+    def login(self, request: Request, form: AnyForm) -> Response:
+        """An LMS honours each login once, so cookies are tried before the browser goes back."""
+        given = {**request.query_params, **{name: text_of(form, name) for name in form}}
+        fields = {name: given[name] for name in LOGIN_FIELDS if given.get(name)}
+        platform = self._handshakes.platform_of(fields)
+        if browser := request.cookies.get(self._cookie, "")[:64]:
+            return go_to(self._handshakes.begin(fields, browser)[1])
+        if "tried" in given:
+            return self._without_cookies(request, platform, fields)
+        response = go_to(f"/lti/login?{urlencode({**fields, 'tried': 1})}")
+        flags = "Path=/; HttpOnly; SameSite=None; Secure; Partitioned"
+        response.headers.append("set-cookie", f"{self._cookie}={secrets.token_hex(16)}; {flags}")
+        return response
+
+    def launch(self, request: Request, form: AnyForm) -> Response:
+        fields = {name: text_of(form, name) for name in form}
+        if not fields.get("state"):
+            raise Refused(400, msg("lti.refused.not-from-lms"))
+        browser = request.cookies.get(self._cookie, "")[:64]
+        if "stored" in fields:
+            # Posted by another site, it would prove nothing about this browser.
+            is_ours = request.headers.get("origin") == origin(self._tool.address)
+            browser = fields["stored"] if is_ours else ""
+        elif login := self._handshakes.stored_login(fields["state"]):
+            storage = {"frame": login.storage, "origin": origin(login.platform.auth_url)}
+            response = _page(request, "fetching", storage=storage, fields=fields)
+            # Under the server's own policy, the browser would hide the origin of that form.
+            response.headers["referrer-policy"] = "same-origin"
+            return response
+        return self._admit(request, *self._handshakes.finish(fields, browser))
+
+    def connect(self, request: Request, form: AnyForm) -> Response:
+        """The ticket stands for a verified launch by an instructor, and so defeats forgery too."""
+        waiting = self._unconnected.take(text_of(form, "ticket"))
+        if waiting is None:
+            raise Refused(403, msg("lti.refused.used"))
+        platform, launch = waiting
+        if not registry.connect(self._book, platform, launch, text_of(form, "key")):
+            return self._ask_for_key(request, platform, launch, wrong=True)
+        log("lti.connected", issuer=platform.issuer, course=launch.course and launch.course.id)
+        return self._admit(request, platform, launch)
+
+    def _without_cookies(
+        self, request: Request, platform: Platform, fields: Mapping[str, str]
+    ) -> Response:
+        """A session needs a cookie, and so a window. Deep linking needs the LMS's own dialog."""
+        if request.headers.get("sec-fetch-dest") == "document":
+            raise Refused(403, msg("lti.cookies.off"))
+        if fields.get("target_link_uri") != self._tool.url("select"):
+            return _page(request, "window", address=f"/lti/login?{urlencode(fields)}")
+        frame = fields.get("lti_storage_target")
+        if not frame:
+            raise Refused(403, msg("lti.cookies.selection"))
+        secret = secrets.token_hex(16)
+        state, address = self._handshakes.begin(fields, secret, storage=frame)
+        storage = {"frame": frame, "origin": origin(platform.auth_url)}
+        return _page(request, "storing", storage=storage, state=state, secret=secret, to=address)
+
+    def _admit(self, request: Request, platform: Platform, launch: Launch) -> Response:
+        role, person = launch.role, launch.person
+        if role is None or launch.course is None:
+            raise Refused(403, msg("lti.refused.no-role"))
+        if launch.selects and role != "staff":
+            raise Refused(403, msg("lti.refused.staff-only"))
+        course = registry.course_of(self._book, platform, launch)
+        if course is None:
+            if role == "staff":
+                return self._ask_for_key(request, platform, launch, wrong=False)
+            raise Refused(403, msg("lti.refused.not-connected"))
+        if launch.selects:
+            address, token = selection.answer(self._book, self._tool, platform, launch)
+            return _page(request, "selected", address=address, token=token)
+
+        activity = note_launch(self._book, course, launch)
+        self._columns.serve(activity)
+        frame, name = _framers(platform, launch), person.name
+        response: Response
+        if role == "student":
+            self._site.outbox.look_again(person.id)
+            response = go_to("/me")
+        else:
+            name = name or person.id
+            response = go_to("/review") if activity.line_item else _page(request, "no-grades")
+        sign_in(self._site, response, Identity(person.id, name, role, frame))
+        log("lti.launch", role=role, course=course, activity=activity.id)
+        return response
+
+    def _ask_for_key(
+        self, request: Request, platform: Platform, launch: Launch, *, wrong: bool
+    ) -> Response:
+        ticket = self._unconnected.issue((platform, launch))
+        about = {"ticket": ticket, "course": launch.course, "wrong": wrong}
+        return _page(request, "connect", 403 if wrong else 200, **about)
+
+
+def _page(request: Request, name: str, status: int = 200, **context: Any) -> Response:
+    """No click on these pages does anything without a secret, so any site may frame them."""
+    return page(request, f"lti/{name}.html", status, "*", who=None, **context)
+
+
+def _framers(platform: Platform, launch: Launch) -> str:
+    """Who may frame the visitor's pages. A school's Canvas is only named by the return address."""
+    home = launch.presentation.return_url or ""
+    if not is_secure(home):
+        return "*"
+    origins = {origin(address) for address in (home, platform.issuer) if is_secure(address)}
+    return " ".join(sorted(o for o in origins if re.fullmatch(r"[a-z0-9.:/_-]+", o))) or "*"

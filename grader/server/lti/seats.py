@@ -1,0 +1,100 @@
+"""Where each student's grade goes: the column of every activity from which they have launched."""
+
+import zlib
+from urllib.parse import urlsplit
+
+from grader.gradebook import Gradebook
+from grader.results import Record
+from grader.server.lti.claims import SCORE, Launch
+
+
+class Activity(Record, frozen=True):
+    id: int
+    course: int
+    platform: int
+    title: str
+    family: str
+    """Such as `moodle` or `canvas`."""
+    line_item: str
+    """The address of its column in the LMS's gradebook. Empty if it takes no grades."""
+    scopes: str
+
+    @property
+    def destination(self) -> str:
+        """A column that replaces another has no grades yet, so it gets another name."""
+        column = zlib.crc32(urlsplit(self.line_item).path.encode())
+        return f"lti-{self.id}-{column:08x}"
+
+
+class Seat(Record, frozen=True):
+    """One student in one activity."""
+
+    student: str
+    sub: str
+    stamp: int
+    """The timestamp of the last score that was posted, in seconds."""
+    posted_after: int | None
+    """How many grades were recorded as delivered when that score left, unless it was refused."""
+    delivered: int
+
+    @property
+    def in_doubt(self) -> bool:
+        """A score left and is not recorded as delivered: the LMS may have it, or not."""
+        return self.posted_after == self.delivered
+
+
+def activities(book: Gradebook) -> list[Activity]:
+    rows = book.query(
+        "SELECT a.id, course, platform, a.title, family, line_item, scopes "
+        "FROM lti_activities a JOIN lti_courses c ON c.id = course ORDER BY a.id"
+    )
+    return [Activity(*row) for row in rows]
+
+
+def seat_of(book: Gradebook, activity: Activity, student: str) -> Seat | None:
+    rows = book.query(
+        "SELECT student, sub, stamp, posted_after, (SELECT count(*) FROM deliveries "
+        "WHERE student = ?1 AND destination = ?2 AND sent) "
+        "FROM lti_seats WHERE student = ?1 AND activity = ?3",
+        student,
+        activity.destination,
+        activity.id,
+    )
+    return Seat(*rows[0]) if rows else None
+
+
+def save_seat(book: Gradebook, activity: Activity, seat: Seat) -> None:
+    with book.transaction() as db:
+        db.execute(
+            "UPDATE lti_seats SET stamp = ?, posted_after = ? WHERE student = ? AND activity = ?",
+            (seat.stamp, seat.posted_after, seat.student, activity.id),
+        )
+
+
+def note_launch(book: Gradebook, course: int, launch: Launch) -> Activity:
+    """Keep what the way back needs, as of the latest launch. A student gets a row in the class."""
+    assert launch.activity
+    grading = launch.grading
+    with book.transaction() as db:
+        # A launch that names no column does not take away the one that we know.
+        [(activity,)] = db.execute(
+            "INSERT INTO lti_activities VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6) "
+            "ON CONFLICT (course, link) DO UPDATE SET title = ?3, family = ?4, "
+            "line_item = iif(?5 = '', line_item, ?5), scopes = iif(?5 = '', scopes, ?6) "
+            "RETURNING id",
+            (
+                course,
+                launch.activity.id,
+                launch.activity.title or launch.activity.id,
+                launch.product.product_family_code or "",
+                (grading.lineitem or "") if SCORE in grading.scope else "",
+                " ".join(grading.scope),
+            ),
+        ).fetchall()
+        if launch.role == "student":
+            book.enrol([launch.person])
+            db.execute(
+                "INSERT OR IGNORE INTO lti_seats (student, activity, sub) VALUES (?, ?, ?)",
+                (launch.person.id, activity, launch.sub),
+            )
+        return next(known for known in activities(book) if known.id == activity)
