@@ -1,16 +1,24 @@
 """What an author needs to write checks and probes. See docs/authors.md."""
 
 from grader.judge.checks import check
-from grader.judge.expectations import close, expect, numbers, shown
+from grader.judge.expectations import close, expect, numbers, raises, shown
 from grader.judge.hand_in import HandIn, once, review, show
 from grader.judge.probes import Answer, probe
 from grader.judge.verdicts import FAILURES, fail
-from grader.results import msg
+from grader.results import Curve, Note, Quote, Step, Steps, Surface, msg
+from grader.sandbox import StudentError
 
 __all__ = [
     "FAILURES",
     "Answer",
+    "Curve",
     "HandIn",
+    "Note",
+    "Quote",
+    "Step",
+    "Steps",
+    "StudentError",
+    "Surface",
     "check",
     "close",
     "expect",
@@ -19,6 +27,7 @@ __all__ = [
     "numbers",
     "once",
     "probe",
+    "raises",
     "review",
     "show",
     "shown",

@@ -1,5 +1,7 @@
 """Comparisons that take anything a student may return, and say how it differs."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
@@ -8,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from grader.judge.verdicts import Failure
 from grader.results import Message, Mismatch, Value, msg
-from grader.sandbox import Remote
+from grader.sandbox import Remote, StudentError
 
 Array = NDArray[np.float64]
 
@@ -37,7 +39,9 @@ def close(value: Any, expected: ArrayLike, rel: float = 1e-3, tiny: float = 5e-7
         return bool(np.abs(got - wanted).max(initial=0) <= limit < np.inf)
 
 
-def numbers(value: Any, what: Message | None = None, shape: tuple[int, ...] | None = None) -> Array:
+def numbers(
+    value: Any, what: Message | str | None = None, shape: tuple[int, ...] | None = None
+) -> Array:
     """A student's value as finite numbers to compute with. The check fails if it is not."""
     expectation = expect(value, what)
     array = expectation.array() if shape is None else expectation.has_shape(shape)
@@ -50,7 +54,7 @@ def shown(value: Any, around: tuple[int, int] = (0, 0)) -> Value:
     """A value cut down for the page: the part of an array that holds one cell, or some text."""
     array = as_array(value)
     if array is None or array.size == 0:
-        return Value(text=(repr(value) if _is_data(value) else "<object>")[:SHOWN_CHARACTERS])
+        return _written(value)
     table = _table(array)
     top, left = max(0, around[0] - SHOWN_ROWS + 1), max(0, around[1] - SHOWN_COLUMNS + 1)
     rows = table[top : top + SHOWN_ROWS, left : left + SHOWN_COLUMNS].tolist()
@@ -100,16 +104,35 @@ class Expectation:
 
     def equals(self, expected: Any) -> None:
         if not _equal(self.value, expected):
-            self.differs("judge.wrong-values", Mismatch(shown(expected), shown(self.value)))
+            show = shown if isinstance(expected, np.ndarray) else _written
+            self.differs("judge.wrong-values", Mismatch(show(expected), show(self.value)))
 
     def differs(self, message_id: str, mismatch: Mismatch | None = None, **args: Any) -> NoReturn:
         message = msg(message_id, what=self.what or RESULT, **args)
         raise Failure(message, mismatch=mismatch, quantity=self.what)
 
 
-def expect(value: Any, what: Message | None = None) -> Expectation:
-    """Start a comparison. `what` names the quantity for the student."""
-    return Expectation(value, what)
+def expect(value: Any, what: Message | str | None = None) -> Expectation:
+    """Start a comparison. `what` names the quantity: a message, or code such as `f(2)`."""
+    return Expectation(value, msg("judge.code", code=what) if isinstance(what, str) else what)
+
+
+@contextmanager
+def raises(kind: type[Exception] | str, what: Message | str | None = None) -> Iterator[None]:
+    """The student's code must raise this exception, or one derived from it, within the block."""
+    name = kind if isinstance(kind, str) else kind.__name__
+    try:
+        yield
+    except StudentError as error:
+        if name not in (error.raised.type, *error.bases):
+            raise
+    else:
+        expect(None, what).differs("judge.not-raised", error=name)
+
+
+def _written(value: Any) -> Value:
+    text = repr(value) if _is_data(value) else "<object>"
+    return Value(text=text if len(text) <= SHOWN_CHARACTERS else text[: SHOWN_CHARACTERS - 1] + "…")
 
 
 def _is_data(value: Any) -> bool:

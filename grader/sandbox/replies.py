@@ -46,8 +46,9 @@ def interpret(
         match said:
             case ["value", value]:
                 return Reply(value)
-            case ["raised", [str(kind), str(text)], place]:
-                return Reply(failure=StudentError(_raised(kind, text, place)))
+            case ["raised", [str(kind), str(text), *bases], place]:
+                names = tuple(base for base in bases if isinstance(base, str))
+                return Reply(failure=StudentError(_raised(kind, text, place), names))
             case ["stopped" | "halted" as how, str(reason), place]:
                 stopped = _stopped(_reason(reason, limits), place)
                 # After a failed allocation, what the process still holds would fail later checks.

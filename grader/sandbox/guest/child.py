@@ -102,7 +102,8 @@ class Child:
         if isinstance(error, SyntaxError) and error.filename in self.own_files():
             text = str(error.msg)
             place = [error.filename, error.lineno or 0, "", (error.text or "").strip()]
-        return ["raised", [type(error).__name__, text], place]
+        kind, *bases = (each.__name__ for each in type(error).__mro__)
+        return ["raised", [kind, text, *bases], place]
 
     def own_files(self) -> Any:
         return getattr(self.namespace, "own_files", ())
