@@ -20,10 +20,11 @@ def create_app(site: Site) -> FastAPI:
     app.add_middleware(Guard, config=site.config)
     for kind in (Refused, HTTPException, RequestValidationError, ClientDisconnect):
         app.add_exception_handler(kind, _refuse)
-    for kind in (UserError, GraderFault, Exception):
-        app.add_exception_handler(kind, _apologise)
-    for module in (health, hook, login, review, student):
+    for fault in (UserError, GraderFault, Exception):
+        app.add_exception_handler(fault, _apologise)
+    for module in (health, hook, login, student):
         app.include_router(module.router)
+    review.install(app, site)
 
     site.book.add_tables(hook.RECEIPTS)
     if site.config.hook and site.config.result_url:

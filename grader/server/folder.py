@@ -9,6 +9,7 @@ from grader.outputs import write_outputs
 from grader.outputs.sheet import SHEET
 from grader.server.background import Bell, Loop, SideProcess
 from grader.server.logs import log
+from grader.server.roll import Roll
 
 REST = 10
 """The class's files are left alone for so many times as long as they last took to write."""
@@ -17,16 +18,16 @@ REST = 10
 class Folder(Loop):
     """It writes in another process: a large spreadsheet would keep uploads waiting."""
 
-    def __init__(self, book: Gradebook, bell: Bell) -> None:
+    def __init__(self, book: Gradebook, roll: Roll, bell: Bell) -> None:
         super().__init__("folder", bell)
-        self._book = book
+        self._book, self._roll = book, roll
         self._writer = SideProcess(1800)
         self._written: set[tuple[str, str, int]] | None = None
         self._class_stamp: object = None
         self._class_at = self._class_seconds = 0.0
 
     def step(self) -> None:
-        people = set(self._book.query("SELECT id, name, version FROM people"))
+        people = {(g.student.id, g.student.name, g.version) for g in self._roll.grades().values()}
         if people != self._written:
             changed = None if self._written is None else [p[0] for p in people - self._written]
             self._writer.call(_write, self._book.folder, changed, False)

@@ -111,4 +111,4 @@ class Guard:
             if status >= 400 or route not in ("/healthz", "/status/{token}", "/me/{number}/state"):
                 ms = round(1000 * (time.perf_counter() - started))
                 about = {"method": request.method, "route": route, "status": status, "ms": ms}
-                log("request", **about, address=address_of(request))
+                log("request", "info", **about, address=address_of(request))

@@ -183,6 +183,9 @@ class Receiver:
     def wants(self, grade: Grade) -> bool:
         return bool(self._book.query("SELECT 1 FROM receipts WHERE student = ?", grade.student.id))
 
+    def in_doubt(self, student: str) -> bool:
+        return False
+
     def send(self, letter: Letter) -> None:
         grade, now = letter.grade, datetime.now(UTC)
         sql = "SELECT id FROM receipts WHERE student = ? AND attempt = ? ORDER BY rowid"

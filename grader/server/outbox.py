@@ -7,7 +7,8 @@ is sent again is recognised. The table only paces the retries.
 
 import hmac
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
 from typing import Protocol
 
@@ -65,6 +66,9 @@ class Destination(Protocol):
 
     def wants(self, grade: Grade) -> bool: ...
 
+    def in_doubt(self, student: str) -> bool:
+        """It may hold another grade than the one recorded, which must then be sent again."""
+
     def send(self, letter: Letter) -> None:
         """Returns once the letter has arrived."""
 
@@ -82,10 +86,21 @@ class Outbox:
     ) -> None:
         self.book, self.roll, self.bell, self.feedback_url = book, roll, bell, feedback_url
         self.couriers: list[Courier] = []
+        self._running: ExitStack | None = None
         book.add_tables(TABLE)
 
     def add(self, destination: Destination) -> None:
-        self.couriers.append(Courier(self, destination))
+        self.couriers.append(courier := Courier(self, destination))
+        if self._running:
+            self._running.enter_context(courier.running())
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        """A destination that is added meanwhile is served at once."""
+        with ExitStack() as self._running:
+            for courier in self.couriers:
+                self._running.enter_context(courier.running())
+            yield
 
     def look_again(self, student: str) -> None:
         """For when a destination may now want a grade that has not changed."""
@@ -159,7 +174,8 @@ class Courier(Loop):
         rows = book.query(f"SELECT letter, created, tries FROM outbox {where}", name, student)
         if not (
             owed
-            and owed.status in ("new", "accepted")
+            and owed.may_go
+            and (owed.status != "same" or self.destination.in_doubt(student))
             and is_released(book.rubric.settings, owed.grade, datetime.now(UTC))
             and self.destination.wants(owed.grade)
         ):

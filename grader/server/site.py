@@ -4,6 +4,7 @@ import hashlib
 import hmac
 import secrets
 from base64 import urlsafe_b64encode
+from datetime import datetime
 from typing import Annotated
 
 from fastapi import Depends, Request
@@ -11,7 +12,7 @@ from itsdangerous import URLSafeTimedSerializer
 
 from grader.feedback.words import Words
 from grader.gradebook import Gradebook
-from grader.scoring import Grade
+from grader.scoring import Grade, in_zone
 from grader.server.background import Bell, Loop, SideProcess
 from grader.server.config import Config
 from grader.server.outbox import Outbox
@@ -38,6 +39,11 @@ class Site:
 
     def words(self, language: Language | None = None) -> Words:
         return self._words[language or self.rubric.settings.language]
+
+    def local(self, time: datetime) -> datetime:
+        """On the course's clocks."""
+        zone = in_zone(self.rubric.settings.lateness, time.replace(tzinfo=None)).tzinfo
+        return time.astimezone(zone)
 
     def signer(self, purpose: str) -> URLSafeTimedSerializer:
         """What it signs for one purpose is worthless for another."""

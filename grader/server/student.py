@@ -1,6 +1,7 @@
 """A student's own pages: hand in, watch the progress, read the feedback."""
 
 from datetime import UTC, datetime
+from typing import Any
 
 from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
@@ -86,7 +87,7 @@ def _own(site: Site, who: Identity, number: str) -> Attempt:
     raise Refused(404, msg("server.not-yours"))
 
 
-def _progress(site: Site, who: Identity, attempt: Attempt) -> dict[str, str]:
+def _progress(site: Site, who: Identity, attempt: Attempt) -> dict[str, Any]:
     words = site.words(who.language).plain
     if attempt.state == "grading":
         return {"progress": words("server.progress.grading")}

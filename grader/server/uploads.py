@@ -10,7 +10,7 @@ from grader.gradebook import Attempt
 from grader.intake.limits import MAX_PATH, MB
 from grader.intake.names import leads_outside, normalised
 from grader.results import Author, Files, Submission, digest_of, msg
-from grader.scoring import Grade, in_zone, is_released, public_view, refuse_attempt
+from grader.scoring import Grade, is_released, public_view, refuse_attempt
 from grader.server.config import Config
 from grader.server.logs import log
 from grader.server.refusals import Refused
@@ -44,7 +44,9 @@ def files_of(named: Iterable[tuple[str, bytes]]) -> Files:
 def policy_refusal(site: Site, earlier: Sequence[Attempt]) -> Refused | None:
     times = [attempt.received for attempt in earlier]
     found = refuse_attempt(site.rubric.settings, times, datetime.now(UTC))
-    return found and Refused(429 if found.retry_after else 403, found.message, found.retry_after)
+    if found is None:
+        return None
+    return Refused(429 if found.retry_after else 403, found.message, found.retry_after)
 
 
 def accept(
@@ -61,14 +63,13 @@ def accept(
     if sum(map(len, files.values())) > site.config.max_upload:
         raise too_large(site.config)
     digest, now = digest_of(files), datetime.now(UTC)
-    zone = in_zone(site.rubric.settings.lateness, now.replace(tzinfo=None)).tzinfo
     with site.book.transaction():
         earlier = site.book.attempts_of(author.id)
         if earlier and earlier[-1].digest == digest:
             return earlier[-1]
         if refused := policy_refusal(site, earlier):
             raise refused
-        submission = Submission((author,), now.astimezone(zone), origin=dict(origin or {}))
+        submission = Submission((author,), site.local(now), origin=dict(origin or {}))
         attempt = site.book.add(submission, files)
     log("upload.stored", attempt=attempt.id, files=len(files))
     site.bell.ring()

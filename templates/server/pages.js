@@ -25,9 +25,51 @@ for (const line of all("[data-poll]")) {
       if ([401, 403, 404].includes(answer.status)) return location.reload();
       const state = await answer.json();
       if (state.done) return location.reload();
-      if (line.textContent !== state.progress) line.textContent = state.progress;
+      if (state.progress && line.textContent !== state.progress) line.textContent = state.progress;
     } catch { /* The server is restarting, or busy. */ }
     setTimeout(poll, wait, Math.min(wait * 1.25, 4000));
   };
   poll(200);
 }
+
+for (const box of all("[data-all]")) {
+  const boxes = all("[name=student]", box.form);
+  box.checked = boxes.every((other) => other.checked);
+  box.onchange = () => boxes.forEach((other) => { other.checked = box.checked; });
+}
+
+for (const button of all("[data-enlarge]")) {
+  button.onclick = () => {
+    const pane = button.closest(".pane");
+    all(".pane").forEach((other) => other.classList.toggle("large", other === pane && !pane.matches(".large")));
+    pane.querySelector(".inside").focus();
+  };
+}
+
+/* A slip of the finger on `j` must not cost what was typed. */
+let unsaved = false;
+for (const form of all("#decision")) form.oninput = () => { unsaved = true; };
+addEventListener("submit", (event) => { unsaved &&= event.target.id !== "decision"; });
+addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
+
+addEventListener("keydown", (event) => {
+  const { target, key } = event;
+  const command = event.ctrlKey || event.metaKey;
+  if (key === "Enter" && command && !target.matches("a")) {
+    event.preventDefault();
+    return (target.form ?? document).querySelector("[data-main]")?.click();
+  }
+  if (key === "Escape") return target.blur();
+  if (command || event.altKey || target.matches("textarea, select, input:not([type=checkbox])")) return;
+  const bound = all("[data-key]").find((element) => element.dataset.key === key);
+  const rows = all("[data-row]");
+  if (bound) {
+    event.preventDefault();
+    if (event.repeat) return;
+    bound.focus();
+    if (bound.matches("input")) bound.select();
+    else if (!bound.matches("textarea")) bound.click();
+  } else if (key === "j" || key === "k") {
+    rows[rows.indexOf(target) + (key === "j" ? 1 : -1)]?.focus();
+  }
+});

@@ -1,0 +1,35 @@
+"""`grader backup`: one file from which a whole output folder can be made again."""
+
+from pathlib import Path
+
+import click
+
+from grader.cli import options
+from grader.cli.progress import say
+from grader.errors import UserError
+from grader.gradebook import Gradebook
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=options.PATH)
+@click.argument("target", metavar="FILE", type=options.PATH)
+def backup(folder: Path, target: Path) -> None:
+    """Copy DIR's gradebook to FILE, safely even while a server writes to it.
+
+    To restore it, put FILE in an empty folder as gradebook.sqlite, and give that folder as --out.
+    """
+    with Gradebook.open(folder) as book:
+        try:
+            # It holds every student's work, and the server's keys.
+            target.touch(mode=0o600, exist_ok=False)
+        except OSError as error:
+            raise UserError(
+                f"Cannot create {target} ({error.strerror}): "
+                "give a new name, in a folder that exists."
+            ) from None
+        try:
+            book.backup(target)
+        except BaseException:
+            target.unlink()
+            raise
+    say([f"Wrote {target}. To restore it, put it in an empty folder as gradebook.sqlite."])

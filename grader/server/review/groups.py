@@ -1,0 +1,138 @@
+"""Like cases, and one decision for all of them."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from fastapi import APIRouter, Request, Response
+from msgspec import Struct
+from starlette.datastructures import FormData
+
+from grader.errors import UserError
+from grader.gradebook import decide
+from grader.gradebook.attempts import batches
+from grader.results import Message, Rubric, msg
+from grader.scoring import UNMARKED, Action, AddPoints, Close, Comment, Grade, OpenReview, SetPoints
+from grader.server.logs import log
+from grader.server.pages import Refused, go_to
+from grader.server.review.shared import address, by_name, points_in, review_page, ticked
+from grader.server.sessions import Identity, SignedForm, Staff, text_of
+from grader.server.site import Site, TheSite
+from grader.settings import Text
+
+router = APIRouter()
+
+
+class Group(Struct, frozen=True):
+    key: str
+    title: Message | Text
+    """For a kind of doubt, the words of its first case."""
+    size: int
+    in_review: bool
+
+
+def like_cases(rubric: Rubric, grades: Iterable[Grade]) -> list[Group]:
+    """Those that several students share: doubts first, and then the largest."""
+    sizes: Counter[str] = Counter()
+    titles: dict[str, Message | Text] = {}
+    for grade in grades:
+        for key, title in dict(_likenesses(rubric, grade)).items():
+            sizes[key] += 1
+            titles.setdefault(key, title)
+    groups = (Group(key, titles[key], n, key.startswith("doubt ")) for key, n in sizes.items())
+    return sorted((g for g in groups if g.size > 1), key=lambda g: (not g.in_review, -g.size))
+
+
+def _doubt_key(review: OpenReview) -> str:
+    return " ".join(("doubt", review.kind, *review.parts))
+
+
+def _likenesses(rubric: Rubric, grade: Grade) -> Iterator[tuple[str, Message | Text]]:
+    for review in grade.reviews:
+        yield _doubt_key(review), review.message
+    for diagnosis in grade.result.diagnoses if grade.result else ():
+        if mistake := rubric.mistakes.get(diagnosis.mistake):
+            yield f"mistake {mistake.id}", mistake.title
+    if grade.result and grade.result.behaviour:
+        yield f"alike {grade.result.behaviour}", msg("review.group.alike")
+
+
+@router.get("/review/group")
+def group(request: Request, site: TheSite, _: Staff, key: str = "") -> Response:
+    return _page(request, site, key)
+
+
+@router.post("/review/group")
+def decide_for_group(
+    request: Request, site: TheSite, who: Staff, form: SignedForm, key: str = ""
+) -> Response:
+    chosen = ticked(form)
+    decided, skipped = 0, []
+    try:
+        points = _points(form)
+        # A hundred at a time, so that uploads get their turn at the gradebook.
+        for batch in batches(list(chosen)):
+            with site.book.transaction():
+                for grade in list(site.book.grades(batch)):
+                    if str(grade.version) != chosen[grade.student.id]:
+                        skipped.append(grade.student.id)
+                    else:
+                        decided += _decide(site, who, grade, key, points, form)
+        if not decided and not skipped:
+            raise Refused(422, msg("review.group.nothing"))
+    except UserError as error:
+        refused = Refused(422, msg("review.said", text=str(error)))
+        return _page(request, site, key, refused, form, set(chosen))
+    except Refused as refused:
+        return _page(request, site, key, refused, form, set(chosen))
+    finally:
+        site.bell.ring()
+    log("staff.decided", name=who.name, students=decided)
+    if skipped:
+        changed = Refused(409, msg("review.group.skipped", decided=decided, skipped=len(skipped)))
+        return _page(request, site, key, changed, form, set(skipped))
+    return go_to(address())
+
+
+def _points(form: FormData) -> list[Action]:
+    points, target = points_in(form, "points"), text_of(form, "target")
+    if points is None:
+        return []
+    return [AddPoints(points) if target == "add" else SetPoints(points, target.partition(":")[2])]
+
+
+def _decide(
+    site: Site, who: Identity, grade: Grade, key: str, points: list[Action], form: FormData
+) -> bool:
+    doubts = (r for r in grade.reviews if _doubt_key(r) == key and r.kind != UNMARKED)
+    actions = [*points, *(Close(review.key) for review in doubts)]
+    if (comment := text_of(form, "comment")) and comment not in grade.comment:
+        actions.append(Comment(f"{grade.comment}\n\n{comment}".strip()))
+    reason = text_of(form, "reason")
+    decide(site.book, grade.student.id, actions, by=who.name, reason=reason, team=False)
+    return bool(actions)
+
+
+def _page(
+    request: Request,
+    site: Site,
+    key: str,
+    refused: Refused | None = None,
+    typed: FormData | None = None,
+    chosen: set[str] | None = None,
+) -> Response:
+    titled = (
+        (grade, dict(_likenesses(site.rubric, grade)).get(key))
+        for grade in by_name(site.roll.grades().values())
+    )
+    return review_page(
+        request,
+        "group",
+        refused.status if refused else 200,
+        key=key,
+        members=[(grade, title) for grade, title in titled if title],
+        in_review=key.startswith("doubt "),
+        parts=key.split()[2:],
+        refused=refused,
+        typed=typed or {},
+        chosen=chosen,
+    )

@@ -1,0 +1,98 @@
+"""Releasing results to students, and what stands between a grade and the LMS."""
+
+from datetime import UTC, datetime
+
+from fastapi import APIRouter, Request, Response
+
+from grader.gradebook import Outgoing, accept_changes, decide, destinations, outgoing
+from grader.gradebook.attempts import batches
+from grader.results import msg
+from grader.scoring import Grade, Release, in_zone, is_released
+from grader.server.logs import log
+from grader.server.pages import Refused, go_to
+from grader.server.review.shared import address, review_page, ticked
+from grader.server.sessions import SignedForm, Staff, text_of
+from grader.server.site import Site, TheSite
+
+router = APIRouter()
+
+
+@router.get("/review/publish")
+def publishing(request: Request, site: TheSite, _: Staff) -> Response:
+    grades, (ready, extended) = site.roll.grades(), _unreleased(site)
+    due = _class_due(site)
+    graded = [grade for grade in grades.values() if grade.state != "missing"]
+    return review_page(
+        request,
+        "publish",
+        grades=grades,
+        ready=ready,
+        extended=extended,
+        released=len(graded) - len(ready) - len(extended),
+        in_review=sum(not grade.final for grade in graded),
+        due=due,
+        early=due is not None and datetime.now(UTC) < due,
+        changes={
+            name: found for name in destinations(site.book) if (found := _changes(site, name))
+        },
+        letters=site.outbox.waiting(),
+        served=[courier.destination.name for courier in site.outbox.couriers],
+    )
+
+
+@router.post("/review/publish")
+def publish(site: TheSite, who: Staff, form: SignedForm) -> Response:
+    book, action = site.book, text_of(form, "do")
+    if action == "release":
+        ready, extended = _unreleased(site)
+        for batch in batches(ready + extended if "extended" in form else ready):
+            with book.transaction():
+                for grade in batch:
+                    decide(book, grade.student.id, [Release()], by=who.name, team=False)
+    elif action == "accept":
+        chosen = ticked(form)
+        with book.transaction():
+            # One that has moved again since it was shown stays on the list.
+            seen = [
+                g.student.id for g in book.grades(chosen) if str(g.version) == chosen[g.student.id]
+            ]
+            accept_changes(book, text_of(form, "destination"), seen, by=who.name)
+    elif action == "retry":
+        site.outbox.retry_now()
+    else:
+        raise Refused(400, msg("server.bad-request"))
+    site.bell.ring()
+    log(f"staff.{action}", name=who.name)
+    return go_to(address("/publish"))
+
+
+@router.get("/review/grades.csv")
+def table(site: TheSite, _: Staff) -> Response:
+    path = site.book.folder / "grades.csv"
+    if not path.is_file():
+        raise Refused(404, msg("server.not-found"))
+    headers = {"content-disposition": 'attachment; filename="grades.csv"'}
+    return Response(path.read_bytes(), 200, headers, "text/csv")
+
+
+def _class_due(site: Site) -> datetime | None:
+    lateness = site.rubric.settings.lateness
+    return lateness.due and in_zone(lateness, lateness.due)
+
+
+def _unreleased(site: Site) -> tuple[list[Grade], list[Grade]]:
+    """Those who have handed in; apart from them, those whose extension is still running."""
+    now, due = datetime.now(UTC), _class_due(site)
+    ready: list[Grade] = []
+    extended: list[Grade] = []
+    for grade in site.roll.grades().values():
+        if grade.state != "missing" and not is_released(site.rubric.settings, grade, now):
+            has_time = due and grade.due and grade.due > max(due, now)
+            (extended if has_time else ready).append(grade)
+    return ready, extended
+
+
+def _changes(site: Site, destination: str) -> list[Outgoing]:
+    served = any(courier.destination.name == destination for courier in site.outbox.couriers)
+    found = outgoing(site.book, destination, follow_attempts=served)
+    return [item for item in found if item.status == "changed"]

@@ -1,0 +1,58 @@
+"""What all review pages have in common: their frame, their addresses, and reading their forms."""
+
+import math
+from collections.abc import Iterable
+from typing import Any
+from urllib.parse import urlencode
+
+from fastapi import Request, Response
+from starlette.datastructures import FormData
+
+from grader.results import msg
+from grader.scoring import Grade
+from grader.server.pages import Refused, page
+from grader.server.sessions import text_of
+from grader.server.site import Site
+from grader.text import fold
+
+
+def address(path: str = "", /, **query: object) -> str:
+    """Ids go in the query, where a slash or a dot in one does no harm."""
+    encoded = urlencode({name: value for name, value in query.items() if value})
+    return f"/review{path}{'?' if encoded else ''}{encoded}"
+
+
+def review_page(request: Request, name: str, /, status: int = 200, **context: Any) -> Response:
+    site: Site = request.app.state.site
+    held_up = sum(len(courier.changed) for courier in site.outbox.couriers)
+    held_up += sum(bool(letter.trouble) for letter in site.outbox.waiting())
+    context |= {
+        "address": address,
+        "rubric": site.rubric,
+        "held_up": held_up,
+        "stalled": [(loop.name, loop.trouble) for loop in site.loops if loop.trouble],
+        "local": site.local,
+    }
+    return page(request, f"server/{name}.html", status, None, **context)
+
+
+def by_name(grades: Iterable[Grade]) -> list[Grade]:
+    return sorted(grades, key=lambda g: (fold(g.student.name or g.student.id), g.student.id))
+
+
+def points_in(form: FormData, field: str) -> float | None:
+    """With a decimal point or comma. None if the field is empty."""
+    text = text_of(form, field)
+    try:
+        points = float(text.replace(",", ".").replace("−", "-")) if text else None
+    except ValueError:
+        points = math.nan
+    if points is not None and not math.isfinite(points):
+        raise Refused(422, msg("review.not-a-number", text=text[:40]))
+    return points
+
+
+def ticked(form: FormData) -> dict[str, str]:
+    """The students whose boxes are ticked, each with the version of the grade that was shown."""
+    pairs = (str(value).partition(":") for value in form.getlist("student"))
+    return {student: version for version, _, student in pairs}
