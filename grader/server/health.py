@@ -38,7 +38,7 @@ def healthz(site: TheSite) -> dict[str, object]:
     """200 even while grading is paused, since uploads are still taken."""
     if shutil.disk_usage(site.book.folder).free < 2 * site.config.max_upload:
         raise Refused(503, msg("server.disk-full"), 30)
-    stalled = sorted({loop.name for loop in site.loops if loop.trouble})
+    stalled = sorted({loop.name for loop in site.stalled()})
     return {"queued": site.book.queue_length(), "stalled": stalled}
 
 

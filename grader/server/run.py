@@ -63,8 +63,7 @@ def open_server(
         stack.callback(site.viewer.close)
         server = Server(site, listener)
         # They stop in the opposite order, so that the folder gets the last results.
-        site.loops += [Folder(book, site.roll, site.bell)]
-        site.loops.append(Grading(book, site.bell, get_workers))
+        site.loops += [Folder(book, site.roll, site.bell), Grading(book, site.bell, get_workers)]
         for loop in site.loops:
             stack.enter_context(loop.running())
         stack.enter_context(site.outbox.running())

@@ -37,6 +37,9 @@ class Site:
         self.viewer = SideProcess(VIEWING_SECONDS)
         self.loops: list[Loop] = []
 
+    def stalled(self) -> list[Loop]:
+        return [loop for loop in (*self.loops, *self.outbox.couriers) if loop.trouble]
+
     def words(self, language: Language | None = None) -> Words:
         return self._words[language or self.rubric.settings.language]
 
