@@ -66,8 +66,6 @@ def check_summary(
 
 def _check_lines(feedback: Feedback, say: PlainWords) -> Iterator[tuple[int, str]]:
     yield 0, f"{say(feedback.rubric.settings.title)} - {say('page.self-check')}"
-    if files := feedback.result.graded_files:
-        yield 0, say("terminal.files", files=files)
     yield from ((2, say(note)) for note in feedback.result.findings.notes)
     for part in feedback.parts:
         yield from ((0, ""), (0, say(part.info.title)))

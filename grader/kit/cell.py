@@ -19,22 +19,20 @@ CELLS_FILE = "session.ipynb"
 FRAME = "width:100%;height:42em;border:1px solid #8884;border-radius:6px;resize:vertical"
 
 
-def check_in_cell(launcher: Path, path: str | None, lang: str | None, pack: bool) -> None:
-    """Without a path, and unless it packs, it checks the cells that the kernel has run."""
+def check_in_cell(launcher: str, arguments: Sequence[str], live: bool) -> None:
+    """`live` checks the cells that the kernel has run, rather than the saved notebook."""
     from IPython.core.getipython import get_ipython
     from IPython.display import publish_display_data
 
     shell: Any = get_ipython()
     with tempfile.TemporaryDirectory() as scratch:
         page, cells = Path(scratch, "page.html"), Path(scratch, CELLS_FILE)
-        command = [sys.executable, str(launcher), *["--pack"] * pack]
-        command += ["--lang", lang] if lang else []
-        command += ["--page", str(page), "--inline"] if shell else []
-        if shell and path is None and not pack:
+        command = [sys.executable, launcher, *(["--inline", str(page)] if shell else [])]
+        if shell and live:
             cells.write_text(_notebook(shell.history_manager.input_hist_raw), "utf-8")
             command += ["--cells", str(cells)]
         done = subprocess.run(
-            [*command, "--", str(path or launcher.parent)],
+            [*command, *arguments],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

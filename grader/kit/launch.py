@@ -27,7 +27,7 @@ def main(engine: Path, arguments: list[str]) -> int:
     @click.argument("path", type=PATH, required=False)
     @self_check_options(say)
     @click.option("--cells", type=PATH, hidden=True)
-    @click.option("--inline", is_flag=True, hidden=True)
+    @click.option("--inline", type=PATH, hidden=True)
     @click.option("--help", "-h", "helps", is_flag=True, help=say("kit.help.help"))
     def check(path: Path | None, page: Path | None, helps: bool, **options: Any) -> int:
         if helps:

@@ -137,7 +137,7 @@ def _text_of(name: str, data: bytes) -> str:
     if name.endswith(".ipynb"):
         with suppress(ValueError, KeyError, TypeError):
             return "\n".join("".join(cell["source"]) for cell in json.loads(data)["cells"])
-    return data.decode(errors="ignore")
+    return data.replace(b"\0", b"").decode(errors="ignore")  # code inside binary files too
 
 
 def _is_bytecode(data: bytes) -> bool:

@@ -40,8 +40,8 @@ class Request:
     kit: Path | None = None
     cells: Path | None = None
     """A notebook of the cells that a kernel has run. Its definitions win over the saved ones."""
-    inline: bool = False
-    """The caller shows the page. A form feed parts the summary from what it must still print."""
+    inline: Path | None = None
+    """A copy of the page, to show in place of what is printed before a form feed."""
 
 
 def run(assignment: Assignment, request: Request) -> int:
@@ -49,6 +49,8 @@ def run(assignment: Assignment, request: Request) -> int:
     console = Console(request.language or assignment.settings.language)
     if request.watch and request.pack:
         raise UserError(console.say("kit.watch-or-pack"))
+    if request.watch and request.inline:
+        raise UserError(console.say("kit.watch-in-cell"))
     work = read_work(request.path, console.say)
     start_reader()
     from grader.pipeline.selfcheck import SelfCheck  # imported while the reader starts
@@ -59,7 +61,7 @@ def run(assignment: Assignment, request: Request) -> int:
             return _watch(checker, request, console)
         passed = _check(checker, work, request, console, request.browse)
     if request.pack:
-        print("\f" * request.inline)
+        print("\f" if request.inline else "")
         pack(work, _zip_path(assignment.settings.name, request), passed, console)
     return int(not passed)
 
@@ -102,7 +104,9 @@ def _check(
         console.tell(message)
     if page := request.page or (Path(PAGE_FILE) if request.browse else None):
         html = student_page(rubric, grade, language, self_check=True, facts=[subject, *left_out])
-        if _saved(html, page, console) and not request.inline:
+        if request.inline:
+            request.inline.write_text(html, "utf-8")
+        if _saved(html, page, console):
             console.tell("kit.page", path=str(page))
             if browse:
                 import webbrowser

@@ -107,16 +107,15 @@ def _cells_of(scripts: dict[str, str]) -> Iterator[tuple[str, str]]:
             elif not isinstance(node, ast.Import | ast.ImportFrom):
                 loose += f"{text}\n"
             elif siblings(node):
-                loose += _instead_of(node)
+                # Here the other file's names are at hand already, but with no prefix or alias.
+                for alias in node.names:
+                    if isinstance(node, ast.Import):
+                        prefix = rf"(?<![\w.]){re.escape(alias.asname or alias.name)}\.(?=\w)"
+                        lines = [re.sub(prefix, "", line) for line in lines]
+                    elif alias.asname:
+                        loose += f"{alias.asname} = {alias.name}\n"
             elif text.strip() not in imported:
                 imported.add(text.strip())
                 loose += f"{text}\n"
         if rest := (loose + "\n".join(lines[start:])).strip("\n"):
             yield "code", rest
-
-
-def _instead_of(node: ast.Import | ast.ImportFrom) -> str:
-    """In a notebook the other file's names are there already, but not under another name."""
-    if isinstance(node, ast.Import):
-        return "".join(f"import __main__ as {a.asname or a.name}\n" for a in node.names)
-    return "".join(f"{alias.asname} = {alias.name}\n" for alias in node.names if alias.asname)

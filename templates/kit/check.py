@@ -3,7 +3,7 @@
 python check.py [PATH] [--watch] [--pack] [--open] [--lang en|fr]
 """
 
-# ruff: noqa: PTH113, PTH118, PTH120, PTH123, UP030, UP036
+# ruff: noqa: PTH113, PTH118, PTH120, PTH123, UP030, UP032, UP036
 # This file is plain ASCII in old syntax, so that any Python can say what is missing.
 import os
 import sys
@@ -19,6 +19,11 @@ def notebook(path=None, lang=None, pack=False):
     notebook("lab.ipynb")   that file or folder, as it is saved
     notebook(pack=True)     the saved files, which it then packs into the zip to hand in
     """
+    arguments = (["--lang", lang] if lang else []) + (["--pack"] if pack else [])
+    _in_cell(arguments + (["--", str(path)] if path else []), not (path or pack))
+
+
+def _in_cell(arguments, live):
     import runpy
 
     problem = _problem()
@@ -26,7 +31,7 @@ def notebook(path=None, lang=None, pack=False):
         print(problem)
         return
     cell = runpy.run_path(os.path.join(ENGINE, "grader", "kit", "cell.py"))
-    cell["check_in_cell"](os.path.join(KIT, "check.py"), path, lang, pack)
+    cell["check_in_cell"](os.path.join(KIT, "check.py"), arguments, live)
 
 
 def _problem():
@@ -79,16 +84,26 @@ def _main():
     if problem:
         sys.stderr.write(problem + "\n")
         return 2
+    import gc
     from pathlib import Path
 
-    from grader.kit.launch import main
+    gc.set_threshold(100000)  # importing makes many objects and no garbage
+    try:
+        from grader.kit.launch import main
 
-    return main(Path(ENGINE), sys.argv[1:])
+        return main(Path(ENGINE), sys.argv[1:])
+    except (ImportError, FileNotFoundError) as error:
+        sys.stderr.write(
+            "{0}\nUnzip the kit again in a new folder, and install requirements.txt again.\n"
+            "Extrayez de nouveau le kit dans un autre dossier, et refaites l'installation "
+            "de requirements.txt.\n".format(error)
+        )
+        return 2
 
 
 if __name__ == "__main__":
     if "IPython" in sys.modules:  # %run check.py
-        notebook(*sys.argv[1:2])
+        _in_cell(sys.argv[1:], False)
     else:
         # The engine takes the place of this folder, where a file may be named like a library.
         sys.path[:] = [ENGINE] + [p for p in sys.path if os.path.realpath(p) != KIT]
