@@ -79,9 +79,9 @@ def until(predicate, seconds=60):
 
 
 @contextmanager
-def serving(tmp_path, env=None, settings="", get_workers=None):
+def serving(tmp_path, env=None, settings="", get_workers=None, assignment=None):
     """On `tmp_path / "out"`. `get_workers` is given the assignment."""
-    assignment = write_assignment(tmp_path / "sums", settings)
+    assignment = assignment or write_assignment(tmp_path / "sums", settings)
     get_workers = get_workers or (lambda assignment: local_workers(assignment, "none", 1))
     with (
         mock.patch.dict(os.environ, ENV | (env or {})),
