@@ -23,31 +23,31 @@ class ActivationFunction:
             raise ValueError(f"unknown activation {name!r}: choose one of {', '.join(NAMES)}")
 
     def apply(self, z: Array) -> Array:
-        """a = f(z), element by element."""
+        """a = f(z), element by element. This lab uses sigmoid, tanh and relu."""
+        if self.name == "heaviside":
+            return np.where(z >= 0, 1.0, 0.0)
+        if self.name == "leaky_relu":
+            return np.where(z > 0, z, self.alpha * z)
         # <solution>
         if self.name == "sigmoid":
             return sigmoid(z)
         if self.name == "tanh":
             return np.tanh(z)
-        if self.name == "relu":
-            return np.maximum(0.0, z)
-        if self.name == "leaky_relu":
-            return np.where(z > 0, z, self.alpha * z)
-        return np.where(z >= 0, 1.0, 0.0)
+        return np.maximum(0.0, z)  # relu
         # </solution>
 
     def derivative(self, z: Array) -> Array:
         """f′(z), element by element. The argument is z, not the activation f(z)."""
+        if self.name == "heaviside":
+            # A step is flat on both sides, which is why gradient descent cannot train it.
+            return np.zeros(np.shape(z))
+        if self.name == "leaky_relu":
+            return np.where(z > 0, 1.0, self.alpha)
         # <solution>
         if self.name == "sigmoid":
             s = sigmoid(z)
             return s * (1.0 - s)
         if self.name == "tanh":
             return 1.0 - np.tanh(z) ** 2
-        if self.name == "relu":
-            return np.where(z > 0, 1.0, 0.0)
-        if self.name == "leaky_relu":
-            return np.where(z > 0, 1.0, self.alpha)
-        # A step is flat on both sides, which is why gradient descent cannot train it.
-        return np.zeros(np.shape(z))
+        return np.where(z > 0, 1.0, 0.0)  # relu
         # </solution>

@@ -25,7 +25,9 @@ RATE = 0.8
 def trial_of(student, case):
     right = maths.forward(case.weights, case.X, case.activation)
     at_own = partial(maths.gradients_at, case)
-    return Trial(student, case, right, maths.gradient(case, right), at_own)
+    several = case.y.shape[1] > 1
+    softmax = maths.forward(case.weights, case.X, case.activation, "softmax") if several else None
+    return Trial(student, case, right, maths.gradient(case, right), at_own, softmax)
 
 
 @once

@@ -94,10 +94,12 @@ def test_history(student):
     part="training",
     points=1,
     needs=[test_learns_ring],
-    fr="Les neurones d’une couche partent de poids différents.",
+    fr="Les neurones d’une couche partent de poids différents et modérés.",
 )
 def test_initial_weights(student):
-    """The neurons of a layer start with different weights."""
+    """The neurons of a layer start with different, moderate weights."""
     weights = numbers(student.CoucheNeurones(20, 30).weights, msg("q.new-weights"), (30, 20))
     if len(np.unique(weights, axis=0)) < len(weights):
         fail(msg("mlp.equal-neurons"))
+    # Twice that of plain normal weights: beyond it, sigmoids start saturated.
+    expect(weights.std(), msg("q.spread")).at_most(2)

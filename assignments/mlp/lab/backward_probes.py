@@ -6,8 +6,10 @@ import numpy as np
 from assignment.lab.answers import answer, floats, label, narrow, one
 from assignment.lab.forward_probes import (
     Z,
+    activated,
     activation_is_right,
     chain,
+    hidden_activated,
     needs_written,
     output_activation,
     output_shape,
@@ -130,6 +132,8 @@ def reach(student: Any) -> Answer | None:
 @probe(needs=[reach])
 def handed_back(student: Any) -> Answer | None:
     if not (own := sigmoid_slopes(student)) or layer_ignores_rate(student):
+        return None
+    if not close(hidden_activated(student, "sigmoid"), activated(student, "sigmoid")):
         return None
     step, (first, second) = pair(student), own
     choices = {

@@ -31,7 +31,11 @@ def idle_in(owner: Any, path: str, *arguments: Any) -> str | None:
         return None
     if name == "forward" and close(result, arguments[0]):
         return path
-    if result is None or close(result, 0):
+    if type(result) in (int, float) and result == 0:
+        # The sheet's placeholder, unless only the gradient that is returned is left to do.
+        weights = getattr(owner, "weights", None)
+        return path if weights is None or close(weights, one(2.0), 0, 0) else None
+    if result is None:
         # It may work by side effects; but not if it never looks at its arguments.
         with suppress(StudentError):
             method(*["?"] * len(arguments))
@@ -68,6 +72,12 @@ def activated(student: Any, name: str) -> Array:
     return numbers(layer_with(student, one(1.0), one(0.0), name).forward(Z), shape=Z.shape)
 
 
+@once
+def hidden_activated(student: Any, name: str) -> Array:
+    """The f at Z of the hidden layer in a network that is asked for this activation."""
+    return numbers(network_with(student, narrow(1, 1), name)[1][0].forward(Z), shape=Z.shape)
+
+
 def activation_is_right(student: Any, name: str) -> bool:
     return close(activated(student, name)[0], ACTIVATED[name])
 
@@ -87,8 +97,10 @@ def kept_values(student: Any) -> dict[str, str]:
     """For each attribute, whether it is right, wrong or absent."""
     layer = layer_with(student, one(0.5), one(0.0))
     output = layer.forward(2 * Z)
-    wanted = (2 * Z, z_behind(student, output), output)
     (got,) = read([layer], *KEPT, default=None)
+    # A layer that returns z may still keep the right activation.
+    a = got[2] if close(got[2], [ACTIVATED["sigmoid"]]) else output
+    wanted = (2 * Z, z_behind(student, output), a)
     return {
         name: "right" if close(value, right) else "absent" if value is None else "wrong"
         for name, value, right in zip(KEPT, got, wanted, strict=True)
@@ -169,7 +181,7 @@ def chain(student: Any) -> Answer:
 @probe()
 def hidden_activation(student: Any) -> Answer:
     own = [activated(student, name) for name in ACTIVATIONS]
-    got = [numbers(network_with(student, narrow(1, 1), n)[1][0].forward(Z)) for n in ACTIVATIONS]
+    got = [hidden_activated(student, name) for name in ACTIVATIONS]
     if close(got, own):
         return Answer("as asked")
     value = "always one" if close(got[1:], got[:-1]) else floats(got)

@@ -64,12 +64,19 @@ class Trial:
     """The readings of one step of a student's network. Each is made when it is first needed."""
 
     def __init__(
-        self, student: Any, case: Case, right: Pass, gradient: Step, at_own: Gradients | None = None
+        self,
+        student: Any,
+        case: Case,
+        right: Pass,
+        gradient: Step,
+        at_own: Gradients = lambda _: (),
+        softmax: Pass | None = None,
     ) -> None:
+        """`softmax` is the other right forward pass, where there are several outputs."""
         self._student, self._case, self._right = student, case, right
         self._made: list[Reading] = []
         self._error: Exception | None = None
-        self._rest = self._readings(gradient, at_own)
+        self._rest = self._readings(gradient, at_own, softmax)
 
     def __iter__(self) -> Iterator[Reading]:
         yield from list(self._made)
@@ -91,7 +98,9 @@ class Trial:
             raise self._error or AssertionError
         raise failures[0]
 
-    def _readings(self, gradient: Step, at_own: Gradients | None) -> Iterator[Reading]:
+    def _readings(
+        self, gradient: Step, at_own: Gradients, softmax: Pass | None
+    ) -> Iterator[Reading]:
         case, right = self._case, self._right
         true_inputs = [values[0] for values in right]
         step, kept, forward_is_right = None, [], False
@@ -114,18 +123,22 @@ class Trial:
                 handed = step_after(self._student, case, right)
                 if handed.moved(-1) or not step:
                     yield Reading(case, handed, gradient, true_inputs)
+                if softmax and handed.moved(-1):
+                    handed = step_after(self._student, case, softmax)
+                    for candidate in at_own(softmax):
+                        yield Reading(case, handed, candidate, true_inputs)
         if step and not forward_is_right:
             with suppress(*FAILURES):
                 own = self._own_pass()
                 inputs = [values[0] for values in own]
-                for candidate in at_own(own) if at_own else ():
+                for candidate in at_own(own):
                     yield Reading(case, step, candidate, inputs)
                 yield Reading(case, step, self._slope(), inputs)
 
     def _own_pass(self) -> Pass:
         """Each layer's input, z and a, as the student's layers compute them."""
         case, values = self._case, []
-        _, layers = network_with(self._student, case.weights, case.activation)
+        network, layers = network_with(self._student, case.weights, case.activation)
         a = case.X.T
         for layer, (_, true_z, _) in zip(layers, self._right, strict=True):
             before, a = a, numbers(layer.forward(a), shape=true_z.shape)
@@ -133,6 +146,8 @@ class Trial:
             with suppress(*FAILURES):
                 z = numbers(layer.last_z, shape=a.shape)
             values.append((before, z, a))
+        # The network itself may add a softmax after its last layer.
+        values[-1] = (*values[-1][:2], numbers(network.forward(case.X), shape=case.y.shape).T)
         return values
 
     def _slope(self) -> Step:

@@ -6,7 +6,7 @@ from assignment.lab.rig import moved
 from assignment.lab.table import row
 from assignment.public.test_forward import test_network_builds
 
-from grader.judge import FAILURES, check, msg, once, show
+from grader.judge import FAILURES, check, close, msg, once, show
 from grader.results import Steps
 
 NEEDS = [test_network_builds]
@@ -27,13 +27,17 @@ def delta(step, inputs, layer):
 
 def quantities(reading):
     """Each as the student's value and the right one, in the order of the computation."""
-    both = (reading.step, reading.gradient)
-    return {
-        "delta2": (msg("q.delta2"), *(delta(step, reading.inputs, 1) for step in both)),
-        "dW2": (msg("q.dW2"), *(step.weights[1] for step in both)),
-        "delta1": (msg("q.delta1"), *(delta(step, reading.inputs, 0) for step in both)),
-        "dW1": (msg("q.dW1"), *(step.weights[0] for step in both)),
-    }
+    both, found = (reading.step, reading.gradient), {}
+    for layer, number in ((1, 2), (0, 1)):
+        got, wanted = (step.weights[layer] for step in both)
+        deltas = [delta(step, reading.inputs, layer) for step in both]
+        # Where the weights' step shows a right δ, it is the bias's step that is wrong.
+        only_bias = close(got, reading.scale * wanted) and not close(
+            deltas[0], reading.scale * deltas[1]
+        )
+        found[f"delta{number}"] = (msg(f"q.{'db' if only_bias else 'delta'}{number}"), *deltas)
+        found[f"dW{number}"] = (msg(f"q.dW{number}"), got, wanted)
+    return found
 
 
 def judge(student, *names):

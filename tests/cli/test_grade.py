@@ -1,0 +1,162 @@
+import csv
+import json
+import subprocess
+import sys
+
+import pytest
+
+from tests.support.assignments import HIDDEN, RIGHT, SETTINGS, SQUARES, write_files, write_tiny
+from tests.support.browser import PHONE, browser, overflows, tab  # noqa: F401
+from tests.support.needs import require
+
+
+def run(*arguments, **options):
+    command = [sys.executable, "-m", "grader", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=300, **options)
+
+
+def scores(out):
+    with (out / "grades.csv").open(encoding="utf-8-sig") as file:
+        return {row["student"]: row["score"] for row in csv.DictReader(file)}
+
+
+@pytest.fixture
+def grade(tmp_path):
+    write_tiny(tmp_path / "tiny")
+    write_files(
+        tmp_path / "in", {"ann/work.py": RIGHT, "bob.py": SQUARES, "cy/a/b.py": RIGHT + "\n"}
+    )
+
+    def grade(*options, out="out"):
+        arguments = ["tiny", "in", "--out", out, "--sandbox", "none", "-j", "1", *options]
+        return run("grade", *arguments, cwd=tmp_path)
+
+    return grade
+
+
+def test_a_second_run_judges_only_what_changed(grade, tmp_path):
+    assert "3 judged," in grade().stdout
+    assert scores(tmp_path / "out") == {"ann": "10", "bob": "6", "cy": "10"}
+    (tmp_path / "in/bob.py").write_text("# mended\n" + RIGHT)
+    assert "1 judged, 2 unchanged" in grade().stdout
+    assert scores(tmp_path / "out")["bob"] == "10"
+
+
+def test_points_scale_parts_and_language_change_with_no_code_run_again(grade, tmp_path):
+    grade()
+    settings = SETTINGS.replace("points = 4", "points = 4\nenabled = false")
+    write_tiny(tmp_path / "tiny", settings="scale = 30" + settings)
+    assert "0 judged, 3 unchanged" in grade("--lang", "fr").stdout
+    assert scores(tmp_path / "out") == {"ann": "30", "bob": "10", "cy": "30"}
+    assert "1 judged" in grade("--only", "bob").stdout
+    assert 'lang="fr"' in (tmp_path / "out/feedback/bob.html").read_text("utf-8")
+
+
+def test_a_changed_check_regrades_even_those_who_left_the_folder(grade, tmp_path):
+    grade()
+    (tmp_path / "in/bob.py").unlink()
+    write_tiny(tmp_path / "tiny", hidden=HIDDEN.replace("rng.uniform(5, 9)", "2"))
+    moved = grade("--compare-with", "out", out="new")
+    assert "Grades that differ from out: 1" in moved.stdout
+    assert "3 judged" in grade().stdout
+    assert scores(tmp_path / "out")["bob"] == "10"
+
+
+def test_teams_hold_when_a_later_run_leaves_the_option_out(grade, tmp_path):
+    (tmp_path / "teams.csv").write_text("student,group\nann,1\ndee,1\n")
+    grade("--groups", "teams.csv")
+    assert grade("--only", "ann").returncode == 0
+    assert scores(tmp_path / "out")["dee"] == "10"
+
+
+def test_a_bug_in_a_check_leaves_that_student_ungraded_until_it_is_mended(grade, tmp_path):
+    buggy = HIDDEN.replace("x = rng", "{6: 0}[student.double(3)]\n    x = rng")
+    write_tiny(tmp_path / "tiny", hidden=buggy)
+    first = grade()
+    assert (first.returncode, "KeyError" in first.stdout) == (1, True)
+    assert json.loads((tmp_path / "out/results/bob.json").read_text())["score"] is None
+    assert scores(tmp_path / "out") == {"ann": "10", "bob": "", "cy": "10"}
+    write_tiny(tmp_path / "tiny")
+    assert (grade().returncode, scores(tmp_path / "out")["bob"]) == (0, "6")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("tiny nowhere --out out --sandbox none", "nowhere"),
+        ("nothing in --out out", "no assignment 'nothing'"),
+        ("bad in --out out", "assignment.toml, line 8"),
+        ("broken in --out out --sandbox none", "test_hidden.py, line 4"),
+        ("tiny in --out in/out", "inside"),
+        ("tiny in --out out --sandbox none --only zed", "zed"),
+        ("tiny in --out out --sandbox none --handout none.pdf", "none.pdf"),
+        ("tiny in --out out", "Docker"),
+    ],
+)
+def test_a_wrong_call_gives_one_line_with_the_cause_and_exit_2(
+    grade, tmp_path, monkeypatch, arguments, cause
+):
+    write_tiny(tmp_path / "bad", settings=SETTINGS.replace("points = 4", "points = []"))
+    write_tiny(tmp_path / "broken", hidden=HIDDEN.replace('"double"', '"triple"'))
+    monkeypatch.setenv("DOCKER_HOST", f"unix://{tmp_path}/no-engine")
+    done = run("grade", *arguments.split(), cwd=tmp_path)
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert cause in done.stderr
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    """The demo, in Docker, from a built wheel and away from the checkout."""
+    require("docker")
+    folder = tmp_path_factory.mktemp("demo")
+    uv = [sys.executable, "-m", "uv", "--quiet"]
+    subprocess.run([*uv, "build", "--wheel", "--out-dir", folder], check=True)
+    install = [
+        "pip",
+        "install",
+        "--python",
+        sys.executable,
+        "--no-deps",
+        "--target",
+        folder / "site",
+    ]
+    subprocess.run([*uv, *install, *folder.glob("*.whl")], check=True)
+    done = run("demo", "--out", folder / "out", "--sandbox", "docker", cwd=folder / "site")
+    assert done.returncode == 0, done.stdout + done.stderr
+    where = [sys.executable, "-c", "from grader.paths import bundled; print(bundled('templates'))"]
+    assert str(folder) in subprocess.check_output(where, cwd=folder / "site", text=True)
+    return folder / "out"
+
+
+def test_the_demo_grades_a_varied_class_to_the_contract(demo):
+    results = {
+        r["student"]: r for f in demo.glob("results/*.json") if (r := json.loads(f.read_bytes()))
+    }
+    assert len(results) == 24
+    best = results["Amina Haddad"]
+    assert (best["score"], best["max_score"], best["needs_review"]) == (100, 100, [])
+    assert (results["Wen Zhao"]["score"], results["Wen Zhao"]["diagnoses"]) == (
+        0,
+        ["not-implemented"],
+    )
+    assert results["Keiko Tanaka"]["diagnoses"] == ["derivative-of-activation", "loss-summed"]
+    assert results["Théo Garnier"]["parts"]["backward"] == {"score": 30, "max_score": 30}
+    assert results["Yasmine Diallo"]["needs_review"]
+    assert all((demo / result["feedback"]).is_file() for result in results.values())
+
+
+def test_no_page_of_the_demo_holds_hidden_or_reference_code(demo):
+    pages = {page.stem: page.read_text("utf-8") for page in demo.glob("feedback/*.html")}
+    assert len(pages) == 24
+    for secret in ("random_trial", "hidden/", "self.weights.T @ delta", "maths.py"):
+        assert not [name for name, page in pages.items() if secret in page]
+
+
+def test_a_browser_goes_from_the_class_page_to_a_students_diagnosis(demo, tab):  # noqa: F811
+    tab.goto((demo / "index.html").as_uri())
+    tab.locator("a[href^='feedback/hugo']").first.click()
+    tab.set_viewport_size(PHONE)
+    assert "weights that have already changed" in tab.locator("main").inner_text()
+    assert tab.locator("math").count() >= 1
+    assert tab.locator("svg[role=img]").count() >= 2
+    assert (tab.errors, overflows(tab)) == ([], False)

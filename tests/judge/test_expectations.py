@@ -1,0 +1,61 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import array_shapes, arrays
+
+from grader.judge import close, expect, numbers
+from grader.judge.verdicts import Failure
+
+finite = arrays(float, array_shapes(min_dims=0, max_side=7), elements=st.floats(-1e6, 1e6))
+anything = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.complex_numbers() | st.text(),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(), inner, max_size=2),
+    max_leaves=8,
+) | arrays(st.sampled_from([float, int, bool, complex]), array_shapes(min_dims=0, min_side=0))
+
+
+@given(finite)
+def test_single_precision_is_close(values):
+    assert close(values.astype(np.float32), values)
+
+
+@given(finite, st.data(), st.sampled_from([np.nan, np.inf, 1e7]))
+def test_one_bad_cell_fails_and_is_the_one_shown(values, data, bad):
+    got = values.copy()
+    got.flat[data.draw(st.integers(0, got.size - 1))] = bad
+    with pytest.raises(Failure) as caught:
+        expect(got).close_to(values)
+    mismatch = caught.value.mismatch
+    row, column = mismatch.cell
+    np.testing.assert_equal(mismatch.got.rows[row][column], bad)
+
+
+@given(anything)
+def test_whatever_a_student_returns_gives_a_failure_and_no_other_error(value):
+    wanted = np.array([[123.25, -7.5]])
+    for comparison in (
+        lambda: expect(value).close_to(wanted),
+        lambda: expect(value).equals(wanted),
+        lambda: expect(value).equals({"key": ["unlikely", 2]}),
+        lambda: expect(value).at_least(np.inf),
+        lambda: numbers(value, shape=(99, 99)),
+    ):
+        with pytest.raises(Failure):
+            comparison()
+
+
+def test_nan_is_not_even_close_to_nan():
+    assert not close(np.nan, np.nan)
+    assert not close(1.0, np.inf)
+
+
+def test_a_shape_is_not_broadcast():
+    with pytest.raises(Failure) as caught:
+        expect(np.ones(3)).close_to(np.ones((3, 1)))
+    assert caught.value.message.args["got"] == "(3,)"
+
+
+def test_the_tolerance_is_a_share_of_the_largest_expected_value():
+    assert close([1000.0, 0.9], [1000.0, 0.0])
+    assert not close([1000.0, 1.1], [1000.0, 0.0])

@@ -1,0 +1,34 @@
+import pytest
+
+from grader.assignment import load_assignment
+from grader.errors import UserError
+from tests.support.assignments import HIDDEN, SETTINGS, write_tiny
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("points = 4", 'points = "four"', r"line 8: Expected `float`"),
+        ("points = 4", "points = -4", r"line 8: Expected `float` >= 0"),
+        ("points = 4", "points = 4\nmdoe = 'auto'", r"line 9: .*unknown field `mdoe`"),
+        ("cpu = 0.5", "cpu = 0,5", r"at line 13"),
+        ('name = "tiny"', "", r"missing required field `name`"),
+    ],
+)
+def test_a_mistake_in_the_settings_is_told_with_its_line(tmp_path, old, new, expected):
+    with pytest.raises(UserError, match=expected):
+        load_assignment(write_tiny(tmp_path, settings=SETTINGS.replace(old, new)))
+
+
+def test_an_unknown_assignment_lists_the_bundled_ones():
+    with pytest.raises(UserError, match=r"no assignment 'mpl'.* mlp"):
+        load_assignment("mpl")
+
+
+def test_the_fingerprint_changes_with_a_check_or_a_limit_but_not_with_points(tmp_path):
+    def fingerprint(**changes):
+        return load_assignment(write_tiny(tmp_path, **changes)).fingerprint
+
+    assert fingerprint() == fingerprint(settings="scale = 20" + SETTINGS.replace("= 6", "= 9"))
+    assert fingerprint() != fingerprint(settings=SETTINGS.replace("0.5", "0.6"))
+    assert fingerprint() != fingerprint(hidden=HIDDEN.replace("half(8)", "half(9)"))
