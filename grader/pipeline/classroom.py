@@ -1,5 +1,6 @@
 """Grades a gradebook's attempts on the workers. The coordinator is the gradebook's one writer."""
 
+import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import suppress
@@ -21,7 +22,13 @@ from grader.pipeline.jobs import UNREAD, Job
 from grader.pipeline.processes import describe_fault
 from grader.pipeline.workers import Workers
 from grader.results import Files, Result
+from grader.sandbox import NoSandbox
 from grader.settings import Language
+
+FAILED_STARTS = 2
+"""After so many sandboxes in a row that do not start, the engine is taken to be down."""
+PAUSE_SECONDS = 3.0
+"""What such an engine is given to come back."""
 
 
 def open_gradebook(
@@ -72,27 +79,65 @@ class Classroom:
         done: Callable[[Attempt, bool], None] = lambda *_: None,
         afresh: bool = False,
     ) -> None:
-        """Give each a result or a fault. Identical hand-ins are judged once.
+        """Give each a result or a fault. A fault may pass, so it is first tried once more.
 
         `done` is told of each attempt, and whether it was judged just now.
         """
-        twins: dict[str, list[Attempt]] = {}
 
-        def jobs() -> Iterator[tuple[str, Job]]:
+        def unjudged() -> Iterator[Attempt]:
             for attempt in attempts:
-                key = self.key(attempt)
                 if not afresh and self.reuse(attempt):
                     done(attempt, False)
-                elif key in twins:
-                    twins[key].append(attempt)
                 else:
-                    twins[key] = [attempt]
+                    yield attempt
+
+        waiting: Iterable[Attempt] = unjudged()
+        faulted: set[int] = set()
+        paused = False
+        while waiting:
+            again, down, judged = [], False, self.tally.judged
+            for attempt, ended in self._judge(waiting):
+                error = ended.exception()
+                if isinstance(error, NoSandbox):
+                    # Their code has not run. We go on while a pause brings the engine back.
+                    retry = not paused or self.tally.judged > judged
+                    down |= retry
+                elif error and not isinstance(error, UserError):
+                    retry = attempt.id not in faulted
+                    faulted.add(attempt.id)
+                else:
+                    retry = False
+                if retry:
+                    again.append(attempt)
+                else:
+                    self.record(attempt, ended)
+                    done(attempt, True)
+            if down:
+                time.sleep(PAUSE_SECONDS)
+            waiting, paused = again, down
+
+    def _judge(self, attempts: Iterable[Attempt]) -> Iterator[tuple[Attempt, Future[Result]]]:
+        """Identical hand-ins are judged once. Once the engine is down, the rest share its fault."""
+        left = iter(attempts)
+        twins: dict[str, list[Attempt]] = {}
+        failed_starts: list[Future[Result]] = []
+
+        def jobs() -> Iterator[tuple[str, Job]]:
+            while len(failed_starts) < FAILED_STARTS and (attempt := next(left, None)):
+                key = self.key(attempt)
+                twins.setdefault(key, []).append(attempt)
+                if len(twins[key]) == 1:
                     yield key, self.job(attempt)
 
-        for key, future in self.workers.run(jobs()):
+        for key, ended in self.workers.run(jobs()):
+            if isinstance(ended.exception(), NoSandbox):
+                failed_starts.append(ended)
+            elif len(failed_starts) < FAILED_STARTS:
+                failed_starts.clear()
             for attempt in twins.pop(key):
-                self.record(attempt, future)
-                done(attempt, True)
+                yield attempt, ended
+        for attempt in left:
+            yield attempt, failed_starts[-1]
 
     def take_in(self, entries: Iterable[Entry]) -> Iterator[Attempt]:
         """Store each upload as it is reached. One that cannot be read is listed as ungraded."""

@@ -9,6 +9,7 @@ import multiprocessing
 import os
 import queue
 import signal
+import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
@@ -22,6 +23,8 @@ T = TypeVar("T")
 
 LONGEST_JOB = 3600.0
 """Seconds. The sandbox and the readers have limits of their own; this is for a fault in those."""
+CLOSING_SECONDS = 10.0
+"""How long a worker has to remove its sandbox before it is killed."""
 
 
 def usable_cores() -> int:
@@ -32,36 +35,49 @@ def usable_cores() -> int:
 class _Worker:
     def __init__(self) -> None:
         self._process: multiprocessing.process.BaseProcess | None = None
+        self._stopped = False
+        self._starting = threading.Lock()
 
     def call(self, function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
-        if self._process is None or not self._process.is_alive():
-            context = multiprocessing.get_context("spawn")
-            self._pipe, theirs = context.Pipe()
-            self._process = context.Process(target=_serve, args=(theirs,))
-            self._process.start()
-            theirs.close()
+        with self._starting:
+            if self._stopped:
+                raise GraderFault("The run was stopped.")
+            if self._process is None or not self._process.is_alive():
+                self._process = self._start()
         try:
             self._pipe.send((function, args, kwargs))
             if not self._pipe.poll(LONGEST_JOB):
                 raise TimeoutError
             error, result = self._pipe.recv()
         except (OSError, EOFError):
-            self.stop(at_once=True)
+            with self._starting:
+                self._lifeline.close()
+            self.join()
             raise GraderFault("The worker process ended before it had a result.") from None
         if error:
             raise error
         return result
 
-    def stop(self, at_once: bool) -> None:
-        if process := self._process:
-            if at_once:
-                process.kill()
-            else:
-                self._pipe.close()
+    def _start(self) -> multiprocessing.process.BaseProcess:
+        context = multiprocessing.get_context("spawn")
+        self._pipe, their_pipe = context.Pipe()
+        their_lifeline, self._lifeline = context.Pipe(duplex=False)
+        with their_pipe, their_lifeline:
+            process = context.Process(target=_live, args=(their_pipe, their_lifeline))
+            process.start()
+        return process
+
+    def stop(self) -> None:
+        with self._starting:
+            self._stopped = True
+            if self._process:
+                self._lifeline.close()
 
     def join(self) -> None:
-        if self._process:
-            self._process.join()
+        if process := self._process:
+            process.join(CLOSING_SECONDS)
+            process.kill()
+            process.join()
 
 
 class Processes(ThreadPoolExecutor):
@@ -89,7 +105,7 @@ class Processes(ThreadPoolExecutor):
         """With `cancel_futures`, jobs under way are cut short too."""
         super().shutdown(wait=not cancel_futures, cancel_futures=cancel_futures)
         for worker in self._all:
-            worker.stop(at_once=cancel_futures)
+            worker.stop()
         for worker in self._all if wait else ():
             worker.join()
 
@@ -97,14 +113,24 @@ class Processes(ThreadPoolExecutor):
         self.shutdown(cancel_futures=kind is not None)
 
 
-def _serve(pipe: Connection) -> None:
+def _live(pipe: Connection, lifeline: Connection) -> None:
+    """Work until the coordinator lets go of the lifeline or dies, even in the middle of a job."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the coordinator to act on
     # The judge's arrays are tiny: BLAS threads would only spin against the other workers.
     for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
         os.environ.setdefault(name, "1")
+    threading.Thread(target=_serve, args=(pipe,), name="jobs", daemon=True).start()
     with suppress(EOFError, OSError):
+        lifeline.recv()
+    atexit._run_exitfuncs()  # multiprocessing leaves without running them
+
+
+def _serve(pipe: Connection) -> None:
+    # However this thread ends, the closed pipe tells the coordinator.
+    with pipe, suppress(EOFError, OSError):
         while True:
             function, args, kwargs = pipe.recv()
+            reply: tuple[Exception | None, Any]
             try:
                 reply = None, function(*args, **kwargs)
             except (UserError, GraderFault) as error:
@@ -113,7 +139,6 @@ def _serve(pipe: Connection) -> None:
                 reply = GraderFault(describe_fault(error)), None
             pipe.send(reply)
             del args, kwargs, reply
-    atexit._run_exitfuncs()  # multiprocessing leaves without running them
 
 
 def describe_fault(error: BaseException) -> str:

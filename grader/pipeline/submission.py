@@ -1,6 +1,7 @@
 """Grades one submission: unpack, find the code, run the checks, diagnose."""
 
 import hmac
+import warnings
 from collections.abc import Collection
 from contextlib import ExitStack
 from functools import cached_property
@@ -44,6 +45,11 @@ class Grader:
         self.close()
 
     def grade(self, job: Job) -> Result:
+        # A student's huge or empty arrays make the checks' arithmetic warn on the user's terminal.
+        with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
+            return self._grade(job)
+
+    def _grade(self, job: Job) -> Result:
         if UNREAD in job.upload:
             raise GraderFault(job.upload[UNREAD].decode())
         files, findings = unpack(job.upload)

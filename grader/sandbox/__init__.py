@@ -1,7 +1,7 @@
 """Runs student code away from the judge, under limits. Only data crosses between the two."""
 
 from grader.sandbox.environment import BACKENDS, Backend, Environment
-from grader.sandbox.errors import Stopped, StudentError
+from grader.sandbox.errors import NoSandbox, Stopped, StudentError
 from grader.sandbox.preparation import prepare
 from grader.sandbox.remote import Remote, read
 from grader.sandbox.session import Session
@@ -11,6 +11,7 @@ __all__ = [
     "BACKENDS",
     "Backend",
     "Environment",
+    "NoSandbox",
     "Remote",
     "Sandbox",
     "Session",

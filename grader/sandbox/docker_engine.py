@@ -1,5 +1,7 @@
 """The back end `docker`: one container for each worker, spoken to over its standard streams."""
 
+import os
+import platform
 import struct
 import sys
 import time
@@ -7,6 +9,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
+import psutil
+import requests
 from docker.client import DockerClient
 from docker.errors import DockerException
 from docker.types import LogConfig
@@ -17,6 +21,10 @@ from grader.sandbox.guest.frames import read_exactly
 from grader.sandbox.links import START_SECONDS, Link, SupervisedLink
 
 LABEL = "mlp-grader.sandbox"
+OWNER = "mlp-grader.owner"
+"""A label: the process that made the container, as `pid@host`."""
+ANSWER_SECONDS = 30
+"""An engine that takes longer to give its version, or to remove a container, has hung."""
 CAPABILITIES = ("SETUID", "SETGID", "KILL", "DAC_OVERRIDE", "FOWNER")
 """For the supervisor, to give each child a uid and to clear up after it. The child has none."""
 SCRATCH = ("/tmp", "/dev/shm", "/dev/mqueue")
@@ -31,7 +39,7 @@ STANDARD_ERROR = 2
 def engine() -> Iterator[Any]:
     """A client of the engine that the `docker` command would use. Its errors become ours."""
     try:
-        client = DockerClient.from_env(timeout=START_SECONDS)
+        client = DockerClient.from_env(timeout=ANSWER_SECONDS)
     except (DockerException, OSError) as error:
         if "Permission denied" in str(error):
             fix = "this user may not use it: join the group `docker` and log in again"
@@ -40,11 +48,14 @@ def engine() -> Iterator[Any]:
         else:
             fix = "install or start Docker Desktop"
         raise UserError(f"Docker does not answer: {fix}.") from error
+    client.api.timeout = START_SECONDS
     try:
         yield client
     except DockerException as error:
         cause = " ".join(str(getattr(error, "explanation", None) or error).split())
         raise UserError(f"Docker refused: {cause}. `grader doctor` may say more.") from error
+    except requests.RequestException as error:
+        raise UserError("Docker has stopped answering: start it again.") from error
     finally:
         client.close()
 
@@ -52,7 +63,9 @@ def engine() -> Iterator[Any]:
 def remove_unstarted(client: Any) -> None:
     """A grader killed between creating and starting a container leaves it; any other goes alone."""
     for found in client.api.containers(all=True, filters={"label": LABEL, "status": "created"}):
-        if found["Created"] < time.time() - START_SECONDS:
+        pid, _, host = found["Labels"].get(OWNER, "").partition("@")
+        orphan = host == platform.node() and not psutil.pid_exists(int(pid))
+        if orphan or found["Created"] < time.time() - START_SECONDS:
             with suppress(DockerException):
                 client.api.remove_container(found["Id"])
 
@@ -109,6 +122,7 @@ class ContainerStream:
         return self._errors.decode(errors="replace")
 
     def _remove(self) -> None:
+        self._api.timeout = ANSWER_SECONDS
         with suppress(DockerException, OSError):
             self._api.remove_container(self.container, force=True)
         self._api.close()
@@ -155,7 +169,7 @@ def _create(api: Any, environment: Environment) -> str:
         working_dir="/",
         hostname="sandbox",
         stdin_open=True,
-        labels={LABEL: environment.id},
+        labels={LABEL: environment.id, OWNER: f"{os.getpid()}@{platform.node()}"},
         healthcheck={"test": ["NONE"]},
         host_config=host,
         use_config_proxy=False,

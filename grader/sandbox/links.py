@@ -61,9 +61,12 @@ class SupervisedLink:
         return self._open
 
     def close(self) -> None:
-        if self._open:
-            self._open = False
-            self.stream.close()
+        self._shut()
+
+    def _shut(self) -> str:
+        """Only once, even if a worker that is told to end closes the link during a call."""
+        was_open, self._open = self._open, False
+        return self.stream.close() if was_open else ""
 
     def _exchange(self, data: bytes, timeout: float) -> Frame:
         if not self._open:
@@ -72,8 +75,7 @@ class SupervisedLink:
             self.stream.send(data, timeout)
             return read_frame(self.stream.read)
         except (OSError, EOFError, ValueError) as error:
-            self._open = False
-            cause = last_line(self.stream.close()) or str(error) or "its connection closed"
+            cause = last_line(self._shut()) or str(error) or "its connection closed"
             raise GraderFault(f"The sandbox stopped: {cause}") from error
         except BaseException:  # after Ctrl-C, this call's answer would be taken for the next one's
             self.close()

@@ -55,6 +55,8 @@ def _try_once(environment: Environment) -> None:
             try:
                 sandbox.link.alive()
             except GraderFault as fault:
+                if isinstance(fault.__cause__, UserError):  # the engine's, with its own remedy
+                    raise fault.__cause__ from None
                 raise UserError(
                     f"{str(fault).rstrip('.')}. Check [sandbox] packages and preload, "
                     "or run `grader doctor`."

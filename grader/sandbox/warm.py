@@ -5,10 +5,11 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from typing import Any, Self
 
-from grader.errors import GraderFault, UserError
+from grader.errors import GraderFault
 from grader.results import Files
 from grader.sandbox import unconfined
 from grader.sandbox.environment import Environment
+from grader.sandbox.errors import NoSandbox
 from grader.sandbox.links import Link
 from grader.sandbox.session import Session
 
@@ -68,5 +69,7 @@ class Sandbox:
 
                 return bubblewrap.connect(self.environment)
             return unconfined.connect(self.environment, preload=self._sessions > 1)
-        except (OSError, UserError) as error:
-            raise GraderFault(f"The sandbox did not start: {error}") from error
+        except GraderFault as fault:
+            raise NoSandbox(str(fault)) from fault
+        except Exception as error:  # a connection that breaks makes the SDK raise all kinds
+            raise NoSandbox(f"The sandbox did not start: {error}") from error
