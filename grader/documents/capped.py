@@ -18,7 +18,7 @@ from typing import IO, Any, TypeVar
 import msgspec
 
 from grader.documents.model import Cause, Unreadable
-from grader.errors import GraderFault
+from grader.errors import GraderFault, fault_if_killed
 from grader.results import Record
 
 T = TypeVar("T")
@@ -119,6 +119,9 @@ class Reader:
             watch.join()
         if watch.stalled:
             raise GraderFault("The process that reads reports stalled: the machine is overloaded.")
+        if reply is None and not watch.cause:
+            with suppress(subprocess.TimeoutExpired):
+                fault_if_killed("The process that reads reports", child.wait(5))
         if reply is None or watch.cause:
             self.stop()
             return Reply(seconds=watch.seconds, cause=watch.cause or "damaged")

@@ -269,6 +269,8 @@ def _in_another_process(data: bytes, budget: Budget) -> dict[str, bytes]:
     done = run_capped([sys.executable, "-P", "-c", start, *arguments], data, budget)
     if done.returncode > 0:  # it reports a bad archive in its answer, so this is our installation
         raise GraderFault(f"the archive reader failed: {done.stderr.strip()[-300:]}")
+    if done.returncode:  # the archive made it crash
+        raise Refused(msg("intake.cause.damaged"))
     files, cause = msgspec.msgpack.decode(done.stdout, type=tuple[dict[str, bytes], Message | None])
     if cause:
         raise Refused(cause)

@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.errors import GraderFault
+from grader.errors import GraderFault, fault_if_killed
 from grader.intake import limits
 from grader.intake.limits import Budget, Refused
 from grader.intake.names import CONDA_MARK, JUNK_FOLDERS
@@ -91,6 +91,7 @@ def run_capped(command: list[str], data: bytes, budget: Budget) -> Finished:
                 budget.seconds -= used
                 child.kill()
                 child.wait()
+            fault_if_killed("The program that opens archives", child.returncode)
             out.seek(0)
             errors.seek(0)
             return Finished(child.returncode, out.read(), errors.read().decode(errors="replace"))
