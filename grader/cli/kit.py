@@ -8,6 +8,7 @@ from grader.assignment import load_assignment
 from grader.cli import options
 from grader.cli.progress import progress, say
 from grader.kit.writing import write_kit
+from grader.pipeline.requirements import unmet
 from grader.settings import Language
 
 
@@ -17,6 +18,11 @@ from grader.settings import Language
 @options.language
 def kit(assignment_name: str, out: Path, language: Language | None) -> None:
     """Write the starter, a guide and the self-check into DIR and DIR.zip. They hold no solution."""
+    assignment = load_assignment(assignment_name)
     with progress("Writing the kit", None):
-        archive = write_kit(load_assignment(assignment_name), out, language)
+        archive = write_kit(assignment, out, language)
+    say(
+        f"The part {part} was not tried, and this kit cannot diagnose its mistakes. {why.en}"
+        for part, why in unmet(assignment, "none").items()
+    )
     say([f"Wrote the kit in {out}. Give students {archive}."])

@@ -9,6 +9,7 @@ import json
 import posixpath
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 
 from grader.results import Files
 
@@ -39,15 +40,26 @@ def is_page(name: str, data: bytes) -> bool:
     return name.lower().endswith((".html", ".htm")) and PAGE in data[:1000]
 
 
+def starter_marks(starter: Files) -> str:
+    """Comments for check.py, by which the starter's code is known while it is untouched."""
+    marks = (_mark(name, data) for name, data in starter.items() if _is_code(name))
+    return "".join(f"# starter {mark}\n" for mark in marks)
+
+
 def without_kit_files(files: Files) -> dict[str, bytes]:
     untouched = {name for name, data in files.items() if _is_sealed(name, data)}
-    kits = {posixpath.dirname(name) for name in untouched if posixpath.basename(name) == LAUNCHER}
-    # These stand for the work: the starter in its other form, and a zip packed some time ago.
-    spares = {name for name in untouched if _is_code(name) and posixpath.basename(name) != LAUNCHER}
+    launchers = {name for name in untouched if posixpath.basename(name) == LAUNCHER}
+    kits = set(map(posixpath.dirname, launchers))
     packs = {n for n in files if posixpath.dirname(n) in kits and files[n].endswith(PACKED)}
     own = {n for n in files.keys() - untouched - packs if not is_page(n, files[n])}
-    if not any(map(_is_code, own)):
-        own |= packs or spares
+    code = list(filter(_is_code, own))
+    if packs:
+        # Beside the work, such a zip is an older copy. Beside the bare starter, it is the work.
+        given = b"".join(files[name] for name in launchers).decode(errors="replace")
+        if all(f"# starter {_mark(name, files[name])}" in given for name in code):
+            own |= packs
+    elif not code:
+        own |= set(filter(_is_code, untouched - launchers))  # the starter in its second form
     return {name: data for name, data in files.items() if name in own}
 
 
@@ -57,12 +69,12 @@ def _is_code(name: str) -> bool:
 
 def _is_sealed(name: str, data: bytes) -> bool:
     seal = _SEAL.search(data) if len(data) < MAX_SEALED else None
-    if not seal:
-        return False
-    texts = [data.replace(seal[0], b"").decode(errors="replace")]
+    return seal is not None and _mark(name, data.replace(seal[0], b"")) == seal[1].decode()
+
+
+def _mark(name: str, data: bytes) -> str:
+    texts = [data.decode(errors="replace")]
     if name.lower().endswith(".ipynb"):  # Jupyter rewrites all but the cells' text
-        try:
+        with suppress(ValueError, TypeError, KeyError, RecursionError):
             texts = ["".join(cell["source"]) for cell in json.loads(data)["cells"]]
-        except (ValueError, TypeError, KeyError, RecursionError):
-            return False
-    return seal_of(texts).encode() == seal[0]
+    return seal_of(texts).removeprefix(f"{SEAL} ")

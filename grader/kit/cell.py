@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any
 
 CELLS_FILE = "session.ipynb"
-FRAME = "width:100%;height:42em;border:1px solid #8884;border-radius:6px;resize:vertical"
+FRAME = "box-sizing:border-box;width:100%;height:42em;border:1px solid #8884;resize:vertical"
 
 
 def check_in_cell(launcher: str, arguments: Sequence[str], live: bool) -> None:
@@ -43,10 +43,11 @@ def check_in_cell(launcher: str, arguments: Sequence[str], live: bool) -> None:
         if not page.exists():
             print(done.stdout, end="")
             return
-        # In a frame, the page's styles and the notebook's stay apart.
-        source = html.escape(page.read_text("utf-8"))
+        # In a frame, the page's styles and the notebook's stay apart. A bare `#` link there
+        # would lead to the notebook's own address.
+        source = html.escape(page.read_text("utf-8").replace('href="#', 'href="about:srcdoc#'))
     summary, _, packing = done.stdout.partition("\f\n")
-    frame = f'<iframe title="check.py" sandbox style="{FRAME}" srcdoc="{source}"></iframe>'
+    frame = f'<iframe title="check.py" style="{FRAME}" srcdoc="{source}"></iframe>'
     publish_display_data({"text/html": frame, "text/plain": summary})  # type: ignore[no-untyped-call]
     print(packing, end="")
 

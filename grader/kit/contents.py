@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from grader.assignment import Assignment
 from grader.errors import UserError
-from grader.intake.kit_files import LAUNCHER, sealed
+from grader.intake.kit_files import LAUNCHER, sealed, starter_marks
 from grader.intake.names import KIT_ENGINE
 from grader.judge.diagnosis import Signatures
 from grader.kit.engine import engine_files, name_of, requirements
@@ -17,9 +17,10 @@ from grader.kit.starter import starter_files, starter_imports
 from grader.messages import PLACEHOLDER, Wording
 from grader.paths import bundled
 from grader.pipeline.catalogue import SIGNATURES_FILE, catalogue
-from grader.pipeline.selfcheck import SelfCheck
+from grader.pipeline.requirements import unmet
+from grader.pipeline.submission import Grader
 from grader.results import Files, digest_of
-from grader.sandbox.preparation import data_files
+from grader.sandbox.preparation import data_files, prepare
 from grader.settings import LANGUAGES, Language, Part, Settings
 from grader.settings.lateness import Lateness
 from grader.text import decode
@@ -40,13 +41,18 @@ def kit_files(assignment: Assignment, language: Language) -> Files:
     refuse_leaks(assignment, {**public, **data, **checked})
 
     engine, modules = engine_files(imported)
-    needed = modules | libraries({*imported, *starter_imports(assignment)})
-    needed -= {m.partition(".")[0] for part in settings.requirements.values() for m in part.modules}
-    needs = requirements(needed, settings.sandbox.packages)
+    extras = (part.requires for part in settings.parts.values() if part.requires)
+    optional = {module.partition(".")[0] for extra in extras for module in extra.modules}
+    needs = requirements((modules | libraries(imported)) - optional, settings.sandbox.packages)
+    # The starter's own imports are installed too, but the self-check starts without them.
+    wants = requirements(
+        libraries(starter_imports(assignment)) - optional, settings.sandbox.packages
+    )
+    launcher = (bundled("templates") / "kit" / LAUNCHER).read_text("utf-8")
     ours = {
         **guides,
-        LAUNCHER: (bundled("templates") / "kit" / LAUNCHER).read_text("utf-8"),
-        "requirements.txt": _requirements_file(needs, settings),
+        LAUNCHER: f"{launcher}\n{starter_marks(starter)}",
+        "requirements.txt": _requirements_file(sorted({*needs, *wants}), settings),
     }
     if taken := [name for name in starter if name.lower() in map(str.lower, ours)]:
         raise UserError(f"The kit has its own {taken[0]}. Rename the one in starter/.")
@@ -85,7 +91,8 @@ def _part_at_home(assignment: Assignment, name: str) -> Part:
 def _signatures(assignment: Assignment) -> Signatures:
     if not catalogue(assignment):
         return Signatures({}, ())
-    with SelfCheck(assignment, "none").grader as grader:
+    assignment = assignment.without(unmet(assignment, "none"))
+    with Grader(assignment, prepare("none", assignment.sandbox, assignment.folder)) as grader:
         return grader.signatures
 
 

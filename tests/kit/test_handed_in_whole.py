@@ -8,10 +8,11 @@ from hypothesis import strategies as st
 
 from grader.assignment import read_folder
 from grader.intake import unpack
-from grader.intake.kit_files import sealed, without_kit_files
+from grader.intake.kit_files import PACKED, sealed, without_kit_files
+from grader.kit import packing
 from tests.support.assignments import grader_of, judged
 from tests.support.commands import Run, results_in
-from tests.support.kits import MLP, RIGHT, check, filled_in, with_mistake
+from tests.support.kits import MLP, RIGHT, RIGHT_DATES, check, filled_in, with_mistake
 from tests.support.packaging import write_folder, zipped
 
 CODE = [RIGHT[name].decode() for name in RIGHT if name.startswith(("activ", "couche", "percep"))]
@@ -79,11 +80,17 @@ def test_the_guides_earn_nothing_even_when_written_in(mlp_kit):
     assert not [o.check for o in result.outcomes if o.credit and checks[o.check].info.points]
 
 
-def test_a_packed_zip_or_the_spare_starter_stays_when_there_is_no_other_code(small_kit):
-    check(small_kit, "--pack")
-    files = read_folder(small_kit)
-    for kept in ("dates-hand-in.zip", "dates.ipynb"):
-        assert without_kit_files({n: files[n] for n in ("check.py", kept)}).keys() == {kept}
+def test_a_packed_zip_is_the_work_when_the_starter_beside_it_is_untouched(dates_kit):
+    pack = packing.zipped({"dates.py": RIGHT_DATES.encode()}, PACKED)
+    files = read_folder(dates_kit) | {"dates-hand-in.zip": pack}
+    assert RIGHT_DATES.encode() in unpack(files)[0].values()
+    assert unpack(files | {"dates.py": b"newer = 1"})[0] == {"dates.py": b"newer = 1"}
+
+
+def test_the_untouched_notebook_stays_when_there_is_no_other_code(dates_kit):
+    files = read_folder(dates_kit)
+    del files["dates.py"]
+    assert unpack(files)[0].keys() == {"dates.ipynb"}
 
 
 @given(st.text(), st.sampled_from(["a.md", "a.txt"]))

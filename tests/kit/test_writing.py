@@ -10,6 +10,7 @@ from click.testing import CliRunner
 from grader.assignment import load_assignment, read_folder
 from grader.cli import main
 from grader.errors import UserError
+from grader.judge.cells import cells_of
 from grader.kit import writing
 from grader.kit.contents import kit_files
 from grader.kit.leaks import refuse_leaks
@@ -208,10 +209,17 @@ def test_scripts_that_import_one_another_make_a_notebook_that_runs(tmp_path):
     assert names["is_leap"](2000)
 
 
-def test_a_starter_that_is_a_notebook_also_comes_as_a_script(tmp_path):
-    write_kit(load_assignment("nn-intro"), tmp_path / "kit")
-    assert "check.notebook(" in (tmp_path / "kit/nn_intro.ipynb").read_text("utf-8")
-    for name in ("nn_intro.py", "nn_intro.ipynb"):
-        status, said = check(tmp_path / "kit", name)
-        assert status == 1
-        assert f"Code graded: {name}" in said
+def test_a_starter_that_is_a_notebook_may_be_done_there_or_as_a_script(tmp_path):
+    assignment, kit = load_assignment("nn-intro").without(["fashion"]), tmp_path / "kit"
+    write_kit(assignment, kit)
+    untouched = read_folder(kit)
+    assert b"check.notebook(" in untouched["nn_intro.ipynb"]
+    assert b"def softmax" in untouched["nn_intro.py"]
+    solution = read_folder(assignment.reference)
+    script = "\n".join(cells_of(solution).values()).encode()
+    for name, work in {"nn_intro.py": script, "nn_intro.ipynb": solution["nn_intro.ipynb"]}.items():
+        (kit / name).write_bytes(work)
+        status, said = check(kit)
+        assert status == 0
+        assert f"Code graded: {name}." in said
+        (kit / name).write_bytes(untouched[name])
