@@ -32,7 +32,9 @@ class Identity(Record, frozen=True):
 
 
 def sign_in(site: Site, response: Response, identity: Identity) -> None:
-    session = msgspec.to_builtins(replace(identity, csrf=secrets.token_urlsafe(16)))
+    session = msgspec.to_builtins(
+        replace(identity, csrf=identity.csrf or secrets.token_urlsafe(16))
+    )
     _set_cookie(site, response, identity, _signer(site).dumps(session), LIFETIME)
 
 

@@ -259,7 +259,8 @@ class Platform:
             counts = score["gradingProgress"] in ("FullyGraded", "PendingManual")
             cell.stamp, cell.comments = stamp, cell.comments + comments
         counts = counts and "scoreGiven" in score
-        cell.grade = score["scoreGiven"] * self.maximum / score["scoreMaximum"] if counts else None
+        share = score["scoreGiven"] / score["scoreMaximum"] if counts else None
+        cell.grade = share and round(share * self.maximum, 5)
         self.scores.append(score)
         if mishap == "lose":
             raise ConnectionAbortedError

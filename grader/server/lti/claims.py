@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Meta, field
 
 from grader.results import Author
+from grader.settings import Language
 
 SPEC = "https://purl.imsglobal.org/spec/"
 CLAIM = SPEC + "lti/claim/"
@@ -38,6 +39,7 @@ class Product(Claims, frozen=True):
 
 
 class Presentation(Claims, frozen=True):
+    locale: str | None = None
     return_url: str | None = None
 
 
@@ -77,6 +79,12 @@ class Launch(Claims, frozen=True, kw_only=True):
         issuer = hashlib.sha256(self.iss.encode()).hexdigest()[:10]
         name = self.name or f"{self.given_name or ''} {self.family_name or ''}"
         return Author(f"lti-{issuer}-{self.sub}", " ".join(name.split())[:200])
+
+    @property
+    def language(self) -> Language | None:
+        """That in which they use the LMS, if we have it."""
+        locale = (self.presentation.locale or "")[:2].lower()
+        return "fr" if locale == "fr" else "en" if locale == "en" else None
 
     def _is(self, role: str) -> bool:
         return any(

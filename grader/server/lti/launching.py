@@ -20,9 +20,10 @@ from grader.server.lti.seats import note_launch
 from grader.server.lti.tickets import Tickets
 from grader.server.lti.transport import is_secure, origin
 from grader.server.pages import Refused, go_to, page
-from grader.server.sessions import AnyForm, Identity, sign_in, text_of
+from grader.server.sessions import AnyForm, Identity, identity_of, sign_in, sign_out, text_of
 from grader.server.site import Site
 
+COOKIE = "Path=/; HttpOnly; SameSite=None; Secure; Partitioned"
 LOGIN_FIELDS = (
     "iss",
     "client_id",
@@ -57,8 +58,7 @@ class Entrance:
         if "tried" in given:
             return self._without_cookies(request, platform, fields)
         response = go_to(f"/lti/login?{urlencode({**fields, 'tried': 1})}")
-        flags = "Path=/; HttpOnly; SameSite=None; Secure; Partitioned"
-        response.headers.append("set-cookie", f"{self._cookie}={secrets.token_hex(16)}; {flags}")
+        response.headers["set-cookie"] = f"{self._cookie}={secrets.token_hex(16)}; {COOKIE}"
         return response
 
     def launch(self, request: Request, form: AnyForm) -> Response:
@@ -76,7 +76,19 @@ class Entrance:
             # Under the server's own policy, the browser would hide the origin of that form.
             response.headers["referrer-policy"] = "same-origin"
             return response
-        return self._admit(request, *self._handshakes.finish(fields, browser))
+        platform, launch = self._handshakes.finish(fields, browser)
+        earlier = identity_of(request)
+        if earlier is None or earlier.id == launch.person.id:
+            return self._admit(request, platform, launch)
+        # On a shared computer, the last person's session must not outlast a launch that fails.
+        try:
+            response = self._admit(request, platform, launch)
+        except Refused as refused:
+            refusal = {"who": None, "refused": refused}
+            response = page(request, "server/refused.html", refused.status, "*", **refusal)
+        if "set-cookie" not in response.headers:
+            sign_out(self._site, response, earlier)
+        return response
 
     def connect(self, request: Request, form: AnyForm) -> Response:
         """The ticket stands for a verified launch by an instructor, and so defeats forgery too."""
@@ -130,7 +142,11 @@ class Entrance:
         else:
             name = name or person.id
             response = go_to("/review") if activity.line_item else _page(request, "no-grades")
-        sign_in(self._site, response, Identity(person.id, name, role, frame))
+        # The form that they left open in another tab goes on working.
+        earlier = identity_of(request)
+        csrf = earlier.csrf if earlier and (earlier.id, earlier.role) == (person.id, role) else ""
+        identity = Identity(person.id, name, role, frame, csrf=csrf, language=launch.language)
+        sign_in(self._site, response, identity)
         log("lti.launch", role=role, course=course, activity=activity.id)
         return response
 

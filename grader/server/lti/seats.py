@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 from grader.gradebook import Gradebook
 from grader.results import Record
 from grader.server.lti.claims import SCORE, Launch
+from grader.server.lti.transport import is_secure
 
 
 class Activity(Record, frozen=True):
@@ -74,7 +75,7 @@ def save_seat(book: Gradebook, activity: Activity, seat: Seat) -> None:
 def note_launch(book: Gradebook, course: int, launch: Launch) -> Activity:
     """Keep what the way back needs, as of the latest launch. A student gets a row in the class."""
     assert launch.activity
-    grading = launch.grading
+    grading, column = launch.grading, launch.grading.lineitem or ""
     with book.transaction() as db:
         # A launch that names no column does not take away the one that we know.
         [(activity,)] = db.execute(
@@ -87,7 +88,7 @@ def note_launch(book: Gradebook, course: int, launch: Launch) -> Activity:
                 launch.activity.id,
                 launch.activity.title or launch.activity.id,
                 launch.product.product_family_code or "",
-                (grading.lineitem or "") if SCORE in grading.scope else "",
+                column if SCORE in grading.scope and is_secure(column) else "",
                 " ".join(grading.scope),
             ),
         ).fetchall()

@@ -1,0 +1,206 @@
+from contextlib import ExitStack
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from grader.gradebook import accept_changes, decide, outgoing, release_all, undo
+from grader.gradebook.deliveries import destinations
+from grader.outputs import forget
+from grader.scoring import Comment, SetPoints
+from tests.support.launches import Visitor, connected, lti
+from tests.support.platforms import ENDPOINT, INSTRUCTOR, SCOPE, Answer
+from tests.support.servers import RIGHT, WRONG, serving, until
+
+
+def latest_student(server):
+    return server.book.query("SELECT student FROM lti_seats ORDER BY rowid DESC LIMIT 1")[0][0]
+
+
+def statuses(server, student):
+    names = destinations(server.book)
+    return {owed.status for name in names for owed in outgoing(server.book, name, [student])}
+
+
+def settle(server, lms, grade, column="1", user="2"):
+    """Skips the outbox's pauses, until the LMS has this grade and nothing waits."""
+
+    def settled():
+        server.site.outbox.retry_now()
+        return lms.cell(user, column).grade == grade and not server.site.outbox.waiting()
+
+    until(settled, 20)
+
+
+def trouble(server):
+    return until(lambda: "".join(row.trouble for row in server.site.outbox.waiting()))
+
+
+def mark(server, *actions, accept=True):
+    student = latest_student(server)
+    with server.book.transaction():
+        decide(server.book, student, actions, by="Ada", reason="Appeal")
+        for name in destinations(server.book) if accept else ():
+            accept_changes(server.book, name, [student], by="Ada")
+    server.site.bell.ring()
+
+
+@pytest.fixture
+def graded(server, lms, visitor):
+    """User 2 has 8 out of 20 in the LMS."""
+    visitor.launch(lms, "2")
+    visitor.hand_in(WRONG)
+    settle(server, lms, 8)
+
+
+def test_each_attempt_gives_one_finished_score_on_the_lms_scale(server, lms, visitor, graded):
+    visitor.hand_in(RIGHT)
+    settle(server, lms, 20)
+    assert [(s["scoreGiven"], s["scoreMaximum"]) for s in lms.scores] == [(8, 20), (20, 20)]
+    assert {s["gradingProgress"] for s in lms.scores} == {"FullyGraded"}
+    assert len(lms.tokens) == 1
+    assert sum(path.endswith("/scores") for path in lms.requests) == 2
+
+
+def test_a_changed_grade_waits_for_staff_and_is_no_new_submission(server, lms, graded):
+    mark(server, SetPoints(50), accept=False)
+    assert "Lab 1: 1 changed since sent" in lti(server, "status")
+    mark(server, SetPoints(66.666), Comment("Better."))
+    settle(server, lms, 13.33)
+    mark(server, SetPoints(70))
+    settle(server, lms, 14)
+    assert [score["scoreGiven"] for score in lms.scores] == [8, 13.33, 14]
+    assert lms.cell("2").comments == ["Better."]
+    if lms.family == "canvas":
+        [attempt], [date] = server.book.attempts_of(latest_student(server)), lms.cell("2").attempts
+        assert abs(date - attempt.submission.time) < timedelta(milliseconds=1)
+
+
+def test_a_score_whose_answer_is_lost_is_not_posted_twice(server, lms, visitor):
+    lms.mishaps = ["lose"]
+    visitor.launch(lms, "2")
+    visitor.hand_in(RIGHT)
+    settle(server, lms, 20)
+    assert len(lms.scores) == 1
+    assert "same" in statuses(server, latest_student(server))
+
+
+def test_a_change_that_arrived_unconfirmed_is_taken_back_when_staff_undo_it(server, lms, graded):
+    lms.mishaps = ["lose"]
+    mark(server, SetPoints(100))
+    trouble(server)
+    assert lms.cell("2").grade == 20
+    undo(server.book, latest_student(server), by="Ada")
+    settle(server, lms, 8)
+
+
+@pytest.mark.parametrize(
+    ("mishap", "words"),
+    [
+        (Answer(500, "Oops"), "answered 500 Oops"),
+        (Answer(429, "Slow down", Retry_After="0"), "answered 429"),
+        (Answer(200, "<html>Sign in"), "not what LTI prescribes"),
+        (Answer(302, Location="/login"), "redirects to /login"),
+    ],
+)
+def test_a_score_that_was_not_taken_is_posted_again(server, moodle, visitor, mishap, words):
+    moodle.mishaps = [mishap]
+    visitor.launch(moodle, "2")
+    visitor.hand_in(RIGHT)
+    assert words in trouble(server)
+    settle(server, moodle, 20)
+    assert len(moodle.scores) == 1
+
+
+def test_a_token_that_the_lms_dropped_is_replaced(server, lms, visitor, graded):
+    lms.tokens.clear()
+    visitor.hand_in(RIGHT)
+    settle(server, lms, 20)
+    assert len(lms.tokens) == 1
+
+
+def test_canvas_gets_the_grade_once_published_and_with_no_attempt_left(server, canvas, visitor):
+    canvas.published, canvas.attempts_allowed = False, 0
+    visitor.launch(canvas, "2")
+    visitor.hand_in(RIGHT)
+    assert "unpublished" in trouble(server)
+    canvas.published = True
+    settle(server, canvas, 20)
+
+
+def test_the_score_scope_is_enough(server, moodle, visitor):
+    moodle.tool["scope"] = SCOPE + "score"
+    visitor.launch(moodle, "2")
+    visitor.hand_in(WRONG)
+    settle(server, moodle, 8)
+    assert moodle.scores[0]["scoreMaximum"] == 100
+
+
+def test_grades_follow_once_the_activity_has_a_column_and_into_a_new_one(server, moodle, visitor):
+    visitor.launch(moodle, "2", link="2", **{ENDPOINT: None})
+    address = visitor.hand_in(RIGHT).url
+    until(lambda: visitor.get(f"{address}/state").json()["done"])
+    visitor.launch(moodle, "teacher", roles=[INSTRUCTOR], link="2")
+    settle(server, moodle, 20, column="2")
+    assert moodle.cell("2").grade is None
+    visitor.launch(moodle, "2")
+    settle(server, moodle, 20)
+
+
+def test_users_of_one_number_on_two_platforms_get_their_own_grades(server, moodle, canvas, visitor):
+    for lms, files in ((moodle, RIGHT), (canvas, WRONG)):
+        visitor.launch(lms, "2")
+        visitor.hand_in(files)
+    settle(server, moodle, 20)
+    settle(server, canvas, 8)
+    assert len(moodle.scores) == len(canvas.scores) == 1
+
+
+def test_with_the_lms_down_uploads_are_taken_and_the_last_grade_survives_a_restart(tmp_path):
+    with ExitStack() as outliving:
+        with serving(tmp_path) as server, Visitor(server) as zoe:
+            lms = outliving.enter_context(connected(server, "moodle"))
+            keys = zoe.get("/lti/jwks").json()
+            zoe.launch(lms, "2")
+            lms.outage = Answer(503, "Maintenance")
+            zoe.hand_in(WRONG)
+            assert "Lab 1: the LMS answered 503" in trouble(server)
+            assert zoe.hand_in(RIGHT).is_success
+        with serving(tmp_path) as server:
+            assert server.client.get("/lti/jwks").json() == keys
+            until(lambda: not server.book.queue_length())
+            lms.tool["jwks_uri"], lms.outage = f"{server.url}/lti/jwks", None
+            settle(server, lms, 20)
+        assert len(lms.scores) == 1
+
+
+def test_nothing_goes_before_it_is_released_and_out_of_review(tmp_path):
+    due = (datetime.now(UTC) + timedelta(days=1)).isoformat()
+    with (
+        serving(tmp_path, settings=f"\n[lateness]\ndue = {due}\n") as server,
+        connected(server, "canvas") as lms,
+        Visitor(server) as visitor,
+    ):
+        visitor.launch(lms, "absent")
+        for user, files in (("doubtful", {"notes.txt": b"No code."}), ("2", RIGHT)):
+            visitor.launch(lms, user)
+            visitor.hand_in(files)
+        until(lambda: "1 in review, 1 not released, 1 without a grade" in lti(server, "status"))
+        released = datetime.now(UTC)
+        release_all(server.book, by="Ada")
+        settle(server, lms, 20)
+        [score] = lms.scores
+        assert lms.cell("2").stamp >= int(released.timestamp())
+        assert score["userId"] == "2"
+
+
+def test_forgetting_a_student_leaves_no_trace_of_their_launches(tmp_path):
+    with serving(tmp_path) as server, connected(server, "moodle") as lms, Visitor(server) as zoe:
+        zoe.launch(lms, "user-4821", name="Zoe Quimby")
+        zoe.hand_in(RIGHT)
+        settle(server, lms, 20, user="user-4821")
+        forget(server.book, server.book.find("Zoe Quimby"))
+        assert server.book.query("SELECT * FROM lti_seats") == []
+    stored = b"".join(path.read_bytes() for path in (tmp_path / "out").glob("gradebook.sqlite*"))
+    assert b"Lab 1" in stored
+    assert b"user-4821" not in stored
+    assert b"Quimby" not in stored
