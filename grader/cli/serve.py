@@ -11,7 +11,7 @@ from grader.assignment import load_assignment
 from grader.cli import options
 from grader.cli.progress import say
 from grader.errors import UserError
-from grader.pipeline.workers import Workers, local_workers
+from grader.pipeline.workers import Workers, open_workers
 from grader.sandbox import Backend
 from grader.settings import Language
 
@@ -23,6 +23,7 @@ from grader.settings import Language
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @options.sandbox
 @options.jobs
+@options.cluster
 @options.language
 def serve(
     assignment_name: str,
@@ -31,6 +32,7 @@ def serve(
     host: str,
     sandbox: Backend,
     jobs: int | None,
+    cluster: str | None,
     language: Language | None,
 ) -> None:
     """Grade uploads as they come, and serve the review pages. DIR may be one that `grade` made.
@@ -53,8 +55,9 @@ def serve(
         ) from None
 
     def get_workers() -> AbstractContextManager[Workers]:
-        return local_workers(assignment, sandbox, jobs)
+        return open_workers(assignment, sandbox, jobs, cluster, say)
 
+    get_workers()  # starts nothing yet, but refuses options that can never work
     log_to_stderr()
     # A service manager's stop is then as orderly as Ctrl-C.
     signal.signal(signal.SIGTERM, signal.default_int_handler)

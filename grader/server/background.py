@@ -39,6 +39,8 @@ class Loop:
         self.trouble = ""
         """Why the last step failed, for staff."""
         self.stopping = threading.Event()
+        self.has_begun = threading.Event()
+        """Its first step is over, whatever came of it."""
         self.woken = bell.listen()
 
     def step(self) -> None:
@@ -61,7 +63,9 @@ class Loop:
     def _run(self) -> None:
         while not self.stopping.is_set():
             self.woken.clear()
-            if self._went_well(self.step):
+            went_well = self._went_well(self.step)
+            self.has_begun.set()
+            if went_well:
                 self.woken.wait(POLL_SECONDS)
             else:
                 self.stopping.wait(PAUSE_AFTER_FAULT)

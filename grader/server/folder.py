@@ -6,13 +6,14 @@ from pathlib import Path
 
 from grader.gradebook import Gradebook
 from grader.outputs import write_outputs
+from grader.outputs.render import sheet_lock
 from grader.outputs.sheet import SHEET
 from grader.server.background import Bell, Loop, SideProcess
 from grader.server.logs import log
 from grader.server.roll import Roll
 
 REST = 10
-"""The class's files are left alone for so many times as long as they last took to write."""
+"""During a rush, the class's files rest for so many times as long as they last took to write."""
 
 
 class Folder(Loop):
@@ -28,15 +29,14 @@ class Folder(Loop):
 
     def step(self) -> None:
         people = {(g.student.id, g.student.name, g.version) for g in self._roll.grades().values()}
-        if people != self._written:
-            changed = None if self._written is None else [p[0] for p in people - self._written]
-            self._writer.call(_write, self._book.folder, changed, False)
-            self._written = people
-        rest = self._class_seconds * (REST if self._book.queue_length() else 1)
-        if self._stamp() != self._class_stamp and (
-            self.stopping.is_set() or time.monotonic() > self._class_at + rest
-        ):
-            self._write_class()
+        try:
+            if people != self._written:
+                changed = None if self._written is None else [p[0] for p in people - self._written]
+                self._writer.call(_write, self._book.folder, changed, False)
+                self._written = people
+        finally:  # one student's page must not hold the class's files back
+            if self._has_rested() and (people, self._sheet()) != self._class_stamp:
+                self._write_class(people)
 
     def finish(self) -> None:
         try:
@@ -44,19 +44,22 @@ class Folder(Loop):
         finally:
             self._writer.close()
 
-    def _stamp(self) -> object:
-        """Changes with the grades, and when someone saves the spreadsheet."""
-        sheet = self._book.folder / SHEET
-        return self._written, sheet.exists() and sheet.stat().st_mtime_ns
+    def _has_rested(self) -> bool:
+        rest = self._class_seconds * (REST if self._book.queue_length() else 1)
+        return self.stopping.is_set() or time.monotonic() > self._class_at + rest
 
-    def _write_class(self) -> None:
-        started, stamp = time.monotonic(), self._stamp()
-        try:
-            notes = self._writer.call(_write, self._book.folder, [], True)
-        finally:
-            self._class_at = time.monotonic()
-            self._class_seconds = self._class_at - started
-        self._class_stamp = stamp
+    def _sheet(self) -> object:
+        """Changes when someone opens, saves or closes the spreadsheet."""
+        sheet = self._book.folder / SHEET
+        return sheet.exists() and sheet.stat().st_mtime_ns, sheet_lock(self._book.folder)
+
+    def _write_class(self, people: object) -> None:
+        started, before = time.monotonic(), self._sheet()
+        notes = self._writer.call(_write, self._book.folder, [], True)
+        self._class_at = time.monotonic()
+        self._class_seconds = self._class_at - started
+        # A note may say that it was saved meanwhile. Otherwise any change to it is our own.
+        self._class_stamp = people, before if notes else self._sheet()
         for note in notes:
             log("folder.note", note=note)
 

@@ -18,10 +18,12 @@ from grader.server.refusals import Refused
 from grader.server.uploads import too_large
 
 UPLOAD_PATHS = ("/hooks/upload", "/me")
+POLLED = ("/healthz", "/status/{token}", "/me/{number}/state", "/review/state")
 MAX_FORM = 1 * MB
 UPLOADS_IN_MEMORY = 8
 """All bodies that are on their way may together be as large as so many of the largest."""
 SILENCE_SECONDS = 60
+LONGEST_BODY_SECONDS = 1200
 READS_PER_POST = 10
 """Senders and pages poll, so reading is allowed this many times the rate of posting."""
 HEADERS = {
@@ -78,8 +80,10 @@ class Guard:
 
         async def receive_within_limits() -> Message:
             nonlocal read
+            left = started + LONGEST_BODY_SECONDS - time.perf_counter()
             try:
-                message = await asyncio.wait_for(receive(), SILENCE_SECONDS)
+                async with asyncio.timeout(min(SILENCE_SECONDS, left)):
+                    message = await receive()
             except TimeoutError:
                 raise Refused(408, msg("server.cut-short")) from None
             read += len(message.get("body", b""))
@@ -108,7 +112,7 @@ class Guard:
             self._held -= read
             # The route's pattern, since the address itself may hold a token.
             route = getattr(scope.get("route"), "path", None)
-            if status >= 400 or route not in ("/healthz", "/status/{token}", "/me/{number}/state"):
+            if status >= 400 or route not in POLLED:
                 ms = round(1000 * (time.perf_counter() - started))
                 about = {"method": request.method, "route": route, "status": status, "ms": ms}
                 log("request", "info", **about, address=address_of(request))

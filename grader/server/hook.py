@@ -150,7 +150,7 @@ def parse_upload(body: bytes | bytearray) -> tuple[Author, Files]:
     except (ValueError, RecursionError) as error:
         raise Refused(400, msg("server.bad-body", cause=str(error))) from None
     author = Author(str(sent.student).strip(), " ".join((sent.name or "").split()))
-    if not author.id or has_controls(author.id + author.name):
+    if not 0 < len(author.id) <= 200 or has_controls(author.id + author.name):
         raise Refused(422, msg("server.bad-student"))
     return author, files_of((file.name, _content(file)) for file in sent.files)
 
@@ -182,9 +182,6 @@ class Receiver:
 
     def wants(self, grade: Grade) -> bool:
         return bool(self._book.query("SELECT 1 FROM receipts WHERE student = ?", grade.student.id))
-
-    def in_doubt(self, student: str) -> bool:
-        return False
 
     def send(self, letter: Letter) -> None:
         grade, now = letter.grade, datetime.now(UTC)

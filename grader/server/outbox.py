@@ -1,11 +1,12 @@
 """Sends each final, released grade to each destination, until it has arrived.
 
 What is owed follows from the gradebook alone: a grade, less what is recorded as delivered. No
-crash can therefore lose a letter, and a letter's id follows from its content, so that one which
-is sent again is recognised. The table only paces the retries.
+crash can therefore lose a letter. Its id is on disk before it first leaves and lasts as long as
+its content, so that the receiver recognises one that is sent again.
 """
 
 import hmac
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -30,15 +31,19 @@ TABLE = """
 CREATE TABLE IF NOT EXISTS outbox (
     destination TEXT NOT NULL,
     student TEXT NOT NULL REFERENCES people ON DELETE CASCADE,
-    letter TEXT NOT NULL,
+    letter TEXT NOT NULL UNIQUE,
+    content TEXT NOT NULL,
     created REAL NOT NULL,
-    tries INTEGER NOT NULL DEFAULT 0,
-    due REAL DEFAULT 0,
-    trouble TEXT NOT NULL DEFAULT '',
+    tries INTEGER NOT NULL,
+    in_doubt INTEGER NOT NULL,
+    owed INTEGER NOT NULL,
+    due REAL,
+    trouble TEXT NOT NULL,
     PRIMARY KEY (destination, student)
 )
 """
-"""`due` is null for a letter that waits for staff."""
+"""`in_doubt`: a letter has left since the last delivery. `due` is null while it waits for staff."""
+NO_ROW = "", "", 0.0, 0, False, False
 
 
 class Letter(Struct, frozen=True):
@@ -66,9 +71,6 @@ class Destination(Protocol):
 
     def wants(self, grade: Grade) -> bool: ...
 
-    def in_doubt(self, student: str) -> bool:
-        """It may hold another grade than the one recorded, which must then be sent again."""
-
     def send(self, letter: Letter) -> None:
         """Returns once the letter has arrived."""
 
@@ -87,6 +89,7 @@ class Outbox:
         self.book, self.roll, self.bell, self.feedback_url = book, roll, bell, feedback_url
         self.couriers: list[Courier] = []
         self._running: ExitStack | None = None
+        self.may_send = threading.Event()
         book.add_tables(TABLE)
 
     def add(self, destination: Destination) -> None:
@@ -95,8 +98,9 @@ class Outbox:
             self._running.enter_context(courier.running())
 
     @contextmanager
-    def running(self) -> Iterator[None]:
+    def running(self, may_send: threading.Event) -> Iterator[None]:
         """A destination that is added meanwhile is served at once."""
+        self.may_send = may_send
         with ExitStack() as self._running:
             for courier in self.couriers:
                 self._running.enter_context(courier.running())
@@ -109,7 +113,7 @@ class Outbox:
         self.bell.ring()
 
     def waiting(self) -> list[Waiting]:
-        sql = "SELECT destination, student, tries, trouble FROM outbox ORDER BY tries DESC, created"
+        sql = "SELECT destination, student, tries, trouble FROM outbox WHERE owed ORDER BY 3 DESC"
         served = {courier.destination.name for courier in self.couriers}
         return [Waiting(*row) for row in self.book.query(sql) if row[0] in served]
 
@@ -133,9 +137,9 @@ class Courier(Loop):
 
     def step(self) -> None:
         self._collect()
-        if time.monotonic() < self._quiet_until:
+        if time.monotonic() < self._quiet_until or not self.outbox.may_send.is_set():
             return
-        sql = "SELECT student FROM outbox WHERE destination = ? AND due <= ? ORDER BY due, created"
+        sql = "SELECT student FROM outbox WHERE destination = ? AND owed AND due <= ? ORDER BY due"
         failures = 0
         for (student,) in self.book.query(sql, self.destination.name, time.time()):
             if self.stopping.is_set():
@@ -167,42 +171,47 @@ class Courier(Loop):
 
     def _letter(self, student: str) -> Letter | None:
         """What is owed at this moment. The student's row is made to agree with it."""
-        name, book = self.destination.name, self.book
+        book, name = self.book, self.destination.name
         owed = next(outgoing(book, name, [student], follow_attempts=True), None)
         (self.changed.add if owed and owed.status == "changed" else self.changed.discard)(student)
-        where = "WHERE destination = ? AND student = ?"
-        rows = book.query(f"SELECT letter, created, tries FROM outbox {where}", name, student)
+        where, row = "WHERE destination = ? AND student = ?", (name, student)
+        sql = f"SELECT letter, content, created, tries, in_doubt, owed FROM outbox {where}"
+        [(letter, written, created, tries, in_doubt, was_owed)] = book.query(sql, *row) or [NO_ROW]
         if not (
             owed
             and owed.may_go
-            and (owed.status != "same" or self.destination.in_doubt(student))
+            # A later grade whose answer was lost may have replaced the one that is recorded.
+            and (owed.status != "same" or in_doubt)
             and is_released(book.rubric.settings, owed.grade, datetime.now(UTC))
             and self.destination.wants(owed.grade)
         ):
-            if rows:
+            if was_owed:
                 with book.transaction(durable=False) as db:
-                    db.execute(f"DELETE FROM outbox {where}", (name, student))
+                    db.execute(f"UPDATE outbox SET owed = 0 {where}", row)
             return None
 
-        grade = owed.grade
-        content = grade.attempt, grade.score, grade.max_score, grade.comment
-        encoded = msgspec.json.encode((name, student, content, owed.sent and owed.sent.at))
-        letter_id = "msg_" + hmac.digest(book.secret, encoded, "sha256")[:16].hex()
-        if not rows or rows[0][0] != letter_id:
-            rows = [(letter_id, time.time(), 0)]
+        grade, last = owed.grade, owed.sent and owed.sent.at
+        content = self._hash(row, last, grade.attempt, grade.score, grade.max_score, grade.comment)
+        if content != written:
+            letter, created, tries = f"msg_{self._hash(content, letter)}", time.time(), 0
+        if content != written or not was_owed:
             with book.transaction(durable=False) as db:
                 db.execute(
-                    "INSERT OR REPLACE INTO outbox (destination, student, letter, created) "
-                    "SELECT ?, id, ?, ? FROM people WHERE id = ?",
-                    (name, *rows[0][:2], student),
+                    "INSERT OR REPLACE INTO outbox "
+                    "SELECT ?, id, ?, ?, ?, ?, ?, 1, 0, '' FROM people WHERE id = ?",
+                    (name, letter, content, created, tries, in_doubt, student),
                 )
-        created = datetime.fromtimestamp(rows[0][1], UTC)
-        return Letter(letter_id, grade, created, rows[0][2], self.outbox.feedback_url(grade))
+        address = self.outbox.feedback_url(grade)
+        return Letter(letter, grade, datetime.fromtimestamp(created, UTC), tries, address)
+
+    def _hash(self, *values: object) -> str:
+        return hmac.digest(self.book.secret, msgspec.json.encode(values), "sha256")[:16].hex()
 
     def _deliver(self, letter: Letter) -> bool:
         name = self.destination.name
         with self.book.transaction() as db:
-            db.execute("UPDATE outbox SET tries = tries + 1 WHERE letter = ?", (letter.id,))
+            sql = "UPDATE outbox SET tries = tries + 1, in_doubt = 1 WHERE letter = ?"
+            db.execute(sql, (letter.id,))
         try:
             self.destination.send(letter)
         except Undelivered as failure:

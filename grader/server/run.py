@@ -63,10 +63,12 @@ def open_server(
         stack.callback(site.viewer.close)
         server = Server(site, listener)
         # They stop in the opposite order, so that the folder gets the last results.
-        site.loops += [Folder(book, site.roll, site.bell), Grading(book, site.bell, get_workers)]
+        grading = Grading(book, site.bell, get_workers)
+        site.loops += [Folder(book, site.roll, site.bell), grading]
         for loop in site.loops:
             stack.enter_context(loop.running())
-        stack.enter_context(site.outbox.running())
+        # Its first step withdraws the results of checks that have changed since the last run.
+        stack.enter_context(site.outbox.running(may_send=grading.has_begun))
         yield server
 
 

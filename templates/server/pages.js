@@ -46,6 +46,14 @@ for (const button of all("[data-enlarge]")) {
   };
 }
 
+/* The evidence follows the part that is being marked. */
+for (const label of all(".rubric label:has(a)")) {
+  label.querySelector(".entry").onfocus = () => {
+    const part = document.getElementById(decodeURIComponent(label.querySelector("a").hash.slice(1)));
+    part?.parentNode.scrollTo(0, part.offsetTop);
+  };
+}
+
 /* A slip of the finger on `j` must not cost what was typed. */
 let unsaved = false;
 for (const form of all("#decision")) form.oninput = () => { unsaved = true; };

@@ -4,6 +4,9 @@ import base64
 import json
 import os
 import re
+import socket
+import subprocess
+import sys
 import threading
 import time
 import uuid
@@ -14,11 +17,13 @@ from types import SimpleNamespace
 from unittest import mock
 
 import httpx
+from fastapi import Response
 from standardwebhooks.webhooks import Webhook
 
 from grader.assignment import load_assignment
 from grader.pipeline.workers import local_workers
 from grader.server.run import open_server
+from grader.server.sessions import Identity, sign_in
 
 SECRET = "whsec_" + base64.b64encode(b"the secret of a server under test").decode()
 PASSWORD = "a password for tests"
@@ -55,13 +60,14 @@ def test_{part}(student):
 '''
 
 
-def write_assignment(folder, settings=""):
+def write_assignment(folder, settings="", files=None):
     """`settings` is added at the end, so it may start with more keys of the part `signs`."""
     files = {
         "assignment.toml": SETTINGS + settings,
         "public/test_small.py": CHECK.format(part="small", title="Two and three make five.", a=2),
         "hidden/test_signs.py": CHECK.format(part="signs", title="A negative number adds.", a=-71),
         "reference/sums.py": RIGHT["sums.py"].decode(),
+        **(files or {}),
     }
     for name, text in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
@@ -163,3 +169,43 @@ def receiving():
             yield lms
         finally:
             server.shutdown()
+
+
+@contextmanager
+def signed_in(server, student, name=""):
+    """A student's client, as after a launch. Its `hand_in` posts files as their page does."""
+    cookie = session_cookie(server, Identity(student, name, csrf=(csrf := uuid.uuid4().hex)))
+    with httpx.Client(base_url=server.url, timeout=60, cookies=cookie) as client:
+        client.hand_in = lambda files, csrf=csrf: client.post(
+            "/me", data={"csrf": csrf}, files=[("files", file) for file in files.items()]
+        )
+        yield client
+
+
+def session_cookie(server, identity):
+    sign_in(server.site, response := Response(), identity)
+    return dict([response.headers["set-cookie"].partition(";")[0].split("=", 1)])
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def launch(assignment, out, port, log, *options, env=None):
+    """`grader serve` as its own process."""
+    command = [sys.executable, "-m", "grader", "serve", assignment, "--out", out, "--port", port]
+    with log.open("ab") as file:
+        return subprocess.Popen(
+            [*map(str, command), *options],
+            env=os.environ | (ENV if env is None else env),
+            stdout=file,
+            stderr=file,
+        )
+
+
+def answers(client):
+    try:
+        return client.get("/healthz").is_success
+    except httpx.TransportError:
+        return False

@@ -1,0 +1,113 @@
+import pytest
+
+from grader.gradebook import accept_changes, close_reviews, decide, undo
+from grader.results import Review, msg
+from grader.scoring import SetPoints
+from grader.server.background import Bell
+from grader.server.outbox import Outbox, Undelivered
+from grader.server.roll import Roll
+from tests.support.gradebooks import book, hand_in, result  # noqa: F401
+
+
+class Lms:
+    """Gets every letter, even one whose answer is then lost."""
+
+    name = "lms"
+
+    def __init__(self, gradebook):
+        self.book, self.got, self.failure = gradebook, [], None
+        self.restart()
+
+    def restart(self):
+        self.outbox = Outbox(self.book, Roll(self.book), Bell(), lambda grade: "")
+        self.outbox.add(self)
+        self.outbox.may_send.set()
+
+    def wants(self, grade):
+        return True
+
+    def send(self, letter):
+        self.got.append((letter.id, letter.grade.score))
+        if self.failure:
+            raise self.failure
+
+    def step(self):
+        """Gives the scores that arrive."""
+        before = len(self.got)
+        self.outbox.couriers[0].step()
+        return [score for _, score in self.got[before:]]
+
+    def retry(self):
+        self.outbox.retry_now()
+        return self.step()
+
+    @property
+    def ids(self):
+        return {letter for letter, _ in self.got}
+
+
+@pytest.fixture
+def lms(book):  # noqa: F811
+    hand_in(book, "ann")
+    return Lms(book)
+
+
+def set_total(lms, points):
+    decide(lms.book, "ann", [SetPoints(points)], by="staff", reason="appeal")
+
+
+def test_a_grade_goes_once_even_across_a_restart(lms):
+    assert lms.step() == [100]
+    lms.restart()
+    assert lms.retry() == []
+
+
+def test_every_retry_has_the_same_id_even_across_a_restart_and_a_regrade(lms):
+    lms.failure = OSError("the answer was lost")
+    assert lms.step() == [100]
+    assert "the answer was lost" in lms.outbox.waiting()[0].trouble
+    lms.restart()
+    [attempt] = lms.book.attempts_of("ann")
+    lms.book.requeue([attempt])
+    assert lms.retry() == [] and not lms.outbox.waiting()
+    lms.book.reuse(lms.book.attempt(attempt.id), attempt.key, ())
+    lms.failure = None
+    assert lms.retry() == [100] and len(lms.ids) == 1
+
+
+@pytest.mark.parametrize("failure", [Undelivered("gone", final=True), Undelivered("slow", 600)])
+def test_a_receiver_that_asks_for_peace_gets_it(lms, failure):
+    lms.failure = failure
+    assert lms.step() == [100] and lms.step() == []
+    lms.restart()
+    assert lms.step() == [] and lms.retry() == [100]
+
+
+def test_a_grade_in_review_waits_until_it_is_settled(lms):
+    hand_in(lms.book, "ann", content=b"2", outcome=result("sorts", reviews=[Review(msg("doubt"))]))
+    assert lms.step() == []
+    close_reviews(lms.book, None, by="staff")
+    assert lms.step() == [40]
+
+
+def test_a_delivered_grade_changes_with_a_new_attempt_or_once_staff_accept(lms):
+    lms.step()
+    hand_in(lms.book, "ann", content=b"2", outcome=result("sorts"))
+    assert lms.step() == [40]
+    set_total(lms, 55)
+    assert lms.step() == [] and lms.outbox.couriers[0].changed == {"ann"}
+    accept_changes(lms.book, "lms", by="staff")
+    assert lms.step() == [55] and len(lms.ids) == 3
+
+
+def test_the_receiver_ends_with_the_right_grade_when_answers_were_lost_meanwhile(lms):
+    lms.step()
+    lms.failure = OSError()
+    set_total(lms, 55)
+    accept_changes(lms.book, "lms", by="staff")
+    assert lms.step() == [55]
+    undo(lms.book, "ann", by="staff")
+    assert lms.step() == [100]
+    set_total(lms, 55)
+    lms.failure = None
+    assert lms.step() == [55] and len(lms.ids) == 4
