@@ -18,7 +18,7 @@ from grader.intake import read_input, read_upload
 from grader.outputs import compare, write_outputs
 from grader.pipeline.classroom import Classroom, open_gradebook
 from grader.pipeline.run import class_list, grade_entries, only_of
-from grader.pipeline.workers import local_workers
+from grader.pipeline.workers import open_workers
 from grader.sandbox import Backend
 from grader.settings import Language
 
@@ -29,6 +29,7 @@ from grader.settings import Language
 @options.out
 @options.sandbox
 @options.jobs
+@options.cluster
 @options.language
 @click.option(
     "--roster", metavar="FILE", type=options.PATH, help="The LMS's worksheet, or a class list."
@@ -63,6 +64,7 @@ def grade(
     only: Sequence[str] = (),
     handouts: Sequence[Path] = (),
     compare_with: Path | None = None,
+    cluster: str | None = None,
 ) -> None:
     """Grade every hand-in of INPUT, and write grades, pages and the gradebook into DIR.
 
@@ -85,7 +87,7 @@ def grade(
     with ExitStack() as stack:
         old = stack.enter_context(Gradebook.open(compare_with)) if compare_with else None
         with progress("Preparing the sandbox", None):
-            workers = stack.enter_context(local_workers(assignment, sandbox, jobs))
+            workers = stack.enter_context(open_workers(assignment, sandbox, jobs, cluster, say))
         if not out.exists():
             workers.warm_up(len(entries))
         book = stack.enter_context(open_gradebook(assignment, out, language, given))

@@ -24,6 +24,9 @@ jobs = click.option(
     type=click.IntRange(1, 512),
     help="How many workers. [default: one for each core]",
 )
+cluster = click.option(
+    "--cluster", metavar="ADDRESS", help="Grade on the workers of this Dask scheduler."
+)
 language = click.option(
     "--lang",
     "language",

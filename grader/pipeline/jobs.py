@@ -12,6 +12,7 @@ from grader.intake import readers
 from grader.pipeline.requirements import available, insist
 from grader.results import Choice, Files, digest_of
 from grader.sandbox import Backend, Environment, prepare
+from grader.settings import Settings
 
 UNREAD = "\0"
 """The one file of an upload that could not be read from disk. It holds the cause."""
@@ -31,12 +32,12 @@ class Setup(Struct, frozen=True):
     """What a worker needs before its first job."""
 
     folder: str
+    settings: Settings
+    """Not always as in the folder: parts may be left out, or data may have moved."""
     fingerprint: str
     environment: Environment
     engine: str
     """Changes with this package's version and with the archive formats that it can open."""
-    switched_off: tuple[str, ...] = ()
-    """Also the parts that were left out for want of what they require."""
 
     def key(self, digest: str, choice: Choice, handouts: Files) -> str:
         """Equal keys give equal results, so a stored one can be used again."""
@@ -49,9 +50,9 @@ def set_up(assignment: Assignment, backend: Backend) -> Setup:
     """Check the back end, and build its image if need be."""
     insist(assignment, backend)
     environment = prepare(backend, assignment.sandbox, assignment.folder)
-    off = tuple(name for name, part in assignment.settings.parts.items() if not part.enabled)
     engine = f"{__version__} {readers()}"
-    return Setup(str(assignment.folder), assignment.fingerprint, environment, engine, off)
+    folder, settings = str(assignment.folder), assignment.settings
+    return Setup(folder, settings, assignment.fingerprint, environment, engine)
 
 
 def best_backend(assignment: Assignment) -> tuple[Backend, str]:

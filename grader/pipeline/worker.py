@@ -3,11 +3,13 @@
 import atexit
 import functools
 import gc
+from pathlib import Path
 
 import msgspec
 
-from grader.assignment import load_assignment
+from grader.assignment import Assignment
 from grader.errors import GraderFault
+from grader.pipeline.catalogue import catalogue
 from grader.pipeline.jobs import Job, Setup
 from grader.pipeline.submission import Grader
 from grader.results import Result
@@ -21,10 +23,15 @@ def run_job(setup: bytes, job: Job) -> Result:
     return _grader(setup).grade(job)
 
 
+def signatures(setup: bytes) -> bytes:
+    grader = _grader(setup)
+    return msgspec.msgpack.encode(grader.signatures) if catalogue(grader.assignment) else b""
+
+
 @functools.cache
 def _grader(encoded: bytes) -> Grader:
     setup = msgspec.msgpack.decode(encoded, type=Setup)
-    assignment = load_assignment(setup.folder).without(setup.switched_off)
+    assignment = Assignment(Path(setup.folder), setup.settings)
     if assignment.fingerprint != setup.fingerprint:
         raise GraderFault("The assignment's files changed during the run. Run the command again.")
     grader = Grader(assignment, setup.environment)

@@ -1,13 +1,15 @@
 """The coordinator's side of the workers: jobs go out to an Executor, and results come back."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
+from importlib.util import find_spec
 from typing import TypeVar
 
 import msgspec
 
 from grader.assignment import Assignment
+from grader.errors import UserError
 from grader.pipeline.jobs import Job, Setup, set_up
 from grader.pipeline.processes import Processes, usable_cores
 from grader.results import Result
@@ -18,10 +20,15 @@ T = TypeVar("T")
 
 class Workers:
     def __init__(self, executor: Executor, count: int, setup: Setup) -> None:
-        self.count = count
+        self._count = count
         self.setup = setup
         self._executor = executor
         self._encoded = msgspec.msgpack.encode(setup)
+
+    @property
+    def count(self) -> int:
+        """How many jobs can run at once. On a cluster it changes."""
+        return self._count
 
     def submit(self, job: Job) -> Future[Result]:
         """Its exception is a UserError if the assignment is at fault, or else a fault of ours."""
@@ -31,6 +38,10 @@ class Workers:
         """Have the workers that so many jobs need collect the checks and start their sandboxes."""
         count = min(self.count, jobs or self.count)
         return [self._executor.submit(_warm_up, self._encoded) for _ in range(count)]
+
+    def signatures(self) -> Future[bytes]:
+        """Those of the catalogued mistakes, encoded. Empty if there is no mistake."""
+        return self._executor.submit(_signatures, self._encoded)
 
     def release(self) -> None:
         """No job will follow: the workers can close while the caller does something else."""
@@ -60,6 +71,28 @@ def local_workers(assignment: Assignment, backend: Backend, count: int | None) -
         yield Workers(executor, count, setup)
 
 
+def open_workers(
+    assignment: Assignment,
+    backend: Backend,
+    count: int | None,
+    cluster: str | None,
+    say: Callable[[list[str]], None],
+) -> AbstractContextManager[Workers]:
+    """On this machine, or behind the Dask scheduler at `cluster`, of whose workers `say` tells."""
+    if cluster is None:
+        return local_workers(assignment, backend, count)
+    if count:
+        raise UserError("--jobs is for this machine: on a cluster, give the workers --nthreads.")
+    if not find_spec("distributed"):
+        raise UserError(
+            "--cluster needs Dask's `distributed`, which comes with the `cluster` extra: "
+            "pip install 'mlp-grader[cluster]'"
+        )
+    from grader.pipeline.cluster import cluster_workers
+
+    return cluster_workers(assignment, backend, cluster, say)
+
+
 # The coordinator does not import pytest and the rest of the judge; only the workers do.
 
 
@@ -73,3 +106,9 @@ def _warm_up(setup: bytes) -> None:
     from grader.pipeline.worker import warm_up
 
     warm_up(setup)
+
+
+def _signatures(setup: bytes) -> bytes:
+    from grader.pipeline.worker import signatures
+
+    return signatures(setup)

@@ -1,0 +1,45 @@
+"""Grading on other machines, through Dask's `distributed`. The gradebook stays on this one."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager
+
+from msgspec.structs import replace
+
+from grader.assignment import Assignment
+from grader.pipeline.cluster import station
+from grader.pipeline.cluster.bundle import pack
+from grader.pipeline.cluster.executor import Cluster
+from grader.pipeline.cluster.scheduler import Scheduler
+from grader.pipeline.jobs import Job, Setup
+from grader.pipeline.workers import Workers
+from grader.results import Result
+from grader.sandbox import Backend
+
+
+class ClusterWorkers(Workers):
+    def __init__(self, cluster: Cluster, setup: Setup) -> None:
+        super().__init__(cluster, 0, setup)
+        self._cluster = cluster
+
+    @property
+    def count(self) -> int:
+        return max(1, self._cluster.threads)
+
+    def submit(self, job: Job) -> Future[Result]:
+        return self._cluster.submit(station.grade, self._cluster.run, job)
+
+    def warm_up(self, jobs: int | None = None) -> list[Future[None]]:
+        """Each worker has done so before it was given a job."""
+        return []
+
+
+@contextmanager
+def cluster_workers(
+    assignment: Assignment, backend: Backend, address: str, say: Callable[[list[str]], None]
+) -> Iterator[Workers]:
+    """Builds no image and starts no sandbox here: the workers tell what theirs is."""
+    with Cluster(Scheduler(address), pack(assignment, backend), say) as cluster:
+        ours = {"folder": str(assignment.folder), "settings": assignment.settings}
+        setup = replace(cluster.start(), fingerprint=assignment.fingerprint, **ours)
+        yield ClusterWorkers(cluster, setup)

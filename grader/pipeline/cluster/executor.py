@@ -1,0 +1,295 @@
+"""An Executor on those Dask workers that have the assignment and the same sandbox as the others.
+
+Dask would give a task to any worker, so each is pinned to one that was admitted, and a coroutine
+for each of that worker's threads feeds it. They run in a thread of their own.
+"""
+
+import asyncio
+import threading
+import time
+import uuid
+from collections import Counter
+from collections.abc import Callable
+from concurrent.futures import Executor, Future
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, Literal, ParamSpec, TypeVar
+
+import msgspec
+
+from grader import __version__
+from grader.errors import GraderFault, UserError
+from grader.pipeline.cluster import station
+from grader.pipeline.cluster.scheduler import CONNECT_SECONDS, Scheduler
+from grader.pipeline.jobs import Setup
+from grader.sandbox import NoSandbox
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+POLL_SECONDS = 0.5
+PATIENCE_SECONDS = 120.0
+"""How long jobs wait when there is no worker."""
+RETRY_SECONDS = 60.0
+"""Before a worker that was refused is asked again."""
+REST_SECONDS = 5.0
+"""For a worker whose job failed while others' succeed, lest it fail the whole queue."""
+TRIES = 3
+
+
+@dataclass
+class Task:
+    call: Callable[[], Any]
+    future: Future[Any]
+    tries: int = 0
+
+
+@dataclass
+class Member:
+    """A Dask worker."""
+
+    address: str
+    threads: int
+    state: Literal["checking", "checked", "ready", "refused"] = "checking"
+    setup: Setup | None = None
+    refusal: str = ""
+    healthy: bool = True
+    attendant: "asyncio.Task[None]" = field(init=False)
+
+
+class Cluster(Executor):
+    def __init__(
+        self, scheduler: Scheduler, bundle: bytes, say: Callable[[list[str]], None]
+    ) -> None:
+        self.run = uuid.uuid4().hex
+        self.threads = 0
+        """Of the workers that are ready."""
+        self._scheduler, self._bundle, self._say = scheduler, bundle, say
+        self._members: dict[str, Member] = {}
+        self._signatures: bytes | None = None
+        self._started: Future[Setup] = Future()
+        self._last_staffed = time.monotonic()
+        self._loop = asyncio.new_event_loop()
+        self._queue: asyncio.Queue[Task] = asyncio.Queue()
+        self._standard: asyncio.Future[Setup] = self._loop.create_future()
+        self._signing = asyncio.Lock()
+        self._main = self._loop.create_task(self._stay_connected())
+        self._closing = threading.Lock()
+        self._closed = False
+        self._thread = threading.Thread(target=self._spin, name="cluster", daemon=True)
+        self._thread.start()
+
+    def start(self) -> Setup:
+        """Wait for a worker to be ready. Gives the Setup that all must have."""
+        while True:
+            with suppress(TimeoutError):  # on Windows, Ctrl-C does not end an endless wait
+                return self._started.result(1)
+
+    def submit(self, fn: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> Future[T]:
+        """`fn` runs again on another worker if its own is lost."""
+        task = Task(partial(fn, *args, **kwargs), Future())
+        task.future.set_running_or_notify_cancel()
+        with self._closing:
+            if self._closed:
+                task.future.set_exception(GraderFault("The run was stopped."))
+            else:
+                self._loop.call_soon_threadsafe(self._queue.put_nowait, task)
+        return task.future
+
+    def shutdown(self, wait: bool = True, *, cancel_futures: bool = False) -> None:
+        """Jobs under way are cut short."""
+        with self._closing:
+            if not self._closed:
+                self._closed = True
+                self._loop.call_soon_threadsafe(self._main.cancel)
+        if wait:
+            self._thread.join(2 * CONNECT_SECONDS)
+
+    def _spin(self) -> None:
+        with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
+            runner.run(asyncio.wait([self._main]))
+            with self._closing:
+                self._closed = True
+            runner.run(asyncio.sleep(0))  # takes in what was submitted last
+            self._fail_queue(GraderFault("The run was stopped."))
+        if not self._started.done():
+            error = None if self._main.cancelled() else self._main.exception()
+            self._started.set_exception(error or GraderFault("The run was stopped."))
+
+    async def _stay_connected(self) -> None:
+        while True:
+            client = self._scheduler.client()
+            try:
+                await client
+                await self._watch(client)
+            except UserError:
+                raise
+            except Exception as error:  # Dask has no one type for a scheduler that is gone
+                if not self._started.done():
+                    raise self._scheduler.unreachable(error) from None
+                if self._members:
+                    self._say([f"The scheduler at {self._scheduler.address} is lost: waiting."])
+            finally:
+                await self._part(client)
+            self._mind_the_queue()
+            await asyncio.sleep(POLL_SECONDS)
+
+    async def _part(self, client: Any) -> None:
+        members = list(self._members.values())
+        self._members.clear()
+        for member in members:
+            member.attendant.cancel()
+        await asyncio.gather(*(member.attendant for member in members), return_exceptions=True)
+        if members and self._closed:
+            await self._tell_all(client, station.leave, members)
+        with suppress(Exception):
+            await asyncio.wait_for(client.close(), CONNECT_SECONDS)
+
+    async def _tell_all(self, client: Any, what: Callable[..., None], whom: list[Member]) -> None:
+        addresses = [member.address for member in whom]
+        with suppress(Exception):  # a station that hears nothing closes in the end
+            told = client.run(what, self.run, workers=addresses, on_error="ignore")
+            await asyncio.wait_for(told, CONNECT_SECONDS)
+
+    async def _watch(self, client: Any) -> None:
+        renewed, announced = time.monotonic(), self._started.done()
+        while client.status == "running":
+            present: dict[str, int] = await client.nthreads()
+            for address, member in list(self._members.items()):
+                if address not in present or member.attendant.done():
+                    if member.state == "ready":
+                        self._say([f"The worker {address} is lost. Its jobs are given out again."])
+                    self._members.pop(address).attendant.cancel()
+            for address in sorted(present.keys() - self._members.keys()):
+                member = self._members[address] = Member(address, present[address])
+                member.attendant = asyncio.create_task(self._attend(client, member))
+            if not present and not announced:
+                self._say([f"Waiting for a worker to join {self._scheduler.address}."])
+                announced = True
+            self._mind_the_queue()
+            if not self._started.done():
+                self._get_started()
+            if self._members and time.monotonic() - renewed > station.LEASE_SECONDS / 5:
+                renewed = time.monotonic()
+                await self._tell_all(client, station.renew, list(self._members.values()))
+            await asyncio.sleep(POLL_SECONDS if self._started.done() else POLL_SECONDS / 10)
+        raise ConnectionError("the connection closed")
+
+    def _get_started(self) -> None:
+        """The sandbox that most threads have sets the standard."""
+        members = list(self._members.values())
+        states = {member.state for member in members}
+        if "ready" in states:
+            self._started.set_result(self._standard.result())
+        elif states == {"refused"}:
+            raise UserError(f"No worker of the cluster can grade. {members[0].refusal}")
+        elif not members and time.monotonic() - self._last_staffed > PATIENCE_SECONDS:
+            raise UserError(f"No worker has joined {self._scheduler.address}: start one.")
+        elif members and "checking" not in states and not self._standard.done():
+            setups = [m.setup for m in members if m.setup for _ in range(m.threads)]
+            votes = Counter(map(_described, setups))
+            self._standard.set_result(max(setups, key=lambda s: (votes[_described(s)], s.engine)))
+
+    def _mind_the_queue(self) -> None:
+        members = self._members.values()
+        self.threads = sum(member.threads for member in members if member.state == "ready")
+        if any(member.state != "refused" and not member.refusal for member in members):
+            self._last_staffed = time.monotonic()
+        elif time.monotonic() - self._last_staffed > PATIENCE_SECONDS:
+            self._fail_queue(NoSandbox(f"The cluster at {self._scheduler.address} has no worker."))
+
+    def _fail_queue(self, fault: GraderFault) -> None:
+        while not self._queue.empty():
+            self._queue.get_nowait().future.set_exception(fault)
+
+    async def _attend(self, client: Any, member: Member) -> None:
+        """Ends when the worker is lost. If it is still there, it is then admitted afresh."""
+
+        async def call(function: Callable[[], T]) -> T:
+            key = f"grader-{uuid.uuid4().hex}"
+            future = client.submit(function, key=key, workers=[member.address])
+            try:
+                result: T = await future
+                return result
+            finally:
+                future.release()
+
+        while member.state != "ready":
+            try:
+                await self._admit(member, call)
+            except Exception as error:
+                refusal = f"The worker {member.address} is refused: {_cause(error)}"
+                if refusal != member.refusal:
+                    self._say([refusal])
+                member.state, member.setup, member.refusal = "refused", None, refusal
+                await self._tell_all(client, station.leave, [member])
+                await asyncio.sleep(RETRY_SECONDS)
+        with suppress(ExceptionGroup):
+            async with asyncio.TaskGroup() as group:
+                for _ in range(member.threads):
+                    group.create_task(self._feed(member, call))
+
+    async def _admit(self, member: Member, call: Callable[..., Any]) -> None:
+        if (theirs := await call(station.version)) != __version__:
+            raise UserError(f"it has mlp-grader {theirs}, not {__version__}. Install the same.")
+        offer = await call(partial(station.check_in, self.run, self._bundle))
+        member.state, member.setup = "checked", msgspec.msgpack.decode(offer, type=Setup)
+        standard = await asyncio.shield(self._standard)
+        if _described(member.setup) != _described(standard):
+            raise UserError(
+                f"it has {_described(member.setup)}, and the others {_described(standard)}. "
+                "Install the same system, Python and packages on all."
+            )
+        async with self._signing:  # the first works the signatures out for all
+            first = self._signatures is None
+            if first:
+                self._signatures = await call(partial(station.start, self.run, None))
+        if not first:
+            await call(partial(station.start, self.run, self._signatures))
+        member.state, member.refusal = "ready", ""
+
+    async def _feed(self, member: Member, call: Callable[..., Any]) -> None:
+        while True:
+            task = await self._queue.get()
+            task.tries += 1
+            try:
+                task.future.set_result(await call(task.call))
+                member.healthy = True
+            except UserError as error:
+                task.future.set_exception(error)
+            except GraderFault as fault:
+                member.healthy = False
+                if any(m.healthy and m.state == "ready" for m in self._members.values()):
+                    self._give_back(task, fault)
+                    await asyncio.sleep(REST_SECONDS)
+                else:
+                    task.future.set_exception(fault)
+            except BaseException as error:
+                cause = _cause(error) if isinstance(error, Exception) else "it was lost."
+                self._give_back(task, GraderFault(f"The worker {member.address} failed: {cause}"))
+                raise
+            del task  # an idle coordinator holds nobody's files
+
+    def _give_back(self, task: Task, fault: GraderFault) -> None:
+        if task.tries < TRIES:
+            self._queue.put_nowait(task)
+        else:
+            task.future.set_exception(fault)
+
+
+def _described(setup: Setup) -> str:
+    """All that a result depends on and that may differ between machines."""
+    environment = setup.environment
+    versions = ", ".join(f"{name} {number}" for name, number in environment.versions.items())
+    readers = setup.engine.partition(" ")[2] or "no bsdtar"
+    return f"the sandbox {environment.id} ({versions}) with {readers}"
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, UserError | GraderFault):
+        return str(error)
+    return (
+        f"{type(error).__name__}: {error}. "
+        f"Is mlp-grader[cluster] {__version__} installed there, and on the scheduler?"
+    )
