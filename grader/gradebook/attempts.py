@@ -103,6 +103,11 @@ class Attempts(Database):
             touch(db, team)
             return self._load([number])[0]
 
+    def describe_again(self, attempt: Attempt, submission: Submission) -> None:
+        """Take in what an LMS now says of an attempt, such as an extension."""
+        with self.transaction(durable=False) as db:
+            self._describe_again(db, attempt, submission)
+
     def attempt(self, number: int) -> Attempt | None:
         return next(iter(self._load([number])), None)
 

@@ -32,7 +32,9 @@ def connect(environment: Environment, preload: bool) -> Link:
 
 
 def _variables(environment: Environment) -> dict[str, str]:
-    return {**os.environ, **VARIABLES, **environment.settings.env}
+    """Without ours, among which are tokens and passwords."""
+    inherited = {k: v for k, v in os.environ.items() if not k.startswith("GRADER_")}
+    return {**inherited, **VARIABLES, **environment.settings.env}
 
 
 class PlainLink:

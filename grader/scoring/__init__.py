@@ -1,6 +1,6 @@
 """Gives results their points. Pure functions, light enough for the student kit."""
 
-from grader.scoring.deadlines import Refusal, in_zone, is_released, refuse_attempt
+from grader.scoring.deadlines import Refusal, days_late, in_zone, is_released, refuse_attempt
 from grader.scoring.decisions import (
     Action,
     AddPoints,
@@ -38,6 +38,7 @@ __all__ = [
     "Refusal",
     "Release",
     "SetPoints",
+    "days_late",
     "file_stem",
     "in_zone",
     "is_released",

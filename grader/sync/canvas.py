@@ -1,0 +1,279 @@
+"""Canvas's REST API. Lists come in pages, and each push adds a comment."""
+
+import html
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from decimal import Decimal
+from typing import IO, Annotated, Any, TypeVar
+
+from msgspec import Meta, Struct
+
+from grader.errors import GraderFault, UserError
+from grader.intake.downloads.canvas import restore_names
+from grader.results import Author, Files
+from grader.sync.records import Attachment, Page, Roll, Standing, Terms, Version, Work
+from grader.sync.web import Refused, Reply, Web
+
+T = TypeVar("T")
+Time = Annotated[datetime, Meta(tz=True)]
+
+MAX_PAGES = 20_000
+
+
+class Assignment(Struct):
+    name: str
+    grading_type: str
+    points_possible: float | None = None
+    group_category_id: int | None = None
+    grade_group_students_individually: bool = False
+    moderated_grading: bool = False
+    grades_published: bool = False
+    post_manually: bool = False
+
+
+class LatePolicy(Struct):
+    late_submission_deduction_enabled: bool = False
+
+
+class Named(Struct):
+    id: int | None = None
+    name: str | None = None
+
+
+class File(Struct):
+    id: int
+    display_name: str = ""
+    size: int | None = None
+    url: str = ""
+
+
+class Comment(Struct):
+    comment: str | None = None
+    attachments: list[File] = []
+
+
+class Submission(Struct):
+    user_id: int
+    attempt: int | None = None
+    submitted_at: Time | None = None
+    submission_type: str | None = None
+    body: str | None = None
+    url: str | None = None
+    attachments: list[File] = []
+    cached_due_date: Time | None = None
+    late_policy_status: str | None = None
+    excused: bool | None = None
+    entered_score: float | None = None
+    """Before Canvas's own late penalty."""
+    grader_id: int | None = None
+    grade_matches_current_submission: bool = True
+    posted_at: Time | None = None
+    user: Named | None = None
+    group: Named | None = None
+    submission_history: list["Submission"] = []
+    submission_comments: list[Comment] = []
+
+    @property
+    def version(self) -> Version | None:
+        if not (self.attempt and self.submitted_at):
+            return None
+        return Version(self.attempt, str(self.attempt))
+
+
+class Slot(Struct):
+    upload_url: str
+    upload_params: dict[str, Any] = {}
+
+
+class Canvas:
+    name, title, adds_comments = "canvas", "Canvas", True
+
+    def __init__(self, web: Web, course: int, assignment: int) -> None:
+        self.address = f"{web.site}courses/{course}/assignments/{assignment}"
+        self._web = web
+        self._course = f"api/v1/courses/{course}"
+        self._base = f"{self._course}/assignments/{assignment}"
+        self._groups: dict[str, list[str]] | None = None
+
+    def terms(self) -> Terms:
+        reply = self._request("GET", self._base)
+        if reply.response.status_code in (401, 403, 404):
+            raise UserError(
+                f"The token's user sees no assignment at {self.address}: "
+                "check the address, and enrol that user in the course as a teacher."
+            )
+        assignment = self._assignment = self._web.parse(reply, Assignment)
+        self._groups = None
+        maximum = assignment.points_possible or 0
+        if assignment.grading_type in ("pass_fail", "not_graded") or maximum <= 0:
+            raise UserError(f"'{assignment.name}' is not graded in points: set that in Canvas.")
+        if assignment.moderated_grading and not assignment.grades_published:
+            raise UserError(
+                f"'{assignment.name}' is moderated, so Canvas takes no grade for it: "
+                "turn moderated grading off."
+            )
+        return Terms(assignment.name, Decimal(repr(maximum)), True, self._charges_lateness())
+
+    def roll(self, history: bool) -> Roll:
+        included = "include[]=user&include[]=group" + "&include[]=submission_history" * history
+        people = {}
+        copies: dict[object, list[tuple[Submission, Submission]]] = defaultdict(list)
+        for row in self._pages(f"{self._base}/submissions?{included}&", Submission):
+            student = str(row.user_id)
+            if student in people:  # the pages shifted while we read them
+                continue
+            people[student] = Author(student, (row.user and row.user.name) or "")
+            attempts = {a.attempt or 0: a for a in (*row.submission_history, row) if a.version}
+            repeats: Counter[object] = Counter()
+            for _, attempt in sorted(attempts.items()):
+                content = self._content(attempt, row)
+                repeats[content] += 1
+                copies[content, repeats[content]].append((attempt, row))
+        works = [_work(team) for team in copies.values()]
+        works.sort(key=lambda work: (work.time, max(v.number for v in work.versions.values())))
+        return Roll(people, works)
+
+    def due(self, work: Work) -> datetime | None:
+        return work.due
+
+    def download(self, attachment: Attachment, into: IO[bytes]) -> None:
+        if not attachment.url:
+            raise Refused(f"Canvas gives no address for {attachment.name}.")
+        self._web.check(
+            self._web.request("GET", attachment.url, follow=True, into=into, limit=attachment.size)
+        )
+
+    def restore_names(self, files: Files) -> Files:
+        return restore_names(files)
+
+    def standing(self, student: str, number: int) -> Standing:
+        path = f"{self._base}/submissions/{student}?include[]=submission_comments"
+        row = self._web.parse(self._request("GET", path), Submission)
+        said = [comment.comment or "" for comment in row.submission_comments]
+        said += [file.display_name for c in row.submission_comments for file in c.attachments]
+        # The course's policy for missing work gave it, and the work has come since.
+        automatic = row.grader_id is None and not row.grade_matches_current_submission
+        unposted = self._assignment.post_manually and not row.posted_at
+        return Standing(
+            current=row.version,
+            points=row.entered_score,
+            signature=str(row.grader_id),
+            blank=row.entered_score is None or automatic,
+            feedback=" ".join(said),
+            locked="excused in Canvas" if row.excused else "",
+            hidden="until you post the grades" if unposted else "",
+        )
+
+    def graded_with(self, student: str) -> Sequence[str]:
+        """The group as it is now, which may not be the one that handed in."""
+        category = self._assignment.group_category_id
+        if category is None or self._assignment.grade_group_students_individually:
+            return ()
+        if self._groups is None:
+            teams = [
+                [str(user.id) for user in self._pages(f"api/v1/groups/{group.id}/users?", Named)]
+                for group in self._pages(f"api/v1/group_categories/{category}/groups?", Named)
+            ]
+            self._groups = {member: team for team in teams for member in team}
+        return [member for member in self._groups.get(student, ()) if member != student]
+
+    def upload(self, student: str, page: Page) -> int:
+        about = {"name": page.name, "size": len(page.content), "content_type": "text/html"}
+        path = f"{self._base}/submissions/{student}/comments/files"
+        slot = self._web.parse(self._request("POST", path, form=about), Slot)
+        reply = self._web.request(
+            "POST",
+            slot.upload_url,
+            form=slot.upload_params,
+            file=(page.name, page.content, "text/html"),
+            anonymous=True,
+            repeatable=False,
+            follow=True,
+        )
+        location = reply.response.headers.get("Location")
+        if reply.response.status_code == 201 and location:
+            reply = self._web.request("GET", location, follow=True)
+        return self._web.parse(reply, File).id
+
+    def post(
+        self,
+        student: str,
+        number: int,
+        standing: Standing,
+        points: str | None,
+        comment: str,
+        page: int | None,
+    ) -> None:
+        fields: dict[str, Any] = {}
+        if points is not None:
+            # Or else 4 could be read as the top of a grade point scale.
+            fields = {"submission[posted_grade]": points, "prefer_points_over_scheme": "true"}
+        if page is not None:
+            fields |= {
+                "comment[text_comment]": comment,
+                "comment[attempt]": number,
+                "comment[file_ids][]": page,
+            }
+        path = f"{self._base}/submissions/{student}"
+        self._web.check(self._request("PUT", path, form=fields, repeatable=False))
+
+    def _content(self, attempt: Submission, row: Submission) -> object:
+        """Equal for the members of a group, who each have a copy of its hand-in.
+
+        Grading rewrites a copy's group, so the files say best who handed in together.
+        """
+        if self._assignment.group_category_id is None:
+            return row.user_id
+        if attempt.attachments:
+            return frozenset(file.id for file in attempt.attachments)
+        group = (attempt.group or row.group or Named()).id
+        return (group, attempt.body, attempt.url) if group else row.user_id
+
+    def _charges_lateness(self) -> bool:
+        reply = self._request("GET", f"{self._course}/late_policy")
+        if reply.response.status_code == 404:
+            return False
+        if reply.response.status_code in (401, 403):
+            raise UserError("The token's user may not edit grades: give them a teacher's role.")
+        policy = self._web.parse(reply, dict[str, LatePolicy]).get("late_policy", LatePolicy())
+        return policy.late_submission_deduction_enabled
+
+    def _pages(self, path: str, shape: type[T]) -> Iterator[T]:
+        url: str | None = f"{path}per_page=100"
+        seen: set[str] = set()
+        while url:
+            if url in seen or len(seen) >= MAX_PAGES:
+                raise GraderFault("Canvas's list has no last page.")
+            seen.add(url)
+            reply = self._request("GET", url)
+            yield from self._web.parse(reply, list[shape])  # type: ignore[valid-type]
+            url = reply.response.links.get("next", {}).get("url")
+
+    def _request(self, method: str, url: str, **options: Any) -> Reply:
+        self._web.require_own(url)
+        reply = self._web.request(method, url, **options)
+        # Without that header, a 401 is about one student's rights and not about the token.
+        if reply.response.status_code == 401 and "WWW-Authenticate" in reply.response.headers:
+            raise UserError("Canvas does not accept this token: check GRADER_CANVAS_TOKEN.")
+        return reply
+
+
+def _work(team: list[tuple[Submission, Submission]]) -> Work:
+    """From each member's copy of the attempt, and their submission as it is now."""
+    first = team[0][0]
+    texts = {}
+    if first.submission_type == "online_text_entry" and first.body:
+        texts["text.html"] = first.body.encode()
+    elif first.submission_type == "online_url" and first.url:
+        texts["link.html"] = f"<p>{html.escape(first.url)}</p>".encode()
+    # What is attached to a link is Canvas's own picture of the page.
+    files = first.attachments if first.submission_type == "online_upload" else []
+    return Work(
+        versions={str(row.user_id): copy.version for copy, row in team if copy.version},
+        time=min(copy.submitted_at for copy, _ in team if copy.submitted_at),
+        attachments=tuple(Attachment(f.display_name, f.size or 0, f.url) for f in files),
+        texts=texts,
+        due=max(filter(None, (row.cached_due_date for _, row in team)), default=None),
+        forgiven=any(row.late_policy_status in ("none", "extended") for _, row in team),
+    )

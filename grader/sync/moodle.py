@@ -1,0 +1,281 @@
+"""Moodle's REST web services. Errors come with status 200, and a refused grade with none at all."""
+
+import hashlib
+import html
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from decimal import Decimal
+from typing import IO, Any, TypeVar
+
+import msgspec
+
+from grader.errors import GraderFault, UserError
+from grader.results import Author, Files, msg
+from grader.sync import moodle_replies as replies
+from grader.sync.records import Attachment, Page, Roll, Standing, Terms, Version, Work
+from grader.sync.web import MAX_ERROR, Down, Refused, Reply, Web
+
+T = TypeVar("T")
+
+PREFIX = "user-"
+"""A download numbers the same students otherwise, and the two must never be confused."""
+BEING_MARKED = ("inmarking", "inreview", "readyforrelease")
+
+
+class Moodle:
+    name, title, adds_comments = "moodle", "Moodle", False
+
+    def __init__(self, web: Web, module: int) -> None:
+        self.address = f"{web.site}mod/assign/view.php?id={module}"
+        self._web, self._module = web, module
+        self._course: dict[str, int] = {}
+        self._grades: dict[int, replies.Grade] = {}
+
+    def terms(self) -> Terms:
+        courses = self._call("mod_assign_get_assignments", replies.Courses, self._course).courses
+        found = [a for course in courses for a in course.assignments if a.cmid == self._module]
+        if not found:
+            raise UserError(
+                f"The token's user sees no assignment at {self.address}: "
+                "check the address, and enrol that user in the course as a teacher."
+            )
+        assignment = self._assignment = found[0]
+        self._course = {"courseids[0]": assignment.course}
+        self._grades = {}
+        if assignment.grade <= 0:
+            raise UserError(f"'{assignment.name}' is not graded in points: set that in Moodle.")
+        where = {"cmids[0]": self._module, "areaname": "submissions"}
+        areas = self._call("core_grading_get_definitions", replies.Areas, where).areas
+        if any(area.activemethod for area in areas):
+            # Moodle would ignore our points, and work out the grade of an empty rubric: zero.
+            raise UserError(
+                f"'{assignment.name}' is marked with a rubric or a guide: "
+                "set its grading method to simple direct grading in Moodle."
+            )
+        return Terms(assignment.name, Decimal(repr(assignment.grade)), assignment.gives("file"))
+
+    def roll(self, history: bool) -> Roll:
+        assignment = self._assignment
+        everyone = {"groupid": 0, "filter": "", "onlyids": 1, "includeenrolments": 0}
+        participants = self._call(
+            "mod_assign_list_participants",
+            list[replies.Participant],
+            {"assignid": assignment.id, **everyone},
+        )
+        flags = self._rows("mod_assign_get_user_flags").userflags
+        extensions = {flag.userid: flag.extensionduedate for flag in flags}
+        authors = defaultdict(list)
+        for person in participants:
+            if not assignment.teamsubmission:
+                authors[person.id, 0].append(person.id)
+            # Everyone without a group shares one hand-in: it belongs to those who submitted it.
+            elif person.groupid or person.submitted:
+                authors[0, person.groupid].append(person.id)
+
+        works = []
+        drafts: list[str] = []
+        for row in self._rows("mod_assign_get_submissions").submissions:
+            team = authors[row.userid, row.groupid]
+            if team and row.status == "submitted":
+                due = max(assignment.duedate, *(extensions.get(user, 0) for user in team))
+                works.append(_work(row, team, due))
+            elif row.status == "draft":
+                drafts += map(_student, team)
+        people = {_student(p.id): Author(_student(p.id), p.fullname) for p in participants}
+        return Roll(people, works, drafts)
+
+    def due(self, work: Work) -> datetime | None:
+        """Only this function, one user at a time, tells of overrides."""
+        dates = [work.due]
+        for student in work.versions:
+            who = {"assignid": self._assignment.id, "userid": _user(student)}
+            seconds = self._call("mod_assign_get_participant", replies.Dates, who).duedate
+            dates.append(_time(seconds) if seconds else None)
+        return max(filter(None, dates), default=None)
+
+    def download(self, attachment: Attachment, into: IO[bytes]) -> None:
+        limit = attachment.size + MAX_ERROR
+        reply = self._web.request(
+            "POST", attachment.url, token_field="token", follow=True, into=into, limit=limit
+        )
+        self._web.check(reply)
+        is_json = "json" in reply.response.headers.get("Content-Type", "")
+        # A student's own JSON file must not pass for a refusal, which would stop the class.
+        if is_json and into.tell() != attachment.size:
+            into.seek(0)
+            self._raise_failure(into.read(MAX_ERROR), "file downloads")
+
+    def restore_names(self, files: Files) -> Files:
+        return files
+
+    def standing(self, student: str, number: int) -> Standing:
+        assignment, user = self._assignment, _user(student)
+        who = {"assignid": assignment.id, "userid": user}
+        status = self._call("mod_assign_get_submission_status", replies.Status, who)
+        last = status.lastattempt or replies.LastAttempt("")
+        row = last.teamsubmission if assignment.teamsubmission else last.submission
+        workflow = last.gradingstatus if assignment.markingworkflow else ""
+        withheld = workflow not in ("", "released")
+
+        shown = status.feedback or replies.Feedback()
+        earlier = [(attempt.grade, attempt.feedbackplugins) for attempt in status.previousattempts]
+        fitting = (
+            (grade, plugins)
+            for grade, plugins in ((shown.grade, shown.plugins), *earlier)
+            if grade and grade.attemptnumber == number
+        )
+        grade, plugins = next(fitting, None) or (self._unshown_grade(user, number), [])
+        points = grade.points if grade else None
+        said = [p.text for p in plugins] + [file.filename for p in plugins for file in p.files]
+        feedback = None if withheld and not plugins else " ".join(said).strip()
+        saved = bool(grade and (grade.grader or 0) > 0)
+
+        locked = ""
+        if workflow in BEING_MARKED:
+            locked = "a person is marking it in Moodle"
+        elif shown.gradefordisplay and points is None and number == 0:
+            locked = "a person set the grade in Moodle's gradebook"
+        elif (withheld or assignment.blind) and not last.submission and not grade:
+            locked = "Moodle will not show their grade until they have opened the assignment"
+        hidden = "until you release it in the marking workflow" if withheld else ""
+        if assignment.blind:
+            hidden = "until identities are revealed"
+        return Standing(
+            current=_version(row) if row and row.status == "submitted" else None,
+            points=points,
+            signature=f"{number} {grade.timemodified}" if grade else "",
+            blank=points is None and not (saved if feedback is None else feedback),
+            feedback=feedback if assignment.gives("file") or assignment.gives("comments") else None,
+            locked=locked,
+            hidden=hidden,
+            workflow=workflow,
+        )
+
+    def graded_with(self, student: str) -> Sequence[str]:
+        return ()
+
+    def upload(self, student: str, page: Page) -> int:
+        file = page.name, page.content, "text/html"
+        reply = self._web.request("POST", "webservice/upload.php", token_field="token", file=file)
+        stored = self._parse(reply, list[replies.Uploaded], "file uploads")
+        if not stored or not stored[0].itemid:
+            cause = self._web.quote(stored[0].error) if stored else "no file arrived"
+            raise Refused(f"Moodle refused the page: {cause}")
+        return stored[0].itemid
+
+    def post(
+        self,
+        student: str,
+        number: int,
+        standing: Standing,
+        points: str | None,
+        comment: str,
+        page: int | None,
+    ) -> None:
+        # Any other state would take a released grade out of the gradebook.
+        moves_on = points is not None and standing.workflow not in ("", "released")
+        kept = -1 if standing.points is None else standing.points
+        fields: dict[str, Any] = {
+            "assignmentid": self._assignment.id,
+            "userid": _user(student),
+            "grade": kept if points is None else points,
+            "attemptnumber": number,
+            "addattempt": 0,
+            "workflowstate": "readyforreview" if moves_on else standing.workflow,
+            "applytoall": 0,
+        }
+        if self._assignment.gives("comments"):
+            editor = "plugindata[assignfeedbackcomments_editor]"
+            fields |= {f"{editor}[text]": f"<p>{html.escape(comment)}</p>", f"{editor}[format]": 1}
+        if page is not None:
+            fields["plugindata[files_filemanager]"] = page
+        self._call("mod_assign_save_grade", object, fields, repeatable=False)
+
+    def _unshown_grade(self, user: int, number: int) -> replies.Grade | None:
+        """One that the student cannot see. Only what changed since the last call is asked for."""
+        since = max((grade.timemodified for grade in self._grades.values()), default=0)
+        changed = self._rows("mod_assign_get_grades", since=since).grades
+        self._grades |= {grade.userid: grade for grade in changed}
+        grade = self._grades.get(user)
+        return grade if grade and grade.attemptnumber == number else None
+
+    def _rows(self, function: str, **fields: int) -> replies.Rows:
+        listing = self._call(
+            function, replies.Listing, {"assignmentids[0]": self._assignment.id, **fields}
+        )
+        if any(warning.warningcode == "1" for warning in listing.warnings):
+            raise UserError(
+                f"The token's user may not grade '{self._assignment.name}': "
+                "give that user a teacher's role in the course."
+            )
+        return listing.assignments[0] if listing.assignments else replies.Rows()
+
+    def _call(
+        self, function: str, shape: type[T], fields: dict[str, Any], repeatable: bool = True
+    ) -> T:
+        reply = self._web.request(
+            "POST",
+            "webservice/rest/server.php",
+            form={"wsfunction": function, "moodlewsrestformat": "json", **fields},
+            token_field="wstoken",
+            repeatable=repeatable,
+        )
+        return self._parse(reply, shape, function)
+
+    def _parse(self, reply: Reply, shape: type[T], what: str) -> T:
+        if reply.response.status_code == 403 and not reply.body:
+            raise UserError("Moodle's web services or their REST protocol are off: enable them.")
+        self._raise_failure(reply.body, what)
+        return self._web.parse(reply, shape)
+
+    def _raise_failure(self, body: bytes, what: str) -> None:
+        try:
+            failure = msgspec.json.decode(body, type=replies.Failure)
+        except (msgspec.DecodeError, RecursionError, UnicodeError):
+            return
+        said = self._web.quote(f"{failure.message or failure.error} [{failure.errorcode}]")
+        if failure.errorcode == "invalidtoken":
+            raise UserError("Moodle does not know this token: check GRADER_MOODLE_TOKEN.")
+        if failure.errorcode == "accessexception":
+            raise UserError(
+                f"Moodle refuses {what}: {said}. Have it allowed in the token's service, "
+                "and check that the token has not expired."
+            )
+        kind: type[GraderFault] = Down if failure.errorcode == "sitemaintenance" else Refused
+        raise kind(f"Moodle answered: {said}")
+
+
+def _student(user: int) -> str:
+    return f"{PREFIX}{user}"
+
+
+def _user(student: str) -> int:
+    return int(student.removeprefix(PREFIX))
+
+
+def _time(seconds: int) -> datetime:
+    return datetime.fromtimestamp(seconds, UTC)
+
+
+def _version(row: replies.Submission) -> Version:
+    """Times are in seconds, so the files count too."""
+    files = [(f.filename, f.filesize, f.timemodified) for p in row.plugins for f in p.files]
+    digest = hashlib.sha256(msgspec.json.encode(sorted(files))).hexdigest()[:12]
+    return Version(row.attemptnumber, f"{row.id} {row.timemodified} {digest}")
+
+
+def _work(row: replies.Submission, team: list[int], due: int) -> Work:
+    plugins = [plugin for plugin in row.plugins if plugin.type in ("file", "onlinetext")]
+    files = (file for plugin in plugins for file in plugin.files)
+    text = "".join(plugin.text for plugin in plugins)
+    return Work(
+        versions={_student(user): _version(row) for user in team},
+        time=_time(row.timemodified),
+        attachments=tuple(
+            Attachment((f.filepath + f.filename).lstrip("/"), f.filesize, f.fileurl) for f in files
+        ),
+        texts={"onlinetext.html": text.encode()} if text else {},
+        due=_time(due) if due else None,
+        doubts=() if row.userid or row.groupid else (msg("sync.default-group"),),
+    )

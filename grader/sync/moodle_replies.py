@@ -1,0 +1,165 @@
+"""The fields that we read in the replies of Moodle's web services."""
+
+from msgspec import Struct
+
+
+class Warning_(Struct):
+    warningcode: str = ""
+    message: str = ""
+
+
+class Config(Struct):
+    plugin: str
+    subtype: str
+    name: str
+    value: str | None = None
+
+
+class Assignment(Struct):
+    id: int
+    cmid: int
+    course: int
+    name: str
+    grade: float
+    duedate: int
+    teamsubmission: int
+    blindmarking: int
+    revealidentities: int
+    markingworkflow: int
+    configs: list[Config]
+
+    @property
+    def blind(self) -> bool:
+        return bool(self.blindmarking and not self.revealidentities)
+
+    def gives(self, feedback: str) -> bool:
+        return Config(feedback, "assignfeedback", "enabled", "1") in self.configs
+
+
+class Course(Struct):
+    assignments: list[Assignment]
+
+
+class Courses(Struct):
+    courses: list[Course]
+
+
+class Area(Struct):
+    activemethod: str | None = None
+
+
+class Areas(Struct):
+    areas: list[Area]
+
+
+class Participant(Struct):
+    id: int
+    fullname: str
+    submitted: bool
+    groupid: int = 0
+
+
+class Dates(Struct):
+    duedate: int = 0
+
+
+class File(Struct):
+    filename: str
+    filepath: str
+    filesize: int
+    fileurl: str
+    timemodified: int
+
+
+class FileArea(Struct):
+    files: list[File] = []
+
+
+class EditorField(Struct):
+    text: str | None = None
+
+
+class Plugin(Struct):
+    type: str
+    fileareas: list[FileArea] = []
+    editorfields: list[EditorField] = []
+
+    @property
+    def files(self) -> list[File]:
+        return [file for area in self.fileareas for file in area.files]
+
+    @property
+    def text(self) -> str:
+        return "".join(field.text or "" for field in self.editorfields).strip()
+
+
+class Submission(Struct):
+    id: int
+    userid: int
+    groupid: int
+    attemptnumber: int
+    timemodified: int
+    status: str
+    plugins: list[Plugin] = []
+
+
+class Grade(Struct):
+    userid: int
+    attemptnumber: int
+    timemodified: int
+    grader: int | None = None
+    grade: str | None = None
+
+    @property
+    def points(self) -> float | None:
+        return float(self.grade) if self.grade and float(self.grade) >= 0 else None
+
+
+class Flags(Struct):
+    userid: int
+    extensionduedate: int
+
+
+class Rows(Struct):
+    submissions: list[Submission] = []
+    grades: list[Grade] = []
+    userflags: list[Flags] = []
+
+
+class Listing(Struct):
+    assignments: list[Rows]
+    warnings: list[Warning_] = []
+
+
+class LastAttempt(Struct):
+    gradingstatus: str
+    submission: Submission | None = None
+    teamsubmission: Submission | None = None
+
+
+class Feedback(Struct):
+    grade: Grade | None = None
+    gradefordisplay: str | None = None
+    plugins: list[Plugin] = []
+
+
+class EarlierAttempt(Struct):
+    grade: Grade | None = None
+    feedbackplugins: list[Plugin] = []
+
+
+class Status(Struct):
+    lastattempt: LastAttempt | None = None
+    feedback: Feedback | None = None
+    previousattempts: list[EarlierAttempt] = []
+
+
+class Uploaded(Struct):
+    itemid: int = 0
+    error: str = ""
+
+
+class Failure(Struct):
+    errorcode: str
+    message: str = ""
+    error: str = ""

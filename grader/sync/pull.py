@@ -1,0 +1,170 @@
+"""Takes the hand-ins that are new into the gradebook, as far as the policy allows."""
+
+import tempfile
+from datetime import datetime
+from pathlib import Path
+from typing import IO
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from grader.errors import GraderFault, UserError
+from grader.gradebook import Attempt, Gradebook
+from grader.intake.entry import entry_of
+from grader.intake.limits import MB
+from grader.intake.listing import Listing, Stored
+from grader.intake.names import free_name, leads_outside, normalised, without_junk
+from grader.results import Author, Files, Message, Review, Submission, digest_of
+from grader.scoring import in_zone, refuse_attempt
+from grader.sync.ledger import Ledger
+from grader.sync.records import Attachment, Lms, Roll, Work
+from grader.sync.report import Report
+from grader.sync.web import Down
+
+MAX_DOWNLOAD = 2_000 * MB
+"""For a zip over the limits, which may fit once its junk is out."""
+
+
+class Latest(Struct, frozen=True):
+    """A student's latest hand-in in the LMS, once it is dealt with."""
+
+    work: Work
+    refusal: Message | None = None
+    """Why it does not count."""
+
+
+class Puller:
+    def __init__(self, lms: Lms, book: Gradebook, ledger: Ledger) -> None:
+        self._lms, self._book, self._ledger = lms, book, ledger
+
+    def pull(self, roll: Roll, now: datetime, report: Report) -> dict[str, Latest]:
+        """Leaves out those who have a hand-in that must wait: nothing may be pushed for them."""
+        last = {student: work for work in roll.works for student in work.versions}
+        latest: dict[str, Latest] = {}
+        waiting: set[str] = set()
+        for work in roll.works:
+            team = [roll.people[student] for student in work.versions]
+            is_last = all(last[student] is work for student in work.versions)
+            try:
+                dealt = waiting.isdisjoint(work.versions) and self._deal(
+                    work, team, is_last, now, report
+                )
+            except Down:
+                raise
+            except GraderFault as fault:
+                report.fault(f"Not pulled, {fault}", *team)
+                dealt = None
+            if dealt:
+                latest |= dict.fromkeys(work.versions, dealt)
+            else:
+                waiting.update(work.versions)
+        return {student: found for student, found in latest.items() if student not in waiting}
+
+    def update_dates(self, work: Work) -> None:
+        """Extensions are often granted after the hand-in."""
+        due = self._lms.due(work)
+        attempts = {a.id: a for student in work.versions for a in self._book.attempts_of(student)}
+        for attempt in attempts.values():
+            self._book.describe_again(attempt, self._dated(attempt.submission, work, due))
+
+    def _deal(
+        self, work: Work, team: list[Author], is_last: bool, now: datetime, report: Report
+    ) -> Latest | None:
+        taken = {self._ledger.attempt_of(*item) for item in work.versions.items()}
+        if None not in taken and not is_last:
+            return Latest(work)
+        earlier = [self._book.attempts_of(person.id) for person in team]
+        newest = earlier[0][-1] if earlier[0] else None
+        in_place = newest and all(own and own[-1].id == newest.id for own in earlier)
+        if newest and in_place and taken == {newest.id}:
+            if newest.submission.origin.get("listed") != _listed(work):
+                self.update_dates(work)
+            return Latest(work)
+
+        if taken == {None}:  # otherwise only its team has changed
+            if not is_last and any(
+                version.number < (self._ledger.number_of(student) or 0)
+                for student, version in work.versions.items()
+            ):
+                return Latest(work)  # added now, it would pass for the latest
+            settings = self._book.rubric.settings
+            refusals = (refuse_attempt(settings, _times(own), now) for own in earlier)
+            if refusal := next(filter(None, refusals), None):
+                if refusal.retry_after:
+                    report.mention("Waiting, over the attempts allowed in an hour", *team)
+                    return None
+                report.mention("Not graded again, no attempt left", *team)
+                return Latest(work, refusal.message)
+        self._take(work, team, newest)
+        report.pulled += 1
+        return Latest(work)
+
+    def _take(self, work: Work, team: list[Author], newest: Attempt | None) -> None:
+        submission = Submission(tuple(team), work.time, reviews=tuple(map(Review, work.doubts)))
+        submission, files = self._read(work, submission)
+        if newest and newest.digest == digest_of(files):  # the same files again are no later
+            submission = replace(submission, time=newest.submission.time)
+        submission = self._dated(submission, work, self._lms.due(work))
+        with self._book.transaction():
+            self._ledger.take(work, self._book.add(submission, files).id)
+
+    def _read(self, work: Work, submission: Submission) -> tuple[Submission, Files]:
+        """Under the limits of any other hand-in. What they leave out is not downloaded."""
+        with tempfile.TemporaryDirectory(prefix="grader-") as scratch:
+            listing: Listing = {}
+            for number, attachment in enumerate(work.attachments):
+                name = normalised(attachment.name)
+                stored = self._stored(attachment, Path(scratch, str(number)))
+                if leads_outside(name):
+                    stored = replace(stored, open=None)
+                listing[free_name(name, listing)] = stored
+            listing = {name: listing[name] for name in without_junk(listing)}
+            entry = entry_of(submission, listing, self._lms.restore_names)
+            try:
+                files = dict(entry.read())
+            except GraderFault as fault:
+                if isinstance(fault.__cause__, UserError | GraderFault):
+                    raise fault.__cause__ from None
+                raise
+        for name, text in work.texts.items():
+            files[free_name(name, files)] = text
+        return entry.submission, files
+
+    def _stored(self, attachment: Attachment, path: Path) -> Stored:
+        def opened() -> IO[bytes]:
+            if attachment.size > MAX_DOWNLOAD:
+                raise GraderFault(f"{attachment.name} is too large to download.")
+            if not path.exists():
+                partial = path.with_suffix(".partial")
+                with partial.open("w+b") as file:
+                    self._lms.download(attachment, file)
+                if (size := partial.stat().st_size) != attachment.size:
+                    raise GraderFault(
+                        f"{attachment.name} came with {size} bytes instead of {attachment.size}."
+                    )
+                partial.replace(path)
+            return path.open("rb")
+
+        return Stored(attachment.size, opened, attachment.name)
+
+    def _dated(self, submission: Submission, work: Work, due: datetime | None) -> Submission:
+        """The later of the LMS's due date and the assignment's own holds."""
+        lateness = self._book.rubric.settings.lateness
+        origin = {"lms": self._lms.name, "listed": _listed(work)}
+        if due:
+            origin["lms_due"] = due.isoformat()
+            if lateness.due and due > in_zone(lateness, lateness.due):
+                origin["due"] = due.isoformat()
+        if work.forgiven:
+            origin["on_time"] = "1"
+        late = bool(due and submission.time and submission.time > due and not work.forgiven)
+        return replace(submission, origin=origin, late=late)
+
+
+def _listed(work: Work) -> str:
+    return f"{work.due} {work.forgiven}"
+
+
+def _times(attempts: list[Attempt]) -> list[datetime]:
+    """The same files under another team are not another attempt."""
+    return list({a.digest: a.submission.time or a.received for a in attempts}.values())
