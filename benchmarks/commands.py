@@ -11,6 +11,7 @@ import statistics
 import sys
 import time
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from benchmarks import documents
@@ -78,10 +79,10 @@ def diagnosis(_: Path) -> bool:
 
 
 def uploads() -> Iterator[tuple[str, Files, bool]]:
-    """Each with whether its code is right."""
+    """Each with whether it passes the self-check, which asks for a report too."""
     model, rng = model_hand_in(), random.Random(0)
     code = {"mlp.py": one_file().encode()}
-    yield "one right file", code, True
+    yield "one right file", code, False
     yield "the model hand-in", model, True
     yield "a mistake", model_hand_in(MISTAKE), False
     for label, line in (
@@ -93,7 +94,7 @@ def uploads() -> Iterator[tuple[str, Files, bool]]:
     for count in (10, 1000):
         cells = [f"x{n} = np.arange({n}) ** 2\nplt.plot(x{n})" for n in range(count)]
         notebook = code_forms.notebook(one_file(), *cells).encode()
-        yield f"a notebook of {count} cells", {"lab.ipynb": notebook}, True
+        yield f"a notebook of {count} cells", {"lab.ipynb": notebook}, False
     yield "a PDF, 5 MB of figures", documents.hand_in(), True
     junk = {f"venv/lib/site-packages/p{n // 50}/m{n}.py": b"x = 1\n" * 500 for n in range(20_000)}
     yield "a zip with 20,000 junk files", {"lab.zip": packaging.zipped({**model, **junk})}, True
@@ -102,14 +103,13 @@ def uploads() -> Iterator[tuple[str, Files, bool]]:
 
 
 def hand_ins(folder: Path) -> bool:
-    print(
-        f"{'One hand-in, in seconds':32}{'check':>8}{'grade':>8}{'again':>8}{'show':>8}{'score':>8}"
-    )
-    for number, (label, files, right) in enumerate(uploads()):
+    columns = ("check", "grade", "again", "show", "score")
+    print(f"{'One hand-in, in seconds':32}" + "".join(f"{column:>8}" for column in columns))
+    for number, (label, files, passes) in enumerate(uploads()):
         source, out = folder / f"class{number}", folder / f"out{number}"
         write_files(source / "student", files)
         times = [
-            seconds("check", "mlp", source / "student", status=int(not right)),
+            seconds("check", "mlp", source / "student", status=int(not passes)),
             *(seconds("grade", "mlp", source, "--out", out) for _ in range(2)),
             seconds("show", out, "student"),
         ]
@@ -123,7 +123,7 @@ def classes(folder: Path) -> bool:
     columns: list[dict[str, float]] = []
     model = model_hand_in()
     for size in CLASS_SIZES:
-        students = [s._replace(files=signed(model, s.name)) for s in lms_files.classroom(size)]
+        students = [replace(s, files=signed(model, s.name)) for s in lms_files.classroom(size)]
         download, sheet = f"download{size}.zip", f"sheet{size}.csv"
         archive = packaging.zipped(lms_files.moodle_download(students))
         write_files(folder, {download: archive, sheet: lms_files.moodle_worksheet(students)})

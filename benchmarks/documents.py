@@ -79,10 +79,8 @@ def main() -> int:
     options = parser.parse_args()
     files = hand_in()
     with scratch_folder() as folder:
-        source = write_class(
-            folder / "class", ((f"s{n:03}", files) for n in range(options.students))
-        )
-        out = folder / "out"
+        hand_ins = ((f"s{n:03}", files) for n in range(options.students))
+        source, out = write_class(folder / "class", hand_ins), folder / "out"
         seconds = grade("mlp", source, out, options.jobs, "--sandbox", options.sandbox).seconds
         rows = grades(out)
     full = sum(all(float(row[part]) == points for part, points in POINTS.items()) for row in rows)

@@ -38,7 +38,7 @@ def stopwatch() -> Iterator[Span]:
     def busy() -> float:
         times = psutil.cpu_times()
         kinds = ("user", "nice", "system", "irq", "softirq")
-        return sum(getattr(times, kind, 0.0) for kind in kinds)
+        return math.fsum(getattr(times, kind, 0.0) for kind in kinds)
 
     span, start, cpu = Span(), time.perf_counter(), busy()
     yield span

@@ -81,8 +81,9 @@ def main() -> int:
         for size in sorted(options.sizes):
             rows.append(row := measure(assignment, right, wrong, size, options.jobs))
             print(
-                f"{size:14}{row.seconds:12.1f} s{1000 * row.seconds / size:11.0f} ms{row.busy:14.0%}"
-                f"{row.memory.own:11.0f} MB{row.memory.with_children:11.0f} MB{row.again:12.1f} s",
+                f"{size:14}{row.seconds:12.1f} s{1000 * row.seconds / size:11.0f} ms"
+                f"{row.busy:14.0%}{row.memory.own:11.0f} MB{row.memory.with_children:11.0f} MB"
+                f"{row.again:12.1f} s",
                 flush=True,
             )
     print()

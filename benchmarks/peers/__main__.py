@@ -76,7 +76,7 @@ def measure(system: str, code: dict[str, str], jobs: int) -> Timing:
 def compare(timings: dict[str, Timing]) -> bool:
     """Prints the ratios of times, and says whether every goal is met."""
     print(f"\n{'Ratio of times':22}{'goal':14}{'whole command':18}each further")
-    met = []
+    met: list[bool] = []
     for above, below, goal, holds in GOALS:
         if above in timings and below in timings:
             a, b = timings[above], timings[below]

@@ -23,7 +23,8 @@ NETWORKS = [[2, 1], [2, 2, 1], [2, 4, 1], [3, 5, 2], [4, 8, 3], [2, 3, 3, 1], [5
 
 
 def sigmoid(z: Array) -> Array:
-    return 1 / (1 + np.exp(-z))
+    a: Array = 1 / (1 + np.exp(-z))
+    return a
 
 
 def same(got: Any, expected: Array) -> bool:
