@@ -60,10 +60,6 @@ class Column:
     def wants(self, grade: Grade) -> bool:
         return self._place(grade.student.id) is not None
 
-    def in_doubt(self, student: str) -> bool:
-        place = self._place(student)
-        return place is not None and place[2].in_doubt
-
     def send(self, letter: Letter) -> None:
         place = self._place(letter.grade.student.id)
         if place is None:
@@ -94,6 +90,9 @@ class Column:
         assert grade.score is not None
         book, settings = self._book, self._book.rubric.settings
         sent = next((owed.sent for owed in outgoing(book, self.name, [seat.student])), None)
+        # A change that the LMS refused, and that staff then undid, leaves nothing to put right.
+        if sent and sent.attempt == grade.attempt and sent.agrees_with(grade) and not seat.in_doubt:
+            return
         maximum = cell.maximum() or grade.max_score
         out_of = Decimal(repr(maximum))
         points = float(scaled(grade.score, grade.max_score, out_of, settings.round_to))

@@ -93,6 +93,15 @@ def test_a_change_that_arrived_unconfirmed_is_taken_back_when_staff_undo_it(serv
     settle(server, lms, 8)
 
 
+def test_a_change_that_was_refused_and_then_undone_posts_nothing(server, lms, graded):
+    lms.students.clear()
+    mark(server, SetPoints(100))
+    trouble(server)
+    undo(server.book, latest_student(server), by="Ada")
+    settle(server, lms, 8)
+    assert len(lms.scores) == 1
+
+
 @pytest.mark.parametrize(
     ("mishap", "words"),
     [
