@@ -187,7 +187,9 @@ def loss_of_a_batch():
         if not model.compiled:
             raise
     X, y = (each[:256] for each in given or _sample())
-    model(X := _for(model, X))
+    # Unscaled pixels would saturate the outputs, and that is another check's business.
+    X = _for(model, X / max(1.0, float(np.abs(X).max())))
+    model(X)
     # A new model gives every class the same chance, and then several losses agree.
     for weights in model.trainable_weights[-1:]:
         weights.assign(np.linspace(-3, 3, np.prod(weights.shape)).reshape(weights.shape))
