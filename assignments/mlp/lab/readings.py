@@ -146,8 +146,10 @@ class Trial:
             with suppress(*FAILURES):
                 z = numbers(layer.last_z, shape=a.shape)
             values.append((before, z, a))
-        # The network itself may add a softmax after its last layer.
-        values[-1] = (*values[-1][:2], numbers(network.forward(case.X), shape=case.y.shape).T)
+        output = network.forward(case.X)
+        if not close(output, a):  # else it only leaves the samples as columns
+            # The network itself may add a softmax after its last layer.
+            values[-1] = (*values[-1][:2], numbers(output, shape=case.y.shape).T)
         return values
 
     def _slope(self) -> Step:

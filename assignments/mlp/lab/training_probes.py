@@ -29,7 +29,7 @@ def loss_error(student: Any) -> Answer:
     got = loss(student, 1)
     mean = abs(got) / (len(ERRORS) if close(loss(student, 2), 2 * got) else 1)
     squared, plain = np.mean(ERRORS**2), np.array([np.abs(ERRORS).mean(), ERRORS.mean()])
-    choices = {"squared": [squared, squared / 2], "not squared": [*plain, *plain / 2]}
+    choices = {"squared": [squared, squared / 2], "not squared": [*plain, *plain / 2, 2 * plain[1]]}
     return answer(label(mean, choices), "loss-error", got=got, expected=float(squared))
 
 

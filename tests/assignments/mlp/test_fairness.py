@@ -64,9 +64,9 @@ def exhibits(result, kind):
     return [e for outcome in result.outcomes for e in outcome.exhibits if isinstance(e, kind)]
 
 
-def cases(mlp, name):
+def cases(mlp, name, bases=None):
     for case in tomllib.loads((AFRESH / f"{name}.toml").read_text("utf-8"))["case"]:
-        files = read_folder(mlp.assignment.folder / "variants" / case["base"])
+        files = read_folder((bases or mlp.assignment.folder / "variants") / case["base"])
         for edit in case["edits"]:
             source = files[edit["file"]].decode()
             assert source.count(edit["old"]) == 1
@@ -84,21 +84,24 @@ def test_the_starter_is_named_not_implemented(mlp):
     assert names(grade(mlp, mlp.assignment.starter)[1]) == {"not-implemented"}
 
 
-def test_solutions_written_afresh_are_named_and_none_gets_another_name(mlp):
-    catalogue, recognised, total = load_mistakes(mlp.assignment), 0, 0
-    for case, earned, result in cases(mlp, "held_out"):
-        made = set(case["mistakes"])
-        assert earned != FULL, case["name"]
-        assert names(result) <= (made or ADDED), case["name"]
-        if made and all(
-            catalogue[name].parts[0] == "backward" for name in made - {"not-implemented"}
-        ):
-            assert earned["forward"] == 1 or "not-implemented" in made, case["name"]
-        if made and all(catalogue[name].parts[0] == "forward" for name in made):
-            assert earned["backward"] == 1, case["name"]
-        total += len(made)
-        recognised += len(names(result) & made)
-    assert recognised >= 0.95 * total > 90
+def test_right_solutions_written_afresh_get_full_marks_and_no_diagnosis(mlp):
+    for folder in sorted(AFRESH.glob("right/*/")):
+        earned, result = grade(mlp, read_folder(folder))
+        assert (earned, names(result), result.findings.reviews) == (FULL, set(), ()), folder.name
+
+
+def test_wrong_solutions_written_afresh_are_named_and_pay_only_in_their_parts(mlp):
+    catalogue, count = load_mistakes(mlp.assignment), 0
+    for case, earned, result in (*cases(mlp, "wrong", AFRESH / "right"), *cases(mlp, "tricky")):
+        made, lost = set(case["mistakes"]), {part for part in earned if earned[part] < 1}
+        assert lost, case["name"]
+        if made:
+            assert names(result) == made, case["name"]
+            assert lost <= {part for name in made for part in catalogue[name].parts}, case["name"]
+        else:
+            assert names(result) <= ADDED, case["name"]
+        count += len(made)
+    assert count > 125
 
 
 def test_momentum_and_weight_decay_go_to_review_with_that_reason(mlp):
