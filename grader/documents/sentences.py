@@ -10,9 +10,10 @@ from grader.documents.model import BOLD, Block, Paragraph, Sentence
 from grader.text import fold
 
 END = re.compile(
+    r"(?=[.?!…)])(?:"  # or the look-behinds would be tried at every letter
     r"(?<!\b[A-Za-z])(?<!\b[Ff]ig)(?<!\b[Cc]f)(?<!\bvs)(?<!\b[Ee]x)(?<!\bal)(?<!\benv)"
     r"(?<!^\d)(?<!^\d\.\d)(?<!^\d\.\d\.\d)(?<!^Q\d)\.[\"”»)]?\s+"
-    r"|[?!…](?:\s?[\"”»)])?\s+|(?<=[a-z]{3})\) (?=[A-ZÀ-Ý][a-zé'’])"
+    r"|[?!…](?:\s?[\"”»)])?\s+|(?<=[a-z]{3})\) (?=[A-ZÀ-Ý][a-zé'’]))"
 )
 BULLET = re.compile(r"(?:[-*+–—>]\s|[•◦▪▫‣●○■·\uf000-\uf8ff|])\s*")
 # Old LaTeX fonts set an accent beside its letter.
