@@ -9,10 +9,12 @@ import multiprocessing
 import os
 import queue
 import signal
+import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection
 from typing import Any, ParamSpec, TypeVar
 
@@ -59,6 +61,10 @@ class _Worker:
         return result
 
     def _start(self) -> multiprocessing.process.BaseProcess:
+        if sys.platform != "win32":
+            # The process inherits this thread's mask, so Ctrl-C cannot break into its imports.
+            resource_tracker.ensure_running()  # which would lift the mask if it started later
+            signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
         context = multiprocessing.get_context("spawn")
         self._pipe, their_pipe = context.Pipe()
         their_lifeline, self._lifeline = context.Pipe(duplex=False)

@@ -19,7 +19,7 @@ class Course:
     def __init__(self, folder):
         self.folder, self.out, self.runs = folder, folder / "out", []
         self.set_up(mark=folder.parent)
-        self.enrol(6, pause=0.08)
+        self.enrol(6, pause=0.1)
 
     def set_up(self, mark, cpu=0.5):
         """Other graders use the same engine. A variable in the sandbox marks ours."""

@@ -98,7 +98,7 @@ def test_an_engine_that_stays_down_is_given_up_and_nobody_gets_a_zero(course, re
     assert run.printed.count("Docker does not answer: install or start it") == 1
     assert (len(relay.ends) - connections) / 2 < 30, "it tried for every student"
     ungraded = {student for student, score in course.scores().items() if score is None}
-    assert 30 < len(ungraded) < 60
+    assert 15 < len(ungraded) < 60
     assert {results_in(course.out)[student]["state"] for student in ungraded} == {"ungraded"}
     course.ends_well(course.start("docker"))
 

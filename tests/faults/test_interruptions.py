@@ -55,14 +55,18 @@ def test_a_run_that_is_stopped_does_not_wait_for_a_long_call(course, backend, st
     assert any(course.scores().values())
 
 
-def test_ctrl_c_while_containers_start_leaves_none(course):
+@pytest.mark.parametrize("starting", ["worker", "container"])
+def test_ctrl_c_at_the_start_is_as_clean(course, starting):
     run = course.start("docker")
-    wait_until(course.out.exists)  # from then on, the containers are the workers'
-    wait_until(course.containers)
+    wait_until(run.workers)
+    if starting == "container":
+        wait_until(course.containers)
+    else:
+        time.sleep(0.05)  # into its imports
     os.killpg(run.process.pid, signal.SIGINT)
-    assert run.finish() == 1
+    assert (run.finish(), len(run.errors.splitlines())) == (1, 1)
     wait_until(course.is_clear)
-    course.scores()
+    check_scores_if_any(course)
 
 
 @pytest.mark.parametrize("backend", BACKENDS)

@@ -72,5 +72,9 @@ class Run:
         return list(filter(is_ours, psutil.process_iter()))
 
     def workers(self):
-        children = psutil.Process(self.process.pid).children()
-        return [child for child in children if "--multiprocessing-fork" in child.cmdline()]
+        def is_worker(child):
+            with suppress(psutil.NoSuchProcess):
+                return "--multiprocessing-fork" in child.cmdline()
+            return False
+
+        return list(filter(is_worker, psutil.Process(self.process.pid).children()))
