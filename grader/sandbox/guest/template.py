@@ -45,6 +45,7 @@ def run(setup: dict[str, Any], control: socket.socket) -> None:
 
 
 def preload(setup: dict[str, Any]) -> None:
+    gc.disable()  # imports leave little garbage, and looking for it slows them
     isolated = setup["isolation"] != "none"
     # Listing fonts is slow, and no student should pay for it.
     fonts = ["matplotlib.font_manager"] * bool(isolated and importlib.util.find_spec("matplotlib"))
@@ -55,6 +56,7 @@ def preload(setup: dict[str, Any]) -> None:
             if isolated:
                 raise
     gc.freeze()  # or each child's collector would touch, and so copy, every page
+    gc.enable()
 
 
 def serve(setup: dict[str, Any], pipe: socket.socket, uid: int) -> NoReturn:
