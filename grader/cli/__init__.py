@@ -19,6 +19,7 @@ COMMANDS = {
     "export": "Write the files that an LMS imports.",
     "forget": "Erase one person's data.",
     "serve": "Run the upload hook, LTI and the review pages.",
+    "lti": "Register an LMS with a server, and connect its courses.",
     "sync": "Pull attempts from Moodle or Canvas, and push grades back.",
     "check": "Run the public checks on one hand-in.",
     "kit": "Write the kit that students use at home.",
@@ -50,6 +51,9 @@ class Commands(click.Group):
         except (UserError, GraderFault) as error:
             click.echo(f"grader: {error}", err=True)
             sys.exit(2 if isinstance(error, UserError) else 1)
+        except KeyboardInterrupt:
+            click.echo("grader: Stopped. Nothing stored is lost: run the command again.", err=True)
+            sys.exit(1)
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
