@@ -185,7 +185,7 @@ class Canvas:
         reply = self._web.request(
             "POST",
             slot.upload_url,
-            form=slot.upload_params,
+            form={name: value for name, value in slot.upload_params.items() if name != "file"},
             file=(page.name, page.content, "text/html"),
             anonymous=True,
             repeatable=False,

@@ -1,6 +1,8 @@
 """HTTP for both systems: retries, throttling, size limits, and a token that stays with its site."""
 
+import functools
 import io
+import ssl
 import time
 from collections.abc import Callable, Mapping
 from typing import IO, Any, TypeVar
@@ -9,7 +11,7 @@ import httpx
 import msgspec
 
 from grader import __version__
-from grader.errors import GraderFault
+from grader.errors import GraderFault, UserError
 from grader.hosts import is_loopback
 from grader.intake.limits import MB
 
@@ -59,6 +61,7 @@ class Web:
         self._client = httpx.Client(
             timeout=httpx.Timeout(120, connect=15),
             headers={"User-Agent": f"mlp-grader/{__version__}"},
+            verify=_trusted(),
             trust_env=not is_loopback(self.site.host),
         )
 
@@ -199,6 +202,15 @@ class Web:
             return Reply(response, kept.getvalue())
         finally:
             response.close()
+
+
+@functools.cache
+def _trusted() -> ssl.SSLContext:
+    """The usual authorities, or those of SSL_CERT_FILE. They are slow to load."""
+    try:
+        return httpx.create_ssl_context()
+    except OSError as error:
+        raise UserError(f"SSL_CERT_FILE must name a file of PEM certificates: {error}.") from None
 
 
 def _number(text: str | None, default: float) -> float:
