@@ -10,7 +10,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.classes import MISTAKE, model_hand_in, write_class
-from benchmarks.measuring import Peaks, grade, grades, report, scratch_folder, watching_memory
+from benchmarks.measuring import (
+    GRADER,
+    Peaks,
+    grade,
+    grades,
+    report,
+    run,
+    scratch_folder,
+    stopwatch,
+    watching_memory,
+)
 from benchmarks.peers.ours import write_assignment
 from benchmarks.peers.workload import FILE, one_file
 from grader.pipeline.processes import usable_cores
@@ -33,7 +43,10 @@ def measure(assignment: str | Path, right: Files, wrong: Files, size: int, jobs:
         source, out = write_class(folder / "class", hand_ins), folder / "out"
         with watching_memory() as memory:
             first = grade(assignment, source, out, jobs)
-            second = grade(assignment, source, out, jobs)
+            with stopwatch() as second:
+                said = run(*GRADER, "grade", assignment, source, "--out", out, "--jobs", jobs)
+        if f"0 judged, {size} unchanged" not in said:
+            sys.exit(f"The second run judged again: {said.splitlines()[-1]}")
         full = [row["score"] == row["max_score"] for row in grades(out)]
     if full != [bool(n % 10) for n in range(size)]:
         sys.exit(f"The class of {size} got wrong marks: its time means nothing.")

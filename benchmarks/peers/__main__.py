@@ -9,6 +9,7 @@ import argparse
 import platform
 import statistics
 import sys
+import time
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
@@ -36,7 +37,7 @@ GOALS: list[tuple[str, str, str, Callable[[float], bool]]] = [
     ("mounted", "grader", "", lambda _: True),
     ("mlp", "mounted", "", lambda _: True),
 ]
-RUNS, SECONDS_FOR_RUNS = 3, 10
+RUNS, SECONDS_FOR_RUNS = 3, 6
 """A short run is noisy, so it is made again while there is time, and the median counts."""
 
 
@@ -59,7 +60,8 @@ def trial(system: str, code: dict[str, str], jobs: int) -> Trial:
 
 def median_trial(system: str, code: dict[str, str], jobs: int) -> Trial:
     trials: list[Trial] = []
-    while len(trials) < RUNS and sum(t.span.seconds for t in trials) < SECONDS_FOR_RUNS:
+    deadline = time.monotonic() + SECONDS_FOR_RUNS
+    while len(trials) < RUNS and time.monotonic() < deadline:
         trials.append(trial(system, code, jobs))
     seconds = statistics.median(t.span.seconds for t in trials)
     return Trial(Span(seconds, statistics.median(t.span.cpu for t in trials)), trials[0].marks)
