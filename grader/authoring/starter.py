@@ -54,6 +54,20 @@ def write_starter(assignment: Assignment) -> None:
         file.write_bytes(content)
 
 
+def drift(assignment: Assignment) -> Iterator[str]:
+    """How starter/ differs from what the reference gives."""
+    made = starter_of(assignment)
+    for name, content in made.items():
+        if assignment.starter.get(name, b"").replace(b"\r\n", b"\n") != content:
+            yield (
+                f"starter/{name} is not what the reference's marked regions give: "
+                "run `grader validate` with --write-starter."
+            )
+    for name, content in assignment.starter.items():
+        if name not in made and TO_DO.encode() in content:
+            yield f"starter/{name} was made from regions that the reference has no more: delete it."
+
+
 def regions(text: str, where: str) -> list[range]:
     """The numbers of the lines of each marked region, its markers included."""
     found, start = [], 0

@@ -27,7 +27,8 @@ def mistake_table(validation: Validation) -> Iterator[str]:
         yield f"{part}: " + ", ".join(f"{numbers[name]} {name}" for name in group)
     yield "X fails, . passes, - waits for another check. On the right, the % kept of each part."
     yield ""
-    yield line("", {name: f"{number:2}"[-2] for name, number in numbers.items()})
+    if len(numbers) > 9:
+        yield line("", {name: f"{number:2}"[-2] for name, number in numbers.items()})
     yield line("", {name: str(number % 10) for name, number in numbers.items()}, " ".join(parts))
     for name, result in rows:
         earned = {part: f"{100 * share:.0f}" for part, share in shares(rubric, result).items()}

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from grader.assignment import Assignment
-from grader.authoring.starter import starter_of
+from grader.authoring.starter import drift
 from grader.authoring.subjects import Progress, Subject, judge_all, mutants, shares, variants
 from grader.authoring.translations import unknown_in_code, unknown_in_result, untranslated
 from grader.judge.mistakes import Mistake, load_mistakes
@@ -31,12 +31,7 @@ def validate(
     parts = assignment.settings.judged_parts
     problems = [*untranslated(rubric), *unknown_in_code(rubric, assignment.folder)]
     problems += _pointless(rubric, parts)
-    problems += [
-        f"starter/{name} is not what the reference's marked regions give: "
-        "run `grader validate --write-starter`."
-        for name, content in starter_of(assignment).items()
-        if assignment.starter.get(name, b"").replace(b"\r\n", b"\n") != content
-    ]
+    problems += drift(assignment)
 
     # Variants and mutants are code alone: they answer for the parts that code alone can earn.
     code = Subject("the reference's code", reference_code(assignment), parts)

@@ -4,8 +4,9 @@ from grader.judge.checks import check
 from grader.judge.expectations import close, expect, numbers, raises, shown
 from grader.judge.hand_in import HandIn, once, review, show
 from grader.judge.probes import Answer, probe
+from grader.judge.values import apply, msg
 from grader.judge.verdicts import FAILURES, fail
-from grader.results import Curve, Note, Quote, Step, Steps, Surface, msg
+from grader.results import Curve, Note, Quote, Step, Steps, Surface
 from grader.sandbox import StudentError
 
 __all__ = [
@@ -19,6 +20,7 @@ __all__ = [
     "Steps",
     "StudentError",
     "Surface",
+    "apply",
     "check",
     "close",
     "expect",

@@ -54,7 +54,7 @@ def shown(value: Any, around: tuple[int, int] = (0, 0)) -> Value:
     """A value cut down for the page: the part of an array that holds one cell, or some text."""
     array = as_array(value)
     if array is None or array.size == 0:
-        return _written(value)
+        return _written(_text(value))
     table = _table(array)
     top, left = max(0, around[0] - SHOWN_ROWS + 1), max(0, around[1] - SHOWN_COLUMNS + 1)
     rows = table[top : top + SHOWN_ROWS, left : left + SHOWN_COLUMNS].tolist()
@@ -104,8 +104,7 @@ class Expectation:
 
     def equals(self, expected: Any) -> None:
         if not _equal(self.value, expected):
-            show = shown if isinstance(expected, np.ndarray) else _written
-            self.differs("judge.wrong-values", Mismatch(show(expected), show(self.value)))
+            self.differs("judge.wrong-values", _mismatch(expected, self.value))
 
     def differs(self, message_id: str, mismatch: Mismatch | None = None, **args: Any) -> NoReturn:
         message = msg(message_id, what=self.what or RESULT, **args)
@@ -127,11 +126,32 @@ def raises(kind: type[Exception] | str, what: Message | str | None = None) -> It
         if name not in (error.raised.type, *error.bases):
             raise
     else:
-        expect(None, what).differs("judge.not-raised", error=name)
+        expect(None, what or msg("judge.this-call")).differs("judge.not-raised", error=name)
 
 
-def _written(value: Any) -> Value:
-    text = repr(value) if _is_data(value) else "<object>"
+def _mismatch(expected: Any, value: Any) -> Mismatch:
+    """Both as Python writes them. Of long ones, the place where they differ."""
+    if isinstance(expected, np.ndarray):
+        return Mismatch(shown(expected), shown(value))
+    texts = [_text(expected), _text(value)]
+    if max(map(len, texts)) <= SHOWN_CHARACTERS:
+        return Mismatch(_written(texts[0]), _written(texts[1]))
+    if isinstance(expected, dict) and isinstance(value, dict) and _is_data(value):
+        same = {key for key in expected if key in value and _equal(value[key], expected[key])}
+        rests = [{k: v for k, v in each.items() if k not in same} for each in (expected, value)]
+        texts = [_text(rest)[:-1] + (", …}" if rest else "…}") for rest in rests] if same else texts
+    unequal = (at for at, (a, b) in enumerate(zip(*texts, strict=False)) if a != b)
+    start = max(0, next(unequal, min(map(len, texts))) - SHOWN_CHARACTERS // 4)
+    ours, theirs = (_written("…" * bool(start) + text[start:]) for text in texts)
+    return Mismatch(ours, theirs)
+
+
+def _text(value: Any) -> str:
+    with np.printoptions(legacy="1.21"):  # 3 rather than np.int64(3)
+        return repr(value) if _is_data(value) else "<object>"
+
+
+def _written(text: str) -> Value:
     return Value(text=text if len(text) <= SHOWN_CHARACTERS else text[: SHOWN_CHARACTERS - 1] + "…")
 
 

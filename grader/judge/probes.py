@@ -4,10 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from grader.judge.expectations import close
 from grader.judge.verdicts import Failure
 from grader.results import Message, Record
-from grader.sandbox import Session, Stopped, StudentError
+from grader.sandbox import Remote, Session, Stopped, StudentError
 
 TOLERANCE = 5e-3
 
@@ -18,10 +20,28 @@ class Answer(Record, frozen=True):
     evidence: Message | None = None
     """Says it in the student's own numbers, for when it is not the right answer."""
 
+    @classmethod
+    def of(cls, value: Any, evidence: Message | None = None) -> "Answer":
+        """From any value of the student's. Values that `equals` finds equal give one answer."""
+        return cls(_spelt(value), evidence)
+
     def agrees(self, other: "Answer") -> bool:
         if isinstance(self.value, str) or isinstance(other.value, str):
             return self.value == other.value
         return close(self.value, other.value, TOLERANCE, 1e-5)
+
+
+def _spelt(value: Any) -> str:
+    if isinstance(value, dict | set | frozenset):
+        items = value.items() if isinstance(value, dict) else value
+        return "{" + ", ".join(sorted(map(_spelt, items))) + "}"
+    if isinstance(value, list | tuple):
+        return "[" + ", ".join(map(_spelt, value)) + "]"
+    if isinstance(value, np.ndarray):
+        return _spelt(value.tolist())
+    if isinstance(value, int | float):
+        return f"{value + 0.0:.12g}"
+    return "<object>" if isinstance(value, Remote) else repr(value)
 
 
 Signature = dict[str, Answer]

@@ -6,4 +6,4 @@ from grader.judge import Answer, msg, numbers, probe
 @probe()
 def centuries(student):
     years = [year for year in (1900, 2000, 2100) if numbers(student.is_leap(year), shape=())]
-    return Answer(repr(years), msg("leap-centuries", count=len(years)))
+    return Answer.of(years, msg("leap-centuries", count=len(years)))

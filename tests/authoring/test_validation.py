@@ -91,10 +91,13 @@ def test_each_gap_in_the_wording_and_a_wrong_range_are_listed(edit, validate):
 
 
 def test_a_starter_that_has_drifted_and_earns_points_is_caught_and_can_be_made_again(
-    edit, validate
+    folder, edit, validate
 ):
     edit("starter/dates.py", "raise NotImplementedError", "return year % 4 == 0")
+    shutil.copy(folder / "starter/dates.py", old := folder / "starter/old.py")
     output = validate().output
+    old.unlink()
+    assert "starter/old.py was made from regions that the reference has no more" in output
     assert "starter/dates.py is not what the reference's marked regions give" in output
     assert "the starter: earns points from test_usual_years" in output
     assert validate("--write-starter").exit_code == 0

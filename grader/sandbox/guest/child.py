@@ -187,6 +187,9 @@ class Child:
     def do_call(self, function: Any, args: Any, kwargs: Any) -> object:
         return function(*args, **kwargs)
 
+    def do_apply(self, module: str, name: str, args: Any) -> object:
+        return getattr(__import__(module), name)(*args)
+
     def do_setattr(self, target: object, name: str, value: object) -> None:
         setattr(target, name, value)
 

@@ -109,7 +109,7 @@ class Imports:
         return any(name in defines for name in self.payload["graded"])
 
     def _importlib(self, name: str) -> ModuleType:
-        """Students reach for importlib when a file's name is no Python name: `2.1 couche.py`."""
+        """Students reach for importlib when a file's name is no Python name: `2.1 work.py`."""
 
         def import_module(name: str, package: str | None = None) -> Any:
             own = self._is_own(name) and not _is_installed(name.partition(".")[0])

@@ -6,7 +6,7 @@ from itertools import takewhile
 
 
 def module_parts(path: str) -> list[str]:
-    """`Src/Ma couche.py` gives `src`, `ma_couche`: Windows and macOS ignore letter case."""
+    """`Src/My work.py` gives `src`, `my_work`: Windows and macOS ignore letter case."""
     parts = re.sub(r"[ -]", "_", path.casefold()).rpartition(".")[0].split("/")
     return parts[:-1] if parts[-1] == "__init__" else parts
 

@@ -1,0 +1,60 @@
+"""The author's pages against the product."""
+
+import re
+import shlex
+from pathlib import Path
+
+import msgspec
+import pytest
+
+import grader.judge
+from grader.assignment import load_assignment
+from grader.judge.mistakes import Mistake, load_mistakes
+from grader.settings import Settings, Text
+
+DOCS = Path(__file__).parents[2] / "docs"
+
+
+def page(name):
+    return (DOCS / name).read_text("utf-8")
+
+
+def keys_of(kind):
+    if isinstance(kind, msgspec.inspect.StructType) and kind.cls is not Text:
+        for field in kind.fields:
+            yield from (field.name, *keys_of(field.type))
+    for inner in (*getattr(kind, "types", ()), getattr(kind, "value_type", None)):
+        yield from keys_of(inner) if inner else ()
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("assignment-toml.md", list(keys_of(msgspec.inspect.type_info(Settings)))),
+        ("authors.md", list(keys_of(msgspec.inspect.type_info(Mistake)))),
+        ("authors.md", grader.judge.__all__),
+        ("nn-intro.md", list(load_mistakes(load_assignment("nn-intro")))),
+    ],
+)
+def test_a_reference_leaves_nothing_out(name, words):
+    assert len(words) > 5
+    assert [w for w in words if not re.search(rf"`(@|with )?{w}[`(]", page(name))] == []
+
+
+def test_the_tutorial_can_be_followed_from_top_to_bottom(run, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    tutorial, said = page("authors.md").split("\n## ")[1], ""
+    steps = r"(?:(Add to|Change in) `([^`]+)`:\n\n)?```\w+\n(.*?)```"
+    for action, name, block in re.findall(steps, tutorial, re.DOTALL):
+        if action:
+            old = Path(name).read_text("utf-8") if Path(name).exists() else ""
+            line = rf"(?m)^{block.split()[0]} = .*\n" if action == "Change in" else r"\Z"
+            Path(name).write_text(re.sub(line, f"\n{block}", old), "utf-8")
+            continue
+        for _, command, *words in map(shlex.split, block.splitlines()):
+            local = ["--sandbox", "none", "-j", 1] * (command in ("validate", "grade"))
+            result = run(command, *words, *local)
+            assert result.exit_code == 0, result.output
+            said += result.output
+    assert re.search(r"```text\n(.*?)```", page("authors.md"), re.DOTALL)[1] in said
+    assert "by_table,,15,15," in Path("marks/grades.csv").read_text("utf-8")
