@@ -90,18 +90,18 @@ class SideProcess:
     """Runs one call at a time outside the server, for what is slow or reads untrusted files."""
 
     def __init__(self, seconds: float) -> None:
-        self._seconds = seconds
+        self.seconds = seconds
         self._turn = threading.Lock()
         self._executor = Processes(1)
 
     def call(self, function: Callable[..., T], *args: Any) -> T:
         with self._turn:
             try:
-                return self._executor.submit(function, *args).result(self._seconds)
+                return self._executor.submit(function, *args).result(self.seconds)
             except TimeoutError:
                 self.close()
                 self._executor = Processes(1)
-                raise GraderFault(f"It took more than {self._seconds:g} s.") from None
+                raise GraderFault(f"It took more than {self.seconds:g} s.") from None
 
     def close(self) -> None:
         self._executor.shutdown(cancel_futures=True)

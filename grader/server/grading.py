@@ -2,15 +2,16 @@
 
 import time
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from contextlib import AbstractContextManager, ExitStack
 
 from grader.errors import GraderFault
 from grader.gradebook import Attempt, Gradebook
 from grader.pipeline.classroom import Classroom
+from grader.pipeline.jobs import Job
 from grader.pipeline.processes import describe_fault
 from grader.pipeline.workers import Workers
-from grader.results import Result
+from grader.results import Files, Result
 from grader.server.background import Bell, Loop
 from grader.server.logs import log
 
@@ -23,8 +24,10 @@ FAULTS_IN_A_ROW = 3
 
 
 class Grading(Loop):
-    def __init__(self, book: Gradebook, bell: Bell, get_workers: GetWorkers) -> None:
+    def __init__(self, book: Gradebook, bell: Bell, get_workers: GetWorkers, model: Files) -> None:
+        """`model` is any hand-in that makes a worker load all that it will need."""
         super().__init__("grading", bell)
+        self._model = model
         self._book, self._bell, self._get_workers = book, bell, get_workers
         self._open = ExitStack()
         self._classroom: Classroom | None = None
@@ -42,7 +45,7 @@ class Grading(Loop):
             raise
 
     def finish(self) -> None:
-        """Drop the workers at once. What they had goes back in the queue when others start."""
+        """Drop the workers at once. What they had goes back in the queue."""
         self._classroom, self._faults = None, 0
         self._running.clear()
         self._open.__exit__(GraderFault, GraderFault("Grading was stopped."), None)
@@ -62,6 +65,9 @@ class Grading(Loop):
         self._book.requeue([attempt for attempt in graded if not classroom.reuse(attempt)])
         for future in warming:
             future.result()
+        if not self._book.queue_length():  # so that the first student waits no longer than the next
+            job = Job(self._model, self._book.secret, self._book.rubric.settings.judged_parts)
+            wait([*(workers.submit(job) for _ in range(workers.count)), workers.signatures()])
         log("grading.ready", workers=workers.count)
         self._bell.ring()
         return classroom

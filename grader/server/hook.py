@@ -116,10 +116,12 @@ def status(request: Request, site: TheSite, token: str) -> Response:
         grade = site.book.grade(*holder)
     if grade.state != "graded":  # judged by an earlier version of the checks
         return _json(Status("queued"))
-    shown = grade.final and is_released(site.rubric.settings, grade, datetime.now(UTC))
+    released = is_released(site.rubric.settings, grade, datetime.now(UTC))
     address = site.feedback_url(grade, _base(request, site))
-    score = grade.score if shown else None
-    return _json(Status("graded", score, grade.max_score, bool(grade.reviews), address))
+    score = grade.score if released and grade.final else None
+    # A hidden check can raise a review, so even that there is one waits for the release.
+    in_review = released and bool(grade.reviews)
+    return _json(Status("graded", score, grade.max_score, in_review, address))
 
 
 def _take(site: Site, hook: Webhook, headers: dict[str, str], body: bytearray) -> tuple[str, int]:

@@ -22,7 +22,7 @@ def page(
     who = identity_of(request)
     title = site.rubric.settings.title
     words = site.words(who.language if who else None)
-    html = render(template, words, **{"who": who, "title": title, **context})
+    html = render(template, words, **{"who": who, "title": title, "local": site.local, **context})
     return framed(html, (who.frame if who else "") if frame is None else frame, status)
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import uvicorn
 
-from grader.assignment import Assignment
+from grader.assignment import Assignment, read_folder
 from grader.errors import UserError
 from grader.pipeline.classroom import open_gradebook
 from grader.server.app import create_app
@@ -61,9 +61,10 @@ def open_server(
         book = stack.enter_context(open_gradebook(assignment, folder, language))
         site = Site(book, config)
         stack.callback(site.viewer.close)
+        site.roll.grades()  # the one slow reading of the class; requests wait at the socket
         server = Server(site, listener)
         # They stop in the opposite order, so that the folder gets the last results.
-        grading = Grading(book, site.bell, get_workers)
+        grading = Grading(book, site.bell, get_workers, read_folder(assignment.reference))
         site.loops += [Folder(book, site.roll, site.bell), grading]
         for loop in site.loops:
             stack.enter_context(loop.running())

@@ -45,8 +45,9 @@ class Site:
 
     def local(self, time: datetime) -> datetime:
         """On the course's clocks."""
-        zone = in_zone(self.rubric.settings.lateness, time.replace(tzinfo=None)).tzinfo
-        return time.astimezone(zone)
+        lateness = self.rubric.settings.lateness
+        zone = in_zone(lateness, time.replace(tzinfo=None)).tzinfo
+        return in_zone(lateness, time).astimezone(zone)
 
     def signer(self, purpose: str) -> URLSafeTimedSerializer:
         """What it signs for one purpose is worthless for another."""

@@ -7,6 +7,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from types import SimpleNamespace
 from urllib.parse import urlsplit
 
 import jsonschema
@@ -14,6 +15,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from grader.errors import GraderFault
 from grader.outputs import forget
 from grader.server.hook import parse_upload
 from grader.server.refusals import Refused
@@ -183,6 +185,21 @@ def test_a_review_holds_the_score_back_and_keeps_its_reasons_for_staff(server):
     page = server.client.get(status["feedback_url"]).text
     assert "– / 100" in page and "at stake" not in page
     assert "&lt;img" in page and MARKUP not in page
+
+
+def test_with_a_full_disk_nothing_is_acknowledged_and_the_same_id_works_later(server, monkeypatch):
+    def full(*_):
+        raise GraderFault(f"Cannot write {server.book.path}")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(server.book, "add", full)
+        patch.setattr("shutil.disk_usage", lambda _: SimpleNamespace(free=0))
+        answer = post(server.client, body_of("full", RIGHT), receipt="full")
+        assert answer.status_code == server.client.get("/healthz").status_code == 503
+        assert "gradebook.sqlite" not in answer.text
+    assert (
+        graded(server.client, upload(server.client, "full", RIGHT, receipt="full"))["score"] == 100
+    )
 
 
 def test_a_forgotten_students_addresses_are_dead(server):

@@ -46,6 +46,11 @@ def test_before_the_due_date_a_hidden_failure_changes_nothing_that_a_student_see
     assert not server.posted("right")
 
 
+def test_even_a_review_is_not_told_before_release(server):
+    status = graded(server.client, upload(server.client, "doubtful", {"notes.txt": b"no code"}))
+    assert server.book.grade("doubtful").reviews and status["needs_review"] is False
+
+
 def test_the_due_date_releases_and_posts_with_nobody_at_the_keyboard(server):
     status_url = upload(server.client, "soon", WRONG)
     feedback_url = graded(server.client, status_url)["feedback_url"]

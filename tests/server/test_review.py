@@ -1,14 +1,20 @@
 import io
+import os
+import time
 import zipfile
+from contextlib import closing
 from pathlib import Path
 
 import lxml.html
+import openpyxl
 import pytest
 from click.testing import CliRunner
 
 from grader.cli import main
+from grader.errors import GraderFault
 from grader.gradebook import history
 from grader.results import Author, Review, msg
+from grader.server.background import SideProcess
 from grader.server.review import viewing
 from tests.support.gradebooks import submission
 from tests.support.packaging import write_folder
@@ -185,6 +191,31 @@ def test_a_students_work_is_shown_as_text_and_is_never_opened_by_the_server(
     assert download.headers["content-type"] == "application/octet-stream"
     assert download.headers["content-disposition"].startswith("attachment")
     assert "sandbox" in download.headers["content-security-policy"]
+
+
+def test_points_saved_in_the_spreadsheet_are_taken_up_while_it_runs(server):
+    hand_in(server, "typed")
+    path = server.book.folder / "grades.xlsx"
+
+    def row_of_typed():
+        sheet = openpyxl.load_workbook(path).active
+        rows = [row for row in sheet.iter_rows() if row[0].value == "typed"]
+        return rows and {head.value: cell for head, cell in zip(sheet[1], rows[0], strict=True)}
+
+    until(lambda: (row := row_of_typed()) and row["score"].value == 40)
+    cell = row_of_typed()["signs"]
+    cell.value = 30
+    cell.parent.parent.save(path.with_name("saving"))
+    path.with_name("saving").replace(path)
+    until(lambda: server.book.grade("typed").score == 70, 20)
+
+
+def test_a_side_process_that_hangs_is_stopped_and_replaced():
+    with closing(SideProcess(0.3)) as side:
+        with pytest.raises(GraderFault, match="took more than"):
+            side.call(time.sleep, 60)
+        side.seconds = 60
+        assert side.call(os.getpid) != os.getpid()
 
 
 def test_someone_who_handed_in_nothing_can_be_found_and_given_a_total(server, ada):

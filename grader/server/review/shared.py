@@ -31,7 +31,6 @@ def review_page(request: Request, name: str, /, status: int = 200, **context: An
         "rubric": site.rubric,
         "held_up": held_up,
         "stalled": [(loop.name, loop.trouble) for loop in site.stalled()],
-        "local": site.local,
     }
     return page(request, f"server/{name}.html", status, None, **context)
 
