@@ -20,6 +20,7 @@ COMMANDS = {
     "forget": "Erase one person's data.",
     "serve": "Run the upload hook, LTI and the review pages.",
     "lti": "Register an LMS with a server, and connect its courses.",
+    "backup": "Copy the gradebook safely, even while a server runs.",
     "sync": "Pull attempts from Moodle or Canvas, and push grades back.",
     "check": "Run the public checks on one hand-in.",
     "kit": "Write the kit that students use at home.",
