@@ -242,6 +242,11 @@ class Moodle:
                 f"Moodle refuses {what}: {said}. Have it allowed in the token's service, "
                 "and check that the token has not expired."
             )
+        if failure.errorcode == "userisfilteredout":
+            raise UserError(
+                "The token's user has a filter on Moodle's grading table, which hides students "
+                "from the web services too: clear it, or use an account of its own."
+            )
         kind: type[GraderFault] = Down if failure.errorcode == "sitemaintenance" else Refused
         raise kind(f"Moodle answered: {said}")
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from grader.intake.enrolment import label, listed
+from grader.intake.enrolment import listed
 from grader.results import Author
 
 
@@ -13,12 +13,12 @@ class Report:
     sent: list[str] = field(default_factory=list)
     """A line for each push."""
     notes: list[str] = field(default_factory=list)
-    people: dict[str, list[Author]] = field(default_factory=lambda: defaultdict(list))
+    people: dict[str, dict[str, Author]] = field(default_factory=lambda: defaultdict(dict))
     """By what is to be said of them."""
     faults: int = 0
 
     def mention(self, what: str, *people: Author) -> None:
-        self.people[what] += (person for person in people if person not in self.people[what])
+        self.people[what] |= {person.id: person for person in people}
 
     def fault(self, what: str, *people: Author) -> None:
         self.mention(what.rstrip("."), *people)
@@ -26,5 +26,5 @@ class Report:
 
     @property
     def remarks(self) -> list[str]:
-        groups = (listed(what, map(label, people)) for what, people in self.people.items())
+        groups = (listed(what, people.values()) for what, people in self.people.items())
         return [*self.notes, *(line for lines in groups for line in lines)]

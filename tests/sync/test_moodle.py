@@ -180,6 +180,13 @@ def test_an_error_with_status_200_is_not_an_empty_class(moodle, answer, cause):
         moodle.sync()
 
 
+def test_a_filter_on_the_teachers_grading_table_is_named(moodle):
+    moodle.site.hand_in(11, GOOD)
+    moodle.site.on("get_participant", failure("userisfilteredout"))
+    with pytest.raises(UserError, match="grading table"):
+        moodle.sync()
+
+
 def test_a_page_that_moodle_refuses_keeps_the_grade_back(moodle):
     site = moodle.site
     site.hand_in(11, GOOD)

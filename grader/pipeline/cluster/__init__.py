@@ -4,8 +4,6 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
 
-from msgspec.structs import replace
-
 from grader.assignment import Assignment
 from grader.pipeline.cluster import station
 from grader.pipeline.cluster.bundle import pack
@@ -39,7 +37,9 @@ def cluster_workers(
     assignment: Assignment, backend: Backend, address: str, say: Callable[[list[str]], None]
 ) -> Iterator[Workers]:
     """Builds no image and starts no sandbox here: the workers tell what theirs is."""
-    with Cluster(Scheduler(address), pack(assignment, backend), say) as cluster:
-        ours = {"folder": str(assignment.folder), "settings": assignment.settings}
-        setup = replace(cluster.start(), fingerprint=assignment.fingerprint, **ours)
+    scheduler, fingerprint = Scheduler(address), assignment.fingerprint
+    with Cluster(scheduler, pack(assignment, backend), say) as cluster:
+        theirs = cluster.start()
+        folder, settings = str(assignment.folder), assignment.settings
+        setup = Setup(folder, settings, fingerprint, theirs.environment, theirs.engine)
         yield ClusterWorkers(cluster, setup)

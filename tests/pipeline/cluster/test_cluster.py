@@ -40,6 +40,16 @@ parts = ["double"]
 keeps = [0.3, 0.4]
 ways = [{ "2 * x" = "x * x" }]
 """
+BROKEN = """
+from grader.errors import GraderFault
+from grader.pipeline.cluster import station
+
+def grade(run, job):
+    open("tried", "w").close()
+    raise GraderFault("The engine is down.")
+
+station.grade = grade
+"""
 PARTS = frozenset({"double", "half"})
 
 
@@ -128,16 +138,17 @@ def double(x):
     assert results_in(tmp_path / "out")["squares"]["diagnoses"] == ["squares"]
 
 
-def test_a_worker_with_another_version_or_image_gets_no_job(cluster, tiny):
+def test_another_version_or_image_is_refused_and_a_broken_engine_costs_no_result(cluster, tiny):
     with workers_on(cluster, tiny, said := []) as workers:
         strangers = [
             cluster.add_worker(first="import grader; grader.__version__ = '0.0.0'"),
             cluster.add_worker(first="import platform; platform.python_version = lambda: '3.99'"),
+            cluster.add_worker(first=BROKEN),
         ]
-        wait_until(lambda: len(said) == 2)
+        wait_until(lambda: len(said) == 2 and workers.count == 2)
         results = [workers.submit(job(RIGHT)) for _ in range(4)]
         assert all(future.result(PATIENCE).versions["python"] != "3.99" for future in results)
-        assert workers.count == 1
+        assert workers.count == 2 and (cluster.folder / "tried").exists()
     for stranger in strangers:
         cluster.kill(stranger)
     assert all("is refused" in line for line in said)
