@@ -6,6 +6,7 @@ It exits with 1 if a goal is missed, and stops if a system gives a wrong mark.
 """
 
 import argparse
+import math
 import platform
 import statistics
 import sys
@@ -44,7 +45,7 @@ RUNS, SECONDS_FOR_RUNS = 3, 6
 class Timing(NamedTuple):
     whole: Span
     further: float
-    """Seconds that one more submission adds to the command."""
+    """Seconds that one more submission adds to the command. NaN if noise drowned them."""
     wrong_mark: float
 
 
@@ -72,7 +73,7 @@ def measure(system: str, code: dict[str, str], jobs: int) -> Timing:
     few = median_trial(system, dict(list(code.items())[:jobs]), jobs)
     everyone = median_trial(system, code, jobs)
     further = (everyone.span.seconds - few.span.seconds) / (len(code) - jobs)
-    return Timing(everyone.span, further, everyone.marks[WRONG])
+    return Timing(everyone.span, further if further > 0 else math.nan, everyone.marks[WRONG])
 
 
 def compare(timings: dict[str, Timing]) -> bool:
