@@ -31,6 +31,11 @@ class ClusterWorkers(Workers):
         """Each worker has done so before it was given a job."""
         return []
 
+    def signatures(self) -> Future[bytes]:
+        known: Future[bytes] = Future()
+        known.set_result(self._cluster.signatures or b"")
+        return known
+
 
 @contextmanager
 def cluster_workers(

@@ -67,7 +67,7 @@ class Cluster(Executor):
         """Of the workers that are ready."""
         self._scheduler, self._bundle, self._say = scheduler, bundle, say
         self._members: dict[str, Member] = {}
-        self._signatures: bytes | None = None
+        self.signatures: bytes | None = None
         self._started: Future[Setup] = Future()
         self._last_staffed = time.monotonic()
         self._loop = asyncio.new_event_loop()
@@ -242,11 +242,11 @@ class Cluster(Executor):
                 "Install the same system, Python and packages on all."
             )
         async with self._signing:  # the first works the signatures out for all
-            first = self._signatures is None
+            first = self.signatures is None
             if first:
-                self._signatures = await call(partial(station.start, self.run, None))
+                self.signatures = await call(partial(station.start, self.run, None))
         if not first:
-            await call(partial(station.start, self.run, self._signatures))
+            await call(partial(station.start, self.run, self.signatures))
         member.state, member.refusal = "ready", ""
 
     async def _feed(self, member: Member, call: Callable[..., Any]) -> None:

@@ -94,6 +94,7 @@ def test_results_equal_local_ones_though_the_workers_cannot_see_our_disk(cluster
     with workers_on(cluster, folder, said := []) as workers:
         shutil.rmtree(home)
         assert [workers.submit(one).result(PATIENCE) for one in jobs] == expected
+        assert b"squares" in workers.signatures().result(PATIENCE)
         assert workers.setup.key("digest", jobs[0].choice, {}) == key
         for process in cluster.processes:
             listening = [c for p in family_of(process) for c in p.net_connections() if not c.raddr]
