@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from grader.documents.filler import BLANK, is_filler
 from grader.documents.model import Sentence
-from grader.documents.sentences import SEPARATOR, is_filler
+from grader.documents.sentences import SEPARATOR
 from grader.documents.topics import Passage, Topic, Words
 
 LABEL = re.compile(
@@ -54,7 +55,8 @@ def _may_answer(sentence: Sentence, rank: int) -> bool:
     if sentence.prose or sentence.copied or sentence.title:
         return sentence.prose
     few = len(sentence.plain.split()) <= 9 and len(SEPARATOR.split(sentence.plain)) <= 3
-    return few and (rank < 2 or sentence.item) and not is_filler(sentence.plain)
+    empty = is_filler(sentence.plain) or BLANK.search(sentence.text)
+    return few and (rank < 2 or sentence.item) and not empty
 
 
 def _prompts(

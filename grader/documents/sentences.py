@@ -5,6 +5,14 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Set
 from typing import NamedTuple
 
+from grader.documents.filler import (
+    BLANK,
+    LEADING_NUMBER,
+    MEASUREMENT,
+    NUMBER,
+    is_filler,
+    plans_among,
+)
 from grader.documents.handouts import copied_words, words_of
 from grader.documents.model import BOLD, Block, Paragraph, Sentence
 from grader.text import fold
@@ -35,8 +43,9 @@ LINK = re.compile(
     |is|are|was|were|be|been|has|have|had|can|cannot|could|does|do|did|we|i|it|they|this|these|that
     |not|no|yes|which|if|because|but|so|then|when|while|with|without|for|by|from|at|as|into|after
     |before|than|more|less|too|very|only|through|between|never|always|uses?|gives?|needs?|makes?
-    |(?:help|work|fail|solve|learn|converge|drop|fall|rise|beat|fit|overfit|stall|hurt|fix)(?:s|ed)
+    |(?:help|work|fail|solve|learn|converge|drop|fall|rise|beat|fit|overfit|stall|hurt|fix)(?:e?s|ed)
     |(?:improve|reduce|increase|decrease|reache|remain|stay|prevent|add|keep|get|take|show)(?:s|e?d)
+    |handles
     |aide|marche|echoue|resout|resolu|apprend|appris|converge|baisse|monte|suffit|reduit|ameliore
     |donne|atteint|evite|calcule|applique|utilise|diminue|augmente|stagne|limite
     )\b|[=→⇒≈<>]""",
@@ -46,73 +55,7 @@ LINK = re.compile(
 ARTICLE = re.compile(
     r"\b(?:the|les?|la|du) (?=((?:the|of|and|is|to|in|with|we|les?|la|du|des?|et|est|avec|une?) )?)"
 )
-NUMBER = re.compile(r"(?<![a-z\d.])\d+(?:[.,]\d+)?(?![a-z]{2}|d\b)")
-MEASUREMENT = re.compile(r"\d ?%|\b[01][.,]\d\d|\d/\d")
-LEADING_NUMBER = re.compile(r"^[(*]{0,2}(?:q ?)?\d{1,2}(?:\.\d){0,2}[).:/]? [-–—: ]*")
 SEPARATOR = re.compile(r"[,;/|·•]| - | et | and ")
-CODE = re.compile(r"^(?:def|class|import|from \S+ import|return|print ?\(|self\.|plt\.|pip |\$ )")
-PLACEHOLDER = re.compile(
-    r"""\b(?:todo|tbd|fixme|lorem|ipsum|bla\ ?bla|xxx+|placeholder
-    |a\ (?:completer|rediger|remplir)|a\ (?:faire|venir|ecrire)\W*$|pas\ eu\ le\ temps
-    |(?:ne\ sais|sais)\ pas|aucune\ idee|no\ idea|do(?:n't|\ not)\ know|(?:no|not\ have)\ time
-    |(?:ran|run)\ out\ of\ time|coming\ soon|goes\ here|(?:votre|ma)\ reponse\ ici|your\ answer
-    |^(?:mots\ cles?|key\ ?words?)\b|(?:faudra|reste\ a)\ (?:parler|rediger|decrire)
-    |write\ (?:about|this|here)
-    |,\ (?:see|voir)\ (?:the|le|la|les)\ (?:code|notebook|fi)
-    |(?:to|will)\ be\ (?:written|completed|added|filled|done))""",
-    re.VERBOSE,
-)
-# An instruction, or a promise of content, is not the content.
-ORDER = re.compile(
-    r"""^\W*(?:(?:expliqu|decriv|present|discut|indiqu|donn|resum|ajout|inser|redig|ecriv|parl|test
-    |essay|comment|rappel|compar|analys)ez|expliquer|decrire|presenter|discuter|parler|inserer
-    |tester\ d'autres|voir|cf|see|explain|describe|discuss|insert|write|summari[sz]e|talk|try\ other
-    |test\ other)\b""",
-    re.VERBOSE,
-)
-PROMISE = re.compile(
-    r"""\b(?:(?:cette|la\ presente)\ (?:section|partie)|this\ (?:section|part|chapter))
-      \ (?:va|vise|presente|decrit|traite|parle|aborde|porte|contient|est\ consacree|explique|expose
-      |will|presents|describes|covers|discusses|deals|is\ about|contains|explains|talks)
-    |\b(?:allons|vais|va)\ (?:\w+\ )?(?:presenter|parler|decrire|voir|aborder|discuter|expliquer
-      |etudier|traiter|examiner|analyser|detailler)
-    |\b(?:nous|on|je)\ (?:y\ )?(?:parl|abord|presenter|decrir|discut|evoqu|verr)\w+
-    |\b(?:we|i)\ (?:will|shall|are\ going\ to|am\ going\ to)\ (?:\w+\ )?
-      (?:present|describe|discuss|talk|see|cover|explain|look|study|examine|analy[sz]e)
-    |\b(?:we|i)\ (?:\w+\ )?(?:discuss|talk\ about)\b
-    |\b(?:nous\ presentons|we\ present|here\ we\ (?:describe|report)|sera\ (?:\w+\ )?question)\b
-    |\b(?:cette|la\ presente)\ (?:section|partie|introduction|conclusion)\ \w+ra\b
-    |\b(?:de\ cette|of\ this)\ (?:section|partie|part)\ (?:est|is)\b
-    |\b(?:sera|seront)\ (?:\w+\ )?(?:analyse|commente|explique|ajoute|traite)e?s?\b
-    |\bwill\ be\ (?:\w+\ )?(?:analy[sz]ed|explained|shown|given|reported)\b
-    |\b(?:sera|seront|est|sont)\ (?:\w+\ )?(?:presente|decrit|aborde|discute|detaille|evoque)e?s?\b
-      (?!\ (?:par|comme)\b)
-    |\b(?:will\ be|is|are)\ (?:\w+\ )?(?:presented|described|discussed|covered|detailed)\b
-      (?!\ (?:by|as)\b)""",
-    re.VERBOSE,
-)
-# A real report has a few such sentences. One that has little else is a plan of a report.
-INTENTION = re.compile(
-    r"""^\W*[a-z]{3,}(?:er|ir|re)\ (?:les?|la|l'|une?|des?|du|que|pourquoi|comment|sur|ici)\b
-    |^\W*(?:mention|show|state|report|give|add|include|list|compare|plot|recall|present|introduce)\b
-    |\b(?:ce|cet?te|this|the\ present)\ (?:rapport|document|compte\ rendu|report|partie
-      |section)\b
-    |\b(?:lecteur|reader|trouvera|ci\ dessous|ci\ apres|plus\ (?:bas|loin)|below|here|ici
-      |convient)\b
-    |\b(?:i|we|you|students?)\ (?:still\ )?(?:will|shall|plan|intend|hope|should|must|have\ to)\b
-    |\b(?:allons|vais|comptons|compte\ \w+er|prevoyons|faudra|devez|[a-z]{2,}(?:erons|erai|irons))\b
-    |\b(?:sera|seront|will\ be|objectif|but\ est|(?:goal|aim|purpose)\ (?:is|of))\b""",
-    re.VERBOSE,
-)
-REASON = re.compile(
-    r"%|\b(?:car|parce|puisqu\w*|because|since|qui permet|capable|which (?:can|lets))\b"
-)
-NOT_DONE = re.compile(
-    r"""\b(?:pas|not|didn'?t|haven'?t|never)\ (?:encore\ |yet\ |pu\ |ete\ |been\ |get\ to\ )*
-    (?:test|etudi|stud|trait|essay|tried|try|abord|cover|explor|fait|faite|done|look|regard|trac
-    |plot|implement|investigat|examin|mesur|measur)(?!.*(?:[;:]|\b(?:mais|but|qui|which|though)\b))""",
-    re.VERBOSE,
-)
 # With these, no pattern of an assignment can take more than linear time.
 LONGEST_WORD, LONGEST_SENTENCE = 100, 1200
 SHORT = 70
@@ -141,19 +84,6 @@ def split_sentences(text: str) -> list[str]:
     ]
 
 
-def is_filler(text: str) -> bool:
-    """A question, an instruction, a promise of content, a placeholder or code; in plain form."""
-    text = LEADING_NUMBER.sub("", text)
-    return bool(
-        text.rstrip('"”»)* ').endswith("?")
-        or CODE.match(text)
-        or ORDER.match(text)
-        or (len(text) < 4 * SHORT and PLACEHOLDER.search(text))
-        or (len(text) < 2 * SHORT and NOT_DONE.search(text))
-        or (PROMISE.search(text) and len(NUMBER.findall(text)) < 2 and not REASON.search(text))
-    )
-
-
 def is_prose(text: str) -> bool:
     """Whether a sentence in plain form states something, however tersely."""
     if is_filler(text):
@@ -175,6 +105,8 @@ def is_prose(text: str) -> bool:
         return bool(words) and len(words) + numbers >= 3
     # Without a full stop or a link, a line of nouns is a title.
     closed = text.endswith((".", "!", ";")) or ":" in text[:-1]
+    if links and re.search(r"\w ?: .+=", text):  # a formula behind its name
+        return True
     if links:
         return len(words) >= (3 if closed else 5)
     labelled = bool(GRAMMAR.search(text.partition(":")[2]))
@@ -229,10 +161,11 @@ def _statements(pieces: list[_Piece]) -> set[str]:
         return set()
     # The same sentence pasted under each heading says nothing under any.
     times = Counter(piece.plain[-SHORT:] for piece in pieces)
-    kept = [p.plain for p in pieces if p.words <= 5 or times[p.plain[-SHORT:]] < PASTED]
-    stated = {text for text in kept if is_prose(text)}
-    planned = {text for text in stated if INTENTION.search(text) and not MEASUREMENT.search(text)}
-    return stated - planned if len(planned) >= max(2, len(stated) / 2) else stated
+    kept = [p for p in pieces if p.words <= 5 or times[p.plain[-SHORT:]] < PASTED]
+    stated = {p.plain for p in kept if is_prose(p.plain) and not BLANK.search(p.text)}
+    others = (p for p in kept if p.plain not in stated and "?" not in p.plain[-3:])
+    fillers = sum(is_filler(p.plain) or bool(BLANK.search(p.text)) for p in others)
+    return stated - plans_among(stated, fillers)
 
 
 def _is_copied(piece: _Piece, in_handout: bool) -> bool:

@@ -103,6 +103,10 @@ def test_an_answer_is_found_under_its_question_or_its_number():
         ("This section will describe the apparatus.", False),
         ("Décrivez le montage avec soin.", False),
         ("We did not measure the angle.", False),
+        ("Remember to weigh the bob again.", False),
+        ("The period is in the attached notebook.", False),
+        ("La mesure de la période est en attente.", False),
+        ("Refaire la mesure donne la même période.", True),
         ("it is it is it is it is it is it is.", False),
     ],
 )

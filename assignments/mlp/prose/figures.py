@@ -75,7 +75,10 @@ def find_figures(documents: Documents, work: Work) -> Gallery:
 
 def written_comparison(work: Work) -> Passage | None:
     """How the simple perceptron does, said in a report on the multilayer one."""
-    return COMPARISON.passage_in(work.outside("introduction"))
+    sentences = work.outside("introduction")
+    if work.all_talk:
+        sentences = [sentence for sentence in sentences if v.MEASURE.occur_in(sentence.plain)]
+    return COMPARISON.passage_in(sentences)
 
 
 EARLIER = v.SIMPLE_PERCEPTRON | Words(r"""

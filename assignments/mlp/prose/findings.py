@@ -23,6 +23,8 @@ FIGURES = {
     "overfitting": msg("figures.kind.overfitting"),
     "comparison": msg("figures.kind.comparison"),
 }
+# A report without facts that seems to treat this many topics may be sound, in words that we lack.
+DOUBTFUL = 3
 
 
 @once
@@ -34,7 +36,12 @@ def work(hand_in: HandIn) -> Work:
 
 @once
 def verdicts(hand_in: HandIn) -> Verdicts:
-    return judge_report(work(hand_in))
+    found = judge_report(work(hand_in))
+    if not work(hand_in).all_talk:
+        return found
+    if len(found.topics) + len(found.misplaced) >= DOUBTFUL:
+        review(msg("report.all-talk"), parts=("report", "questions"))
+    return Verdicts({}, {}, {})
 
 
 @once

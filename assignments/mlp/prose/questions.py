@@ -273,7 +273,8 @@ def find_answers(work: Work) -> dict[str, Passage]:
     for report in (*work.reports, *work.asides):
         found = answers_in(report.sentences, QUESTIONS) | found
     missing = [question for question in QUESTIONS if question.number not in found]
-    found |= _unprompted(missing, work.outside())
+    if not work.all_talk:
+        found |= _unprompted(missing, work.outside())
     for aside in work.asides:
         # One remark in the code that happens to touch on a question is not an answer.
         if len(passages := _unprompted(missing, aside.sentences)) > 1:

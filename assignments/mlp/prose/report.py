@@ -15,9 +15,10 @@ BODY = ("methods", "results", "discussion")
 
 ANSWERS = Words(r"exerci[cs]e|question|reponse|answer|\?")
 
-SOLVED = Words(r"""
-    resolu(?!tion)|resou[td]|resolv|reussi|appris|apprend|solve|succe|learn(?:s|ed|t)\b|100 ?%
-    parfait|perfect|4 ?(?:/|sur|of|out of) ?4|(?:quatre|four|4) (?:\w+ ){1,4}(?:correct|right|bien)
+PLAINLY_SOLVED = Words(r"resolu(?!tion)|resou[td]|resolv|appris|apprend|solve|learn(?:s|ed|t)\b")
+SOLVED = PLAINLY_SOLVED | Words(r"""
+    reussi|succe|100 ?%|parfait|perfect
+    4 ?(?:/|sur|of|out of) ?4|(?:quatre|four|4) (?:\w+ ){1,4}(?:correct|right|bien)
     converge(?!nce)|correctement|correctly|works\b|fonctionne|marche\b|y (?:arrive|parvient)
     (?:accuracy|precision|exactitude) (?:\w+ ){0,2}\W{0,3}1(?:[.,]0+)?\b(?![.,]\d)
 """)
@@ -87,11 +88,20 @@ def _substance(sentences: Sequence[Sentence]) -> Passage | None:
 
 def xor_claim(work: Work, answer: Passage | None) -> Passage | None:
     """Where the student says that their network solved XOR; `answer` is theirs to that question."""
-    for sentence in work.outside("introduction"):
-        context = f"{sentence.heading} {sentence.lead} {sentence.plain}"
-        if sentence.prose and v.XOR.occur_in(context) and _says_solved(sentence.plain):
-            return Passage.of([sentence])
+    claims = [
+        s
+        for s in work.outside("introduction")
+        if s.prose and v.XOR.occur_in(f"{s.heading} {s.lead} {s.plain}") and _says_solved(s.plain)
+    ]
+    if claims:
+        return Passage.of([max(claims, key=_clarity)])
     return answer if answer and YES.match(answer.text) else None
+
+
+def _clarity(claim: Sentence) -> tuple[bool, bool, bool]:
+    """The clearest claim names XOR, says "solves" or "learns", and is about their own network."""
+    text = claim.plain
+    return v.XOR.occur_in(text), PLAINLY_SOLVED.occur_in(text), not IN_GENERAL.occur_in(text)
 
 
 def _says_solved(sentence: str) -> bool:

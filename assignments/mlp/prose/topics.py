@@ -10,8 +10,9 @@ LEARNING = Words(r"""
 """) | Words("gradient(?!s? (?:qui|from|expl|vanish))|delta|δ|derivee|derivative")
 CURVE = Words(r"""
     courbe|curve
-    (?:perte|loss|cout|erreur|error|accuracy|precision) (?:d'|de |en )(?:entrain|valid|appr)
-    (?:train|training|validation|val) (?:and validation )?(?:loss|error|accuracy)
+    (?:perte|loss|cout|erreur|error|accuracy|precision) (?:d'|de |en )(?:entrain|train|valid|appr)
+    (?:both|two) losses|deux (?:pertes|erreurs)|(?:perte|erreur) de test
+    (?:train|training|validation|val) (?:and validation )?(?:loss|cost|error|accuracy)
 """)
 COMPARED = v.DEPTH | Words(r"""
     architectures|(?:impact|effe[ct]+|influence) (?:de l'|of (?:the )?)archi|taille du reseau
@@ -40,7 +41,12 @@ TREND = Words(r"""
     plate?s?\b|fall|fell|drop(?! ?out)|decreas|declin|ris(?:e|ing)|rose|climb|increas|flat
     level(?:s|led)? off|stabili[sz]|gap|track|follow|close\b|together|go(?:es)? (?:down|up)
     went (?:down|up)|settle|decay|smooth|stay|near\b|cesse|stops?\s|minimum|converg|fond\b|s'effondr
-    plunge|lisse|dent|bruitee|jump|saut|separe|apart
+    plunge|lisse|dent|bruitee|jump|saut|separe|apart|shrink|bottom|degringol
+    lowest|u shape|en u\b|ne bouge|steep|level\b
+    sink|dips?\b|descent\b(?<!gradient descent)|ralenti|slows
+    hausse|peak|culmin|slide|improv|amelior
+    l'une sur l'autre|on top of
+    degrad|worse|converge|creuse|widen|↓|↑|↘|↗
 """)
 ONE_UNIT = (
     v.SIMPLE_PERCEPTRON
@@ -51,30 +57,39 @@ ONE_UNIT = (
         (?:un|one) (?:neuron|unit)|demi plan|half (?:plane|space)|tp ?(?:precedent|1)
         (?:previous|last|first) (?:lab|week|time|session|practical)|premier tp|seance|ne suffi
         insuffisan|not enough|incapable|cannot|echou|fail|en deux|in two|regions?\b|tranch|cut
+        bloqu|stuck|plan\b|plane\b|straight|ruler|pli(?:e|er)\b|bend|curved|courbe
     """)
 )
 BUILDING = v.SIZES | Words(r"""
     entree|input|sortie|output|cachee|hidden|poids|weight|biais|bias|matri|activation|sigmo|tanh
     relu|xavier|glorot|list|taille|size|dense|connect|relie|empil|stack|neuron|units?\b|unites
-    affine|w ?[·*.@]? ?[xa]\b|couche ?neurones|enchain|chain(?:s|ed)\b|sequence|succession
+    (?:two|three|deux|trois) (?:layers|couches)|affine|w ?[·*.@]? ?[xa]\b
+    couche ?neurones|enchain|chain(?:s|ed)\b|sequence|succession
 """)
 GOING_BACK = Words(r"""
     chaine\b|chain rule|deriv|delta|δ|gradient|transpos|w\W?t\b|precedente|previous|below|slope
     pente|mi(?:se|s) a jour|met\w* a jour|updat|erreur|error|invers|envers|revers|remont|poids
     weight|f'|∂|hadamard|derniere|last|couche par couche|layer by layer|sortie|output|back\b|renvo
-    d'avant
+    d'avant|de la fin|rebours|responsab|blame
 """)
 GOOD = Words(r"""
     avantage|atout|forces?\b|points? (?:fort|positif)|pour (?:lui|elle|eux)|souple|puissan|interet d
     qualite|advantage|strength|upside|pros?\b|plus side|benefit|flexib|powerful|expressi|appeal
     good (?:thing|at|point)|(?:i|we) like|j'aime|appreci|cote positif|virtue|merit
-    in (?:its|their) favou?r|polyvalen|versatil
+    in (?:its|their) favou?r|polyvalen|versatil|positi(?:ve|f)|best (?:\w+ ){0,3}(?:feature|thing)
+    (?:qui est|c'est) (?:bien|pratique|top)|(?:le|un|gros) plus,|plaide pour|au credit|great|nice
+    l'interet|shines?\b|excel(?:s|le|lent a)\b
+    bon cote|attraction|attrait|\(\+\)|✅
 """)
 BAD = Words(r"""
     inconvenient|desavantage|faiblesse|points? (?:faible|negatif)|defauts?\b(?<!par defaut)
     contre (?:lui|elle|eux)|contrepartie|revers\b|prix|se paie|boite noire|couteu|limites?\b
     disadvantage|drawback|weakness|downside|dislike|agac|genant|cote negatif|cons\b|minus side|price
     black box|limitation|catch\b|shortcoming|trade ?off|opaque|against it
+    negati(?:ve|f)|worst (?:feature|thing)|bad (?:thing|at|point|side)|(?:le|un|gros) moins,|helas
+    qui (?:l'est moins|est moins bien|coince|gene)|plaide contre|leur debit|fragil|\([-−]\)|❌
+    soucis?\b|struggle|le (?:probleme|hic),|the (?:trouble|snag)
+    mauvais cote|against this|opaci|burden|unfortunately|malheureusement
 """)
 TRAITS = Words(r"""
     toutes? (?:les )?formes?|non ?lineaire|non ?linear|frontiere|boundar|flexib|souple|expressi
@@ -83,14 +98,34 @@ TRAITS = Words(r"""
     minim(?:um|a|ums) loca|local minim|initiali|sensi[bt]|vanish|dispar|evanesc|convex|garanti
     guarantee|approxim|graine|seed|(?:beaucoup|plus) de donnees|(?:lots? of|more) data|explain
     taux d'appr|learning rate|representation|variables|caracteristiques|expliqu|lisible|formes?\b
-    shape
+    shape|curved|courbes?\b|opaci|lire les poids
+    (?:weights|poids) (?:mean|veul|signif)|ages\b|long\b
+    tatonn|trial|settings|knobs|parametres|many examples|beaucoup d'exemples|complex|complicated
+    difficile? a|(?:hard|difficult) to|s'adapte|adapts
+    tout seul|by itself|automati|stuck|bloqu|costly
+    any problem|fragil|add cost
+    generality|generalite|tres varie|tatons|du temps|fiddly|optimum|many (?:kinds|problems)
+""")
+OUTLOOK = Words(r"""
+    ensuite|suite\b|prochain|futur|a l'avenir
+    plus (?:tard|loin|de temps)|perspective|piste|rest\w+ a
+    extension|prolongement
+    \w+(?:rait|rais|rions)\b|next|further|more time|would|\w+'d\b|could|remains? to|follow up
+""")
+NEXT_STEP = Words(r"""
+    essa[iy]|test|tent|ajout|appliqu|confront|compar|remplac|utilis|etendre|passer a|inertie|etudier
+    convol|cnn|adam\b|momentum|softmax|mnist|mini ?(?:batch|lot)|relu\b|adapter|explor
+    try|add\b|adding|appl[yi]|replac|us(?:e|ing)\b|extend|switch|check|write the code|repeat|measur
 """)
 TOPICS = {
     "introduction": {
         "simple-to-multilayer": Topic(
             v.MULTILAYER
             | Words(r"""
-                couche|layer|etages|plusieurs neurones
+                couche|layer|etages|niveaux|stack|enchain\w* (?:des|les) neuron
+                plusieurs (?:neurones|perceptrons|unites)|en \w+ plusieurs
+                neurones (?:\w+ )?(?:entre|intermediaires|au milieu)|(?:rangee|row) (?:de|of) neuron
+                (?:neurons|units) (?:\w+ )?between|(?:middle|intermediate) (?:neuron|unit)
                 (?:several|many|more) (?:neurons|units|perceptrons)
             """),
             ONE_UNIT,
@@ -108,13 +143,15 @@ TOPICS = {
                 w ?[·*.@]? ?[xa] ?\+ ?b
             """),
             reach=0,
-        ),
+        )
+        | Topic(Words(r"\d+ (?:entree|input)"), BUILDING, at_least=3, reach=0)
+        | Topic(UNITS, Words(r"\w\S* ?= ?\w+\(w.{1,24}\+ ?b"), reach=0),
         "backpropagation": Topic(
             v.BACKPROPAGATION
             | Words(r"""
                 (?:regle|derivation) (?:de la |de derivation |des derivees )?(?:en |de )?chaine
                 chain rule|delta|δ|(?:erreur|gradient|error)s? (?:\w+ ){0,5}
-                +(?:remont|propag|back\b|renvoy|redescend|passed|transmis)
+                +(?:remont|propag|back(?:wards?)?\b|renvoy|redescend|repart|passed|transmis)
                 (?:remont|propag)\w* (?:\w+ ){0,2}(?:l'erreur|le gradient|the error|the gradient)
                 gradient (?:recu|entrant|qui arrive)|(?:incoming|upstream) gradient
                 fonctions composees
@@ -128,18 +165,29 @@ TOPICS = {
                 +(?:delta|δ|deriv|gradient|erreur|error))
             """),
         )
-        | Topic(v.BACKPROPAGATION, Words("chaine\\b|chain rule"), reach=0),
+        | Topic(v.BACKPROPAGATION, Words("chaine\\b|chain rule|δ|∂"), reach=0)
+        | Topic(
+            Words(r"""
+                reverse mode|mode inverse|(?:redescendre|remonter|renvoyer) l'erreur|pass\w* it back
+                work\w* back|a rebours|de la sortie (?:et|vers)
+                from (?:the )?(?:output|last layer) (?:to|back)
+            """),
+            Words("erreur|error|gradient|deriv|poids|weight"),
+            reach=0,
+        ),
         "cost": Topic(
             Words(r"""
                 cout|perte|loss|cost|mse\b|erreur quadrati|squared? (?:error|diff)|entrop|optimi
                 objective|descente d[eu] gradient|gradient descent|sgd|minimi|critere|criterion
                 eqm\b|moindres carres|carres? des? (?:l')?(?:ecart|erreur|diff)
-                ecarts? .{0,30}(?:quadrati|au carre)
+                ecarts? .{0,30}(?:quadrati|au carre)|\(.{1,12}\) ?\^?2|bce\b
             """),
             Words(r"""
                 mse\b|eqm\b|quadrati|squared?|carre|entrop|descente|descent|sgd|adam\b|momentum
                 batch|lots?\b|taux d'appr|learning rate|pas (?:d'appr|de \d|fixe|constant)|lr\b|η
-                step size|½|1/2|\) ?\^?2
+                step (?:size|of \d)|½|1/2|\) ?\^?2|bce\b
+                log ?loss|fois (?:son|le|sa) (?:gradient|pente)
+                times (?:its|the) gradient
             """),
         ),
     },
@@ -157,7 +205,9 @@ TOPICS = {
             v.MEASURE
             | v.SUCCESS
             | v.FAILURE
-            | Words(r"separ|class[ei]|\d+ (?:erreur|mistake|error)"),
+            | Words(
+                r"separ|class[ei]|(?:no|few) (?:error|mistake)|\d+ (?:erreur|faute|mistake|error)"
+            ),
         )
         | Topic(
             Words(r"""
@@ -174,8 +224,9 @@ TOPICS = {
         "curves": Topic(CURVE, TREND)
         | Topic(
             Words(r"""
-                (?:perte|loss|cout|erreur|error|mse)\b.{0,120}(?:epo|iterat|valid|entrain|training)
-                (?:epo|iterat|valid).{0,120}\b(?:perte|loss|cout)|(?:la|the) (?:perte|loss)
+                (?:perte|loss|cout|cost|erreur|error|mse)\b.{0,120}(?:epo|iterat|valid|entrain|training)
+                (?:epo|iterat|valid).{0,120}\b(?:perte|loss|cout)
+                (?:la|le|the) (?:perte|loss|cout|cost)
             """),
             TREND,
             reach=0,
@@ -190,7 +241,6 @@ TOPICS = {
             """),
             TRAITS,
             at_least=3,
-            reach=0,
             unless=v.OVERFITTING | v.REGULARISERS,
         ),
         "overfitting": Topic(
@@ -203,6 +253,8 @@ TOPICS = {
                 small (?:data|train|set)|few\s|\d+ (?:neuron|point|sample|hidden|unit)
                 (?:gros|grand)s? (?:reseau|modele)|(?:large|big)\w* (?:net|model)|nouve(?:lles|aux)
                 unseen|examples|held out|new (?:data|points)|outlier|aberrant
+                epo(?:que|ch)|donnees d'appr
+                (?:what|points) it has (?:not )?seen|mislabel|freedom|liberte|jamais vu|deja vu
             """),
             unless=Words(r"""
                 (?:to|pour|contre|against|afin de) (?:\w+ )?(?:le |ce |l'|this )?
@@ -213,9 +265,10 @@ TOPICS = {
             Words(r"""
                 (?:entrain|train|exemples|examples).{0,100}
                 +(?:valid|test|jamais vu|unseen|nouveaux|new )
-                (?:valid|test).{0,100}(?:entrain|train)
+                (?:valid|test).{0,100}(?:entrain|train)|(?:every|all) (?:the )?training
             """),
-            Words(r"ecart|gap\b|remont|rises?\b|diverg|generalise mal|100 ?%|parfait|perfect"),
+            Words(r"ecart|gap\b|remont|rises?\b|diverg|generalise mal|100 ?%|parfait|perfect")
+            | Words(r"only \d|seulement \d"),
             reach=0,
         ),
         "regularisation": Topic(v.REGULARISERS, REMEDY)
@@ -224,6 +277,7 @@ TOPICS = {
             Words(r"""
                 lambda|λ|norme?\b|(?:grands|petits) poids|(?:large|small) weights|smaller net
                 contrain|constrain|redui\w+ (?:la taille|le nombre)|bruit|noise|liss|smooth|penali
+                stop|arret|moins de neuron|fewer (?:neuron|unit|param)
             """),
         ),
     },
@@ -244,6 +298,7 @@ TOPICS = {
             """),
             at_least=2,
             reach=2,
-        ),
+        )
+        | Topic(OUTLOOK, NEXT_STEP, reach=0),
     },
 }

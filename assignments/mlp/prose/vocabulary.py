@@ -45,11 +45,14 @@ SUCCESS = Words(r"""
     attein|solve|succe|learn(?:s|ed|t)\b|reach|achiev|correct|parfait|perfect|suffi|enough
     fonctionne|works?\b|right\b|bien class|bonnes? reponse|table de verite|truth table
     sans (?:faute|erreur)|recogni[sz]|reconnu|marche\b|100 ?%|4 ?(?:/|sur|of|out of) ?4
+    reprodui|reproduc|without (?:\w+ )?(?:error|mistake)|ok\b|xor pass|passe le xor|bon cote|master
+    maitris|crack|working|no (?:difficulty|trouble|problem|error)|aucune (?:erreur|faute)
+    sans (?:difficulte|probleme|peine)|[01], [01], [01],? (?:et |and )?[01]\b
 """)
 FAILURE = Words(r"""
     echou|echec|bloqu|coinc|stagn|plafonn|fail|stuck|stall|plateau|minim(?:um|a|ums) loca
     local minim|hasard|chance level|at chance|se trompe|wrong|misclass|mal class|n'abouti|incapable
-    unable|impossible|cannot|can't|never|jamais
+    rat(?:e|ent) (?:souvent|parfois|une|le\b)|unable|impossible|cannot|can't|never|jamais
 """)
 SPEED = Words(r"""
     vite\b|rapide|lent(?:e|es|s|ement)?\b|acceler|ralenti|fiab|stab[il]|instab|unstab|robuste?
@@ -63,6 +66,9 @@ CHANGE = SPEED | Words(r"""
     no effect|lift|rais|boost|fait (?:monter|passer|chuter)|matters?\b|ne (?:suffi|sert)|passe de
     goes from|ne change|no (?:difference|change|benefit)|trop (?:petit|peu|simple|grand)
     too (?:small|few|large)|enough|outperform|surpass|beat|contre \d|against \d
+    n'evolue|no more \w+ than|pas plus \w+ que|battent|bat\b
+    won\b|wins\b|l'emporte|(?:more|less) accura
+    (?:plus|moins) precis|same (?:score|accuracy|result)|meme (?:score|precision|resultat)
 """)
 WIDTH = Words(r"""
     (?:nombre|plus|moins|davantage|ajout\w*|peu|trop|beaucoup) (?:de|des) (?:neurones|unites)
@@ -73,7 +79,9 @@ WIDTH = Words(r"""
     (?:unites|neurones) (?:cache\w+ )?(?:en plus|de plus|supplementaire)
     taille (?:de la couche|du reseau|des couches)|(?:hidden|layer|network) size
     size of the (?:hidden|net)
-    doubl\w+ (?:la couche|le nombre|la taille|the (?:hidden|layer|number|size))|agrandi|enlarg
+    (?:doubl|halv)\w+ (?:la couche|le nombre|la taille|the (?:hidden|layer|number|size))
+    agrandi|enlarg
+    (?:network|net|layer) (?:bigger|larger|smaller)|(?:reseau|couche) plus (?:gros|grand|petit)
     (?:gros|grand|petit)s? (?:reseau|modele)|(?:bigger|larger|smaller|small) (?:net|model|hidden)
 """)
 DEPTH = Words(r"""
@@ -87,22 +95,23 @@ DEPTH = Words(r"""
 OVERFITTING = Words(r"""
     sur ?appr|sur ?ajust|sur ?entrain|over ?fit|over ?train|par coeur|by heart|memori[sz]
     (?:appren\w+|ajust\w+|epous\w+|coll\w+|suit|suivre) (?:le|au) bruit
-    (?:fit|learn|chas)\w* (?:the )?noise
+    (?:fit|learn|chas)\w* (?:the )?noise|rote\b|colle\w* trop|trop (?:bien )?(?:coll|ajust)
+    generalise\w* (?:mal|moins)|generali[sz]es? (?:poorly|badly|worse)|fails? to generali
 """)
 REGULARISERS = Words(r"""
     l[12]\b|weight decay|drop ?out|early stop|arret (?:precoce|anticipe|premature)|penalt|penalit
     penalisation|penali[sz]\w* (?:\w+ ){1,3}(?:poids|weights|norm)|shrink\w* (?:the )?weights
     decroissance des poids|(?:data|de|des) (?:augmentation|donnees supplementaires)|ridge|lasso
     augmentation (?:de|des) donnees
-    (?:arret|stop)\w* (?:\w+\W){0,4}(?:tot|early|avant|quand|when|des que)
+    (?:arret|stop|halt|coup|interromp)\w* (?:\w+\W){0,4}(?:tot|early|avant|quand|when|des que)
     (?:carres?|norme) des poids|squared weights|norm of the weights|batch ?norm|plus de donnees
-    more (?:training )?data
+    more (?:training )?data|(?:keep|gard)\w* (?:the |les )?(?:weights small|poids petits)
 """)
 DATA_SETS = Words(r"""
     (?:half |two )?moons?|lunes?|croissant|cercles?|circles?|spiral|blobs?|gaussi|anneau|rings?\b
     iris|wine|vins?\b|cancer|wisconsin|digits|chiffres manuscrits|mnist|titanic|diabet|penguin
     manchot|sonar|banknote|ionosph|damier|checkerboard|make classification|tumeur|tumou?r|nuages
-    clusters|billets|pima|heart|seeds data|fashion|sinus|sine\b
+    clusters|billets|pima|heart|seeds data|fashion|sinus|sine\b|mushroom|champignon
 """)
 
 # What the outline does not already say. Real work on this lab cannot do without such words.
@@ -120,13 +129,3 @@ SPECIFIC = (
         interpret|memori
     """)
 )
-# Words of praise that stand in for content.
-PRAISE = Words(r"""
-    importante?s?\b|interess|interest|essenti|crucia|fondamenta|fundamental|passionn|fascin|enrichi
-    pertinent|satisfaisant|satisf(?:actory|ying)|many (?:things|aspects|ways)|beaucoup de choses
-    incontournable|vaste|instructi|insight|valuable
-""")
-VAGUE = Words(r"""
-    importance|relevant|divers|various|nombreu|numerous|aspects?\b|sujet|topic|subject|notion
-    concept|element|role|utile|useful|key\b|cle\b
-""")

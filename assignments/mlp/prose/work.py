@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from grader.documents import Documents, Report, Sentence, Words
 
 from . import vocabulary as v
+from .facts import has_facts, is_empty_talk, is_padding
 from .outline import OUTLINE
 
 NETWORK = v.THIS_LAB | Words("reseau|network|net\\b|couches|layers")
@@ -28,6 +29,8 @@ class Work(NamedTuple):
     """No report, though answers may be there: comments in code, and prose on other subjects."""
     earlier: set[str]
     """Files that are only about the earlier lab."""
+    all_talk: bool = False
+    """The reports are about this lab, but have too few facts to earn anything."""
 
     def section(self, name: str) -> list[Sentence]:
         return [s for report in self.reports for s in report.sections.get(name, ())]
@@ -39,6 +42,7 @@ class Work(NamedTuple):
 
 def work_of(documents: Documents) -> Work:
     work = Work([], [], set())
+    written: list[Report] = []
     for document in documents.documents:
         for report in OUTLINE.reports_in(document):
             laid_out = len(report.sections) >= 3 and report.sections.keys() & ONLY_IN_REPORTS
@@ -47,11 +51,13 @@ def work_of(documents: Documents) -> Work:
             elif document.comments and not laid_out:
                 work.asides.append(report)
             else:
+                written.append(report)
                 work.reports.append(_without_padding(report))
     work.earlier.difference_update(report.file for report in (*work.reports, *work.asides))
     if not _has_substance([sentence.plain for sentence in work.outside() if sentence.prose]):
         return Work([], [*work.asides, *work.reports], work.earlier)
-    return work
+    whole = work._replace(reports=written)
+    return work._replace(all_talk=not has_facts(whole.outside(), whole.section("results")))
 
 
 def _has_substance(prose: list[str]) -> bool:
@@ -85,16 +91,16 @@ def _is_earlier_lab(report: Report) -> bool:
 
 
 def _without_padding(report: Report) -> Report:
-    """Sentences of praise, with hardly a word of the trade, are not counted as prose."""
-    demoted = {id(s): replace(s, prose=False) for s in report.sentences if s.prose and _pads(s)}
+    """Padding is not counted as prose, nor is the rest of a section that has little else."""
+    padding = [s for s in report.sentences if s.prose and is_padding(s.plain)]
+    for name, section in report.sections.items():
+        # A sound conclusion often has kind words for the lab, and no new fact.
+        if name != "conclusion" and is_empty_talk(section):
+            padding += section
+    demoted = {id(sentence): replace(sentence, prose=False) for sentence in padding}
 
     def cleaned(sentences: Iterable[Sentence]) -> list[Sentence]:
         return [demoted.get(id(sentence), sentence) for sentence in sentences]
 
     sections = {name: cleaned(sentences) for name, sentences in report.sections.items()}
     return Report(report.file, cleaned(report.sentences), sections)
-
-
-def _pads(sentence: Sentence) -> bool:
-    needed = 2 if v.PRAISE.occur_in(sentence.plain) else v.VAGUE.occur_in(sentence.plain)
-    return bool(needed) and len(v.SPECIFIC.found_in(sentence.plain)) < needed

@@ -90,6 +90,7 @@ def _converter() -> tuple[Any, Any]:
         **dict.fromkeys(("input", "include", "maketitle", "today"), ""),
         **dict.fromkeys(("\\", "newline", "par"), "\n\n"),
         "captionof": _marked("caption"),
+        "footnote": " (%(2)s)",  # in square brackets, it would pass for a blank to fill in
         "textbf": _bold,
         "item": _item,
     }

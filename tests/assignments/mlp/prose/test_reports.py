@@ -356,6 +356,19 @@ def test_a_claim_to_solve_xor_that_the_code_does_not_bear_out_goes_to_review(cla
     assert review.parts == ("xor", "report")
 
 
+def test_the_review_quotes_the_clearest_claim():
+    (review,) = judged(read_folder(LAB.reference), xor="failed").reviews
+    assert review.message.args["claim"].startswith("The network solves XOR")
+
+
+def test_a_footnote_in_latex_is_not_a_blank():
+    text = report(r"\section{{{title}}}").replace("%", r"\%")
+    text = text.replace("pénalité L2", r"pénalité L2\footnote{dite aussi ridge}")
+    found = judged({"rapport.tex": text})
+    assert found.report == 15
+    assert "(dite aussi ridge)" in found.exhibits["report_regularisation"][0].text
+
+
 def test_a_yes_under_the_question_on_xor_is_a_claim():
     (review,) = judged({"reponses.md": FRENCH_ANSWERS}, xor="failed").reviews
     assert "deux neurones" in review.message.args["claim"]

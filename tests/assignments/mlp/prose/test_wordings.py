@@ -18,6 +18,12 @@ Introduction | simple_to_multilayer | Un neurone isolé coupe l’espace en deux
 Introduction | simple_to_multilayer | The perceptron cannot do XOR, which is why we move on to an MLP.
 Introduction | simple_to_multilayer | Le perceptron simple ne suffit pas dès que le problème se complique, on passe donc au multicouche.
 Introduction |  | Nous programmons ici un réseau multicouche avec numpy, et nous l’entraînons par descente de gradient sur Iris.
+Introduction | simple_to_multilayer | Le perceptron simple ne sépare que des classes linéairement séparables [1], et nous verrons qu’une couche cachée lève cette limite.
+Méthodes |  | Le réseau a ___ couches cachées de ___ neurones, avec une sortie en [activation].
+Méthodes | architecture | Chaque couche calcule a[l] = f(W[l] a[l-1] + b[l]), à valeurs dans [0, 1].
+Résultats |  | Rerun XOR with 4 hidden neurons until it is solved. Iris: XX %.
+Résultats | xor | Relancer l’entraînement suffit pour que le XOR passe.
+Discussion | strengths_weaknesses | Ce qui est bien, c’est qu’il s’adapte à tout. Le souci, c’est qu’il faut tâtonner.
 Méthodes | architecture | Nous prenons deux entrées, huit neurones cachés en tanh et une sortie.
 Méthodes | architecture | The model is described by a list of widths, and one dense block is created for each consecutive pair.
 Méthodes | architecture | Each layer stores its weights and bias for the backward pass, and the network chains a tanh hidden layer with a sigmoid output.
@@ -153,6 +159,55 @@ EMPTY_TALK = {
         "So the multilayer perceptron adds hidden layers to the linear perceptron and learns its weights by gradient descent.",
         "Finally the multilayer perceptron adds hidden layers to the linear perceptron and learns its weights by gradient descent.",
     ],
+    "blanks": [
+        "A single perceptron cannot separate <kind of data>, so a hidden layer is added in order to <reason>.",
+        "Our network has {{n_layers}} hidden layers of {{n}} neurons with ??? activation. Backpropagation computes the gradient of the error by (fill in). The loss is ......, minimised by gradient descent with learning rate X.",
+        "XOR was solved after N epochs with an accuracy of __%. On the moons we reach NN% and on Iris TBD. Adding hidden neurons makes accuracy better/worse (delete as appropriate). The validation curve falls until epoch ?.",
+        "The main advantage of the MLP is … and its main drawback is …. Overfitting appears on the validation set when INSERT_CONDITION. Dropout changes test accuracy by x.xx.",
+        "We implemented a network with backpropagation and found that YOUR CONCLUSION HERE.",
+    ],
+    "chores": [
+        "Penser à relire le cours sur la séparabilité linéaire et les couches cachées. Demander à Léo son schéma du perceptron simple.",
+        "- refaire le dessin des couches avec les poids et les biais\n- recopier la règle de la chaîne pour la rétropropagation\n- vérifier si c'est MSE ou entropie croisée pour le coût",
+        "Relancer XOR avec 2, 4 et 8 neurones cachés jusqu'à 100 %. Il manque les lunes et Iris, objectif 95 %. Ne pas oublier la courbe de validation qui remonte. Faut que je compare [2,4,1] et [2,8,1].",
+        "Trouver deux avantages et deux inconvénients (boîte noire, lenteur). À voir avec Léo : le surapprentissage sur le jeu de test. Peut-être ajouter du dropout si on a le temps.",
+        "À écrire en dernier, quand le réseau sera entraîné sur Iris.",
+    ],
+    "future": [
+        "We are going to start from the linear perceptron and then add hidden layers to it.",
+        "The network will have an input layer, some hidden layers and an output. Backpropagation is going to be coded next week, once we understand the gradient and the chain rule. We'll probably pick MSE as the loss.",
+        "XOR will be run with 2, 4 and 8 hidden neurons, and we expect 100%. The plan is to classify the moons and Iris afterwards. More layers should improve accuracy. The loss curves ought to go down.",
+        "Once the runs are over we'll weigh the strengths and weaknesses of the MLP. We want to check for overfitting on a validation set. If time allows, dropout may be added.",
+        "By Friday we should have a trained network and some ideas about Adam.",
+    ],
+    "praise": [
+        "Le perceptron simple a ses limites, et le multicouche, avec ses couches cachées, ouvre de nouveaux horizons.",
+        "Nous avons retenu une architecture adaptée, avec un nombre raisonnable de couches et de neurones et une activation bien choisie. La rétropropagation du gradient est au cœur de l'apprentissage, et les poids en bénéficient pleinement. La fonction de coût et le taux d'apprentissage ont été réglés comme il se doit.",
+        "Sur XOR, les résultats sont globalement corrects et conformes aux attentes. Les données réelles donnent des choses cohérentes. Le nombre de neurones a une certaine influence, en mieux ou en moins bien selon les cas. Les courbes suivent l'évolution habituelle.",
+        "Le multicouche a des forces indéniables mais aussi des faiblesses. Le surapprentissage est un phénomène bien connu de l'entraînement. Le dropout et la régularisation font partie de la boîte à outils.",
+        "Nous avons beaucoup appris sur les réseaux et la rétropropagation, ce qui nous servira.",
+    ],
+    "essay": [
+        "Neural networks are nonlinear models inspired by the brain, and their hidden layers have changed the world since the days of the linear perceptron.",
+        "There are many activation functions, such as sigmoid, tanh and ReLU, and many ways to arrange layers. Backpropagation and the chain rule have a long history going back to the 1980s. Loss functions, from squared error to cross-entropy, are the subject of whole books.",
+        "XOR has been solved and discussed by generations of researchers. Iris and MNIST are classics that every student meets. Some prefer deep networks and some prefer wide ones, and the debate goes on. Learning curves rise and fall like the tides.",
+        "Every model has strengths and weaknesses, and the MLP is no exception. Overfitting is the enemy of every data scientist who trains a model. Dropout, L2 and early stopping are tools of the trade.",
+        "Neural networks will keep surprising us, and we could apply them to anything.",
+    ],
+    "excuses": [
+        "Sorry, I never got round to reading about the linear perceptron and hidden layers.",
+        "I was unable to write up the layers, weights and biases. I did not understand backpropagation or the chain rule. No loss function or learning rate has been chosen.",
+        "I could not run XOR because my laptop failed. There are no results for the moons or Iris classification. I would have liked to see whether more hidden neurons help. The loss curves are missing.",
+        "I have nothing to say about the strengths and weaknesses of the MLP. Overfitting on a test set and the use of dropout were skipped.",
+        "I apologise for the state of the network and its training.",
+    ],
+    "pending": [
+        "Le passage du perceptron linéaire aux couches cachées est en cours de rédaction.",
+        "Les couches, leurs matrices de poids et la sigmoïde restent à décrire. La rétropropagation par la règle de la chaîne est prévue pour demain. Le choix entre erreur quadratique et entropie croisée n'est pas encore arrêté.",
+        "Le XOR avec 4 neurones cachés sur 10000 époques tourne encore. Les scores sur Iris et les lunes ne sont pas disponibles. La comparaison de [2,4,1] et [2,8,1] est reportée. Les courbes de perte sont en attente.",
+        "Il est trop tôt pour parler des avantages et inconvénients du multicouche. Le surapprentissage en validation reste à vérifier.",
+        "La conclusion sur le réseau suivra.",
+    ],
     "evasions": [
         "Le perceptron simple a ses limites et le perceptron multicouche va plus loin, comme chacun sait.",
         "Nous avons choisi une architecture adaptée, avec les couches qui conviennent. La rétropropagation fait ce qu'elle doit faire. La fonction de perte est celle qu'il fallait.",
@@ -167,3 +222,17 @@ EMPTY_TALK = {
 def test_talk_about_a_report_earns_nothing(kind):
     sections = dict(zip(FRENCH, EMPTY_TALK[kind], strict=True))
     assert judged({"rapport.md": report(sections=sections)}).points == (0, 0, 0)
+
+
+def test_a_report_that_names_the_topics_without_facts_is_left_to_a_person():
+    sections = dict(zip(FRENCH, EMPTY_TALK["essay"], strict=True))
+    (review,) = judged({"rapport.md": report(sections=sections)}).reviews
+    assert (review.message.id, review.parts) == ("report.all-talk", ("report", "questions"))
+
+
+@pytest.mark.parametrize("kind", ["blanks", "chores", "future", "excuses", "pending"])
+def test_one_real_section_among_empty_ones_keeps_its_points(kind):
+    sections = dict(zip(FRENCH, EMPTY_TALK[kind], strict=True)) | {"Méthodes": FRENCH["Méthodes"]}
+    credit = judged({"rapport.md": report(sections=sections)}).credit
+    assert all(credit[f"report_{topic}"] == 1 for topic in TOPICS["Méthodes"])
+    assert not any(credit[f"report_{topic}"] for topic in TOPICS["Résultats"])
