@@ -78,7 +78,11 @@ def softmax(student):
 
 @probe(part="activations", needs=[softmax])
 def softmax_large(student):
-    return values(student.softmax(np.array([[1000.0, 1001.0]])), "softmax([[1000, 1001]])")
+    got = expect(student.softmax(np.array([[0.0, 1.0], [1000.0, 1001.0]]))).array()
+    call = "softmax([[0, 1], [1000, 1001]])"
+    return verdict(
+        np.isfinite(got).all(), msg("evidence.values", call=call, values=got.ravel()[:4])
+    )
 
 
 @probe(part="forward")

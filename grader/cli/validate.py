@@ -87,7 +87,8 @@ def validate(
                 seconds=most_seconds,
             )
             problems = changes.faults
-            say([*changes.lines(), *problems])
+            unrun = (f"They include all that only the part {part} would run." for part in left_out)
+            say([*changes.lines(), *unrun, *problems])
 
     mistakes = len({subject.mistake for subject in found.wrong})
     tried = (

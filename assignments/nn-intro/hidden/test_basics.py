@@ -73,8 +73,9 @@ def test_softmax(student, rng):
 @check(part="activations", points=2, fr="softmax supporte les très grands scores.")
 def test_softmax_large(student, rng):
     """softmax copes with very large scores."""
-    for level in (1000, -1000):
-        scores = level + rng.normal(0, 2, (1, 5))
+    # Alone, beside a row of small scores, and beside a small score in the same row.
+    for levels in ([[1000]], [[-1000]], [[1000], [0]], [[1000, 1000, 0, 0, 0]]):
+        scores = levels + rng.normal(0, 2, (len(levels), 5))
         expect(student.softmax(scores), "softmax").close_to(probabilities(scores))
 
 
