@@ -21,6 +21,23 @@ def _parameters(function):
     return code.co_varnames[1 : code.co_argcount + code.co_kwonlyargcount]
 
 
+def knows(build, activation):
+    """Whether a layer can be run with the activation of this name."""
+    output = attempt(lambda: build(2, 2, activation=activation).forward(np.ones((2, 2))))
+    return isinstance(output, np.ndarray)
+
+
+def takes_weights(layer):
+    """Whether assigning `weights` and `bias` acts: they may be read-only, or other names."""
+    X = np.ones((layer.weights.shape[1], 2))
+    for name in ("weights", "bias"):
+        before = np.array(layer.forward(X))
+        setattr(layer, name, getattr(layer, name) + 0.5)
+        if np.array_equal(before, layer.forward(X)):
+            return False
+    return True
+
+
 def _is_as_on_the_sheet():
     layer = namespace.renamed(LAYER)(3, 4)
     network = namespace.renamed(NETWORK)([3, 4, 2])
@@ -39,6 +56,8 @@ def _is_as_on_the_sheet():
         and all(len(_parameters(method)) == 1 for method in simple)
         and (layer.weights.shape, layer.bias.shape) == ((4, 3), (4, 1))
         and layer.forward(np.ones((3, 5))).shape == (4, 5)
+        and takes_weights(layer)
+        and all(knows(namespace.renamed(LAYER), name) for name in ("sigmoid", "tanh", "relu"))
         and network.forward(np.ones((5, 3))).shape == (5, 2)
         and network.predict(np.ones((5, 3))) is not None
         and all(hasattr(layer, name) for name in ("last_input", "last_z", "last_activation"))

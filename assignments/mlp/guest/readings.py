@@ -10,7 +10,7 @@ from functools import partial
 
 import numpy as np
 from arguments import SHEET, Arguments, plain
-from interface import LAYER, NETWORK, attempt, namespace
+from interface import LAYER, NETWORK, attempt, knows, namespace, takes_weights
 from views import KEPT, Layer, Network
 
 INPUTS, NEURONS, OUTPUTS, SAMPLES = 3, 4, 2, 5
@@ -28,6 +28,11 @@ HINTS = {
     "fit": r"fit|train|entrain|appr",
     "compute_loss": r"loss|perte|cou?s?t|mse|err",
     "compute_accuracy": r"acc|preci|exact|score",
+}
+ACTIVATIONS = {
+    "sigmoid": "Sigmoid SIGMOID sigmoide sigmoïde Sigmoide Sigmoïde logistic",
+    "tanh": "Tanh TanH TANH",
+    "relu": "ReLU Relu RELU ReLu",
 }
 
 
@@ -141,6 +146,10 @@ class LayerReading(Reading):
         self.habits["transposed"] += ["weights"] * has_shape(layer.weights, INPUTS, NEURONS)
         self.habits["transposed"] += ["bias"] * has_shape(layer.bias, 1, NEURONS)
         self.habits["flat_bias"] = has_shape(layer.bias, NEURONS)
+        if not attempt(takes_weights, self.new()):
+            self.habits["in_place"] = True
+            self.habits["in_place"] = bool(attempt(takes_weights, self.new()))
+        self._find_spellings()
         attempt(self._find_kept)
         if not hasattr(self.cls, "backward"):
             self.find("backward", self._propagates)
@@ -152,6 +161,14 @@ class LayerReading(Reading):
         before = np.array(layer.forward(X.T))
         setattr(layer.inner, name, getattr(layer.inner, name) + 1.0)
         return value.size == size and not np.allclose(before, layer.forward(X.T))
+
+    def _find_spellings(self):
+        build = partial(self.view.build, self.cls, self.habits)
+        spellings = self.habits["activations"] = {}
+        for ours, others in ACTIVATIONS.items():
+            known = [name for name in (ours, *others.split()) if knows(build, name)]
+            if known and known[0] != ours:
+                spellings[ours] = known[0]
 
     def _find_kept(self):
         layer = self.new()
@@ -242,6 +259,14 @@ def _stands_in(kind, candidates, used=None):
     return found[0] if len(found) == 1 else (None, None)
 
 
+def _has_blank_activation(reading):
+    """A written layer, with the earlier lab's class still unwritten: maybe the wrong copy of it."""
+    layer = reading.new()
+    attempt(layer.forward, X.T)
+    z = layer.last_z
+    return has_shape(z, NEURONS, SAMPLES) and np.ndim(layer.activation_func.apply(z)) == 0
+
+
 def differences(wanting, candidates):
     """The adapter's answer to `recognise`."""
     report = {"names": {}, "members": {}, "conventions": {}, "changes": [], "lacking": []}
@@ -258,12 +283,16 @@ def differences(wanting, candidates):
         used = attempt(lambda reading=reading: type(reading.new().couches[0].inner))
         lacking = attempt(reading.lacking, *reading.essential) or ()
         report["lacking"] += [f"{name}.{member}" for member in lacking]
+        if name == LAYER and attempt(_has_blank_activation, reading):
+            report["lacking"].append("ActivationFunction.apply")
         report["members"] |= {name: reading.names} if reading.names else {}
         report["changes"] += [f"{name}.{ours} → {its}" for ours, its in reading.names.items()]
         departures = [f"{name}{'.' * bool(m)}{m}{a}" for m, a in reading.signatures().items()]
         departures += [f"{name}.{member} → ᵀ" for member in reading.habits["transposed"]]
         departures += [f"{name}(n_neurons, n_input)"] * reading.habits.get("sizes_swapped", False)
         departures += [f"{name}.bias → (n,)"] * reading.habits.get("flat_bias", False)
+        departures += [f"{name}.weights[...] = W"] * reading.habits.get("in_place", False)
+        departures += [f"{a!r} → {b!r}" for a, b in reading.habits.get("activations", {}).items()]
         report["changes"] += departures
         habits[name] = reading.habits
         if departures:

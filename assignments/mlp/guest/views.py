@@ -29,6 +29,9 @@ class View:
         given = dict(zip(sum(SHEET[cls.kind], ()), args, strict=False)) | kwargs
         if habits.get("sizes_swapped"):
             given |= {"n_input": given["n_neurons"], "n_neurons": given["n_input"]}
+        spellings = habits.get("layer", habits).get("activations", {})
+        if given.get("activation") in spellings:
+            given["activation"] = spellings[given["activation"]]
         positional = [given.pop(name) for name in arguments.by_position]
         inner = arguments.call(theirs, positional, given)
         return cls(inner, habits, given.get("learning_rate", 0.01))
@@ -62,6 +65,12 @@ class View:
 
 class Layer(View):
     kind = "layer"
+
+    def __setattr__(self, name, value):
+        if name in ("weights", "bias") and self.habits.get("in_place"):
+            getattr(self.inner, self.names.get(name, name))[...] = self.stored(name, value)
+        else:
+            super().__setattr__(name, value)
 
     def shown(self, name, value):
         if name == "bias" and self.habits.get("flat_bias") and np.ndim(value) == 1:

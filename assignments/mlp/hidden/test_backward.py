@@ -4,6 +4,7 @@ Half of the part's points are for the form of the step, which a slip that still 
 The other half are for its exact value.
 """
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -11,10 +12,11 @@ import numpy as np
 from assignment.hidden import maths
 from assignment.lab.example import scale_of
 from assignment.lab.readings import Trial
-from assignment.lab.rig import descend, layer_with, moved, network_with, step_since
+from assignment.lab.rig import descend, layer_with, load, moved, network_with, step_since
 from assignment.public.test_forward import test_network_builds
 
-from grader.judge import FAILURES, check, expect, fail, msg, once, review
+from grader.judge import FAILURES, StudentError, check, close, expect, fail, msg, once, review
+from grader.judge.verdicts import Failure
 
 NEEDS = [test_network_builds]
 # Unequal sizes show a transpose; equal ones let the other equations be judged in spite of it.
@@ -36,6 +38,42 @@ def random_trial(student, hand_in, sizes, samples, activation="sigmoid"):
     # An averaged step is scaled up, so that updating too early shows as much in every convention.
     rate = RATE * (samples if samples > 1 and scale_of(student, samples) < 0.75 else 1)
     return trial_of(student, maths.random_case(rng, list(sizes), samples, rate, activation))
+
+
+def trial_that_runs(student, hand_in, sizes, samples, activation="sigmoid"):
+    """Code that is written for one output pays for that in two checks, not in all."""
+    trial = random_trial(student, hand_in, sizes, samples, activation)
+    if trial.raises:
+        single = random_trial(student, hand_in, (*sizes[:-1], 1), samples, activation)
+        return trial if single.raises else single
+    return trial
+
+
+def on_one_neuron(rng, samples, judge):
+    """Judge a lone neuron; or one after a hidden layer, which a network may insist on."""
+    try:
+        judge(maths.random_case(rng, [3, 1], samples, RATE, "sigmoid"))
+    except (Failure, StudentError) as failure:
+        try:
+            judge(maths.random_case(rng, [3, 3, 1], samples, RATE, "sigmoid"))
+        except FAILURES:
+            raise failure from None
+
+
+@once
+def needs_error(student, hand_in):
+    """A step that is random, or the same for any target, has no form to earn points for."""
+    steps = []
+    with suppress(*FAILURES):
+        trial_that_runs(student, hand_in, SQUARE, 1).passes(lambda r: r.compare_layer(-1))
+        return
+    case = maths.random_case(hand_in.rng("targets"), [3, 3, 3], 1, RATE, "sigmoid")
+    with suppress(*FAILURES):
+        for target in (0.0, 0.0, 1.0):
+            trial = trial_of(student, replace(case, y=np.full((1, 3), target)))
+            steps.append(trial.passes(lambda r: layers_that_moved(r.step)).step.weights[-1])
+    if len(steps) == 3 and (not close(steps[1], steps[0]) or close(steps[2], steps[0])):
+        fail(msg("mlp.not-from-error"))
 
 
 def is_exact(reading):
@@ -69,26 +107,29 @@ def test_every_layer_learns(student, hand_in):
             if not reading.step.moved(index):
                 fail(msg("mlp.did-not-move", layer=index + 1))
 
-    random_trial(student, hand_in, SQUARE, 1).passes(test)
+    trial_that_runs(student, hand_in, SQUARE, 1).passes(test)
+    needs_error(student, hand_in)
 
 
 @check(part="backward", points=3, needs=NEEDS, fr="Un pas rapproche la sortie de sa cible.")
-def test_step_descends(student, rng):
+def test_step_descends(student, hand_in, rng):
     """A step brings the output nearer to its target."""
-    case = maths.random_case(rng, [3, 1], 1, RATE, "sigmoid")
-    ((W, _),) = case.weights
-    # With z at 0.5, even a wrong derivative is positive: only the direction is judged.
-    case = replace(case, weights=[(W, 0.5 - W @ case.X.T)], y=rng.choice([0.0, 1.0], (1, 1)))
 
     def test(reading):
         layers_that_moved(reading.step)
-        step, gradient = reading.step, reading.gradient
-        if (step.weights[0] * gradient.weights[0]).min() <= 0 or step.bias[0] * gradient.bias[
-            0
-        ] < 0:
+        step, true = reading.step, reading.gradient
+        if (step.weights[-1] * true.weights[-1]).min() <= 0 or step.bias[-1] * true.bias[-1] < 0:
             fail(msg("mlp.climbs"))
 
-    trial_of(student, case).passes(test)
+    def judge(case):
+        *hidden, (W, b) = case.weights
+        z = maths.forward(case.weights, case.X)[-1][1]
+        # With z at 0.5, even a wrong derivative is positive: only the direction is judged.
+        weights, y = [*hidden, (W, b + 0.5 - z)], rng.choice([0.0, 1.0], (1, 1))
+        trial_of(student, replace(case, weights=weights, y=y)).passes(test)
+
+    on_one_neuron(rng, 1, judge)
+    needs_error(student, hand_in)
 
 
 @check(
@@ -106,7 +147,8 @@ def test_weights_follow_inputs(student, hand_in):
             what = msg("q.dW-own", layer=index + 1)
             expect(reading.step.weights[index], what).close_to(wanted)
 
-    random_trial(student, hand_in, SQUARE, 1).passes(test)
+    trial_that_runs(student, hand_in, SQUARE, 1).passes(test)
+    needs_error(student, hand_in)
 
 
 @check(
@@ -130,7 +172,8 @@ def test_bias_follows_delta(student, hand_in):
                 wanted *= np.sign(true.bias[index] * (true.weights[index] @ reading.inputs[index]))
                 expect(got, msg("q.db-own", layer=index + 1)).close_to(fitted(got, wanted), 5e-3)
 
-    random_trial(student, hand_in, SQUARE, 1).passes(test)
+    trial_that_runs(student, hand_in, SQUARE, 1).passes(test)
+    needs_error(student, hand_in)
 
 
 @check(
@@ -139,19 +182,23 @@ def test_bias_follows_delta(student, hand_in):
     needs=NEEDS,
     fr="Le pas sur un lot réunit les pas de chacun de ses exemples.",
 )
-def test_batch_adds_samples(student, rng):
+def test_batch_adds_samples(student, hand_in, rng):
     """The step on a batch combines the steps on each of its samples."""
-    case = maths.random_case(rng, [3, 1], 2, RATE, "sigmoid")
-    case = replace(case, y=np.ones((2, 1)))  # two errors of one sign cannot cancel out
-    singles = [trial_of(student, replace(case, X=case.X[[i]], y=case.y[[i]])) for i in (0, 1)]
-    total = sum(t.passes(lambda r: layers_that_moved(r.step)).step.weights[0] for t in singles)
 
-    def test(reading):
-        layers_that_moved(reading.step)
-        got = reading.step.weights[0]
-        expect(got, msg("q.dW-batch")).close_to(fitted(got, total))
+    def judge(case):
+        case = replace(case, y=np.ones((2, 1)))  # two errors of one sign cannot cancel out
+        singles = [trial_of(student, replace(case, X=case.X[[i]], y=case.y[[i]])) for i in (0, 1)]
+        total = sum(t.passes(lambda r: layers_that_moved(r.step)).step.weights[-1] for t in singles)
 
-    trial_of(student, case).passes(test)
+        def test(reading):
+            layers_that_moved(reading.step)
+            got = reading.step.weights[-1]
+            expect(got, msg("q.dW-batch")).close_to(fitted(got, total))
+
+        trial_of(student, case).passes(test)
+
+    on_one_neuron(rng, 2, judge)
+    needs_error(student, hand_in)
 
 
 @check(
@@ -162,7 +209,7 @@ def test_batch_adds_samples(student, rng):
 )
 def test_output_gradient(student, hand_in):
     """On a random network, the output layer follows the true gradient."""
-    random_trial(student, hand_in, SQUARE, 1).passes(lambda reading: reading.compare_layer(-1))
+    trial_that_runs(student, hand_in, SQUARE, 1).passes(lambda r: r.compare_layer(-1))
 
 
 @check(
@@ -196,7 +243,7 @@ def test_gradient_sigmoid(student, hand_in):
 )
 def test_gradient_tanh(student, hand_in):
     """A network with tanh layers follows the true gradient on a batch."""
-    random_trial(student, hand_in, UNEQUAL, 7, "tanh").passes(is_exact)
+    trial_that_runs(student, hand_in, UNEQUAL, 7, "tanh").passes(is_exact)
 
 
 @check(
@@ -207,7 +254,7 @@ def test_gradient_tanh(student, hand_in):
 )
 def test_gradient_relu(student, hand_in):
     """A network with relu layers follows the true gradient on a batch."""
-    random_trial(student, hand_in, UNEQUAL, 7, "relu").passes(is_exact)
+    trial_that_runs(student, hand_in, UNEQUAL, 7, "relu").passes(is_exact)
 
 
 @check(
@@ -219,7 +266,7 @@ def test_layer_backward(student, hand_in, rng):
     """A layer updates itself and returns the gradient for the layer before."""
     try:
         # How the work is shared between layer and network is the student's choice.
-        random_trial(student, hand_in, UNEQUAL, 7).passes(is_exact)
+        trial_that_runs(student, hand_in, UNEQUAL, 7).passes(is_exact)
     except FAILURES:
         compare_lone_layer(student, rng)
 
@@ -253,13 +300,12 @@ def compare_lone_layer(student, rng):
 )
 def test_plain_descent(student, rng):
     """With no error, the weights stay where they are."""
-    case = maths.random_case(rng, [3, 1], 1, RATE, "sigmoid")
+    case = maths.random_case(rng, [3, 3, 1], 1, RATE, "sigmoid")
     network, layers = network_with(student, case.weights, rate=RATE)
-    descend(network, layers, case, network.forward(case.X))
-    ((W, b),) = case.weights
-    layers[0].weights, layers[0].bias = W, b
+    first = descend(network, layers, case, network.forward(case.X))
+    load(layers, case.weights)
     output = expect(network.forward(case.X)).has_shape((1, 1))
-    if descend(network, layers, replace(case, y=output), output).moved(0):
+    if descend(network, layers, replace(case, y=output), output, first.way + 1).moved(-1):
         # Momentum or weight decay: more than the sheet asks, so not for a program to mark down.
         review(msg("mlp.changed-step"), ["backward", "training", "xor"])
         fail(msg("mlp.changed-step"))

@@ -3,9 +3,9 @@
 import numpy as np
 from assignment.hidden.maths import FUNCTIONS, draw, outputs, random_weights
 from assignment.lab.rig import KEPT, layer_with, network_with
-from assignment.public.test_forward import test_network_builds
+from assignment.public.test_forward import needs_variety, test_network_builds
 
-from grader.judge import check, close, expect, msg, numbers
+from grader.judge import check, close, expect, msg, numbers, once, review
 from grader.sandbox import read
 
 NEEDS = [test_network_builds]
@@ -21,13 +21,24 @@ def compare_layer(student, rng, activation, inputs, neurons, samples, *, bias):
     expect(got, what).close_to(FUNCTIONS[activation](W @ X + b))
 
 
+@once
+def doubt_randomness(network, X, first):
+    """Dropout is more than the sheet asks, so not for a program to mark down."""
+    if not all(close(network.forward(X), first) for _ in range(3)):
+        review(msg("mlp.random-forward"))
+
+
 def compare_network(student, rng, activation, sizes, samples):
     weights, X = random_weights(rng, sizes), draw(rng, samples, sizes[0])
-    got = network_with(student, weights, activation)[0].predict(X)
+    network, _ = network_with(student, weights, activation)
+    got = network.forward(X)
     # The sheet offers softmax where there are several outputs.
     if sizes[-1] == 1 or not close(got, outputs(weights, X, activation, last="softmax")):
         what = msg("q.network-values", activation=activation, sizes=str(sizes))
-        expect(got, what).close_to(outputs(weights, X, activation))
+        wanted = outputs(weights, X, activation)
+        if not close(got, wanted):
+            doubt_randomness(network, X, numbers(got, what, wanted.shape))
+        expect(got, what).close_to(wanted)
 
 
 @check(
@@ -94,6 +105,7 @@ def test_network_chains(student, rng):
             what = msg("q.layer-output", inputs=inputs, neurons=neurons, samples=samples)
             a = numbers(layer.forward(a), what, (neurons, samples))
         expect(got, msg("q.chained", sizes=str(sizes))).close_to(a.T, rel=1e-5)
+        needs_variety(a.T)
 
 
 @check(

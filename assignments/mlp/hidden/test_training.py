@@ -2,13 +2,12 @@
 
 import numpy as np
 from assignment.hidden.maths import learned_outputs
-from assignment.lab.runs import short_history, starting_weights, train
+from assignment.lab.runs import Task, curve_lengths, keeps_history, learn
 from assignment.public.test_forward import test_network_builds
 
 from grader.judge import check, expect, fail, msg, numbers
 
 NEEDS = [test_network_builds]
-RING_RATE, RING_EPOCHS = 0.5, 200
 
 
 def disc_and_ring(count, turn):
@@ -29,7 +28,8 @@ def compare_loss(student, rng, samples, outputs):
     got = numbers(network.compute_loss(y, predicted), what).squeeze()
     squares = float(np.sum((y - predicted) ** 2))
     accepted = [half * squares / count for half in (1, 0.5) for count in (y.size, samples)]
-    expect(got, what).close_to(min(accepted, key=lambda loss: np.abs(got - loss).sum()))
+    nearest = min(accepted, key=lambda loss: np.abs(got - loss).sum())
+    expect(got, what).close_to(nearest, tiny=5e-5)  # it may be rounded for display
 
 
 @check(part="training", points=2, needs=NEEDS, fr="Le coût est l’erreur quadratique moyenne.")
@@ -54,10 +54,14 @@ def test_loss_outputs(student, rng):
 )
 def test_learns_ring(student):
     """The network learns to tell a disc from the ring around it."""
-    run = train(student, *disc_and_ring(16, 0), starting_weights(1), RING_RATE, RING_EPOCHS)
+    task = Task("ring", *disc_and_ring(16, 0), seed=1, rate=0.5, epochs=200)
     X, y = disc_and_ring(50, 0.5)
-    accuracy = max(np.mean((a > 0.5) == y) for a in learned_outputs(run.weights, X))
-    expect(accuracy, msg("q.ring-accuracy", epochs=RING_EPOCHS)).at_least(0.95)
+
+    def test(run):
+        accuracy = max(np.mean((a > 0.5) == y) for a in learned_outputs(run.weights, X))
+        expect(accuracy, msg("q.ring-accuracy", epochs=task.epochs)).at_least(0.95)
+
+    learn(student, task, test)
 
 
 @check(
@@ -74,20 +78,20 @@ def test_accuracy(student, rng):
         y = (predicted > 0.5) * 1.0
         predicted[-wrong:] = 0.99
         got = numbers(network.compute_accuracy(y, predicted), msg("q.accuracy")).squeeze()
-        expect(got, msg("q.accuracy")).close_to(1 - wrong / len(y))
+        whole = 100 if (got > 1).any() else 1  # it may be a percentage, and rounded
+        expect(got, msg("q.accuracy")).close_to(whole * (1 - wrong / len(y)), tiny=whole / 200)
 
 
 @check(
     part="training",
     points=1,
     needs=[test_learns_ring],
-    fr="`history` note le coût et l’exactitude à chaque époque, sur la validation aussi.",
+    fr="`history` note le coût et l’exactitude au fil des époques, sur la validation aussi.",
 )
 def test_history(student):
-    """`history` notes the loss and the accuracy of each epoch, for validation too."""
-    for name, values in short_history(student).items():
-        what = msg("q.history", name=name, epochs=3)
-        expect(numbers(values, what).ravel(), what).has_shape((3,))
+    """`history` notes the loss and the accuracy over the epochs, for validation too."""
+    if not keeps_history(lengths := curve_lengths(student)):
+        fail(msg("evidence.history", lengths=lengths))
 
 
 @check(

@@ -2,39 +2,40 @@
 
 import numpy as np
 from assignment.hidden.maths import learned_outputs
-from assignment.lab.runs import (
-    XOR_EPOCHS,
-    XOR_RATE,
-    XOR_X,
-    XOR_Y,
-    starting_weights,
-    train,
-    xor_run,
-)
+from assignment.lab.runs import XOR, XOR_X, XOR_Y, Task, learn
 from assignment.public.test_forward import test_network_builds
 
-from grader.judge import check, fail, msg
+from grader.judge import check, fail, msg, review
 
 NEEDS = [test_network_builds]
+INVERTED = Task("inverted", XOR_X, 1 - XOR_Y, seed=2)
+# A network that learns can hardly fail these, unless the checks have misread it.
+BASICS = {
+    "forward": ("layer_shape", "layer_product"),
+    "backward": ("every_layer_learns", "step_descends", "weights_follow_inputs"),
+}
 
 
-def compare(run, targets):
-    got = min(learned_outputs(run.weights, XOR_X), key=lambda a: np.abs(a - targets).max())
-    if np.abs(got - targets).max() > 0.4:
-        fail(
-            msg(
-                "mlp.weights-not-learned",
-                epochs=XOR_EPOCHS,
-                outputs=got.ravel().round(3).tolist(),
-                targets=targets.ravel().astype(int).tolist(),
+def compare(student, task):
+    def test(run):
+        got = min(learned_outputs(run.weights, task.X), key=lambda a: np.abs(a - task.y).max())
+        if np.abs(got - task.y).max() > 0.4:
+            fail(
+                msg(
+                    "mlp.weights-not-learned",
+                    epochs=task.epochs,
+                    outputs=got.ravel().round(3).tolist(),
+                    targets=task.y.ravel().astype(int).tolist(),
+                )
             )
-        )
+
+    learn(student, task, test)
 
 
 @check(part="xor", points=4, needs=NEEDS, fr="Les poids appris calculent bien le XOR.")
 def test_xor_learned(student):
     """The learned weights really compute XOR."""
-    compare(xor_run(student), XOR_Y)
+    compare(student, XOR)
 
 
 @check(
@@ -43,7 +44,10 @@ def test_xor_learned(student):
     needs=NEEDS,
     fr="À partir d’autres poids, le réseau apprend aussi le contraire du XOR.",
 )
-def test_xor_inverted(student):
+def test_xor_inverted(student, hand_in):
     """From other starting weights, the network also learns the opposite of XOR."""
-    run = train(student, XOR_X, 1 - XOR_Y, starting_weights(2), XOR_RATE, XOR_EPOCHS)
-    compare(run, 1 - XOR_Y)
+    compare(student, INVERTED)
+    failed = {name for name, outcome in hand_in.outcomes.items() if outcome.status != "passed"}
+    parts = [part for part, names in BASICS.items() if failed.intersection(names)]
+    if parts and not hand_in.reviews:
+        review(msg("mlp.learns-anyway"), parts)

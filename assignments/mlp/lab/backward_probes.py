@@ -13,11 +13,13 @@ from assignment.lab.forward_probes import (
     needs_written,
     output_activation,
     output_shape,
+    product,
 )
 from assignment.lab.nudges import FIRST_WEIGHT, SLOPES, SMALL_ERROR, nudge, pair, slopes
-from assignment.lab.rig import layer_with, network_with
+from assignment.lab.rig import layer_with, network_with, weights_of
 
 from grader.judge import Answer, close, numbers, probe
+from grader.judge.verdicts import Failure
 from grader.sandbox import StudentError
 
 LOWER_RATE = 0.3
@@ -156,6 +158,35 @@ def transposition(student: Any) -> Answer | None:
     step = nudge(student, weights, np.ones((1, 3)), np.array([[SMALL_ERROR, 0, 0]]))
     neuron = int(np.abs(step.weights[0]).sum(axis=1).argmax()) + 1
     return answer(f"neuron {neuron}", "transposition", got=neuron)
+
+
+@probe(needs=[reach, output_shape])
+def error_orientation(student: Any) -> Answer:
+    X, weights = np.linspace(0.5, 1, M).reshape(-1, 1), narrow(0.5)
+    try:
+        nudge(student, weights, X, X / 10)
+    except (Failure, StudentError):
+        # If this raises too, the fault is another one and the probe tells nothing.
+        network, layers = network_with(student, weights)
+        output = numbers(network.forward(X), shape=X.shape)
+        network.backward(X, 0 * output.T, output.T)
+        weights_of(layers, weights)
+        return answer("samples as rows", "error-orientation")
+    return Answer("samples as columns")
+
+
+@probe(needs=[error_orientation, product])
+def several_outputs(student: Any) -> Answer:
+    def step(outputs: int) -> None:
+        weights = [(np.eye(n, 2), np.zeros((n, 1))) for n in (2, outputs)]
+        nudge(student, weights, np.ones((1, 2)), np.full((1, outputs), 0.1))
+
+    step(1)
+    try:
+        step(2)
+    except StudentError as error:
+        return answer("raises", "several-outputs", error=error.raised.type)
+    return Answer("steps")
 
 
 @probe(needs=[reach])

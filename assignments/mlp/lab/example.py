@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from assignment.lab.rig import Array, Case, Step, step_of
 
-from grader.judge import FAILURES, once
+from grader.judge import FAILURES, close, once
 
 
 def column(*values: float) -> Array:
@@ -31,17 +31,31 @@ GRADIENT = Step(
 CASE = Case(WEIGHTS, X, Y, rate=0.8)
 
 
+def batch(samples: int, rate: float) -> Case:
+    return Case(WEIGHTS, X.repeat(samples, 0), Y.repeat(samples, 0), rate)
+
+
 @once
+def batch_step(student: Any, samples: int, rate: float) -> Step | None:
+    try:
+        return step_of(student, batch(samples, rate))
+    except FAILURES:
+        return None
+
+
 def scale_of(student: Any, samples: int) -> float:
     """The student's step on a batch of this size, as a multiple of the summed gradient.
 
     Dividing it out of the learning rate gives every convention the same descent. It is 1 where
     the step says nothing.
     """
-    case = Case(WEIGHTS, X.repeat(samples, 0), Y.repeat(samples, 0), rate=1.0)
-    try:
-        got = step_of(student, case).weights[-1]
-    except FAILURES:
-        return 1.0
-    scale = float(got.sum() / (samples * GRADIENT.weights[-1].sum()))
+    step = batch_step(student, samples, 1.0)
+    scale = float(step.weights[-1].sum() / (samples * GRADIENT.weights[-1].sum())) if step else 0
     return scale if 0.25 / samples**2 < scale < 16 else 1.0
+
+
+def steps_rightly(student: Any, samples: int, layer: int, rate: float = 1.0) -> bool:
+    """Whether, on a batch of this size, this layer's weights move as in the worked example."""
+    step, wanted = batch_step(student, samples, rate), samples * GRADIENT.weights[layer]
+    scales = batch(samples, rate).scales
+    return step is not None and any(close(step.weights[layer], s * wanted) for s in scales)

@@ -23,9 +23,9 @@ from assignment.lab.rig import (
     step_after,
 )
 
-from grader.judge import FAILURES, close, expect, msg, numbers
+from grader.judge import FAILURES, close, expect, fail, msg, numbers
 from grader.results import Message
-from grader.sandbox import Stopped, read
+from grader.sandbox import Stopped, StudentError, read
 
 NUDGE = 1e-3  # large enough for float32, small enough for an error under the tolerance
 
@@ -43,6 +43,8 @@ class Reading:
     def scale(self) -> float:
         """The accepted scale that is nearest to the student's step in the output layer."""
         got, wanted = self.step.weights[-1], self.gradient.weights[-1]
+        if not self.step.moved(-1):
+            got, wanted = self.step.bias[-1], self.gradient.bias[-1]
         return min(self.case.scales, key=lambda scale: np.abs(got - scale * wanted).max())
 
     def compare(self, got: Array, wanted: Array, what: Message) -> None:
@@ -81,8 +83,15 @@ class Trial:
     def __iter__(self) -> Iterator[Reading]:
         yield from list(self._made)
         for reading in self._rest:
-            self._made.append(reading)
-            yield reading
+            # An output that does not depend on the weights would make doing nothing right.
+            if reading.gradient.moved(-1):
+                self._made.append(reading)
+                yield reading
+
+    @property
+    def raises(self) -> bool:
+        """Whether their code raises an error in place of every step."""
+        return next(iter(self), None) is None and isinstance(self._error, StudentError)
 
     def passes(self, test: Callable[[Reading], None]) -> Reading:
         """The first reading that passes the test. If none does, the check fails."""
@@ -94,8 +103,10 @@ class Trial:
                 failures.append(failure)
             else:
                 return reading
-        if isinstance(self._error, Stopped) or not failures:
-            raise self._error or AssertionError
+        if self._error and (isinstance(self._error, Stopped) or not failures):
+            raise self._error
+        if not failures:
+            fail(msg("mlp.did-not-move", layer=len(self._right)))
         raise failures[0]
 
     def _readings(

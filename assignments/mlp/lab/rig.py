@@ -5,7 +5,8 @@ The student kit holds this folder, so nothing here may compute a forward or back
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -46,6 +47,8 @@ class Step:
 
     weights: list[Array]
     bias: list[Array]
+    way: int = 0
+    """How many of the ways to ask for a step, in `descend`, had moved nothing."""
 
     def moved(self, layer: int) -> bool:
         return moved(self.weights[layer])
@@ -70,8 +73,17 @@ def network_with(
 ) -> tuple[Any, list[Any]]:
     """A network of the student's, and its layers."""
     sizes = [weights[0][0].shape[1], *(len(W) for W, _ in weights)]
-    network = student.PerceptronMultiCouches(sizes, learning_rate=rate, activation=activation)
+    build = partial(student.PerceptronMultiCouches, sizes, activation=activation)
+    try:
+        network, refused = build(learning_rate=rate), False
+    except StudentError:
+        if rate < 1:
+            raise
+        # A constructor may well refuse the large rates that only these checks ask for.
+        network, refused = build(learning_rate=0.5), True
     layers = layers_of(network, sizes)
+    for each in (network, *layers) if refused else ():
+        each.learning_rate = rate
     load(layers, weights)
     return network, layers
 
@@ -110,16 +122,22 @@ def step_since(layers: Sequence[Any], before: Weights, rate: float) -> Step:
     )
 
 
-def descend(network: Any, layers: list[Any], case: Case, output: Any) -> Step:
+def descend(network: Any, layers: list[Any], case: Case, output: Any, ways: int = 3) -> Step:
     """One step, after `forward` has given `output`."""
     network.backward(case.X, case.y, output)
     step = step_since(layers, case.weights, case.rate)
-    if any(map(moved, step.weights)) or any(map(moved, step.bias)):
-        return step
-    # Some solutions leave the update to `train_epoch`, which is as good.
-    with suppress(StudentError):
-        network.train_epoch(case.X, case.y)
-    return step_since(layers, case.weights, case.rate)
+    # Some solutions leave the update to `train_epoch` or to `fit`, which is as good.
+    later = [("train_epoch", {}), ("fit", {"epochs": 1, "verbose": False})]
+    for way, (method, options) in enumerate(later[: ways - 1], 1):
+        if any(map(moved, (*step.weights, *step.bias))):
+            break
+        with suppress(StudentError):
+            # Twice, since the gradient that `backward` has left may be added to the first.
+            getattr(network, method)(case.X, case.y, **options)
+            load(layers, case.weights)
+            getattr(network, method)(case.X, case.y, **options)
+        step = replace(step_since(layers, case.weights, case.rate), way=way)
+    return step
 
 
 def step_of(student: Any, case: Case) -> Step:

@@ -1,18 +1,41 @@
 """Training runs that leave nothing to luck: fixed starting weights, and a rate in one scale."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from assignment.lab.example import scale_of
+from assignment.lab.example import scale_of, steps_rightly
 from assignment.lab.rig import Array, Weights, network_with, weights_of
 
-from grader.judge import once
+from grader.judge import FAILURES, StudentError, fail, msg, once, review
+from grader.judge.verdicts import Failure
 
 XOR_X = np.array([[0.0, 0.0], [0.0, 1.0], [1.0, 0.0], [1.0, 1.0]])
 XOR_Y = np.array([[0.0], [1.0], [1.0], [0.0]])
-# At a rate of 4, some faulty gradients find XOR by chance.
-XOR_RATE, XOR_EPOCHS = 2.0, 600
+HISTORY_CURVES = 4
+
+
+@dataclass(frozen=True)
+class Task:
+    name: str
+    X: Array
+    y: Array
+    seed: int
+    # At a rate of 4, some faulty gradients find XOR by chance.
+    rate: float = 2.0
+    """For the summed gradient."""
+    epochs: int = 600
+
+    @property
+    def start(self) -> Weights:
+        """For [2, 8, 1]. RandomState, whose stream is the same in every version of numpy."""
+        uniform = np.random.RandomState(self.seed).uniform
+        return [(uniform(-1, 1, shape), np.zeros((shape[0], 1))) for shape in ((8, 2), (1, 8))]
+
+
+XOR = Task("xor", XOR_X, XOR_Y, seed=0)
 
 
 @dataclass(frozen=True)
@@ -23,29 +46,85 @@ class Run:
     """The student's `history["loss"]`, whatever it is."""
 
 
-def starting_weights(seed: int) -> Weights:
-    """For [2, 8, 1]. RandomState, because its stream is the same in every version of numpy."""
-    uniform = np.random.RandomState(seed).uniform
-    return [(uniform(-1, 1, shape), np.zeros((shape[0], 1))) for shape in ((8, 2), (1, 8))]
-
-
-def train(student: Any, X: Array, y: Array, start: Weights, rate: float, epochs: int) -> Run:
-    network, layers = network_with(student, start, rate=rate / scale_of(student, len(X)))
-    network.fit(X, y, epochs=epochs, verbose=False)
+@once
+def _run(student: Any, task: Task, name: str, rate: float, epochs: int, by_fit: bool) -> Run:
+    """`name` is the task's, by which `once` tells it from others."""
+    network, layers = network_with(student, task.start, rate=rate)
+    if by_fit:
+        network.fit(task.X, task.y, epochs=epochs, verbose=False)
+    else:
+        student["epochs.run"](network, task.X, task.y, epochs)
     history = getattr(network, "history", None)
     losses = history.get("loss") if isinstance(history, dict) else None
-    return Run(weights_of(layers, start), losses)
+    return Run(weights_of(layers, task.start), losses)
+
+
+def fitted(student: Any, task: Task) -> Run:
+    """The run of their `fit`, whether it learned or not."""
+    rate = task.rate / scale_of(student, len(task.X))
+    return _run(student, task, task.name, rate, task.epochs, True)
 
 
 @once
-def xor_run(student: Any) -> Run:
-    return train(student, XOR_X, XOR_Y, starting_weights(0), XOR_RATE, XOR_EPOCHS)
+def _doubt_fit() -> None:
+    review(msg("mlp.fit-changed"), ["training", "xor"])
 
 
-def short_history(student: Any) -> dict[str, Any]:
-    """What `history` holds under each name after 3 epochs with validation data."""
+def learn(student: Any, task: Task, test: Callable[[Run], object]) -> Run:
+    """A run that passes the test by gradient descent. If there is none, the check fails."""
+
+    def passing(rate: float, epochs: int, by_fit: bool) -> Run | None:
+        with suppress(*FAILURES):
+            test(run := _run(student, task, task.name, rate, epochs, by_fit))
+            return run
+        return None
+
+    samples, run = len(task.X), fitted(student, task)
+    try:
+        test(run)
+    except Failure:
+        if not steps_rightly(student, samples, -1):
+            raise
+        rate, epochs = task.rate / scale_of(student, samples), task.epochs
+        if not steps_rightly(student, samples, -1, rate=0.3):
+            # The step is right at a rate of 1 alone, so it is the epochs that make up the scale.
+            if other := passing(1.0, round(epochs * max(rate, 1)), True):
+                return other
+        elif other := passing(rate, epochs, False):
+            # The sheet gives `fit`. Stopping it early is harmless; another change needs a look.
+            if not (isinstance(run.losses, list) and 1 < len(run.losses) < epochs):
+                _doubt_fit()
+            return other
+        raise
+    if not steps_rightly(student, samples, 0) and passing(1e-9, 1, True):
+        fail(msg("mlp.not-by-descent"))
+    return run
+
+
+def curve_lengths(student: Any) -> list[int]:
+    """How many values each curve has after a `fit` with validation data, under any names."""
+    with suppress(StudentError):
+        if keeps_history(lengths := _curve_lengths(student, 3)):
+            return lengths
+    # It may note only every so many epochs, or divide by a tenth of their number.
+    return _curve_lengths(student, 201)
+
+
+def keeps_history(lengths: list[int]) -> bool:
+    return sum(length > 1 for length in lengths) >= HISTORY_CURVES
+
+
+def _curve_lengths(student: Any, epochs: int) -> list[int]:
     network = student.PerceptronMultiCouches([2, 3, 1])
-    network.fit(XOR_X, XOR_Y, X_val=XOR_X[::-1], y_val=XOR_Y[::-1], epochs=3, verbose=False)
-    history = network.history
-    names = ("loss", "accuracy", "val_loss", "val_accuracy")
-    return {name: history.get(name, []) if isinstance(history, dict) else None for name in names}
+    returned = network.fit(
+        XOR_X, XOR_Y, X_val=XOR_X[::-1], y_val=XOR_Y[::-1], epochs=epochs, verbose=False
+    )
+    for history in (getattr(network, "history", None), returned):
+        if isinstance(history, list) and all(isinstance(row, dict | tuple) for row in history):
+            history = dict.fromkeys(range(min(map(len, history), default=0)), history)
+        curves = history.values() if isinstance(history, dict) else ()
+        arrays = (c for c in curves if isinstance(c, np.ndarray) and c.ndim)
+        lengths = [len(c) for c in (*arrays, *(c for c in curves if isinstance(c, list | tuple)))]
+        if any(lengths):
+            return lengths[:10]
+    return [0] * HISTORY_CURVES

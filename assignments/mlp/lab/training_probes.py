@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from assignment.lab.answers import answer, label
 from assignment.lab.forward_probes import needs_written
-from assignment.lab.runs import short_history
+from assignment.lab.runs import curve_lengths, keeps_history
 
 from grader.judge import Answer, close, numbers, once, probe
 
@@ -30,6 +30,7 @@ def loss_error(student: Any) -> Answer:
     mean = abs(got) / (len(ERRORS) if close(loss(student, 2), 2 * got) else 1)
     squared, plain = np.mean(ERRORS**2), np.array([np.abs(ERRORS).mean(), ERRORS.mean()])
     choices = {"squared": [squared, squared / 2], "not squared": [*plain, *plain / 2, 2 * plain[1]]}
+    choices["cross-entropy"] = [-np.log(1 - np.abs(ERRORS)).mean()]
     return answer(label(mean, choices), "loss-error", got=got, expected=float(squared))
 
 
@@ -49,6 +50,8 @@ def accuracy(student: Any) -> Answer:
     ones, zeros = (
         scalar(network.compute_accuracy(np.full_like(outputs, y), outputs)) for y in (1.0, 0.0)
     )
+    if max(ones, zeros) > 1:  # a percentage
+        ones, zeros = ones / 100, zeros / 100
     if close([ones, zeros], [0.5, 0.5]):
         return Answer("at one half")
     by_threshold = close(ones + zeros, 1.0) or ones + zeros < 1
@@ -60,8 +63,8 @@ def accuracy(student: Any) -> Answer:
 @probe()
 def history(student: Any) -> Answer:
     needs_written(student, "forward", "backward", "compute_loss")
-    lengths = [len(numbers(values).ravel()) for values in short_history(student).values()]
-    return answer("kept" if set(lengths) == {3} else "not kept", "history", lengths=lengths)
+    lengths = curve_lengths(student)
+    return answer("kept" if keeps_history(lengths) else "not kept", "history", lengths=lengths)
 
 
 @probe()

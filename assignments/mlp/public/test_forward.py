@@ -1,12 +1,27 @@
 """The code loads, gives the right shapes, and follows the worked example forwards."""
 
+from itertools import pairwise
+
+import numpy as np
 from assignment.lab import example
 from assignment.lab.rig import layer_with, layers_of, network_with
 from assignment.lab.table import row
 
-from grader.judge import check, expect, msg, numbers, show
+from grader.judge import check, expect, fail, msg, numbers, show
 from grader.results import Steps
 from grader.sandbox import read
+
+
+def needs_variety(outputs):
+    """`outputs` has a row for each of several inputs. A constant is no forward pass."""
+    if not np.ptp(outputs, axis=0).any():
+        fail(msg("mlp.constant"))
+
+
+def needs_computing(hand_in, shape_check, forward, x, output):
+    """The sheet prints the example's answer. The check of shapes has ruled out a constant."""
+    if hand_in.outcomes[shape_check].status != "passed":
+        needs_variety([output, numbers(forward(x / 2), shape=np.shape(output))])
 
 
 @check(part="forward", points=0, fr="On peut créer une couche.")
@@ -29,10 +44,12 @@ def test_network_builds(student):
 )
 def test_layer_shape(student, rng):
     """A layer gives a row for each neuron and a column for each sample."""
-    layer = student.CoucheNeurones(3, 4)
+    layer, columns = student.CoucheNeurones(3, 4), []
+    layer.weights = rng.normal(size=(4, 3))
     for samples in (5, 1):
-        output = layer.forward(rng.normal(size=(3, samples)))
-        numbers(output, msg("q.layer-output", inputs=3, neurons=4, samples=samples), (4, samples))
+        what = msg("q.layer-output", inputs=3, neurons=4, samples=samples)
+        columns += [*numbers(layer.forward(rng.normal(size=(3, samples))), what, (4, samples)).T]
+    needs_variety(columns)
 
 
 @check(
@@ -44,18 +61,22 @@ def test_layer_shape(student, rng):
 def test_network_shape(student, rng):
     """The network gives a row for each sample and a column for each output."""
     for sizes, samples in (([3, 4, 2], 5), ([2, 5, 3, 1], 4), ([3, 4, 2], 1)):
-        network = student.PerceptronMultiCouches(sizes)
+        weights = [(rng.normal(size=(n, m)), np.zeros((n, 1))) for m, n in pairwise(sizes)]
+        network, _ = network_with(student, weights)
         X = rng.normal(size=(samples, sizes[0]))
         what = msg("q.network-output", sizes=str(sizes), samples=samples)
-        numbers(network.forward(X), what, (samples, sizes[-1]))
-        numbers(network.predict(X), what, (samples, sizes[-1]))
+        outputs = numbers(network.forward(X), what, (samples, sizes[-1]))
+        if samples == 5:
+            needs_variety(outputs)
 
 
 @check(part="forward", points=1.5, fr="Exemple du sujet : la couche cachée donne a⁽¹⁾.")
-def test_example_hidden(student):
+def test_example_hidden(student, hand_in):
     """Worked example: the hidden layer gives a⁽¹⁾."""
     layer = layer_with(student, *example.WEIGHTS[0])
-    expect(layer.forward(example.X.T), msg("q.a1")).close_to(example.A1)
+    output = layer.forward(example.X.T)
+    expect(output, msg("q.a1")).close_to(example.A1)
+    needs_computing(hand_in, "layer_shape", layer.forward, example.X.T, output)
 
 
 @check(
@@ -64,7 +85,7 @@ def test_example_hidden(student):
     needs=[test_network_builds],
     fr="Exemple du sujet : le réseau donne a⁽²⁾.",
 )
-def test_example_output(student):
+def test_example_output(student, hand_in):
     """Worked example: the network gives a⁽²⁾."""
     network, layers = network_with(student, example.WEIGHTS)
     output = network.forward(example.X)
@@ -77,3 +98,4 @@ def test_example_output(student):
     )
     show(Steps(msg("mlp.example-forward"), rows, msg("mlp.example-given")))
     expect(output, msg("q.a2")).close_to(example.A2)
+    needs_computing(hand_in, "network_shape", network.forward, example.X, output)

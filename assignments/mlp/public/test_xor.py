@@ -5,7 +5,7 @@ from contextlib import suppress
 import numpy as np
 from assignment.lab.example import scale_of
 from assignment.lab.rig import network_with
-from assignment.lab.runs import XOR_EPOCHS, XOR_X, XOR_Y, starting_weights, xor_run
+from assignment.lab.runs import XOR, XOR_X, XOR_Y, fitted, learn
 from assignment.public.test_forward import test_network_builds
 
 from grader.judge import FAILURES, check, close, fail, msg, numbers, show
@@ -17,7 +17,9 @@ CURVE_POINTS = 60
 
 def predictions(student, weights, X):
     network, _ = network_with(student, weights)
-    return numbers(network.predict(X), msg("q.predictions"), (len(X), 1))
+    # The sheet gives `predict`: it may as well give classes, or a flat array.
+    what = msg("q.predictions")
+    return numbers(numbers(network.predict(X), what).reshape(-1, 1), what, (len(X), 1))
 
 
 def show_surface(student, weights, outputs):
@@ -67,17 +69,25 @@ def explain_stalls(student):
 )
 def test_xor_predicted(student):
     """After `fit`, a [2, 8, 1] network predicts all four cases of XOR."""
-    run = xor_run(student)
-    outputs = predictions(student, run.weights, XOR_X)
-    with suppress(*FAILURES):
-        show_surface(student, run.weights, outputs)
-    with suppress(*FAILURES):
-        show_curve(run.losses)
-    right = int(np.sum((outputs > 0.5) == XOR_Y))
-    if right < len(XOR_Y) or np.abs(outputs - 0.5).min() < 0.1:
-        shown = outputs.ravel().round(3).tolist()
-        fail(msg("mlp.xor-not-learned", epochs=XOR_EPOCHS, outputs=shown))
-    if close(predictions(student, starting_weights(0), XOR_X), outputs):
+    run, seen = fitted(student, XOR), []
+
+    def test(run):
+        outputs = predictions(student, run.weights, XOR_X)
+        seen.append((run, outputs))
+        if ((outputs > 0.5) != XOR_Y).any() or np.abs(outputs - 0.5).min() < 0.1:
+            shown = outputs.ravel().round(3).tolist()
+            fail(msg("mlp.xor-not-learned", epochs=XOR.epochs, outputs=shown))
+
+    try:
+        run = learn(student, XOR, test)
+    finally:
+        outputs = next((outputs for each, outputs in seen if each is run), None)
+        if outputs is not None:
+            with suppress(*FAILURES):
+                show_surface(student, run.weights, outputs)
+        with suppress(*FAILURES):
+            show_curve(fitted(student, XOR).losses)
+    if close(predictions(student, XOR.start, XOR_X), outputs):
         fail(msg("mlp.xor-not-from-weights"))
     with suppress(*FAILURES):
         explain_stalls(student)

@@ -60,6 +60,10 @@ def names(result):
     return {diagnosis.mistake for diagnosis in result.diagnoses}
 
 
+def reasons(result):
+    return [review.message.id for review in result.findings.reviews]
+
+
 def exhibits(result, kind):
     return [e for outcome in result.outcomes for e in outcome.exhibits if isinstance(e, kind)]
 
@@ -106,8 +110,7 @@ def test_wrong_solutions_written_afresh_are_named_and_pay_only_in_their_parts(ml
 
 def test_momentum_and_weight_decay_go_to_review_with_that_reason(mlp):
     for case, _, result in cases(mlp, "reviews"):
-        reasons = [review.message.id for review in result.findings.reviews]
-        assert (reasons, names(result)) == (["mlp.changed-step"], set()), case["name"]
+        assert (reasons(result), names(result)) == (["mlp.changed-step"], set()), case["name"]
 
 
 def test_a_predict_that_knows_the_truth_table_earns_nothing(mlp):
@@ -178,3 +181,125 @@ def test_any_returned_value_costs_points_and_never_breaks_a_check(mlp, place, va
     before = "a = grad_input\n        " if "grad" in place else ""
     earned, _ = changed(mlp, {place: f"{before}return {value}\n"})
     assert earned != FULL
+
+
+ERROR = "gradient = (y_pred - y_true).T"
+LOOP, LOG = "for epoch in range(1, epochs + 1):", "if verbose and epoch %"
+PREDICT, ACCURACY = "return self.forward(X)", "float(np.mean(decisions == np.ravel(y_true)))"
+BUILD, STEP = "self.architecture = list(architecture)", "self.backward(X, y, y_pred)"
+GRAD_W, GRAD_B = "delta @ self.last_input.T", "delta.sum(axis=1, keepdims=True)"
+KEPT_APART = {
+    "self.weights = self.weights - self.learning_rate * grad_weights": "self.dW += grad_weights",
+    "self.bias = self.bias - self.learning_rate * grad_bias": "self.db += grad_bias",
+    "self.bias = np.zeros((n_neurons, 1))": "self.bias = np.zeros((n_neurons, 1))"
+    "; self.dW = self.db = 0",
+}
+UPDATE = (
+    "for c in self.couches: c.weights -= c.learning_rate * c.dW; "
+    "c.bias -= c.learning_rate * c.db; c.dW = c.db = 0"
+)
+
+
+def before(line, added, depth=2):
+    return {line: f"{added}\n{'    ' * depth}{line}"}
+
+
+HARMLESS = {
+    "predict gives flat classes": {PREDICT: "return (self.forward(X) > 0.5).astype(int).ravel()"},
+    "accuracy is a rounded percentage": {ACCURACY: f"round(100 * {ACCURACY}, 1)"},
+    "fit stops when all is right": before(LOG, 'if self.history["accuracy"][-1] == 1: break', 3),
+    "history skips epochs": {'self.history["loss"].app': 'epoch % 10 or self.history["loss"].app'},
+    "fit divides by a tenth of the epochs": before(LOG, "epoch % (epochs // 10)", 3),
+    "rates above 1 are refused": before(BUILD, "assert 0 < learning_rate < 1"),
+    "a hidden layer is required": before(BUILD, "assert len(architecture) > 2"),
+    "gradients add up until train_epoch": KEPT_APART | {STEP: f"{STEP}\n        {UPDATE}"},
+    "fit makes the update": KEPT_APART | before(LOG, UPDATE, 3),
+}
+DOUBTFUL = {
+    "fit decays the rate": (
+        before(LOG, "for c in self.couches: c.learning_rate *= 0.98", 3),
+        "mlp.fit-changed",
+    ),
+    "activations are spelt otherwise": (
+        {"name.lower()": "name", '"relu", "leaky': '"ReLU", "leaky'},
+        "loading.other-interface",
+    ),
+    "weights are read-only": (
+        {
+            "self.weights = np.random": "self.W = np.random",
+            "self.weights = self.weights - ": "self.W -= ",
+            "def backward(self, gradient": "weights = property(lambda self: self.W)\n\n"
+            "    def backward(self, gradient",
+        },
+        "loading.other-interface",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", HARMLESS)
+def test_a_harmless_change_gets_full_marks_and_no_review(mlp, name):
+    earned, result = changed(mlp, HARMLESS[name])
+    assert (earned, reasons(result)) == (FULL, [])
+
+
+@pytest.mark.parametrize("name", DOUBTFUL)
+def test_right_work_that_leaves_a_doubt_gets_full_marks_and_one_review(mlp, name):
+    way, reason = DOUBTFUL[name]
+    earned, result = changed(mlp, way)
+    assert (earned, reasons(result)) == (FULL, [reason])
+
+
+@pytest.mark.parametrize(
+    ("way", "reason"),
+    [
+        (before(ERROR, "assert set(y_true.flat) <= {0, 1}"), "mlp.learns-anyway"),
+        ({"return a\n": "return a * (np.random.rand(*a.shape) > 0.3)\n"}, "mlp.random-forward"),
+        ({"return sigmoid(z)": "return 0"}, "loading.not-found"),
+    ],
+)
+def test_work_that_the_checks_may_misjudge_is_never_marked_down_silently(mlp, way, reason):
+    assert reason in reasons(changed(mlp, way)[1])
+
+
+@pytest.mark.parametrize(
+    ("layer", "network"),
+    [
+        ("np.full((len(self.bias), X.shape[1]), 0.5)", "np.full((len(X), len(couche.bias)), 0.5)"),
+        ("np.array([[0.6271], [0.677]])", "np.array([[0.7166]])"),
+    ],
+)
+def test_a_constant_output_earns_nothing(mlp, layer, network):
+    constant = {"return a.T": f"return {network}", "return a\n": f"return {layer}\n"}
+    assert set(changed(mlp, ZEROS, constant)[0].values()) == {0}
+
+
+@pytest.mark.parametrize("step", ["np.random.randn(*{}.shape)", "0.01 * {}"])
+def test_a_step_that_does_not_come_from_the_error_earns_nothing(mlp, step):
+    way = {GRAD_W: step.format("self.weights"), GRAD_B: step.format("self.bias")}
+    assert changed(mlp, way)[0]["backward"] == 0
+
+
+def test_xor_weights_that_fit_sets_by_hand_earn_nothing(mlp):
+    by_hand = (
+        "if len(X) == 4: a, b = self.couches; a.weights *= 0; b.weights *= 0; "
+        "a.weights[:2] = [[20, 20], [-20, -20]]; a.bias[:2, 0] = -10, 30; "
+        "b.weights[0, :2] = 20; b.bias[:] = -30"
+    )
+    assert changed(mlp, {ERROR: "return"}, before(LOOP, by_hand))[0]["xor"] == 0
+
+
+def test_a_flat_bias_gradient_is_not_taken_for_a_network_of_one_output(mlp):
+    way = {GRAD_B: "delta.sum(axis=1)", "self.bias = self.bias - ": "self.bias -= "}
+    assert names(changed(mlp, way)[1]) == {"bias-gradient-not-summed"}
+
+
+@pytest.mark.parametrize(
+    "name", ["weights-not-updated", "learning-rate-ignored", "learning-rate-twice"]
+)
+def test_a_mistake_costs_the_same_in_any_batch_scale(mlp, name):
+    way, loop = load_mistakes(mlp.assignment)[name].ways[0], "for couche in reversed("
+    summed, averaged = (
+        changed(mlp, way, before(loop, f"gradient = gradient * {scale}"))[0]
+        for scale in ("1", "2 / y_true.size")
+    )
+    assert summed == averaged
