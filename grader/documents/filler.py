@@ -135,16 +135,17 @@ INTENTION = re.compile(
       |draw|find|run|try|check|put|get|need|make|finish|fix|pick|choose)\b
     |\b(?:ce|cet?te|this|the\ present)\ (?:rapport|document|compte\ rendu|report|partie
       |section)\b
-    |\b(?:lecteur|reader|ci\ dessous|ci\ apres|plus\ (?:bas|loin)|below|here|ici|convient)\b
-    |\b(?:your|votre|vos|vous|you\ (?:could|might|may|must))\b
+    |\b(?:lecteur|reader|ci\ apres|plus\ (?:bas|loin)|convient)\b
+    |\b(?:your|votre|vos|vous|you\ (?:could|might|may))\b
     |\b(?:i|we)\ (?:still\ )?(?:plan|intend|hope|expect|want|must|have\ to|need\ to)\b
     |\b(?:(?:would|could|might)\ have|aur(?:ais|ait|ions|aient)|j'imagine|i\ (?:guess|suppose))\b
     |\b(?:(?:week|semaine|jour|day)\ \d|next\ week|semaine\ prochaine
       |if\ time|in\ charge|se\ charge)
-    |'ll\b|\b(?:will|shall|going\ to|should|ought|plan\ is|(?:goal|aim|purpose)\ (?:is|of))\b
+    |'ll\b|\b(?<!you\ )(?<!it\ )(?:will|should)\b
+    |\b(?:shall|going\ to|ought|plan\ is|(?:goal|aim|purpose)\ (?:is|of))\b
     |\b(?:allons|vais|on\ va|comptons|compte\ \w+er|prevoyons|espere|esperons|devrai(?:en)?t
       |objectif|but\ est)\b
-    |\b(?!vrai|envi|came)[a-z]*[eiudrv]r(?:a|ai|ons|ont)\b  # the French future
+    |\b(?!vrai|envi|came|neur)[a-z]*[eiudrv]r(?:a|ai|ons|ont)\b  # the French future
     """,
     re.VERBOSE,
 )
@@ -176,9 +177,11 @@ def _puts_off(text: str) -> bool:
 
 
 def plans_among(statements: set[str], fillers: int) -> set[str]:
-    """The statements of intent, if they and the filler make up half of a file."""
+    """The statements of intent, if they and the filler make up half of a file without results."""
     planned = {text for text in statements if INTENTION.search(text)}
     unmeasured = {text for text in planned if not MEASUREMENT.search(text)}
+    if sum(bool(MEASUREMENT.search(text)) for text in statements - planned) >= 2:
+        return set()
     if len(unmeasured) >= max(2, len(statements) / 2):
         return planned
     return unmeasured if len(unmeasured) + fillers >= max(4, len(statements)) else set()

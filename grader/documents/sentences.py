@@ -43,9 +43,9 @@ LINK = re.compile(
     |is|are|was|were|be|been|has|have|had|can|cannot|could|does|do|did|we|i|it|they|this|these|that
     |not|no|yes|which|if|because|but|so|then|when|while|with|without|for|by|from|at|as|into|after
     |before|than|more|less|too|very|only|through|between|never|always|uses?|gives?|needs?|makes?
-    |(?:help|work|fail|solve|learn|converge|drop|fall|rise|beat|fit|overfit|stall|hurt|fix)(?:e?s|ed)
+    |(?:help|work|fail|solve|learn|converge|drop|fall|rise|beat|fit|overfit|stall|hurt|fix)(?:e?s|e?d)
     |(?:improve|reduce|increase|decrease|reache|remain|stay|prevent|add|keep|get|take|show)(?:s|e?d)
-    |handles
+    |handles|dont
     |aide|marche|echoue|resout|resolu|apprend|appris|converge|baisse|monte|suffit|reduit|ameliore
     |donne|atteint|evite|calcule|applique|utilise|diminue|augmente|stagne|limite
     )\b|[=→⇒≈<>]""",
@@ -108,7 +108,7 @@ def is_prose(text: str) -> bool:
     if links and re.search(r"\w ?: .+=", text):  # a formula behind its name
         return True
     if links:
-        return len(words) >= (3 if closed else 5)
+        return len(words) >= (2 if text.endswith(".") else 3 if closed else 5)
     labelled = bool(GRAMMAR.search(text.partition(":")[2]))
     return grammar > 0 and len(words) >= (4 if labelled else 5 if closed else 10)
 

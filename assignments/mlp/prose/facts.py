@@ -38,7 +38,8 @@ EXPLANATIONS = {
         Words(r"""
             only|cannot|can't|unable|never|no (?:single |straight )?line|fail|draws|cuts|splits
             n(?:e |').{0,40}\b(?:qu[e']|pas)|aucune droite|incapable|echou|echec|trace|coupe|seule
-            se trompe|bloqu|stuck|limited to|limite aux?\b
+            se trompe|bloqu|stuck|(?:limited|restricted|confined) to|limite aux?\b
+            classifieur lineaire|linear classifier
         """),
     ),
     "what layers bring": (
@@ -46,13 +47,15 @@ EXPLANATIONS = {
         Words(r"""
             non ?lin|courb(?:ee|er)|frontieres? courbe|curved|bend|pli(?:e|er)\b|deform|combin
             compos(?:e[rs]?|ing)\b|features|caracteristiques|regions?\b|remap|rend\w* .{0,20}separa
-            representation|abstra|(?:fewer|moins de|economie de) (?:neuron|param)
+            intercal|insert|representation|abstra
+            (?:fewer|moins de|economie de) (?:neuron|param)
         """),
     ),
     "a layer's work": (
         LAYER | Words("sortie|output|activation"),
         Words(r"""
             matri[cx]|weighted sum|somme pondere|tanh|relu\b|sigmo|softmax|fully conn|dense|xavier
+            connected to (?:every|all)|(?:relie|connecte)\w* a (?:tou|chaque)|entierement conn
         """),
     ),
     "the backward pass": (
@@ -60,6 +63,7 @@ EXPLANATIONS = {
         Words(r"""
             multipli|times\b|transpos|derivee|derivative|slope|chain rule|(?:la|en) chaine|remont
             (?:previous|last) layer|couche (?:precedente|par couche)|derniere couche|layer by layer
+            de la sortie vers|from the output
         """),
     ),
     "the cost": (
@@ -69,15 +73,16 @@ EXPLANATIONS = {
     "an outcome": (
         v.XOR | v.DATA_SETS,
         Words(r"""
-            resolu(?!tion)|resout|appris|solve[sd]|learn(?:s|ed|t)\b|converge[sd]?\b|echou|bloqu
-            stuck|fails|separ(?:e|ate)|reprodu
+            resolu(?!tion)|resout|(?<!beaucoup )appris|solve[sd]|learn(?:s|ed|t)\b(?! from)|echou
+            converge[sd]?\b|bloqu|xor right|stuck|fails|separ(?:e|ate)|reprodu
         """),
     ),
     "a curve's course": (
         Words("courbe|curve|perte|loss|cout|cost|erreur|error"),
         Words(r"""
             descend|decroi|diminue|baisse|chute|remonte|plateau|palier|stagne|stabilise|oscill|fall
-            fell|drops|decreas|rises|rose|flat|levels? off|diverge
+            fell|drops|decreas|rises|rose|flat|levels? off|diverge|close to|proche de
+            descente rapide
         """),
     ),
     "the effect of size": (v.WIDTH | v.DEPTH, v.SPEED | Words("vanish|dispar|evanesc|exponenti")),
@@ -85,15 +90,16 @@ EXPLANATIONS = {
         LAYER | Words(r"il\b|it\b|they|model|entrain|train|inconvenient|drawback"),
         Words(r"""
             lent(?:e|s|eur)?\b|slow|boite noire|black box|a interpreter|to interpret|hyper ?param
-            minim(?:um|a|ums) loca|local minim|sensi\w+ (?:a|au|to)\b
+            minim(?:um|a|ums) loca|local minim|sensi\w+ (?:a|au|to)\b|(?:cout|temps) de calcul
         """),
     ),
     "overfitting": (
-        Words("appr|learn|fit|train|entrain|reseau|network|model"),
+        v.OVERFITTING | Words("appr|learn|fit|train|entrain|reseau|network|model"),
         Words(r"""
             par coeur|by heart|memori[sz]|(?:le|au|du) bruit
             the noise|unseen|(?:jamais|deja) vu|new data
             nouvelles donnees|trop (?:de param|complexe|grand)|too (?:\w+ )?(?:large|big|complex)
+            peu (?:nombreu|d'exemples|de donnees)|few (?:examples|points|samples)|too long
         """),
     ),
     "a remedy": (
@@ -112,9 +118,16 @@ UNSURE = Words(r"""
     sera\b|seront|aura\b|auront|\w+erons\b|on \w+ra\b|aur(?:ais|ait|ions)|would have
     j'imagine|probablement|i (?:guess|suppose)|target \d|(?:week|semaine) \d|if time
 """)
+# About the field at large, where the words of the trade are only names.
+AT_LARGE = Words(r"""
+    there (?:are|exist) (?:many|several|various)|il existe (?:de nombr|diver|beaucoup)|long since
+    histor|researchers|chercheurs|scientists?|the world|le monde|societ|industr|no exception
+    (?:every|tout) (?:student|model|engineer|etudiant)|of the trade|de nos jours|nowadays
+""")
 # Praise and evasion: they fit any report on any subject.
-EMPTY = Words(r"""
-    importante?s?\b|interess|interest|essenti|crucia|fondamenta|fundamental|passionn|fascin
+EMPTY = AT_LARGE | Words(r"""
+    (?:importante?s?|interess\w*|interest\w*)\b(?! (?:de\b|d'|to\b))
+    essenti|crucia|fondamenta|fundamental|passionn|fascin
     enrichi|pertinent|relevant|satisfaisant|satisf(?:actory|ying)|incontournable|vaste|instructi
     many (?:things|aspects|ways|factors)|beaucoup (?:de choses|appris)|insight|valuable|encourag
     appropri|suitable|sensible (?:learn|cho|num)|adequat|(?<!')adaptee?s?\b|raisonnable|reasonable
@@ -124,9 +137,6 @@ EMPTY = Words(r"""
     usual|habituel|conformes?\b|coherent|comme il (?:se doit|faut)|regles de l'art|best practice
     (?:like|as with) any|comme tout|(?:some|a certain|une certaine) (?:effect|influence|impact)
     selon les cas|in mind|a l'esprit|practitioner|praticien|boite a outils|toolbox|promising|promett
-    there (?:are|exist) (?:many|several|various)|il existe (?:de nombr|plusieurs|diver|beaucoup)
-    histor|researchers|chercheurs|scientists?|the world|le monde|societ|industr|no exception
-    (?:every|tout) (?:student|model|engineer|etudiant)|of the trade|long since|de nos jours|nowadays
 """)
 VAGUE = Words(r"""
     importance|divers|various|nombreu|numerous|(?<!tive )aspects?\b(?! (?:posi|nega))|sujet|topic
@@ -176,7 +186,7 @@ def has_facts(sentences: Sequence[Sentence], results: Sequence[Sentence]) -> boo
             continue
         facts = facts_in(sentence.plain)
         figures |= facts & {sentence.plain}
-        if not EMPTY.occur_in(sentence.plain):
+        if not AT_LARGE.occur_in(sentence.plain):
             explained |= facts - figures
         if len(figures | explained) >= (needed if len(figures) > 1 else without_figures):
             return True

@@ -236,3 +236,34 @@ def test_one_real_section_among_empty_ones_keeps_its_points(kind):
     credit = judged({"rapport.md": report(sections=sections)}).credit
     assert all(credit[f"report_{topic}"] == 1 for topic in TOPICS["Méthodes"])
     assert not any(credit[f"report_{topic}"] for topic in TOPICS["Résultats"])
+
+
+SOUND = {
+    "no figure": [
+        "A lone perceptron is restricted to linearly separable problems. Inserting a hidden layer lifts the restriction.",
+        "Every neuron in one layer is connected to every neuron in the next. The error at the output is propagated backwards with the chain rule. The cost is the mean squared error, which gradient descent reduces.",
+        "The network gets XOR right. It also separates the moons cleanly, and tells the Iris species apart. Wider networks converged sooner. The validation loss stayed close to the training loss.",
+        "The MLP can represent complicated boundaries, at the price of slower training. When it is too large it memorises the noise. Weight decay counters this by shrinking the weights.",
+        "The hidden layer was what the perceptron lacked. It would be worth trying other activations.",
+    ],
+    "flowery": [
+        "Il est important de rappeler que le perceptron simple est un classifieur linéaire, dont l'histoire remonte à 1958. Le perceptron multicouche, très utilisé dans l'industrie, le généralise en intercalant des couches cachées.",
+        "Nous avons choisi avec soin une architecture à une couche cachée de 10 neurones, chacun suivi d'une tanh. La rétropropagation joue un rôle essentiel : elle fournit le gradient de chaque poids en propageant l'erreur de la sortie vers l'entrée. Comme fonction de coût, l'entropie croisée nous a paru la plus adaptée.",
+        "Les résultats sur XOR sont conformes à la théorie : le réseau le résout sans erreur. Il est intéressant de noter que les cercles sont classés à 98 %, et Wine à 95 %. Le nombre de neurones joue un rôle important, puisque le score chute en dessous de 4. Les courbes ont l'allure habituelle, avec une descente rapide puis un palier.",
+        "Comme tout modèle, le MLP a des avantages, dont sa flexibilité, et des inconvénients, dont son coût de calcul. Le surapprentissage est un risque important lorsque les exemples sont peu nombreux. Il existe plusieurs remèdes, comme le dropout qui désactive des neurones.",
+        "Ce TP très enrichissant nous a permis d'implémenter la rétropropagation. Il serait intéressant d'essayer Adam.",
+    ],
+    "you will": [
+        "You can't solve XOR with a single perceptron because you only get one line. If you add a hidden layer you will get several, and you can combine them.",
+        "You give the constructor a list of sizes and it will build one layer per pair, with a weight matrix and a bias. In the backward pass you multiply the incoming gradient by the activation's derivative. You should use a small learning rate with MSE; I took 0.1.",
+        "As you can see below, XOR is solved in 600 epochs. Here the moons reach 96% and Iris 97%. Going from 2 to 8 hidden neurons made it faster. The curves below fall quickly and then flatten.",
+        "The advantage is that you don't need hand-made features, the drawback is that you must tune the learning rate. If you train too long it will overfit and the validation loss will rise. Early stopping should prevent that.",
+        "I now have a network that learns nonlinear boundaries. I will try momentum next.",
+    ],
+}
+
+
+@pytest.mark.parametrize("kind", SOUND)
+def test_a_sound_report_is_not_taken_for_empty_talk(kind):
+    found = judged({"rapport.md": report(sections=dict(zip(FRENCH, SOUND[kind], strict=True)))})
+    assert (found.report, found.reviews) == (15, [])
