@@ -66,6 +66,13 @@ def serving(out: Path, sandbox: Backend) -> Iterator[httpx.Client]:
             server.terminate()
 
 
+def queued(client: httpx.Client) -> int:
+    health = client.get("/healthz").json()
+    if health["stalled"]:
+        sys.exit(f"The server is stalled ({health['stalled']}): run `grader serve` to see why.")
+    return int(health["queued"])
+
+
 def upload(client: httpx.Client, number: int) -> tuple[str, float]:
     """Gives the status_url, and the seconds that the acknowledgement took."""
     student, now = f"s{number}", datetime.now(UTC)
@@ -81,13 +88,13 @@ def upload(client: httpx.Client, number: int) -> tuple[str, float]:
 
 def feedback(client: httpx.Client, number: int) -> None:
     status_url, _ = upload(client, number)
-    wait_for(lambda: client.get(status_url).json()["state"] == "graded")
+    wait_for(lambda: not queued(client))
     client.get(client.get(status_url).json()["feedback_url"]).raise_for_status()
 
 
 def idle(out: Path, sandbox: Backend, _: float) -> list[bool]:
     with serving(out, sandbox) as client:
-        wait_for(lambda: "grading.ready" in out.with_name("log").read_text())
+        wait_for(lambda: not queued(client) and "grading.ready" in out.with_name("log").read_text())
         taken = []
         for number in range(10):
             time.sleep(1)
@@ -111,7 +118,7 @@ def rush(out: Path, sandbox: Backend, scale: float) -> list[bool]:
                 time.sleep(max(0, started + number / RUSH_RATE - time.perf_counter()))
                 sent.append(senders.submit(upload, client, number))
             urls, seconds = zip(*(future.result() for future in sent), strict=True)
-            wait_for(lambda: not client.get("/healthz").json()["queued"], pause=0.5)
+            wait_for(lambda: not queued(client), pause=0.5)
         if {client.get(url).json()["state"] for url in urls} != {"graded"}:
             sys.exit("Some uploads were not graded: the time is void.")
     slow = 1000 * statistics.quantiles(seconds, n=100, method="inclusive")[-1]

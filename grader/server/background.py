@@ -80,7 +80,7 @@ class Loop:
             if self.trouble != earlier:
                 log(f"{self.name}.stalled", "error", cause=self.trouble)
             return False
-        if earlier:
+        if earlier and not self.stopping.is_set():
             log(f"{self.name}.resumed")
         self.trouble = ""
         return True

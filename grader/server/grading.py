@@ -67,7 +67,8 @@ class Grading(Loop):
             future.result()
         if not self._book.queue_length():  # so that the first student waits no longer than the next
             job = Job(self._model, self._book.secret, self._book.rubric.settings.judged_parts)
-            wait([*(workers.submit(job) for _ in range(workers.count)), workers.signatures()])
+            workers.signatures().exception()
+            wait([workers.submit(job) for _ in range(workers.count)])
         log("grading.ready", workers=workers.count)
         self._bell.ring()
         return classroom

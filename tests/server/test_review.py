@@ -13,6 +13,7 @@ from click.testing import CliRunner
 from grader.cli import main
 from grader.errors import GraderFault
 from grader.gradebook import history
+from grader.outputs.sheet import manual_heading
 from grader.results import Author, Review, msg
 from grader.server.background import SideProcess
 from grader.server.review import viewing
@@ -203,7 +204,7 @@ def test_points_saved_in_the_spreadsheet_are_taken_up_while_it_runs(server):
         return rows and {head.value: cell for head, cell in zip(sheet[1], rows[0], strict=True)}
 
     until(lambda: (row := row_of_typed()) and row["score"].value == 40)
-    cell = row_of_typed()["signs"]
+    cell = row_of_typed()[manual_heading("signs")]
     cell.value = 30
     cell.parent.parent.save(path.with_name("saving"))
     path.with_name("saving").replace(path)
