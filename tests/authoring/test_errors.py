@@ -30,7 +30,7 @@ SETTINGS, MISTAKES, HIDDEN = "assignment.toml", "mistakes.toml", "hidden/test_ru
         (HIDDEN, "in (0, 13):", "in (0, 13)", "SyntaxError"),
         (HIDDEN, "import calendar", "import calender", "ModuleNotFoundError"),
         ("probes.py", "@probe()", '@probe(part="days")', "no part 'days'"),
-        ("probes.py", "repr(years)", "rep(years)", "nothing is named 'rep'"),
+        ("probes.py", "len(years)", "size(years)", "nothing is named 'size'"),
     ],
 )
 def test_a_slip_stops_grading_with_its_place(run, folder, edit, file, old, new, cause):
