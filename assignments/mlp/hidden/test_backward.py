@@ -33,7 +33,7 @@ def trial_of(student, case):
 
 
 @once
-def random_trial(student, hand_in, sizes, samples, activation="sigmoid"):
+def random_trial(student, hand_in, sizes, samples, activation):
     rng = hand_in.rng(f"{sizes} {samples} {activation}")
     # An averaged step is scaled up, so that updating too early shows as much in every convention.
     rate = RATE * (samples if samples > 1 and scale_of(student, samples) < 0.75 else 1)
@@ -221,7 +221,7 @@ def test_output_gradient(student, hand_in):
 def test_gradient_square(student, hand_in):
     """A network with layers of one size follows the true gradient."""
     for samples in (1, 3):
-        random_trial(student, hand_in, SQUARE, samples).passes(is_exact)
+        random_trial(student, hand_in, SQUARE, samples, "sigmoid").passes(is_exact)
 
 
 @check(
@@ -232,7 +232,7 @@ def test_gradient_square(student, hand_in):
 )
 def test_gradient_sigmoid(student, hand_in):
     """A network of sigmoids follows the true gradient on a batch."""
-    random_trial(student, hand_in, UNEQUAL, 7).passes(is_exact)
+    random_trial(student, hand_in, UNEQUAL, 7, "sigmoid").passes(is_exact)
 
 
 @check(
