@@ -10,7 +10,7 @@ from itsdangerous import BadData, URLSafeTimedSerializer
 from msgspec.structs import replace
 from starlette.datastructures import FormData
 
-from grader.results import Record, msg
+from grader.results import Message, Record, msg
 from grader.server.refusals import Refused
 from grader.server.site import Site, same
 from grader.settings import Language
@@ -80,22 +80,21 @@ def _set_cookie(site: Site, response: Response, who: Identity, value: str, secon
     response.headers.append("set-cookie", cookie)
 
 
-async def _student(request: Request) -> Identity:
+def _in_role(request: Request, role: str, to_stranger: Message, to_other: Message) -> Identity:
     who = identity_of(request)
     if who is None:
-        raise Refused(401, msg("server.launch-again"))
-    if who.role != "student":
-        raise Refused(403, msg("server.students-only"))
+        raise Refused(401, to_stranger)
+    if who.role != role:
+        raise Refused(403, to_other)
     return who
+
+
+async def _student(request: Request) -> Identity:
+    return _in_role(request, "student", msg("server.launch-again"), msg("server.students-only"))
 
 
 async def _staff(request: Request) -> Identity:
-    who = identity_of(request)
-    if who is None:
-        raise Refused(401, msg("server.sign-in-first"))
-    if who.role != "staff":
-        raise Refused(403, msg("server.staff-only"))
-    return who
+    return _in_role(request, "staff", msg("server.sign-in-first"), msg("server.staff-only"))
 
 
 async def _any_form(request: Request) -> AsyncIterator[FormData]:
