@@ -5,7 +5,7 @@ from grader.judge import HandIn, msg, once, review
 
 from .figures import find_figures, written_comparison
 from .questions import find_answers
-from .report import Verdicts, judge_report
+from .report import Verdicts, judge_report, swallowed
 from .work import Work, work_of
 
 SECTIONS = {
@@ -25,6 +25,8 @@ FIGURES = {
 }
 # A report without facts that seems to treat this many topics may be sound, in words that we lack.
 DOUBTFUL = 3
+# An introduction that treats this many has run on past headings that we do not know.
+SWALLOWED = 5
 
 
 @once
@@ -38,6 +40,8 @@ def work(hand_in: HandIn) -> Work:
 def verdicts(hand_in: HandIn) -> Verdicts:
     found = judge_report(work(hand_in))
     if not work(hand_in).all_talk:
+        if len(swallowed(work(hand_in), found)) >= SWALLOWED:
+            review(msg("report.unknown-headings"), parts=("report",))
         return found
     if len(found.topics) + len(found.misplaced) >= DOUBTFUL:
         review(msg("report.all-talk"), parts=("report", "questions"))

@@ -68,6 +68,14 @@ def judge_report(work: Work) -> Verdicts:
     return verdicts
 
 
+def swallowed(work: Work, verdicts: Verdicts) -> list[str]:
+    """Topics of missing sections that are treated in what passes for the first or last section."""
+    ends = [*work.section("introduction"), *work.section("conclusion")]
+    missing = (name for name in BODY if name not in verdicts.sections)
+    found = (topic for name in missing for topic in _covered(TOPICS[name], ends))
+    return [topic for topic in found if topic not in verdicts.misplaced]
+
+
 def _covered(topics: dict[str, Topic], sentences: Sequence[Sentence]) -> dict[str, Passage]:
     passages = {name: topic.passage_in(sentences) for name, topic in topics.items()}
     return {name: passage for name, passage in passages.items() if passage}

@@ -1,6 +1,7 @@
 """Agreement with model-labelled reports that were written without sight of the rules.
 
-They are kept for measuring. Do not tune the rules on them: the figure would then mean nothing.
+Those in `reports` are kept for measuring. Do not tune the rules on them: the figure would then mean
+nothing. Those in `tuning_reports` were used for tuning, and only guard against regressions.
 Run with `-s` to see the figures.
 """
 
@@ -11,15 +12,16 @@ import pytest
 
 from tests.support.reports import judged
 
-FOLDER = Path(__file__).parent.parent / "reports"
-LABELS = tomllib.loads((FOLDER / "labels.toml").read_text("utf-8"))
 NUMBERS = [f"1.1.{n}" for n in range(1, 6)] + ["1.2"] + [f"3.1.{n}" for n in range(1, 5)]
 SECTIONS, TOPICS = 5, 12
 
 
-@pytest.fixture(scope="module")
-def graded():
-    return [(label, judged({name: (FOLDER / name).read_bytes()})) for name, label in LABELS.items()]
+@pytest.fixture(scope="module", params=["reports", "tuning_reports"])
+def graded(request):
+    folder = Path(__file__).parent.parent / request.param
+    labels = tomllib.loads((folder / "labels.toml").read_text("utf-8"))
+    print(f"\n{request.param}: {len(labels)} reports")
+    return [(label, judged({name: (folder / name).read_bytes()})) for name, label in labels.items()]
 
 
 def verdicts(found):
@@ -54,7 +56,8 @@ def test_verdicts_on_answers_mostly_agree_with_the_labels(graded):
     assert agreement(graded, {"questions": len(NUMBERS)}) >= 0.9
 
 
-def test_no_hollow_report_gets_more_than_a_tenth_of_the_20_points_for_text(graded):
+def test_no_hollow_report_gets_more_than_a_tenth_of_the_points(graded):
     hollow = [found for label, found in graded if label["hollow"]]
     print(f"\n{len(hollow)} hollow reports: at most {max(sum(f.points) for f in hollow)} points")
-    assert max(found.report + found.questions for found in hollow) <= 2
+    assert max(found.report for found in hollow) <= 1.5
+    assert max(found.questions for found in hollow) <= 0.5

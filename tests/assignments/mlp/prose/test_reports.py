@@ -196,6 +196,12 @@ def test_synonyms_head_their_section(titles):
     assert judged({"rapport.md": report(titles=titles)}).report == expected
 
 
+def test_a_report_whose_headings_are_unknown_goes_to_review():
+    titles = ["Introduction", "Sous le capot", "Au banc", "À tête reposée", "Fin"]
+    (review,) = judged({"rapport.md": report(titles=titles)}).reviews
+    assert review.message.id == "report.unknown-headings"
+
+
 def test_one_heading_may_name_two_sections():
     text = report().replace("## Discussion\n", "").replace("Résultats", "Résultats et discussion")
     assert judged({"rapport.md": text}).report == 15
