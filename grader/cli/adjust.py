@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from grader import gradebook
+from grader.cli.options import PATH
 from grader.cli.progress import say
 from grader.cli.show import label, out_of
 from grader.errors import UserError
@@ -48,7 +49,7 @@ def date(text: str) -> datetime:
 
 
 @click.command()
-@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@click.argument("folder", metavar="DIR", type=PATH)
 @click.argument("student", required=False)
 @click.option("--points", type=number, help="Set the total, or with --part that part.")
 @click.option("--part", metavar="PART", help="The part that --points or --clear is about.")

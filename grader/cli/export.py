@@ -4,11 +4,10 @@ from pathlib import Path
 
 import click
 
-from grader.feedback import printable
+from grader.cli.options import PATH
+from grader.cli.progress import say
 from grader.gradebook import Gradebook
 from grader.lms import export as exporting
-
-PATH = click.Path(path_type=Path)
 
 
 @click.command()
@@ -33,6 +32,4 @@ def export(
     Whoever is ungraded or in review is left out. A grade that has been exported is frozen.
     """
     with Gradebook.open(folder) as book:
-        lines = exporting.export(book, lms, out, roster, column_title=column, accept=accept_changes)
-    for line in lines:
-        click.echo(printable(line))
+        say(exporting.export(book, lms, out, roster, column_title=column, accept=accept_changes))

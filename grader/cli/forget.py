@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from grader import outputs
+from grader.cli.options import PATH
 from grader.cli.progress import say
 from grader.cli.show import label
 from grader.errors import UserError
@@ -14,7 +15,7 @@ from grader.text import fold
 
 
 @click.command()
-@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@click.argument("folder", metavar="DIR", type=PATH)
 @click.argument("student")
 def forget(folder: Path, student: str) -> None:
     """Erase STUDENT, an id or a whole name, from the gradebook and every output in DIR.

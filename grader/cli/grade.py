@@ -3,7 +3,7 @@
 import sys
 import time
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import click
@@ -15,9 +15,9 @@ from grader.errors import UserError
 from grader.feedback import class_summary
 from grader.gradebook import Gradebook
 from grader.intake import read_input, read_upload
-from grader.outputs import compare, write_outputs
+from grader.outputs import compare, read_back, write_outputs
 from grader.pipeline.classroom import Classroom, open_gradebook
-from grader.pipeline.run import class_list, grade_entries, only_of
+from grader.pipeline.run import class_list, grade_entries, left_over, only_of
 from grader.pipeline.workers import open_workers
 from grader.sandbox import Backend
 from grader.settings import Language
@@ -91,6 +91,10 @@ def grade(
         if not out.exists():
             workers.warm_up(len(entries))
         book = stack.enter_context(open_gradebook(assignment, out, language, given))
+        # Marks were typed for the rows as they are, and a new roster may replace some of those.
+        # A wrong cell is reported at the end.
+        with suppress(UserError):
+            say(read_back(book))
         people = class_list(book, entries, roster, groups)
         say(people.notes)
         entries = only_of(book, people.entries, only) if only else people.entries
@@ -103,6 +107,7 @@ def grade(
             say(write_outputs(book))
 
         tally = classroom.tally
+        say(left_over(book, people))
         say(class_summary(book.rubric, book.grades()).splitlines())
         if old:
             moves = [str(move) for move in compare(old, book)]

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from grader.cli.options import PATH
 from grader.cli.progress import say
 from grader.errors import UserError
 from grader.gradebook import Gradebook, history
@@ -15,7 +16,7 @@ from grader.scoring import Grade
 
 
 @click.command()
-@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@click.argument("folder", metavar="DIR", type=PATH)
 @click.argument("student")
 @click.option("--attempt", type=click.IntRange(1), help="Show this attempt: 1 is the first.")
 def show(folder: Path, student: str, attempt: int | None) -> None:

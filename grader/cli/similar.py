@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from grader.cli.options import PATH
 from grader.cli.progress import say
 from grader.errors import UserError
 from grader.gradebook import Gradebook
@@ -14,11 +15,11 @@ PRINTED = 10
 
 
 @click.command()
-@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@click.argument("folder", metavar="DIR", type=PATH)
 @click.option(
     "--against",
     metavar="OLD_DIR",
-    type=click.Path(path_type=Path),
+    type=PATH,
     help="Also compare with this output folder, of an earlier year.",
 )
 @click.option(

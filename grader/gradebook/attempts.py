@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from grader.errors import UserError
 from grader.gradebook.database import Database
+from grader.gradebook.teams import correct_team, replace_group
 from grader.results import Author, Choice, Files, Record, Result, Rubric, Submission, digest_of
 from grader.scoring import Choose, Decision, in_zone, score
 
@@ -76,6 +77,16 @@ class Attempts(Database):
                 ((person.id, person.name) for person in people),
             )
 
+    def withdraw(self, students: Iterable[str]) -> None:
+        """Take back their rows, unless there is a hand-in, a decision or a delivery to keep."""
+        with self.transaction() as db:
+            db.execute(
+                f"DELETE FROM people WHERE id IN {AMONG} AND id NOT IN ("
+                "SELECT student FROM authors UNION SELECT student FROM decisions "
+                "UNION SELECT student FROM deliveries)",
+                (json.dumps(list(students)),),
+            )
+
     def add(self, submission: Submission, files: Files) -> Attempt:
         """Store and queue an upload. If it is its authors' latest already, that one is given."""
         team = list(dict.fromkeys(author.id for author in submission.authors))
@@ -90,7 +101,8 @@ class Attempts(Database):
             if alike and len(set(latest)) == 1 and set(alike[0].students) == set(team):
                 return self._describe_again(db, alike[0], submission)
             for earlier in alike:
-                _drop_authors(db, earlier, set(earlier.students) - set(team))
+                correct_team(db, earlier.id, digest, earlier.students, team)
+                touch(db, earlier.students)
             _store_files(db, digest, files)
             [(number,)] = db.execute(
                 "INSERT INTO attempts (digest, submission, received) VALUES (?, ?, ?) RETURNING id",
@@ -245,19 +257,12 @@ class Attempts(Database):
         return self._load([attempt.id])[0]
 
     def _replace_group(self, db: sqlite3.Connection, submission: Submission) -> None:
-        """With no roster, an LMS's group stands for its members. They inherit all that it had."""
         group, members = submission.origin.get("number"), [a.id for a in submission.authors]
         if group is None or group in members:
             return
         found = {(*a.students, a.submission.origin.get("prefix")) for a in self.attempts_of(group)}
         if found == {(group, submission.origin.get("prefix"))}:
-            for statement in (
-                "INTO authors SELECT ?, attempt, position FROM authors",
-                "INTO decisions SELECT number, ?, decision, undone_by, undone_at FROM decisions",
-            ):
-                rows = ((member, group) for member in members)
-                db.executemany(f"INSERT OR IGNORE {statement} WHERE student = ?", rows)
-            db.execute("DELETE FROM people WHERE id = ?", (group,))
+            replace_group(db, group, members)
 
     def _counting(self, condition: str = "1") -> str:
         """A query for each student and the attempts that may count for them."""
@@ -314,13 +319,6 @@ class Attempts(Database):
 def describe(submission: Submission) -> bytes:
     """As stored. JSON keeps a time's offset; authors have a table, so that one can be erased."""
     return msgspec.json.encode(replace(submission, authors=()), order="sorted")
-
-
-def _drop_authors(db: sqlite3.Connection, attempt: Attempt, students: set[str]) -> None:
-    """The same files under another team correct the team: who is left out has no claim to them."""
-    rows = ((attempt.id, student) for student in students)
-    db.executemany("DELETE FROM authors WHERE attempt = ? AND student = ?", rows)
-    touch(db, students)
 
 
 def _store_files(db: sqlite3.Connection, digest: str, files: Files) -> None:

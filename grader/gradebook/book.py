@@ -70,11 +70,11 @@ class Gradebook(Attempts):
         """The person with this id, or else the only one whose name has these words."""
         if rows := self.query("SELECT id, name FROM people WHERE id = ?", student):
             return Author(*rows[0])
-        people, words = self.people(), _words(student)
+        people, words = self.people(), words_of(student)
         found = (
             [p for p in people if fold(p.id) == fold(student.strip())]
-            or [p for p in people if words and words in (_words(p.name), _words(p.id))]
-            or [p for p in people if words and words <= _words(p.name or p.id)]
+            or [p for p in people if words and words in (words_of(p.name), words_of(p.id))]
+            or [p for p in people if words and words <= words_of(p.name or p.id)]
         )
         if len(found) == 1:
             return found[0]
@@ -198,5 +198,5 @@ def _rank(grade: Grade) -> tuple[bool, float, int]:
     return grade.auto_score is None, grade.auto_score or 0.0, grade.attempt
 
 
-def _words(name: str) -> frozenset[str]:
+def words_of(name: str) -> frozenset[str]:
     return frozenset("".join(c if c.isalnum() else " " for c in fold(name)).split())

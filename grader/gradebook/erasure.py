@@ -1,15 +1,12 @@
 """Erasing one person from the gradebook's file, and not only from its tables."""
 
-import re
-
 import msgspec
 from msgspec.structs import replace
 
 from grader.errors import GraderFault
 from grader.gradebook.attempts import describe, touch
-from grader.gradebook.book import Gradebook
+from grader.gradebook.book import Gradebook, words_of
 from grader.results import Author
-from grader.text import fold
 
 LEFTOVERS = (
     "DELETE FROM attempts WHERE id NOT IN (SELECT attempt FROM authors)",
@@ -54,8 +51,5 @@ def scrub(book: Gradebook) -> None:
 
 
 def _names(person: Author, value: object) -> bool:
-    def words(text: str) -> set[str]:
-        return set(re.findall(r"[^\W_]+", fold(text)))
-
-    present = words(msgspec.json.encode(value).decode())
-    return any(own and own <= present for own in (words(person.id), words(person.name)))
+    present = words_of(msgspec.json.encode(value).decode())
+    return any(own and own <= present for own in (words_of(person.id), words_of(person.name)))

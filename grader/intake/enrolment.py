@@ -1,7 +1,7 @@
 """Puts a roster and teams to the hand-ins: one entry for each team, and who has none."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
 from msgspec import Struct
@@ -40,13 +40,11 @@ def label(person: Author | Person) -> str:
 
 def enrol(entries: list[Entry], roster: Path | None, groups: Path | None) -> ClassList:
     """An author keeps the id of their hand-in. Someone who has none has the roster's."""
-    given = {str(path.resolve()) for path in (roster, groups) if path}
-    entries = [
-        e for e in entries if not e.files or any(s.where not in given for s in e.files.values())
-    ]
+    given = {path: file_content(path) for path in (roster, groups) if path}
     if not given:
         return ClassList(entries, [], [])
-    sheet = read_roster(file_content(roster), str(roster)) if roster else None
+    entries = [entry for entry in entries if not _is_one_of(entry, given.values())]
+    sheet = read_roster(given[roster], str(roster)) if roster else None
     matches = _matches(entries, sheet)
     notes: list[str] = []
 
@@ -66,7 +64,7 @@ def enrol(entries: list[Entry], roster: Path | None, groups: Path | None) -> Cla
 
     if groups:
         known = Directory(everyone, str(roster or "the hand-ins"))
-        teams = read_groups(file_content(groups), str(groups), known, complete=bool(sheet))
+        teams = read_groups(given[groups], str(groups), known, complete=bool(sheet))
     else:
         teams = _teams_of(people.values(), bool(sheet and sheet.lms), notes)
     team_of = {person.id: tuple(team) for team in teams.values() for person in team}
@@ -111,6 +109,16 @@ def enrol(entries: list[Entry], roster: Path | None, groups: Path | None) -> Cla
     notes += listed("Not on the roster", unlisted) + listed("Drafts", drafts)
     notes += listed("Named like groups, whose other members need --groups", lone_groups)
     return ClassList(merged, [Author(person.id, person.name) for person in absent], notes)
+
+
+def _is_one_of(entry: Entry, lists: Collection[bytes]) -> bool:
+    """A list may lie among the hand-ins. Known by its content, since a later run has only that."""
+    sizes = {len(data) for data in lists}
+    return (
+        not entry.submission.origin.get("lms")
+        and bool(entry.files)
+        and all(s.size in sizes and s.read() in lists for s in entry.files.values())
+    )
 
 
 def _author(entry: Entry) -> Author:

@@ -165,7 +165,8 @@ class Matcher:
                     raise UserError(
                         f"the hand-ins {first.id} and {author.id} are ambiguous: both fit "
                         f"{person.name or person.id} in {source}. If they are namesakes, add a "
-                        "column `User ID` with these numbers; if groups share a name, rename one."
+                        "column `User ID` with these numbers; if groups share a name, rename one; "
+                        "if one is an old id in the gradebook, `grader forget` it."
                     )
 
     def _foreign(self, author: Author) -> str:

@@ -45,7 +45,8 @@ def read_groups(data: bytes, source: str, known: Directory, *, complete: bool) -
                     f"{source}, lines {seen[person.id][1]} and {row.line}: {member.id} is in two "
                     "teams. Keep one."
                 )
-    if not teams:
+    # Headings alone are how staff say that nobody is in a team any more.
+    if table.rows and not teams:
         raise UserError(f"{source} lists no team. {SHAPE}")
     return teams
 

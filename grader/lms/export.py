@@ -24,7 +24,7 @@ from grader.lms import blackboard, brightspace, canvas, moodle
 from grader.lms.placing import LeftOut, Placed, place
 from grader.lms.sheet import Column, Mark, System, choose_column, number_in, scaled
 from grader.outputs import write_outputs
-from grader.outputs.files import explaining, write_file
+from grader.outputs.files import explaining, replacing, write_file
 
 SYSTEMS = {
     "moodle": moodle.SYSTEM,
@@ -32,6 +32,7 @@ SYSTEMS = {
     "brightspace": brightspace.SYSTEM,
     "blackboard": blackboard.SYSTEM,
 }
+AGAIN = "export again"
 # What the LMS held when a grade left. If it holds something else later, a person put it there.
 TABLES = """CREATE TABLE IF NOT EXISTS replaced (
     student TEXT REFERENCES people ON DELETE CASCADE, lms TEXT, person TEXT, cell TEXT,
@@ -59,7 +60,7 @@ def export(
         grades = list(_slim(book, lms))
         placed, left_out = place(roster, grades, settings)
         column = _column(system, roster, column_title, book, placed)
-        going, marks, replacing = _marks(book, lms, roster, column, placed, left_out)
+        going, marks, overwritten = _marks(book, lms, roster, column, placed, left_out)
 
         extension, content = system.fill(roster.table, column, marks)
         grade_file, archive = out / f"{lms}-grades.{extension}", out / f"{lms}-feedback.zip"
@@ -67,7 +68,7 @@ def export(
             raise UserError(f"the export would replace {roster_file}. Give another --out.")
         pages, without_page = _pages(system, roster, going)
         _write_archive(archive, {name: book.folder / page for name, page in pages.items()})
-        write_file(grade_file, content)
+        write_file(grade_file, content, AGAIN)
 
         fresh = [row for row in going if row.sending.status != "same"]
         sent = {row.sending.grade.student.id: row.sending.grade for row in fresh}
@@ -94,7 +95,11 @@ def export(
                 f"  {change.status.title()}: {label(now.student)} {was.score:g}/{was.max_score:g} "
                 f"-> {now.score:g}/{now.max_score:g}"
             )
-    lines += listed(f"Replaces another grade in {system.title}", replacing)
+    lines += listed(f"Replaces another grade in {system.title}", overwritten)
+    lines += listed(
+        f"Exported earlier, and now without a hand-in; correct their grade in {system.title}",
+        (o.grade.student for o in grades if o.sent and o.grade.state == "missing"),
+    )
     lines += listed(
         f"No page in the archive; theirs is in {book.folder / 'feedback'}", without_page
     )
@@ -169,7 +174,7 @@ def _marks(
 ) -> tuple[list[Placed], list[Mark], list[str]]:
     system, step = SYSTEMS[lms], book.rubric.settings.round_to
     before = dict(book.query("SELECT person, cell FROM replaced WHERE lms = ?", lms))
-    going, marks, replacing = [], [], []
+    going, marks, overwritten = [], [], []
     for row in placed:
         grade, person = row.sending.grade, row.person
         assert person.row and column.maximum and grade.score is not None
@@ -188,8 +193,8 @@ def _marks(
             going.append(row)
             marks.append(Mark(person, person.row, points))
             if differs:
-                replacing.append(f"{label(person)} {held} -> {points}")
-    return going, marks, replacing
+                overwritten.append(f"{label(person)} {held} -> {points}")
+    return going, marks, overwritten
 
 
 def _is_lone_group(row: Placed) -> bool:
@@ -221,16 +226,13 @@ def _pages(system: System, roster: Roster, going: list[Placed]) -> tuple[dict[st
 
 def _write_archive(path: Path, pages: dict[str, Path]) -> None:
     """With no page there is no archive: that of an earlier export must not be taken for it."""
-    partial = path.with_suffix(".partial")
-    with explaining(path):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        if not pages:
+    if not pages:
+        with explaining(path, AGAIN):
             path.unlink(missing_ok=True)
-            return
-        try:
-            with zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-                for name, page in pages.items():
-                    archive.writestr(name, page.read_bytes())
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
+        return
+    with (
+        replacing(path, AGAIN) as partial,
+        zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+    ):
+        for name, page in pages.items():
+            archive.writestr(name, page.read_bytes())

@@ -11,6 +11,7 @@ from msgspec import Struct
 from grader.errors import UserError
 from grader.intake.roster import Person, Roster
 from grader.intake.tables import Row, Table, squashed
+from grader.outputs.table import inert
 from grader.results import Submission
 
 NUMBER = re.compile(r"-?[0-9]+([.,][0-9]+)?")
@@ -97,10 +98,5 @@ def as_csv(
     )
     writer.writerow(table.header[at] for at in kept)
     # The LMS finds the student by the keys, which must stay as they are.
-    writer.writerows([row[at] if at in keys else _inert(row[at]) for at in kept] for row in rows)
+    writer.writerows([row[at] if at in keys else inert(row[at]) for at in kept] for row in rows)
     return text.getvalue()
-
-
-def _inert(cell: str) -> str:
-    """Instructors open the file in a spreadsheet, which would run a name such as `=1+1`."""
-    return f"'{cell}" if len(cell) > 1 and cell[0] in "=+-@" else cell

@@ -3,7 +3,7 @@
 from grader.outputs.compare import Move, compare
 from grader.outputs.files import write_file
 from grader.outputs.forgetting import SIMILARITY_PAGE, forget
-from grader.outputs.render import read_back, write_outputs
+from grader.outputs.render import read_back, refuse_to_overwrite, write_outputs
 
 __all__ = [
     "SIMILARITY_PAGE",
@@ -11,6 +11,7 @@ __all__ = [
     "compare",
     "forget",
     "read_back",
+    "refuse_to_overwrite",
     "write_file",
     "write_outputs",
 ]

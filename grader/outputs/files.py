@@ -15,14 +15,23 @@ from grader.errors import GraderFault, UserError
 
 PARTIAL = ".partial-"
 LOCK_SECONDS = 600
+REFRESH = "run `grader adjust` on the output folder"
 
 
-def write_file(path: Path, content: bytes) -> None:
+def write_file(path: Path, content: bytes, then: str = REFRESH) -> None:
+    with replacing(path, then) as partial:
+        partial.write_bytes(content)
+
+
+@contextmanager
+def replacing(path: Path, then: str = REFRESH) -> Iterator[Path]:
+    """Gives the file to write, which takes the place of `path` once it is whole."""
     partial = path.with_name(f"{PARTIAL}{os.getpid()}-{threading.get_ident()}")
-    with explaining(path):
+    with explaining(path.parent, then):
         path.parent.mkdir(parents=True, exist_ok=True)
+    with explaining(path, then):
         try:
-            partial.write_bytes(content)
+            yield partial
             partial.replace(path)
         finally:
             with suppress(OSError):
@@ -30,13 +39,14 @@ def write_file(path: Path, content: bytes) -> None:
 
 
 @contextmanager
-def explaining(path: Path) -> Iterator[None]:
+def explaining(path: Path, then: str = REFRESH) -> Iterator[None]:
+    """`then` is what the user does once the cause is gone."""
     try:
         yield
     except PermissionError:
         raise UserError(
             f"{path} is open in another program, such as Excel, or is read-only: "
-            "close it, then run `grader adjust` on its folder."
+            f"close it or make it writable, then {then}."
         ) from None
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT):
@@ -44,7 +54,9 @@ def explaining(path: Path) -> Iterator[None]:
                 f"Cannot write {path}: the disk is full. The gradebook is intact: "
                 "free some space and run the command again."
             ) from error
-        raise UserError(f"Cannot use {path} ({error.strerror}): move it away.") from None
+        raise UserError(
+            f"Cannot use {path} ({error.strerror}): move what is in the way, or use another folder."
+        ) from None
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from grader.errors import UserError
 from grader.gradebook import Gradebook
 from grader.gradebook.erasure import erase, scrub
 from grader.outputs.files import explaining, taking_turns, write_file
-from grader.outputs.render import KEPT_SHEETS, sheet_lock, student_files, write_outputs
+from grader.outputs.render import CLASS_FILES, KEPT_SHEETS, sheet_lock, student_files, write_outputs
 from grader.outputs.sheet import NOTE, SHEET
 from grader.results import Author
 from grader.scoring import file_stem
@@ -29,7 +29,7 @@ def forget(book: Gradebook, person: Author) -> list[str]:
     with taking_turns(folder, "class"), taking_turns(folder, "students"):
         for copy in folder.glob(KEPT_SHEETS):
             _blank_rows(copy, person)
-        shared = (folder / name for name in (SHEET, "grades.csv", "index.html", SIMILARITY_PAGE))
+        shared = (folder / name for name in (*CLASS_FILES, SIMILARITY_PAGE))
         for path in (*shared, *student_files(folder, file_stem(person.id))):
             with explaining(path):
                 path.unlink(missing_ok=True)

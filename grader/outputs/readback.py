@@ -132,8 +132,13 @@ class Reader:
     def _student(self, row: dict[str, Typed]) -> str | None:
         text = "" if row["student"].value is None else str(row["student"].value)
         fits = [text] if text in self.grades else self.loosely.get(_loose(text), [])
-        if len(fits) == 1:
-            return fits[0] if fits[0] in self.grades else None  # else forgotten since
+        if len(fits) == 1 and fits[0] in self.grades:
+            return fits[0]
+        if len(fits) == 1:  # forgotten since, or a group that its members have replaced
+            before = self.saved.written[fits[0]].cells
+            cells = ((h, row.get(key_of(h))) for h in (*self.parts, COMMENT))
+            self.unread |= any(c and gist(c.value) != before.get(h, "") for h, c in cells)
+            return None
         if (
             text
             and key_of(text) not in SUMMARY_ROWS

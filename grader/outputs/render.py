@@ -12,6 +12,7 @@ from grader import __version__, feedback
 from grader.errors import GraderFault, UserError
 from grader.gradebook import Gradebook
 from grader.gradebook.attempts import AMONG, batches
+from grader.gradebook.database import FILE
 from grader.messages import Wording, engine_messages
 from grader.outputs.files import PARTIAL, explaining, sizes_of, stamp_of, taking_turns, write_file
 from grader.outputs.readback import take_in
@@ -20,6 +21,8 @@ from grader.outputs.table import Row, as_csv, as_json, row_of
 from grader.paths import bundled
 from grader.scoring import Grade, file_stem
 
+TABLE, INDEX = "grades.csv", "index.html"
+CLASS_FILES = (TABLE, SHEET, INDEX)
 STUDENT_FILES = {"results": ".json", "feedback": ".html", "staff": ".html"}
 SHEET_LOCKS = (f"~${SHEET}", f".~lock.{SHEET}#")
 """What Excel and LibreOffice put beside a file that they have open."""
@@ -51,6 +54,18 @@ def read_back(book: Gradebook) -> list[str]:
     with taking_turns(book.folder, "class"):
         run.read_sheet()
     return run.finish()
+
+
+def refuse_to_overwrite(folder: Path) -> None:
+    """In a folder with no gradebook, a file that has the name of an output is the user's own."""
+    patterns = (*CLASS_FILES, *(f"{kind}/*{suffix}" for kind, suffix in STUDENT_FILES.items()))
+    with explaining(folder, "grade again"):
+        theirs = next((path for pattern in patterns for path in folder.glob(pattern)), None)
+        if theirs and not (folder / FILE).exists():
+            raise UserError(
+                f"{folder} holds no gradebook, and grading could replace your {theirs}: "
+                "move that file away, or give another --out."
+            )
 
 
 def student_files(folder: Path, stem: str) -> list[Path]:
@@ -133,7 +148,7 @@ class Run:
         survey = self.survey or [(self._stamp(g), row_of(g, self.say)) for g in self.book.grades()]
         rows = [row for _, row in survey]
         stamp = stamp_of(self.setting, [stamp for stamp, _ in survey])
-        table, index = self.folder / "grades.csv", self.folder / "index.html"
+        table, index = self.folder / TABLE, self.folder / INDEX
         for partial in self.folder.glob(f"{PARTIAL}*"):
             partial.unlink(missing_ok=True)
         with self.going_on():

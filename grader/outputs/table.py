@@ -65,14 +65,15 @@ def row_of(grade: Grade, say: Wording) -> Row:
 def as_csv(rubric: Rubric, rows: Iterable[Row]) -> bytes:
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow(map(_inert, headings(rubric)))
-    writer.writerows(map(_inert, row.cells) for row in rows)
+    writer.writerow(map(inert, headings(rubric)))
+    writer.writerows(map(inert, row.cells) for row in rows)
     return text.getvalue().encode()
 
 
-def _inert(cell: Cell) -> Cell:
+def inert(cell: Cell) -> Cell:
     """A spreadsheet runs text that starts like a formula, unless an apostrophe comes first."""
-    if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")):
+    # A sign alone is no formula, and is how Moodle writes that there is no date.
+    if isinstance(cell, str) and len(cell) > 1 and cell.lstrip().startswith(("=", "+", "-", "@")):
         return f"'{cell}"
     return cell
 

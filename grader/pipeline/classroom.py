@@ -17,6 +17,7 @@ from grader.errors import GraderFault, UserError
 from grader.gradebook import Attempt, Gradebook
 from grader.intake import Entry
 from grader.judge.suite import load_suite
+from grader.outputs import refuse_to_overwrite
 from grader.pipeline.catalogue import rubric_of
 from grader.pipeline.jobs import UNREAD, Job
 from grader.pipeline.processes import describe_fault
@@ -38,6 +39,7 @@ def open_gradebook(
     handouts: Files | None = None,
 ) -> Gradebook:
     """Take the folder for grading. A language or handouts given once hold for later runs."""
+    refuse_to_overwrite(folder)
     rubric = rubric_of(assignment, load_suite(assignment))
     if handouts:
         read_documents({}, handouts)  # one that is unreadable is refused now, not for each student

@@ -1,5 +1,6 @@
 """One run over a class: from the input folder to a result for everyone in the gradebook."""
 
+import json
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -8,6 +9,7 @@ from pathlib import Path
 from grader.errors import GraderFault, UserError
 from grader.gradebook import Attempt, Gradebook
 from grader.intake import ClassList, Entry, enrol
+from grader.intake.enrolment import listed
 from grader.outputs import write_outputs
 from grader.pipeline.classroom import Classroom
 
@@ -39,8 +41,27 @@ def class_list(
     for name, path in given.items():
         if path:
             book.put_blob(name, path.read_bytes())
-    book.enrol(people.missing)
+    # Someone whom only an earlier list named may have left it, or handed in under another id.
+    absent = [person.id for person in people.missing]
+    with book.transaction():
+        book.withdraw(set(json.loads(book.blob("absent") or b"[]")) - {*absent, *_ids(people)})
+        book.enrol(people.missing)
+        book.put_blob("absent", json.dumps(absent).encode())
     return people
+
+
+def left_over(book: Gradebook, people: ClassList) -> list[str]:
+    """A line about those whose grade rests on a hand-in that the input no longer holds."""
+    present = _ids(people)
+    others = book.grades(person.id for person in book.people() if person.id not in present)
+    return listed(
+        "Not in this input, but graded on an earlier hand-in; `grader forget` drops an old id",
+        (grade.student for grade in others if grade.attempt),
+    )
+
+
+def _ids(people: ClassList) -> set[str]:
+    return {author.id for entry in people.entries for author in entry.submission.authors}
 
 
 def only_of(book: Gradebook, entries: list[Entry], students: Sequence[str]) -> list[Entry]:

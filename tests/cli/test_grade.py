@@ -1,10 +1,13 @@
 import csv
 import json
+import shutil
 import subprocess
 import sys
 
 import pytest
+from openpyxl import load_workbook
 
+from tests.support import lms_files
 from tests.support.assignments import HIDDEN, RIGHT, SETTINGS, SQUARES, write_files, write_tiny
 from tests.support.browser import PHONE, browser, overflows, tab  # noqa: F401
 from tests.support.needs import require
@@ -67,6 +70,60 @@ def test_teams_hold_when_a_later_run_leaves_the_option_out(grade, tmp_path):
     grade("--groups", "teams.csv")
     assert grade("--only", "ann").returncode == 0
     assert scores(tmp_path / "out")["dee"] == "10"
+
+
+def test_a_mark_typed_for_a_group_reaches_its_members_when_the_roster_comes(grade, tmp_path):
+    pair = lms_files.classroom(2, pairs=True)
+    pair[0].files = pair[1].files = {"work.py": RIGHT}
+    shutil.rmtree(tmp_path / "in")
+    write_files(tmp_path / "in", lms_files.moodle_download(pair))
+    (tmp_path / "worksheet.csv").write_bytes(lms_files.moodle_worksheet(pair))
+    grade()
+    workbook = load_workbook(tmp_path / "out/grades.xlsx")
+    headings, row = workbook["grades"].rows
+    row[[cell.value for cell in headings].index("manual_total")].value = 7
+    workbook.save(tmp_path / "out/grades.xlsx")
+    assert grade("--roster", "worksheet.csv").returncode == 0
+    assert scores(tmp_path / "out") == {"4821": "7", "4822": "7"}
+
+
+def test_headings_alone_undo_the_teams(grade, tmp_path):
+    for rows in ("ann,1\ndee,1\n", ""):
+        (tmp_path / "teams.csv").write_text("student,group\n" + rows)
+        assert grade("--groups", "teams.csv").returncode == 0
+    assert scores(tmp_path / "out")["dee"] == ""
+
+
+def test_a_later_run_leaves_no_second_row_and_tells_who_left_the_input(grade, tmp_path):
+    listed = "id,name\nann,\nbob,\ncy,\n5,Eve Late\n6,Marked Absent\n7,Other Class\n"
+    (tmp_path / "list.csv").write_text(listed)
+    grade("--roster", "list.csv")
+    run("adjust", tmp_path / "out", "6", "--points", "0", "--reason", "absent")
+    (tmp_path / "list.csv").write_text(listed.partition("6,")[0])
+    (tmp_path / "in/bob.py").rename(tmp_path / "in/Eve Late.py")
+    assert "drops an old id (1): bob." in grade("--roster", "list.csv").stdout
+    assert scores(tmp_path / "out") == {
+        "ann": "10",
+        "bob": "6",
+        "cy": "10",
+        "Eve Late": "6",
+        "6": "0",
+    }
+
+
+def test_a_roster_among_the_hand_ins_is_no_student_in_a_later_run(grade, tmp_path):
+    (tmp_path / "in/list.txt").write_text("id\nann\nbob\ncy\n")
+    grade("--roster", "in/list.txt")
+    grade()
+    assert set(scores(tmp_path / "out")) == {"ann", "bob", "cy"}
+
+
+@pytest.mark.parametrize("name", ["grades.csv", "feedback/ann.html"])
+def test_the_users_own_file_is_never_replaced_by_an_output(grade, tmp_path, name):
+    write_files(tmp_path / "out", {name: "mine"})
+    done = grade()
+    assert (done.returncode, (tmp_path / "out" / name).read_text()) == (2, "mine")
+    assert "another --out" in done.stderr
 
 
 def test_a_bug_in_a_check_leaves_that_student_ungraded_until_it_is_mended(grade, tmp_path):

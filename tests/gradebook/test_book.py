@@ -88,6 +88,25 @@ def test_someone_taken_out_of_a_team_does_not_keep_its_grade(book):
     assert scores(book) == {"a": 100, "right": 100, "wrong": None}
 
 
+def test_someone_who_joins_a_team_gets_the_teams_marks_but_not_one_members_own(book):
+    hand_in(book, "a", "wrong", content=b"work")
+    decide(book, "a", [SetPoints(10, "essay")], by="ada", reason="why")
+    decide(book, "a", [SetPoints(70, "code")], by="ada", reason="why", team=False)
+    hand_in(book, "a", "right", content=b"work")
+    assert (scores(book), book.grade("right").final) == (
+        {"a": 80, "right": 90, "wrong": None},
+        True,
+    )
+
+
+def test_partners_marked_apart_keep_their_own_marks_when_they_become_a_team(book):
+    for student, points in (("a", 5), ("b", 10)):
+        hand_in(book, student, content=b"work")
+        decide(book, student, [SetPoints(points, "essay")], by="ada", reason="why")
+    hand_in(book, "a", "b", content=b"work")
+    assert scores(book) == {"a": 85, "b": 90}
+
+
 def test_the_members_of_a_group_take_its_place_and_its_marks(book):
     origin = {"number": "77", "prefix": "Group A_77"}
     hand_in(book, "77", content=b"work", origin=origin)

@@ -368,3 +368,13 @@ def test_blackboards_file_for_another_assignment_is_refused(evening):
     evening.grade(lms.blackboard_download(classroom(2)))
     other = lms.blackboard_grades(classroom(2), title="TP 10")
     assert "another assignment" in evening.export("blackboard", other, code=2)
+
+
+def test_someone_taken_out_of_a_team_after_an_export_is_listed_for_correction(evening):
+    students = classroom(2)
+    students[1].files = {}
+    download, worksheet = lms.moodle_download(students), lms.moodle_worksheet(students)
+    evening.grade(download, worksheet, b"member1,member2\n4821,4822\n")
+    assert "Exported earlier" not in evening.export("moodle")
+    evening.grade(download, worksheet)
+    assert "correct their grade in Moodle (1): Léo Lefèvre [4822]" in evening.export("moodle")
