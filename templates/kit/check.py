@@ -13,6 +13,7 @@ ENGINE = os.path.join(KIT, "_selfcheck")
 
 
 def notebook(path=None, lang=None, pack=False):
+    # type: (str | os.PathLike[str] | None, str | None, bool) -> None
     """Check from a notebook cell, and show the page there.
 
     notebook()              the cells that you have run, even if they are not saved
@@ -24,6 +25,7 @@ def notebook(path=None, lang=None, pack=False):
 
 
 def _in_cell(arguments, live):
+    # type: (list[str], bool) -> None
     import runpy
 
     problem = _problem()
@@ -35,6 +37,7 @@ def _in_cell(arguments, live):
 
 
 def _problem():
+    # type: () -> str | None
     """Why the self-check cannot start, in both languages."""
     if sys.version_info < (3, 11):
         return (
@@ -63,13 +66,15 @@ def _problem():
 
 
 def _installed(requirement):
+    # type: (str) -> bool
     import re
     from importlib import metadata
 
     def numbers(version):
+        # type: (str) -> list[int]
         return [int(number) for number in re.findall(r"\d+", version)]
 
-    name, least = re.match(r"([\w.-]+)(?:[>=]=([\d.]+))?", requirement).groups("")
+    name, least = re.findall(r"([\w.-]+)(?:[>=]=([\d.]+))?", requirement)[0]
     try:
         # Only the top of the file is needed, and parsing all of it is slow.
         text = metadata.distribution(name).read_text("METADATA") or ""
@@ -80,6 +85,7 @@ def _installed(requirement):
 
 
 def _main():
+    # type: () -> int
     problem = _problem()
     if problem:
         sys.stderr.write(problem + "\n")

@@ -4,16 +4,20 @@ Their layer was written against a class that we cannot see. So this one answers 
 method names, and its derivative takes either z or the activation f(z).
 """
 
+from __future__ import annotations
+
 import re
 from collections import deque
+from collections.abc import Callable
 
 import numpy as np
 
 APPLIES = re.compile(r"appl|activ|forward|comput|calc|eval|f[uo]nc|call|value|^fn?$")
 DERIVES = re.compile(r"d[eé]riv|grad|prime|backward|slope|^df?$|^d_")
 
+Formula = Callable[[np.ndarray, float], np.ndarray]
 # For each name: f, and f′ written in terms of a = f(z).
-FUNCTIONS = {
+FUNCTIONS: dict[str, tuple[Formula, Formula]] = {
     "sigmoid": (lambda z, _: 0.5 + 0.5 * np.tanh(0.5 * z), lambda a, _: a - a * a),
     "tanh": (lambda z, _: np.tanh(z), lambda a, _: 1 - a * a),
     "leaky_relu": (lambda z, k: np.where(z > 0, z, k * z), lambda a, k: np.where(a > 0, 1.0, k)),
@@ -25,21 +29,21 @@ FUNCTIONS = {
 
 
 class ActivationFunction:
-    def __init__(self, name="sigmoid", alpha=0.01):
+    def __init__(self, name: str = "sigmoid", alpha: float = 0.01) -> None:
         self.name, self.alpha = name.lower(), alpha
         if self.name not in FUNCTIONS:
             raise ValueError(f"unknown activation {name!r}")
         # Several, in case the layers of a network share one instance.
-        self._recent = deque(maxlen=8)
+        self._recent: deque[tuple[np.ndarray, np.ndarray]] = deque(maxlen=8)
 
-    def apply(self, z):
+    def apply(self, z: np.ndarray) -> np.ndarray:
         a = FUNCTIONS[self.name][0](np.asarray(z), self.alpha)
         self._recent.appendleft((z, a))
         return a
 
     __call__ = apply
 
-    def derivative(self, value):
+    def derivative(self, value: np.ndarray) -> np.ndarray:
         """f′(z), given z, or given an activation that `apply` has just returned."""
         function, slope = FUNCTIONS[self.name]
         for z, a in self._recent:
@@ -49,14 +53,14 @@ class ActivationFunction:
                 return slope(a, self.alpha)
         return slope(function(np.asarray(value), self.alpha), self.alpha)
 
-    def __getattr__(self, method):
+    def __getattr__(self, method: str) -> Callable[[np.ndarray], np.ndarray]:
         """`activate`, `grad`, `sigmoid_derivative` and the like."""
         named = next((name for name in FUNCTIONS if name in method), None)
         if method.startswith("_") or not (
             named or APPLIES.search(method) or DERIVES.search(method)
         ):
             raise AttributeError(f"the supplied ActivationFunction has no {method!r}")
-        target = self if named in (None, self.name) else ActivationFunction(named, self.alpha)
+        target = ActivationFunction(named, self.alpha) if named and named != self.name else self
         found = target.derivative if DERIVES.search(method) else target.apply
         setattr(self, method, found)
         return found

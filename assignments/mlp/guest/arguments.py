@@ -1,11 +1,15 @@
 """Calls a student's method with the sheet's arguments, whatever it names them or their order."""
 
+from __future__ import annotations
+
 import inspect
 import re
 import unicodedata
+from collections.abc import Callable, Sequence
+from typing import Any
 
 # For each method: what the sheet passes by position, then what it passes by name.
-SHEET = {
+SHEET: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
     "layer": (("n_input", "n_neurons"), ("activation", "learning_rate")),
     "layer.forward": (("X",), ()),
     "layer.backward": (("gradient",), ()),
@@ -32,14 +36,14 @@ SPELLINGS = {
 }
 
 
-def plain(name):
+def plain(name: str) -> str:
     return unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().lower()
 
 
 class Arguments:
     """The match between the sheet's arguments for one method and a function's parameters."""
 
-    def __init__(self, function, method):
+    def __init__(self, function: Callable[..., Any], method: str) -> None:
         self.by_position, self.by_name = SHEET[method]
         every = list(inspect.signature(function).parameters.values())
         if not inspect.isclass(function) and every and every[0].name == "self":
@@ -60,18 +64,18 @@ class Arguments:
         free = [n for n in self._free() if n in self.required or n in self.theirs[: len(left)]]
         self.names.update(zip(left, free, strict=False))
 
-    def _free(self):
+    def _free(self) -> list[str]:
         return [name for name in self.theirs if name not in self.names.values()]
 
     @property
-    def fits(self):
+    def fits(self) -> bool:
         """Whether we have something for each parameter that needs it, and the other way round."""
         placed = sum(ours in self.names for ours in self.by_position)
         enough = placed >= min(2, len(self.by_position))
         return enough and self.required <= set(self.names.values())
 
     @property
-    def differs(self):
+    def differs(self) -> bool:
         """Whether a call written for the sheet would fail, or put a value in the wrong place."""
         if self.open or not self.fits:
             return False
@@ -85,7 +89,13 @@ class Arguments:
             or not self.required <= {*first, *named}
         )
 
-    def call(self, function, args, kwargs, rate=None):
+    def call(
+        self,
+        function: Callable[..., Any],
+        args: Sequence[Any],
+        kwargs: dict[str, Any],
+        rate: float | None = None,
+    ) -> Any:
         """`rate` is for a method that takes the learning rate which the sheet gives the object."""
         given = dict(zip((*self.by_position, *self.by_name), args, strict=False)) | kwargs
         if not self.fits:
@@ -94,5 +104,5 @@ class Arguments:
             given.setdefault("learning_rate", rate)
         return function(**{self.names[k]: value for k, value in given.items() if k in self.names})
 
-    def __str__(self):
+    def __str__(self) -> str:
         return f"({', '.join(self.theirs)})"

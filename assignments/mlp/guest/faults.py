@@ -3,12 +3,16 @@
 Each spoils one thing and leaves the rest right, so a test of shapes catches no wrong value.
 """
 
+from __future__ import annotations
+
 import inspect
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, wraps
+from typing import Any
 
 import numpy as np
-from interface import LAYER, NETWORK, attempt, namespace
+from interface import LAYER, NETWORK, Habits, attempt, namespace
 
 MAX_EPOCHS = 3
 MAX_CALLS = {"forward": 2000, "backward": 100}
@@ -16,28 +20,29 @@ MAX_CALLS = {"forward": 2000, "backward": 100}
 
 
 class Run:
-    def __init__(self):
+    def __init__(self) -> None:
         self.reset(None)
 
-    def reset(self, fault):
-        self.fault, self.reached, self.cut_short = fault, set(), False
+    def reset(self, fault: str | None) -> None:
+        self.fault, self.cut_short = fault, False
+        self.reached: set[str] = set()
         self.calls = dict.fromkeys(MAX_CALLS, 0)
-        self.inside = []
+        self.inside: list[str] = []
 
-    def meets(self, fault):
+    def meets(self, fault: str) -> bool:
         """Training is left alone: a crash in it would pass for a test's own finding."""
         if "training" in self.inside:
             return False
         self.reached.add(fault)
         return fault == self.fault
 
-    def count(self, method):
+    def count(self, method: str) -> None:
         self.calls[method] += 1
         if self.calls[method] > MAX_CALLS[method]:
             self.cut_short = True
             raise namespace.tests.Enough
 
-    def within(self, place, function, /, *args, **kwargs):
+    def within(self, place: str, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
         self.inside.append(place)
         try:
             return function(*args, **kwargs)
@@ -45,14 +50,14 @@ class Run:
             self.inside.pop()
 
 
-def start(fault):
+def start(fault: str | None) -> Run:
     run = _installed()
     run.reset(fault)
     return run
 
 
 @cache
-def _installed():
+def _installed() -> Run:
     run = Run()
     for name, method, wrapper in (
         (LAYER, "forward", _layer_forward),
@@ -67,31 +72,34 @@ def _installed():
     return run
 
 
-def _wrap(cls, name, wrapper, run):
+def _wrap(cls: type, name: str, wrapper: Callable[..., Any], run: Run) -> None:
     real = getattr(cls, name)
 
     @wraps(real)
-    def method(self, *args, **kwargs):
+    def method(self: Any, *args: Any, **kwargs: Any) -> Any:
         return wrapper(run, real, self, *args, **kwargs)
 
     for alias in [name, *(key for key, value in vars(cls).items() if value is real)]:
         setattr(cls, alias, method)
 
 
-def _habits(name):
-    return namespace.payload["conventions"].get(name, {})
+def _habits(name: str) -> Habits:
+    conventions: dict[str, Habits] = namespace.payload["conventions"]
+    return conventions.get(name, {})
 
 
-def _first(args, kwargs):
+def _first(args: tuple[Any, ...], kwargs: dict[str, Any]) -> np.ndarray:
     return np.asarray(next(iter([*args, *kwargs.values()])))
 
 
-def _misshapen(output):
-    output = np.asarray(output)
-    return output.T if output.T.shape != output.shape else output.ravel()
+def _misshapen(output: Any) -> np.ndarray:
+    array = np.asarray(output)
+    return array.T if array.T.shape != array.shape else array.ravel()
 
 
-def _layer_forward(run, real, layer, /, *args, **kwargs):
+def _layer_forward(
+    run: Run, real: Callable[..., Any], layer: Any, /, *args: Any, **kwargs: Any
+) -> Any:
     run.count("forward")
     if run.meets("layer-bias") and isinstance(bias := getattr(layer, "bias", None), np.ndarray):
         kept, layer.bias = bias.copy(), np.zeros_like(bias)
@@ -102,7 +110,7 @@ def _layer_forward(run, real, layer, /, *args, **kwargs):
             layer.bias = bias
     output = real(layer, *args, **kwargs)
     if run.meets("layer-activation"):
-        z = getattr(layer, "last_z", None)
+        z: Any = getattr(layer, "last_z", None)
         if np.shape(z) != np.shape(output):
             z = attempt(lambda: layer.weights @ _first(args, kwargs) + layer.bias)
         output = layer.last_activation = output if z is None else z
@@ -111,7 +119,9 @@ def _layer_forward(run, real, layer, /, *args, **kwargs):
     return output
 
 
-def _network_forward(run, real, network, /, *args, **kwargs):
+def _network_forward(
+    run: Run, real: Callable[..., Any], network: Any, /, *args: Any, **kwargs: Any
+) -> Any:
     output = run.within("network", real, network, *args, **kwargs)
     if run.meets("network-layer"):
         columns = "forward" in _habits(NETWORK).get("transposed", ())
@@ -125,21 +135,21 @@ def _network_forward(run, real, network, /, *args, **kwargs):
     return _misshapen(output) if run.meets("network-shape") else output
 
 
-def _layer_backward(run, real, /, *args, **kwargs):
+def _layer_backward(run: Run, real: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
     run.count("backward")
     return real(*args, **kwargs)
 
 
-def _training(run, real, /, *args, **kwargs):
+def _training(run: Run, real: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
     return run.within("training", real, *args, **kwargs)
 
 
-def _fit(run, real, /, *args, **kwargs):
+def _fit(run: Run, real: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
     from arguments import Arguments
 
     call = inspect.signature(real).bind(*args, **kwargs)
     call.apply_defaults()
-    epochs = Arguments(real, "network.fit").names.get("epochs")
+    epochs = Arguments(real, "network.fit").names.get("epochs", "")
     if isinstance(call.arguments.get(epochs), int) and call.arguments[epochs] > MAX_EPOCHS:
         call.arguments[epochs], run.cut_short = MAX_EPOCHS, True
     return _training(run, real, *call.args, **call.kwargs)

@@ -3,31 +3,45 @@
 Most hand-ins keep to the sheet, so the modules that do the work are imported only when needed.
 """
 
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
+
 import numpy as np
 
+if TYPE_CHECKING:
+    from views import View
+
+T = TypeVar("T")
+Habits = dict[str, Any]
+"""How one of the student's classes departs from the sheet."""
+Place = Sequence[str]
+"""A file, and a name in it."""
+
 LAYER, NETWORK = "CoucheNeurones", "PerceptronMultiCouches"
-namespace = __namespace__  # noqa: F821
+namespace = globals()["__namespace__"]
 
 
-def attempt(function, *args, **kwargs):
+def attempt(function: Callable[..., T], *args: Any, **kwargs: Any) -> T | None:
     try:
         return function(*args, **kwargs)
     except (Exception, SystemExit):
         return None
 
 
-def _parameters(function):
+def _parameters(function: Callable[..., Any]) -> tuple[str, ...]:
     code = function.__code__
     return code.co_varnames[1 : code.co_argcount + code.co_kwonlyargcount]
 
 
-def knows(build, activation):
+def knows(build: Callable[..., Any], activation: str) -> bool:
     """Whether a layer can be run with the activation of this name."""
     output = attempt(lambda: build(2, 2, activation=activation).forward(np.ones((2, 2))))
     return isinstance(output, np.ndarray)
 
 
-def takes_weights(layer):
+def takes_weights(layer: Any) -> bool:
     """Whether assigning `weights` and `bias` acts: they may be read-only, or other names."""
     X = np.ones((layer.weights.shape[1], 2))
     for name in ("weights", "bias"):
@@ -38,7 +52,7 @@ def takes_weights(layer):
     return True
 
 
-def _is_as_on_the_sheet():
+def _is_as_on_the_sheet() -> bool:
     layer = namespace.renamed(LAYER)(3, 4)
     network = namespace.renamed(NETWORK)([3, 4, 2])
     signatures = {
@@ -65,7 +79,7 @@ def _is_as_on_the_sheet():
     )
 
 
-def recognise(wanting, candidates):
+def recognise(wanting: list[str], candidates: list[Place]) -> dict[str, Any]:
     """What departs from the sheet. `wanting` names the classes that are missing or untouched."""
     if not wanting and attempt(_is_as_on_the_sheet):
         return {}
@@ -74,12 +88,12 @@ def recognise(wanting, candidates):
     return differences(wanting, candidates)
 
 
-def try_out(name):
+def try_out(name: str) -> None:
     """Raises if the class cannot even be built as the sheet says."""
     namespace.get(name)(*((3, 4) if name == LAYER else ([3, 4, 2],)))
 
 
-def adapt(name, theirs, conventions):
+def adapt(name: str, theirs: type, conventions: dict[str, Habits]) -> Callable[..., View]:
     """What checks get in place of the student's class."""
     from views import Layer, Network
 

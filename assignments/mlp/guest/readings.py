@@ -4,14 +4,21 @@ A class is tried on shapes that are all different, so that at most one reading o
 mistake makes none work, or still accepts the sheet's input: either way it is left as it is.
 """
 
+from __future__ import annotations
+
 import inspect
 import re
+from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 from arguments import SHEET, Arguments, plain
-from interface import LAYER, NETWORK, attempt, knows, namespace, takes_weights
-from views import KEPT, Layer, Network
+from interface import LAYER, NETWORK, Habits, Place, attempt, knows, namespace, takes_weights
+from views import KEPT, Layer, Network, View
+
+Turn = tuple[str, ...]
+"""The members whose arrays are transposed."""
 
 INPUTS, NEURONS, OUTPUTS, SAMPLES = 3, 4, 2, 5
 SIZES = [INPUTS, NEURONS, OUTPUTS]
@@ -36,11 +43,11 @@ ACTIVATIONS = {
 }
 
 
-def has_shape(value, *shape):
+def has_shape(value: object, *shape: int) -> bool:
     return isinstance(value, np.ndarray) and value.shape == shape
 
 
-def only(names, hint="$^"):
+def only(names: list[str], hint: str = "$^") -> str | None:
     hinted = [name for name in names if re.search(hint, plain(name))] or names
     return hinted[0] if len(hinted) == 1 else None
 
@@ -48,23 +55,26 @@ def only(names, hint="$^"):
 class Reading:
     """What one of the student's classes stands for, found member by member."""
 
-    view = None
-    sizes = ()
+    view: type[View]
+    sizes: tuple[int | list[int], ...]
+    essential: tuple[str, ...]
 
-    def __init__(self, cls, habits=None):
+    def __init__(self, cls: type, habits: Habits | None = None) -> None:
         self.cls = cls
         self.kind = self.view.kind
-        self.habits = {"transposed": [], **(habits or {})}
-        self.names = {}
+        self.habits: Habits = {"transposed": [], **(habits or {})}
+        self.names: dict[str, str] = {}
         self.methods = [key.partition(".")[2] for key in SHEET if key.startswith(self.kind + ".")]
 
-    def new(self, turn=(), **names):
+    def new(self, turn: Turn = (), **names: str) -> View:
         habits = self.habits | {"transposed": [*self.habits["transposed"], *turn]}
         made = self.view.build(self.cls, habits, *self.sizes, learning_rate=0.5)
         vars(made)["names"] = self.names | names
         return made
 
-    def find(self, ours, behaves, turns=((),)):
+    def find(
+        self, ours: str, behaves: Callable[[View], object], turns: Sequence[Turn] = ((),)
+    ) -> bool:
         """Settle which method plays the part of `ours`, and whether its arrays are transposed."""
         others = [
             name
@@ -85,13 +95,13 @@ class Reading:
                     return True
         return False
 
-    def _by_calls(self, ours, names):
+    def _by_calls(self, ours: str, names: list[str]) -> list[str]:
         """A network's `forward` is what `predict` calls. Else a method outranks its helpers."""
         called = {n for name in names for n in getattr(self.cls, name).__code__.co_names}
         innermost = (self.kind, ours) == ("network", "forward")
         return [name for name in names if (name in called) == innermost]
 
-    def _takes(self, name, ours):
+    def _takes(self, name: str, ours: str) -> bool:
         method = getattr(self.cls, name)
         arguments, as_fit = (
             Arguments(method, f"{self.kind}.{ours}"),
@@ -99,7 +109,9 @@ class Reading:
         )
         return arguments.fits and ("epochs" in as_fit.names) == (ours == "fit")
 
-    def find_attribute(self, ours, instance, holds):
+    def find_attribute(
+        self, ours: str, instance: View, holds: Callable[[str, Any], object]
+    ) -> None:
         if not hasattr(instance.inner, ours):
             values = getattr(instance.inner, "__dict__", {})
             if name := only(
@@ -107,7 +119,7 @@ class Reading:
             ):
                 self.names[ours] = name
 
-    def signatures(self):
+    def signatures(self) -> dict[str, Arguments]:
         functions = {self.kind: self.cls} | {
             f"{self.kind}.{ours}": getattr(self.cls, self.names.get(ours, ours), None)
             for ours in self.methods
@@ -115,7 +127,7 @@ class Reading:
         found = {key: attempt(Arguments, each, key) for key, each in functions.items()}
         return {key.partition(".")[2]: each for key, each in found.items() if each and each.differs}
 
-    def lacking(self, *attributes):
+    def lacking(self, *attributes: str) -> list[str]:
         inner = self.new().inner
         wanted = (*self.methods, *attributes)
         return [ours for ours in wanted if not hasattr(inner, self.names.get(ours, ours))]
@@ -125,15 +137,15 @@ class LayerReading(Reading):
     view, sizes, essential = Layer, (INPUTS, NEURONS), ("weights", "bias")
 
     @classmethod
-    def of(cls, theirs):
+    def of(cls, theirs: type) -> Reading:
         for swapped in (False, True):
             reading = cls(theirs, {"sizes_swapped": swapped})
             if attempt(reading.read):
                 return reading
         return cls(theirs)
 
-    def read(self):
-        def gives_outputs(layer):
+    def read(self) -> bool:
+        def gives_outputs(layer: View) -> bool:
             return has_shape(layer.forward(X.T), NEURONS, SAMPLES)
 
         if not self.find("forward", gives_outputs, [(), ("forward", "backward", *KEPT)]):
@@ -155,14 +167,14 @@ class LayerReading(Reading):
             self.find("backward", self._propagates)
         return True
 
-    def _acts(self, size, name, value):
+    def _acts(self, size: int, name: str, value: Any) -> bool:
         """Whether the output depends on this array: a buffer for its gradient has its shape too."""
         layer = self.new()
         before = np.array(layer.forward(X.T))
         setattr(layer.inner, name, getattr(layer.inner, name) + 1.0)
         return value.size == size and not np.allclose(before, layer.forward(X.T))
 
-    def _find_spellings(self):
+    def _find_spellings(self) -> None:
         build = partial(self.view.build, self.cls, self.habits)
         spellings = self.habits["activations"] = {}
         for ours, others in ACTIVATIONS.items():
@@ -170,18 +182,18 @@ class LayerReading(Reading):
             if known and known[0] != ours:
                 spellings[ours] = known[0]
 
-    def _find_kept(self):
+    def _find_kept(self) -> None:
         layer = self.new()
         a = layer.forward(X.T)
         for ours, kept in zip(KEPT, (X.T, layer.weights @ X.T + layer.bias, a), strict=True):
 
-            def holds(_, value, kept=layer.stored(ours, kept)):  # noqa: B008
+            def holds(_: str, value: Any, kept: np.ndarray = layer.stored(ours, kept)) -> bool:  # noqa: B008
                 return value.shape == kept.shape and np.allclose(value, kept, atol=1e-5)
 
             self.find_attribute(ours, layer, holds)
 
     @staticmethod
-    def _propagates(layer):
+    def _propagates(layer: View) -> bool:
         return has_shape(layer.backward(layer.forward(X.T)), INPUTS, SAMPLES)
 
 
@@ -189,12 +201,12 @@ class NetworkReading(Reading):
     view, sizes, essential = Network, (SIZES,), ("couches",)
 
     @classmethod
-    def of(cls, theirs):
+    def of(cls, theirs: type) -> Reading:
         reading = cls(theirs)
         attempt(reading.read)
         return reading
 
-    def read(self):
+    def read(self) -> None:
         network = self.new()
         self.find_attribute("couches", network, self._is_layers)
         self.find_attribute("history", network, lambda _, value: value["loss"] == [])
@@ -214,16 +226,16 @@ class NetworkReading(Reading):
             self.habits["transposed"] += [ours] * ("backward" in self.habits["transposed"])
 
     @staticmethod
-    def _is_layers(_, value):
+    def _is_layers(_: str, value: Any) -> bool:
         return len(value) == len(SIZES) - 1 and all(hasattr(each, "__dict__") for each in value)
 
     @staticmethod
-    def _gives_outputs(ours, network):
+    def _gives_outputs(ours: str, network: View) -> bool:
         outputs = getattr(network, ours)(X)
-        return has_shape(outputs, SAMPLES, OUTPUTS) and np.any(outputs % 1)
+        return has_shape(outputs, SAMPLES, OUTPUTS) and bool(np.any(outputs % 1))
 
     @staticmethod
-    def _learns(ours, network):
+    def _learns(ours: str, network: View) -> bool:
         if ours == "backward":
             before = np.array(network.forward(X))
             network.backward(X, Y, before.copy())
@@ -236,17 +248,21 @@ class NetworkReading(Reading):
         return not np.allclose(before, network.forward(X))
 
     @staticmethod
-    def _measures(ours, perfect, network):
+    def _measures(ours: str, perfect: int, network: View) -> bool:
         right, wrong = (float(getattr(network, ours)(Y, each)) for each in (Y, 1 - Y))
         return abs(right - perfect) < 1e-6 and (wrong > right) != perfect
 
 
-def _stands_in(kind, candidates, used=None):
+def _stands_in(
+    kind: type[LayerReading | NetworkReading], candidates: list[Place], used: type | None = None
+) -> tuple[Place, Reading] | None:
     """The one candidate that works as a layer or as a network, with its file and name."""
     found = []
     for place in candidates:
         cls = attempt(namespace.load, *place)
-        arguments = inspect.isclass(cls) and attempt(Arguments, cls, kind.view.kind)
+        if not inspect.isclass(cls):
+            continue
+        arguments = attempt(Arguments, cls, kind.view.kind)
         if arguments and arguments.fits:
             reading = kind.of(cls)
             lacking = attempt(reading.lacking, *reading.essential)
@@ -256,10 +272,10 @@ def _stands_in(kind, candidates, used=None):
     found = [(p, r) for p, r in found if r.cls is used] or [
         (p, r) for p, r in found if not classes & set(r.cls.__mro__[1:])
     ]
-    return found[0] if len(found) == 1 else (None, None)
+    return found[0] if len(found) == 1 else None
 
 
-def _has_blank_activation(reading):
+def _has_blank_activation(reading: Reading) -> bool:
     """A written layer, with the earlier lab's class still unwritten: maybe the wrong copy of it."""
     layer = reading.new()
     attempt(layer.forward, X.T)
@@ -267,13 +283,19 @@ def _has_blank_activation(reading):
     return has_shape(z, NEURONS, SAMPLES) and np.ndim(layer.activation_func.apply(z)) == 0
 
 
-def differences(wanting, candidates):
+def differences(wanting: list[str], candidates: list[Place]) -> dict[str, Any]:
     """The adapter's answer to `recognise`."""
-    report = {"names": {}, "members": {}, "conventions": {}, "changes": [], "lacking": []}
+    report: dict[str, Any] = {
+        "names": {},
+        "members": {},
+        "conventions": {},
+        "changes": [],
+        "lacking": [],
+    }
     habits, used = {}, None
     for name, kind in ((NETWORK, NetworkReading), (LAYER, LayerReading)):
-        place, reading = _stands_in(kind, candidates, used) if name in wanting else (None, None)
-        if place:
+        if name in wanting and (stand_in := _stands_in(kind, candidates, used)):
+            place, reading = stand_in
             report["names"][name] = list(place)
             report["changes"].append(f"{name} → {place[1]}")
         elif cls := attempt(namespace.renamed, name):

@@ -3,13 +3,20 @@
 A view only passes arguments on and transposes arrays. It computes nothing for the student.
 """
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
 import numpy as np
 from arguments import SHEET, Arguments
+
+if TYPE_CHECKING:
+    from interface import Habits
 
 KEPT = ("last_input", "last_z", "last_activation")
 
 
-def turned(value):
+def turned(value: Any) -> Any:
     if isinstance(value, tuple):
         return tuple(map(turned, value))
     return value.T if isinstance(value, np.ndarray) else value
@@ -19,12 +26,22 @@ class View:
     """`habits` says how the student's class departs from the sheet; `names` maps its members."""
 
     kind = ""
+    inner: Any
+    habits: Habits
+    rate: float | None
+    names: dict[str, str]
 
-    def __init__(self, inner, habits, rate=None, names=None):
+    def __init__(
+        self,
+        inner: Any,
+        habits: Habits,
+        rate: float | None = None,
+        names: dict[str, str] | None = None,
+    ) -> None:
         vars(self).update(inner=inner, habits=habits, rate=rate, names=names or {})
 
     @classmethod
-    def build(cls, theirs, habits, *args, **kwargs):
+    def build(cls, theirs: type, habits: Habits, *args: Any, **kwargs: Any) -> View:
         arguments = Arguments(theirs, cls.kind)
         given = dict(zip(sum(SHEET[cls.kind], ()), args, strict=False)) | kwargs
         if habits.get("sizes_swapped"):
@@ -36,7 +53,7 @@ class View:
         inner = arguments.call(theirs, positional, given)
         return cls(inner, habits, given.get("learning_rate", 0.01))
 
-    def __getattr__(self, name):
+    def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):
             raise AttributeError(name)
         value = getattr(self.inner, self.names.get(name, name))
@@ -45,39 +62,39 @@ class View:
         arguments = Arguments(value, f"{self.kind}.{name}")
         turn = turned if name in self.habits.get("transposed", ()) else lambda same: same
 
-        def method(*args, **kwargs):
+        def method(*args: Any, **kwargs: Any) -> Any:
             kwargs = {key: turn(each) for key, each in kwargs.items()}
             return turn(arguments.call(value, turn(args), kwargs, self.rate))
 
         return method
 
-    def __setattr__(self, name, value):
+    def __setattr__(self, name: str, value: Any) -> None:
         if name == "learning_rate":
             vars(self)["rate"] = value
         setattr(self.inner, self.names.get(name, name), self.stored(name, value))
 
-    def shown(self, name, value):
+    def shown(self, name: str, value: Any) -> Any:
         return turned(value) if name in self.habits.get("transposed", ()) else value
 
-    def stored(self, name, value):
+    def stored(self, name: str, value: Any) -> Any:
         return View.shown(self, name, value)
 
 
 class Layer(View):
     kind = "layer"
 
-    def __setattr__(self, name, value):
+    def __setattr__(self, name: str, value: Any) -> None:
         if name in ("weights", "bias") and self.habits.get("in_place"):
             getattr(self.inner, self.names.get(name, name))[...] = self.stored(name, value)
         else:
             super().__setattr__(name, value)
 
-    def shown(self, name, value):
+    def shown(self, name: str, value: Any) -> Any:
         if name == "bias" and self.habits.get("flat_bias") and np.ndim(value) == 1:
             return value[:, None]
         return super().shown(name, value)
 
-    def stored(self, name, value):
+    def stored(self, name: str, value: Any) -> Any:
         if name == "bias" and self.habits.get("flat_bias"):
             return np.ravel(value)
         return super().stored(name, value)
@@ -86,12 +103,12 @@ class Layer(View):
 class Network(View):
     kind = "network"
 
-    def shown(self, name, value):
+    def shown(self, name: str, value: Any) -> Any:
         if name == "couches":
             return [Layer(layer, self.habits.get("layer", {}), self.rate) for layer in value]
         return super().shown(name, value)
 
-    def stored(self, name, value):
+    def stored(self, name: str, value: Any) -> Any:
         if name == "couches":
             return [getattr(layer, "inner", layer) for layer in value]
         return super().stored(name, value)

@@ -1,6 +1,6 @@
 """The true forward pass and gradient, and random cases to try them on."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 
 import numpy as np
@@ -8,17 +8,17 @@ from assignment.lab.rig import Array, Case, Pass, Step, Weights
 
 from grader.judge import close
 
-FUNCTIONS = {
+FUNCTIONS: dict[str, Callable[[Array], Array]] = {
     "sigmoid": lambda z: 0.5 * (1 + np.tanh(0.5 * z)),
     "tanh": np.tanh,
     "relu": lambda z: np.maximum(z, 0),
     "softmax": lambda z: np.exp(z) / np.exp(z).sum(axis=0),
 }
 # Each in terms of a = f(z).
-SLOPES = {
+SLOPES: dict[str, Callable[[Array], Array]] = {
     "sigmoid": lambda a: a * (1 - a),
     "tanh": lambda a: 1 - a**2,
-    "relu": lambda a: (a > 0) * 1.0,
+    "relu": lambda a: (a > 0).astype(np.float64),
 }
 
 
@@ -79,7 +79,8 @@ def _from_output(case: Case, values: Pass, delta: Array) -> Step:
 
 def draw(rng: np.random.Generator, *shape: int) -> Array:
     """Between 0.25 and 1 in size, so that no term is lost in the tolerance; exact in float32."""
-    return rng.integers(64, 257, shape) * rng.choice([-1 / 256, 1 / 256], shape)
+    values: Array = rng.integers(64, 257, shape) * rng.choice([-1 / 256, 1 / 256], shape)
+    return values
 
 
 def random_weights(rng: np.random.Generator, sizes: list[int]) -> Weights:

@@ -177,7 +177,7 @@ class Trial:
             nudges = NUDGE * np.eye(value.size).reshape(-1, *value.shape)
             rises = [loss(layer, name, value + n) - loss(layer, name, value - n) for n in nudges]
             load(layers, case.weights)
-            return np.reshape(rises, value.shape) / (2 * NUDGE)
+            return np.reshape([rise / (2 * NUDGE) for rise in rises], value.shape)
 
         pairs = list(zip(layers, case.weights, strict=True))
         return Step(

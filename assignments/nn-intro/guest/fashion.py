@@ -3,18 +3,25 @@
 The arrays are too large to cross the channel, so they are made and kept on this side.
 """
 
+from __future__ import annotations
+
 import gzip
 import inspect
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import Any, NoReturn
 
 import keras
 import numpy as np
 import tensorflow as tf
 
 theirs = globals()["__namespace__"].get
+
+Labelled = tuple[np.ndarray, np.ndarray]
+"""Images, and their labels."""
 
 IMAGES, TEST_IMAGES, SIDE, CLASSES = 60_000, 10_000, 28, 10
 STAMP, REPORTED = 17, 21
@@ -25,31 +32,31 @@ class FitCalled(BaseException):
     """Ends a rehearsal, whatever the student's code catches."""
 
 
-def _training_set():
-    def numbers(name, header):
+def _training_set() -> Labelled:
+    def numbers(name: str, header: int) -> np.ndarray:
         return np.frombuffer(gzip.decompress(Path(name).read_bytes()), np.uint8, offset=header)
 
     images = numbers("train-images-idx3-ubyte.gz", 16).reshape(-1, SIDE, SIDE)
     return images.copy(), numbers("train-labels-idx1-ubyte.gz", 8).copy()
 
 
-def _load_data():
+def _load_data() -> tuple[Labelled, Labelled]:
     """Keras's loader with no network. Training images stand in for the test set, a secret."""
     images, labels = _training_set()
     return (images, labels), (images[-TEST_IMAGES:].copy(), labels[-TEST_IMAGES:].copy())
 
 
-def _offer_data():
+def _offer_data() -> None:
     tf.keras.datasets.fashion_mnist.load_data = _load_data  # tf.keras is imported on first use
     for name, module in list(sys.modules.items()):
         if name.endswith(".datasets.fashion_mnist"):
-            module.load_data = _load_data
+            module.load_data = _load_data  # type: ignore[attr-defined]
 
 
 _offer_data()
 
 
-def _made_up():
+def _made_up() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Images that can be recognised after any shuffle and any scaling.
 
     Half of the test images are copies of training images, which shows whether both are treated
@@ -66,19 +73,19 @@ def _made_up():
     return images[:IMAGES], rng.integers(0, CLASSES, IMAGES, np.uint8), test
 
 
-def _start_of(images):
+def _start_of(images: np.ndarray) -> np.ndarray:
     images = np.asarray(images)
     return images.reshape(len(images), -1 if len(images) else REPORTED)[:, :REPORTED].copy()
 
 
-def _prepare(images, labels, test):
+def _prepare(images: np.ndarray, labels: np.ndarray, test: np.ndarray) -> list[np.ndarray]:
     sets = theirs("prepare_data")(images, labels, test)
     if not isinstance(sets, tuple | list) or len(sets) != 5:
         raise TypeError("prepare_data must return X_train, y_train, X_valid, y_valid, X_test")
     return [np.asarray(each) for each in sets]
 
 
-def preparation():
+def preparation() -> tuple[Labelled, Labelled, Labelled, np.ndarray]:
     """The first pixels of each image and the labels, before `prepare_data` and after."""
     images, labels, test = _made_up()
     before = _start_of(images), labels.copy()
@@ -87,7 +94,7 @@ def preparation():
 
 
 @cache
-def _sample():
+def _sample() -> Labelled:
     """A few images and labels in the student's own form, or else in the usual one."""
     images, labels, test = _made_up()
     try:
@@ -98,7 +105,7 @@ def _sample():
     return X[chosen], y[chosen]
 
 
-def _model():
+def _model() -> keras.Model:
     keras.utils.set_random_seed(0)
     model = theirs("build_model")()
     if not isinstance(model, keras.Model):
@@ -106,19 +113,19 @@ def _model():
     return model
 
 
-def _for(model, images):
+def _for(model: keras.Model, images: np.ndarray) -> np.ndarray:
     """The images in the shape that the model reads."""
     with suppress(AttributeError, TypeError, ValueError):
         return images.reshape(len(images), *model.input_shape[1:])
     return images
 
 
-def _layers_of(layer):
+def _layers_of(layer: keras.Layer) -> list[keras.Layer]:
     inner = getattr(layer, "layers", None)
     return [each for part in inner for each in _layers_of(part)] if inner else [layer]
 
 
-def structure():
+def structure() -> dict[str, object]:
     """Each dense layer's size and activation, and what else tells one model from another."""
     model = _model()
     if not model.built:
@@ -136,7 +143,7 @@ def structure():
     if not model.compiled:
         with suppress(Exception):
             _rehearse(model)
-    loss = getattr(model, "loss", None)
+    loss: Any = getattr(model, "loss", None)
     return {
         "dense": dense,
         "parameters": sum(int(np.prod(weights.shape)) for weights in model.trainable_weights),
@@ -145,17 +152,17 @@ def structure():
     }
 
 
-def _arrays(x, y=None, *_):
+def _arrays(x: Any, y: Any = None, *_: Any) -> Sequence[np.ndarray]:
     if isinstance(x, tf.data.Dataset):
         batches = list(x.take(2000).as_numpy_iterator())
         return [np.concatenate([batch[side] for batch in batches]) for side in (0, 1)]
     return np.asarray(x), np.asarray(y)
 
 
-def _rehearse(model):
+def _rehearse(model: keras.Model) -> tuple[Sequence[np.ndarray] | None, ...]:
     """What `train_model` gives to `fit` for training and for validation. Nothing is trained."""
 
-    def fit(*args, **kwargs):
+    def fit(*args: Any, **kwargs: Any) -> NoReturn:
         given = inspect.signature(real).bind(*args, **kwargs).arguments
         watched = given.get("validation_data")
         if watched is not None:
@@ -173,12 +180,12 @@ def _rehearse(model):
     return None, None
 
 
-def fitted_on():
+def fitted_on() -> list[int]:
     """How many of 1,024 training and 256 validation images reach `fit` in each role."""
     return [len(given[0]) if given else 0 for given in _rehearse(_model())]
 
 
-def loss_of_a_batch():
+def loss_of_a_batch() -> tuple[np.ndarray, np.ndarray, float]:
     """The model's outputs, the labels, and what its loss makes of them."""
     model, given = _model(), None
     try:
@@ -198,13 +205,13 @@ def loss_of_a_batch():
     return np.asarray(outputs), y, float(loss) - sum(map(float, model.losses))
 
 
-def untrained_classes():
+def untrained_classes() -> np.ndarray:
     """What `predict_classes` makes of 20 images."""
     model = _model()
     return np.asarray(theirs("predict_classes")(model, _for(model, _sample()[0][:20])))
 
 
-def classify(test, most, epochs):
+def classify(test: np.ndarray, most: int, epochs: int) -> np.ndarray:
     """Train on up to `most` real images, and give the class of each test image."""
     keras.utils.set_random_seed(0)
     X_train, y_train, X_valid, y_valid, X_test = _prepare(*_training_set(), test.copy())

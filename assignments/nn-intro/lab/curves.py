@@ -1,10 +1,16 @@
 """Has the student fit a cubic, and measures the network that comes back."""
 
+from typing import Any
+
 import numpy as np
 from assignment.lab.gates import flat
 
 from grader.judge import fail, msg, once
 from grader.sandbox import Remote
+
+Cubic = tuple[float, ...]
+"""Coefficients, from the highest power down."""
+Weights = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]
 
 CUBIC = (2, 4, -5, 1)
 CPU = 90
@@ -12,12 +18,12 @@ CPU = 90
 GOOD_ENOUGH = 0.15
 
 
-def points(cubic, count=900):
+def points(cubic: Cubic, count: int = 900) -> tuple[np.ndarray, np.ndarray]:
     X = np.random.default_rng(0).uniform(-4, 2, (count, 1))
     return X, np.polyval(cubic, X[:, 0])
 
 
-def weights_of(network):
+def weights_of(network: Any) -> Weights:
     """Slopes, biases, output weights and output bias, each as a flat array."""
     if isinstance(network, Remote) and hasattr(network, "coefs_"):
         if (activation := network.activation) != "relu":
@@ -33,11 +39,11 @@ def weights_of(network):
 
 
 @once
-def fitted(student, cubic, n_hidden):
+def fitted(student: Any, cubic: Cubic, n_hidden: int) -> Weights:
     return weights_of(student.fit_curve(*points(cubic), n_hidden))
 
 
-def error_of(student, cubic, n_hidden):
+def error_of(student: Any, cubic: Cubic, n_hidden: int) -> float:
     """On other points than those given, as a share of the curve's standard deviation."""
     W1, b1, W2, b2 = fitted(student, cubic, n_hidden)
     x = np.linspace(-3.95, 1.95, 200)
@@ -48,6 +54,6 @@ def error_of(student, cubic, n_hidden):
         return float(np.nan_to_num(np.sqrt(np.mean(errors**2)) / target.std(), nan=1e9, posinf=1e9))
 
 
-def expect_close_fit(student, cubic):
+def expect_close_fit(student: Any, cubic: Cubic) -> None:
     if (error := error_of(student, cubic, 50)) > GOOD_ENOUGH:
         fail(msg("curve.too-far", error=round(100 * error, 1), most=round(100 * GOOD_ENOUGH)))

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from itertools import product
+from typing import Any
 
 import numpy as np
 
@@ -10,14 +11,14 @@ from grader.judge import FAILURES, close, fail, msg, numbers
 TABLES = {"AND": "0001", "OR": "0111", "NOT": "10", "NAND": "1110", "XOR": "0110"}
 
 
-def flat(value):
+def flat(value: Any) -> list[float]:
     """All the numbers in nested lists and arrays, in order."""
     if isinstance(value, list | tuple):
         return [number for item in value for number in flat(item)]
     return numbers(value).ravel().tolist()
 
 
-def layers_of(student, name):
+def layers_of(student: Any, name: str) -> list[np.ndarray]:
     """A matrix for each layer. A row holds a unit's weights, then its bias."""
     value, width, layers = student[name], 1 if name == "NOT" else 2, []
     form = msg("gates.network-form" if name == "XOR" else "gates.form", name=name, inputs=width)
@@ -34,7 +35,7 @@ def layers_of(student, name):
     return layers
 
 
-def table_of(layers, at_zero=True):
+def table_of(layers: list[np.ndarray], at_zero: bool = True) -> str:
     """The answers to each row of inputs, such as `0001` for AND."""
     signals = np.array(list(product((0, 1), repeat=layers[0].shape[1] - 1)))
     for units in layers:
@@ -43,7 +44,7 @@ def table_of(layers, at_zero=True):
     return "".join(str(int(answer)) for answer in signals.ravel())
 
 
-def table_in(student, name):
+def table_in(student: Any, name: str) -> str:
     """A unit that is silent at zero is charged for once, and not again in each gate."""
     layers = layers_of(student, name)
     if table_of(layers, at_zero=False) == TABLES[name]:
@@ -53,7 +54,7 @@ def table_in(student, name):
     return table_of(layers)
 
 
-def answer_of(student, inputs, weights, bias):
+def answer_of(student: Any, inputs: list[float], weights: list[float], bias: float) -> np.ndarray:
     """Lists are what the notebook passes, but a unit written for arrays is as right."""
     try:
         answer = student.threshold_unit(inputs, weights, bias)
@@ -62,7 +63,7 @@ def answer_of(student, inputs, weights, bias):
     return numbers(answer, "threshold_unit").squeeze()
 
 
-def expect_gate(student, name):
+def expect_gate(student: Any, name: str) -> None:
     got, wanted = table_in(student, name), TABLES[name]
     rows = product((0, 1), repeat=len(wanted) // 2)
     for inputs, theirs, ours in zip(rows, got, wanted, strict=True):
