@@ -1,5 +1,6 @@
 """The `grader` command. Each subcommand is the function of that name in the module of that name."""
 
+import errno
 import importlib
 import sys
 from typing import Any
@@ -52,6 +53,18 @@ class Commands(click.Group):
         except (UserError, GraderFault) as error:
             click.echo(f"grader: {error}", err=True)
             sys.exit(2 if isinstance(error, UserError) else 1)
+        except OSError as error:
+            # Any look at a path that the user gave can meet a closed folder, or too long a name.
+            if error.filename is None:
+                raise
+            fix = "check the path and its permissions"
+            click.echo(f"grader: Cannot use {error.filename} ({error.strerror}): {fix}.", err=True)
+            sys.exit(1 if error.errno == errno.ENOSPC else 2)
+        except UnicodeEncodeError as error:
+            if not any(error.object in word for word in sys.argv):
+                raise
+            click.echo(f"grader: {error.object!a} is not UTF-8: set your terminal to it.", err=True)
+            sys.exit(2)
         except KeyboardInterrupt:
             click.echo("grader: Stopped. Nothing stored is lost: run the command again.", err=True)
             sys.exit(1)
