@@ -134,3 +134,11 @@ def read_folder(folder: Path) -> dict[str, bytes]:
         for path in paths
         if not any(part.startswith((".", "__pycache__")) for part in path.parts)
     }
+
+
+def write_folder(folder: Path, files: Files) -> None:
+    """For names that are the author's or ours: nothing keeps a student's inside the folder."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)

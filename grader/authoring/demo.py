@@ -8,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from grader.assignment import Assignment, read_folder
+from grader.assignment import Assignment, read_folder, write_folder
 from grader.judge.mistakes import Way, load_mistakes, mutant
 from grader.pipeline.catalogue import reference_code, reference_files
 from grader.results import Files
@@ -46,13 +46,9 @@ def hand_ins(assignment: Assignment) -> Iterator[tuple[str, Student, Files]]:
 def write_class(assignment: Assignment, folder: Path) -> None:
     for name, student, files in hand_ins(assignment):
         if student.zipped:
-            files, place = {f"{name}.zip": _zipped(files)}, folder
+            write_folder(folder, {f"{name}.zip": _zipped(files)})
         else:
-            place = folder / name
-        place.mkdir(parents=True, exist_ok=True)
-        for path, content in files.items():
-            (place / path).parent.mkdir(parents=True, exist_ok=True)
-            (place / path).write_bytes(content)
+            write_folder(folder / name, files)
 
 
 def _zipped(files: Files) -> bytes:

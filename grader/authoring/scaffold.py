@@ -5,7 +5,7 @@ import re
 import tempfile
 from pathlib import Path
 
-from grader.assignment import SETTINGS_FILE, Assignment, read_folder
+from grader.assignment import SETTINGS_FILE, Assignment, read_folder, write_folder
 from grader.errors import UserError
 from grader.pipeline.catalogue import reference_files
 
@@ -22,9 +22,7 @@ def copy_assignment(source: Assignment, folder: Path) -> None:
         files = _files_of(source, target.name)
         target.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".new-", dir=target.parent) as draft:
-            for name, content in files.items():
-                Path(draft, name).parent.mkdir(parents=True, exist_ok=True)
-                Path(draft, name).write_bytes(content)
+            write_folder(Path(draft), files)
             target.mkdir(exist_ok=True)
             for top in Path(draft).iterdir():
                 top.rename(target / top.name)

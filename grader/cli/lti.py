@@ -6,11 +6,12 @@ from pathlib import Path
 
 import click
 
+from grader.cli import options
 from grader.cli.progress import say
 from grader.errors import UserError
 from grader.gradebook import Gradebook
 
-folder_argument = click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+folder_argument = click.argument("folder", metavar="DIR", type=options.PATH)
 
 
 @click.group()

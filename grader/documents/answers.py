@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from grader.documents.filler import BLANK, is_filler
+from grader.documents.filler import BLANK, is_filler, is_question
 from grader.documents.model import Sentence
 from grader.documents.sentences import SEPARATOR
 from grader.documents.topics import Passage, Topic, Words
@@ -93,8 +93,7 @@ def _prompts(
 def _asked(
     sentence: Sentence, questions: Sequence[Question], exercise: str | None
 ) -> list[Question]:
-    is_question = sentence.plain.rstrip('"”»)* ').endswith("?")
-    if is_question or sentence.copied or (sentence.title and exercise is not None):
+    if is_question(sentence.plain) or sentence.copied or (sentence.title and exercise is not None):
         return [question for question in questions if question.asks.occur_in(sentence.plain)][:1]
     return []
 

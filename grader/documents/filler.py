@@ -154,11 +154,15 @@ LONGEST_ASIDE, LONGEST_ADMISSION = 280, 140
 LATER_CLAUSE, SHORTEST_CLAUSE = re.compile(r";|, (?:et|and|comme|as) | \("), 50
 
 
+def is_question(text: str) -> bool:
+    return text.rstrip('"”»)* ').endswith("?")
+
+
 def is_filler(text: str) -> bool:
     """Whether a sentence in plain form is a question, code, or one of the kinds above."""
     text = LEADING_NUMBER.sub("", text)
     return bool(
-        text.rstrip('"”»)* ').endswith("?")
+        is_question(text)
         or CODE.match(text)
         or (CHORE.search(text) and not STATES.match(text))
         or LATIN.search(text)

@@ -47,7 +47,7 @@ class Sentence(Record, frozen=True):
     title: bool = False
     """It is in a line that the format marks as a heading."""
     lead: str = ""
-    """The few words that lead to it, such as a table's header or "XOR:", in plain form."""
+    """The few words that lead to it, such as a table's header or "Results:", in plain form."""
     item: bool = False
     """It is behind a bullet, or in a row of a table."""
 

@@ -58,7 +58,7 @@ def decode_picture(data: bytes) -> Look:
         picture = page
     picture = picture.reduce(max(1, max(picture.size) // THUMBNAIL))
     fingerprint = picture.resize((PRINT, PRINT), Image.Resampling.BILINEAR).tobytes()
-    return Look(tiny or _is_blank(picture), fingerprint, as_jpeg(picture))
+    return Look(tiny or _is_blank(picture), fingerprint, _as_jpeg(picture))
 
 
 def _is_blank(picture: Any) -> bool:
@@ -68,7 +68,7 @@ def _is_blank(picture: Any) -> bool:
     return all(lightest - darkest < 12 for darkest, lightest in inside.getextrema())
 
 
-def as_jpeg(picture: Any) -> bytes:
+def _as_jpeg(picture: Any) -> bytes:
     saved = io.BytesIO()
     picture.convert("RGB").save(saved, "JPEG", quality=70)
     return saved.getvalue()

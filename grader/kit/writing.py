@@ -10,7 +10,7 @@ from pathlib import Path
 
 import msgspec
 
-from grader.assignment import Assignment
+from grader.assignment import Assignment, write_folder
 from grader.errors import UserError
 from grader.intake import read_upload
 from grader.intake.kit_files import LAUNCHER, is_page
@@ -34,7 +34,7 @@ def write_kit(assignment: Assignment, out: Path, language: Language | None = Non
         before = _replaceable(assignment, out, archive)
         files = kit_files(assignment, language or assignment.settings.language)
         with tempfile.TemporaryDirectory() as scratch:
-            _write(files, Path(scratch, "kit"))
+            write_folder(Path(scratch, "kit"), files)
             _try(assignment, Path(scratch, "kit"))
         _put_in_place(files, out, archive, before)
     except OSError as error:
@@ -61,12 +61,6 @@ def _replaceable(assignment: Assignment, out: Path, archive: Path) -> set[str]:
             "Remove it, or choose another --out."
         )
     return {KIT_ENGINE, *(name.partition("/")[0] for name in found)}
-
-
-def _write(files: Files, folder: Path) -> None:
-    for name, content in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content)
 
 
 def _try(assignment: Assignment, kit: Path) -> None:
@@ -101,7 +95,7 @@ def _put_in_place(files: Files, out: Path, archive: Path, before: set[str]) -> N
     out.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".kit-", dir=out.parent) as name, ExitStack() as undo:
         new, old, packed = Path(name, "new"), Path(name, "old"), Path(name, "zip")
-        _write(files, new)
+        write_folder(new, files)
         packed.write_bytes(zipped({f"{out.name}/{n}": data for n, data in files.items()}, KIT_ZIP))
         old.mkdir()
         # The folder itself stays, since it may be a terminal's working folder or a mount.

@@ -20,7 +20,7 @@ import httpx
 from fastapi import Response
 from standardwebhooks.webhooks import Webhook
 
-from grader.assignment import load_assignment
+from grader.assignment import load_assignment, write_folder
 from grader.pipeline.workers import local_workers
 from grader.server.run import open_server
 from grader.server.sessions import Identity, sign_in
@@ -69,9 +69,7 @@ def write_assignment(folder, settings="", files=None):
         "reference/sums.py": RIGHT["sums.py"].decode(),
         **(files or {}),
     }
-    for name, text in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text, "utf-8")
+    write_folder(folder, {name: text.encode() for name, text in files.items()})
     return load_assignment(folder)
 
 
