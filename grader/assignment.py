@@ -112,9 +112,14 @@ def load_assignment(name: str | Path) -> Assignment:
 
 
 def _guarded(assignment: Assignment) -> Assignment:
-    """Secret data must lie where neither the kit nor [sandbox] data can take it to students."""
+    """The reference and secret data must lie where nothing takes them to students."""
     folder = assignment.folder
     shared = [folder / Path(entry).expanduser() for entry in assignment.settings.sandbox.data]
+    if any(assignment.reference.is_relative_to(place.resolve()) for place in shared):
+        raise UserError(
+            f"{place_in(folder / SETTINGS_FILE, ['sandbox', 'data'])}: students could read "
+            f"{assignment.reference}. Put what they may read in a folder of its own, and list that."
+        )
     for name, part in assignment.settings.parts.items():
         paths = assignment.data_of(name) or {}
         for secret in paths.keys() & set(part.requires.secret_data if part.requires else ()):
