@@ -52,12 +52,13 @@ class Workers:
         running: dict[Future[Result], T] = {}
 
         def ended() -> Iterator[tuple[T, Future[Result]]]:
-            for future in wait(running, return_when=FIRST_COMPLETED).done:
+            # On Windows, Ctrl-C does not end a wait that has no timeout.
+            for future in wait(running, 1, FIRST_COMPLETED).done:
                 yield running.pop(future), future
 
         for label, job in jobs:
             running[self.submit(job)] = label
-            if len(running) >= 2 * self.count:
+            while len(running) >= 2 * self.count:
                 yield from ended()
         while running:
             yield from ended()
