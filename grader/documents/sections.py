@@ -12,6 +12,7 @@ from grader.documents.model import BOLD, Document, Paragraph, Sentence
 from grader.documents.topics import Words
 
 NUMBERING = re.compile(
+    r"(?::[a-z0-9_+ -]{1,30}: ?)?"  # an emoji, by its Markdown name
     r"\W*(?:(?:partie|part|section|chapitre|chapter) )?"
     r"(?:(\d{1,2}(?:\.\d{1,2})*)(?!\d)|(?:[ivx]{1,4}|[a-h])(?= ?[-.)/:–—]| [a-z]{5}))?\W*"
     r"(?:(?:les?|la|the|nos|notre|mes|our|my) |l')?"

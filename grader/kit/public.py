@@ -6,11 +6,10 @@ from pathlib import Path
 from grader.assignment import Assignment, read_folder
 from grader.documents.handouts import SUFFIX
 from grader.errors import UserError
-from grader.judge.mistakes import MISTAKES_FILE
 from grader.kit.imports import Reach, imports_in, parse, reach, strings_in
 from grader.results import Files
+from grader.settings.sandbox import FOR_STAFF
 
-FOR_STAFF = ("hidden", "variants", "demo", MISTAKES_FILE)
 ENTRY_POINTS = ("public/test_*.py", "public/conftest.py", "conftest.py", "probes.py")
 
 

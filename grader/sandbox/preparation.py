@@ -10,9 +10,7 @@ from grader.errors import GraderFault, UserError
 from grader.paths import cache_dir
 from grader.sandbox.environment import DATA, Backend, Environment, Image, fingerprint, guest_sources
 from grader.sandbox.warm import Sandbox
-from grader.settings.sandbox import SandboxSettings
-
-NOT_FOR_STUDENTS = ("hidden", "reference", "variants", "demo", "mistakes.toml")
+from grader.settings.sandbox import FOR_STAFF, SandboxSettings
 
 
 def prepare(backend: Backend, settings: SandboxSettings, folder: Path) -> Environment:
@@ -75,7 +73,7 @@ def data_files(settings: SandboxSettings, folder: Path) -> dict[str, Path]:
         inside = path.is_relative_to(folder) and ".." not in path.parts
         name = path.relative_to(folder) if inside else Path(path.resolve().name)
         for file in filter(Path.is_file, [path, *sorted(path.rglob("*"))]):
-            if any(file.resolve().is_relative_to(folder / secret) for secret in NOT_FOR_STUDENTS):
+            if any(file.resolve().is_relative_to(folder / secret) for secret in FOR_STAFF):
                 raise UserError(
                     f"[sandbox] data would let students read {file}: "
                     "put what they may read in a folder of its own, and list that."

@@ -9,6 +9,9 @@ from grader.settings.base import Section
 Seconds = Annotated[float, Meta(gt=0, le=86_400)]
 Megabytes = Annotated[int, Meta(ge=1, le=1_000_000)]
 
+FOR_STAFF = ("hidden", "reference", "variants", "demo", "mistakes.toml")
+"""What, in an assignment's folder, may reach neither a sandbox nor the student kit."""
+
 
 class SandboxSettings(Section, frozen=True):
     packages: tuple[str, ...] = ()

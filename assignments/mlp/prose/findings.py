@@ -26,7 +26,7 @@ FIGURES = {
 # A report without facts that seems to treat this many topics may be sound, in words that we lack.
 DOUBTFUL = 3
 # An introduction that treats this many has run on past headings that we do not know.
-SWALLOWED = 5
+SWALLOWED = 3
 
 
 @once

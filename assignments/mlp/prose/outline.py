@@ -21,7 +21,8 @@ OUTLINE = Outline(
             demarche|approche|approach|implement|mise en (?:oeuvre|place)|realisation|conception
             modele|model\b|theor|principe|fonctionnement|design|setup|procedure|protocole?|algorithm
             architecture(?! effect)|retro ?propag|back ?prop|developpement|how (?:it|the|we|i)\b
-            what (?:we|i) (?:built|did)|ce que (?:nous avons|j'ai|on a) (?:fait|code)
+            what (?:we|i) (?:built|did|made|wrote|coded|implemented)
+            ce qu(?:e |')(?:nous avons|j'ai|on a) (?:fait|code|ecrit|impl|constr|realis|progr|devel)
             travail realise|construction|building|techni|reseau$|network$|code$|fonctionne
             comment (?:ca|le|nous)
         """),

@@ -1,7 +1,6 @@
 """Agreement with model-labelled reports that were written without sight of the rules.
 
-Those in `reports` are kept for measuring. Do not tune the rules on them: the figure would then mean
-nothing. Those in `tuning_reports` were used for tuning, and only guard against regressions.
+Both sets guard against regressions. A new figure for the docs needs reports that are new.
 Run with `-s` to see the figures.
 """
 

@@ -189,6 +189,20 @@ def test_headings_in_capitals_and_text_without_accents_are_found():
         ["Contexte", "Méthodologie", "Expériences", "Analyse critique", "Bilan"],
         ["Background", "Methods", "Experiments", "Limitations", "Summary and outlook"],
         ["Brève introduction", "Notre démarche", "Présentation des résultats", "Discussion", "Fin"],
+        [
+            ":one: Intro",
+            ":gear: Design",
+            ":bar_chart: Evaluation",
+            ":four: Reflection",
+            ":five: Bilan",
+        ],
+        [
+            "Contexte",
+            "Ce qu’on a implémenté",
+            "Tests et résultats",
+            "Analyse critique",
+            "Pour finir",
+        ],
     ],
 )
 def test_synonyms_head_their_section(titles):
@@ -196,8 +210,11 @@ def test_synonyms_head_their_section(titles):
     assert judged({"rapport.md": report(titles=titles)}).report == expected
 
 
-def test_a_report_whose_headings_are_unknown_goes_to_review():
-    titles = ["Introduction", "Sous le capot", "Au banc", "À tête reposée", "Fin"]
+@pytest.mark.parametrize(
+    "others", [["Au banc", "À tête reposée", "Fin"], ["Résultats", "Discussion", "Conclusion"]]
+)
+def test_a_report_whose_headings_are_unknown_goes_to_review(others):
+    titles = ["Introduction", "Sous le capot", *others]
     (review,) = judged({"rapport.md": report(titles=titles)}).reviews
     assert review.message.id == "report.unknown-headings"
 
