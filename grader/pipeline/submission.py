@@ -114,10 +114,11 @@ class Grader:
 
         table = self.signatures
         lost = {part for _, part in failed}
+        if public_only:  # those checks alone do not show all that a mistake costs
+            lost |= {n for n, part in self.assignment.settings.parts.items() if not part.requires}
         signature = self._probe(program, table.right, lost)
-        # What cost nothing is a convention of the student's, whatever it looks like. But the
-        # public checks alone do not show all that a mistake costs.
-        costly = {m.info.id for m in table.mistakes if public_only or lost & set(m.parts)}
+        # What cost nothing is a convention of the student's, whatever it looks like.
+        costly = {m.info.id for m in table.mistakes if lost & set(m.parts)}
         if named := tuple(d for d in diagnose(signature, table) if d.mistake in costly):
             return replace(result, diagnoses=named, first_fault=None)
         return replace(result, behaviour=behaviour(signature, table, [o for o, _ in failed]))

@@ -57,22 +57,22 @@ def sigmoid_slopes(student: Any) -> tuple[float, float] | None:
     return (first, second) if first and second else None
 
 
-@probe()
+@probe(part="backward")
 def derivative_sigmoid(student: Any) -> Answer | None:
     return derivative_answer(student, "sigmoid")
 
 
-@probe()
+@probe(part="backward")
 def derivative_tanh(student: Any) -> Answer | None:
     return derivative_answer(student, "tanh")
 
 
-@probe()
+@probe(part="backward")
 def derivative_relu(student: Any) -> Answer | None:
     return derivative_answer(student, "relu")
 
 
-@probe()
+@probe(part="backward")
 def weights_step(student: Any) -> Answer | None:
     found = slopes(student)
     if not found:
@@ -80,7 +80,7 @@ def weights_step(student: Any) -> Answer | None:
     return answer("moves" if np.any(list(found.values())) else "stays", "weights-step")
 
 
-@probe()
+@probe(part="backward")
 def direction(student: Any) -> Answer | None:
     if not (own := sigmoid_slopes(student)):
         return None
@@ -94,7 +94,7 @@ def direction(student: Any) -> Answer | None:
     return answer("up" if climbs else "down", "direction", weight=-weight, bias=-bias_change)
 
 
-@probe(needs=[chain])
+@probe(part="backward", needs=[chain])
 def rate(student: Any) -> Answer:
     full, lower = pair(student), pair(student, rate=LOWER_RATE)
     names = [name for name in ("second", "second_bias", "first") if getattr(full, name)]
@@ -104,7 +104,7 @@ def rate(student: Any) -> Answer:
     return answer(label(ratio, choices), "rate", got=ratio)
 
 
-@probe(needs=[rate, output_activation])
+@probe(part="backward", needs=[rate, output_activation])
 def output_derivative(student: Any) -> Answer | None:
     if not (own := sigmoid_slopes(student)):
         return None
@@ -114,7 +114,7 @@ def output_derivative(student: Any) -> Answer | None:
     return answer(label(got, choices), "output-derivative", got=got, expected=with_it)
 
 
-@probe()
+@probe(part="backward")
 def bias_step(student: Any) -> Answer | None:
     step = nudge(student, narrow(0.5), one(1.4), one(0.25))
     delta, got = step.weights[0].item() / 1.4, step.bias[0].item()
@@ -124,14 +124,14 @@ def bias_step(student: Any) -> Answer | None:
     return answer(value, "bias-step", got=-got, expected=-delta)
 
 
-@probe(needs=[chain])
+@probe(part="backward", needs=[chain])
 def reach(student: Any) -> Answer | None:
     step = nudge(student, narrow(0.5, 0.75, 1.25), one(1.4), one(0.25))
     moved = [number for number, change in enumerate(step.weights, 1) if change.any()]
     return answer(str(moved), "reach", moved=moved) if 3 in moved else None
 
 
-@probe(needs=[reach])
+@probe(part="backward", needs=[reach])
 def handed_back(student: Any) -> Answer | None:
     if not (own := sigmoid_slopes(student)) or layer_ignores_rate(student):
         return None
@@ -148,7 +148,7 @@ def handed_back(student: Any) -> Answer | None:
     return answer(label(got, choices), "handed-back", got=got, expected=expected)
 
 
-@probe(needs=[reach, output_shape])
+@probe(part="backward", needs=[reach, output_shape])
 def transposition(student: Any) -> Answer | None:
     if (order := handed_back.function(student)) and order.value not in ("through δ", "without f′"):
         return None
@@ -160,7 +160,7 @@ def transposition(student: Any) -> Answer | None:
     return answer(f"neuron {neuron}", "transposition", got=neuron)
 
 
-@probe(needs=[reach, output_shape])
+@probe(part="backward", needs=[reach, output_shape])
 def error_orientation(student: Any) -> Answer:
     X, weights = np.linspace(0.5, 1, M).reshape(-1, 1), narrow(0.5)
     try:
@@ -175,7 +175,7 @@ def error_orientation(student: Any) -> Answer:
     return Answer("samples as columns")
 
 
-@probe(needs=[error_orientation, product])
+@probe(part="backward", needs=[error_orientation, product])
 def several_outputs(student: Any) -> Answer:
     def step(outputs: int) -> None:
         weights = [(np.eye(n, 2), np.zeros((n, 1))) for n in (2, outputs)]
@@ -189,7 +189,7 @@ def several_outputs(student: Any) -> Answer:
     return Answer("steps")
 
 
-@probe(needs=[reach])
+@probe(part="backward", needs=[reach])
 def timing(student: Any) -> Answer:
     # δ⁽¹⁾/δ⁽²⁾ can depend on the size of the error only through a weight that has already moved.
     small, large = (s.first / s.second for s in (pair(student), pair(student, (0.2,))))
@@ -197,7 +197,7 @@ def timing(student: Any) -> Answer:
     return answer(value, "timing", small=small, large=large)
 
 
-@probe()
+@probe(part="backward")
 def bias_shape(student: Any) -> Answer | None:
     needs_written(student, "forward", "backward")
     X = np.linspace(-1, 1, 9).reshape(3, 3)
@@ -224,7 +224,7 @@ def batch_ratios(student: Any) -> dict[str, float]:
     return {name: getattr(batch, name) / getattr(single, name) for name in names}
 
 
-@probe(needs=[reach, output_shape, bias_shape])
+@probe(part="backward", needs=[reach, output_shape, bias_shape])
 def batch_depth(student: Any) -> Answer:
     ratios = batch_ratios(student)
     shrinks = ratios["first"] / ratios["second"] if ratios["second"] else 0.0
@@ -232,7 +232,7 @@ def batch_depth(student: Any) -> Answer:
     return answer(value, "batch-depth", last=ratios["second"], before=ratios["first"])
 
 
-@probe(needs=[chain, output_shape, bias_shape])
+@probe(part="backward", needs=[chain, output_shape, bias_shape])
 def batch_scale(student: Any) -> Answer | None:
     ratios = batch_ratios(student)
     if not close(ratios.get("first", ratios["second"]), ratios["second"], 0.02):
@@ -241,7 +241,7 @@ def batch_scale(student: Any) -> Answer | None:
     return answer(label(got, {"sum or mean": [M, 1], "twice": 1 / M}), "batch-scale", got=got)
 
 
-@probe(needs=[chain, output_shape, bias_shape, bias_step])
+@probe(part="backward", needs=[chain, output_shape, bias_shape, bias_step])
 def batch_bias(student: Any) -> Answer | None:
     ratios = batch_ratios(student)
     weights, biases = ratios["second"], ratios.get("second_bias", 0)

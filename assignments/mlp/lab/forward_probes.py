@@ -140,14 +140,14 @@ def product(student: Any) -> Answer:
     return answer(z, "product", got=z, expected=(0.7, 0.0, 1.5, 0.2))
 
 
-@probe()
+@probe(part="forward")
 def bias(student: Any) -> Answer:
     output = layer_with(student, one(1.0), one(0.3)).forward(one(0.7))
     z = floats(z_behind(student, output))
     return answer(z, "bias", got=floats(output), expected=0.73105858)
 
 
-@probe()
+@probe(part="forward")
 def kept(student: Any) -> Answer:
     names = [name for name, state in kept_values(student).items() if state != "right"]
     return answer("not all" if names else "all", "kept", names=names)
@@ -178,7 +178,7 @@ def chain(student: Any) -> Answer:
     return Answer(got)
 
 
-@probe()
+@probe(part="forward")
 def hidden_activation(student: Any) -> Answer:
     own = [activated(student, name) for name in ACTIVATIONS]
     got = [hidden_activated(student, name) for name in ACTIVATIONS]

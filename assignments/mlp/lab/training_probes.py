@@ -24,7 +24,7 @@ def loss(student: Any, copies: int) -> float:
     return scalar(network.compute_loss(TARGETS.repeat(copies, 0), OUTPUTS.repeat(copies, 0)))
 
 
-@probe()
+@probe(part="training")
 def loss_error(student: Any) -> Answer:
     got = loss(student, 1)
     mean = abs(got) / (len(ERRORS) if close(loss(student, 2), 2 * got) else 1)
@@ -34,7 +34,7 @@ def loss_error(student: Any) -> Answer:
     return answer(label(mean, choices), "loss-error", got=got, expected=float(squared))
 
 
-@probe()
+@probe(part="training")
 def loss_mean(student: Any) -> Answer | None:
     single, double = loss(student, 1), loss(student, 2)
     if single == 0:
@@ -43,7 +43,7 @@ def loss_mean(student: Any) -> Answer | None:
     return answer(value, "loss-mean", single=single, double=double)
 
 
-@probe()
+@probe(part="training")
 def accuracy(student: Any) -> Answer:
     network = student.PerceptronMultiCouches([2, 2, 1])
     outputs = np.linspace(0.0025, 0.9975, 200).reshape(-1, 1)
@@ -60,14 +60,14 @@ def accuracy(student: Any) -> Answer:
     )
 
 
-@probe()
+@probe(part="training")
 def history(student: Any) -> Answer:
     needs_written(student, "forward", "backward", "compute_loss")
     lengths = curve_lengths(student)
     return answer("kept" if keeps_history(lengths) else "not kept", "history", lengths=lengths)
 
 
-@probe()
+@probe(part="training")
 def initial_weights(student: Any) -> Answer:
     weights = numbers(student.CoucheNeurones(3, 4).weights, shape=(4, 3))
     value = "equal" if np.ptp(weights, axis=0).max() == 0 else "different"
