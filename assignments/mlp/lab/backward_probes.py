@@ -15,10 +15,21 @@ from assignment.lab.forward_probes import (
     output_shape,
     product,
 )
-from assignment.lab.nudges import FIRST_WEIGHT, SLOPES, SMALL_ERROR, nudge, pair, slopes
+from assignment.lab.nudges import (
+    FIRST_WEIGHT,
+    SINGLE_ERROR,
+    SINGLE_INPUT,
+    SLOPES,
+    SMALL_ERROR,
+    lone_step,
+    nudge,
+    pair,
+    single,
+    slopes,
+)
 from assignment.lab.rig import layer_with, network_with, weights_of
 
-from grader.judge import Answer, close, numbers, probe
+from grader.judge import Answer, close, numbers, once, probe
 from grader.judge.verdicts import Failure
 from grader.sandbox import StudentError
 
@@ -28,15 +39,11 @@ BATCH = tuple(SMALL_ERROR * share for share in (2, 0.5, 0.5, 0.75, 1.25))
 M = len(BATCH)
 
 
+@once
 def layer_ignores_rate(student: Any) -> bool:
     """Then the size of its step says nothing about f′."""
-    after = []
-    for learning_rate in (1.0, LOWER_RATE):
-        layer = layer_with(student, one(0.5), one(0.0), rate=learning_rate)
-        layer.forward(one(1.4))
-        layer.backward(one(0.1))
-        after.append(numbers(layer.weights, shape=(1, 1)).item())
-    return bool(after[0] == after[1] != 0.5)
+    full, lower = (lone_step(student, "sigmoid", 1.4, 0.1, rate) for rate in (1.0, LOWER_RATE))
+    return full == lower != 0
 
 
 def derivative_answer(student: Any, name: str) -> Answer | None:
@@ -84,8 +91,8 @@ def weights_step(student: Any) -> Answer | None:
 def direction(student: Any) -> Answer | None:
     if not (own := sigmoid_slopes(student)):
         return None
-    step = nudge(student, narrow(0.5), one(1.4), one(0.25))
-    weight, bias_change = step.weights[0].item(), step.bias[0].item()
+    delta, bias_change = single(student)
+    weight = delta * SINGLE_INPUT
     if weight == 0:
         return None
     # A bias that the forward pass subtracts rightly moves the other way.
@@ -108,16 +115,14 @@ def rate(student: Any) -> Answer:
 def output_derivative(student: Any) -> Answer | None:
     if not (own := sigmoid_slopes(student)):
         return None
-    got = abs(nudge(student, narrow(0.5), one(1.4), one(0.1)).weights[0].item() / 1.4)
-    with_it = 0.1 * abs(own[0])
-    choices = {"with": [with_it, 2 * with_it], "without": [0.1, 0.2]}
+    got, with_it = abs(single(student)[0]), SINGLE_ERROR * abs(own[0])
+    choices = {"with": [with_it, 2 * with_it], "without": [SINGLE_ERROR, 2 * SINGLE_ERROR]}
     return answer(label(got, choices), "output-derivative", got=got, expected=with_it)
 
 
 @probe(part="backward")
 def bias_step(student: Any) -> Answer | None:
-    step = nudge(student, narrow(0.5), one(1.4), one(0.25))
-    delta, got = step.weights[0].item() / 1.4, step.bias[0].item()
+    delta, got = single(student)
     if delta == 0:
         return None
     value = label(abs(got / delta), {"moves": 1.0, "stays": 0.0})
@@ -219,9 +224,9 @@ def bias_shape(student: Any) -> Answer | None:
 
 def batch_ratios(student: Any) -> dict[str, float]:
     """The step on M copies of a sample, over the step on one."""
-    single, batch = pair(student), pair(student, BATCH)
-    names = [name for name in ("first", "second", "second_bias") if getattr(single, name)]
-    return {name: getattr(batch, name) / getattr(single, name) for name in names}
+    alone, batch = pair(student), pair(student, BATCH)
+    names = [name for name in ("first", "second", "second_bias") if getattr(alone, name)]
+    return {name: getattr(batch, name) / getattr(alone, name) for name in names}
 
 
 @probe(part="backward", needs=[reach, output_shape, bias_shape])

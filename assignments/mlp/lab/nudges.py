@@ -12,10 +12,12 @@ from assignment.lab.rig import (
     Case,
     Step,
     Weights,
-    descend,
+    checked_weights,
+    completed,
     layer_with,
     network_with,
-    step_since,
+    step_between,
+    two,
 )
 
 from grader.judge import FAILURES, close, fail, msg, numbers, once
@@ -23,6 +25,7 @@ from grader.judge import FAILURES, close, fail, msg, numbers, once
 # f′ at Z.
 SLOPES = {"sigmoid": (0.22171287, 0.17789444), "tanh": (0.63473959, 0.30502), "relu": (1.0, 0.0)}
 FIRST_WEIGHT, SMALL_ERROR = 0.25, 0.01
+SINGLE_INPUT, SINGLE_ERROR = 1.4, 0.25
 
 
 def needs_step(student: Any, *methods: str) -> None:
@@ -43,9 +46,26 @@ def nudge(
     network, layers = network_with(student, weights, rate=rate)
     if layer is not None:
         network.couches = layers = [layer]
-    output = numbers(network.forward(X), shape=error.shape)
-    step = descend(network, layers, Case(weights, X, output - error, rate), output)
+    output, now = two(student["shortcuts.nudged"](network, layers, X, error))
+    case = Case(weights, X, numbers(output, shape=error.shape) - error, rate)
+    step = step_between(weights, checked_weights(now, weights), rate)
+    step = completed(network, layers, case, step)
     return Step([rate * W for W in step.weights], [rate * b for b in step.bias])
+
+
+def lone_step(student: Any, activation: str, x: float, error: float, rate: float = 1.0) -> float:
+    """What one step takes away from the weight, 0.5, of a layer on its own."""
+    after = student["shortcuts.weight_after"](
+        student.CoucheNeurones, 0.5, x, error, activation=activation, learning_rate=rate
+    )
+    return 0.5 - float(numbers(after, shape=(1, 1)).item())
+
+
+@once
+def single(student: Any) -> tuple[float, float]:
+    """δ as the weight's step shows it, and the bias's step, in a network of one neuron."""
+    step = nudge(student, narrow(0.5), one(SINGLE_INPUT), one(SINGLE_ERROR))
+    return step.weights[0].item() / SINGLE_INPUT, step.bias[0].item()
 
 
 @once
@@ -68,14 +88,12 @@ def _slopes(student: Any, alone: bool) -> dict[str, tuple[float, ...]]:
     weights, error, found = narrow(0.5), 0.1, {}
 
     def slope(name: str, x: float) -> float:
-        layer = layer_with(student, *weights[0], name)
         if alone:
-            layer.forward(one(x))
-            layer.backward(one(error))
-            step = step_since([layer], weights, 1.0)
+            change = lone_step(student, name, x, error)
         else:
-            step = nudge(student, weights, one(x), one(error), layer=layer)
-        return round(float(step.weights[0].item()) / (error * x), 6)
+            layer = layer_with(student, *weights[0], name)
+            change = nudge(student, weights, one(x), one(error), layer=layer).weights[0].item()
+        return round(float(change) / (error * x), 6)
 
     for name in ACTIVATIONS:
         with suppress(*FAILURES):

@@ -6,7 +6,6 @@ The student kit holds this folder, so nothing here may compute a forward or back
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -73,23 +72,33 @@ def network_with(
 ) -> tuple[Any, list[Any]]:
     """A network of the student's, and its layers."""
     sizes = [weights[0][0].shape[1], *(len(W) for W, _ in weights)]
-    build = partial(student.PerceptronMultiCouches, sizes, activation=activation)
+
+    def build(learning_rate: float) -> tuple[Any, Any]:
+        theirs, options = student.PerceptronMultiCouches, {"learning_rate": learning_rate}
+        return two(student["shortcuts.built"](theirs, sizes, activation=activation, **options))
+
     try:
-        network, refused = build(learning_rate=rate), False
+        (network, listed), refused = build(learning_rate=rate), False
     except StudentError:
         if rate < 1:
             raise
         # A constructor may well refuse the large rates that only these checks ask for.
-        network, refused = build(learning_rate=0.5), True
-    layers = layers_of(network, sizes)
+        (network, listed), refused = build(learning_rate=0.5), True
+    layers = checked_layers(listed, sizes)
     for each in (network, *layers) if refused else ():
         each.learning_rate = rate
     load(layers, weights)
     return network, layers
 
 
-def layers_of(network: Any, sizes: list[int]) -> list[Any]:
-    layers = network.couches
+def two(reply: Any) -> tuple[Any, Any]:
+    """A shortcut runs beside the student's code, so even the form of its reply is not certain."""
+    if not isinstance(reply, tuple) or len(reply) != 2:
+        fail(msg("sandbox.garbled"))
+    return reply
+
+
+def checked_layers(layers: Any, sizes: list[int]) -> list[Any]:
     if not isinstance(layers, list | tuple) or len(layers) != len(sizes) - 1:
         fail(msg("mlp.layer-count", sizes=str(sizes), count=len(sizes) - 1))
     if not all(isinstance(layer, Remote) for layer in layers):
@@ -104,18 +113,30 @@ def load(layers: Sequence[Any], weights: Weights) -> None:
 
 def weights_of(layers: Sequence[Any], before: Weights) -> Weights:
     """The layers' W and b now. They must have kept their shapes."""
-    now = read(layers, "weights", "bias")
+    return checked_weights(read(layers, "weights", "bias"), before)
+
+
+def checked_weights(now: Any, before: Weights) -> Weights:
+    if not isinstance(now, list) or len(now) != len(before):
+        fail(msg("sandbox.garbled"))
+    pairs = zip(map(two, now), before, strict=True)
     return [
         (
             numbers(W, msg("q.weights", layer=number), old_W.shape),
             numbers(b, msg("q.bias", layer=number), old_b.shape),
         )
-        for number, ((W, b), (old_W, old_b)) in enumerate(zip(now, before, strict=True), 1)
+        for number, ((W, b), (old_W, old_b)) in enumerate(
+            zip(map(two, now), before, strict=True), 1
+        )
     ]
 
 
 def step_since(layers: Sequence[Any], before: Weights, rate: float) -> Step:
-    pairs = list(zip(before, weights_of(layers, before), strict=True))
+    return step_between(before, weights_of(layers, before), rate)
+
+
+def step_between(before: Weights, after: Weights, rate: float) -> Step:
+    pairs = list(zip(before, after, strict=True))
     return Step(
         [(old[0] - new[0]) / rate for old, new in pairs],
         [(old[1] - new[1]) / rate for old, new in pairs],
@@ -125,8 +146,11 @@ def step_since(layers: Sequence[Any], before: Weights, rate: float) -> Step:
 def descend(network: Any, layers: list[Any], case: Case, output: Any, ways: int = 3) -> Step:
     """One step, after `forward` has given `output`."""
     network.backward(case.X, case.y, output)
-    step = step_since(layers, case.weights, case.rate)
-    # Some solutions leave the update to `train_epoch` or to `fit`, which is as good.
+    return completed(network, layers, case, step_since(layers, case.weights, case.rate), ways)
+
+
+def completed(network: Any, layers: list[Any], case: Case, step: Step, ways: int = 3) -> Step:
+    """Some solutions leave the update to `train_epoch` or `fit`, which is as good."""
     later = [("train_epoch", {}), ("fit", {"epochs": 1, "verbose": False})]
     for way, (method, options) in enumerate(later[: ways - 1], 1):
         if any(map(moved, (*step.weights, *step.bias))):

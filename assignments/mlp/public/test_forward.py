@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 from assignment.lab import example
-from assignment.lab.rig import layer_with, layers_of, network_with
+from assignment.lab.rig import checked_layers, layer_with, network_with
 from assignment.lab.table import row
 
 from grader.judge import check, expect, fail, msg, numbers, show
@@ -34,7 +34,7 @@ def test_layer_builds(student):
 @check(part="forward", points=0, fr="On peut créer un réseau.")
 def test_network_builds(student):
     """A network can be created."""
-    layers_of(student.PerceptronMultiCouches([3, 4, 2]), [3, 4, 2])
+    checked_layers(student.PerceptronMultiCouches([3, 4, 2]).couches, [3, 4, 2])
 
 
 @check(
