@@ -125,9 +125,7 @@ def checked_weights(now: Any, before: Weights) -> Weights:
             numbers(W, msg("q.weights", layer=number), old_W.shape),
             numbers(b, msg("q.bias", layer=number), old_b.shape),
         )
-        for number, ((W, b), (old_W, old_b)) in enumerate(
-            zip(map(two, now), before, strict=True), 1
-        )
+        for number, ((W, b), (old_W, old_b)) in enumerate(pairs, 1)
     ]
 
 
