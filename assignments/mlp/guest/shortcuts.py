@@ -5,10 +5,36 @@ from typing import Any
 import numpy as np
 
 
-def built(network_class: Any, sizes: list[int], **options: Any) -> tuple[Any, Any]:
-    """A new network, and its layers."""
-    network = network_class(sizes, **options)
-    return network, network.couches
+def built(network_class: Any, weights: Any, activation: str, rate: float) -> tuple[Any, Any]:
+    """A new network whose layers have these W and b, and what it holds in `couches`."""
+    sizes = [weights[0][0].shape[1], *(len(W) for W, _ in weights)]
+    try:
+        network = network_class(sizes, activation=activation, learning_rate=rate)
+    except Exception:
+        if rate < 1:
+            raise
+        # A constructor may well refuse the large rates that only these checks ask for.
+        network = network_class(sizes, activation=activation, learning_rate=0.5)
+        for each in (network, *network.couches):
+            each.learning_rate = rate
+    layers = network.couches
+    if isinstance(layers, list | tuple) and len(layers) == len(weights):
+        for layer, (W, b) in zip(layers, weights, strict=True):
+            layer.weights, layer.bias = W, b
+    return network, layers
+
+
+def nudged(
+    network_class: Any, weights: Any, rate: float, X: Any, error: Any, layer: Any
+) -> tuple[Any, ...]:
+    """A new network, its layers, its output, and W and b after a step to `error` below that."""
+    network, layers = built(network_class, weights, "sigmoid", rate)
+    if layer is not None:
+        network.couches = layers = [layer]
+    output = np.array(network.forward(X), dtype=float)
+    if output.shape == error.shape:
+        network.backward(X, output - error, output.copy())
+    return network, layers, output, [(each.weights, each.bias) for each in layers]
 
 
 def weight_after(layer_class: Any, weight: float, x: float, error: float, **options: Any) -> Any:
@@ -18,11 +44,3 @@ def weight_after(layer_class: Any, weight: float, x: float, error: float, **opti
     layer.forward(np.array([[x]]))
     layer.backward(np.array([[error]]))
     return layer.weights
-
-
-def nudged(network: Any, layers: list[Any], X: Any, error: Any) -> tuple[Any, list[Any]]:
-    """The output, and each layer's W and b after a step towards `error` below that output."""
-    output = np.array(network.forward(X), dtype=float)
-    if output.shape == error.shape:
-        network.backward(X, output - error, output.copy())
-    return output, [(layer.weights, layer.bias) for layer in layers]

@@ -15,12 +15,12 @@ from assignment.lab.rig import (
     checked_weights,
     completed,
     layer_with,
-    network_with,
+    pieces,
     step_between,
-    two,
 )
 
 from grader.judge import FAILURES, close, fail, msg, numbers, once
+from grader.sandbox import Remote
 
 # f′ at Z.
 SLOPES = {"sigmoid": (0.22171287, 0.17789444), "tanh": (0.63473959, 0.30502), "relu": (1.0, 0.0)}
@@ -43,10 +43,11 @@ def nudge(
     `layer`, if given, replaces the network's own single layer.
     """
     needs_step(student, "forward", "backward")
-    network, layers = network_with(student, weights, rate=rate)
-    if layer is not None:
-        network.couches = layers = [layer]
-    output, now = two(student["shortcuts.nudged"](network, layers, X, error))
+    theirs = student.PerceptronMultiCouches
+    reply = student["shortcuts.nudged"](theirs, weights, rate, X, error, layer)
+    network, layers, output, now = pieces(reply, 4)
+    if not all(isinstance(each, Remote) for each in (network, *pieces(layers, len(weights)))):
+        fail(msg("mlp.not-layers"))
     case = Case(weights, X, numbers(output, shape=error.shape) - error, rate)
     step = step_between(weights, checked_weights(now, weights), rate)
     step = completed(network, layers, case, step)

@@ -71,31 +71,19 @@ def network_with(
     student: Any, weights: Weights, activation: str = "sigmoid", rate: float = 1.0
 ) -> tuple[Any, list[Any]]:
     """A network of the student's, and its layers."""
+    reply = student["shortcuts.built"](student.PerceptronMultiCouches, weights, activation, rate)
+    network, layers = pieces(reply, 2)
+    if not isinstance(network, Remote):
+        fail(msg("mlp.not-layers"))
     sizes = [weights[0][0].shape[1], *(len(W) for W, _ in weights)]
-
-    def build(learning_rate: float) -> tuple[Any, Any]:
-        theirs, options = student.PerceptronMultiCouches, {"learning_rate": learning_rate}
-        return two(student["shortcuts.built"](theirs, sizes, activation=activation, **options))
-
-    try:
-        (network, listed), refused = build(learning_rate=rate), False
-    except StudentError:
-        if rate < 1:
-            raise
-        # A constructor may well refuse the large rates that only these checks ask for.
-        (network, listed), refused = build(learning_rate=0.5), True
-    layers = checked_layers(listed, sizes)
-    for each in (network, *layers) if refused else ():
-        each.learning_rate = rate
-    load(layers, weights)
-    return network, layers
+    return network, checked_layers(layers, sizes)
 
 
-def two(reply: Any) -> tuple[Any, Any]:
+def pieces(reply: Any, count: int) -> tuple[Any, ...]:
     """A shortcut runs beside the student's code, so even the form of its reply is not certain."""
-    if not isinstance(reply, tuple) or len(reply) != 2:
+    if not isinstance(reply, list | tuple) or len(reply) != count:
         fail(msg("sandbox.garbled"))
-    return reply
+    return tuple(reply)
 
 
 def checked_layers(layers: Any, sizes: list[int]) -> list[Any]:
@@ -117,9 +105,7 @@ def weights_of(layers: Sequence[Any], before: Weights) -> Weights:
 
 
 def checked_weights(now: Any, before: Weights) -> Weights:
-    if not isinstance(now, list) or len(now) != len(before):
-        fail(msg("sandbox.garbled"))
-    pairs = zip(map(two, now), before, strict=True)
+    pairs = zip((pieces(each, 2) for each in pieces(now, len(before))), before, strict=True)
     return [
         (
             numbers(W, msg("q.weights", layer=number), old_W.shape),

@@ -24,7 +24,7 @@ def predictions(student, weights, X):
 
 def show_surface(student, weights, outputs):
     grid = np.stack(np.meshgrid(SIDE, SIDE), axis=-1).reshape(-1, 2)
-    values = predictions(student, weights, grid).reshape(len(SIDE), -1).clip(0, 1).round(3)
+    values = predictions(student, weights, grid).reshape(len(SIDE), -1).clip(0, 1).round(6)
     show(
         Surface(
             msg("mlp.surface"),
