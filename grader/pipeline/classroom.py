@@ -97,26 +97,29 @@ class Classroom:
         faulted: set[int] = set()
         paused = False
         while waiting:
-            again, down, judged = [], False, self.tally.judged
+            again, unstarted, judged = [], [], self.tally.judged
             for attempt, ended in self._judge(waiting):
                 error = ended.exception()
                 if isinstance(error, NoSandbox):
-                    # Their code has not run. We go on while a pause brings the engine back.
-                    retry = not paused or self.tally.judged > judged
-                    down |= retry
-                elif error and not isinstance(error, UserError):
-                    retry = attempt.id not in faulted
+                    unstarted.append((attempt, ended))
+                elif error and not isinstance(error, UserError) and attempt.id not in faulted:
                     faulted.add(attempt.id)
-                else:
-                    retry = False
-                if retry:
                     again.append(attempt)
                 else:
                     self.record(attempt, ended)
                     done(attempt, True)
-            if down:
+            # Their code has not run. We go on while a pause brings the engine back, which only
+            # the whole round can tell.
+            paused = bool(unstarted) and (not paused or self.tally.judged > judged)
+            for attempt, ended in unstarted:
+                if paused:
+                    again.append(attempt)
+                else:
+                    self.record(attempt, ended)
+                    done(attempt, True)
+            if paused:
                 time.sleep(PAUSE_SECONDS)
-            waiting, paused = again, down
+            waiting = again
 
     def _judge(self, attempts: Iterable[Attempt]) -> Iterator[tuple[Attempt, Future[Result]]]:
         """Identical hand-ins are judged once. Once the engine is down, the rest share its fault."""

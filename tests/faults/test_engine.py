@@ -5,6 +5,7 @@ import socket
 import socketserver
 import tempfile
 import threading
+import time
 import uuid
 from contextlib import suppress
 from pathlib import Path
@@ -83,7 +84,8 @@ def test_an_engine_that_comes_back_costs_nobody_a_grade(course, relay):
     relay.down = True
     relay.cut()
     connections = len(relay.ends)
-    wait_until(lambda: len(relay.ends) >= connections + 12)  # it has tried for new containers
+    wait_until(lambda: len(relay.ends) >= connections + 4)
+    time.sleep(1)  # it has tried for new containers, and is within its pause
     relay.down = False
     course.ends_well(run)
 
