@@ -166,7 +166,9 @@ def test_results_do_not_depend_on_the_back_end_the_workers_or_the_load(mlp, tmp_
     for name, mistake in load_mistakes(mlp).items():
         hand_in(source / name, mutant(code, name, mistake.ways[0]))
     hand_in(source / "right", code)
-    hand_in(source / "by-chance", code, "return self.forward(X) + np.random.default_rng().normal()")
+    # Far enough out to be wrong whatever is drawn.
+    noisy = "return self.forward(X) + np.random.default_rng().uniform(2, 3)"
+    hand_in(source / "by-chance", code, noisy)
     hand_in(source / "loops", code, "while len(X) > 100: pass")
     # Two thirds of the limit in CPU time, which is over the limit on the clock of a busy machine.
     slow = "while len(X) > 100 and time.process_time() < end: pass"

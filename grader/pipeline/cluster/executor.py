@@ -231,7 +231,12 @@ class Cluster(Executor):
                     group.create_task(self._feed(member, call))
 
     async def _admit(self, member: Member, call: Callable[..., Any]) -> None:
-        if (theirs := await call(station.version)) != __version__:
+        try:
+            # The scheduler may still list a worker that is dead, and the start would wait for it.
+            theirs = await asyncio.wait_for(call(station.version), RETRY_SECONDS)
+        except TimeoutError:
+            raise UserError("it does not answer.") from None
+        if theirs != __version__:
             raise UserError(f"it has mlp-grader {theirs}, not {__version__}. Install the same.")
         offer = await call(partial(station.check_in, self.run, self._bundle))
         member.state, member.setup = "checked", msgspec.msgpack.decode(offer, type=Setup)

@@ -104,6 +104,12 @@ def test_results_equal_local_ones_though_the_workers_cannot_see_our_disk(cluster
     wait_until(lambda: not list(cluster.folder.rglob("test_hidden.py")))
 
 
+def test_a_mistake_in_the_assignment_stops_the_start(cluster, tiny):
+    write_tiny(tiny, hidden="import absent_module")
+    with pytest.raises(UserError, match="absent_module"), workers_on(cluster, tiny, []):
+        pass
+
+
 def test_a_worker_killed_in_mid_job_loses_nothing(cluster, tmp_path):
     victim = cluster.add_worker()
     cluster.wait_for(victim)
@@ -154,12 +160,6 @@ def test_another_version_or_image_is_refused_and_a_broken_engine_costs_no_result
         cluster.kill(stranger)
     assert all("is refused" in line for line in said)
     assert "mlp-grader 0.0.0, not" in str(said) and "python 3.99" in str(said)
-
-
-def test_a_mistake_in_the_assignment_stops_the_start(cluster, tiny):
-    write_tiny(tiny, hidden="import absent_module")
-    with pytest.raises(UserError, match="absent_module"), workers_on(cluster, tiny, []):
-        pass
 
 
 def test_over_tls_only_our_certificate_connects_and_a_lost_scheduler_is_no_zero(
