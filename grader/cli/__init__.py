@@ -1,8 +1,10 @@
 """The `grader` command. Each subcommand is the function of that name in the module of that name."""
 
+import _thread
 import errno
 import importlib
 import sys
+import threading
 from typing import Any
 
 import click
@@ -31,6 +33,14 @@ COMMANDS = {
 }
 
 
+def keep_interrupts(unraisable: "sys.UnraisableHookArgs") -> None:
+    """Python drops a Ctrl-C that lands in a finaliser. Deliver it again, once that has ended."""
+    if unraisable.exc_type is KeyboardInterrupt:
+        threading.Timer(0.05, _thread.interrupt_main).start()
+    else:
+        sys.__unraisablehook__(unraisable)
+
+
 class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
@@ -48,6 +58,7 @@ class Commands(click.Group):
             formatter.write_dl(list(COMMANDS.items()))
 
     def invoke(self, ctx: click.Context) -> Any:
+        sys.unraisablehook = keep_interrupts
         try:
             return super().invoke(ctx)
         except (UserError, GraderFault) as error:

@@ -4,6 +4,7 @@ import os
 import random
 import signal
 import subprocess
+import sys
 import time
 
 import pytest
@@ -112,3 +113,22 @@ def test_a_full_disk_is_named_and_loses_nothing(course, volume):
     assert size > 300
     volume(50_000)
     course.ends_well(course.start("bubblewrap"))
+
+
+def test_a_ctrl_c_that_lands_in_a_finaliser_is_not_lost():
+    code = """
+import sys, time
+from grader.cli import keep_interrupts
+sys.unraisablehook = keep_interrupts
+class Interrupted:
+    def __del__(self):
+        raise KeyboardInterrupt
+try:
+    Interrupted()
+    for _ in range(500):
+        time.sleep(0.01)
+except KeyboardInterrupt:
+    print("stopped")
+"""
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("stopped\n", "")
