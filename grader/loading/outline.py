@@ -20,7 +20,7 @@ _MAX_WRITTEN = 50
 """Globals followed into one function. Each of its calls is listed under each of them."""
 _BLOCKS = ("body", "handlers", "cases", "orelse", "finalbody")
 _FILLS = frozenset({"append", "extend", "insert", "update", "add", "setdefault", "register"})
-_ENROLS = re.compile("__init_subclass__|__subclasses__|metaclass")
+_ENROLS = ("__init_subclass__", "__subclasses__", "metaclass")
 _ALTERS_ARGUMENT = frozenset({"setattr", "shuffle"})
 
 
@@ -78,13 +78,12 @@ def outline(path: str, cells: list[Cell]) -> Module:
         for node, in_main in _top_level(tree.body):
             if isinstance(node, ast.ImportFrom) and node.names[0].name == "*":
                 module.stars.append(spec_of(node))
-            elif isinstance(node, Import):
+            elif isinstance(node, Import) and len(node.names) > 1:
                 pieces += [(cell.file, ast.unparse(one), one, in_main) for one in _split(node)]
             else:
                 pieces.append((cell.file, _text(lines, node), node, in_main))
-    effects = _Effects(
-        [node for _, _, node, _ in pieces], any(_ENROLS.search(c.text) for c in cells)
-    )
+    enrols = any(word in cell.text for cell in cells for word in _ENROLS)
+    effects = _Effects([node for _, _, node, _ in pieces], enrols)
     for index, (file, text, node, in_main) in enumerate(pieces):
         kind, *names = effects.of(node)
         if in_main:

@@ -2,9 +2,12 @@
 
 import ast
 import gc
+import json
+import marshal
 import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from importlib.util import MAGIC_NUMBER
 from typing import Any
 
 from msgspec import Struct
@@ -14,8 +17,9 @@ from grader.loading.choosing import Chooser, Version, blank_methods
 from grader.loading.outline import Function, Module, outline, statements_in
 from grader.loading.progress import progress
 from grader.loading.sources import Cell, data_files, read_sources
-from grader.loading.tracing import MAX_NOTES, USUAL_IMPORTS, Trace
+from grader.loading.tracing import MAX_NOTES, Trace
 from grader.results import Choice, Files, Findings, Message, Review, msg
+from grader.sandbox.guest.loading_modules import Described
 from grader.settings.code import Code
 from grader.text import fold
 
@@ -107,15 +111,16 @@ def _find(
     findings += _unmet(choice, modules, chosen)
 
     payload = {
-        "sources": {cell.file: cell.text for each in cells.values() for cell in each},
         "modules": {path: _described(module) for path, module in modules.items()},
         "names": {name: [v.module.path, v.name] for name, v in chosen.items()},
         "extensions": [[path, chosen[n].name] for n in chosen for path in extensions[n]],
         "graded": graded,
         "homes": homes,
-        "imports": USUAL_IMPORTS | code.imports,
+        "imports": code.imports,
         "supplied": code.supplied,
-        "guest": {path[:-3]: text.decode() for path, text in guest.items() if path.endswith(".py")},
+        "guest": {
+            p[:-3]: _guest_module(p[:-3], text) for p, text in guest.items() if p.endswith(".py")
+        },
         "adapter": code.adapter,
         "members": members,
         "conventions": {},
@@ -147,15 +152,27 @@ def doubt(message: Message) -> Findings:
     return Findings((message,), (Review(message),))
 
 
-def _described(module: Module) -> dict[str, Any]:
+def _described(module: Module) -> bytes:
     # `dataclass` reads these in the module's globals, without Python's own look-up.
     marks = ("ClassVar", "InitVar", "KW_ONLY", "typing", "dataclasses")
-    return {
-        "statements": [list(statement) for statement in module.statements],
-        "stars": module.stars,
-        "defines": list(module.definitions),
-        "first": [name for name in marks if name in module.writers],
-    }
+    described = Described(
+        sources={cell.file: cell.text for cell in module.cells},
+        statements=module.statements,
+        stars=module.stars,
+        defines=list(module.definitions),
+        first=[name for name in marks if name in module.writers],
+    )
+    return json.dumps(described).encode()
+
+
+@lru_cache(maxsize=100)
+def _guest_module(name: str, source: bytes) -> tuple[bytes, bytes]:
+    """The source, and its bytecode, which a sandbox with the same Python need not compile."""
+    try:
+        code = compile(source, f"<{name}>", "exec", dont_inherit=True, optimize=0)
+    except SyntaxError:
+        return source, b""  # the sandbox may have a newer Python, and else it says so
+    return source, MAGIC_NUMBER + marshal.dumps(code)
 
 
 def _mapped_members(choice: Choice, code: Code) -> dict[str, dict[str, str]]:

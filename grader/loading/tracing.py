@@ -8,27 +8,18 @@ import sys
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 
-from grader.loading.outline import Module, spec_of, statements_in
+from grader.loading.outline import Import, Module, spec_of, statements_in
 from grader.loading.repair import LOST
 from grader.results import Findings, Message, msg
+from grader.sandbox.guest.loading_imports import USUAL_IMPORTS
 from grader.sandbox.guest.loading_modules import that_count
 from grader.sandbox.guest.loading_paths import Paths, import_parts
 from grader.settings.code import Code
 
-USUAL_IMPORTS = {
-    "np": "numpy",
-    "plt": "matplotlib.pyplot",
-    "pd": "pandas",
-    "tqdm": "tqdm:tqdm",
-    **{name: name for name in ("numpy", "math", "random", "time", "copy", "os", "sys")},
-    **{name: name for name in ("itertools", "functools", "warnings", "unittest", "pytest")},
-    **{name: f"dataclasses:{name}" for name in ("dataclass", "field")},
-    **{name: f"abc:{name}" for name in ("ABC", "abstractmethod")},
-    **{name: f"collections:{name}" for name in ("defaultdict", "namedtuple")},
-    "deepcopy": "copy:deepcopy",
-}
 MAX_NOTES = 10
 """Of one kind."""
+
+_SPACED = bytes(n if n > 127 or chr(n).isalnum() or chr(n) in "_." else 32 for n in range(256))
 
 
 class Trace:
@@ -50,6 +41,8 @@ class Trace:
         self._seen: set[tuple[str, str | int]] = set()
         self._queue: list[tuple[Module, str, Sequence[str]]] = []
         self._starred: dict[str, list[str | None]] = {}
+        self._closed: dict[str, bool] = {}
+        self._lendable = {*homes, *USUAL_IMPORTS, *code.imports, *code.supplied}
 
     def follow(self, path: str, name: str, methods: Sequence[str] = ()) -> None:
         """With `methods`, a class's other methods count only if the class itself calls them."""
@@ -92,6 +85,10 @@ class Trace:
         node, text = module.nodes[index], module.statements[index].text
         if module.statements[index].kind != "import":
             self.files.add(module.path)
+        if module.path not in self._closed:
+            self._closed[module.path] = self._is_closed(module)
+        if self._closed[module.path]:
+            return
         unused: set[str] = set()
         parts: Sequence[ast.AST] = [node]
         if methods and isinstance(node, ast.ClassDef):
@@ -110,6 +107,34 @@ class Trace:
         if module.statements[index].kind != "import":
             self._queue += [(module, name, ()) for name in sorted(_globals_read(text, unused))]
 
+    def _is_closed(self, module: Module) -> bool:
+        """Whether nothing in a file can lead out of it, which spares parsing it for its scopes."""
+        words = _bare_words("\n".join(s.text for s in module.statements if s.kind != "import"))
+        if module.stars or (words & self._lendable) - module.writers.keys():
+            return False
+        return not any(
+            self._may_lead_out(module, inner)
+            for statement, node in zip(module.statements, module.nodes, strict=True)
+            if "import" in statement.text
+            for inner in statements_in(node, deep=True)
+            if isinstance(inner, Import)
+        )
+
+    def _may_lead_out(self, module: Module, node: Import) -> bool:
+        specs = names = [alias.name for alias in node.names]
+        if isinstance(node, ast.ImportFrom):
+            spec = spec_of(node)
+            if not _is_library(spec) and any(
+                n in self.homes or n in self.code.supplied for n in names
+            ):
+                return True
+            specs = [spec, *(f"{spec}.{name}" for name in names)]
+        return any(self._is_own(module, spec) for spec in specs)
+
+    def _is_own(self, module: Module, spec: str) -> bool:
+        supplied = import_parts(spec)[-1] in self.code.supplied.values()
+        return supplied or self.paths.locate(module.path, spec) is not None
+
     def _imported(self, module: Module, spec: str, name: str, alias: str | None) -> None:
         path = self.paths.locate(module.path, spec)
         if path is not None and (name in self.modules[path].writers or self.modules[path].stars):
@@ -121,10 +146,7 @@ class Trace:
 
     def _whole(self, module: Module, spec: str, alias: str) -> None:
         """`import helpers`: what counts is each `helpers.name` that the file has."""
-        known = import_parts(spec)[-1] in self.code.supplied.values()
-        if (module.path, f"import {alias}") in self._seen:
-            return
-        if known or self.paths.locate(module.path, spec):
+        if (module.path, f"import {alias}") not in self._seen and self._is_own(module, spec):
             self._seen.add((module.path, f"import {alias}"))
             for name in sorted(module.attributes.get(alias.rpartition(".")[2], ())):
                 self._imported(module, spec, name, None)
@@ -173,6 +195,11 @@ class Trace:
 def _is_library(spec: str) -> bool:
     package = spec.partition(".")[0]
     return package in sys.stdlib_module_names or package in ("numpy", "matplotlib")
+
+
+def _bare_words(text: str) -> set[str]:
+    """Every word that follows no dot, comments too. A pattern is several times slower."""
+    return set(text.encode().translate(_SPACED).replace(b".", b" .").decode().split())
 
 
 def _globals_read(text: str, unused: set[str]) -> Iterator[str]:

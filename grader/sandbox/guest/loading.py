@@ -5,17 +5,20 @@ The payload is made by `grader.loading.find_program`.
 
 import builtins
 import importlib
+import json
 import linecache
+import marshal
+import os
 import pkgutil
 import sys
 from contextlib import suppress
 from functools import cached_property, partial
-from pathlib import Path
+from importlib.util import MAGIC_NUMBER
 from types import ModuleType
 from typing import Any
 
-from .loading_imports import Imports
-from .loading_modules import ABSENT, LazyModule
+from .loading_imports import USUAL_IMPORTS, Imports
+from .loading_modules import ABSENT, Described, LazyModule
 from .loading_paths import Paths, module_parts
 from .own_tests import Trials
 
@@ -26,20 +29,19 @@ SELF = "__loading__"
 class Namespace:
     def __init__(self, payload: dict[str, Any]) -> None:
         self.payload = payload
-        self.own_files: set[str] = set(payload["sources"])
+        self.own_files: set[str] = set()
         self.modules: dict[str, LazyModule] = {}
         self.paths = Paths(payload["modules"])
         self.stand_ins: dict[str, Any] = {}
         """What the student's code gets in place of a package."""
+        self._imports = USUAL_IMPORTS | payload["imports"]
+        self._described: dict[str, Described] = {}
         self._guests: dict[str, ModuleType] = {}
         self._loaded: dict[str, Any] = {}
         self._adapted: dict[str, Any] = {}
         self._to_extend = list(payload["extensions"])
         self._to_rename = dict(payload["members"])
         self._seeking: set[tuple[str, str]] = set()
-        for file, text in payload["sources"].items():
-            lines = [line + "\n" for line in text.split("\n")]
-            linecache.cache[file] = (len(text), None, lines, file)
 
     def get(self, name: str) -> object:
         """One of the assignment's names, or `module.name` in one of its guest modules."""
@@ -106,7 +108,11 @@ class Namespace:
             sys.modules[module.__name__] = module
             hooks = {**vars(builtins), "__import__": self._import_for_guest}
             vars(module).update(__namespace__=self, __builtins__=hooks)
-            exec(compile(self.payload["guest"][name], f"<{name}>", "exec"), vars(module))
+            source, compiled = self.payload["guest"][name]
+            if compiled.startswith(MAGIC_NUMBER):
+                exec(marshal.loads(compiled[len(MAGIC_NUMBER) :]), vars(module))
+            else:
+                exec(compile(source, f"<{name}>", "exec"), vars(module))
         return self._guests[name]
 
     def _import_for_guest(self, name: str, *args: Any, **kwargs: Any) -> ModuleType:
@@ -114,21 +120,32 @@ class Namespace:
             return self.guest(name)
         return __import__(name, *args, **kwargs)
 
+    def described(self, path: str) -> Described:
+        if path not in self._described:
+            described = self._described[path] = Described(
+                *json.loads(self.payload["modules"][path])
+            )
+            self.own_files.update(described.sources)
+            for file, text in described.sources.items():
+                lines = [line + "\n" for line in text.split("\n")]
+                linecache.cache[file] = (len(text), None, lines, file)
+        return self._described[path]
+
     def module(self, path: str) -> LazyModule:
         if path not in self.modules:
-            described = self.payload["modules"][path]
+            described = self.described(path)
             name = "student." + ".".join(module_parts(path))
-            module = LazyModule(name, described["statements"], partial(self._global, path))
+            module = LazyModule(name, described.statements, partial(self._global, path))
             self.modules[path] = module
             sys.modules[name] = module.module
             module.builtins["__import__"] = Imports(self, path)
-            module.globals["__file__"] = str(Path(path).absolute())
+            module.globals["__file__"] = os.path.abspath(path)  # noqa: PTH100 - pathlib is slow here
             module.globals["__getattr__"] = partial(self._attribute, path)
             module.builtins["globals"] = partial(self._all_globals, path)
-            for spec in described["stars"]:
+            for spec in described.stars:
                 for shadowed in self._starred_names(path, spec) & module.builtins.keys():
                     del module.builtins[shadowed]
-            for first in described["first"]:
+            for first in described.first:
                 self._global(path, first)
         return self.modules[path]
 
@@ -145,8 +162,8 @@ class Namespace:
         value = self.provided(path, name)
         if value is ABSENT:
             value = vars(builtins).get(name, ABSENT)
-        if value is ABSENT and name in self.payload["imports"]:
-            usual = self.payload["imports"][name]
+        if value is ABSENT and name in self._imports:
+            usual = self._imports[name]
             value = self.stand_ins.get(usual.partition(".")[0]) or pkgutil.resolve_name(usual)
         if value is ABSENT:
             value = self.anywhere(path, name)
@@ -157,7 +174,7 @@ class Namespace:
     def _all_globals(self, path: str) -> dict[str, Any]:
         """`globals()[name]` bypasses the look-up, so it is given every function and class."""
         module = self.module(path)
-        for name in self.payload["modules"][path]["defines"]:
+        for name in self.described(path).defines:
             if name not in module.globals:
                 with suppress(Exception):
                     self._global(path, name)
@@ -169,7 +186,7 @@ class Namespace:
         if home is not None and (home, name) not in self._seeking:
             return self.load(home, name)
         value = self._own(path, name)
-        stars = self.payload["modules"][path]["stars"]
+        stars = self.described(path).stars
         if value is ABSENT and (path, "*" + name) not in self._seeking:
             self._seeking.add((path, "*" + name))
             try:
@@ -202,7 +219,7 @@ class Namespace:
     def anywhere(self, importer: str, name: str) -> Any:
         """A definition that is not where the student's code looks for it, or that we supply."""
         home = self.payload["homes"].get(name)
-        if name in self.payload["modules"][importer]["defines"]:
+        if name in self.described(importer).defines:
             return self.provided(importer, name)
         if home is not None:
             nearby = ABSENT if (importer, name) in self._seeking else self.provided(importer, name)

@@ -16,6 +16,20 @@ from .loading_paths import import_parts, module_parts
 if TYPE_CHECKING:
     from .loading import Namespace
 
+USUAL_IMPORTS = {
+    "np": "numpy",
+    "plt": "matplotlib.pyplot",
+    "pd": "pandas",
+    "tqdm": "tqdm:tqdm",
+    **{name: name for name in ("numpy", "math", "random", "time", "copy", "os", "sys")},
+    **{name: name for name in ("itertools", "functools", "warnings", "unittest", "pytest")},
+    **{name: f"dataclasses:{name}" for name in ("dataclass", "field")},
+    **{name: f"abc:{name}" for name in ("ABC", "abstractmethod")},
+    **{name: f"collections:{name}" for name in ("defaultdict", "namedtuple")},
+    "deepcopy": "copy:deepcopy",
+}
+"""Supplied when a student forgets them: `module` or `module:name`."""
+
 
 def altered(module: ModuleType, **changes: object) -> ModuleType:
     """A library as the student's code sees it. The library itself stays as it is."""
@@ -103,7 +117,7 @@ class Imports:
         path, parts = self.paths.locate(self.importer, spec), import_parts(spec)
         if path is None or path == self.importer or module_parts(path)[-len(parts) :] != parts:
             return False
-        defines = self.payload["modules"][path]["defines"]
+        defines = self.namespace.described(path).defines
         if names:
             return any(name in defines for name in names)
         return any(name in defines for name in self.payload["graded"])

@@ -35,6 +35,20 @@ class Statement(NamedTuple):
     """The variables that a call in it might alter, as `model.fit(…)` does."""
 
 
+class Described(NamedTuple):
+    """One file. It crosses as JSON, which is opened only if graded code needs that file."""
+
+    sources: dict[str, str]
+    """By what tracebacks call the script, or each cell."""
+    statements: Sequence[Sequence[Any]]
+    stars: Sequence[str]
+    """The modules of its `from … import *`."""
+    defines: Sequence[str]
+    """Its functions and classes."""
+    first: Sequence[str]
+    """The names to set before anything else runs."""
+
+
 def that_count(name: str, writers: list[int], statements: Sequence[Statement]) -> list[int]:
     """Of the statements that write a name, those that graded code needs: no demonstration."""
     setters = [index for index in writers if name not in statements[index].touches]

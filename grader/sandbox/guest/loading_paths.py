@@ -1,13 +1,12 @@
 """Which of a student's files an import means. The host and the sandbox must agree on it."""
 
-import re
 from collections.abc import Iterable
 from itertools import takewhile
 
 
 def module_parts(path: str) -> list[str]:
     """`Src/My work.py` gives `src`, `my_work`: Windows and macOS ignore letter case."""
-    parts = re.sub(r"[ -]", "_", path.casefold()).rpartition(".")[0].split("/")
+    parts = path.casefold().replace(" ", "_").replace("-", "_").rpartition(".")[0].split("/")
     return parts[:-1] if parts[-1] == "__init__" else parts
 
 

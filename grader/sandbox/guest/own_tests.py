@@ -60,7 +60,7 @@ class Trials:
         self.namespace = namespace
         namespace.stand_ins |= dict.fromkeys(("matplotlib", "seaborn"), Inert())
         namespace.stand_ins["time"] = altered(time, sleep=lambda _: None)
-        if any("pytest" in text for text in namespace.payload["sources"].values()):
+        if any(b"pytest" in file for file in namespace.payload["modules"].values()):
             with suppress(ImportError):
                 import pytest
 
