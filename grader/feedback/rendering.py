@@ -8,6 +8,7 @@ import re
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
 
+import msgspec
 from markupsafe import Markup
 
 from grader.feedback import plots, staff, values
@@ -17,12 +18,47 @@ from grader.paths import bundled, cache_dir
 if TYPE_CHECKING:
     import jinja2
 
+KEPT_CHARACTERS = 2_000_000
+
 
 def render(template: str, words: Words, /, **context: Any) -> str:
     """A file of `templates/`, in which `t` gives the words."""
-    page = _environment().get_template(template).render(t=words, **context)
+    page = _environment().get_template(template).render(_drawing(words).names, **context)
     # A student's text may hold half a surrogate pair, which could not be saved or sent.
     return page.encode(errors="replace").decode()
+
+
+class Drawing:
+    """What the pages in one wording share: their macros, and the pieces drawn so far."""
+
+    def __init__(self, words: Words) -> None:
+        self.names = {"t": words, "once": self.once, "macros": cache(self._macros)}
+        self._pieces: dict[bytes, Markup] = {}
+        self._size = 0
+
+    def once(self, macro: "jinja2.runtime.Macro", *arguments: object) -> Markup:
+        """Call a macro that depends on its arguments alone, unless it has had the same lately.
+
+        Most of a page is the same for many students, and a staff page repeats the student's.
+        """
+        try:
+            key = hashlib.sha256(msgspec.msgpack.encode((macro.name, arguments))).digest()
+        except UnicodeEncodeError:
+            return Markup(macro(*arguments))
+        if (piece := self._pieces.get(key)) is None:
+            piece = Markup(macro(*arguments))
+            if self._size > KEPT_CHARACTERS:
+                self._pieces, self._size = {}, 0
+            self._pieces[key] = piece
+            self._size += len(piece)
+        return piece
+
+    def _macros(self, template: str) -> object:
+        """Like `import … with context`, which would run the file again for each page."""
+        return _environment().get_template(template).make_module(self.names)
+
+
+_drawing = lru_cache(maxsize=8)(Drawing)
 
 
 @cache

@@ -19,7 +19,7 @@ from grader.results import (
     Surface,
 )
 from grader.scoring import CheckScore, Grade, PartScore
-from grader.settings import Part
+from grader.settings import Part, Text
 
 Status = Literal["passed", "partial", "failed", "noted", "waiting"]
 """`noted` is a check that has something to report, but costs no points."""
@@ -89,6 +89,19 @@ class PartView(NamedTuple):
         return groups
 
 
+class Surroundings(NamedTuple):
+    """All that the drawing of a part takes from the rest of its page."""
+
+    with_points: bool
+    folded: bool
+    leading: str | None
+    """The check that is told at the top of the page."""
+    told_in: dict[str, str]
+    """Check → the other check under which its exception is shown."""
+    awaited: dict[str, Text]
+    """The titles of what its checks wait for, unless this reader may not see them."""
+
+
 class Feedback:
     """A grade, arranged for reading."""
 
@@ -118,7 +131,19 @@ class Feedback:
             if check.outcome.raised:
                 self._first_to_raise.setdefault(check.outcome.raised, check)
 
-    def folds(self, part: PartView) -> bool:
+    def surroundings(self, part: PartView) -> Surroundings:
+        leading = self.first_failed if self.lead == "check" else None
+        raising = (check for check in part.checks if check.outcome.raised)
+        awaited = (name for check in part.checks for name in check.causes if name in self.checks)
+        return Surroundings(
+            not self.grade.public_only,
+            self._folds(part),
+            leading.info.id if leading else None,
+            {check.info.id: other.info.id for check in raising if (other := self.told_in(check))},
+            {name: self.checks[name].info.title for name in awaited},
+        )
+
+    def _folds(self, part: PartView) -> bool:
         """Whether there is nothing in it that this reader should see at first sight."""
         if self.lead == "no-file":
             return True
@@ -187,15 +212,17 @@ def _views(rubric: Rubric, grade: Grade, for_staff: bool) -> Iterator[CheckView]
     infos = [info for info in rubric.checks if info.id in grade.checks]
     causes: dict[str, tuple[str, ...]] = {}
     for outcome in outcomes.values():  # in the order in which they ran
-        roots = (root for name in outcome.waits_for for root in causes.get(name) or (name,))
-        causes[outcome.check] = tuple(dict.fromkeys(roots))
+        roots = [root for name in outcome.waits_for for root in causes.get(name) or (name,)]
+        causes[outcome.check] = tuple(dict.fromkeys(roots)) if roots else ()
     costly = [outcomes[i.id] for i in infos if i.points and outcomes[i.id].status != "passed"]
     awaited = {name for outcome in costly for name in causes[outcome.check]}
     errors = {outcome.raised for outcome in costly if outcome.raised}
 
     for info in infos:
         outcome = outcomes[info.id]
-        exhibits = tuple(e for e in outcome.exhibits if for_staff or not isinstance(e, Picture))
+        exhibits = outcome.exhibits
+        if exhibits and not for_staff:
+            exhibits = tuple(e for e in exhibits if not isinstance(e, Picture))
         status: Status = outcome.status
         if info.points or info.id in awaited or outcome.raised in errors:
             status = "partial" if status == "failed" and outcome.credit > 0 else status

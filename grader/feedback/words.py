@@ -22,7 +22,13 @@ class PlainWords(Wording):
 
     @classmethod
     def of(cls, rubric: Rubric, language: Language | None = None) -> Self:
-        return cls(language or rubric.settings.language, rubric.messages)
+        """The same object for the same wording, so that pages can share what it has drawn."""
+        return cls._of(language or rubric.settings.language, tuple(rubric.messages.items()))
+
+    @classmethod
+    @lru_cache(maxsize=8)
+    def _of(cls, language: Language, messages: tuple[tuple[str, Text], ...]) -> Self:
+        return cls(language, dict(messages))
 
     def count(self, message_id: str, n: int, /, **args: Any) -> str:
         """The message's `one` or `other` form. French counts zero as singular."""

@@ -19,6 +19,7 @@ REFRESH = "run `grader adjust` on the output folder"
 
 
 def write_file(path: Path, content: bytes, then: str = REFRESH) -> None:
+    """`then` is what the user does after an error, once its cause is gone."""
     with replacing(path, then) as partial:
         partial.write_bytes(content)
 
@@ -28,19 +29,20 @@ def replacing(path: Path, then: str = REFRESH) -> Iterator[Path]:
     """Gives the file to write, which takes the place of `path` once it is whole."""
     partial = path.with_name(f"{PARTIAL}{os.getpid()}-{threading.get_ident()}")
     with explaining(path.parent, then):
-        path.parent.mkdir(parents=True, exist_ok=True)
+        if not path.parent.is_dir():
+            path.parent.mkdir(parents=True, exist_ok=True)
     with explaining(path, then):
         try:
             yield partial
             partial.replace(path)
-        finally:
+        except BaseException:
             with suppress(OSError):
                 partial.unlink(missing_ok=True)
+            raise
 
 
 @contextmanager
 def explaining(path: Path, then: str = REFRESH) -> Iterator[None]:
-    """`then` is what the user does once the cause is gone."""
     try:
         yield
     except PermissionError:

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from grader.feedback import staff_page, student_page
+from grader.feedback import rendering, staff_page, student_page
 from grader.results import (
     Author,
     Diagnosis,
@@ -236,3 +236,29 @@ def test_every_link_and_label_has_its_target_and_every_drawing_a_description():
         assert set(tree.xpath("//@aria-labelledby")) <= set(ids)
         assert all(svg.get("aria-label") for svg in tree.iter("svg"))
         assert not tree.xpath("//script | //th[not(@scope)]")
+
+
+def test_a_page_is_the_same_whichever_pages_were_drawn_before(monkeypatch):
+    waiting = Outcome("example", "waiting", waits_for=("values",))
+    results = [
+        everything(),
+        result(),
+        result(failed("values", raised=CRASH), waiting, failed("written", raised=CRASH)),
+        result(failed("loads", raised=CRASH), failed("written", raised=CRASH)),
+        result(failed("loads"), failed("written", raised=CRASH)),
+        result(failed("written", raised=CRASH)),
+    ]
+    grades = [graded(outcome) for outcome in results]
+    grades += [public_view(RUBRIC, grade) for grade in grades]
+
+    def pages():
+        return [
+            page(RUBRIC, grade, language)
+            for grade in grades
+            for page in (staff_page, student_page)
+            for language in ("en", "fr")
+        ]
+
+    sharing = pages()
+    monkeypatch.setattr(rendering, "KEPT_CHARACTERS", -1)
+    assert pages() == sharing
