@@ -10,9 +10,10 @@ import click
 from grader import gradebook
 from grader.cli.options import PATH
 from grader.cli.progress import say
-from grader.cli.show import label, out_of
+from grader.cli.show import out_of
 from grader.errors import UserError
 from grader.gradebook import Gradebook
+from grader.messages import label
 from grader.outputs import read_back, write_outputs
 from grader.results import Choice
 from grader.scoring import (
@@ -26,10 +27,11 @@ from grader.scoring import (
     Grade,
     Release,
     SetPoints,
+    in_zone,
 )
 
 ALL = "all"
-FOR_ONE_STUDENT = ("part", "points", "add", "clear", "comment", "use_file", "map", "extend", "undo")
+FOR_THE_CLASS = ("confirm", "close", "release", "accept_changes", "reason", "by", "alone")
 
 
 def number(text: str) -> float:
@@ -72,6 +74,7 @@ def date(text: str) -> datetime:
     metavar="[N]",
     help="Withdraw the last decision, or number N of `grader show`.",
 )
+@click.option("--was", metavar="OLD_ID", help="Take over the marks of their former id, which goes.")
 @click.option("--alone", is_flag=True, help="Leave the student's partners as they are.")
 @click.option("--by", metavar="NAME", help="Who decides. By default, your login name.")
 def adjust(folder: Path, student: str | None, **given: Any) -> None:
@@ -88,7 +91,7 @@ def adjust(folder: Path, student: str | None, **given: Any) -> None:
     asked = [
         name for name, value in given.items() if value is not False and value not in (None, ())
     ]
-    if student is None and (wrong := [name for name in asked if name in FOR_ONE_STUDENT]):
+    if student is None and (wrong := [name for name in asked if name not in FOR_THE_CLASS]):
         raise UserError(f"--{wrong[0].replace('_', '-')} is for one student: name them after DIR.")
     if student is not None and not set(asked) - {"reason", "by", "alone"}:
         raise UserError("Say what to change, such as --points or --close: see --help.")
@@ -145,13 +148,16 @@ def _adjust_student(
     """Gives the team, and what to tell the user."""
     lines, whole_team = [], not given["alone"]
     before = {g.student.id: g for g in book.grades([student, *_partners(book, student)])}
+    if given["was"] is not None:
+        gradebook.merge(book, given["was"], student)
+        lines.append(f"{student} has the attempts and decisions of {given['was']}, which is gone.")
     if given["undo"] is not None:
         undone = gradebook.undo(book, student, by=by, number=given["undo"] or None, team=whole_team)
         lines += [f"Undone: {gradebook.action_text(decision.action)}" for decision in undone]
     actions = _actions(book, book.grade(student), given)
     team = gradebook.decide(book, student, actions, by=by, reason=given["reason"], team=whole_team)
     for grade in book.grades(team):
-        old, left = before[grade.student.id], len(grade.reviews)
+        old, left = before.get(grade.student.id, grade), len(grade.reviews)
         was = f" (was {out_of(old.score, old.max_score)})" if old.score != grade.score else ""
         reviews = f", {left} review(s) open" if left else ""
         lines.append(
@@ -194,6 +200,12 @@ def _actions(book: Gradebook, grade: Grade, given: dict[str, Any]) -> list[Actio
     if given["use_file"] or given["map"]:
         actions.append(Choose(_choice(book, grade, given["use_file"], given["map"])))
     if given["extend"]:
+        lateness = book.rubric.settings.lateness
+        if lateness.due and in_zone(lateness, given["extend"]) < in_zone(lateness, lateness.due):
+            raise UserError(
+                f"{given['extend']} is before the class's due date, {lateness.due}: "
+                "check the date, or withdraw an extension with --undo."
+            )
         actions.append(Extend(given["extend"]))
     if given["release"]:
         actions.append(Release())

@@ -7,10 +7,10 @@ import click
 from grader import outputs
 from grader.cli.options import PATH
 from grader.cli.progress import say
-from grader.cli.show import label
 from grader.errors import UserError
 from grader.feedback import printable
 from grader.gradebook import Gradebook
+from grader.messages import label
 from grader.text import fold
 
 
@@ -29,7 +29,7 @@ def forget(folder: Path, student: str) -> None:
             raise UserError(
                 f"Erasing needs the id or the whole name. If you mean {who}, give that."
             )
-        partners = outputs.forget(book, person)
+        partners = [label(book.find(partner)) for partner in outputs.forget(book, person)]
     say([f"Erased {who} from {folder}, along with any stored roster and groups."])
     if partners:
         say([f"The files handed in together stay with {', '.join(partners)}, and may name both."])

@@ -9,9 +9,9 @@ from grader.cli.options import PATH
 from grader.cli.progress import say
 from grader.errors import UserError
 from grader.gradebook import Gradebook, history
-from grader.messages import Wording
+from grader.messages import Wording, label
 from grader.outputs.table import shown
-from grader.results import Author, Result, Rubric
+from grader.results import Result, Rubric
 from grader.scoring import Grade
 
 
@@ -36,10 +36,6 @@ def show(folder: Path, student: str, attempt: int | None) -> None:
             by = f", by {event.by}" if event.by else ""
             lines.append(f"  {event.at.astimezone():%Y-%m-%d %H:%M %Z}  {number}{event.text}{by}")
     say(lines)
-
-
-def label(person: Author) -> str:
-    return f"{person.id} ({person.name})" if person.name else person.id
 
 
 def out_of(points: float | None, most: float) -> str:

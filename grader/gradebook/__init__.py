@@ -20,6 +20,7 @@ from grader.gradebook.deliveries import (
     record_sent,
 )
 from grader.gradebook.history import Event, action_text, history
+from grader.gradebook.renaming import merge, note_renamed
 
 __all__ = [
     "Attempt",
@@ -36,6 +37,8 @@ __all__ = [
     "decide",
     "destinations",
     "history",
+    "merge",
+    "note_renamed",
     "outgoing",
     "record_sent",
     "release_all",

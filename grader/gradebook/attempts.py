@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from grader.errors import UserError
 from grader.gradebook.database import Database
-from grader.gradebook.teams import correct_team, replace_group
+from grader.gradebook.teams import correct_team, hand_over
 from grader.results import Author, Choice, Files, Record, Result, Rubric, Submission, digest_of
 from grader.scoring import Choose, Decision, in_zone, score
 
@@ -97,12 +97,14 @@ class Attempts(Database):
             self.enrol(submission.authors)
             self._replace_group(db, submission)
             latest = [self._latest_id(student) for student in team]
-            alike = [a for a in self._load(latest) if a.digest == digest]
+            alike = [a for a in self._load(latest) if a.digest == digest] if any(latest) else []
             if alike and len(set(latest)) == 1 and set(alike[0].students) == set(team):
                 return self._describe_again(db, alike[0], submission)
             for earlier in alike:
                 correct_team(db, earlier.id, digest, earlier.students, team)
                 touch(db, earlier.students)
+            if alike:
+                submission = self._no_later(alike[0], submission)
             _store_files(db, digest, files)
             [(number,)] = db.execute(
                 "INSERT INTO attempts (digest, submission, received) VALUES (?, ?, ?) RETURNING id",
@@ -241,14 +243,7 @@ class Attempts(Database):
     def _describe_again(
         self, db: sqlite3.Connection, attempt: Attempt, submission: Submission
     ) -> Attempt:
-        """Take in what a newer roster says, but never make late what we already held."""
-        known, time = attempt.submission.time, submission.time
-        if (
-            known
-            and time != known
-            and (not time or in_zone(self.rubric.settings.lateness, time) > attempt.received)
-        ):
-            submission = replace(submission, time=known)
+        submission = self._no_later(attempt, submission)
         if describe(submission) == describe(attempt.submission):
             return attempt
         sql = "UPDATE attempts SET submission = ? WHERE id = ?"
@@ -256,13 +251,25 @@ class Attempts(Database):
         touch(db, attempt.students)
         return self._load([attempt.id])[0]
 
+    def _no_later(self, held: Attempt, submission: Submission) -> Submission:
+        """A newer roster may correct the time, but never makes late what we already held."""
+        known, time = held.submission.time, submission.time
+        if (
+            known
+            and time != known
+            and (not time or in_zone(self.rubric.settings.lateness, time) > held.received)
+        ):
+            return replace(submission, time=known)
+        return submission
+
     def _replace_group(self, db: sqlite3.Connection, submission: Submission) -> None:
+        """With no roster, an LMS's group stood for its members."""
         group, members = submission.origin.get("number"), [a.id for a in submission.authors]
         if group is None or group in members:
             return
         found = {(*a.students, a.submission.origin.get("prefix")) for a in self.attempts_of(group)}
         if found == {(group, submission.origin.get("prefix"))}:
-            replace_group(db, group, members)
+            hand_over(db, group, members)
 
     def _counting(self, condition: str = "1") -> str:
         """A query for each student and the attempts that may count for them."""

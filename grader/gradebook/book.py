@@ -13,7 +13,8 @@ from msgspec.structs import replace
 
 from grader.errors import UserError
 from grader.gradebook.attempts import AMONG, Attempt, Attempts, batches
-from grader.results import Author, Result, Rubric
+from grader.messages import label
+from grader.results import Author, Result, Review, Rubric, msg
 from grader.scoring import Decision, Extend, Grade, score
 from grader.text import fold
 
@@ -83,7 +84,7 @@ class Gradebook(Attempts):
                 f"There is no student '{student}' in {self.folder}: "
                 "give an id or a name from grades.csv."
             )
-        listed = ", ".join(f"{p.id} ({p.name})" if p.name else p.id for p in found[:8])
+        listed = ", ".join(map(label, found[:8]))
         raise UserError(f"'{student}' fits {len(found)} students: {listed}. Give the id.")
 
     def grade(self, student: str, attempt: int | None = None) -> Grade:
@@ -128,13 +129,20 @@ class Gradebook(Attempts):
             )
             authors = (student for attempt in attempts.values() for student in attempt.students)
             decisions = self.decisions([*students, *authors])
+            doubts = defaultdict(list)
+            sql = f"SELECT attempt, student FROM former_ids WHERE attempt IN {AMONG}"
+            for number, other in self.query(sql, json.dumps(list(attempts))):
+                doubts[number].append(Review(msg("scoring.renamed", other=other)))
 
         def grade_of(person: Author, attempt: Attempt) -> Grade:
             result = None
             if attempt.state == "graded":
                 result = msgspec.msgpack.decode(results[attempt.key], type=Result)
             decided = decisions[person.id] + _extension(decisions[s] for s in attempt.students)
-            own = attempt.submission, decided, attempt.digest, attempt.fault
+            work = attempt.submission
+            if attempt.id in doubts:
+                work = replace(work, reviews=(*work.reviews, *doubts[attempt.id]))
+            own = work, decided, attempt.digest, attempt.fault
             return replace(score(rubric, result, person, *own), attempt=attempt.id)
 
         candidates = defaultdict(list)
@@ -188,9 +196,9 @@ class Gradebook(Attempts):
 
 def _extension(members: Iterable[list[Decision]]) -> list[Decision]:
     """The longest that a member has. It is often granted before we know the team."""
-    dates = ([d.action.due for d in own if isinstance(d.action, Extend)] for own in members)
-    latest = [own[-1] for own in dates if own]
-    return [Decision(Extend(max(latest)))] if latest else []
+    granted = ([d.action for d in own if isinstance(d.action, Extend)] for own in members)
+    latest = [own[-1] for own in granted if own]
+    return [Decision(max(latest, key=lambda extension: extension.due))] if latest else []
 
 
 def _rank(grade: Grade) -> tuple[bool, float, int]:

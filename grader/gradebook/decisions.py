@@ -1,14 +1,13 @@
 """Recording what staff decide: checked, attributed, for the whole team, and never overwritten."""
 
 import getpass
-import json
 from collections.abc import Iterable, Sequence
 
 import msgspec
 from msgspec.structs import replace
 
 from grader.errors import UserError
-from grader.gradebook.attempts import AMONG, now, touch
+from grader.gradebook.attempts import now, touch
 from grader.gradebook.book import Gradebook
 from grader.scoring import (
     UNMARKED,
@@ -28,6 +27,8 @@ from grader.scoring import (
 
 MAX_TEXT = 20_000
 """Characters in a comment or a reason. A spreadsheet's cell holds 32,767."""
+OF_THE_TEAM = (Choose, Extend)
+"""A hand-in is judged once and has one time, so these cannot be for one of its authors."""
 
 
 class Conflict(UserError):
@@ -66,8 +67,7 @@ def decide(
             )
         actions = [_checked(book, grade, action, reason) for action in actions]
         students = [student]
-        # A hand-in is judged once, so a choice of its files cannot be for one author.
-        if team or any(isinstance(action, Choose) for action in actions):
+        if team or any(isinstance(action, OF_THE_TEAM) for action in actions):
             partners = book.grades(partner.id for partner in grade.partners)
             students += [p.student.id for p in partners if p.attempt == grade.attempt]
         attempt = book.attempt(grade.attempt if seen is None else seen)
@@ -75,9 +75,10 @@ def decide(
         moment = now()
         for number, action in enumerate(actions, last + 1):
             decision = Decision(action, attempt.digest if attempt else "", reason, by, moment)
+            members = students if team or isinstance(action, OF_THE_TEAM) else [student]
             db.executemany(
                 "INSERT INTO decisions (number, student, decision) VALUES (?, ?, ?)",
-                ((number, member, msgspec.json.encode(decision)) for member in students),
+                ((number, member, msgspec.json.encode(decision)) for member in members),
             )
             if attempt and isinstance(action, Choose):
                 book.requeue([attempt])
@@ -106,12 +107,14 @@ def undo(
         if not chosen:
             raise UserError(f"{student} has no such decision to undo: `grader show` lists them.")
         rechoose = any(isinstance(decision.action, Choose) for decision in chosen.values())
-        members = db.execute(
-            f"UPDATE decisions SET undone_by = ?, undone_at = ? WHERE number IN {AMONG} "
-            "AND undone_at IS NULL AND (? OR student = ?) RETURNING student",
-            (by, now().isoformat(), json.dumps(list(chosen)), team or rechoose, student),
-        ).fetchall()
-        touch(db, (member for (member,) in members))
+        for found, decision in chosen.items():
+            for_all = team or isinstance(decision.action, OF_THE_TEAM)
+            members = db.execute(
+                "UPDATE decisions SET undone_by = ?, undone_at = ? WHERE number = ? "
+                "AND undone_at IS NULL AND (? OR student = ?) RETURNING student",
+                (by, now().isoformat(), found, for_all, student),
+            ).fetchall()
+            touch(db, (member for (member,) in members))
         if rechoose and (attempt := book.attempt(book.grade(student).attempt)):
             book.requeue([attempt])
         return list(chosen.values())
@@ -174,7 +177,8 @@ def _checked(book: Gradebook, grade: Grade, action: Action, reason: str) -> Acti
             lateness = book.rubric.settings.lateness
             if lateness.due is None:
                 raise UserError("There is no due date to extend: set `due` under [lateness] first.")
-            return Extend(in_zone(lateness, due))
+            due = in_zone(lateness, due)
+            return Extend(due, shortens=due < in_zone(lateness, lateness.due))
         case Choose() if not grade.attempt:
             raise UserError(f"{grade.student.id} has handed in nothing to choose from.")
     return action

@@ -6,8 +6,12 @@ from msgspec.structs import replace
 from grader.errors import GraderFault
 from grader.gradebook.attempts import describe, touch
 from grader.gradebook.book import Gradebook, words_of
+from grader.gradebook.decisions import current_user, decide
 from grader.results import Author
+from grader.scoring import Extend
 
+ON_LATENESS = ("due", "on_time")
+"""These hold numbers that can look like an id."""
 LEFTOVERS = (
     "DELETE FROM attempts WHERE id NOT IN (SELECT attempt FROM authors)",
     "DELETE FROM results WHERE key NOT IN (SELECT key FROM gradings WHERE key IS NOT NULL)",
@@ -19,15 +23,20 @@ LEFTOVERS = (
 
 def erase(book: Gradebook, person: Author) -> list[str]:
     """Gives the ids of their partners, who keep the joint work and its grade."""
-    partners: set[str] = set()
     book.query("PRAGMA secure_delete = ON")
     with book.transaction() as db:
-        for attempt in book.attempts_of(person.id):
-            partners.update(set(attempt.students) - {person.id})
+        attempts = book.attempts_of(person.id)
+        partners = sorted({student for a in attempts for student in a.students} - {person.id})
+        dues = {grade.student.id: grade.due for grade in book.grades(partners)}
+        for attempt in attempts:
             old = attempt.submission
             kept = replace(
                 old,
-                origin={k: v for k, v in old.origin.items() if not _names(person, (k, v))},
+                origin={
+                    key: value
+                    for key, value in old.origin.items()
+                    if key in ON_LATENESS or not _names(person, (key, value))
+                },
                 reviews=tuple(r for r in old.reviews if not _names(person, r.message.args)),
             )
             sql = "UPDATE attempts SET submission = ? WHERE id = ?"
@@ -36,7 +45,11 @@ def erase(book: Gradebook, person: Author) -> list[str]:
         for statement in LEFTOVERS:
             db.execute(statement)
         touch(db, partners)
-    return sorted(partners)
+        for partner, due in dues.items():
+            if due and book.grade(partner).due != due:
+                reason = "the team's, from a partner who was erased"
+                decide(book, partner, [Extend(due)], by=current_user(), reason=reason)
+    return partners
 
 
 def scrub(book: Gradebook) -> None:

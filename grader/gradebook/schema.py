@@ -1,7 +1,7 @@
 """The gradebook's tables. Change `FORMAT` with them."""
 
 APPLICATION_ID = int.from_bytes(b"MLPG")
-FORMAT = 1
+FORMAT = 2
 
 TABLES = """
 CREATE TABLE blobs (name TEXT PRIMARY KEY, personal INTEGER NOT NULL, content BLOB NOT NULL);
@@ -38,6 +38,11 @@ CREATE TABLE authors (
     PRIMARY KEY (student, attempt)
 ) WITHOUT ROWID;
 CREATE INDEX authors_by_attempt ON authors (attempt, position);
+CREATE TABLE former_ids (
+    attempt INTEGER NOT NULL REFERENCES attempts ON DELETE CASCADE,
+    student TEXT NOT NULL REFERENCES people ON DELETE CASCADE,
+    PRIMARY KEY (attempt, student)
+) WITHOUT ROWID;
 
 CREATE TABLE results (key TEXT PRIMARY KEY, parts TEXT NOT NULL, result BLOB NOT NULL);
 CREATE TABLE extracts (

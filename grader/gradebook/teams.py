@@ -13,15 +13,15 @@ COPY_DECISIONS = (
 )
 
 
-def replace_group(db: sqlite3.Connection, group: str, members: Sequence[str]) -> None:
-    """With no roster, an LMS's group stands for its members. They inherit all that it had."""
-    rows = [(member, group) for member in members]
+def hand_over(db: sqlite3.Connection, old: str, heirs: Sequence[str]) -> None:
+    """Drop an id that stood for these people. They inherit its attempts and its decisions."""
+    rows = [(heir, old) for heir in heirs]
     db.executemany(
         "INSERT OR IGNORE INTO authors SELECT ?, attempt, position FROM authors WHERE student = ?",
         rows,
     )
     db.executemany(COPY_DECISIONS, rows)
-    db.execute("DELETE FROM people WHERE id = ?", (group,))
+    db.execute("DELETE FROM people WHERE id = ?", (old,))
 
 
 def correct_team(

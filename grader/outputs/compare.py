@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from grader.gradebook import Gradebook
 from grader.gradebook.attempts import batches
+from grader.messages import label
 from grader.outputs.table import shown
 from grader.results import Author, Record
 from grader.scoring import Grade
@@ -18,8 +19,7 @@ class Move(Record, frozen=True):
     reasons: tuple[str, ...]
 
     def __str__(self) -> str:
-        name = f" ({self.student.name})" if self.student.name else ""
-        return f"{self.student.id}{name}: {_change(self.old, self.new)}; {'; '.join(self.reasons)}"
+        return f"{label(self.student)}: {_change(self.old, self.new)}; {'; '.join(self.reasons)}"
 
 
 def compare(old_book: Gradebook, new_book: Gradebook) -> Iterator[Move]:
@@ -66,10 +66,10 @@ def _reasons(old: Grade, new: Grade) -> Iterator[str]:
             else:
                 why = ", ".join(_checks(old, new, name)) or "other weights"
             yield f"{name} {_change(was.score, now.score)} ({why})"
-    for kind, label in LINES.items():
+    for kind, title in LINES.items():
         before, after = (sum(x.points for x in g.lines if x.kind == kind) for g in (old, new))
         if shown(before) != shown(after):
-            yield f"{label} {_change(before, after)}"
+            yield f"{title} {_change(before, after)}"
 
 
 def _checks(old: Grade, new: Grade, part: str) -> Iterator[str]:

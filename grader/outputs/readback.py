@@ -12,7 +12,15 @@ from msgspec.structs import replace
 from grader.errors import UserError
 from grader.gradebook import Gradebook, current_user, decide
 from grader.gradebook.decisions import MAX_TEXT
-from grader.outputs.sheet import SHEET, Edition, Written, gist, manual_heading, new_edition
+from grader.outputs.sheet import (
+    LAST_EDITION,
+    SHEET,
+    Edition,
+    Written,
+    gist,
+    manual_heading,
+    new_edition,
+)
 from grader.outputs.table import COMMENT, REASON, part_heading
 from grader.outputs.typed import Saved, Typed, key_of, parse, points_in
 from grader.results import Record
@@ -38,6 +46,8 @@ class Taken(Record, frozen=True):
     count: int
     extras: bool
     """The sheet holds things of the user's that writing it again would drop."""
+    lacking: int = 0
+    """How many cells were typed in another copy of it, and are as written in this one."""
 
 
 def take_in(book: Gradebook, content: bytes) -> Taken:
@@ -46,7 +56,14 @@ def take_in(book: Gradebook, content: bytes) -> Taken:
     edition = saved.edition or replace(current, id="")
     to_type = {key_of(h) for h in (*map(manual_heading, edition.maxima), COMMENT, REASON)}
     filled = {key for row in saved.rows for key, cell in row.items() if cell.value is not None}
-    computed = "student", "name", "score", "max_score", "needs_review", *edition.maxima
+    computed = (
+        "student",
+        "name",
+        "score",
+        "max_score",
+        "needs_review",
+        *map(part_heading, edition.maxima),
+    )
     extras = saved.extras or bool(filled - to_type - {key_of(h) for h in computed})
     if edition.book != current.book:
         if filled & to_type:
@@ -84,7 +101,7 @@ def take_in(book: Gradebook, content: bytes) -> Taken:
                 row = student, edition.id, heading, edit.value
                 db.execute("INSERT OR REPLACE INTO typed VALUES (?, ?, ?, ?)", row)
     count = sum(edit.action is not None for edit in edits.values())
-    return Taken(changed, count, extras or reader.unread)
+    return Taken(changed, count, extras or reader.unread, reader.lacking)
 
 
 class Reader:
@@ -92,6 +109,8 @@ class Reader:
         self.saved, self.edition = saved, edition
         self.problems: list[str] = []
         self.unread = False
+        self.lacking = 0
+        self.is_last = edition.id.encode() == book.blob(LAST_EDITION)
         self.parts = {manual_heading(part): part for part in edition.maxima}
         self.grades = {g.student.id: replace(g, result=None, checks={}) for g in book.grades()}
         self.names = {row.cells["name"] for row in saved.written.values() if "name" in row.cells}
@@ -176,10 +195,15 @@ class Reader:
         for heading in (*self.parts, COMMENT):
             if (cell := row.get(key_of(heading))) is None:
                 continue
-            before = self.heard.get((written.student, heading), written.cells.get(heading, ""))
+            as_written = written.cells.get(heading, "")
+            before = self.heard.get((written.student, heading), as_written)
             try:
                 value = self._value(cell, heading)
                 if gist(value) == before:
+                    continue
+                # Two markers' copies come in one after the other: the second takes nothing back.
+                if gist(value) == as_written and not self.is_last:
+                    self.lacking += gist(self._now(grade, heading)) != as_written
                     continue
                 action = self._action(grade, heading, value, before)
             except ValueError as error:

@@ -16,7 +16,7 @@ from grader.gradebook.database import FILE
 from grader.messages import Wording, engine_messages
 from grader.outputs.files import PARTIAL, explaining, sizes_of, stamp_of, taking_turns, write_file
 from grader.outputs.readback import take_in
-from grader.outputs.sheet import SHEET, as_xlsx
+from grader.outputs.sheet import LAST_EDITION, SHEET, as_xlsx, new_edition
 from grader.outputs.table import Row, as_csv, as_json, row_of
 from grader.paths import bundled
 from grader.scoring import Grade, file_stem
@@ -87,7 +87,8 @@ class Run:
     def __init__(self, book: Gradebook) -> None:
         self.book, self.folder, self.rubric = book, book.folder, book.rubric
         self.say = Wording(self.rubric.settings.language, self.rubric.messages)
-        self.setting = stamp_of(_renderer(), self.rubric)
+        # Staff's pages name the folder in commands, which must follow a copy or a move.
+        self.setting = stamp_of(_renderer(), self.rubric, bytes(self.folder.resolve()))
         self.notes: list[str] = []
         self.errors: list[Exception] = []
         self.sheet: bytes | None = None
@@ -117,6 +118,11 @@ class Run:
                 if taken.count:
                     self.notes.append(
                         f"Read from {SHEET}: {taken.count} cell(s), for {len(students)} student(s)."
+                    )
+                if taken.lacking:
+                    self.notes.append(
+                        f"This {SHEET} is an earlier copy, without {taken.lacking} cell(s) that "
+                        "were typed since. They still count: change them in the refreshed sheet."
                     )
             self.sheet = content
         return students
@@ -223,7 +229,8 @@ class Run:
                 f"`grader adjust {self.folder}`. If it is not open, delete {lock.name}."
             )
             return
-        content = as_xlsx(self.book, rows)
+        edition = new_edition(self.book)
+        content = as_xlsx(self.rubric, edition, rows)
         if self._sheet_on_disk() != self.sheet:
             self.notes.append(f"{path} was saved just now: run `grader adjust {self.folder}`.")
             return
@@ -235,3 +242,4 @@ class Run:
         with self.book.transaction():
             self.book.put_blob("sheet", stamp_of(content).encode())
             self.book.put_blob("sheet-rows", shown)
+            self.book.put_blob(LAST_EDITION, edition.id.encode(), personal=False)

@@ -15,13 +15,15 @@ import msgspec
 from grader.gradebook import Gradebook
 from grader.outputs.files import stamp_of
 from grader.outputs.table import COMMENT, MANUAL, REASON, Cell, Row, headings, part_heading
-from grader.results import Record
+from grader.results import Record, Rubric
 from grader.scoring import part_maxima
 
 SHEET = "grades.xlsx"
 NOTE = "as written"
 NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]")
 CELL_LENGTH = 32_000
+LAST_EDITION = "sheet-edition"
+"""The name under which the gradebook keeps the id of the edition written last."""
 
 
 class Edition(Record, frozen=True):
@@ -67,14 +69,13 @@ def gist(cell: object) -> str:
     return stamp_of(words)[:12] if words else ""
 
 
-def as_xlsx(book: Gradebook, rows: Sequence[Row]) -> bytes:
+def as_xlsx(rubric: Rubric, edition: Edition, rows: Sequence[Row]) -> bytes:
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
     from openpyxl.styles import Font, PatternFill
     from openpyxl.utils import get_column_letter
 
-    edition = new_edition(book)
-    computed = headings(book.rubric)
+    computed = headings(rubric)
     titles = [*computed, *map(manual_heading, edition.maxima), COMMENT, REASON]
     workbook = Workbook(write_only=True)
     sheet, note = workbook.create_sheet("grades"), workbook.create_sheet(NOTE)

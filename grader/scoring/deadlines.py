@@ -26,14 +26,20 @@ def in_zone(lateness: Lateness, time: datetime) -> datetime:
 def due_for(
     lateness: Lateness, submission: Submission, decisions: Iterable[Decision]
 ) -> datetime | None:
-    """The longest extension that the settings or the LMS give a member, unless staff set one."""
+    """The longest extension that the settings or the LMS give a member, unless staff set one.
+
+    The class's due date may have moved past an extension since, and then holds instead.
+    """
     if lateness.due is None:
         return None
-    granted = [d.action.due for d in decisions if isinstance(d.action, Extend)][-1:]
+    granted = [d.action for d in decisions if isinstance(d.action, Extend)][-1:]
+    if granted and granted[0].shortens:
+        return granted[0].due
     listed = [lateness.extensions[a.id] for a in submission.authors if a.id in lateness.extensions]
     if "due" in submission.origin:
         listed.append(datetime.fromisoformat(submission.origin["due"]))
-    return max(in_zone(lateness, time) for time in granted or listed or [lateness.due])
+    own = [extension.due for extension in granted] or listed
+    return max(in_zone(lateness, time) for time in (lateness.due, *own))
 
 
 def days_late(lateness: Lateness, due: datetime | None, time: datetime | None) -> int:

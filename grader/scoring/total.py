@@ -63,9 +63,10 @@ def score(
         so_far = sum(p.score or 0 for p in parts.values()) + sum(line.points for line in lines)
         lines.append(Line("staff", msg("scoring.total-set"), tidy(total - so_far)))
 
-    on_points = [*(result.findings.reviews if result else ())]
-    if result and work.time is None and not on_time and settings.lateness.percent_per_day:
-        on_points.append(Review(msg("scoring.time-unknown")))
+    on_points, on_person = result.findings.reviews if result else (), [*work.reviews]
+    undated = work.time is None and not on_time and settings.lateness.percent_per_day
+    if result and undated and not mark:
+        on_person.append(Review(msg("scoring.time-unknown")))
     comments = [d.action.text for d in decisions if isinstance(d.action, Comment)]
     return Grade(
         student=student,
@@ -76,7 +77,7 @@ def score(
         parts={name: _tidy_part(part) for name, part in parts.items()},
         checks={k: CheckScore(c.part, tidy(c.score), tidy(c.max_score)) for k, c in checks.items()},
         lines=tuple(lines),
-        reviews=open_reviews(parts, on_points, work.reviews, decisions, digest),
+        reviews=open_reviews(parts, on_points, on_person, decisions, digest),
         by_staff=mark is not None,
         comment=comments[-1] if comments else "",
         result=result and replace(result, extracts={}),

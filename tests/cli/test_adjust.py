@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from grader.cli import main
-from grader.gradebook import outgoing, record_sent
+from grader.gradebook import note_renamed, outgoing, record_sent
 from grader.results import Author, Choice, Review, msg
 from tests.support.gradebooks import book, change_rubric, hand_in, result, scores
 
@@ -31,7 +31,7 @@ def grader(book):
 
 def test_points_reach_the_team_the_files_and_the_history(book, grader):
     said = grader("adjust lovelace --part essay --points 12,5 --reason 'Read by hand' --by Bob")
-    assert "2 (Alan Turing): 72.5 / 100 (was 80 / 100), 1 review(s) open" in said
+    assert "Alan Turing [2]: 72.5 / 100 (was 80 / 100), 1 review(s) open" in said
     assert "72.5" in (book.folder / "grades.csv").read_text("utf-8")
     shown = grader("show 2")
     assert "[1] essay set to 12.5 of 20 (reason: Read by hand), by Bob" in shown
@@ -58,6 +58,21 @@ def test_an_extension_to_a_day_lasts_until_its_end_in_the_courses_zone(book, gra
     change_rubric(book, lateness={"due": "2027-03-01T12:00:00", "timezone": "Europe/Paris"})
     grader("adjust 3 --extend 2027-03-15")
     assert book.grade("3").due.isoformat() == "2027-03-15T23:59:59+01:00"
+    assert "before the class's due date" in grader("adjust 3 --extend 2026-03-15", status=2)
+
+
+def test_a_renamed_folder_is_held_until_its_marks_are_brought_over(book, grader):
+    for student in ("twin", "ada"):
+        hand_in(book, student, content=b"work")
+    grader("adjust ada --add -10 --reason 'Copied figure'")
+    hand_in(book, "ada-l", content=b"work")
+    note_renamed(book, {"twin", "ada", "ada-l"})
+    assert book.grade("ada-l").final
+    note_renamed(book, {"twin", "ada-l"})
+    assert book.grade("twin").final and not book.grade("ada-l").final
+    assert "under the id ada." in grader("show ada-l")
+    assert "ada-l: 90 / 100 (was 100 / 100)\n" in grader("adjust ada-l --was ada")
+    assert "ada" not in scores(book) and not (book.folder / "feedback/ada.html").exists()
 
 
 def test_a_changed_grade_may_go_once_accepted(book, grader):
@@ -82,6 +97,9 @@ def test_a_changed_grade_may_go_once_accepted(book, grader):
         ("adjust 1 --extend 03/04/2027", "2027-03-15"),
         ("adjust 1 --undo 5", "no such decision"),
         ("adjust 1 --clear", "nothing to clear"),
+        ("adjust 1 --was 2", "an author of"),
+        ("adjust 1 --was 1", "an author of"),
+        ("adjust 1 --was 3", "the same files"),
         ("show nobody", "no student 'nobody'"),
         ("show 1 --attempt 2", "1 attempt"),
         ("forget ada", "whole name"),
@@ -97,5 +115,5 @@ def test_a_name_cannot_drive_the_terminal(grader):
 
 
 def test_forgetting_names_who_keeps_the_joint_work(book, grader):
-    assert "stay with 2" in grader("forget 'ada lovelace'")
+    assert "stay with Alan Turing [2]" in grader("forget 'ada lovelace'")
     assert scores(book) == {"2": 80, "3": 100}

@@ -235,3 +235,10 @@ def test_a_student_is_found_by_id_or_by_a_name_that_fits_one(book):
     for text, complaint in (("Li Wu", "fits 2"), ("martin", "fits 3"), ("", "no student")):
         with pytest.raises(UserError, match=complaint):
             book.find(text)
+
+
+def test_the_same_files_under_a_corrected_team_are_not_late_either(book):
+    first = datetime.now(UTC)
+    book.add(submission("a", time=first), {})
+    again = book.add(submission("b", "a", time=first + timedelta(days=3)), {})
+    assert (again.students, again.submission.time) == (["b", "a"], first)

@@ -13,6 +13,7 @@ from grader.gradebook import (
     record_sent,
     undo,
 )
+from grader.gradebook.erasure import erase
 from grader.results import Author, Choice, Review, msg
 from grader.scoring import AddPoints, Choose, Close, Comment, Extend, SetPoints
 from tests.support.gradebooks import change_rubric, hand_in, result, scores, submission
@@ -159,3 +160,30 @@ def test_a_server_may_send_the_grade_of_a_new_attempt(book):
         {"a": "changed"},
         {"a": "new"},
     )
+
+
+LATENESS = {"due": "2027-03-01T12:00:00", "timezone": "UTC", "percent_per_day": 10}
+
+
+def test_an_extension_is_always_the_teams(book):
+    change_rubric(book, lateness=LATENESS)
+    hand_in(book, "a", "b", time=datetime(2027, 3, 3))
+    decide(book, "a", [Extend(datetime(2027, 3, 9))], **WHO)
+    decide(book, "b", [Extend(datetime(2027, 3, 2, 12)), Comment("Hi")], **WHO, team=False)
+    assert book.grade("a").comment == ""
+    assert scores(book) == {"a": 90, "b": 90}
+    undo(book, "a", by="ada", team=False)
+    assert scores(book) == {"a": 100, "b": 100}
+
+
+@pytest.mark.parametrize("source", ["settings", "staff", "worksheet", "on time"])
+def test_forgetting_a_partner_does_not_make_the_other_late(book, source):
+    listed = {"extensions": {"1": "2027-04-01T00:00:00"}} if source == "settings" else {}
+    change_rubric(book, lateness=LATENESS | listed)
+    book.enrol([Author("1")])
+    if source == "staff":
+        decide(book, "1", [Extend(datetime(2027, 4, 1))], **WHO)
+    origins = {"worksheet": {"due": "2027-04-01T00:00:00"}, "on time": {"on_time": "1"}}
+    hand_in(book, "1", "b", time=datetime(2027, 3, 3), origin=origins.get(source, {}))
+    erase(book, Author("1"))
+    assert scores(book) == {"b": 100}

@@ -215,3 +215,20 @@ def test_a_cell_gives_points_in_range_or_a_complaint(value):
         assert 0 <= points_in(Typed("A1", value), 20) <= 20
     except ValueError as error:
         assert "give points" in str(error)
+
+
+def test_a_second_markers_copy_does_not_erase_the_marks_of_the_first(book, sheet):
+    second = Spreadsheet(sheet.path)
+    sheet.type(2, manual_essay=10, comment="Good")
+    write_outputs(book)
+    second.type(3, manual_essay=15)
+    assert "without 2 cell(s)" in write_outputs(book)[-1]
+    assert (scores(book), book.grade("007").comment) == ({"007": 90, "b": 95, "c": 95}, "Good")
+
+
+def test_a_mark_can_be_taken_back_in_a_sheet_that_stays_open(book, sheet):
+    (book.folder / "~$grades.xlsx").touch()
+    for points in (10, None):
+        sheet.type(2, manual_essay=points)
+        write_outputs(book)
+    assert scores(book) == UNTOUCHED

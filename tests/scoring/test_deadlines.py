@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grader.scoring import Decision, Extend, Release, is_released, refuse_attempt, score
+from grader.scoring import Decision, Extend, Release, SetPoints, is_released, refuse_attempt, score
 from tests.support.gradebooks import result, rubric, submission
 
 # Paris moves its clocks forward in the night that follows.
@@ -109,3 +109,18 @@ def test_the_wait_that_a_refusal_names_is_enough_and_no_more(ages):
     then = DUE_UTC + timedelta(seconds=refuse_attempt(policy, earlier, DUE_UTC).retry_after)
     assert refuse_attempt(policy, earlier, then) is None
     assert refuse_attempt(policy, earlier, then - timedelta(seconds=1))
+
+
+def test_an_extension_that_the_classs_due_date_has_overtaken_costs_nothing():
+    time, earlier = DUE_UTC - timedelta(hours=1), DUE_UTC - timedelta(days=3)
+    assert handed_in(time, extensions={"a": earlier.isoformat()}).score == 100
+    assert handed_in(time, Extend(earlier)).score == 100
+    work = submission("a", time=time, late=True, origin={"due": earlier.isoformat()})
+    grade = score(rubric(lateness=DUE | {"percent_per_day": 10}), result(), submission=work)
+    assert (grade.score, grade.due) == (100, DUE_UTC)
+
+
+def test_marking_every_part_does_not_settle_an_unknown_time_but_setting_the_total_does():
+    marks = SetPoints(80, "code", 80), SetPoints(20, "essay", 20)
+    assert not handed_in(None, *marks).final
+    assert handed_in(None, SetPoints(90, "", 100)).final

@@ -1,0 +1,49 @@
+"""One student under two ids, as when their folder is renamed between two runs.
+
+Two students can hand in the same files too, so staff say which it is.
+"""
+
+from collections import defaultdict
+from collections.abc import Set
+
+from grader.errors import UserError
+from grader.gradebook.attempts import touch
+from grader.gradebook.book import Gradebook
+from grader.gradebook.teams import hand_over
+from grader.scoring import Close, Release
+
+
+def note_renamed(book: Gradebook, present: Set[str]) -> None:
+    """Send to review the files that staff marked under an id which the input no longer has."""
+    with book.transaction() as db:
+        absent = [person.id for person in book.people() if person.id not in present]
+        marked = defaultdict(list)
+        for student, decisions in book.decisions(absent).items():
+            if not all(isinstance(decision.action, Close | Release) for decision in decisions):
+                for last in book.attempts_of(student)[-1:]:
+                    marked[last.digest].append((student, last))
+        found = {
+            (attempt.id, student)
+            for attempt in (book.current_attempts() if marked else ())
+            for student, last in marked.get(attempt.digest, ())
+            if attempt.id > last.id and present & set(attempt.students) - set(last.students)
+        }
+        changed = found ^ set(book.query("SELECT attempt, student FROM former_ids"))
+        db.execute("DELETE FROM former_ids")
+        db.executemany("INSERT INTO former_ids VALUES (?, ?)", found)
+        for attempt in filter(None, (book.attempt(number) for number, _ in changed)):
+            touch(db, attempt.students)
+
+
+def merge(book: Gradebook, old: str, new: str) -> None:
+    """`new` takes the attempts and decisions of `old`, whose row goes."""
+    with book.transaction() as db:
+        theirs, ours = book.attempts_of(old), book.attempts_of(new)
+        if any(old in attempt.students for attempt in ours):
+            raise UserError(f"{old} is an author of {new}'s hand-in: give their former id.")
+        if not {a.digest for a in theirs} & {a.digest for a in ours}:
+            raise UserError(
+                f"Nobody with the id '{old}' handed in the same files as {new}: check the id."
+            )
+        hand_over(db, old, [new])
+        touch(db, {student for attempt in (*theirs, *ours) for student in attempt.students})
