@@ -9,6 +9,7 @@ from grader.cli.options import PATH
 from grader.cli.progress import say
 from grader.errors import UserError
 from grader.gradebook import Gradebook
+from grader.messages import label
 from grader.outputs import SIMILARITY_PAGE, write_file
 
 PRINTED = 10
@@ -47,7 +48,8 @@ def similar(folder: Path, against: Path | None, show: int) -> None:
         write_file(folder / SIMILARITY_PAGE, similarity_page(book.rubric, found, show).encode())
     lines = [f"{len(found.pairs)} alike pair(s) among {found.compared} hand-in(s)."]
     for pair in found.pairs[:PRINTED]:
-        first, second = (" + ".join(work.attempt.students) for work in (pair.first, pair.second))
+        teams = (work.attempt.submission.authors for work in (pair.first, pair.second))
+        first, second = (" + ".join(map(label, team)) for team in teams)
         earlier = " (earlier)" if pair.second.earlier else ""
         lines.append(f"  {pair.share:>4.0%} of the {pair.kind.name}: {first} and {second}{earlier}")
     if found.ungraded:

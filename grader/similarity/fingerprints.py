@@ -38,7 +38,8 @@ PYTHON = re.compile(
     r"|(?P<name>[^\W\d]\w*)|\d[\w.]*|[^\s,;\\]",
     re.MULTILINE,
 )
-WORD = re.compile(r"[^\W\d_]{2,}")
+# An accent may be a character of its own, as in text from a Mac.
+WORD = re.compile(r"(?:[^\W\d_][\u0300-\u036f]*+){2,}+")
 RESERVED = frozenset(keyword.kwlist) | frozenset(dir(builtins))
 
 

@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-import numpy as np
-from copydetect.utils import highlight_overlap
 from markupsafe import Markup
 
 from grader.feedback.rendering import render
@@ -27,7 +25,7 @@ class Excerpt(NamedTuple):
 def similarity_page(rubric: Rubric, found: Search, side_by_side: int) -> str:
     return render(
         "similarity.html",
-        Words(rubric.settings.language, rubric.messages),
+        Words.of(rubric),
         title=rubric.settings.title,
         found=found,
         listed=found.pairs[: max(LISTED, side_by_side)],
@@ -41,12 +39,19 @@ def excerpts(pair: Pair, work: Work) -> Iterator[Excerpt]:
     """The passages of one side that the other has too, marked, with a little of what is around."""
     for file, text in work.texts(pair.kind).items():
         if marked := spans(pair.kind, text, pair.shared):
-            html, _ = highlight_overlap(
-                text[:MAX_CHARACTERS],
-                np.array(marked).T,
-                "<mark>",
-                "</mark>",
-                truncate=CONTEXT_LINES,
-                escape_html=True,
-            )
-            yield Excerpt(file, Markup(html))
+            yield Excerpt(file, Markup().join(_pieces(text[:MAX_CHARACTERS], marked)))
+
+
+def _pieces(text: str, marked: list[tuple[int, int]]) -> Iterator[str]:
+    """copydetect's `highlight_overlap` drops lines between close passages, and leaves no sign."""
+    kept, done = CONTEXT_LINES + 1, 0
+    for start, end in marked:
+        lines = text[done:start].split("\n")
+        if not done:
+            lines = lines[-kept:]
+        elif len(lines) > 2 * kept + 1:
+            lines[kept:-kept] = ["", "…", ""]
+        yield "\n".join(lines)
+        yield Markup("<mark>{}</mark>").format(text[start:end])
+        done = end
+    yield "\n".join(text[done:].split("\n", kept)[:kept])

@@ -67,7 +67,7 @@ def search(book: Gradebook, against: Gradebook | None = None) -> Search:
         ours, theirs = first.attempt.students, second.attempt.students
         return not any((a, b) in together for a in ours for b in theirs)
 
-    given = {**(_given(against) if against else {}), **_given(book)}
+    given = {**(_given(against, "earlier") if against else {}), **_given(book, "present")}
     pairs = [
         Pair(kind, works[found.first], works[found.second], found.share, found.shared)
         for kind in KINDS
@@ -82,10 +82,10 @@ def _works(book: Gradebook, *, earlier: bool) -> Iterator[Work]:
     return (Work(book, a, earlier) for a in book.current_attempts() if a.id in counting)
 
 
-def _given(book: Gradebook) -> Files:
+def _given(book: Gradebook, folder: str) -> Files:
     stored = book.blob("handouts")
     files = msgspec.msgpack.decode(stored, type=dict[str, bytes]) if stored else {}
-    return {f"{book.folder.name}/{name}": content for name, content in files.items()}
+    return {f"{folder}/{name}": content for name, content in files.items()}
 
 
 def _own_fingerprints(kind: Kind, works: Sequence[Work], given: Files) -> list[Hashes]:

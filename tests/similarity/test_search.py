@@ -1,4 +1,5 @@
 import random
+import unicodedata
 
 import msgspec
 import pytest
@@ -12,8 +13,9 @@ from grader.documents import given_by, plain
 from grader.documents.handouts import dump_ngrams, ngrams_of
 from grader.gradebook import Gradebook
 from grader.results import Author
-from grader.similarity import search
+from grader.similarity import search, similarity_page
 from grader.similarity.fingerprints import CODE, PROSE, fingerprints, spans
+from tests.support.feedback import texts
 from tests.support.gradebooks import book, hand_in, result, rubric, scores, submission
 from tests.support.lookalikes import disguised, essay, filled_skeleton, variants
 
@@ -111,7 +113,7 @@ def test_the_page_marks_what_is_shared_keeps_it_text_and_changes_no_grade(book):
     book.add(submission("waiting"), {})
     before = scores(book)
     outcome = CliRunner().invoke(main, ["similar", str(book.folder)])
-    assert "100% of the code: error_added and x" in outcome.output
+    assert "100% of the code: error_added and <b>Eve [x]" in outcome.output
     assert "1 hand-in(s) are left out" in outcome.output
     page = (book.folder / "similarity.html").read_text("utf-8")
     assert "<mark>" in page and "&lt;script&gt;" in page and "similarity." not in page
@@ -133,3 +135,28 @@ def test_any_text_is_marked_in_order_and_within_its_bounds(text, kind):
     edges = [edge for span in spans(kind, text, own) for edge in span]
     assert edges == sorted(edges) and bool(edges) == bool(len(own))
     assert all(0 <= edge <= len(text) for edge in edges)
+
+
+def test_accents_count_for_nothing_however_they_are_encoded():
+    text = "Le réseau à une couche cachée a été entraîné, et l'erreur décroît très vite."
+    forms = (fingerprints(PROSE, [unicodedata.normalize(f, text)], ())[0] for f in ("NFC", "NFD"))
+    assert next(forms).tolist() == next(forms).tolist() != []
+
+
+def test_an_excerpt_drops_no_line_without_a_sign(book):
+    between = {n: "".join(f"\nown {n} {k}" for k in range(n)) + "\n" for n in (4, 30)}
+    add(book, "a", prose={"r.md": essay(1) + between[4] + essay(2) + between[30] + essay(3)})
+    add(book, "b", prose={"r.md": f"{essay(1)} {essay(2)} {essay(3)}"})
+    shown = texts(similarity_page(book.rubric, search(book), 1), "//pre")[0]
+    assert "own 4 0 own 4 1 own 4 2 own 4 3" in shown
+    assert "own 30 0" in shown and "own 30 15" not in shown and "…" in shown
+
+
+def test_each_years_handouts_count_even_if_the_folders_have_one_name(book, tmp_path):
+    [starter] = OTHER.values()
+    add_all(book, VARIANTS)
+    book.put_blob("handouts", msgspec.msgpack.encode({"starter.py": b"x = 1"}))
+    with Gradebook.for_grading(tmp_path / "2026" / book.folder.name, rubric()) as old:
+        old.put_blob("handouts", msgspec.msgpack.encode({"starter.py": starter.encode()}))
+        add_all(old, {"old": OTHER})
+        assert pairs(book, old) == set()
