@@ -1,35 +1,24 @@
 """Runs the readers of students' files in a child process, under caps on CPU time and memory.
 
-The child stays warm from one file to the next. CPU time is what counts, so a busy machine
-changes no grade.
+The child stays warm from one file to the next.
 """
 
 import atexit
 import os
 import subprocess
-import sys
 import threading
-import time
 from contextlib import suppress
 from functools import cache
-from pathlib import Path
 from typing import IO, Any, TypeVar
 
 import msgspec
 
+from grader.children import Watch, python_running
 from grader.documents.model import Cause, Unreadable
 from grader.errors import GraderFault, fault_if_killed
 from grader.results import Record
 
 T = TypeVar("T")
-
-POLL_SECONDS = 0.02
-# The working folder may be a student's, so it is not on the path (-P), and the folder that holds
-# the package is there only until the package is found.
-LAUNCH = (
-    "import sys; sys.path.insert(0, sys.argv[1]); import grader; del sys.path[0];"
-    "from grader.documents.child import serve; serve()"
-)
 
 
 class Caps(Record, frozen=True):
@@ -37,7 +26,6 @@ class Caps(Record, frozen=True):
     hand_in_seconds: float = 45
     memory: int = 768 * 2**20
     wall_seconds: float = 600
-    """Only a stalled machine reaches this, so reaching it is our fault."""
 
 
 class Reply(Record, frozen=True):
@@ -75,7 +63,7 @@ class Reader:
         if self._child is None or self._child.poll() is not None:
             self.stop()
             self._child = subprocess.Popen(
-                [sys.executable, "-P", "-c", LAUNCH, str(Path(__file__).parents[2])],
+                python_running("from grader.documents.child import serve; serve()"),
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,
@@ -107,59 +95,22 @@ class Reader:
                 self.process = psutil.Process(msgspec.msgpack.decode(receive(child.stdout)))
         except (OSError, EOFError, psutil.Error) as error:
             raise GraderFault(f"The process that reads reports did not start: {error!r}") from None
-        watch = Watch(self.process, caps)
-        watch.start()
-        try:
+        reply = None
+        watch = Watch(self.process.pid, caps.file_seconds, caps.memory, caps.wall_seconds)
+        with watch, suppress(OSError, EOFError):
             send(child.stdin, request)
             reply = msgspec.msgpack.decode(receive(child.stdout), type=Reply)
-        except (OSError, EOFError):
-            reply = None
-        finally:
-            watch.done.set()
-            watch.join()
-        if watch.stalled:
+        if watch.passed == "wall":
             raise GraderFault("The process that reads reports stalled: the machine is overloaded.")
-        if reply is None and not watch.cause:
+        if reply is None and not watch.passed:
             with suppress(subprocess.TimeoutExpired):
                 fault_if_killed("The process that reads reports", child.wait(5))
-        if reply is None or watch.cause:
+        if reply is None or watch.passed:
             self.stop()
-            return Reply(seconds=watch.seconds, cause=watch.cause or "damaged")
+            return Reply(seconds=watch.seconds, cause=watch.passed or "damaged")
         if watch.memory > caps.memory / 2:  # or the next file would pay for this one
             self.stop()
         return reply
-
-
-class Watch(threading.Thread):
-    """Kills a process that goes over a cap during one request."""
-
-    def __init__(self, process: Any, caps: Caps) -> None:
-        super().__init__(daemon=True)
-        self.process, self.caps = process, caps
-        self.done = threading.Event()
-        self.cause: Cause | None = None
-        self.stalled = False
-        self.seconds = 0.0
-        self.memory = 0
-
-    def run(self) -> None:
-        import psutil
-
-        deadline = time.monotonic() + self.caps.wall_seconds
-        with suppress(psutil.Error):  # it has died, which the pipe will tell
-            before = sum(self.process.cpu_times()[:2])
-            while not self.done.wait(POLL_SECONDS):
-                self.seconds = sum(self.process.cpu_times()[:2]) - before
-                self.memory = self.process.memory_info().rss
-                if self.seconds > self.caps.file_seconds:
-                    self.cause = "time"
-                elif self.memory > self.caps.memory:
-                    self.cause = "memory"
-                else:
-                    self.stalled = time.monotonic() > deadline
-                if self.cause or self.stalled:
-                    self.process.kill()
-                    return
 
 
 @cache

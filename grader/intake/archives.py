@@ -6,18 +6,17 @@ import io
 import lzma
 import posixpath
 import stat
-import sys
 import tarfile
 import time
 import zipfile
 import zlib
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
-from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 import msgspec
 
+from grader.children import python_running
 from grader.errors import GraderFault
 from grader.intake import limits
 from grader.intake.limits import MB, Budget, Refused
@@ -261,12 +260,8 @@ def _tar(data: bytes, budget: Budget) -> tuple[list[Member], Reader]:
 
 
 def _in_another_process(data: bytes, budget: Budget) -> dict[str, bytes]:
-    # In the student's kit, `grader` is not installed.
-    start = (
-        "import sys; sys.path.append(sys.argv[1]); from grader.intake.isolated import main; main()"
-    )
-    arguments = map(str, (Path(__file__).resolve().parents[2], budget.size, budget.files))
-    done = run_capped([sys.executable, "-P", "-c", start, *arguments], data, budget)
+    start = "from grader.intake.isolated import main; main()"
+    done = run_capped(python_running(start, budget.size, budget.files), data, budget)
     if done.returncode > 0:  # it reports a bad archive in its answer, so this is our installation
         raise GraderFault(f"the archive reader failed: {done.stderr.strip()[-300:]}")
     if done.returncode:  # the archive made it crash

@@ -69,5 +69,5 @@ def answer(data: bytes, budget: Budget) -> tuple[dict[str, bytes], Message | Non
 
 
 def main() -> None:
-    reply = answer(sys.stdin.buffer.read(), Budget(*map(int, sys.argv[-2:])))
+    reply = answer(sys.stdin.buffer.read(), Budget(*map(int, sys.argv[1:])))
     sys.stdout.buffer.write(msgspec.msgpack.encode(reply))

@@ -1,15 +1,15 @@
 """Runs the programs that open archives for us, under caps on CPU time, memory and output."""
 
+import io
 import os
 import shutil
 import subprocess
 import sys
 import tempfile
-import time
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from grader.children import Watch
 from grader.errors import GraderFault, fault_if_killed
 from grader.intake import limits
 from grader.intake.limits import Budget, Refused
@@ -54,58 +54,51 @@ def rar_as_tar(data: bytes, budget: Budget) -> bytes:
 
 
 def run_capped(command: list[str], data: bytes, budget: Budget) -> Finished:
-    """Raises `Refused` past a cap. Unnamed temporary files stand in for pipes, which can block."""
+    """Raises `Refused` past a cap."""
     utf8 = {"LC_ALL": "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"}
     try:
         with (
+            # Only the output is a pipe: a second one could block, and this one ends the program
+            # if we are killed.
             tempfile.TemporaryFile() as given,
-            tempfile.TemporaryFile() as out,
             tempfile.TemporaryFile() as errors,
             # py7zr resolves names against the working folder, even when it writes nothing.
             tempfile.TemporaryDirectory() as empty,
         ):
             given.write(data)
             given.seek(0)
-            child = subprocess.Popen(
-                command, stdin=given, stdout=out, stderr=errors, cwd=empty, env=os.environ | utf8
-            )
-            deadline, used = time.monotonic() + WALL_SECONDS, 0.0
-            try:
-                while True:
-                    with suppress(subprocess.TimeoutExpired):
-                        child.wait(0.02)
-                    written = sum(os.fstat(file.fileno()).st_size for file in (out, errors))
-                    if written > 2 * limits.MAX_SIZE:
-                        raise limits.too_large()
-                    if child.returncode is not None:
-                        break
-                    memory, seconds = _usage(child.pid)
-                    used = max(used, seconds)
-                    if memory > limits.MAX_MEMORY:
-                        raise limits.too_large()
-                    if used > budget.seconds:
-                        raise limits.too_slow()
-                    if time.monotonic() > deadline:
-                        raise GraderFault("this machine is too busy to open an archive")
-            finally:
-                budget.seconds -= used
-                child.kill()
-                child.wait()
-            fault_if_killed("The program that opens archives", child.returncode)
-            out.seek(0)
+            with subprocess.Popen(
+                command,
+                stdin=given,
+                stdout=subprocess.PIPE,
+                stderr=errors,
+                cwd=empty,
+                env=os.environ | utf8,
+            ) as child:
+                output = _output_of(child, budget)
             errors.seek(0)
-            return Finished(child.returncode, out.read(), errors.read().decode(errors="replace"))
+            said = errors.read(limits.MB).decode(errors="replace")
     except OSError as error:
         raise GraderFault(f"cannot run {command[0]} to open an archive: {error}") from error
+    fault_if_killed("The program that opens archives", child.returncode)
+    return Finished(child.returncode, output, said)
 
 
-def _usage(pid: int) -> tuple[int, float]:
-    """Memory and CPU time. On Windows, a virtual environment's python starts the real one."""
-    import psutil
-
+def _output_of(child: subprocess.Popen[bytes], budget: Budget) -> bytes:
+    assert child.stdout
+    output = io.BytesIO()
+    watch = Watch(child.pid, budget.seconds, limits.MAX_MEMORY, WALL_SECONDS)
     try:
-        process = psutil.Process(pid)
-        family = [process, *(process.children() if os.name == "nt" else ())]
-        return sum(p.memory_info().rss for p in family), sum(sum(p.cpu_times()[:2]) for p in family)
-    except psutil.Error:  # it has just ended
-        return 0, 0.0
+        with watch:
+            while output.write(child.stdout.read(limits.MB)):
+                if output.tell() > 2 * limits.MAX_SIZE:
+                    raise limits.too_large()
+            child.wait()
+    finally:
+        budget.seconds -= watch.seconds
+        child.kill()
+    if watch.passed == "wall":
+        raise GraderFault("this machine is too busy to open an archive")
+    if watch.passed:
+        raise limits.too_slow() if watch.passed == "time" else limits.too_large()
+    return output.getvalue()
