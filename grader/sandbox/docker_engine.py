@@ -2,6 +2,8 @@
 
 import os
 import platform
+import secrets
+import socket
 import struct
 import sys
 import time
@@ -71,8 +73,12 @@ def remove_unstarted(client: Any) -> None:
 
 
 def connect(environment: Environment) -> Link:
-    greeting = environment.greeting("supervisor", isolation="uids", folder=FOLDER, scratch=SCRATCH)
-    return SupervisedLink(ContainerStream(environment), greeting)
+    stream = ContainerStream(environment)
+    user = (os.getuid(), os.getgid()) if sys.platform == "linux" else (0, 0)
+    greeting = environment.greeting(
+        "supervisor", isolation="uids", folder=FOLDER, scratch=SCRATCH, door=(stream.door, *user)
+    )
+    return SupervisedLink(stream, greeting)
 
 
 class ContainerStream:
@@ -81,6 +87,8 @@ class ContainerStream:
     def __init__(self, environment: Environment) -> None:
         self._output = bytearray()
         self._errors = b""
+        # No other process has this name, should the engine's pids be another machine's.
+        self.door = f"/tmp/{secrets.token_hex(16)}"
         with engine() as client:
             self._api = client.api
             self.container: str = _create(self._api, environment)
@@ -113,6 +121,19 @@ class ContainerStream:
         if not self._unread:
             self._unread += _io(self._socket.recv, 2**16)
         return _take(self._unread, size)
+
+    def lender(self) -> socket.socket | None:
+        """Through /proc, as guest/door.py says. There is no way into a virtual machine."""
+        if sys.platform != "linux":
+            return None
+        with suppress(DockerException, OSError, ValueError, psutil.Error):
+            first = psutil.Process(self._api.inspect_container(self.container)["State"]["Pid"])
+            for process in (first, *first.children()):
+                lender = socket.socket(socket.AF_UNIX)
+                if lender.connect_ex(f"/proc/{process.pid}/root{self.door}") == 0:
+                    return lender
+                lender.close()
+        return None
 
     def close(self) -> str:
         self._remove()

@@ -8,7 +8,8 @@ from contextlib import suppress
 from typing import Protocol
 
 from grader.errors import GraderFault
-from grader.sandbox.guest.frames import Frame, Kind, read_frame
+from grader.sandbox.guest.frames import LENGTH, Frame, Kind, read_frame
+from grader.sandbox.shortcut import Shortcut
 
 START_SECONDS = 300
 GRACE_SECONDS = 60
@@ -35,6 +36,9 @@ class Stream(Protocol):
 
     def read(self, size: int) -> bytes: ...
 
+    def lender(self) -> socket.socket | None:
+        """A Unix socket to the process, if there can be one."""
+
     def close(self) -> str:
         """End the process. Gives what it wrote to standard error."""
 
@@ -43,12 +47,26 @@ class SupervisedLink:
     def __init__(self, stream: Stream, greeting: bytes) -> None:
         self.stream = stream
         self._open = True
+        self._shortcut = Shortcut(None)
         self._exchange(greeting, START_SECONDS)
+        self._shortcut = Shortcut(stream.lender())
+        self._exchange(Frame(Kind.READY).pack(), START_SECONDS)
 
     def ask(self, call: Frame) -> Frame:
-        return self._exchange(call.pack(), call.wall + GRACE_SECONDS)
+        try:
+            reply, unsent = self._shortcut.call(LENGTH.pack(len(call.body)) + call.body)
+        except BaseException:
+            self.close()
+            raise
+        if reply is not None:
+            return Frame(Kind.REPLY, reply)
+        answer = self._exchange(call._replace(body=unsent).pack(), call.wall + GRACE_SECONDS)
+        if answer.kind == Kind.REPLY:
+            self._shortcut.borrow()
+        return answer
 
     def drop(self) -> None:
+        self._shortcut.give_back()
         if self._open:
             try:
                 self.stream.send(Frame(Kind.DROP).pack(), GRACE_SECONDS)
@@ -66,6 +84,7 @@ class SupervisedLink:
     def _shut(self) -> str:
         """Only once, even if a worker that is told to end closes the link during a call."""
         was_open, self._open = self._open, False
+        self._shortcut.close()
         return self.stream.close() if was_open else ""
 
     def _exchange(self, data: bytes, timeout: float) -> Frame:
@@ -87,31 +106,36 @@ class ProcessStream:
 
     def __init__(self, command: Sequence[str], env: Mapping[str, str]) -> None:
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115
-        self._socket, theirs = socket.socketpair()
-        with theirs:
+        self._socket, their_input = socket.socketpair()
+        self._output, their_output = socket.socketpair()
+        with their_input, their_output:
             self.process = subprocess.Popen(
                 command,
-                stdin=theirs.fileno(),
-                stdout=theirs.fileno(),
+                stdin=their_input.fileno(),
+                stdout=their_output.fileno(),
                 stderr=self._errors,
                 env=env,
                 start_new_session=True,
             )
-        self._reader = self._socket.makefile("rb")
+        self._reader = self._output.makefile("rb")
 
     def send(self, data: bytes, timeout: float) -> None:
-        if timeout != self._socket.gettimeout():
-            self._socket.settimeout(timeout)
+        self._socket.settimeout(timeout)
+        self._output.settimeout(timeout)
         self._socket.sendall(data)
 
     def read(self, size: int) -> bytes:
         return self._reader.read(size)
 
+    def lender(self) -> socket.socket:
+        """Nothing else comes back on the process's input."""
+        return self._socket.dup()
+
     def close(self) -> str:
-        with suppress(OSError):
-            self._socket.shutdown(socket.SHUT_RDWR)
+        for end in (self._socket, self._output):
+            with end, suppress(OSError):
+                end.shutdown(socket.SHUT_RDWR)
         self._reader.close()
-        self._socket.close()
         try:
             self.process.wait(5)
         except subprocess.TimeoutExpired:

@@ -134,6 +134,7 @@ class Session:
             self._fault = fault
             raise
         reply = interpret(frame, self._resolve, cpu, self._limits)
+        self._allowance.left -= frame.wall
         self._allowance.charge(label, frame.cpu, reply.overran)
         if reply.lost:
             self.fresh()

@@ -35,7 +35,8 @@ def crossed(value):
 
 
 def packet(document, blobs=b""):
-    text = (document if isinstance(document, str) else json.dumps(document)).encode()
+    text = document if isinstance(document, str) else json.dumps(document)
+    text = text.encode(errors="surrogatepass")
     return LENGTH.pack(len(text)) + text + blobs
 
 

@@ -226,3 +226,14 @@ def test_a_method_that_sometimes_loops_keeps_the_time_that_it_needs_otherwise():
     for _ in range(10):
         allowance.charge("train", 1, overran=True)
     assert allowance.limit("train", 5) > 2
+
+
+def test_many_quick_calls_use_up_the_budget():
+    settings = msgspec.structs.replace(SMALL, budget=0.3)
+    with (
+        open_sandbox("none", settings) as sandbox,
+        session_of(sandbox, function_of(SPIN)) as session,
+        pytest.raises(Stopped, match="budget"),
+    ):
+        for _ in range(1000):
+            session.student.f(0.001)

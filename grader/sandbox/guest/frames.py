@@ -33,8 +33,9 @@ class Frame(NamedTuple):
     kind: Kind
     body: bytes = b""
     cpu: float = 0.0
-    """In a call, the limit. In an answer, the seconds to charge to the submission."""
+    """In a call, the limit. In an answer, the seconds to charge to that call."""
     wall: float = 0.0
+    """In a call, the limit. In an answer, the seconds used since the last one, before the call."""
 
     def pack(self) -> bytes:
         return HEADER.pack(self.kind, len(self.body), self.cpu, self.wall) + self.body
