@@ -10,6 +10,8 @@ from grader.settings import Text
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+NOT_RUN_BY_A_CALL = inspect.CO_COROUTINE | inspect.CO_GENERATOR | inspect.CO_ASYNC_GENERATOR
+
 
 @dataclass(frozen=True)
 class Check:
@@ -42,6 +44,8 @@ def check(
             raise ValueError(f"{function.__name__} needs a docstring: it is the check's title")
         if not function.__name__.startswith("test_"):
             raise ValueError(f"rename {function.__name__}: a check's name starts with test_")
+        if inspect.unwrap(function).__code__.co_flags & NOT_RUN_BY_A_CALL:
+            raise ValueError(f"{function.__name__} would never run: remove `async` or `yield`")
         info = CheckInfo(
             id=function.__name__.removeprefix("test_"),
             part=part,

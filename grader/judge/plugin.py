@@ -28,17 +28,12 @@ class CheckItem(pytest.Function):
         return super().ihook
 
     @cached_property
-    def _plain_fixtures(self) -> dict[str, Callable[[], object]]:
+    def plain_fixtures(self) -> dict[str, Callable[[], object]] | None:
         """The function of each fixture, if all are the judge's own: those need no teardown."""
         definitions = self._fixtureinfo.name2fixturedefs
         functions = {name: each[-1].func for name, each in definitions.items()}
         ours = all(function.__module__ == __name__ for function in functions.values())
-        return functions if ours and "request" not in self.fixturenames else {}
-
-    def setup(self) -> None:
-        """Resolving fixtures in pytest's general way would cost more than most checks."""
-        self.funcargs.update((name, make()) for name, make in self._plain_fixtures.items())
-        super().setup()
+        return functions if ours and "request" not in self.fixturenames else None
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException]) -> str:  # type: ignore[override]
         """Formatting a traceback would cost more than the check."""
@@ -136,6 +131,19 @@ class JudgePlugin:
 
     def pytest_runtestloop(self) -> bool:
         self._serve()
+        return True
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_protocol(self, item: CheckItem) -> bool | None:
+        """Set-up and teardown cost more than most checks, so they run only for who needs them."""
+        if (fixtures := item.plain_fixtures) is None:
+            return None
+        call = pytest.CallInfo.from_call(
+            lambda: item.obj(**{name: fixtures[name]() for name in item._fixtureinfo.argnames}),
+            "call",
+        )
+        report = item.ihook.pytest_runtest_makereport(item=item, call=call)
+        item.ihook.pytest_runtest_logreport(report=report)
         return True
 
     @pytest.hookimpl(wrapper=True)

@@ -1,3 +1,6 @@
+import pytest
+
+from grader.errors import UserError
 from tests.support.assignments import HIDDEN, RIGHT, grader_of, judged, statuses, write_tiny
 
 WITH_FIXTURES = '''
@@ -28,3 +31,11 @@ def test_an_authors_own_fixtures_work_beside_the_judges(tmp_path):
         for _ in range(2):
             found = statuses(judged(grader, RIGHT))
             assert (found["shared"], found["closed"]) == ("passed", "passed")
+
+
+@pytest.mark.parametrize(("head", "body"), [("async def", "assert 0"), ("def", "yield")])
+def test_a_check_that_would_never_run_is_refused(tmp_path, head, body):
+    idle = f'\n@check(part="half", points=1)\n{head} test_idle():\n    """Idle."""\n    {body}\n'
+    assignment = write_tiny(tmp_path, hidden=HIDDEN + idle)
+    with pytest.raises(UserError, match="would never run"), grader_of(assignment):
+        pass
