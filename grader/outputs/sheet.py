@@ -8,7 +8,6 @@ import re
 import secrets
 import unicodedata
 from collections.abc import Sequence
-from typing import Any
 
 import msgspec
 
@@ -22,6 +21,7 @@ SHEET = "grades.xlsx"
 NOTE = "as written"
 NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]")
 CELL_LENGTH = 32_000
+WIDTHS = {"student": 18, "name": 26, "needs_review": 36, COMMENT: 48, REASON: 28}
 LAST_EDITION = "sheet-edition"
 """The name under which the gradebook keeps the id of the edition written last."""
 
@@ -70,40 +70,37 @@ def gist(cell: object) -> str:
 
 
 def as_xlsx(rubric: Rubric, edition: Edition, rows: Sequence[Row]) -> bytes:
-    from openpyxl import Workbook
-    from openpyxl.cell import WriteOnlyCell
-    from openpyxl.styles import Font, PatternFill
-    from openpyxl.utils import get_column_letter
+    # Not openpyxl, which reads the sheet back: importing it takes longer than all the writing.
+    from xlsxwriter import Workbook
 
     computed = headings(rubric)
     titles = [*computed, *map(manual_heading, edition.maxima), COMMENT, REASON]
-    workbook = Workbook(write_only=True)
-    sheet, note = workbook.create_sheet("grades"), workbook.create_sheet(NOTE)
-    note.sheet_state = "veryHidden"
-    sheet.freeze_panes = "C2"
-    sheet.auto_filter.ref = f"A1:{get_column_letter(len(titles))}{len(rows) + 1}"
-    wide = {"student": 18, "name": 26, "needs_review": 36, COMMENT: 48, REASON: 28}
-    for column, title in enumerate(titles, 1):
-        sheet.column_dimensions[get_column_letter(column)].width = wide.get(title, len(title) + 5)
+    content = io.BytesIO()
+    workbook = Workbook(content, {"in_memory": True})
+    sheet, note = workbook.add_worksheet("grades"), workbook.add_worksheet(NOTE)
+    note.very_hidden()
+    sheet.freeze_panes(1, 2)
+    sheet.autofilter(0, 0, len(rows), len(titles) - 1)
+    as_text = workbook.add_format({"num_format": "@"})
+    for column, title in enumerate(titles):
+        colour = "#E7E6E6" if column < len(computed) else "#FFF2CC"
+        style = workbook.add_format({"num_format": "@", "bold": True, "bg_color": colour})
+        # A comment such as "- too short" would be taken for a formula in a cell of no format.
+        typed_text = as_text if title in (COMMENT, REASON) else None
+        sheet.set_column(column, column, WIDTHS.get(title, len(title) + 5), typed_text)
+        sheet.write_string(0, column, storable(title), style)
 
-    def text(value: str) -> Any:
-        cell = WriteOnlyCell(sheet, storable(value))
-        cell.data_type = "s"  # openpyxl would make a formula of `=1+1`
-        cell.number_format = "@"
-        return cell
-
-    header = [text(title) for title in titles]
-    for column, cell in enumerate(header):
-        cell.font = Font(bold=True)
-        cell.fill = PatternFill("solid", fgColor="E7E6E6" if column < len(computed) else "FFF2CC")
-    sheet.append(header)
-    note.append([msgspec.json.encode(edition).decode()])
-    for row in rows:
+    note.write_string(0, 0, msgspec.json.encode(edition).decode())
+    for line, row in enumerate(rows, 1):
         marks = (round(row.marks[p], 4) if p in row.marks else None for p in edition.maxima)
         cells: list[Cell] = [*row.cells, *marks, row.comment]
-        sheet.append([(text(c) if c else None) if isinstance(c, str) else c for c in cells])
+        for column, cell in enumerate(cells):
+            if isinstance(cell, int | float):
+                sheet.write_number(line, column, cell)
+            elif cell:
+                sheet.write_string(line, column, storable(cell), as_text)
         gists = {title: g for title, c in zip(titles, cells, strict=False) if (g := gist(c))}
-        note.append([msgspec.json.encode(Written(row.student, row.attempt, gists)).decode()])
-    content = io.BytesIO()
-    workbook.save(content)
+        written = Written(row.student, row.attempt, gists)
+        note.write_string(line, 0, msgspec.json.encode(written).decode())
+    workbook.close()
     return content.getvalue()

@@ -232,3 +232,12 @@ def test_a_mark_can_be_taken_back_in_a_sheet_that_stays_open(book, sheet):
         sheet.type(2, manual_essay=points)
         write_outputs(book)
     assert scores(book) == UNTOUCHED
+
+
+@pytest.mark.parametrize("text", ["<r><t>a</t></r>", "<r>&</r>", "{=1+1}", "a_x0041_b", "http://a"])
+def test_text_that_a_spreadsheet_could_act_on_comes_back_unchanged(book, text):
+    hand_in(book, Author("a", text))
+    decide(book, "a", [Comment(text)], by="ada")
+    write_outputs(book)
+    cells = Spreadsheet(book.folder / "grades.xlsx").cells
+    assert [(c.value, c.data_type) for c in (cells["B2"], cells["K2"])] == [(text, "s")] * 2
