@@ -5,10 +5,11 @@ from collections.abc import Sequence
 
 from grader.intake.roster import BLACKBOARD_COLUMN, Roster
 from grader.intake.tables import Table
-from grader.lms.sheet import Column, Mark, System, as_csv, number_in, with_points
+from grader.lms.sheet import Column, Mark, System, as_csv, maximum_in, with_points
 
 HEADING = re.compile(
-    r"(?P<title>.*?)\s*\[[^\[\]0-9]*(?P<maximum>[0-9]+([.,][0-9]+)?)(?P<shown>[^\[\]]*)\]\s*\|[0-9]+"
+    r"(?P<title>.*?)\s*\[[^\[\]0-9]*(?P<maximum>[0-9]+([\s.,][0-9]+)*)"
+    r"(?P<shown>[^\[\]]*)\]\s*\|[0-9]+"
 )
 NOT_POINTS = re.compile("percent|pourcent|lett|text|compl", re.IGNORECASE)
 TOTALS = re.compile("(weighted )?total( pondéré)?", re.IGNORECASE)
@@ -18,7 +19,7 @@ def columns(table: Table) -> list[Column]:
     found = []
     for at, heading in enumerate(table.header):
         if parts := HEADING.fullmatch(heading):
-            maximum = None if NOT_POINTS.search(parts["shown"]) else number_in(parts["maximum"])
+            maximum = None if NOT_POINTS.search(parts["shown"]) else maximum_in(parts["maximum"])
             found.append(Column(at, parts["title"], maximum))
         elif BLACKBOARD_COLUMN.search(heading):
             found.append(Column(at, heading.rpartition("|")[0].strip(), None))

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from grader.errors import UserError
 from grader.intake.roster import Person, Roster
 from grader.intake.tables import Table, squashed
-from grader.lms.sheet import Column, Mark, System, as_csv, number_in, with_points
+from grader.lms.sheet import Column, Mark, System, as_csv, maximum_in, with_points
 from grader.results import Submission
 
 ITEM = re.compile(r"(?P<title>.*?)\s*Points Grade\s*(<.*>)?", re.IGNORECASE)
-MAXIMUM = re.compile(r"MaxPoints:\s*([0-9]+([.,][0-9]+)?)", re.IGNORECASE)
+MAXIMUM = re.compile(r"MaxPoints:\s*([0-9]+([\s.,][0-9]+)*)", re.IGNORECASE)
 
 
 def columns(table: Table) -> list[Column]:
@@ -18,7 +18,7 @@ def columns(table: Table) -> list[Column]:
     for at, heading in enumerate(table.header):
         if item := ITEM.fullmatch(heading):
             maximum = MAXIMUM.search(heading)
-            found.append(Column(at, item["title"], number_in(maximum[1]) if maximum else None))
+            found.append(Column(at, item["title"], maximum_in(maximum[1]) if maximum else None))
     return found
 
 

@@ -29,9 +29,11 @@ def _points_possible(table: Table) -> list[Row]:
 def columns(table: Table) -> list[Column]:
     maxima = _points_possible(table)
     return [
-        Column(at, heading, number_in(maxima[0].cells[at]) if maxima else None)
+        Column(
+            at, heading, number_in(maxima[0].cells[at]) if maxima else None, heading[: id.start()]
+        )
         for at, heading in enumerate(table.header)
-        if CANVAS_COLUMN.search(heading)
+        if (id := CANVAS_COLUMN.search(heading))
     ]
 
 

@@ -153,8 +153,9 @@ def _column(
         )
     if not column.maximum or column.maximum < 0:
         raise UserError(
-            f"{source} gives no maximum in points for '{column.title}'. Grade the assignment in "
-            f"points, not with a scale, and get the file again: {system.how_to_get}."
+            f"{source} gives no maximum in points for '{column.title}', or an unclear one. Grade "
+            f"the assignment in points, not with a scale, and get the file again: "
+            f"{system.how_to_get}."
         )
     return column
 

@@ -51,7 +51,7 @@ def page_name(roster: Roster, person: Person, handed: Submission) -> tuple[str, 
     group = handed.origin.get("group")
     number = handed.origin.get("number", "") if group else person.id
     # For groups, Moodle 4.1 wants the group's number, and would misread a participant's as one.
-    unknown = roster.table.columns("group") and handed.origin.get("lms") != "moodle"
+    unknown = roster.table.columns("group") and "prefix" not in handed.origin
     if unknown or not number.isdigit():
         return None
     name = " ".join(re.findall(r"[^\W_]+", group or person.name))[:80] or "Participant"

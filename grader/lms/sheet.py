@@ -13,8 +13,11 @@ from grader.intake.roster import Person, Roster
 from grader.intake.tables import Row, Table, squashed
 from grader.outputs.table import inert
 from grader.results import Submission
+from grader.text import fold
 
 NUMBER = re.compile(r"-?[0-9]+([.,][0-9]+)?")
+THOUSANDS = re.compile(r"(?<=[0-9])(\s|,(?=.*\.)|\.(?=.*,))(?=[0-9]{3})")
+"""A space, or the first of two different marks."""
 
 
 class Column(Struct, frozen=True):
@@ -24,6 +27,8 @@ class Column(Struct, frozen=True):
     title: str
     maximum: Decimal | None
     """None when it is not graded in points."""
+    short_title: str = ""
+    """Without the id that the LMS has added."""
 
 
 class Mark(Struct, frozen=True):
@@ -47,7 +52,15 @@ class System(Struct, frozen=True):
 
 
 def number_in(text: str) -> Decimal | None:
+    text = THOUSANDS.sub("", text)
     return Decimal(text.replace(",", ".")) if NUMBER.fullmatch(text) else None
+
+
+def maximum_in(text: str) -> Decimal | None:
+    """From a heading, where decimals end in no zero: `1,000` is a thousand. `1,125` is unclear."""
+    if re.fullmatch("[0-9]+,[0-9]{3}", text):
+        return number_in(text.replace(",", "")) if text.endswith("0") else None
+    return number_in(text)
 
 
 def scaled(score: float, out_of: float, maximum: Decimal, step: float) -> str:
@@ -66,14 +79,19 @@ def choose_column(columns: list[Column], source: str, asked: str, titles: list[s
         raise UserError(f"{source} has no column for an assignment. Export it with this one's.")
     if not asked and len(columns) == 1:
         return columns[0]
-    wanted = [squashed(title) for title in ([asked] if asked else titles) if squashed(title)]
-    fitting = [column for column in columns if squashed(column.title) in wanted]
+    wanted = set(map(squashed, [asked] if asked else titles)) - {""}
+    fitting = [c for c in columns if wanted & {squashed(c.title), squashed(c.short_title)}]
     if asked and not fitting:
-        fitting = [c for c in columns if any(title in squashed(c.title) for title in wanted)]
+        fitting = [c for c in columns if _words(asked) in _words(c.short_title or c.title)]
     if len(fitting) == 1:
         return fitting[0]
     choices = ", ".join(f"'{column.title}'" for column in fitting or columns)
     raise UserError(f"which column of {source} is this assignment's? Give --column: {choices}.")
+
+
+def _words(title: str) -> str:
+    """Each between spaces, so that `Lab 1` is not found in `Lab 10`."""
+    return " ".join(["", *re.findall(r"[^\W\d_]+|\d+", fold(title)), ""])
 
 
 def with_points(column: Column, mark: Mark) -> list[str]:

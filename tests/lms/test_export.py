@@ -13,8 +13,11 @@ from hypothesis import strategies as st
 from grader.cli import main
 from grader.gradebook import Gradebook, decide
 from grader.intake import enrol, read_input
+from grader.intake.roster import read_roster
+from grader.intake.tables import read_table
+from grader.lms.export import SYSTEMS
 from grader.lms.sheet import scaled
-from grader.results import Outcome, Result, Review, msg
+from grader.results import Outcome, Result, Review, Submission, msg
 from grader.scoring import Comment, SetPoints
 from tests.support import gradebooks
 from tests.support import lms_files as lms
@@ -378,3 +381,43 @@ def test_someone_taken_out_of_a_team_after_an_export_is_listed_for_correction(ev
     assert "Exported earlier" not in evening.export("moodle")
     evening.grade(download, worksheet)
     assert "correct their grade in Moodle (1): Léo Lefèvre [4822]" in evening.export("moodle")
+
+
+@pytest.mark.parametrize(
+    ("system", "file", "maximum"),
+    [
+        ("blackboard", "Username;TP [Total Pts: 1,000 Score] |1", 1000),
+        ("blackboard", "Username;TP [Total des points : 1\xa0000 Note] |1", 1000),
+        ("blackboard", "Username;TP [Total des points : 12,5 Note] |1", 12.5),
+        ("brightspace", "Username;TP Points Grade <Numeric MaxPoints:1,000 Weight:5>", 1000),
+        ("canvas", "Student;TP (1)\nPoints Possible;1,000.00", 1000),
+        ("canvas", "Student;TP (1)\nPoints Possible;1\u202f000,00", 1000),
+        ("moodle", "Note;Note maximale;Dernière modification (note)\n;20,000;-", 20),
+    ],
+)
+def test_a_mark_between_thousands_is_not_a_decimal_one(system, file, maximum):
+    [column] = SYSTEMS[system].columns(read_table(file.encode(), "file"))
+    assert column.maximum == maximum
+
+
+@pytest.mark.parametrize(
+    ("asked", "others", "chosen"),
+    [
+        ("Lab 1", ["Lab 10 (7)", "Lab 1 (8)", "Lab 1 quiz (9)"], "Lab 1 (8)"),
+        ("Lab 1 (9)", ["Lab 1 (8)", "Lab 1 (9)"], "Lab 1 (9)"),
+        ("Lab 1", ["Lab 10 (7)"], None),
+        ("Lab 1", ["Lab (17)"], None),
+    ],
+)
+def test_a_title_never_picks_the_column_of_a_longer_number(evening, asked, others, chosen):
+    students = classroom(1)
+    evening.grade(lms.canvas_download(students))
+    roster = lms.canvas_gradebook(students, others=others)
+    said = evening.export("canvas", roster, "--column", asked, code=0 if chosen else 2)
+    assert (f"“{chosen}”" if chosen else "which column") in said
+
+
+def test_a_pulled_hand_ins_page_gets_no_number_that_moodle_would_take_for_a_groups():
+    roster = read_roster(lms.moodle_worksheet(classroom(2, pairs=True)), "file")
+    pulled = Submission((), origin={"lms": "moodle"})
+    assert SYSTEMS["moodle"].page_name(roster, roster.people[0], pulled) is None
