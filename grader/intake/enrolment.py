@@ -15,7 +15,7 @@ from grader.intake.teams import Teams, one_for_all, read_groups
 from grader.results import Author, msg
 
 MAX_TEAM = 6
-"""A plain list's groups that are larger are tutorial groups, whose members work apart."""
+"""Larger groups are tutorial groups, whose members work apart. Moodle's worksheet has none."""
 MAX_LISTED = 12
 
 
@@ -66,7 +66,7 @@ def enrol(entries: list[Entry], roster: Path | None, groups: Path | None) -> Cla
         known = Directory(everyone, str(roster or "the hand-ins"))
         teams = read_groups(given[groups], str(groups), known, complete=bool(sheet))
     else:
-        teams = _teams_of(people.values(), bool(sheet and sheet.lms), notes)
+        teams = _teams_of(people.values(), bool(sheet and sheet.lms == "moodle"), notes)
     team_of = {person.id: tuple(team) for team in teams.values() for person in team}
 
     handed: dict[tuple[str, ...], list[Entry]] = defaultdict(list)

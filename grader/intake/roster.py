@@ -18,6 +18,11 @@ NO_TEAM = re.compile(
     r"|none|na|aucune?|solo|seule?|alone|nogroup|sansgroupe|defaultgroup|groupepardefaut"
     r"|.*(anygroup|morethanonegroup|aucungroupe|plusieursgroupes|plusdungroupe)"
 )
+TOTAL = re.compile(r"totals?[0-9]*|totaux|moyenne|average")
+
+
+def is_no_team(text: str) -> bool:
+    return NO_TEAM.fullmatch(squashed(text)) is not None
 
 
 class Person(Struct, frozen=True):
@@ -36,7 +41,7 @@ class Person(Struct, frozen=True):
 
     @property
     def team(self) -> str:
-        return "" if NO_TEAM.fullmatch(squashed(self.group)) else self.group
+        return "" if is_no_team(self.group) else self.group
 
 
 class Roster(Struct, frozen=True):
@@ -111,15 +116,14 @@ def person_in(table: Table, row: Row, lms: str = "") -> Person | None:
     keys = [key for key in keys if squashed(key)]
     if not keys and (lms or not name):
         return None
-    if (
-        any("\n" in cell and table.separator in cell.partition("\n")[2] for cell in row.cells)
-        and not lms
-    ):
+    # Two stray quotes make one cell of the rows between them.
+    read = (
+        row.cells[at]
+        for at in [*columns, *table.columns("student", "name", "first", "last", "group")]
+    )
+    if not lms and any(table.separator in cell.partition("\n")[2] for cell in read):
         raise UserError(f"{table.source}, above line {row.line}: a quote is not closed. Remove it.")
-    filled = [cell for cell in row.cells if cell]
-    if re.fullmatch(r"totals?[0-9]*|totaux|moyenne|average", squashed(filled[0])) or filled[
-        0
-    ].startswith("```"):
+    if TOTAL.fullmatch(squashed(next(filter(None, row.cells)))):
         return None
     return Person(keys[0] if keys else name, name, tuple(keys[1:]), group, row)
 

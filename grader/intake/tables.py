@@ -17,6 +17,9 @@ MAX_BYTES = 50 * MB
 MAX_ROWS = 100_000
 MAX_COLUMNS = 2_000
 MAX_TITLE_ROWS = 30
+MAX_START = 1 * MB
+"""Where the headings are looked for."""
+END = "end"
 SEPARATORS = ",;\t|"
 
 # What a column means → its headings, folded and without spaces or punctuation.
@@ -97,7 +100,11 @@ def read_table(data: bytes, source: str) -> Table:
     else:
         text = decode(data)
         separator = max(SEPARATORS, key=lambda s: _fit(_start(text, s)))
-        rows = _checked(_records(text, separator), source)
+        # A quote that is never closed swallows this last line, as it does those before it.
+        rows = _checked(_records(f"{text}\n{END}", separator), source)
+        if not rows or rows.pop().cells != (END,):
+            after = rows[-1].line if rows else 0
+            raise UserError(f"{source}, after line {after}: a quote is not closed. Remove it.")
     if not rows:
         raise UserError(f"{source} is empty, or is not text. Save it as CSV or xlsx.")
     start = max(range(len(rows[:MAX_TITLE_ROWS])), key=lambda at: _known(rows[at]))
@@ -120,7 +127,7 @@ def _not_a_table(source: str) -> UserError:
 
 
 def _meanings(header: tuple[str, ...]) -> dict[str, list[int]]:
-    keys = [squashed(heading[:60]) for heading in header]
+    keys = [squashed(heading[:60]) for heading in header[:MAX_COLUMNS]]
     return {
         meaning: columns
         for meaning, pattern in HEADINGS.items()
@@ -129,7 +136,8 @@ def _meanings(header: tuple[str, ...]) -> dict[str, list[int]]:
 
 
 def _known(row: Row) -> int:
-    return len({at for columns in _meanings(row.cells).values() for at in columns})
+    """Two of a kind count at most, or a team of `student1,student2,student3` would win."""
+    return len({at for columns in _meanings(row.cells).values() for at in columns[:2]})
 
 
 def _fit(rows: list[Row]) -> tuple[int, int]:
@@ -145,21 +153,19 @@ def _row(line: int, cells: list[str]) -> Row:
 
 
 def _records(text: str, separator: str) -> Iterator[Row]:
+    csv.field_size_limit(2 * MAX_BYTES)  # Moodle's worksheet holds each student's online text
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
     for cells in reader:
-        if (row := _row(reader.line_num, cells)).cells:
+        if (row := _row(reader.line_num, cells)).cells and not row.cells[0].startswith("```"):
             yield row
 
 
 def _start(text: str, separator: str) -> list[Row]:
-    return list(islice(_records(text[: csv.field_size_limit() - 1], separator), MAX_TITLE_ROWS))
+    return list(islice(_records(text[:MAX_START], separator), MAX_TITLE_ROWS))
 
 
 def _checked(rows: Iterator[Row], source: str) -> list[Row]:
-    try:
-        listed = list(islice(rows, MAX_ROWS + 1))
-    except csv.Error as error:
-        raise UserError(f"{source} is not valid CSV ({error}). Look for a stray quote.") from None
+    listed = list(islice(rows, MAX_ROWS + 1))
     if len(listed) > MAX_ROWS:
         raise UserError(f"{source} has over {MAX_ROWS} rows: that is not a class list.")
     return listed

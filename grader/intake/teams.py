@@ -11,10 +11,10 @@ from grader.errors import GraderFault, UserError
 from grader.intake.entry import Entry
 from grader.intake.matching import Directory, group_key, same_name
 from grader.intake.names import complement
-from grader.intake.roster import Person, person_in
-from grader.intake.tables import Row, Table, read_table
+from grader.intake.roster import Person, is_no_team, person_in
+from grader.intake.tables import Row, Table, read_table, squashed
 from grader.intake.unpacking import unpack
-from grader.results import Files, Review, digest_of, msg
+from grader.results import Files, Review, msg
 
 Teams = dict[str, list[Person]]
 """By the `group_key` of their name."""
@@ -27,6 +27,11 @@ def read_groups(data: bytes, source: str, known: Directory, *, complete: bool) -
     table = read_table(data, source)
     if table.header and not table.columns("member", "group", "group-id"):
         raise UserError(f"{source} has no column for the groups. {SHAPE}")
+    if table.header and all(map(known.with_key, table.header)):
+        raise UserError(
+            f"{source}: are '{', '.join(table.header)}' headings or students? "
+            "Start the file with the headings `member1,member2`."
+        )
     teams: Teams = defaultdict(list)
     seen: dict[str, tuple[str, int]] = {}
     for row in table.rows:
@@ -57,15 +62,25 @@ def _members(table: Table, row: Row, known: Directory) -> tuple[str, list[Person
         person = person_in(table, row)
         return group_key(name), [person] if person and person.team else []
     cells = [row.cells[at] for at in table.columns("member")] + [*row.cells[len(table.header) :]]
-    if not name:  # as in `student,partner`
-        cells.insert(0, table.cell(row, "student", "id", "login", "email", "name"))
+    if is_no_team(name):
+        name = ""
+    # In `student,partner` the first is a member too. In `id,team,members` it is the team's id.
+    partners = any(squashed(table.header[at]).startswith("part") for at in table.columns("member"))
+    own = (
+        ("id", "login", "email", "name")
+        if partners or not table.columns("group", "group-id")
+        else ()
+    )
+    cells.insert(0, table.cell(row, "student", *own))
     # One cell may hold them all, but `Lefèvre, Zoé` is one person.
     written = [
         piece.strip()
         for cell in cells
         for piece in ([cell] if known.with_name(cell) else re.split("[,;|+&\n]", cell))
     ]
-    members = [Person(piece) for piece in written if piece]
+    members = [
+        Person(who) for who in written if not is_no_team(who) or (who and known.with_key(who))
+    ]
     # A team with no name is known by its members, so that each of them may have a row.
     return group_key(name) or "\n".join(sorted(group_key(m.id) for m in members)), members
 
@@ -101,7 +116,9 @@ def one_for_all(entries: list[Entry]) -> Entry:
     reviews = [review for entry in entries for review in entry.submission.reviews]
     try:
         uploads = [entry.read() for entry in entries]
-        works = [unpack(upload)[0] for upload in uploads]
+        # Moodle 3 gives each member a copy: there is nothing to open, and they are all alike.
+        copies = all(upload == uploads[0] for upload in uploads)
+        works = [upload if copies else unpack(upload)[0] for upload in uploads]
     except GraderFault as fault:
         return replace(entries[0], finish=partial(_raise, fault))
     filled = [at for at, work in enumerate(works) if work]
@@ -117,8 +134,8 @@ def one_for_all(entries: list[Entry]) -> Entry:
         handed = entries[at].submission
         return handed.draft, handed.late, handed.time or datetime.max
 
-    graded = digest_of(works[max(filled, key=rank)])
-    alike = [at for at in filled if digest_of(works[at]) == graded]
+    graded = works[max(filled, key=rank)]
+    alike = [at for at in filled if works[at] == graded]
     chosen = entries[min(alike, key=promptness)]
     submission = replace(chosen.submission, reviews=tuple(_once(reviews)))
     others = [entry for at, entry in enumerate(entries) if at not in alike and uploads[at]]

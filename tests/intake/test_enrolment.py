@@ -77,6 +77,7 @@ def test_a_roster_reads_the_same_however_it_was_saved(data):
         (b"id,name\n1,Ann\n1,Bob\n", "lines 2 and 3"),
         (b"id,name\n1,Roux, Ann\n", "line 2: more cells"),
         (b'id,name\n1,"Ann\n2,Bob\n', "quote"),
+        (b'id,name\n1,"Ann\n2,"Bob\n', "quote"),
         (b"PK\3\4", "neither CSV nor xlsx"),
         (b"Identifier,Last modified (submission)\nParticipant 1,03/04/2024 10:00", "which date"),
     ],
@@ -223,6 +224,11 @@ def test_another_systems_file_is_refused(enrolled):
         b"student,partner\nann,bob\nbob,ann\n",
         b"ann,bob\ncy\n",
         b"ann;Bob Li\n",
+        b"group,student,partner\n1,ann,bob\n",
+        b"id,partner,team\nann,bob,A\ncy,-,\n",
+        b"student,partner\nann,bob\ncy,aucun\n",
+        b"team,members\n1,ann+bob\nsolo,cy\n",
+        b"```csv\nmember1,member2\nann,bob\n```\n",
     ],
 )
 def test_groups_are_read_in_each_shape(enrolled, groups):
@@ -243,6 +249,7 @@ def test_without_a_roster_a_partner_is_named_by_the_groups_file(enrolled):
         (b"student,group\nanne,1\n", "line 2: who is 'anne'"),
         (b"id,name\nann,Ann\n", "no column for the groups"),
         (b"G1,ann,cy\n", "Give it the headings"),
+        (b'member1,member2\n\n"ann\ncy\n', "after line 1: a quote is not closed"),
     ],
 )
 def test_bad_groups_name_their_cause(enrolled, groups, cause):
@@ -308,3 +315,33 @@ def test_the_worksheet_of_another_assignment_with_the_same_groups_is_refused(tmp
     assert teams(enrol(entries, tmp_path / own, None)) == [["4821", "4822"]]
     with pytest.raises(UserError, match="another assignment"):
         enrol(entries, tmp_path / other, None)
+
+
+def test_students_who_work_alone_are_not_a_team_called_solo(enrolled):
+    assert teams(enrolled(PLAIN, groups=b"team,members\nsolo,ann\nsolo,cy\n")) == [["ann"], ["cy"]]
+
+
+def test_ids_that_read_like_headings_are_never_dropped(enrolled):
+    files = {f"student{n}/a.py": b"" for n in (1, 2, 3)}
+    with pytest.raises(UserError, match="headings or students"):
+        enrolled(files, groups=b"student1,student2\n")
+    found = enrolled(files, groups=b"member1,member2\nstudent1,student2,student3\n")
+    assert teams(found) == [["student1", "student2", "student3"]]
+
+
+def test_one_students_long_online_text_does_not_stop_the_class():
+    rows = [[*row, "x = 1\n" * 30_000] for row in lms.moodle_rows(classroom(2))]
+    rows[0][-1] = "Online text"
+    assert [person.id for person in read_roster(as_csv(rows), "r").people] == ["4821", "4822"]
+
+
+def test_a_remark_of_several_lines_is_not_taken_for_a_stray_quote():
+    rows = [["id", "remark"], ["ann", "Absent.\nSeen on Monday, excused."]]
+    assert [person.id for person in read_roster(as_csv(rows), "r").people] == ["ann"]
+
+
+def test_a_tutorial_group_in_an_lmss_grade_file_is_not_taken_for_a_team(enrolled):
+    students = classroom(7)
+    lines = lms.brightspace_grades(students).decode("utf-8-sig").splitlines()
+    roster = "\n".join([f"Groupe,{lines[0]}", *(f"TD 1,{line}" for line in lines[1:])])
+    assert len(enrolled(lms.brightspace_download(students), roster.encode()).entries) == 7
