@@ -24,7 +24,11 @@ from grader.intake.names import ARCHIVE_SUFFIX, leads_outside, normalised, witho
 from grader.intake.programs import rar_as_tar, run_capped
 from grader.results import Message, msg
 
-ZIP, SEVEN_ZIP, RAR = (b"PK\3\4", b"PK\5\6"), b"7z\xbc\xaf\x27\x1c", b"Rar!\x1a\7"
+# A zip starts with a file, with its end if it is empty, or with the mark of a split one.
+ZIP = (b"PK\3\4", b"PK\5\6", b"PK\7\x08")
+SEVEN_ZIP, RAR = b"7z\xbc\xaf\x27\x1c", b"Rar!\x1a\7"
+TAR = (b"ustar\0", b"ustar  \0")
+"""At byte 257."""
 COMPRESSIONS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\x1f\x8b": gzip.open,
     b"BZh": bz2.open,
@@ -59,13 +63,14 @@ def is_archive(name: str, data: bytes) -> bool:
     if data.startswith(ZIP):
         return not _is_document(data)
     with suppress(OSError, EOFError, lzma.LZMAError, zlib.error):
-        return data.startswith((SEVEN_ZIP, RAR)) or _plain(data).read(262)[257:] == b"ustar"
+        return data.startswith((SEVEN_ZIP, RAR)) or _plain(data).read(265).startswith(TAR, 257)
     return False
 
 
 def _is_document(data: bytes) -> bool:
     try:
-        return not {"[Content_Types].xml", "mimetype"}.isdisjoint(open_zip(data).namelist())
+        names = open_zip(io.BytesIO(data)).namelist()
+        return "[Content_Types].xml" in names or "mimetype" in names
     except Exception:  # opening it as an archive will give the cause
         return False
 
@@ -87,7 +92,7 @@ def open_archive(data: bytes, budget: Budget) -> dict[str, bytes]:
             return _in_another_process(data, budget)
         if not data.startswith(ZIP):
             return extract(*_tar(data, budget), budget)
-        archive = open_zip(data)
+        archive = open_zip(io.BytesIO(data))
         if not all(map(is_plain, archive.filelist)):
             return _in_another_process(data, budget)
         return extract(*zip_members(archive), budget)
@@ -157,12 +162,25 @@ def is_zip_link(info: zipfile.ZipInfo) -> bool:
     return stat.S_ISLNK(info.external_attr >> 16)
 
 
-def open_zip(data: bytes) -> zipfile.ZipFile:
-    # Counted first, because zipfile builds an object for each entry.
-    if data.count(b"PK\1\2") > limits.MAX_LISTED:
+class _Counting:
+    """Counts a zip's entries as zipfile reads their list, before it builds an object for each."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self.file, self.tell, self.seek, self.seekable = file, file.tell, file.seek, file.seekable
+
+    def read(self, size: int = -1) -> bytes:
+        if size <= limits.MAX_ZIP_LISTING:
+            data = self.file.read(size)
+            if data.count(b"PK\1\2") <= limits.MAX_LISTED:
+                return data
         raise limits.too_many(limits.MAX_LISTED)
-    archive = zipfile.ZipFile(io.BytesIO(data))
-    if sum(info.compress_size for info in archive.filelist) > len(data):  # its entries overlap
+
+
+def open_zip(file: IO[bytes]) -> zipfile.ZipFile:
+    counting: Any = _Counting(file)
+    archive = zipfile.ZipFile(counting)
+    archive.fp = file
+    if sum(info.compress_size for info in archive.filelist) > archive.start_dir:  # they overlap
         raise Refused(msg("intake.cause.damaged"))
     return archive
 

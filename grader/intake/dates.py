@@ -12,7 +12,7 @@ MONTHS = (
 MONTH = "|".join(f"(?P<m{number}>{month})" for number, month in enumerate(MONTHS, 1))
 # In a file name the colon is deleted or replaced: `205 PM`, `14_05`, `14 h 05`.
 TIME = (
-    r"(?P<hour>[0-9]{1,2}) ?[-:_h.]? ?(?P<minute>[0-9]{2})([-:_](?P<second>[0-9]{2}))?"
+    r"(?P<hour>[0-9]{1,2}) ?[-:_h.]? ?(?P<minute>[0-9]{2})([-:_.](?P<second>[0-9]{2}))?"
     r" ?((?P<half>[ap])\.? ?m\b)?"
 )
 DAY, YEAR = r"(?P<day>[0-9]{1,2})(er)?", r"(?P<year>[0-9]{4})"

@@ -57,7 +57,8 @@ def answer(data: bytes, budget: Budget) -> tuple[dict[str, bytes], Message | Non
     try:
         if data.startswith(archives.SEVEN_ZIP):
             return archives.extract(*_seven_zip(data), budget), None
-        return archives.extract(*archives.zip_members(archives.open_zip(data)), budget), None
+        archive = archives.open_zip(io.BytesIO(data))
+        return archives.extract(*archives.zip_members(archive), budget), None
     except Refused as refusal:
         return {}, refusal.cause
     except py7zr.PasswordRequired:

@@ -68,7 +68,9 @@ def _is_code(name: str) -> bool:
 
 
 def _is_sealed(name: str, data: bytes) -> bool:
-    seal = _SEAL.search(data) if len(data) < MAX_SEALED else None
+    if len(data) >= MAX_SEALED or not name.lower().endswith((*_COMMENTS, ".ipynb")):
+        return False
+    seal = _SEAL.search(data)
     return seal is not None and _mark(name, data.replace(seal[0], b"")) == seal[1].decode()
 
 

@@ -15,6 +15,8 @@ MAX_ARCHIVE = 500 * MB
 SLIM_ABOVE = 20 * MB
 MAX_LISTED = 200_000
 """Entries of an archive, junk included."""
+MAX_ZIP_LISTING = 60 * MB
+"""What so many entries can weigh."""
 MAX_SCANNED = 3_000 * MB
 """What a tar or 7z file may expand to, junk included: neither can skip without decompressing."""
 MAX_CPU_SECONDS = 30
@@ -49,6 +51,14 @@ class Budget:
     files: int = MAX_FILES
     archives: int = MAX_ARCHIVES
     seconds: float = MAX_CPU_SECONDS
+    nested: int = MAX_SIZE
+    """For archives inside archives, which are not counted beside their own contents."""
+
+    def refund(self, size: int) -> None:
+        """For an archive that was paid for as a file, and is now to be opened."""
+        size = min(size, self.nested)
+        self.nested -= size
+        self.size += size
 
     def spend(self, size: int, files: int) -> None:
         if size > self.size:

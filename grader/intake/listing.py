@@ -36,6 +36,8 @@ class Stored(Struct, frozen=True):
             with self.open() as file:
                 # zipfile decompresses as much as it is asked for; a file on disk may have grown.
                 return file.read(self.size + 1 if isinstance(file, zipfile.ZipExtFile) else -1)
+        except (GraderFault, UserError):
+            raise
         except Exception as error:  # OSError, or one of zipfile's many for a damaged download
             raise GraderFault(f"cannot read {self.where}: {error}") from error
 

@@ -3,8 +3,10 @@
 import posixpath
 import re
 import unicodedata
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Container, Iterable, Mapping
+from itertools import count
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -55,24 +57,25 @@ def leads_outside(name: str) -> bool:
 
 def without_junk(names: Iterable[str]) -> list[str]:
     """The names that are a student's own, in their order."""
-    split = [(name, name.split("/")) for name in names]
-    venvs = {tuple(parts[:-1]) for _, parts in split if parts[-1] == VENV_MARK}
-    condas = {tuple(parts[: parts.index(CONDA_MARK)]) for _, parts in split if CONDA_MARK in parts}
-    depths = sorted({len(root) for root in venvs | condas})[:MAX_ENVIRONMENTS]
+    names = list(names)
+    # Each environment's folder, with its last slash.
+    venvs = {n.removesuffix(VENV_MARK) for n in names if f"/{n}".endswith(f"/{VENV_MARK}")}
+    condas = {n[:at] for n in names if (at := f"/{n}/".find(f"/{CONDA_MARK}/")) >= 0}
+    depths = sorted({root.count("/") for root in venvs | condas})[:MAX_ENVIRONMENTS]
 
-    def installed(parts: list[str], depth: int) -> bool:
-        root = tuple(parts[:depth])
-        rest = "/".join(parts[depth:])
+    def installed(name: str, depth: int) -> bool:
+        rest = name.split("/", depth)[-1]
+        root = name.removesuffix(rest)
         if root in condas and rest and not OWN_WORK.fullmatch(rest):
             return True
         return root in venvs and VENV_CONTENT.fullmatch(rest) is not None
 
     return [
         name
-        for name, parts in split
-        if JUNK_FOLDERS.isdisjoint(parts)
+        for name in names
+        if JUNK_FOLDERS.isdisjoint(parts := name.split("/"))
         and not JUNK_FILE.fullmatch(parts[-1])
-        and not any(installed(parts, depth) for depth in depths)
+        and not any(installed(name, depth) for depth in depths)
     ]
 
 
@@ -83,18 +86,25 @@ def stem(name: str) -> str:
 
 
 def free_name(name: str, taken: Container[str]) -> str:
-    """`name`, or else the first of `name (2)`, `name (3)`… that is not taken."""
-    base, candidate, number = stem(name), name, 1
-    while candidate in taken:
-        number += 1
-        candidate = f"{base} ({number}){name[len(base) :]}"
-    return candidate
+    """`name`, or else one of `name (2)`, `name (3)`… that is not taken."""
+    if name not in taken:
+        return name
+    base = stem(name)
+
+    def numbered(number: int) -> str:
+        return f"{base} ({number}){name[len(base) :]}"
+
+    # By halves, since an archive can hold one name thousands of times.
+    free = next(2**power for power in count(1) if numbered(2**power) not in taken)
+    return numbered(bisect_left(range(free), True, 2, key=lambda n: numbered(n) not in taken))
 
 
 def unwrapped(files: Mapping[str, T]) -> dict[str, T]:
     """Without the folders that hold everything."""
     shared = posixpath.commonprefix(list(files))
     start = shared.rfind("/") + 1
+    if any(leads_outside(name[start:]) for name in files):  # `work/C:/a.py`
+        return dict(files)
     return {name[start:]: value for name, value in files.items()}
 
 

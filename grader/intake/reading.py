@@ -8,6 +8,7 @@ from pathlib import Path
 
 from grader.errors import GraderFault, UserError
 from grader.intake import limits
+from grader.intake.archives import open_zip
 from grader.intake.downloads import read_download
 from grader.intake.entry import Entry, entry_of, over_the_limits
 from grader.intake.listing import Listing, list_folder, list_zip, stored_file
@@ -36,11 +37,7 @@ def read_input(path: Path) -> list[Entry]:
     if not students:
         raise UserError(f"{path} holds no hand-in. {SHAPE}")
     if len(students) <= FEW:
-        for id in students:
-            inside = {n: s for n, s in listing.items() if n.startswith(f"{id}/")}
-            found = read_download(inside)
-            if len(found) > 1 and found[0].submission.origin.get("lms") != "canvas":
-                raise UserError(f"{path / id} is a whole download, not a student. Give it alone.")
+        _refuse_downloads_among(path, listing)
     if _is_one_project(students) or (zipped and len(students) == 1):
         raise UserError(f"{path} looks like one student's hand-in, not a class. {SHAPE}")
     return [entry_of(Submission((Author(id),)), files) for id, files in students.items()]
@@ -81,12 +78,28 @@ def _class_listing(path: Path) -> Listing:
 def _download_inside(path: Path, listing: Listing) -> list[Entry]:
     """A folder that holds just the download, and perhaps its worksheet."""
     names = [name for name in listing if not name.lower().endswith((".csv", ".xlsx", ".xls"))]
-    if len(names) == 1 and listing[names[0]].open and zipfile.is_zipfile(path / names[0]):
-        with suppress(
-            UserError
-        ):  # then it is a student's archive, and unpacking says what is wrong
-            return read_download(list_zip(path / names[0]), names[0])
+    return _zipped_download(path / names[0]) if len(names) == 1 and listing[names[0]].open else []
+
+
+def _zipped_download(path: Path) -> list[Entry]:
+    # Or else it is a student's file, under a hand-in's limits, and unpacking says what is wrong.
+    with suppress(Exception), path.open("rb") as file:
+        open_zip(file)
+        return read_download(list_zip(path), path.name)
     return []
+
+
+def _refuse_downloads_among(path: Path, listing: Listing) -> None:
+    for top in sorted({name.partition("/")[0] for name in listing}):
+        if top.lower().endswith(".zip") and top in listing and listing[top].open:
+            found = _zipped_download(path / top)
+        else:
+            found = read_download({n: s for n, s in listing.items() if n.startswith(f"{top}/")})
+        # A student's `loss_2_4_xor.png` looks like Canvas's names.
+        if len(found) > 1 and (
+            found[0].submission.origin.get("lms") != "canvas" or top.startswith("submissions")
+        ):
+            raise UserError(f"{path / top} is a whole download, not a student. Give it alone.")
 
 
 def _without_wrapping(listing: Listing) -> Listing:

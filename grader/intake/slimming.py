@@ -1,22 +1,31 @@
-"""Takes the junk out of a student's large zip as it is read, so that it is never in memory.
+"""Takes the junk out of a student's large zip as it is read, so that it is never stored.
 
 A zip with a virtual environment in it can weigh a gigabyte, for a few kilobytes of work.
 """
 
 import io
-import os
-import struct
 import zipfile
 import zlib
+from contextlib import suppress
 from typing import IO
 
+from msgspec.structs import replace
+
 from grader.intake import limits
-from grader.intake.archives import is_plain, is_zip_folder, zip_name
+from grader.intake.archives import is_plain, is_zip_folder, open_zip, zip_name
 from grader.intake.listing import Stored
 from grader.intake.names import without_junk
 
-END = struct.Struct("<4s8xI6x")
-MAX_LISTING = 30 * limits.MB
+# Not OSError: a disk that fails is no fault of the hand-in.
+DAMAGED = (
+    limits.Refused,
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    ValueError,
+    OverflowError,
+    RuntimeError,
+)
 
 
 def slimmed(name: str, stored: Stored) -> Stored:
@@ -24,42 +33,48 @@ def slimmed(name: str, stored: Stored) -> Stored:
     if not (stored.open and stored.size > limits.SLIM_ABOVE and name.lower().endswith(".zip")):
         return stored
     opener = stored.open
-    try:
-        with opener() as file:
-            # The last record gives the size of the listing, which zipfile would read whole.
-            file.seek(-END.size, os.SEEK_END)
-            magic, listing_size = END.unpack(file.read(END.size))
-            if magic != b"PK\5\6" or listing_size > MAX_LISTING:
-                return stored
-            infos = [info for info in zipfile.ZipFile(file).filelist if not is_zip_folder(info)]
-    except Exception:  # if it is the disk, reading the file will say so
-        return stored
-    if sum(info.compress_size for info in infos) > stored.size:
-        return stored
+
+    def opened() -> IO[bytes]:
+        # In a class's zip, each step back would decompress it again from its start.
+        file = io.BytesIO(stored.read()) if stored.size <= limits.MAX_SIZE else opener()
+        with suppress(*DAMAGED):
+            archive = open_zip(file)
+            if (kept := _work_in(archive, stored.size)) is not None:
+                slim = _repacked(archive, kept)
+                file.close()
+                return slim
+        if stored.size > limits.MAX_ARCHIVE:
+            file.close()
+            return io.BytesIO()
+        file.seek(0)
+        return file
+
+    if stored.size <= limits.MAX_SIZE:  # it fits either way, so it can wait for its turn
+        return replace(stored, open=opened)
+    # If it is the disk that fails, reading the file will say so.
+    with suppress(Exception), opener() as file:
+        if (kept := _work_in(open_zip(file), stored.size)) is not None:
+            return Stored(sum(info.file_size for info in kept), opened, stored.where)
+    return stored
+
+
+def _work_in(archive: zipfile.ZipFile, size: int) -> list[zipfile.ZipInfo] | None:
+    """None unless it is within the limits, and even uncompressed is at most half of the zip."""
+    infos = [info for info in archive.filelist if not is_zip_folder(info)]
     own = set(without_junk(map(zip_name, infos)))
     kept = [info for info in infos if zip_name(info) in own]
-    size = sum(info.file_size for info in kept)
     plain = all(is_plain(info) and not info.flag_bits & 1 for info in kept)
-    if (
-        not plain
-        or len(kept) == len(infos)
-        or size > limits.MAX_SIZE
-        or len(kept) > limits.MAX_FILES
-    ):
-        return stored
+    light = sum(info.file_size for info in kept) <= min(limits.MAX_SIZE, size // 2)
+    return kept if plain and light and len(kept) <= limits.MAX_FILES else None
 
-    def repacked() -> IO[bytes]:
-        buffer = io.BytesIO()
-        with opener() as file, zipfile.ZipFile(file) as old, zipfile.ZipFile(buffer, "w") as new:
-            for info in kept:
-                copy = zipfile.ZipInfo(zip_name(info))
-                copy.external_attr = info.external_attr
-                try:
-                    with old.open(info) as member:
-                        new.writestr(copy, member.read(info.file_size + 1))
-                except (zipfile.BadZipFile, zlib.error, EOFError):
-                    return opener() if stored.size <= limits.MAX_ARCHIVE else io.BytesIO()
-        buffer.seek(0)
-        return buffer
 
-    return Stored(size, repacked, stored.where)
+def _repacked(archive: zipfile.ZipFile, kept: list[zipfile.ZipInfo]) -> IO[bytes]:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as slim:
+        for info in kept:
+            copy = zipfile.ZipInfo(zip_name(info))
+            copy.external_attr = info.external_attr
+            with archive.open(info) as member:
+                slim.writestr(copy, member.read(info.file_size + 1))
+    buffer.seek(0)
+    return buffer

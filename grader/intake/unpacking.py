@@ -1,6 +1,7 @@
 """From an upload as it came to the files that are graded."""
 
 import posixpath
+from bisect import bisect_left, insort
 from collections.abc import Iterable
 
 from grader.intake import limits
@@ -49,10 +50,11 @@ def _opened(files: Files, budget: Budget, depth: int, refusals: list[Message]) -
         except Refused as refusal:
             refusals.append(msg("intake.refused-whole", cause=refusal.cause))
             return {}
-    folders = _folders(result)
-    for name in [name for name in result if name in folders]:
-        result[free_name(name, folders | result.keys())] = result.pop(name)
-    taken = folders | result.keys()
+    else:
+        budget.refund(sum(len(files[name]) for name in archives))
+    taken = _Paths(files)
+    for name in [name for name in result if taken.has_folder(name)]:
+        result[taken.claim(name)] = result.pop(name)
     # The small ones first: a large data set must not use up the budget before the code is read.
     for name in sorted(archives, key=lambda name: (len(files[name]), name)):
         if len(refusals) >= MAX_REFUSALS:
@@ -65,24 +67,40 @@ def _opened(files: Files, budget: Budget, depth: int, refusals: list[Message]) -
             refusals.append(msg("intake.refused", file=name, cause=refusal.cause))
             continue
         # Students often leave an archive of their work beside the work itself.
-        if not any(_holds(result, folder, inside) for folder in (stem(name), _parent(name))):
-            folder = free_name(stem(name), taken)
-            taken.add(folder)
+        places = stem(name), posixpath.dirname(name)
+        if not any(_holds(result, folder, inside) for folder in places):
+            taken.names.remove(name)  # it may have no extension to lose
+            folder = taken.claim(_folder_for(name))
             result |= {f"{folder}/{path}": data for path, data in inside.items()}
     return dict(sorted(unwrapped(result).items()))
 
 
-def _parent(name: str) -> str:
-    return posixpath.dirname(name)
+def _folder_for(archive: str) -> str:
+    """Its stem, unless that is no folder's name, as with `...zip`."""
+    inside = f"{stem(archive)}/file"
+    return archive if normalised(inside) != inside or leads_outside(inside) else stem(archive)
 
 
 def _holds(files: Files, folder: str, others: Files) -> bool:
     return all(files.get(posixpath.join(folder, name)) == data for name, data in others.items())
 
 
-def _folders(names: Iterable[str]) -> set[str]:
-    folders: set[str] = set()
-    for name in names:
-        while (name := _parent(name)) and name not in folders:
-            folders.add(name)
-    return folders
+class _Paths:
+    """Files and their folders. The folders are not listed: one path can have hundreds."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self.names = sorted(names)
+
+    def _from(self, start: str) -> str:
+        at = bisect_left(self.names, start)
+        return self.names[at] if at < len(self.names) else ""
+
+    def has_folder(self, name: str) -> bool:
+        return self._from(f"{name}/").startswith(f"{name}/")
+
+    def __contains__(self, name: object) -> bool:
+        return self._from(str(name)) == name or self.has_folder(str(name))
+
+    def claim(self, name: str) -> str:
+        insort(self.names, free := free_name(name, self))
+        return free

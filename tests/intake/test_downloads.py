@@ -167,6 +167,7 @@ def test_blackboard_without_receipts_still_finds_the_usernames(read):
         "12 March, 2024 2_05\u202fp.m.",
         "12 mars 2024 à 14 h 05",
         "2024-03-12 14:05:00",
+        "Mar 12, 2024 2.05.00 PM",
     ],
 )
 def test_dates_are_read_as_each_system_spells_them(text):
@@ -219,3 +220,30 @@ def test_a_folder_that_holds_a_download_among_other_things_is_refused(tmp_path):
     write_folder(tmp_path, wrapped(lms.moodle_download(classroom(2)), "tp") | {"sheet.pdf": b""})
     with pytest.raises(UserError, match="whole download"):
         read_input(tmp_path)
+
+
+@pytest.mark.parametrize("form", ["moodle", "canvas"])
+def test_a_zipped_download_among_other_things_is_not_graded_as_one_student(tmp_path, form):
+    files = {"submissions.zip": zipped(DOWNLOADS[form](classroom(2))), "upload/grades.csv": b""}
+    with pytest.raises(UserError, match="whole download"):
+        read_input(write_folder(tmp_path, files))
+
+
+def test_a_class_whose_files_share_a_number_is_not_one_canvas_student(read):
+    names = ["tp_2_2190012_ann.zip", "tp_2_2190013_bob.7z", "tp_2_2190014_cy.ipynb"]
+    assert len(read(dict.fromkeys(names, b""))) == 3
+
+
+def test_one_file_sent_again_replaces_that_file_alone(read):
+    first = Student(5, "A", "B", {"a.py": b"1", "test.py": b"2"}, time=datetime(2024, 3, 9, 9, 5))
+    [entry] = read(lms.brightspace_download([first, Student(5, "A", "B", {"a.py": b"3"})])).values()
+    assert entry.read() == {"a.py": b"3", "test.py": b"2"}
+    assert doubts(entry) == ["intake.earlier-attempt"]
+
+
+def test_a_blackboard_username_is_never_empty(read):
+    assert list(read({"TP_ann__attempt_2024-03-12-14-05-33_tp.py": b""})) == ["ann_"]
+
+
+def test_a_name_that_is_only_canvass_mark_is_kept(read):
+    assert read({"zoe_5_8_-1.py": b"1"})["5"].read() == {"-1.py": b"1"}

@@ -143,9 +143,11 @@ def test_of_too_many_files_the_code_is_kept(tmp_path, monkeypatch):
     assert (len(ann.read()), ann.read()["z.py"], doubts(ann)) == (5, b"1", ["intake.excess"])
 
 
-def test_a_large_zip_comes_without_its_junk(tmp_path, monkeypatch):
+@pytest.mark.parametrize("unpacked", [5000, limits.MAX_SIZE])
+def test_a_large_zip_comes_without_its_junk(tmp_path, monkeypatch, unpacked):
+    monkeypatch.setattr(limits, "MAX_SIZE", unpacked)
     monkeypatch.setattr(limits, "SLIM_ABOVE", 1000)
-    monkeypatch.setattr(limits, "MAX_ARCHIVE", 5000)
+    monkeypatch.setattr(limits, "MAX_ARCHIVE", unpacked)
     heavy = zipped(JUNK | {"a.py": b"1", ".git/pack": os.urandom(9000)})
     write_folder(tmp_path / "class", {"ann.zip": heavy, "bob.zip": heavy[:3000]})
     (tmp_path / "class.zip").write_bytes(zipped({"ann.zip": heavy, "bob.zip": heavy[:3000]}))
@@ -154,6 +156,13 @@ def test_a_large_zip_comes_without_its_junk(tmp_path, monkeypatch):
         assert len(ann.read()["ann.zip"]) < 1000
         assert (unpack(ann.read())[0], doubts(ann)) == ({"a.py": b"1"}, [])
         assert bob.read() == {"bob.zip": heavy[:3000]}
+
+
+def test_shedding_junk_never_makes_a_zip_larger(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "SLIM_ABOVE", 100)
+    data = zipped(JUNK | {"data.csv": b"0," * 50_000})
+    [ann] = read_input(write_folder(tmp_path, {"ann.zip": data}))
+    assert ann.read() == {"ann.zip": data}
 
 
 def test_a_file_that_cannot_be_read_is_our_fault_and_only_for_its_student(tmp_path):

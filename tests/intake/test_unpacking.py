@@ -1,6 +1,7 @@
 import gzip
 import io
 import os
+import random
 import struct
 import tarfile
 import zipfile
@@ -10,9 +11,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grader.intake import limits, programs, readers, unpack
+from grader.intake import limits, programs, readers, unpack, unpacking
 from grader.intake.archives import open_archive
+from grader.intake.names import free_name, leads_outside, normalised
 from grader.messages import Wording
+from grader.results import Findings
 from tests.support.needs import require
 from tests.support.packaging import (
     FORMS,
@@ -295,3 +298,57 @@ def test_the_working_folder_has_no_bearing_on_a_7z(tmp_path, monkeypatch):
     monkeypatch.chdir(write_folder(tmp_path / "here", {"py7zr.py": b"raise SystemExit(1)"}))
     (tmp_path / "here/couche.py").symlink_to(tmp_path)
     assert unpack({"a.7z": data})[0] == WORK
+
+
+def test_text_that_happens_to_spell_a_tars_mark_stays_text():
+    upload = {"tp.py": b"#".ljust(255) + b"ajustar los pesos\n"}
+    assert unpack(upload) == (upload, Findings())
+
+
+def test_a_zip_that_was_to_be_split_but_fits_one_part_is_opened():
+    assert unpack({"a.zip": b"PK\7\x08" + zipped(WORK)}) == (WORK, Findings())
+
+
+@pytest.mark.parametrize("name", ["...zip", "..zip", "d/...zip", "d/.zip", "C:.zip"])
+def test_an_archives_name_makes_no_path_that_leads_elsewhere(name):
+    files, _ = unpack({name: zipped({"a.py": b"1"}), "r.md": b"2"})
+    assert sorted(files.values()) == [b"1", b"2"]
+    assert all(path == normalised(path) and not leads_outside(path) for path in files)
+
+
+def test_a_wrapping_folder_stays_if_a_drive_would_come_first():
+    upload = {"w/C:/a.py": b"1", "w/b.py": b"2"}
+    assert unpack(upload)[0] == upload
+
+
+def test_two_archives_never_write_over_each_other():
+    upload = {"a.zip": zipped({"b/x.py": b"1", "y": b"2"}), "a/b.zip": zipped({"x.py": b"3"})}
+    assert sorted(unpack(upload)[0].values()) == [b"1", b"2", b"3"]
+
+
+def test_an_archive_in_an_archive_is_not_counted_beside_its_contents(monkeypatch):
+    monkeypatch.setattr(unpacking, "Budget", lambda: limits.Budget(size=1500, nested=1500))
+    work = {"data.bin": random.Random(0).randbytes(1000)}
+    upload = FORMS["zip"](FORMS["zip"](work))
+    assert unpack(upload) == (work, Findings())
+    assert "200 MB" in refusal(FORMS["zip"](FORMS["zip"](upload)))[1]
+
+
+def test_a_zips_entries_are_counted_in_its_listing_alone(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_LISTED", 5)
+    work = {"a.bin": b"PK\1\2" * 6 + bytes(100)}
+    assert unpack({"a.zip": zipped(work, zipfile.ZIP_STORED)})[0] == work
+    assert "5 files" in refusal({"a.zip": zipped(JUNK)})[1]
+
+
+@given(st.sets(st.integers(2, 40)))
+def test_a_free_name_is_never_taken(numbers):
+    taken = {"a.tar.gz", *(f"a ({number}).tar.gz" for number in numbers)}
+    assert free_name("a.tar.gz", taken) not in taken
+
+
+def test_one_name_many_times_is_numbered_in_order():
+    taken = {}
+    for _ in range(20):
+        taken[free_name("a.py", taken)] = None
+    assert list(taken) == ["a.py", *(f"a ({number}).py" for number in range(2, 21))]

@@ -79,7 +79,8 @@ def _entries(lms: str, pieces: dict[str, Piece], listing: Listing) -> list[Entry
 def _entry(lms: str, pieces: dict[str, Piece], listing: Listing) -> Entry:
     """The latest attempt, with each file of an earlier one whose kind the latest lacks.
 
-    Brightspace makes an attempt of every upload: a report sent after the code does not replace it.
+    Brightspace makes an attempt of every upload: a report sent after the code does not replace it,
+    and a file that is sent again replaces that file alone.
     """
     attempts: dict[tuple[datetime, str], dict[str, Piece]] = defaultdict(dict)
     for path, piece in pieces.items():
@@ -96,7 +97,10 @@ def _entry(lms: str, pieces: dict[str, Piece], listing: Listing) -> Entry:
     added = []
     for attempt in earlier:
         before = _files(attempt, listing)
-        for name in complement(files, before):
+        corrected = files.keys() <= before.keys()
+        for name in (
+            sorted(before.keys() - files.keys()) if corrected else complement(files, before)
+        ):
             files[name] = before[name]
             added.append(name)
     submission = Submission(

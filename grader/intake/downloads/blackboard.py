@@ -39,8 +39,9 @@ def identify(pieces: dict[str, Piece], listing: Listing) -> dict[str, Piece]:
                 if found and piece.student.endswith("_" + found["username"]):
                     people[piece.student] = found["username"], found["name"]
     titles = [head.removesuffix(username) for head, (username, _) in people.items()]
-    heads = titles or [piece.student for piece in pieces.values()]
-    shared = os.path.commonprefix(heads)  # noqa: RUF071
+    # A username has at least its last character, which may be `_` too.
+    heads = [piece.student[:-1] for piece in pieces.values()]
+    shared = os.path.commonprefix([*titles, *heads])  # noqa: RUF071
     title = shared[: shared.rfind("_") + 1]
 
     def named(piece: Piece) -> Piece:

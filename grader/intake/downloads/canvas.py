@@ -2,10 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection
 
 from grader.intake.downloads.piece import Piece
-from grader.intake.names import stem
+from grader.intake.names import ARCHIVE_SUFFIX, stem
 from grader.results import Files
 
 LATE = r"(?P<late>(LATE|late)_)?"
@@ -15,7 +15,7 @@ ANONYMOUS = re.compile(rf"{LATE}(?P<id>anon_[A-Za-z0-9]{{5}})_{FILE}")
 # A number after a word for a group, with two more to come, is still the name: `team_3`.
 GROUP = r"(team|groupe?|grp|bin[oô]me|[eé]quipe|pair)_[0-9]{1,3}"
 NAMED = re.compile(rf"(?P<name>{GROUP}|[^\sA-Z/.]*?)_{LATE}(?P<id>[0-9]+)_{FILE}")
-RENAMED = re.compile(r"-([0-9]{1,3}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})\Z")
+RENAMED = re.compile(r"(?<=[^/])-([0-9]{1,3}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})\Z")
 
 
 def parse(path: str) -> Piece | None:
@@ -29,10 +29,14 @@ def parse(path: str) -> Piece | None:
     )
 
 
-def is_plausible(pieces: Iterable[Piece]) -> bool:
-    """Not `ann_2024_1_tp.py` and `bob_2024_2_tp.py`: in Canvas, one number has one name."""
-    names: dict[str, str] = {}
-    return all(names.setdefault(piece.student, piece.name) == piece.name for piece in pieces)
+def is_plausible(pieces: Collection[Piece]) -> bool:
+    """In Canvas, one number has one name: not `ann_2024_1_tp.py` and `bob_2024_2_tp.py`.
+
+    Nor is a class of `tp_2_2190012_ann.zip` the download of a single student.
+    """
+    people = {(piece.student, piece.name) for piece in pieces}
+    wholes = sum(bool(ARCHIVE_SUFFIX.search(p.file)) or p.file.endswith(".ipynb") for p in pieces)
+    return len(dict(people)) == len(people) and (len(people) > 1 or wholes < 3)
 
 
 def restore_names(files: Files) -> Files:
