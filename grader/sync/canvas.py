@@ -12,7 +12,7 @@ from msgspec import Meta, Struct
 from grader.errors import GraderFault, UserError
 from grader.intake.downloads.canvas import restore_names
 from grader.results import Author, Files
-from grader.sync.records import Attachment, Page, Roll, Standing, Terms, Version, Work
+from grader.sync.records import Attachment, Page, Posting, Roll, Standing, Terms, Version, Work
 from grader.sync.web import Refused, Reply, Web
 
 T = TypeVar("T")
@@ -196,26 +196,19 @@ class Canvas:
             reply = self._web.request("GET", location, follow=True)
         return self._web.parse(reply, File).id
 
-    def post(
-        self,
-        student: str,
-        number: int,
-        standing: Standing,
-        points: str | None,
-        comment: str,
-        page: int | None,
-    ) -> None:
+    def post(self, posting: Posting) -> None:
         fields: dict[str, Any] = {}
-        if points is not None:
+        if posting.points is not None:
+            fields["submission[posted_grade]"] = posting.points
             # Or else 4 could be read as the top of a grade point scale.
-            fields = {"submission[posted_grade]": points, "prefer_points_over_scheme": "true"}
-        if page is not None:
+            fields["prefer_points_over_scheme"] = "true"
+        if posting.page is not None:
             fields |= {
-                "comment[text_comment]": comment,
-                "comment[attempt]": number,
-                "comment[file_ids][]": page,
+                "comment[text_comment]": posting.comment,
+                "comment[attempt]": posting.number,
+                "comment[file_ids][]": posting.page,
             }
-        path = f"{self._base}/submissions/{student}"
+        path = f"{self._base}/submissions/{posting.student}"
         self._web.check(self._request("PUT", path, form=fields, repeatable=False))
 
     def _content(self, attempt: Submission, row: Submission) -> object:

@@ -13,7 +13,7 @@ import msgspec
 from grader.errors import GraderFault, UserError
 from grader.results import Author, Files, msg
 from grader.sync import moodle_replies as replies
-from grader.sync.records import Attachment, Page, Roll, Standing, Terms, Version, Work
+from grader.sync.records import Attachment, Page, Posting, Roll, Standing, Terms, Version, Work
 from grader.sync.web import MAX_ERROR, Down, Refused, Reply, Web
 
 T = TypeVar("T")
@@ -164,32 +164,26 @@ class Moodle:
             raise Refused(f"Moodle refused the page: {cause}")
         return stored[0].itemid
 
-    def post(
-        self,
-        student: str,
-        number: int,
-        standing: Standing,
-        points: str | None,
-        comment: str,
-        page: int | None,
-    ) -> None:
+    def post(self, posting: Posting) -> None:
+        standing, points = posting.standing, posting.points
         # Any other state would take a released grade out of the gradebook.
         moves_on = points is not None and standing.workflow not in ("", "released")
         kept = -1 if standing.points is None else standing.points
         fields: dict[str, Any] = {
             "assignmentid": self._assignment.id,
-            "userid": _user(student),
+            "userid": _user(posting.student),
             "grade": kept if points is None else points,
-            "attemptnumber": number,
+            "attemptnumber": posting.number,
             "addattempt": 0,
             "workflowstate": "readyforreview" if moves_on else standing.workflow,
             "applytoall": 0,
         }
         if self._assignment.gives("comments"):
             editor = "plugindata[assignfeedbackcomments_editor]"
-            fields |= {f"{editor}[text]": f"<p>{html.escape(comment)}</p>", f"{editor}[format]": 1}
-        if page is not None:
-            fields["plugindata[files_filemanager]"] = page
+            fields[f"{editor}[text]"] = f"<p>{html.escape(posting.comment)}</p>"
+            fields[f"{editor}[format]"] = 1
+        if posting.page is not None:
+            fields["plugindata[files_filemanager]"] = posting.page
         self._call("mod_assign_save_grade", object, fields, repeatable=False)
 
     def _unshown_grade(self, user: int, number: int) -> replies.Grade | None:

@@ -2,13 +2,13 @@
 
 import tempfile
 from datetime import datetime
+from functools import cache
 from pathlib import Path
-from typing import IO
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from grader.errors import GraderFault, UserError
+from grader.errors import GraderFault
 from grader.gradebook import Attempt, Gradebook
 from grader.intake.entry import entry_of
 from grader.intake.limits import MB
@@ -120,32 +120,25 @@ class Puller:
                 listing[free_name(name, listing)] = stored
             listing = {name: listing[name] for name in without_junk(listing)}
             entry = entry_of(submission, listing, self._lms.restore_names)
-            try:
-                files = dict(entry.read())
-            except GraderFault as fault:
-                if isinstance(fault.__cause__, UserError | GraderFault):
-                    raise fault.__cause__ from None
-                raise
+            files = dict(entry.read())
         for name, text in work.texts.items():
             files[free_name(name, files)] = text
         return entry.submission, files
 
     def _stored(self, attachment: Attachment, path: Path) -> Stored:
-        def opened() -> IO[bytes]:
+        @cache
+        def downloaded() -> Path:
             if attachment.size > MAX_DOWNLOAD:
                 raise GraderFault(f"{attachment.name} is too large to download.")
-            if not path.exists():
-                partial = path.with_suffix(".partial")
-                with partial.open("w+b") as file:
-                    self._lms.download(attachment, file)
-                if (size := partial.stat().st_size) != attachment.size:
-                    raise GraderFault(
-                        f"{attachment.name} came with {size} bytes instead of {attachment.size}."
-                    )
-                partial.replace(path)
-            return path.open("rb")
+            with path.open("w+b") as file:
+                self._lms.download(attachment, file)
+            if (size := path.stat().st_size) != attachment.size:
+                raise GraderFault(
+                    f"{attachment.name} came with {size} bytes instead of {attachment.size}."
+                )
+            return path
 
-        return Stored(attachment.size, opened, attachment.name)
+        return Stored(attachment.size, lambda: downloaded().open("rb"), attachment.name)
 
     def _dated(self, submission: Submission, work: Work, due: datetime | None) -> Submission:
         """The later of the LMS's due date and the assignment's own holds."""

@@ -11,7 +11,7 @@ from grader.feedback import student_page
 from grader.gradebook import Gradebook, record_sent
 from grader.sync.ledger import Intent, Ledger, Pushed
 from grader.sync.parcels import Parcel
-from grader.sync.records import Lms, Page, Standing, Version
+from grader.sync.records import Lms, Page, Posting, Standing, Version
 from grader.sync.web import Down, Refused
 
 SETTLING = timedelta(minutes=5)
@@ -94,7 +94,7 @@ class Push:
             "is the grade locked or overridden in its gradebook?"
         )
         try:
-            self._lms.post(self.student, self._number, before, points, comment, page)
+            self._lms.post(Posting(self.student, self._number, before, points, comment, page))
         except Down:
             self._ledger.note(self.student, ours)
             raise

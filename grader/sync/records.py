@@ -81,6 +81,18 @@ class Page(Struct, frozen=True):
     content: bytes
 
 
+class Posting(Struct, frozen=True):
+    student: str
+    number: int
+    """The LMS's number for the attempt."""
+    standing: Standing
+    points: str | None
+    """Without any, the grade stays as it stands."""
+    comment: str
+    page: int | None
+    """What `Lms.upload` gave."""
+
+
 class Lms(Protocol):
     name: str
     title: str
@@ -110,13 +122,5 @@ class Lms(Protocol):
     def upload(self, student: str, page: Page) -> int:
         """Gives the number by which `post` attaches it. The student sees nothing yet."""
 
-    def post(
-        self,
-        student: str,
-        number: int,
-        standing: Standing,
-        points: str | None,
-        comment: str,
-        page: int | None,
-    ) -> None:
-        """Without `points`, the grade stays as it stands. Success proves nothing: read it back."""
+    def post(self, posting: Posting) -> None:
+        """Success proves nothing: read it back."""
