@@ -53,6 +53,7 @@ CREATE TABLE IF NOT EXISTS lti_seats (
     sub TEXT NOT NULL,
     stamp INTEGER NOT NULL DEFAULT 0,
     posted_after INTEGER,
+    shares TEXT NOT NULL DEFAULT '[]',
     PRIMARY KEY (student, activity)
 )
 """

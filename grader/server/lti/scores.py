@@ -1,9 +1,10 @@
 """Posts grades through Assignment and Grade Services, each of them once.
 
 Only finished scores are ever posted: Moodle and Canvas both erase a grade on any other progress.
+A grade that a person typed in the LMS is never replaced. Canvas's `prioritize_non_tool_grade` is
+no help there: it keeps any grade, ours included, and drops the new one without a word.
 """
 
-import math
 import threading
 import time
 from datetime import UTC, datetime
@@ -31,6 +32,9 @@ from grader.server.lti.transport import Transport, explain
 from grader.server.outbox import Letter, Outbox, Undelivered
 
 Tokens = dict[tuple[Platform, str], tuple[str, float]]
+
+ROUNDING = 0.0051
+"""An LMS may keep only two decimals."""
 
 
 class Columns:
@@ -98,8 +102,16 @@ class Column:
         points = float(scaled(grade.score, grade.max_score, out_of, settings.round_to))
         # Canvas adds each comment to the earlier ones. Moodle drops one that is not repeated.
         comment = "" if cell.is_canvas and sent and sent.comment == grade.comment else grade.comment
-        if seat.in_doubt and cell.holds(points / maximum, comment):
+        share = points / maximum
+        held = cell.held() if seat.in_doubt or not cell.keeps_typed_grade else None
+        if held and seat.in_doubt and cell.shows(held, share, comment):
+            save_seat(book, activity, replace(seat, shares=[share]))
             return
+        if held and not cell.keeps_typed_grade and not held.is_among([share, *seat.shares]):
+            raise Undelivered(
+                f"{activity.title}: the LMS holds {held.result_score:g} out of {held.out_of:g}, "
+                "which did not come from here. Clear it there, or set the same total here."
+            )
 
         # Moodle refuses a score that is not later than the last, in whole seconds.
         stamp = max(int(time.time()), seat.stamp + 1)
@@ -113,13 +125,15 @@ class Column:
             handed_in = in_zone(settings.lateness, attempt.submission.time or attempt.received)
             score.set_submitted_at(_iso(handed_in))
         is_new = attempt is not None and (sent is None or sent.attempt != grade.attempt)
-        save_seat(book, activity, replace(seat, stamp=stamp, posted_after=seat.delivered))
+        posted = replace(seat, stamp=stamp, posted_after=seat.delivered)
+        save_seat(book, activity, replace(posted, shares=[*{*seat.shares, share}]))
         try:
             cell.post(score, new_submission=is_new)
         except LtiServiceException as error:
             if error.response.status_code < 500:
                 save_seat(book, activity, replace(seat, stamp=stamp))
             raise
+        save_seat(book, activity, replace(posted, shares=[share]))
 
 
 def _iso(moment: datetime) -> str:
@@ -136,6 +150,13 @@ class _Result(Claims, frozen=True, rename="camel"):
     result_maximum: float | None = None
     comment: str | None = None
 
+    @property
+    def out_of(self) -> float:
+        return self.result_maximum or 1
+
+    def is_among(self, shares: list[float], tolerance: float = ROUNDING) -> bool:
+        return any(abs((self.result_score or 0) - s * self.out_of) < tolerance for s in shares)
+
 
 class _Cell:
     """One student's place in a column, at the LMS."""
@@ -143,6 +164,8 @@ class _Cell:
     def __init__(self, connector: ServiceConnector, activity: Activity, sub: str) -> None:
         self._connector, self._address, self._sub = connector, activity.line_item, sub
         self.is_canvas = activity.family == "canvas"
+        # Moodle calls it an override, which no tool's score replaces.
+        self.keeps_typed_grade = activity.family == "moodle"
         # Asking for a scope that the administrator withheld may get no token at all.
         self._scopes = [scope for scope in SCOPES if scope in activity.scopes.split()]
         endpoint: Any = {"scope": self._scopes, "lineitem": self._address}
@@ -155,19 +178,22 @@ class _Cell:
         found = self._get(self._address, "lineitem")
         return max(0, msgspec.convert(found, _LineItem, strict=False).score_maximum)
 
-    def holds(self, share: float, comment: str) -> bool:
+    def held(self) -> _Result | None:
+        """Its grade, if it has one and we may read it."""
         if RESULTS not in self._scopes:
-            return False
+            return None
         parts = urlsplit(self._address)
         query = "&".join(filter(None, [parts.query, urlencode({"user_id": self._sub})]))
         address = parts._replace(path=f"{parts.path.rstrip('/')}/results", query=query).geturl()
         found = self._get(address, "resultcontainer") or []
         for result in msgspec.convert(found, list[_Result], strict=False):
             if str(result.user_id) == self._sub and result.result_score is not None:
-                held = result.result_score / (result.result_maximum or 1)
-                said = comment == (result.comment or "") or (self.is_canvas and not comment)
-                return said and math.isclose(held, share, abs_tol=1e-7)
-        return False
+                return result
+        return None
+
+    def shows(self, held: _Result, share: float, comment: str) -> bool:
+        said = comment == (held.comment or "") or (self.is_canvas and not comment)
+        return said and held.is_among([share], tolerance=1e-5)
 
     def post(self, score: Score, *, new_submission: bool) -> None:
         if self.is_canvas:

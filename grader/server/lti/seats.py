@@ -1,5 +1,6 @@
 """Where each student's grade goes: the column of every activity from which they have launched."""
 
+import json
 import zlib
 from urllib.parse import urlsplit
 
@@ -37,6 +38,8 @@ class Seat(Record, frozen=True):
     posted_after: int | None
     """How many grades were recorded as delivered when that score left, unless it was refused."""
     delivered: int
+    shares: list[float]
+    """The scores of ours that the LMS may hold, from 0 to 1. Several only while one is in doubt."""
 
     @property
     def in_doubt(self) -> bool:
@@ -55,20 +58,23 @@ def activities(book: Gradebook) -> list[Activity]:
 def seat_of(book: Gradebook, activity: Activity, student: str) -> Seat | None:
     rows = book.query(
         "SELECT student, sub, stamp, posted_after, (SELECT count(*) FROM deliveries "
-        "WHERE student = ?1 AND destination = ?2 AND sent) "
+        "WHERE student = ?1 AND destination = ?2 AND sent), shares "
         "FROM lti_seats WHERE student = ?1 AND activity = ?3",
         student,
         activity.destination,
         activity.id,
     )
-    return Seat(*rows[0]) if rows else None
+    for student, sub, stamp, posted_after, delivered, shares in rows:
+        return Seat(student, sub, stamp, posted_after, delivered, json.loads(shares))
+    return None
 
 
 def save_seat(book: Gradebook, activity: Activity, seat: Seat) -> None:
     with book.transaction() as db:
         db.execute(
-            "UPDATE lti_seats SET stamp = ?, posted_after = ? WHERE student = ? AND activity = ?",
-            (seat.stamp, seat.posted_after, seat.student, activity.id),
+            "UPDATE lti_seats SET stamp = ?, posted_after = ?, shares = ? "
+            "WHERE student = ? AND activity = ?",
+            (seat.stamp, seat.posted_after, json.dumps(seat.shares), seat.student, activity.id),
         )
 
 

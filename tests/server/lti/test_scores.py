@@ -31,8 +31,12 @@ def settle(server, lms, grade, column="1", user="2"):
     until(settled, 20)
 
 
+def troubles(server):
+    return [row.trouble for row in server.site.outbox.waiting()]
+
+
 def trouble(server):
-    return until(lambda: "".join(row.trouble for row in server.site.outbox.waiting()))
+    return until(lambda: "".join(troubles(server)))
 
 
 def mark(server, *actions, accept=True):
@@ -100,6 +104,39 @@ def test_a_change_that_was_refused_and_then_undone_posts_nothing(server, lms, gr
     undo(server.book, latest_student(server), by="Ada")
     settle(server, lms, 8)
     assert len(lms.scores) == 1
+
+
+@pytest.mark.parametrize("earlier", [None, WRONG])
+def test_a_grade_typed_in_canvas_stays_until_it_is_cleared(server, canvas, visitor, earlier):
+    visitor.launch(canvas, "2")
+    if earlier:
+        visitor.hand_in(earlier)
+        settle(server, canvas, 8)
+    canvas.cell("2").grade = 17.5
+    visitor.hand_in(RIGHT)
+    until(lambda: canvas.cell("2").grade == 20 or "".join(troubles(server)))
+    assert canvas.cell("2").grade == 17.5
+    assert "Lab 1: the LMS holds 17.5 out of 20" in trouble(server)
+    canvas.cell("2").grade = None
+    settle(server, canvas, 20)
+
+
+def test_a_typed_grade_is_settled_by_giving_the_same_here(server, canvas, visitor):
+    visitor.launch(canvas, "2")
+    canvas.cell("2").grade = 15
+    visitor.hand_in(WRONG)
+    trouble(server)
+    mark(server, SetPoints(75))
+    settle(server, canvas, 15)
+    # An earlier grade of ours that a person puts back is theirs too.
+    visitor.hand_in(RIGHT)
+    mark(server, SetPoints(90))
+    settle(server, canvas, 18)
+    canvas.cell("2").grade = 15
+    mark(server, SetPoints(95))
+    assert "holds 15 out of 20" in trouble(server)
+    canvas.cell("2").grade = None
+    settle(server, canvas, 19)
 
 
 @pytest.mark.parametrize(
