@@ -10,7 +10,8 @@ from grader.results import msg
 from grader.server import health, hook, login, lti, review, student
 from grader.server.guard import Guard
 from grader.server.logs import log
-from grader.server.pages import Refused, refusal
+from grader.server.pages import refusal
+from grader.server.refusals import Refused
 from grader.server.site import Site
 
 

@@ -39,8 +39,6 @@ class Loop:
         self.trouble = ""
         """Why the last step failed, for staff."""
         self.stopping = threading.Event()
-        self.has_begun = threading.Event()
-        """Its first step is over, whatever came of it."""
         self.woken = bell.listen()
 
     def step(self) -> None:
@@ -63,9 +61,7 @@ class Loop:
     def _run(self) -> None:
         while not self.stopping.is_set():
             self.woken.clear()
-            went_well = self._went_well(self.step)
-            self.has_begun.set()
-            if went_well:
+            if self._went_well(self.step):
                 self.woken.wait(POLL_SECONDS)
             else:
                 self.stopping.wait(PAUSE_AFTER_FAULT)

@@ -34,7 +34,7 @@ class Config(Struct, frozen=True):
 def read_config(own_url: str) -> Config:
     """Takes the secrets out of the environment, so that no child process inherits them."""
     hook = _hook(os.environ.pop("GRADER_HOOK_SECRET", "").strip())
-    password = os.environ.pop("GRADER_STAFF_PASSWORD", "")
+    password = os.environ.pop("GRADER_STAFF_PASSWORD", "").strip()
     public, result_url = _address("GRADER_PUBLIC_URL").rstrip("/"), _address("GRADER_RESULT_URL")
     os.environ.pop("GRADER_RESULT_URL", None)
     if any(urlsplit(public)[2:]):

@@ -1,11 +1,12 @@
 """Feeds the gradebook's queue to the workers, and gets new workers when the engine comes back."""
 
+import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
-from contextlib import AbstractContextManager, ExitStack
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 
-from grader.errors import GraderFault
+from grader.errors import GraderFault, UserError
 from grader.gradebook import Attempt, Gradebook
 from grader.pipeline.classroom import Classroom
 from grader.pipeline.jobs import Job
@@ -27,18 +28,25 @@ class Grading(Loop):
     def __init__(self, book: Gradebook, bell: Bell, get_workers: GetWorkers, model: Files) -> None:
         """`model` is any hand-in that makes a worker load all that it will need."""
         super().__init__("grading", bell)
+        self.is_current = threading.Event()
+        """Set once the results of checks that have changed since the last run are withdrawn."""
         self._model = model
         self._book, self._bell, self._get_workers = book, bell, get_workers
         self._open = ExitStack()
         self._classroom: Classroom | None = None
         self._running: dict[Future[Result], Attempt] = {}
-        self._faults = 0
+        self._faults: list[str] = []
+        """The causes of those in a row."""
         self._retry_at, self._retry_wait = 0.0, FIRST_RETRY
 
     def step(self) -> None:
+        if self._classroom:
+            # While the gradebook is locked or full, the workers stay and their results wait.
+            self._collect(self._classroom)
         try:
+            if len(self._faults) >= FAULTS_IN_A_ROW:
+                raise GraderFault(self._faults[-1])
             classroom = self._classroom = self._classroom or self._start()
-            self._collect(classroom)
             self._hand_out(classroom)
         except Exception:
             self.finish()
@@ -46,7 +54,7 @@ class Grading(Loop):
 
     def finish(self) -> None:
         """Drop the workers at once. What they had goes back in the queue."""
-        self._classroom, self._faults = None, 0
+        self._classroom, self._faults = None, []
         self._running.clear()
         self._open.__exit__(GraderFault, GraderFault("Grading was stopped."), None)
         self._free_claims()
@@ -63,6 +71,7 @@ class Grading(Loop):
         # As `grade` does: a result made by other checks or another image no longer counts.
         graded = (a for a in self._book.current_attempts() if a.state == "graded")
         self._book.requeue([attempt for attempt in graded if not classroom.reuse(attempt)])
+        self.is_current.set()
         for future in warming:
             future.result()
         if not self._book.queue_length():  # so that the first student waits no longer than the next
@@ -75,20 +84,34 @@ class Grading(Loop):
 
     def _collect(self, classroom: Classroom) -> None:
         for future in [future for future in self._running if future.done()]:
-            attempt = self._running.pop(future)
+            attempt = self._running[future]
             if error := future.exception():
                 # Even a mistake in the assignment must not stop a server.
-                self._book.fail(attempt, describe_fault(error))
-                log("attempt.failed", "error", attempt=attempt.id, cause=describe_fault(error))
-                self._faults += not attempt.fault
-                self._retry_at = time.monotonic() + self._retry_wait
+                self._fail(attempt, error)
+                if not attempt.fault:
+                    self._faults.append(describe_fault(error))
             else:
-                classroom.record(attempt, future)
-                log("attempt.graded", attempt=attempt.id)
-                self._faults = 0
+                with self._failing_alone(attempt):
+                    classroom.record(attempt, future)
+                    log("attempt.graded", attempt=attempt.id)
+                self._faults.clear()
+            del self._running[future]
             self._bell.ring()
-            if error and self._faults >= FAULTS_IN_A_ROW:
-                raise GraderFault(describe_fault(error))
+
+    @contextmanager
+    def _failing_alone(self, attempt: Attempt) -> Iterator[None]:
+        """A bug that one hand-in meets must not keep it at the head of the queue for ever."""
+        try:
+            yield
+        except (GraderFault, UserError):  # the gradebook's own, which any other would meet
+            raise
+        except Exception as error:
+            self._fail(attempt, error)
+
+    def _fail(self, attempt: Attempt, error: BaseException) -> None:
+        self._book.fail(attempt, describe_fault(error))
+        log("attempt.failed", "error", attempt=attempt.id, cause=describe_fault(error))
+        self._retry_at = time.monotonic() + self._retry_wait
 
     def _hand_out(self, classroom: Classroom) -> None:
         while len(self._running) <= classroom.workers.count and not self.stopping.is_set():
@@ -96,10 +119,13 @@ class Grading(Loop):
             if attempt is None:
                 self._retry_faults()
                 return
-            if classroom.reuse(attempt):
+            job = None
+            with self._failing_alone(attempt):
+                job = None if classroom.reuse(attempt) else classroom.job(attempt)
+            if job is None:
                 self._bell.ring()
             else:
-                future = classroom.workers.submit(classroom.job(attempt))
+                future = classroom.workers.submit(job)
                 self._running[future] = attempt
                 future.add_done_callback(lambda _: self.woken.set())
 

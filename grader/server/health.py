@@ -33,7 +33,7 @@ class Error(msgspec.Struct):
     code: str
 
 
-@router.get("/healthz")
+@router.api_route("/healthz", methods=["GET", "HEAD"])
 def healthz(site: TheSite) -> dict[str, object]:
     """200 even while grading is paused, since uploads are still taken."""
     if shutil.disk_usage(site.book.folder).free < 2 * site.config.max_upload:

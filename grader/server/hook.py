@@ -84,7 +84,8 @@ class Posted(Struct):
 
 @router.post("/hooks/upload")
 async def upload(request: Request, site: TheSite) -> Response:
-    if site.config.hook is None:
+    hook = site.config.hook
+    if hook is None:
         raise Refused(404, msg("server.hook-off"))
     headers = {name: request.headers.get(name, "") for name in SIGNED}
     if not all(headers.values()):
@@ -99,7 +100,7 @@ async def upload(request: Request, site: TheSite) -> Response:
         files += len(ONE_FILE.findall(chunk))
         if files > site.config.max_files:
             raise too_many(site.config)
-    student, attempt = await run_in_threadpool(_take, site, site.config.hook, headers, body)
+    student, attempt = await run_in_threadpool(_take, site, hook, headers, body, datetime.now(UTC))
     address = f"{_base(request, site)}/status/{site.token('status', student, attempt)}"
     return _json(Receipt(address), 202)
 
@@ -124,7 +125,9 @@ def status(request: Request, site: TheSite, token: str) -> Response:
     return _json(Status("graded", score, grade.max_score, in_review, address))
 
 
-def _take(site: Site, hook: Webhook, headers: dict[str, str], body: bytearray) -> tuple[str, int]:
+def _take(
+    site: Site, hook: Webhook, headers: dict[str, str], body: bytearray, arrived: datetime
+) -> tuple[str, int]:
     try:
         hook.verify(bytes(body), headers, json_parse=False)
     except WebhookVerificationError:
@@ -135,7 +138,7 @@ def _take(site: Site, hook: Webhook, headers: dict[str, str], body: bytearray) -
         author, files = parse_upload(body)
         with site.book.transaction() as db:
             if not site.book.query(known, receipt):  # its twin may have come meanwhile
-                attempt = accept(site, author, files)
+                attempt = accept(site, author, files, arrived)
                 db.execute(
                     "INSERT INTO receipts VALUES (?, ?, ?)", (receipt, author.id, attempt.id)
                 )

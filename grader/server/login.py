@@ -8,7 +8,8 @@ from fastapi import APIRouter, Request, Response
 from grader.results import Message, msg
 from grader.server.guard import Rate, address_of
 from grader.server.logs import log
-from grader.server.pages import Refused, go_to, page
+from grader.server.pages import go_to, page
+from grader.server.refusals import Refused
 from grader.server.sessions import (
     AnyForm,
     Identity,
@@ -71,7 +72,7 @@ async def login(request: Request, site: TheSite, form: AnyForm) -> Response:
     if password := site.config.password:
         door.tries.take(address_of(request))
         door.all_tries.take("")
-        if not same(text_of(form, "password"), password.strip()):
+        if not same(text_of(form, "password"), password):
             return _form(request, site, msg("server.login.wrong"), name)
         door.tries.forget(address_of(request))
     elif not door.fits(key):

@@ -120,6 +120,8 @@ class Outbox:
     def retry_now(self) -> None:
         with self.book.transaction() as db:
             db.execute("UPDATE outbox SET due = 0")
+        for courier in self.couriers:
+            courier.quiet_until = 0
         self.bell.ring()
 
 
@@ -129,15 +131,14 @@ class Courier(Loop):
     def __init__(self, outbox: Outbox, destination: Destination) -> None:
         super().__init__("outbox", outbox.bell)
         self.outbox, self.book, self.destination = outbox, outbox.book, destination
-        self.seen: dict[str, tuple[int, bool]] = {}
+        self.seen: dict[str, object] = {}
         self.changed: set[str] = set()
         """Those whose grade differs from the one delivered, until staff accept that."""
-        self._last_delivery = 0
-        self._quiet_until = 0.0
+        self.quiet_until = 0.0
 
     def step(self) -> None:
         self._collect()
-        if time.monotonic() < self._quiet_until or not self.outbox.may_send.is_set():
+        if time.monotonic() < self.quiet_until or not self.outbox.may_send.is_set():
             return
         sql = "SELECT student FROM outbox WHERE destination = ? AND owed AND due <= ? ORDER BY due"
         failures = 0
@@ -147,23 +148,25 @@ class Courier(Loop):
             if letter := self._letter(student):
                 failures = 0 if self._deliver(letter) else failures + 1
             if failures == FAILURES_IN_A_ROW:
-                self._quiet_until = max(self._quiet_until, time.monotonic() + 2)
-            if time.monotonic() < self._quiet_until:
+                self.quiet_until = max(self.quiet_until, time.monotonic() + 2)
+            if time.monotonic() < self.quiet_until:
                 return
 
     def _collect(self) -> None:
         """Look at each grade that changed, was released by the clock, or had a change accepted."""
-        sql = "SELECT id, student FROM deliveries WHERE id > ? AND NOT sent ORDER BY id"
-        for number, student in self.book.query(sql, self._last_delivery):
-            self._last_delivery = number
-            self.seen.pop(student, None)
+        sql = "SELECT student, max(id) FROM deliveries WHERE NOT sent GROUP BY student"
+        accepted, grades = dict(self.book.query(sql)), self.outbox.roll.grades()
+        for forgotten in self.seen.keys() - grades.keys():
+            self.seen.pop(forgotten, None)
+            self.changed.discard(forgotten)
         settings, now = self.book.rubric.settings, datetime.now(UTC)
-        for student, grade in self.outbox.roll.grades().items():
-            state = grade.version, grade.final and is_released(settings, grade, now)
+        for student, grade in grades.items():
+            may_go = grade.final and is_released(settings, grade, now)
+            state = grade.attempt, grade.version, may_go, accepted.get(student)
             if self.seen.get(student) != state and not self.stopping.is_set():
                 self.seen[student] = state
                 try:
-                    if state[1] or student in self.changed:
+                    if may_go or student in self.changed:
                         self._letter(student)
                 except BaseException:
                     self.seen.pop(student, None)
@@ -231,7 +234,7 @@ class Courier(Loop):
     def _postpone(self, letter: Letter, failure: Undelivered) -> None:
         asked = min(failure.retry_after or 0, 3600)
         wait = max(asked, min(2 ** min(letter.tries, 20), LONGEST_WAIT))
-        self._quiet_until = time.monotonic() + asked
+        self.quiet_until = time.monotonic() + asked
         with self.book.transaction(durable=False) as db:
             row = None if failure.final else time.time() + wait, str(failure), letter.id
             db.execute("UPDATE outbox SET due = ?, trouble = ? WHERE letter = ?", row)

@@ -10,8 +10,6 @@ from grader.server.refusals import Refused
 from grader.server.sessions import identity_of
 from grader.server.site import Site
 
-__all__ = ["Refused", "framed", "go_to", "page", "refusal"]
-
 FOR_PROGRAMS = ("/hooks/", "/status/", "/healthz")
 
 

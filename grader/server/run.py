@@ -68,8 +68,7 @@ def open_server(
         site.loops += [Folder(book, site.roll, site.bell), grading]
         for loop in site.loops:
             stack.enter_context(loop.running())
-        # Its first step withdraws the results of checks that have changed since the last run.
-        stack.enter_context(site.outbox.running(may_send=grading.has_begun))
+        stack.enter_context(site.outbox.running(may_send=grading.is_current))
         yield server
 
 

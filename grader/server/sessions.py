@@ -24,8 +24,6 @@ class Identity(Record, frozen=True):
     role: Literal["student", "staff"] = "student"
     frame: str = ""
     """The sites that may show this person's pages in a frame, as `frame-ancestors` sources."""
-    origin: dict[str, str] = {}
-    """Goes into the `Submission.origin` of their uploads."""
     language: Language | None = None
     """By default, the class's."""
     csrf: str = ""

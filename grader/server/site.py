@@ -62,10 +62,10 @@ class Site:
 
     def holder(self, purpose: str, token: str) -> tuple[str, int] | None:
         """The student and the attempt that a token opens."""
-        number = token.partition("-")[0]
-        for (student,) in self.book.query("SELECT student FROM authors WHERE attempt = ?", number):
-            if number.isdecimal() and same(token, self.token(purpose, student, int(number))):
-                return student, int(number)
+        sql = "SELECT student, attempt FROM authors WHERE attempt = ?"
+        for student, attempt in self.book.query(sql, token.partition("-")[0]):
+            if same(token, self.token(purpose, student, attempt)):
+                return student, attempt
         return None
 
     def feedback_url(self, grade: Grade, base: str = "") -> str:

@@ -14,7 +14,8 @@ from grader.gradebook import Attempt
 from grader.intake.limits import MB
 from grader.results import Author, Submission, msg
 from grader.scoring import is_released, score
-from grader.server.pages import Refused, framed, go_to, page
+from grader.server.pages import framed, go_to, page
+from grader.server.refusals import Refused
 from grader.server.sessions import Identity, Student, check_csrf
 from grader.server.site import Site, TheSite
 from grader.server.uploads import accept, as_shown, files_of, policy_refusal, too_many
@@ -35,7 +36,7 @@ async def hand_in(request: Request, site: TheSite, who: Student) -> Response:
             raise refused
         files = files_of(await _sent_files(request, site))
         author = Author(who.id, who.name)
-        attempt = await run_in_threadpool(accept, site, author, files, who.origin)
+        attempt = await run_in_threadpool(accept, site, author, files, datetime.now(UTC))
     except Refused as refused:
         return await run_in_threadpool(_home, request, site, who, refused)
     return go_to(f"/me/{attempt.id}")

@@ -1,7 +1,7 @@
 """Taking an upload in, under the server's limits and the assignment's policy."""
 
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 
 from msgspec.structs import replace
@@ -49,11 +49,10 @@ def policy_refusal(site: Site, earlier: Sequence[Attempt]) -> Refused | None:
     return Refused(429 if found.retry_after else 403, found.message, found.retry_after)
 
 
-def accept(
-    site: Site, author: Author, files: Files, origin: Mapping[str, str] | None = None
-) -> Attempt:
+def accept(site: Site, author: Author, files: Files, arrived: datetime) -> Attempt:
     """The attempt is on disk on return, or when a transaction that the caller opened ends.
 
+    It dates from when its last byte `arrived`, however long it then waited for its turn.
     The same files as last time are the same attempt: they cost none, and keep their time.
     """
     if not files:
@@ -62,15 +61,14 @@ def accept(
         raise too_many(site.config)
     if sum(map(len, files.values())) > site.config.max_upload:
         raise too_large(site.config)
-    digest, now = digest_of(files), datetime.now(UTC)
+    digest = digest_of(files)
     with site.book.transaction():
         earlier = site.book.attempts_of(author.id)
         if earlier and earlier[-1].digest == digest:
             return earlier[-1]
         if refused := policy_refusal(site, earlier):
             raise refused
-        submission = Submission((author,), site.local(now), origin=dict(origin or {}))
-        attempt = site.book.add(submission, files)
+        attempt = site.book.add(Submission((author,), site.local(arrived)), files)
     log("upload.stored", attempt=attempt.id, files=len(files))
     site.bell.ring()
     return attempt

@@ -46,6 +46,7 @@ def refusal(tmp_path, monkeypatch):
         ("GRADER_HOOK_SECRET", "whsec_"),
         ("GRADER_HOOK_SECRET", "clé"),
         ("GRADER_STAFF_PASSWORD", "1234"),
+        ("GRADER_STAFF_PASSWORD", "1234      "),
         ("GRADER_RESULT_URL", "lms.example/grades"),
         ("GRADER_RESULT_URL", "http://127.0.0.1:1/without-a-secret"),
         ("GRADER_PUBLIC_URL", "https://school.example/grader"),

@@ -41,7 +41,6 @@ def server(tmp_path_factory):
 
 
 def test_staff_pages_are_closed_to_strangers_and_students(server):
-    until((server.book.folder / "grades.csv").exists)
     with signed_in(server, "ann") as student, marker(server) as staff:
         for path in STAFF_PAGES:
             statuses = [who.get(path).status_code for who in (server.client, student, staff)]

@@ -173,6 +173,7 @@ def test_an_address_opens_nothing_but_its_own_attempt(server):
         f"/status/{number}",
         f"/feedback/{token}",
         "/status/é-é",
+        f"/status/{'0' * 5000}{token}",
         "/results/gil.json",
         "/feedback/gil.html",
     ):
@@ -195,11 +196,27 @@ def test_with_a_full_disk_nothing_is_acknowledged_and_the_same_id_works_later(se
         patch.setattr(server.book, "add", full)
         patch.setattr("shutil.disk_usage", lambda _: SimpleNamespace(free=0))
         answer = post(server.client, body_of("full", RIGHT), receipt="full")
-        assert answer.status_code == server.client.get("/healthz").status_code == 503
+        assert answer.status_code == server.client.head("/healthz").status_code == 503
         assert "gradebook.sqlite" not in answer.text
     assert (
         graded(server.client, upload(server.client, "full", RIGHT, receipt="full"))["score"] == 100
     )
+
+
+def test_an_upload_is_not_dated_later_because_the_gradebook_was_busy(server, monkeypatch):
+    transaction, turns = server.book.transaction, []
+
+    def after_waiting(**options):
+        turns.append(datetime.now(UTC))
+        return transaction(**options)
+
+    def parse(body):
+        monkeypatch.setattr(server.book, "transaction", after_waiting)
+        return parse_upload(body)
+
+    monkeypatch.setattr("grader.server.hook.parse_upload", parse)
+    upload(server.client, "just-in-time", RIGHT)
+    assert server.book.grade("just-in-time").submission.time <= turns[0]
 
 
 def test_a_forgotten_students_addresses_are_dead(server):

@@ -1,5 +1,6 @@
 """The engine, the receiver or the server itself goes down, and nothing is lost."""
 
+import itertools
 import json
 import random
 import threading
@@ -83,8 +84,47 @@ def test_changed_checks_are_run_again_before_a_grade_leaves(tmp_path):
         graded(server.client, upload(server.client, "ann", WRONG))
     easier = (tmp_path / "sums/hidden/test_signs.py").read_text().replace("-71", "71")
     changed = write_assignment(tmp_path / "sums", files={"hidden/test_signs.py": easier})
-    with receiving() as lms, serving(tmp_path, {"GRADER_RESULT_URL": lms.url}, assignment=changed):
+    starts = itertools.count()
+
+    def after_the_engine(assignment):
+        if next(starts) < 5:
+            raise UserError("Docker is not running yet.")
+        return local_workers(assignment, "none", 1)
+
+    with (
+        receiving() as lms,
+        serving(tmp_path, {"GRADER_RESULT_URL": lms.url}, "", after_the_engine, changed),
+    ):
         assert until(lambda: lms.posts)[0]["score"] == 100
+
+
+def test_a_result_that_cannot_be_stored_is_kept_or_fails_alone(tmp_path, monkeypatch):
+    starts, locked = [], threading.Event()
+
+    def get_workers(assignment):
+        starts.append(assignment)
+        return local_workers(assignment, "none", 1)
+
+    with serving(tmp_path, get_workers=get_workers) as server:
+        client, store = server.client, server.book.finish
+
+        def finish(attempt, *result):
+            if locked.is_set():
+                raise GraderFault("Another program keeps the gradebook locked.")
+            if attempt.students == ["odd"]:
+                raise OverflowError("a bug of ours")
+            store(attempt, *result)
+
+        monkeypatch.setattr(server.book, "finish", finish)
+        locked.set()
+        waiting = upload(client, "ann", RIGHT)
+        until(lambda: client.get("/healthz").json()["stalled"] == ["grading"])
+        locked.clear()
+        assert graded(client, waiting)["score"] == 100 and len(starts) == 1
+
+        upload(client, "odd", {"odd.py": b""})
+        assert graded(client, upload(client, "bo", WRONG))["score"] == 40
+        assert "a bug of ours" in server.book.grade("odd").fault
 
 
 def test_killed_at_random_during_200_uploads_it_loses_none_and_doubles_none(tmp_path):

@@ -1,7 +1,8 @@
 import pytest
 
 from grader.gradebook import accept_changes, close_reviews, decide, undo
-from grader.results import Review, msg
+from grader.gradebook.erasure import erase
+from grader.results import Author, Review, msg
 from grader.scoring import SetPoints
 from grader.server.background import Bell
 from grader.server.outbox import Outbox, Undelivered
@@ -79,6 +80,7 @@ def test_every_retry_has_the_same_id_even_across_a_restart_and_a_regrade(lms):
 def test_a_receiver_that_asks_for_peace_gets_it(lms, failure):
     lms.failure = failure
     assert lms.step() == [100] and lms.step() == []
+    assert lms.retry() == [100]
     lms.restart()
     assert lms.step() == [] and lms.retry() == [100]
 
@@ -111,3 +113,24 @@ def test_the_receiver_ends_with_the_right_grade_when_answers_were_lost_meanwhile
     set_total(lms, 55)
     lms.failure = None
     assert lms.step() == [55] and len(lms.ids) == 4
+
+
+def test_someone_who_was_forgotten_and_hands_in_again_gets_their_grade(lms):
+    lms.step(), lms.step()
+    erase(lms.book, Author("ann"))
+    assert lms.step() == []
+    hand_in(lms.book, "ann", content=b"2", outcome=result("sorts"))
+    assert lms.step() == [40]
+
+
+def test_an_accepted_change_goes_after_someone_else_was_forgotten(lms):
+    lms.step()
+    hand_in(lms.book, "bo")
+    lms.step()
+    decide(lms.book, "bo", [SetPoints(1)], by="staff", reason="appeal")
+    accept_changes(lms.book, "lms", by="staff")
+    set_total(lms, 55)
+    assert lms.step() == [1]
+    erase(lms.book, Author("bo"))
+    accept_changes(lms.book, "lms", by="staff")
+    assert lms.step() == [55]

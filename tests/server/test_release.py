@@ -85,3 +85,15 @@ def test_publishing_leaves_out_a_running_extension_unless_asked(server):
         assert not server.book.grade("extended").released
         staff.submit("/review/publish", do="release", extended="on")
     assert until(lambda: server.posted("extended")) == [100]
+
+
+@pytest.mark.parametrize(
+    ("due", "status"),
+    [("2098-01-08T00:00", 422), ("9999-12-31T23:59", 422), ("", 422), ("2099-01-08T00:00", 303)],
+)
+def test_a_date_typed_at_the_desk_only_ever_gives_more_time(server, due, status):
+    graded(server.client, upload(server.client, student := f"until {due}".strip(), RIGHT))
+    typed = {"version": server.book.grade(student).version, "due": due, "was:due": "2099"}
+    with marker(server) as staff:
+        assert staff.submit(f"/review/student?id={student}", **typed).status_code == status
+    assert server.book.grade(student).due.day == (8 if status == 303 else 1)

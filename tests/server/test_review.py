@@ -69,7 +69,7 @@ def desk(client, student):
 
 
 def test_a_folder_made_by_grade_is_reviewed_without_being_judged_again(server, ada):
-    until(server.site.loops[-1].has_begun.is_set)
+    until(server.site.loops[-1].is_current.is_set)
     assert "return" in desk(ada, "graded-before").text
     assert sum("judged" in event.text for event in history(server.book, "graded-before")) == 1
 
@@ -147,6 +147,24 @@ def test_one_decision_settles_a_group_but_not_one_who_changed_meanwhile(server, 
     ]
     assert send(ada, answer, {}, "beside").is_redirect
     assert server.book.grade("g3").comment == "Seen\n\nClose"
+
+
+def test_points_are_added_to_a_group_once_however_often_its_form_is_sent(server, ada):
+    for student in ("twice-1", "twice-2"):
+        hand_in(server, student, doubt="twice")
+    page = ada.get("/review/group", params={"key": "doubt twice"})
+    typed = {"points": "5", "target": "add", "reason": "unfair"}
+    answers = [send(ada, page, typed, "beside") for _ in range(2)]
+    assert [answer.status_code for answer in answers] == [303, 303]
+    assert [server.book.grade(s).score for s in ("twice-1", "twice-2")] == [45, 45]
+
+
+def test_the_table_that_is_downloaded_has_the_latest_decision(server, ada):
+    hand_in(server, "downloaded")
+    send(ada, desk(ada, "downloaded"), {"points:": "77", "reason": "slip"})
+    table = ada.get("/review/grades.csv").content
+    assert b"downloaded,,77," in table
+    until(lambda: (server.book.folder / "grades.csv").read_bytes() == table, 20)
 
 
 @pytest.mark.parametrize(

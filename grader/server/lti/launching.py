@@ -19,7 +19,8 @@ from grader.server.lti.scores import Columns
 from grader.server.lti.seats import note_launch
 from grader.server.lti.tickets import Tickets
 from grader.server.lti.transport import is_secure, origin
-from grader.server.pages import Refused, go_to, page
+from grader.server.pages import go_to, page
+from grader.server.refusals import Refused
 from grader.server.sessions import AnyForm, Identity, identity_of, sign_in, sign_out, text_of
 from grader.server.site import Site
 

@@ -11,7 +11,8 @@ from grader.server.lti import registry
 from grader.server.lti.handshake import refused
 from grader.server.lti.keys import key_set
 from grader.server.lti.registration import Tool, canvas_settings, register
-from grader.server.pages import Refused, page
+from grader.server.pages import page
+from grader.server.refusals import Refused
 from grader.server.site import TheSite
 
 router = APIRouter(prefix="/lti", include_in_schema=False)

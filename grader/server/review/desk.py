@@ -15,7 +15,8 @@ from grader.gradebook import decide, history, undo
 from grader.results import Choice, msg
 from grader.scoring import Choose, Grade, Release, is_released
 from grader.server.logs import log
-from grader.server.pages import Refused, go_to
+from grader.server.pages import go_to
+from grader.server.refusals import Refused
 from grader.server.review.marking import actions_of, choice_of, edits, mapping_text, team_version
 from grader.server.review.queue import queue_of
 from grader.server.review.shared import address, review_page
@@ -108,7 +109,7 @@ def _apply(site: Site, who: Identity, grade: Grade, form: FormData) -> None:
         else:
             record([Choose(choice)])
     else:
-        record(list(actions_of(grade, form)), reason=reason)
+        record(list(actions_of(grade, form, site.rubric.settings.lateness)), reason=reason)
 
 
 def _neighbours(request: Request, site: Site, who: Identity, grade: Grade) -> tuple[str, str]:

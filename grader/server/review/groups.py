@@ -9,11 +9,12 @@ from starlette.datastructures import FormData
 
 from grader.errors import UserError
 from grader.gradebook import decide
-from grader.gradebook.attempts import batches
+from grader.gradebook.attempts import batches, now
 from grader.results import Message, Rubric, msg
 from grader.scoring import UNMARKED, Action, AddPoints, Close, Comment, Grade, OpenReview, SetPoints
 from grader.server.logs import log
-from grader.server.pages import Refused, go_to
+from grader.server.pages import go_to
+from grader.server.refusals import Refused
 from grader.server.review.shared import address, by_name, points_in, review_page, ticked
 from grader.server.sessions import Identity, SignedForm, Staff, text_of
 from grader.server.site import Site, TheSite
@@ -73,7 +74,9 @@ def decide_for_group(
         for batch in batches(list(chosen)):
             with site.book.transaction():
                 for grade in list(site.book.grades(batch)):
-                    if str(grade.version) != chosen[grade.student.id]:
+                    if _was_added(site, who, grade, points, form):
+                        decided += 1
+                    elif str(grade.version) != chosen[grade.student.id]:
                         skipped.append(grade.student.id)
                     else:
                         decided += _decide(site, who, grade, key, points, form)
@@ -98,6 +101,21 @@ def _points(form: FormData) -> list[Action]:
     if points is None:
         return []
     return [AddPoints(points) if target == "add" else SetPoints(points, target.partition(":")[2])]
+
+
+def _was_added(
+    site: Site, who: Identity, grade: Grade, points: list[Action], form: FormData
+) -> bool:
+    """By this very form: after a double click or a fault, it comes again. All else can repeat."""
+    student, opened = grade.student.id, text_of(form, "opened")
+    return any(
+        isinstance(made.action, AddPoints)
+        and [AddPoints(made.action.points)] == points
+        and (made.by, made.reason) == (who.name, text_of(form, "reason"))
+        and made.at is not None
+        and made.at.isoformat() > opened
+        for made in site.book.decisions([student])[student]
+    )
 
 
 def _decide(
@@ -134,5 +152,6 @@ def _page(
         parts=key.split()[2:],
         refused=refused,
         typed=typed or {},
+        opened=text_of(typed, "opened") if typed else now().isoformat(),
         chosen=chosen,
     )

@@ -1,17 +1,18 @@
 """From the desk's forms to decisions."""
 
 from collections.abc import Iterator, Mapping
-from datetime import datetime
+from datetime import MAXYEAR, datetime
 
 from starlette.datastructures import FormData
 
 from grader.gradebook import Gradebook, closing
 from grader.results import Choice, msg
-from grader.scoring import Action, ClearPoints, Comment, Extend, Grade, SetPoints
+from grader.scoring import Action, ClearPoints, Comment, Extend, Grade, SetPoints, in_zone
 from grader.server.refusals import Refused
 from grader.server.review.shared import points_in
 from grader.server.sessions import text_of
 from grader.settings.code import Code
+from grader.settings.lateness import Lateness
 
 
 def team_version(book: Gradebook, grade: Grade) -> str:
@@ -26,7 +27,7 @@ def edits(form: FormData) -> dict[str, str]:
     return {f: text_of(form, f) for f in fields if text_of(form, f) != text_of(form, f"was:{f}")}
 
 
-def actions_of(grade: Grade, form: FormData) -> Iterator[Action]:
+def actions_of(grade: Grade, form: FormData, lateness: Lateness) -> Iterator[Action]:
     changed = edits(form)
     for part in (*grade.parts, ""):
         if f"points:{part}" in changed:
@@ -34,15 +35,25 @@ def actions_of(grade: Grade, form: FormData) -> Iterator[Action]:
             yield ClearPoints(part) if points is None else SetPoints(points, part)
     if "comment" in changed:
         yield Comment(changed["comment"])
-    if changed.get("due"):
-        try:
-            yield Extend(datetime.fromisoformat(changed["due"]))
-        except ValueError:
-            raise Refused(422, msg("review.not-a-date", text=changed["due"][:40])) from None
+    if "due" in changed:
+        yield _extension(changed["due"], lateness)
     if text_of(form, "do") == "accept":
         yield from closing(grade)
     else:
         yield from (close for close in closing(grade) if close.key in form.getlist("close"))
+
+
+def _extension(text: str, lateness: Lateness) -> Extend:
+    """A slip in the year must not make anyone late."""
+    try:
+        due = in_zone(lateness, datetime.fromisoformat(text))
+    except ValueError:
+        due = None
+    if due is None or due.year == MAXYEAR:  # whose end is out of range in another zone
+        raise Refused(422, msg("review.not-a-date", text=text[:40]))
+    if lateness.due and due < in_zone(lateness, lateness.due):
+        raise Refused(422, msg("review.too-early"))
+    return Extend(due)
 
 
 def choice_of(form: FormData, code: Code, present: tuple[str, ...]) -> Choice:

@@ -6,11 +6,14 @@ from fastapi import APIRouter, Request, Response
 
 from grader.gradebook import Outgoing, accept_changes, decide, destinations, outgoing
 from grader.gradebook.attempts import batches
+from grader.messages import Wording
+from grader.outputs.table import as_csv, row_of
 from grader.results import msg
 from grader.scoring import Grade, Release, in_zone, is_released
 from grader.server.logs import log
-from grader.server.pages import Refused, go_to
-from grader.server.review.shared import address, review_page, ticked
+from grader.server.pages import go_to
+from grader.server.refusals import Refused
+from grader.server.review.shared import address, by_name, review_page, ticked
 from grader.server.sessions import SignedForm, Staff, text_of
 from grader.server.site import Site, TheSite
 
@@ -68,11 +71,11 @@ def publish(site: TheSite, who: Staff, form: SignedForm) -> Response:
 
 @router.get("/review/grades.csv")
 def table(site: TheSite, _: Staff) -> Response:
-    path = site.book.folder / "grades.csv"
-    if not path.is_file():
-        raise Refused(404, msg("server.not-found"))
+    """As of now: the folder's own copy follows a decision only after a while."""
+    say = Wording(site.rubric.settings.language, site.rubric.messages)
+    rows = (row_of(grade, say) for grade in by_name(site.roll.grades().values()))
     headers = {"content-disposition": 'attachment; filename="grades.csv"'}
-    return Response(path.read_bytes(), 200, headers, "text/csv")
+    return Response(as_csv(site.rubric, rows), 200, headers, "text/csv")
 
 
 def _class_due(site: Site) -> datetime | None:

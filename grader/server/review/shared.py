@@ -10,7 +10,8 @@ from starlette.datastructures import FormData
 
 from grader.results import msg
 from grader.scoring import Grade
-from grader.server.pages import Refused, page
+from grader.server.pages import page
+from grader.server.refusals import Refused
 from grader.server.sessions import text_of
 from grader.server.site import Site
 from grader.text import fold
