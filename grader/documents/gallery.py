@@ -1,7 +1,7 @@
 """Sorts figures into kinds. Only the pictures that could earn something are decoded."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
@@ -56,7 +56,7 @@ class _Clue(NamedTuple):
 
 
 def sort_figures(
-    figures: Sequence[Figure], plots: Sequence[Plot], kinds: Mapping[str, Kind], others: Words
+    figures: Sequence[Figure], plots: Iterable[Plot], kinds: Mapping[str, Kind], others: Words
 ) -> Gallery:
     """`others` names pictures that are of none of the kinds, and so are no cause for doubt."""
     gallery = Gallery({}, {}, [], [], [])

@@ -19,8 +19,8 @@ def words_of(plain: str) -> list[str]:
 
 def _hashes(words: list[str]) -> list[int]:
     """Of each run of words; of all the words, if they are fewer than a run."""
-    starts = range(max(1, len(words) - RUN + 1)) if words else ()
-    return [zlib.crc32(" ".join(words[start : start + RUN]).encode()) for start in starts]
+    runs = zip(*(words[start:] for start in range(min(RUN, len(words)))), strict=False)
+    return list(map(zlib.crc32, map(str.encode, map(" ".join, runs))))
 
 
 def ngrams_of(sentences: Iterable[str]) -> frozenset[int]:
@@ -33,7 +33,8 @@ def ngrams_of(sentences: Iterable[str]) -> frozenset[int]:
 def copied_words(words: list[str], ngrams: Set[int]) -> int:
     """How many of these words lie in a run that a handout has."""
     count = end = 0
-    for start, value in enumerate(_hashes(words)):
+    hashes = _hashes(words)
+    for start, value in enumerate(() if ngrams.isdisjoint(hashes) else hashes):
         if value in ngrams:
             stop = min(start + RUN, len(words))
             count += stop - max(start, end)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Set
+from itertools import islice
 from typing import NamedTuple
 
 from grader.documents.filler import (
@@ -26,17 +27,17 @@ END = re.compile(
 BULLET = re.compile(r"(?:[-*+–—>]\s|[•◦▪▫‣●○■·\uf000-\uf8ff|])\s*")
 # Old LaTeX fonts set an accent beside its letter.
 LOOSE_ACCENT = re.compile(r"[´`ˆ¨¸\u00ad\u200b\ufeff]")
-JOINER = re.compile(r"(?<=[a-z])[-‐‑](?=[a-z])|_")
+JOINER = re.compile(r"[-‐‑_](?:(?<=_)|(?<=[a-z].)(?=[a-z]))")
 
 GRAMMAR = re.compile(
-    r"""\b(?:le|la|les|l|un|une|des|du|de|d|au|aux|en|et|ou|ce|cet|cette|ces|son|sa|ses|leurs?
+    r"""(?<!\w)(?:le|la|les|l|un|une|des|du|de|d|au|aux|en|et|ou|ce|cet|cette|ces|son|sa|ses|leurs?
     |notre|nos|mon|ma|mes|chaque|tous?|toutes?|the|an?|of|to|in|and|or|its|their|our|my|each|all
     )\b""",
     re.VERBOSE,
 )
 # Verbs and the words that tie ideas together: a list of keywords has none.
 LINK = re.compile(
-    r"""\b(?:est|sont|etait|etaient|ete|ont|avons|ai|peut|peuvent|faut|fait|font|doit|reste|permet
+    r"""(?<!\w)(?:est|sont|etait|etaient|ete|ont|avons|ai|peut|peuvent|faut|fait|font|doit|reste|permet
     |nous|on|je|j|il|ils|elles?|ca|cela|se|s|ne|n|pas|qui|que|qu|si|car|mais|donc|puis|quand|avec
     |sans|pour|par|dans|sur(?!\ apprent|\ ajust)|sous(?!\ apprent)|entre|vers|plus|moins|trop|tres
     |apres|avant|contre|comme|selon|via|grace|seulement|partout|oui|non(?!\ lin)|jamais|toujours
@@ -70,7 +71,7 @@ def plain(text: str) -> str:
     """Text as vocabulary sees it: lower case, without accents, hyphens or underscores."""
     text = LOOSE_ACCENT.sub("", text).replace("’", "'")
     text = text.lower() if text.isascii() else fold(text).replace("œ", "oe").replace("ı", "i")
-    return " ".join(word[:LONGEST_WORD] for word in JOINER.sub(" ", text).split())
+    return " ".join([word[:LONGEST_WORD] for word in JOINER.sub(" ", text).split()])
 
 
 def split_sentences(text: str) -> list[str]:
@@ -92,11 +93,11 @@ def is_prose(text: str) -> bool:
     words = words_of(text)
     if len(set(words)) < min(0.4 * len(words), 20):
         return False
-    numbers, links = len(NUMBER.findall(text)), len(LINK.findall(text))
-    grammar = len(GRAMMAR.findall(text))
+    numbers, pieces = len(NUMBER.findall(text)), SEPARATOR.split(text)
+    enough = int(max(len(words) / 8, len(pieces) / 4)) + 1
+    links, grammar = (len([*islice(kind.finditer(text), enough)]) for kind in (LINK, GRAMMAR))
     if len(words) >= 12 and links + grammar + numbers < len(words) / 8:
         return False
-    pieces = SEPARATOR.split(text)
     if len(pieces) >= 4 and len(words) < 3.5 * len(pieces) and links + numbers < len(pieces) / 4:
         return False
     if numbers:

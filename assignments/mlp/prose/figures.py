@@ -66,7 +66,7 @@ def find_figures(documents: Documents, work: Work) -> Gallery:
         for figure in documents.figures
         if not _is_earlier_lab(figure.file, f"{figure.name} {figure.caption} {figure.code}", work)
     ]
-    plots = [plot for plot in documents.plots if not _is_earlier_lab(plot.file, plot.code, work)]
+    plots = (plot for plot in documents.plots if not _is_earlier_lab(plot.file, plot.code, work))
     kinds = dict(KINDS)
     if written_comparison(work):  # then no picture could add to it, and none is a doubt
         del kinds["comparison"]
@@ -91,4 +91,4 @@ OURS = v.THIS_LAB | Words(r"""
 
 def _is_earlier_lab(file: str, words: str, work: Work) -> bool:
     text = plain(f"{file} {words}")
-    return (file in work.earlier or EARLIER.occur_in(text)) and not OURS.occur_in(text)
+    return not OURS.occur_in(text) and (file in work.earlier or EARLIER.occur_in(text))

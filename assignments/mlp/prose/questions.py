@@ -272,6 +272,8 @@ def find_answers(work: Work) -> dict[str, Passage]:
     found: dict[str, Passage] = {}
     for report in (*work.reports, *work.asides):
         found = answers_in(report.sentences, QUESTIONS) | found
+        if len(found) == len(QUESTIONS):
+            return found
     missing = [question for question in QUESTIONS if question.number not in found]
     if not work.all_talk:
         found |= _unprompted(missing, work.outside())
