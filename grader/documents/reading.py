@@ -8,7 +8,7 @@ from functools import lru_cache
 from grader.assignment import Assignment
 from grader.documents import figures
 from grader.documents.capped import Budget, Caps
-from grader.documents.formats import MAX_CHARACTERS, READERS, UNSUPPORTED, suffix_of
+from grader.documents.formats import MAX_CHARACTERS, READERS, UNSUPPORTED, read_blocks, suffix_of
 from grader.documents.handouts import SUFFIX, load_ngrams, ngrams_of
 from grader.documents.includes import with_includes
 from grader.documents.model import Block, Cause, Document, Documents, Figure, Plot, Unreadable
@@ -21,7 +21,9 @@ MAX_DOCUMENTS = 500
 MAX_FIGURES = 1000
 # Without a suffix, only these names are text.
 BARE_NAME = re.compile(r"read ?me|lisez|rapport|report|compte|repon|answer|question")
-NOT_A_REPORT = re.compile(r"requirements|licen[cs]e|~\$|\.~lock")
+REPORT_NAME = re.compile(r"read ?me|rapport|report|compte ?rendu")
+# "Licence 3 - rapport.pdf" is named after a French degree.
+NOT_A_REPORT = re.compile(r"requirements.*\.txt$|licen[cs]e(?: \w+)?(?:\.md|\.txt)?$|~\$|\.~lock")
 CAUSES: dict[Cause, Message] = {
     "damaged": msg("documents.cause.damaged"),
     "encrypted": msg("documents.cause.encrypted"),
@@ -60,7 +62,7 @@ def read_documents(files: Files, handouts: Files, caps: Caps | None = None) -> D
     notes: list[Message] = []
     for name, blocks in _read_each(own, Budget(caps)):
         if isinstance(blocks, str):
-            unread.append(msg("documents.unread", file=name, cause=CAUSES[blocks]))
+            unread.append(_unread(name, blocks))
         elif suffix_of(name) == ".pdf" and [block.kind for block in blocks] == ["picture"]:
             pictures[name] = Figure(name, blocks[0].data, name, blocks[0].text)
         else:
@@ -78,6 +80,8 @@ def read_documents(files: Files, handouts: Files, caps: Caps | None = None) -> D
                 notes.append(msg("documents.handout", file=name))
                 found = (_without_context(f) for f in found if f.code or not f.data)
             placed += found
+    if not unread and all(document.comments or not document.paragraphs for document in documents):
+        unread += (_unread(name, "format") for name in own if _may_be_the_report(name))
     del plots[figures.MAX_PLOTS :]
     kept = dict(list(pictures.items())[:MAX_FIGURES])
     if len(pictures) > MAX_FIGURES or len(placed) > MAX_FIGURES:
@@ -89,6 +93,16 @@ def read_documents(files: Files, handouts: Files, caps: Caps | None = None) -> D
         tuple(unread),
         Findings(notes=(*unread, *notes)),
     )
+
+
+def _unread(name: str, cause: Cause) -> Message:
+    return msg("documents.unread", file=name, cause=CAUSES[cause])
+
+
+def _may_be_the_report(name: str) -> bool:
+    """Named like one, in a format that we do not even know: `rapport.lyx`, or a shortcut."""
+    named = REPORT_NAME.match(plain(posixpath.basename(name)))
+    return bool(named) and suffix_of(name) not in READERS and not figures.is_picture(name)
 
 
 def _without_context(figure: Figure) -> Figure:
@@ -114,9 +128,14 @@ def _read_each(files: Files, budget: Budget) -> Iterator[tuple[str, list[Block] 
                 yield name, "size"
             return
         try:
-            if len(documents[name]) > MAX_BYTES:
+            if len(documents[name]) > (MAX_CHARACTERS if is_code else MAX_BYTES):
                 raise Unreadable("size")
-            blocks = budget.run("document", name, documents[name], list[Block])
+            # No library parses code, and its one pattern takes linear time.
+            blocks = (
+                read_blocks(name, documents[name])
+                if is_code
+                else budget.run("document", name, documents[name], list[Block])
+            )
         except Unreadable as error:
             if not is_code:
                 yield name, error.cause

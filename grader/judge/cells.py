@@ -2,9 +2,9 @@
 
 import json
 from collections.abc import Mapping
-from typing import Any
 
 from grader.errors import UserError
+from grader.notebooks import Notebook, cell_label, is_notebook, read_notebook
 from grader.results import Files
 
 Place = tuple[str, int]
@@ -13,23 +13,22 @@ Place = tuple[str, int]
 
 def label_of(place: Place) -> str:
     file, cell = place
-    return f"{file} (cell {cell})" if cell else file
+    return cell_label(file, cell) if cell else file
 
 
 def cells_of(files: Files, kind: str = "code") -> dict[Place, str]:
     """The `code` or the `markdown` of these files, with Unix line endings."""
     found = {}
     for name, content in files.items():
-        if name.endswith(".ipynb"):
-            for number, cell in enumerate(_notebook(name, content)["cells"], 1):
-                if cell["cell_type"] == kind:
-                    found[name, number] = "".join(cell["source"])
+        if is_notebook(name):
+            cells = _notebook(name, content).cells
+            found |= {(name, cell.number): cell.text for cell in cells if cell.kind == kind}
         elif name.endswith(".py" if kind == "code" else ".md"):
             try:
-                found[name, 0] = content.decode("utf-8-sig")
+                found[name, 0] = content.decode("utf-8-sig").replace("\r\n", "\n")
             except UnicodeDecodeError:
                 raise UserError(f"The reference's {name} is not in UTF-8: save it so.") from None
-    return {place: text.replace("\r\n", "\n") for place, text in found.items()}
+    return found
 
 
 def with_cells(files: Files, changed: Mapping[Place, str]) -> Files:
@@ -39,22 +38,19 @@ def with_cells(files: Files, changed: Mapping[Place, str]) -> Files:
         if (name, 0) in changed:
             result[name] = changed[name, 0].encode()
             continue
-        notebook = _notebook(name, files[name])
-        for number, cell in enumerate(notebook["cells"], 1):
-            if (name, number) in changed:
-                cell["source"] = changed[name, number].splitlines(keepends=True)
-            if cell["cell_type"] == "code":
-                cell.update(outputs=[], execution_count=None)
+        notebook, cells = _notebook(name, files[name])
+        for cell in cells:
+            if (name, cell.number) in changed:
+                cell.fields["source"] = changed[name, cell.number].splitlines(keepends=True)
+            if cell.kind == "code":
+                cell.fields.update(outputs=[], execution_count=None)
         notebook.get("metadata", {}).pop("widgets", None)  # outputs too, kept apart
         result[name] = (json.dumps(notebook, indent=1, ensure_ascii=False) + "\n").encode()
     return result
 
 
-def _notebook(name: str, content: bytes) -> Any:
-    try:
-        notebook = json.loads(content)
-        if all({"cell_type", "source"} <= cell.keys() for cell in notebook["cells"]):
-            return notebook
-    except (ValueError, LookupError, TypeError, AttributeError):
-        pass
-    raise UserError(f"The reference's {name} is not a notebook: save it again from Jupyter.")
+def _notebook(name: str, content: bytes) -> Notebook:
+    notebook = read_notebook(content)
+    if notebook is None or len(notebook.cells) < len(notebook.content["cells"]):
+        raise UserError(f"The reference's {name} is not a notebook: save it again from Jupyter.")
+    return notebook

@@ -5,11 +5,9 @@ enough solution code, neither do the names of variables.
 """
 
 import ast
-import json
 import keyword
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 
 from grader.assignment import Assignment, read_folder
@@ -21,6 +19,7 @@ from grader.judge.cells import cells_of, label_of
 from grader.judge.mistakes import MISTAKES_FILE, load_mistakes
 from grader.kit.public import secret_data
 from grader.loading.sources import read_sources, try_parse
+from grader.notebooks import is_notebook, read_notebook
 from grader.results import Files
 
 Runs = frozenset[tuple[str, ...]]
@@ -28,6 +27,7 @@ Runs = frozenset[tuple[str, ...]]
 TOKEN = re.compile(r"\w+|[^\w\s]")
 COMMENT = re.compile(r"#.*")
 COMPILED = re.compile(r"\.(py[cod]|so|dll|dylib)\Z", re.IGNORECASE)
+COLOUR = re.compile(r"\x1b\[[\d;]*m")
 RUN = 6
 # Fewer tokens than these are alike by chance: as they are written, and with names left aside.
 FEWEST, FEWEST_RENAMED, FEWEST_PROSE = 10, 30, 40
@@ -69,8 +69,8 @@ def _leaks(assignment: Assignment, files: Files) -> Iterator[str]:
             yield f"{name} is compiled code, which cannot be looked into"
         elif data in copies:
             yield f"{name} is a copy of {copies[data]}"
-        elif len(data) < MAX_TEXT:
-            text = _text_of(name, data)
+        elif len(data) < MAX_TEXT or is_notebook(name):
+            text = _text_of(name, data) + _printed_in(name, data)
             # Code may have been commented out, or have comments among its lines.
             views = (COMMENT.sub("", text), re.sub(r"(?m)^[ \t]*#+|#.*", "", text), text)
             runs = {r: frozenset().union(*(_runs(v, r) for v in views)) for r in (False, True)}
@@ -134,10 +134,25 @@ def _functions(files: Files) -> Iterator[tuple[str, str, str]]:
 
 
 def _text_of(name: str, data: bytes) -> str:
-    if name.endswith(".ipynb"):
-        with suppress(ValueError, KeyError, TypeError):
-            return "\n".join("".join(cell["source"]) for cell in json.loads(data)["cells"])
+    if notebook := is_notebook(name) and read_notebook(data):
+        return "\n".join(cell.text for cell in notebook.cells)
     return data.replace(b"\0", b"").decode(errors="ignore")  # code inside binary files too
+
+
+def _printed_in(name: str, data: bytes) -> str:
+    """A notebook's saved outputs, where `??`, `inspect` or a traceback may have shown code."""
+    notebook = read_notebook(data) if is_notebook(name) else None
+    outputs = [cell.fields.get("outputs") for cell in notebook.cells] if notebook else []
+    return COLOUR.sub("", "".join(_strings(outputs)))
+
+
+def _strings(value: object) -> Iterator[str]:
+    if isinstance(value, dict):
+        value = [inner for key, inner in value.items() if not key.startswith("image/")]
+    if isinstance(value, str):
+        yield f"\n{value}"
+    for inner in value if isinstance(value, list) else ():
+        yield from _strings(inner)
 
 
 def _is_bytecode(data: bytes) -> bool:

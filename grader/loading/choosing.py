@@ -10,6 +10,7 @@ from functools import cached_property
 from grader.loading.outline import Module, called_name, spec_of
 from grader.loading.progress import (
     DAMAGED,
+    Essence,
     attached,
     essence,
     find_class,
@@ -43,6 +44,7 @@ class Version:
     methods: dict[str, ast.AST]
     """For a function or a variable: itself, under the empty name."""
     asked: Sequence[str]
+    given: Sequence[Essence]
     bases: list[str] = field(default_factory=list)
     """The files of its base classes."""
     most: float = math.inf
@@ -51,7 +53,7 @@ class Version:
     @cached_property
     def shares(self) -> list[float]:
         damaged = bool(self.module.damage)
-        return [progress(self.methods.get(method), damaged) for method in self.asked]
+        return [progress(self.methods.get(method), damaged, self.given) for method in self.asked]
 
     @property
     def work(self) -> float:
@@ -64,12 +66,18 @@ class Version:
 
 class Chooser:
     def __init__(
-        self, modules: Mapping[str, Module], names: Sequence[str], preferred: Sequence[str]
+        self,
+        modules: Mapping[str, Module],
+        names: Sequence[str],
+        preferred: Sequence[str],
+        given: Sequence[Essence],
     ) -> None:
         self.names = names
         self.modules = modules
         self.paths = Paths(modules)
         self.preferred = preferred
+        self.given = given
+        """The starter's unfinished functions."""
         self.chosen: dict[str, Version] = {}
         """By the student's name for it."""
         self.findings = Findings()
@@ -196,7 +204,9 @@ class Chooser:
         elif isinstance(node, ast.ImportFrom):
             home = find_class(self.modules, module, index, name)
         if home is None:
-            return Version(module, name, index, {"": getattr(node, "value", node)}, [""])
+            return Version(
+                module, name, index, {"": getattr(node, "value", node)}, [""], self.given
+            )
         classes = list(lineage(self.modules, *home))
         methods: dict[str, ast.AST] = {}
         for _, _, cls in reversed(classes):
@@ -208,9 +218,8 @@ class Chooser:
             # Its methods have other names: it ranks just below a finished class.
             most = len(asked) - 0.25 if asked else most
             asked = [method for method in methods if not method.startswith("__")]
-        return Version(
-            module, name, index, methods, asked, [m.path for m, _, _ in classes[1:]], most
-        )
+        bases = [home.path for home, _, _ in classes[1:]]
+        return Version(module, name, index, methods, asked, self.given, bases, most)
 
     def completed(self, version: Version) -> Version:
         """The subclass that finishes an unfinished class, if there is one."""
@@ -283,13 +292,3 @@ def _recency(path: str) -> tuple[list[int], bool, int, str]:
     """Breaks a tie, without settling it: the highest number, a script, the shortest path."""
     numbers = [int(number) for number in re.findall(r"[0-9]{1,9}", path)]
     return numbers, path.endswith(".py"), -len(path), path
-
-
-def blank_methods(starter: Mapping[str, Module], name: str) -> list[str]:
-    """The methods that the starter leaves for the student to write."""
-    for module in starter.values():
-        for _, node in module.definitions.get(name, ()):
-            if isinstance(node, ast.ClassDef):
-                methods = own_methods(node).items()
-                return [m for m, body in methods if not progress(body)]
-    return []

@@ -13,10 +13,11 @@ from typing import Any
 from msgspec import Struct
 
 from grader.assignment import Assignment
-from grader.loading.choosing import Chooser, Version, blank_methods
+from grader.loading.choosing import Chooser, Version
 from grader.loading.outline import Function, Module, outline, statements_in
 from grader.loading.progress import progress
 from grader.loading.sources import Cell, data_files, read_sources
+from grader.loading.starter import Starter, read_starter
 from grader.loading.tracing import MAX_NOTES, Trace
 from grader.results import Choice, Files, Findings, Message, Review, msg
 from grader.sandbox.guest.loading_modules import Described
@@ -50,41 +51,30 @@ class Program(Struct):
 
 def payload_of(source: str) -> dict[str, Any]:
     """The payload for one source, saved as student.py, with all its names in reach."""
-    program = _find({"student.py": source.encode()}, Code(), {}, {}, Choice())
+    program = _find({"student.py": source.encode()}, Code(), {}, Starter(), Choice())
     names = program.modules["student.py"].writers
     return program.payload | {"names": {name: ["student.py", name] for name in names}}
 
 
 def find_program(files: Files, assignment: Assignment, choice: Choice) -> Program:
     code = assignment.settings.code
-    to_write = _left_to_write(tuple(assignment.starter.items()), code.names)
-    return _find(files, code, assignment.guest, to_write, choice)
+    starter = read_starter(tuple(assignment.starter.items()), code.names)
+    return _find(files, code, assignment.guest, starter, choice)
 
 
-@lru_cache(maxsize=4)
-def _left_to_write(
-    starter: tuple[tuple[str, bytes], ...], names: tuple[str, ...]
-) -> Mapping[str, Sequence[str]]:
-    cells, _ = read_sources(dict(starter), names)
-    modules = _outlines(cells)
-    return {name: blank_methods(modules, name) for name in names}
-
-
-def _find(
-    files: Files, code: Code, guest: Files, to_write: Mapping[str, Sequence[str]], choice: Choice
-) -> Program:
+def _find(files: Files, code: Code, guest: Files, starter: Starter, choice: Choice) -> Program:
     cells, findings = read_sources(files, code.names)
     modules = _outlines(cells)
     if files and not modules and not findings.reviews:
         findings = doubt(msg("loading.no-code"))
     members = _mapped_members(choice, code)
-    chooser = Chooser(modules, code.names, choice.files)
+    chooser = Chooser(modules, code.names, choice.files, starter.unfinished)
     for name in code.supplied:
         chooser.drop_blank(name)
     chosen: dict[str, Version] = {}
     # Later names build on earlier ones, and the copy that they use is evidence.
     for name in reversed(code.names):
-        asked = to_write.get(name) or code.methods.get(name, ())
+        asked = starter.to_write.get(name) or code.methods.get(name, ())
         asked = [members.get(name, {}).get(method, method) for method in asked]
         version = chooser.choose(choice.names.get(name, name), asked)
         if name not in choice.names:
@@ -130,7 +120,7 @@ def _find(
     wanting = untouched or len(chosen) < len(code.names)
     candidates = _candidates(chooser, homes, code) if wanting else ()
     data = data_files(files, sources.values())
-    strays = _strays(modules, code, to_write) if len(untouched) == len(code.names) else ()
+    strays = _strays(modules, code, starter) if len(untouched) == len(code.names) else ()
     return Program(
         payload, data, findings, graded_files, sources, modules, code, untouched, candidates, strays
     )
@@ -207,10 +197,8 @@ def _candidates(
     return tuple(sorted(sizes, key=lambda found: (-sizes[found], found))[:MAX_CANDIDATES])
 
 
-def _strays(
-    modules: Mapping[str, Module], code: Code, to_write: Mapping[str, Sequence[str]]
-) -> tuple[str, ...]:
-    words = {method for methods in to_write.values() for method in methods}
+def _strays(modules: Mapping[str, Module], code: Code, starter: Starter) -> tuple[str, ...]:
+    words = {method for methods in starter.to_write.values() for method in methods}
     found = {
         name
         for module in modules.values()
@@ -219,7 +207,7 @@ def _strays(
         for node in statements_in(definitions[-1][1], deep=True)
         if isinstance(node, Function)
         and any(word in node.name for word in words)
-        and progress(node)
+        and progress(node, given=starter.unfinished)
     }
     return tuple(sorted(found)[:MAX_NOTES])
 

@@ -14,9 +14,14 @@ DAMAGED = 0.5
 
 _MAX_BASES = 20
 
+Essence = list[str]
 
-def progress(node: ast.AST | None, damaged: bool = False) -> float:
-    """0 for a placeholder, 1 for a function or value that computes something."""
+
+def progress(node: ast.AST | None, damaged: bool = False, given: Sequence[Essence] = ()) -> float:
+    """0 for a placeholder, 1 for a function or value that computes something.
+
+    `given` are the starter's unfinished functions.
+    """
     if node is None:
         return 0.0
     if not isinstance(node, Function):
@@ -25,7 +30,12 @@ def progress(node: ast.AST | None, damaged: bool = False) -> float:
     computes = False
     for statement in node.body:
         if isinstance(statement, ast.Raise):
-            return 0.0
+            # After cases that return, it only refuses the others.
+            inside = (inner for each in node.body for inner in statements_in(each))
+            early = any(isinstance(i, ast.Return) and i.lineno <= statement.lineno for i in inside)
+            if not early or essence(node) in given:
+                return 0.0
+            break
         computes = computes or _computes(statement, zeros)
         if isinstance(statement, ast.Return):
             break
@@ -109,7 +119,7 @@ def find_class(
     return None
 
 
-def essence(node: ast.AST) -> list[str]:
+def essence(node: ast.AST) -> Essence:
     """Equal for definitions that differ only in comments, layout, annotations and prints."""
     if isinstance(node, ast.ClassDef):
         return [part for member in node.body for part in essence(member)]

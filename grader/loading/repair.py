@@ -30,6 +30,10 @@ _DEFINES = re.compile(r"\s*(?:async\s+)?(def|class)\s+([^\W\d]\w*)")
 _ASSIGNS = re.compile(r"\s*([^\W\d]\w*)\s*=(?!=)")
 _SURE_START = re.compile(r"\s*(?:def|class|import|return|while|assert)\s")
 _PRINTS = re.compile(r"\s*print\s*\((?>.*?\bf[\"'])", re.S)
+_F_STRING = re.compile(
+    r"""\b([fF][rR]?|[rR][fF])(["'])(?!\2)"""
+    r"""((?:(?!\2)[^\\{\n]|\\.|\{\{|\{(?:[^{}\n]|\{[^{}\n]{0,200}\}){1,200}+\}){1,1000}+)\2"""
+)
 
 
 class Damage(Struct, frozen=True):
@@ -44,7 +48,7 @@ def parse(cell: Cell) -> tuple[ast.Module, str, list[Damage]]:
     if isinstance(tree, ast.Module):
         return tree, cell.text, []
     texts = [_spaces(cell.text, 4), _spaces(cell.text, 8)]
-    for text in dict.fromkeys(texts):
+    for text in dict.fromkeys([*texts, _F_STRING.sub(_requoted, texts[0])]):
         if text != cell.text and isinstance(tree := _attempt(text), ast.Module):
             return tree, text, []
     repair = _Repair(cell.file, texts[0].replace("\0", "?"))
@@ -58,6 +62,12 @@ def parse(cell: Cell) -> tuple[ast.Module, str, list[Damage]]:
 def _spaces(text: str, tab: int) -> str:
     """Tabs, and the invisible characters of text pasted from a web page, as plain spaces."""
     return _INDENT.sub(lambda indent: indent[0].expandtabs(tab), text.translate(_PASTED))
+
+
+def _requoted(string: re.Match[str]) -> str:
+    """Only since Python 3.12 may the fields of an f-string hold its own kind of quote."""
+    prefix, quote, inside = string.groups()
+    return f"{prefix}{quote * 3}{inside}{quote * 3}" if quote in inside else string[0]
 
 
 def _attempt(text: str) -> ast.Module | SyntaxError:

@@ -1,5 +1,6 @@
 """Loads a program in the sandbox once, before the checks, and says what needs a look."""
 
+import re
 from collections.abc import Iterable
 from typing import Annotated, Any
 
@@ -11,6 +12,11 @@ from grader.sandbox import Session, Stopped, StudentError
 
 Short = Annotated[str, msgspec.Meta(max_length=1000)]
 Several = Annotated[list[Short], msgspec.Meta(max_length=100)]
+_OTHER_VERSION = re.compile(
+    r"SyntaxError: (?:f-string|multiple exception types)"
+    r"|AttributeError: .*(?:was removed (?:in|from)|was a deprecated alias)",
+    re.DOTALL,
+)
 
 
 class Recognised(msgspec.Struct):
@@ -88,9 +94,11 @@ def doubts(program: Program, outcomes: Iterable[Outcome]) -> Findings:
         if not (raised := outcome.raised):
             continue
         lacks = raised.type in ("ModuleNotFoundError", "ImportError", "FileNotFoundError")
+        cause = cause_of(StudentError(raised))
         if lacks or any(f"supplied {name}" in raised.text for name in program.code.supplied):
-            cause = cause_of(StudentError(raised))
             return Findings(reviews=(Review(msg("loading.needs-more", cause=cause)),))
+        if _OTHER_VERSION.match(f"{raised.type}: {raised.text}"):
+            return Findings(reviews=(Review(msg("loading.other-version", cause=cause)),))
     return Findings()
 
 

@@ -1,7 +1,7 @@
 """The Python in a hand-in: scripts, and the code cells of notebooks."""
 
 import ast
-import json
+import codecs
 import re
 import textwrap
 import warnings
@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec import Struct
 
+from grader.notebooks import cell_label, is_notebook, read_notebook
 from grader.results import Files, Findings, Review, msg
 from grader.text import decode
 
@@ -47,18 +48,22 @@ def read_sources(files: Files, names: Sequence[str]) -> tuple[dict[str, list[Cel
     paths = [path for path in files if path.lower().endswith((*SCRIPTS, ".ipynb"))]
     paths.sort(key=lambda path: (not any(name in files[path] for name in wanted), path))
     modules: dict[str, list[Cell]] = {}
-    too_large, damaged = paths[MAX_FILES:], []
+    too_large = paths[MAX_FILES:]
+    notes = []
     room, lines_left = MAX_CODE, MAX_LINES
     for path in paths[:MAX_FILES]:
-        notebook = path.lower().endswith(".ipynb")
+        notebook = is_notebook(path)
         if len(files[path]) > (MAX_NOTEBOOK_BYTES if notebook else min(room, MAX_SCRIPT_BYTES)):
             too_large.append(path)
             continue
-        texts = _code_cells(files[path]) if notebook else {0: decode(files[path])}
+        texts = _code_cells(files[path]) if notebook else _script(files[path])
         if texts is None:
-            damaged.append(path)
+            notes.append(
+                msg("loading.damaged-notebook", file=path)
+                if notebook
+                else msg("loading.not-text", file=path)
+            )
             continue
-        texts = {number: re.sub(r"\r\n?", "\n", text) for number, text in texts.items()}
         size = sum(map(len, texts.values()))
         lines = len(texts) + sum(text.count(mark) for text in texts.values() for mark in "\n;{")
         if size > min(room, MAX_SCRIPT_BYTES) or lines > min(lines_left, MAX_SCRIPT_LINES):
@@ -68,28 +73,22 @@ def read_sources(files: Files, names: Sequence[str]) -> tuple[dict[str, list[Cel
         for module, cell in _notebook(path, texts) if notebook else [(path, Cell(path, texts[0]))]:
             if module == path or module not in files:
                 modules.setdefault(module, []).append(cell)
-    notes = [msg("loading.damaged-notebook", file=path) for path in damaged]
     if too_large:
         notes.append(msg("loading.too-large", files=sorted(too_large)[:10]))
     return dict(sorted(modules.items())), Findings(tuple(notes), tuple(map(Review, notes)))
 
 
-def _code_cells(content: bytes) -> dict[int, str] | None:
-    """Source by cell number, or None if this is no notebook."""
-    try:
-        # Not validated, since that refuses damaged or duplicate cell ids.
-        notebook = json.loads(decode(content))
-        if "cells" not in notebook:
-            import nbformat  # slow to import, and needed only for the older formats
-
-            notebook = nbformat.convert(nbformat.from_dict(notebook), 4)  # type: ignore[no-untyped-call]
-        return {
-            number: "".join(cell.get("source") or "").encode(errors="replace").decode()
-            for number, cell in enumerate(notebook["cells"], 1)
-            if isinstance(cell, dict) and cell.get("cell_type") == "code"
-        }
-    except Exception:  # nbformat raises whatever a malformed file leads it to
+def _script(content: bytes) -> dict[int, str] | None:
+    text = decode(content)
+    if not text and len(content) > len(codecs.BOM_UTF8):
         return None
+    return {0: text.replace("\r\n", "\n").replace("\r", "\n")}
+
+
+def _code_cells(content: bytes) -> dict[int, str] | None:
+    if (notebook := read_notebook(content)) is None:
+        return None
+    return {cell.number: cell.text for cell in notebook.cells if cell.kind == "code"}
 
 
 def _notebook(path: str, texts: dict[int, str]) -> Iterator[tuple[str, Cell]]:
@@ -102,7 +101,7 @@ def _notebook(path: str, texts: dict[int, str]) -> Iterator[tuple[str, Cell]]:
         elif first.startswith("%%"):
             continue
         text = _TIMED.sub(r"\1", _RUNS_FILE.sub(_star_import, textwrap.dedent(text)))
-        yield module, Cell(f"{path} (cell {number})", _as_python(text))
+        yield module, Cell(cell_label(path, number), _as_python(text))
 
 
 def _as_python(text: str) -> str:

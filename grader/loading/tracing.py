@@ -5,6 +5,7 @@ import builtins
 import re
 import symtable
 import sys
+import unicodedata
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -199,6 +200,7 @@ def _is_library(spec: str) -> bool:
 
 def _bare_words(text: str) -> set[str]:
     """Every word that follows no dot, comments too. A pattern is several times slower."""
+    text = unicodedata.normalize("NFKC", text)  # as Python reads names
     return set(text.encode().translate(_SPACED).replace(b".", b" .").decode().split())
 
 

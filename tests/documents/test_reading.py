@@ -169,3 +169,29 @@ def test_any_bytes_give_a_model_and_always_the_same(pieces, noise):
     assert not {"readme.md", "readme.txt", "readme.html"} & {
         m.args["file"] for m in documents.unread
     }
+
+
+def test_a_report_named_after_a_degree_is_no_licence():
+    names = ["Licence3_TP2.md", "Licence 3 - rapport.txt", "LICENSE-MIT.txt", "licence.md"]
+    documents = read_documents(dict.fromkeys(names, SENTENCE.encode()), {})
+    assert documents.prose.keys() == set(names[:2])
+
+
+def test_a_report_in_an_unknown_format_is_named_unless_another_is_read():
+    files = {"Rapport TP2.url": b"x", "rapport.png": plot(1), "a.py": b"# A remark", "b.bin": b"x"}
+    assert [each.args["file"] for each in read_documents(files, {}).unread] == ["Rapport TP2.url"]
+    assert read_documents(files | {"a.md": SENTENCE.encode()}, {}).unread == ()
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.md", "```markdown\n# One\n\n{}\n```\n"),
+        ("a.md", "```python\nx = 1\n\n# One\n\n{}"),
+        ("a.md", "- item\n  ~~~\n  x = 1\n\n  {}\n"),
+        ("a.tex", "\\begin{{document}}\n% \\end{{document}}\n{}\n\\end{{document}}"),
+        ("a.tex", "  %\\begin{{verbatim}}\n{}"),
+    ],
+)
+def test_a_slip_of_markup_hides_no_text(name, text):
+    assert read_documents({name: text.format(SENTENCE).encode()}, {}).prose == {name: SENTENCE}

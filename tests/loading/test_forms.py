@@ -233,6 +233,7 @@ def test_a_syntax_error_in_one_method_costs_only_that_method(grade):
         ({"a.py": WHOLE.replace("np.sqrt", "racine")}, "unloadable"),
         ({"a.py": "print('bonjour')"}, "not-found"),
         ({"a.ipynb": notebook(WHOLE)[:-30]}, "damaged-notebook"),
+        ({"a.py": WHOLE, "b.py": "è = 1".encode("mac-roman")}, "not-text"),
         ({"a.py": WHOLE + "#" * 600_000}, "too-large"),
         ({"rapport.md": "# Introduction"}, "no-code"),
     ],
@@ -273,3 +274,29 @@ def test_a_draft_that_is_more_complete_than_the_work_goes_to_review(grade):
 def test_a_progress_bar_for_notebooks_works_without_jupyter(grade):
     source = WHOLE.replace("range(epochs)", "tqdm(range(epochs))")
     assert_full_marks(grade({"a.py": "from tqdm.notebook import tqdm\n" + source}))
+
+
+@pytest.mark.parametrize("error", ["ValueError(self.name)", "NotImplementedError"])
+def test_an_activation_class_that_refuses_other_names_is_theirs_with_its_mistakes(grade, error):
+    own = ACTIVATION.replace("\n        return ", "\n        if self.name:\n            return ")
+    own = own.replace("\n\n    def derivative", f"\n        raise {error}\n\n    def derivative")
+    own += f"        raise {error}\n"
+    assert_full_marks(grade({"a.py": WHOLE, "activation_functions.py": NUMPY + own}))
+    files = {"a.py": WHOLE, "activation_functions.py": NUMPY + own.replace("1 / (1", "2 / (1")}
+    graded = grade(files, parts=["forward"])
+    assert "layer_product" in graded.failed
+    assert "supplied" not in graded.notes
+
+
+def test_an_f_string_of_a_newer_python_costs_nothing(grade):
+    log = """            log = f"{self.history["loss"][-1]:.{3}f}" + f'{{{', '.join('ab')}'\n"""
+    graded = grade({"a.py": WHOLE.replace("            if X_val", log + "            if X_val")})
+    assert_full_marks(graded)
+    assert "syntax-error" not in graded.notes
+
+
+@pytest.mark.parametrize("value", ["np.float(1)", "np.Inf", r"""f"{'\n'.join('ab')}" """])
+def test_code_for_another_version_is_never_a_silent_loss(grade, value):
+    loop = "        for _ in range(epochs)"
+    graded = grade({"a.py": WHOLE.replace(loop, f"        best = {value}\n{loop}")})
+    assert ("other-version" in graded.reviews) == bool(graded.failed)

@@ -103,3 +103,8 @@ def test_one_stray_character_in_a_method_leaves_all_the_other_methods(place, pie
     if line.startswith("    ") and not line[: place - WHOLE.rfind("\n", 0, place)].isspace():
         tree, _, _ = parse(Cell("a.py", mangled(WHOLE, [(place, 0, piece)])))
         assert len(methods(ast.parse(WHOLE)) - methods(tree)) <= 1
+
+
+def test_a_name_with_a_ligature_is_the_name_that_python_reads(mlp):
+    program = read(mlp, {"a.py": "class CoucheNeurones:\n    weights = \ufb01eld()"})
+    assert program.findings.deductions == ("missing-import",)

@@ -1,4 +1,4 @@
-"""A reader for each format: bytes in, blocks out. They run in the capped child process.
+"""A reader for each format: bytes in, blocks out. All but code's run in the capped child.
 
 To add a format, write a function here that gives `Block`s and list its suffix in `READERS`.
 """
@@ -20,7 +20,10 @@ READERS = {
     ".py": ("code", "read_code"),
 }
 # These may well hold a report, so they go to a person.
-UNSUPPORTED = (".doc", ".rtf", ".pages", ".ppt", ".pptx", ".odp", ".fodt", ".gdoc", ".xps")
+UNSUPPORTED = (
+    *(".doc", ".docm", ".dotx", ".rtf", ".wps", ".pages", ".fodt", ".ott", ".gdoc", ".lyx", ".one"),
+    *(".ppt", ".pptx", ".odp", ".xps", ".mht", ".mhtml", ".epub"),
+)
 MAX_CHARACTERS = 1_000_000
 
 

@@ -17,6 +17,7 @@ MARK, BOLD_MARK, ITEM_MARK = "\x01", "\x02", "\x03"
 LISTING = re.compile(
     r"\\begin\{(lstlisting|minted|[vV]erbatim|Shaded|comment)\}.*?(?:\\end\{\1\}|\Z)", re.S
 )
+COMMENTED_OUT = re.compile(r"^[ \t]*%.*\n", re.M)
 ARGUMENTS = {
     **dict.fromkeys((*LEVELS, "caption", "includegraphics", "includesvg"), "*[{"),
     **dict.fromkeys(("href", "texorpdfstring", "hypertarget", "captionof", "textcolor"), "{{"),
@@ -25,7 +26,7 @@ ARGUMENTS = {
 
 
 def read_latex(data: bytes) -> list[Block]:
-    source = re.sub("[\x01-\x03]", "", text_of(data))
+    source = re.sub("[\x01-\x03]", "", COMMENTED_OUT.sub("", text_of(data)))
     source = source.partition(r"\begin{document}")[2] or source
     source = LISTING.sub("\n\n", source.partition(r"\end{document}")[0])
     grammar, converter = _converter()

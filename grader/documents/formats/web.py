@@ -47,15 +47,28 @@ def blocks_of_markdown(text: str, pictures: Mapping[str, bytes] | None = None) -
 
 
 @cache
-def _markdown() -> Any:
+def _markdown(fences: bool = True) -> Any:
     from markdown_it import MarkdownIt
 
     # Indented text is far more often a paragraph than code.
     parser: Any = MarkdownIt("commonmark").enable("table").disable("code")
+    if fences:
+        parser.add_render_rule("fence", _fence)
+    else:
+        parser.disable("fence")
     # The HTML is never shown, so a link may be of any kind, and is left as it was typed.
     parser.validateLink = lambda link: True
     parser.normalizeLink = lambda link: link
     return parser
+
+
+def _fence(renderer: Any, tokens: Any, index: int, *_: object) -> str:
+    """Code is left out, but not a report that is pasted in a fence or follows an unclosed one."""
+    token = tokens[index]
+    closed = token.map[1] - token.map[0] > len(token.content.removesuffix("\n").split("\n")) + 1
+    if closed and token.info.strip().lower() not in ("md", "markdown"):
+        return "<p></p>"
+    return str(_markdown(fences=False).render(token.content))
 
 
 def _parse(html: str) -> Any:
