@@ -241,8 +241,9 @@ def test_one_file_sent_again_replaces_that_file_alone(read):
     assert doubts(entry) == ["intake.earlier-attempt"]
 
 
-def test_a_blackboard_username_is_never_empty(read):
-    assert list(read({"TP_ann__attempt_2024-03-12-14-05-33_tp.py": b""})) == ["ann_"]
+@pytest.mark.parametrize("who", ["ann_", "ann_ "])
+def test_a_blackboard_username_is_never_blank(read, who):
+    assert list(read({f"TP_{who}_attempt_2024-03-12-14-05-33_tp.py": b""})) == [who]
 
 
 def test_a_name_that_is_only_canvass_mark_is_kept(read):

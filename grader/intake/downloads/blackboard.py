@@ -40,7 +40,7 @@ def identify(pieces: dict[str, Piece], listing: Listing) -> dict[str, Piece]:
                     people[piece.student] = found["username"], found["name"]
     titles = [head.removesuffix(username) for head, (username, _) in people.items()]
     # A username has at least its last character, which may be `_` too.
-    heads = [piece.student[:-1] for piece in pieces.values()]
+    heads = [piece.student.rstrip()[:-1] for piece in pieces.values()]
     shared = os.path.commonprefix([*titles, *heads])  # noqa: RUF071
     title = shared[: shared.rfind("_") + 1]
 
