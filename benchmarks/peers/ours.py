@@ -24,7 +24,6 @@ parts.backward = {{ points = 14, title = {{ en = "Backward pass" }} }}
 parts.xor = {{ points = 2, title = {{ en = "XOR" }} }}
 code.names = ["CoucheNeurones", "PerceptronMultiCouches"]
 sandbox.packages = {packages}
-sandbox.preload = ["numpy", "matplotlib.pyplot"]
 """
 IMPORTS = "from assignment.checks import CHECKS\nfrom grader.judge import check\n"
 CHECK = '''

@@ -23,7 +23,8 @@ class Link(Protocol):
     def drop(self) -> None:
         """Have the student's process and files removed, without waiting for it."""
 
-    def alive(self) -> bool: ...
+    def alive(self) -> bool:
+        """Whether a student's process is there to be asked."""
 
     def close(self) -> None: ...
 
@@ -74,8 +75,10 @@ class SupervisedLink:
                 self.close()
 
     def alive(self) -> bool:
+        self._shortcut.give_back()
         with suppress(GraderFault):
             self._exchange(Frame(Kind.READY).pack(), GRACE_SECONDS)
+            self._shortcut.borrow()
         return self._open
 
     def close(self) -> None:

@@ -12,8 +12,9 @@ from contextlib import suppress
 
 from grader.sandbox.guest.frames import LENGTH
 
-PATIENCE_MS = 10
-LOAN_SECONDS = 0.1
+PATIENCE_MS = 50
+"""The supervisor looks no more often than this either."""
+LOAN_SECONDS = 0.25
 """The first call after this long goes through the supervisor, which then charges the others too."""
 LARGEST_REPLY = 2**16
 

@@ -28,7 +28,8 @@ DTYPES = {
 }
 CODES = {dtype: code for code, dtype in DTYPES.items()}
 SCALARS = (float, int, complex, str, bytes, bytearray, np.generic)
-JSON = json.JSONEncoder(separators=(",", ":"), check_circular=False)
+WRITE = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+PARSE = json.JSONDecoder().raw_decode
 
 
 class ChannelError(Exception):
@@ -40,9 +41,9 @@ class TooLarge(ChannelError):
 
 
 def encode(value: object, refer: Callable[[Any], object]) -> bytes:
-    """`refer` gives the data that stands for an object which cannot cross."""
+    """`refer` gives the JSON value that stands for an object which cannot cross."""
     writer = _Writer(refer)
-    text = JSON.encode(writer.node(value, 0)).encode()
+    text = WRITE(writer.node(value, 0)).encode()
     return b"".join([LENGTH.pack(len(text)), text, *writer.blobs])
 
 
@@ -54,11 +55,12 @@ def decode(packet: bytes, resolve: Callable[[Any], object]) -> Any:
         # Before parsing, since a few bytes of JSON can ask for many bytes of memory.
         if len(text) > MAX_ITEMS and _containers_and_commas(text) > 8 * MAX_ITEMS:
             raise TooLarge("too many values")
-        reader = _Reader(memoryview(packet)[start:], resolve)
-        value = reader.value(json.loads(text), 0)
+        document, end = PARSE(text)
+        reader = _Reader(packet, start, resolve)
+        value = reader.value(document, 0)
     except (ValueError, TypeError, LookupError, OverflowError, RecursionError, struct.error) as e:
         raise ChannelError(type(e).__name__) from None
-    if reader.blobs or start > len(packet):
+    if reader.position != len(packet) or end != len(text):
         raise ChannelError("wrong length")
     return value
 
@@ -83,15 +85,20 @@ class _Writer(_Counted):
 
     def nodes(self, values: Any, depth: int) -> list[Any]:
         self.count(len(values), depth)
-        return [self.node(value, depth + 1) for value in values]
+        return [
+            v if (k := type(v)) is str or k is float else self.node(v, depth + 1) for v in values
+        ]
 
     def node(self, value: Any, depth: int) -> Any:
         kind = type(value)
         # The usual kinds come first, since a submission takes hundreds of requests.
-        if kind is str or kind is float or value is None or kind is bool:
-            return value
         if kind is list:
             return self.nodes(value, depth)
+        if kind is np.ndarray and (code := CODES.get(value.dtype)):
+            self.blobs.append(value.tobytes())
+            return {"array": [code, *value.shape]}
+        if kind is str or kind is float or value is None or kind is bool:
+            return value
         if kind is int and value.bit_length() <= MAX_INT_BITS:
             return value
         if issubclass(kind, tuple):
@@ -108,9 +115,9 @@ class _Writer(_Counted):
                 return {"set": self.nodes(value, depth)}
             if issubclass(kind, list | deque | range | KeysView | ValuesView | ItemsView):
                 return self.nodes(value, depth)
-        if str(kind.__module__).partition(".")[0] == "pandas" and hasattr(kind, "to_numpy"):
+        if hasattr(kind, "to_numpy") and str(kind.__module__).partition(".")[0] == "pandas":
             return self.array(np.asarray(value.to_numpy()), depth)
-        return {"ref": self.nodes([self.refer(value)], depth)}
+        return {"ref": self.refer(value)}
 
     def scalar(self, value: Any) -> Any:
         kind = type(value)
@@ -141,20 +148,23 @@ class _Writer(_Counted):
             return self.nodes(list(array), depth) if array.ndim else self.node(array[()], depth + 1)
         if array.dtype not in CODES:  # extended precision, or the other byte order
             array = array.astype({"f": "f8", "c": "c16"}.get(array.dtype.kind, "i8"))
-        self.blobs.append(array.tobytes())
-        return {"array": [CODES[array.dtype], *array.shape]}
+        return self.node(array, depth)
 
 
 class _Reader(_Counted):
-    def __init__(self, blobs: memoryview, resolve: Callable[[Any], object]) -> None:
-        self.blobs = blobs
+    def __init__(self, packet: bytes, position: int, resolve: Callable[[Any], object]) -> None:
+        self.packet = packet
+        self.position = position
         self.resolve = resolve
 
     def values(self, nodes: Any, depth: int) -> list[Any]:
         if type(nodes) is not list:
             raise ChannelError("expected a list")
         self.count(len(nodes), depth)
-        return [node if type(node) is float else self.value(node, depth + 1) for node in nodes]
+        return [
+            n if (k := type(n)) is float or (k is str and n.isascii()) else self.value(n, depth + 1)
+            for n in nodes
+        ]
 
     def value(self, node: Any, depth: int) -> Any:
         kind = type(node)
@@ -172,34 +182,38 @@ class _Reader(_Counted):
                 return self.array(*content)
             case "tuple":
                 return tuple(self.values(content, depth))
-            case "ref":
-                return self.resolve(*self.values(content, depth))
+            case "ref" if depth <= MAX_DEPTH:
+                return self.resolve(self.value(content, depth + 1))
             case "dict":
                 items = self.values(content, depth)
                 return dict(zip(_keys(items[::2]), items[1::2], strict=True))
             case "set":
                 return frozenset(_keys(self.values(content, depth)))
             case "bytes":
-                return bytes(self.take(content))
+                return self.packet[self.take(content) : self.position]
             case "complex":
                 return complex(*self.values(content, depth))
         raise ChannelError("unknown tag")
 
-    def take(self, size: Any) -> memoryview:
-        if type(size) is not int or not 0 <= size <= len(self.blobs):
+    def take(self, size: Any) -> int:
+        """Where the next so many bytes start."""
+        if type(size) is not int or not 0 <= size <= len(self.packet) - self.position:
             raise ChannelError("wrong length")
-        taken, self.blobs = self.blobs[:size], self.blobs[size:]
-        return taken
+        self.position += size
+        return self.position - size
 
     def array(self, code: str, *shape: int) -> Any:
-        if len(shape) > MAX_DIMENSIONS or not all(type(n) is int and n >= 0 for n in shape):
+        if len(shape) > MAX_DIMENSIONS:
             raise ChannelError("not a shape")
+        for n in shape:
+            if type(n) is not int or n < 0:
+                raise ChannelError("not a shape")
         # An empty array takes no bytes, however many empty rows it has.
         if 0 in shape and math.prod(n or 1 for n in shape) > MAX_ITEMS:
             raise TooLarge("too many rows")
         dtype = DTYPES[code]
-        data = self.take(math.prod(shape) * dtype.itemsize)
-        return np.frombuffer(data, dtype).reshape(shape).copy()
+        start = self.take(math.prod(shape) * dtype.itemsize)
+        return np.ndarray(shape, dtype, self.packet, start).copy()
 
 
 def _keys(keys: list[Any]) -> list[Any]:

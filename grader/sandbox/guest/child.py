@@ -138,8 +138,8 @@ class Child:
         kind = type(value)
         # Knowing the methods, the host can call one without first asking what it is.
         members: dict[str, object] = {}
-        for holder in (*kind.__mro__[-2::-1], value):
-            with suppress(Exception):  # their `__getattr__` may raise anything
+        with suppress(Exception):  # their `__getattr__` may raise anything
+            for holder in (*kind.__mro__[-2::-1], value):
                 members.update(vars(holder))
         methods = [
             name

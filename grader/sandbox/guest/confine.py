@@ -7,10 +7,12 @@ import resource
 import signal
 import struct
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from .frames import MB
+from .usage import proc
 
 LIBC = ctypes.CDLL(None, use_errno=True)
 PR_SET_PDEATHSIG, PR_SET_SECCOMP, PR_SET_NO_NEW_PRIVS = 1, 22, 38
@@ -62,10 +64,10 @@ def confine(setup: dict[str, Any], uid: int) -> None:
     isolation, root = setup["isolation"], os.getuid() == 0
     if isolation != "none":
         with suppress(OSError):  # when memory runs out, the kernel must pick the student's process
-            Path("/proc/self/oom_score_adj").write_text("1000")
+            Path("/proc/self/oom_score_adj").write_bytes(b"1000")
     if isolation == "namespaces":
         enter_namespaces(setup, root)
-    taken = int(Path("/proc/self/statm").read_text().split()[5]) * resource.getpagesize()
+    taken = int(proc("self/statm").split()[5]) * resource.getpagesize()
     # Not the address space, of which libraries reserve far more than they use.
     limit(resource.RLIMIT_DATA, taken + setup["memory_mb"] * MB)
     limit(resource.RLIMIT_FSIZE, setup["file_mb"] * MB)
@@ -108,6 +110,12 @@ def enter_namespaces(setup: dict[str, Any], root: bool) -> None:
 
 
 def filter_system_calls() -> None:
+    code = system_call_filter()
+    prctl(PR_SET_SECCOMP, 2, struct.pack("HP", len(code) // 8, ctypes.addressof(code)))
+
+
+@cache
+def system_call_filter() -> ctypes.Array[ctypes.c_char]:
     column, architecture = MACHINES[os.uname().machine]
     load, equals, at_least, has_bit, answer = 0x20, 0x15, 0x35, 0x45, 0x06
     allow, error = 0x7FFF0000, 0x50000
@@ -121,5 +129,4 @@ def filter_system_calls() -> None:
         program += [(equals, 0, 1, numbers[column]), (answer, 0, 0, error)]
     program += [(equals, 0, 3, CLONE[column]), (load, 0, 0, 16), (has_bit, 0, 1, NEW_USER), refuse]
     program += [(answer, 0, 0, allow)]
-    code = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *line) for line in program))
-    prctl(PR_SET_SECCOMP, 2, struct.pack("HP", len(program), ctypes.addressof(code)))
+    return ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *line) for line in program))

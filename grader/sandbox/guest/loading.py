@@ -24,6 +24,11 @@ from .own_tests import Trials
 
 SELF = "__loading__"
 """Under this name the host reaches the namespace itself. It holds nothing secret."""
+IN_LOOPS = (
+    *("abs", "enumerate", "float", "int", "isinstance", "len", "list", "max", "min", "range"),
+    *("reversed", "round", "sum", "zip"),
+)
+"""Copied among a module's globals. Builtins that are no plain dict are many times slower to read."""
 
 
 class Namespace:
@@ -145,6 +150,7 @@ class Namespace:
             for spec in described.stars:
                 for shadowed in self._starred_names(path, spec) & module.builtins.keys():
                     del module.builtins[shadowed]
+            module.globals.update((n, module.builtins[n]) for n in IN_LOOPS if n in module.builtins)
             for first in described.first:
                 self._global(path, first)
         return self.modules[path]

@@ -73,14 +73,10 @@ class Supervisor:
                 self.look()
             order = read_frame(partial(os.read, HOST))
             if order.kind == Kind.CALL:
-                if not self.used and select.select([self.pipe], [], [], 0)[0]:
-                    self.end_child()  # it died before it met a student
-                    self.start_child()
+                self.use_child()
                 answer = self.relay(order)
                 if answer.kind == Kind.REPLY:
-                    if self.host:  # for the quick calls that follow
-                        socket.send_fds(self.host, [b"0"], [self.pipe.fileno()])
-                    self.tell(answer)
+                    self.lend(answer)
                     continue
                 # First, since this fails if the child ended because the sandbox is going down.
                 code = self.end_child()
@@ -89,7 +85,8 @@ class Supervisor:
                 )
                 self.start_child()
             elif order.kind == Kind.READY:
-                self.tell(order)
+                self.use_child()
+                self.lend(order)
             elif self.used:
                 self.end_child()
                 self.start_child()
@@ -97,6 +94,18 @@ class Supervisor:
     def tell(self, frame: Frame) -> None:
         sys.stdout.buffer.write(frame.pack())
         sys.stdout.buffer.flush()
+
+    def lend(self, frame: Frame) -> None:
+        """Answer, and give the host the child's pipe for the quick calls that follow."""
+        if self.host:
+            socket.send_fds(self.host, [b"0"], [self.pipe.fileno()])
+        self.tell(frame)
+
+    def use_child(self) -> None:
+        if not self.used and select.select([self.pipe], [], [], 0)[0]:
+            self.end_child()  # it died before it met a student
+            self.start_child()
+        self.used = True
 
     def start_child(self) -> None:
         """Done as soon as the last one has gone, while the host is busy with other things."""
@@ -115,7 +124,7 @@ class Supervisor:
         self.pid: int = struct.unpack_from("i", credentials[0][2])[0] if nested else self.group
         self.pipe.setsockopt(socket.SOL_SOCKET, socket.SO_PASSCRED, 0)
         self.pipe.setblocking(False)
-        self.shared = resident(status(f"/proc/{self.template}"))
+        self.shared = resident(status(self.template))
         self.exposed = oom_score(self.pid) == 1000
         self.used = self.overfull = False
         self.own_cpu = self.others_cpu = 0.0
@@ -157,7 +166,6 @@ class Supervisor:
 
     def relay(self, call: Frame) -> Frame:
         """Send what the host has not of a request, and wait for a whole reply or for a limit."""
-        self.used = True
         exchange = Exchange(self.pipe, call.body, self.setup["reply_mb"] * MB)
         verdict: Kind | None = None
         waited = wall = deadline = 0.0

@@ -5,7 +5,6 @@ Its orders are numbers: 0 to fork, or else the id of a process group to wait for
 
 import gc
 import importlib
-import importlib.util
 import os
 import signal
 import socket
@@ -14,8 +13,8 @@ from itertools import count
 from typing import Any, NoReturn
 
 from .child import Child, silence
-from .confine import confine
-from .frames import LENGTH, read_exactly
+from .confine import confine, system_call_filter
+from .frames import LENGTH
 from .usage import reap
 
 UIDS = range(20_000, 60_000)
@@ -46,15 +45,14 @@ def run(setup: dict[str, Any], control: socket.socket) -> None:
 
 def preload(setup: dict[str, Any]) -> None:
     gc.disable()  # imports leave little garbage, and looking for it slows them
-    isolated = setup["isolation"] != "none"
-    # Listing fonts is slow, and no student should pay for it.
-    fonts = ["matplotlib.font_manager"] * bool(isolated and importlib.util.find_spec("matplotlib"))
-    for name in (*fonts, *setup["preload"]):
+    for name in setup["preload"]:
         try:
             importlib.import_module(name)
         except ImportError:
-            if isolated:
+            if setup["isolation"] != "none":
                 raise
+    if setup["isolation"] != "none":
+        system_call_filter()
     gc.freeze()  # or each child's collector would touch, and so copy, every page
     gc.enable()
 
@@ -74,8 +72,8 @@ def serve(setup: dict[str, Any], pipe: socket.socket, uid: int) -> NoReturn:
         child = Child(setup, send)
         signal.signal(signal.SIGXCPU, lambda _, frame: child.halt("", frame))
         pipe.sendall(b"!")
+        read = os.fdopen(pipe.fileno(), "rb", closefd=False).read
         while True:
-            (size,) = LENGTH.unpack(read_exactly(pipe.recv, LENGTH.size))
-            send(child.answer(read_exactly(pipe.recv, size)))
+            send(child.answer(read(*LENGTH.unpack(read(LENGTH.size)))))
     finally:
         os._exit(1)

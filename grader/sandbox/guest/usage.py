@@ -3,7 +3,6 @@
 import os
 import time
 from contextlib import suppress
-from pathlib import Path
 from typing import NamedTuple
 
 
@@ -18,9 +17,18 @@ class Usage(NamedTuple):
     """Whether one has undone its place as the kernel's first victim when memory runs out."""
 
 
-def status(path: str) -> list[str]:
+def proc(path: str) -> bytes:
+    """A short file of /proc. The supervisor reads so many that `open` would show in its time."""
+    descriptor = os.open(f"/proc/{path}", os.O_RDONLY)
+    try:
+        return os.read(descriptor, 4096)
+    finally:
+        os.close(descriptor)
+
+
+def status(task: int | str) -> list[str]:
     """The fields of a `stat` file from the third on. The second, a name, may hold anything."""
-    return Path(path, "stat").read_bytes().rpartition(b")")[2].decode().split()
+    return proc(f"{task}/stat").rpartition(b")")[2].decode().split()
 
 
 def resident(fields: list[str]) -> int:
@@ -28,7 +36,7 @@ def resident(fields: list[str]) -> int:
 
 
 def oom_score(pid: int) -> int:
-    return int(Path(f"/proc/{pid}/oom_score_adj").read_text())
+    return int(proc(f"{pid}/oom_score_adj"))
 
 
 def cpu_clock(pid: int) -> float:
@@ -50,10 +58,10 @@ def usage(group: int, main: int, shared: int) -> Usage:
         with suppress(OSError, IndexError, ValueError):  # it has just gone
             if os.getpgid(pid) != group:
                 continue
-            fields = status(f"/proc/{pid}")
+            fields = status(pid)
             ticks += sum(map(int, fields[13:15] if pid == main else fields[11:15]))
             ended |= pid == group and fields[0] == "Z"
-            threads = [status(str(task)) for task in Path(f"/proc/{pid}/task").iterdir()]
+            threads = [status(f"{pid}/task/{task}") for task in os.listdir(f"/proc/{pid}/task")]  # noqa: PTH208
             memory += max(0, max(map(resident, threads), default=0) - shared)
             running |= any(thread[0] in "RD" for thread in threads)
             shielded |= oom_score(pid) < 1000
