@@ -3,6 +3,7 @@
 import _thread
 import errno
 import importlib
+import os
 import sys
 import threading
 from typing import Any
@@ -59,6 +60,9 @@ class Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         sys.unraisablehook = keep_interrupts
+        # Our arrays are tiny: BLAS threads, here or in a worker, would only spin against the rest.
+        for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+            os.environ.setdefault(name, "1")
         try:
             return super().invoke(ctx)
         except (UserError, GraderFault) as error:

@@ -13,7 +13,7 @@ from grader.cli import options
 from grader.cli.progress import progress, say
 from grader.errors import UserError
 from grader.feedback import class_summary
-from grader.gradebook import Gradebook
+from grader.gradebook import Gradebook, note_renamed
 from grader.intake import read_input, read_upload
 from grader.outputs import compare, read_back, write_outputs
 from grader.pipeline.classroom import Classroom, open_gradebook
@@ -86,10 +86,10 @@ def grade(
 
     with ExitStack() as stack:
         old = stack.enter_context(Gradebook.open(compare_with)) if compare_with else None
+        coming = 0 if out.exists() else len(entries)
         with progress("Preparing the sandbox", None):
-            workers = stack.enter_context(open_workers(assignment, sandbox, jobs, cluster, say))
-        if not out.exists():
-            workers.warm_up(len(entries))
+            opened = open_workers(assignment, sandbox, jobs, cluster, say, coming)
+            workers = stack.enter_context(opened)
         book = stack.enter_context(open_gradebook(assignment, out, language, given))
         # Marks were typed for the rows as they are, and a new roster may replace some of those.
         # A wrong cell is reported at the end.
@@ -103,6 +103,7 @@ def grade(
         with progress("Grading", len(entries)) as advance:
             grade_entries(classroom, entries, bool(only), advance)
         workers.release()
+        note_renamed(book, people.ids)
         with progress("Writing the pages", None):
             say(write_outputs(book))
 

@@ -12,6 +12,7 @@ from grader.intake.matching import Directory, Match, Matcher, group_key, same_na
 from grader.intake.roster import Person, Roster, read_roster
 from grader.intake.tables import file_content
 from grader.intake.teams import Teams, one_for_all, read_groups
+from grader.messages import label
 from grader.results import Author, msg
 
 MAX_TEAM = 6
@@ -26,16 +27,17 @@ class ClassList(Struct, frozen=True):
     notes: list[str]
     """Lines to print."""
 
+    @property
+    def ids(self) -> set[str]:
+        """Of all who have a hand-in."""
+        return {author.id for entry in self.entries for author in entry.submission.authors}
+
 
 def listed(what: str, people: Iterable[Author | Person | str]) -> list[str]:
     """One line about these people, or none if there is nobody."""
     names = [p if isinstance(p, str) else label(p) for p in people]
     more = f" and {len(names) - MAX_LISTED} more" if len(names) > MAX_LISTED else ""
     return [f"{what} ({len(names)}): {', '.join(names[:MAX_LISTED])}{more}."] if names else []
-
-
-def label(person: Author | Person) -> str:
-    return f"{person.name} [{person.id}]" if person.name not in ("", person.id) else person.id
 
 
 def enrol(entries: list[Entry], roster: Path | None, groups: Path | None) -> ClassList:

@@ -16,6 +16,7 @@ from grader.errors import UserError
 from grader.intake.downloads.moodle import of_two_assignments
 from grader.intake.roster import Person, Roster
 from grader.intake.tables import squashed
+from grader.messages import label
 from grader.results import Author
 from grader.text import fold
 
@@ -129,7 +130,7 @@ class Matcher:
                 return Match(other=person)
         if downloaded and listed == lms and lms in ("moodle", "canvas"):
             return Match()
-        who = f"{author.name} ({author.id})" if author.name else author.id
+        who = label(author)
         # A folder's name may be one person's student number and another's number in the LMS.
         id_first = listed not in ("moodle", "canvas")
         numbered = [

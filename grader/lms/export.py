@@ -16,13 +16,14 @@ from grader.gradebook import (
     outgoing,
     record_sent,
 )
-from grader.intake.enrolment import label, listed
+from grader.intake.enrolment import listed
 from grader.intake.matching import same_name
 from grader.intake.roster import Roster, read_roster
 from grader.intake.tables import file_content, squashed
 from grader.lms import blackboard, brightspace, canvas, moodle
 from grader.lms.placing import LeftOut, Placed, place
 from grader.lms.sheet import Column, Mark, System, choose_column, number_in, scaled
+from grader.messages import label
 from grader.outputs import write_outputs
 from grader.outputs.files import explaining, replacing, write_file
 

@@ -7,9 +7,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.gradebook import Outgoing
-from grader.intake.enrolment import label
 from grader.intake.matching import Match, Matcher
 from grader.intake.roster import Person, Roster
+from grader.messages import label
 from grader.results import Submission
 from grader.settings import Settings
 

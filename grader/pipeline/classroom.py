@@ -93,6 +93,10 @@ class Classroom:
                 else:
                     yield attempt
 
+        def settle(attempt: Attempt, ended: Future[Result]) -> None:
+            self.record(attempt, ended)
+            done(attempt, True)
+
         waiting: Iterable[Attempt] = unjudged()
         faulted: set[int] = set()
         paused = False
@@ -106,19 +110,16 @@ class Classroom:
                     faulted.add(attempt.id)
                     again.append(attempt)
                 else:
-                    self.record(attempt, ended)
-                    done(attempt, True)
+                    settle(attempt, ended)
             # Their code has not run. We go on while a pause brings the engine back, which only
             # the whole round can tell.
             paused = bool(unstarted) and (not paused or self.tally.judged > judged)
-            for attempt, ended in unstarted:
-                if paused:
-                    again.append(attempt)
-                else:
-                    self.record(attempt, ended)
-                    done(attempt, True)
             if paused:
+                again += [attempt for attempt, _ in unstarted]
                 time.sleep(PAUSE_SECONDS)
+            else:
+                for attempt, ended in unstarted:
+                    settle(attempt, ended)
             waiting = again
 
     def _judge(self, attempts: Iterable[Attempt]) -> Iterator[tuple[Attempt, Future[Result]]]:

@@ -122,9 +122,6 @@ class Processes(ThreadPoolExecutor):
 def _live(pipe: Connection, lifeline: Connection) -> None:
     """Work until the coordinator lets go of the lifeline or dies, even in the middle of a job."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the coordinator to act on
-    # The judge's arrays are tiny: BLAS threads would only spin against the other workers.
-    for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
-        os.environ.setdefault(name, "1")
     threading.Thread(target=_serve, args=(pipe,), name="jobs", daemon=True).start()
     with suppress(EOFError, OSError):
         lifeline.recv()

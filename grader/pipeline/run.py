@@ -44,7 +44,7 @@ def class_list(
     # Someone whom only an earlier list named may have left it, or handed in under another id.
     absent = [person.id for person in people.missing]
     with book.transaction():
-        book.withdraw(set(json.loads(book.blob("absent") or b"[]")) - {*absent, *_ids(people)})
+        book.withdraw(set(json.loads(book.blob("absent") or b"[]")) - {*absent, *people.ids})
         book.enrol(people.missing)
         book.put_blob("absent", json.dumps(absent).encode())
     return people
@@ -52,16 +52,13 @@ def class_list(
 
 def left_over(book: Gradebook, people: ClassList) -> list[str]:
     """A line about those whose grade rests on a hand-in that the input no longer holds."""
-    present = _ids(people)
+    present = people.ids
     others = book.grades(person.id for person in book.people() if person.id not in present)
     return listed(
-        "Not in this input, but graded on an earlier hand-in; `grader forget` drops an old id",
+        "Not in this input, but graded on an earlier hand-in; "
+        "if an id has changed, run `grader adjust DIR NEW --was OLD`",
         (grade.student for grade in others if grade.attempt),
     )
-
-
-def _ids(people: ClassList) -> set[str]:
-    return {author.id for entry in people.entries for author in entry.submission.authors}
 
 
 def only_of(book: Gradebook, entries: list[Entry], students: Sequence[str]) -> list[Entry]:

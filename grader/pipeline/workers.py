@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from contextlib import AbstractContextManager, contextmanager
+from importlib import import_module
 from importlib.util import find_spec
 from typing import TypeVar
 
@@ -65,11 +66,18 @@ class Workers:
 
 
 @contextmanager
-def local_workers(assignment: Assignment, backend: Backend, count: int | None) -> Iterator[Workers]:
+def local_workers(
+    assignment: Assignment, backend: Backend, count: int | None, coming: int = 0
+) -> Iterator[Workers]:
+    """Workers start at their first job, or at once if jobs are known to be `coming`."""
     count = count or usable_cores()
-    setup = set_up(assignment, backend)
     with Processes(count) as executor:
-        yield Workers(executor, count, setup)
+        for _ in range(min(count, coming)):
+            executor.submit(_import, backend)
+        workers = Workers(executor, count, set_up(assignment, backend))
+        if coming:
+            workers.warm_up(coming)
+        yield workers
 
 
 def open_workers(
@@ -78,10 +86,11 @@ def open_workers(
     count: int | None,
     cluster: str | None,
     say: Callable[[list[str]], None],
+    coming: int = 0,
 ) -> AbstractContextManager[Workers]:
     """On this machine, or behind the Dask scheduler at `cluster`, of whose workers `say` tells."""
     if cluster is None:
-        return local_workers(assignment, backend, count)
+        return local_workers(assignment, backend, count, coming)
     if count:
         raise UserError("--jobs is for this machine: on a cluster, give the workers --nthreads.")
     if not find_spec("distributed"):
@@ -95,6 +104,13 @@ def open_workers(
 
 
 # The coordinator does not import pytest and the rest of the judge; only the workers do.
+
+
+def _import(backend: Backend) -> None:
+    """While the coordinator checks the image."""
+    import_module("grader.pipeline.worker")
+    if backend == "docker":
+        import_module("grader.sandbox.docker_engine")
 
 
 def _run(setup: bytes, job: Job) -> Result:

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from grader.errors import GraderFault, UserError
 from grader.gradebook import Outgoing, outgoing
-from grader.intake.enrolment import label
+from grader.messages import label
 from grader.outputs import read_back, write_outputs
 from grader.pipeline.classroom import Classroom
 from grader.results import Author

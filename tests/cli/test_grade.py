@@ -10,6 +10,7 @@ from openpyxl import load_workbook
 from tests.support import lms_files
 from tests.support.assignments import HIDDEN, RIGHT, SETTINGS, SQUARES, write_files, write_tiny
 from tests.support.browser import PHONE, browser, overflows, tab  # noqa: F401
+from tests.support.commands import results_in
 from tests.support.needs import require
 
 
@@ -101,7 +102,7 @@ def test_a_later_run_leaves_no_second_row_and_tells_who_left_the_input(grade, tm
     run("adjust", tmp_path / "out", "6", "--points", "0", "--reason", "absent")
     (tmp_path / "list.csv").write_text(listed.partition("6,")[0])
     (tmp_path / "in/bob.py").rename(tmp_path / "in/Eve Late.py")
-    assert "drops an old id (1): bob." in grade("--roster", "list.csv").stdout
+    assert "--was OLD` (1): bob." in grade("--roster", "list.csv").stdout
     assert scores(tmp_path / "out") == {
         "ann": "10",
         "bob": "6",
@@ -219,3 +220,11 @@ def test_a_browser_goes_from_the_class_page_to_a_students_diagnosis(demo, tab): 
     assert tab.locator("math").count() >= 1
     assert tab.locator("svg[role=img]").count() >= 2
     assert (tab.errors, overflows(tab)) == ([], False)
+
+
+def test_marks_given_under_a_folders_former_name_hold_the_new_one_for_review(grade, tmp_path):
+    grade()
+    run("adjust", tmp_path / "out", "bob", "--points", "9", "--reason", "oral exam")
+    (tmp_path / "in/bob.py").rename(tmp_path / "in/robert.py")
+    grade()
+    assert "bob" in " ".join(results_in(tmp_path / "out")["robert"]["needs_review"])

@@ -28,7 +28,7 @@ IN_LOOPS = (
     *("abs", "enumerate", "float", "int", "isinstance", "len", "list", "max", "min", "range"),
     *("reversed", "round", "sum", "zip"),
 )
-"""Copied among a module's globals. Builtins that are no plain dict are many times slower to read."""
+"""Copied among a module's globals. Builtins that are no plain dict are far slower to read."""
 
 
 class Namespace:
