@@ -20,6 +20,7 @@ from assignment.lab.backward_probes import (
     output_derivative,
     rate,
     reach,
+    returns_gradient,
     several_outputs,
     timing,
     transposition,
@@ -36,12 +37,14 @@ from assignment.lab.forward_probes import (
     output_activation,
     output_shape,
     product,
+    returns_output,
     written,
 )
 from assignment.lab.training_probes import accuracy, history, initial_weights, loss_error, loss_mean
 
 PROBES = [
     written,
+    returns_output,
     activation_sigmoid,
     activation_tanh,
     activation_relu,
@@ -60,6 +63,7 @@ PROBES = [
     rate,
     output_derivative,
     bias_step,
+    returns_gradient,
     reach,
     handed_back,
     transposition,

@@ -22,11 +22,8 @@ class Allowance:
         self._longest: dict[str, float] = {}
 
     def limit(self, label: str, full: float, after_overrun: float = 1.0) -> float:
-        share = min(
-            SHARES[: self._overruns[label] + 1][-1],
-            OTHERS_SHARES[: len(self._overruns) + 1][-1],
-            after_overrun if self._overruns else 1.0,
-        )
+        own = SHARES[: self._overruns[label] + 1][-1] * (after_overrun if self._overruns else 1.0)
+        share = min(own, OTHERS_SHARES[: len(self._overruns) + 1][-1])
         return min(full, max(full * share, FLOOR, MARGIN * self._longest.get(label, 0.0)))
 
     def forgive(self, label: str) -> None:

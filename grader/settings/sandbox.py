@@ -33,7 +33,7 @@ class SandboxSettings(Section, frozen=True):
     load_cpu: Seconds = 15.0
     """The same for loading the student's files, with what they import."""
     share_after_overrun: Annotated[float, Meta(gt=0, le=1)] = 1.0
-    """The most of `cpu` that any call gets once one has overrun. The self-check lowers it."""
+    """Multiplies the limit of a call once one has overrun, unless its check has raised `cpu`."""
     wall: Seconds = 120.0
     """Clock time of one call: a last resort, which a busy machine must not reach."""
     budget: Seconds = 120.0

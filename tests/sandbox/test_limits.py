@@ -237,3 +237,11 @@ def test_many_quick_calls_use_up_the_budget():
     ):
         for _ in range(1000):
             session.student.f(0.001)
+
+
+def test_the_share_after_an_overrun_comes_on_top_of_a_functions_own():
+    allowance = Allowance(100)
+    assert allowance.limit("loops", 5, 0.2) == 5
+    allowance.charge("loops", 5, overran=True)
+    limits = [allowance.limit(label, 5, 0.2) for label in ("loops", "another")]
+    assert limits == pytest.approx([0.2, 1])

@@ -37,6 +37,17 @@ def nudged(
     return network, layers, output, [(each.weights, each.bias) for each in layers]
 
 
+def hand_over(network: Any, values: Any) -> None:
+    """From now on, `forward` gives each layer's input, z and a from `values`."""
+
+    def forward(*_: Any, **__: Any) -> Any:
+        for layer, kept in zip(network.couches, values, strict=True):
+            layer.last_input, layer.last_z, layer.last_activation = map(np.array, kept)
+        return np.array(values[-1][2].T)
+
+    network.forward = forward
+
+
 def weight_after(layer_class: Any, weight: float, x: float, error: float, **options: Any) -> Any:
     """The weights of a lone neuron with no bias, after one step."""
     layer = layer_class(1, 1, **options)

@@ -6,13 +6,22 @@ The other half are for its exact value.
 
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import partial, wraps
 
 import numpy as np
 from assignment.hidden import maths
 from assignment.lab.example import scale_of
 from assignment.lab.readings import Trial
-from assignment.lab.rig import descend, layer_with, load, moved, network_with, step_since
+from assignment.lab.rig import (
+    as_rows,
+    descend,
+    layer_with,
+    load,
+    moved,
+    network_with,
+    step_of,
+    step_since,
+)
 from assignment.public.test_forward import test_network_builds
 
 from grader.judge import FAILURES, StudentError, check, close, expect, fail, msg, once, review
@@ -21,6 +30,8 @@ from grader.judge.verdicts import Failure
 NEEDS = [test_network_builds]
 # Unequal sizes show a transpose; equal ones let the other equations be judged in spite of it.
 UNEQUAL, SQUARE = (4, 6, 5, 2), (3, 3, 3, 3)
+# With one neuron a layer, the form of the step shows in spite of any fault of shape.
+NARROW = (3, 1, 1)
 RATE = 0.8
 
 
@@ -49,15 +60,64 @@ def trial_that_runs(student, hand_in, sizes, samples, activation="sigmoid"):
     return trial
 
 
+def form_trial(student, hand_in):
+    trial = trial_that_runs(student, hand_in, SQUARE, 1)
+    if trial.raises:
+        narrow = random_trial(student, hand_in, NARROW, 1, "sigmoid")
+        return trial if narrow.raises else narrow
+    return trial
+
+
+@once
+def lone_layer(student, hand_in):
+    """Fails unless a layer on its own makes the right step. Gives what it returned, and should."""
+    samples, rng = 7, hand_in.rng("lone layer")
+    weights, X = maths.random_weights(rng, [4, 6]), maths.draw(rng, samples, 4)
+    ((W, b),), (right,) = weights, maths.forward(weights, X)
+    given = maths.draw(rng, 6, samples) / 4
+    layer = layer_with(student, W, b, rate=RATE)
+    try:
+        layer.forward(X.T)
+    except FAILURES:
+        layer = layer_with(student, W, b, rate=RATE)
+    layer.last_input, layer.last_z, layer.last_activation = right
+    returned = layer.backward(given)
+    step = step_since([layer], weights, RATE)
+
+    delta = given * maths.SLOPES["sigmoid"](right[2])
+    scale = min((1, 1 / samples), key=lambda s: np.abs(step.weights[0] - s * delta @ X).max())
+    expect(step.weights[0], msg("q.dW-lone")).close_to(scale * delta @ X)
+    expect(step.bias[0], msg("q.db-lone")).close_to(scale * delta.sum(axis=1, keepdims=True))
+    return returned, W.T @ delta
+
+
+def or_in_lone_layer(test):
+    """What is a layer's work counts even if the network never gets as far as to use it."""
+
+    @wraps(test)
+    def either(student, hand_in, **fixtures):
+        try:
+            test(student, hand_in, **fixtures)
+        except FAILURES as failure:
+            try:
+                lone_layer(student, hand_in)
+            except FAILURES:
+                raise failure from None
+
+    return either
+
+
 def on_one_neuron(rng, samples, judge):
     """Judge a lone neuron; or one after a hidden layer, which a network may insist on."""
-    try:
-        judge(maths.random_case(rng, [3, 1], samples, RATE, "sigmoid"))
-    except (Failure, StudentError) as failure:
+    failures = []
+    for sizes in ([3, 1], [3, 3, 1], [1, 1, 1]):
         try:
-            judge(maths.random_case(rng, [3, 3, 1], samples, RATE, "sigmoid"))
-        except FAILURES:
-            raise failure from None
+            return judge(maths.random_case(rng, sizes, samples, RATE, "sigmoid"))
+        except (Failure, StudentError) as failure:
+            failures.append(failure)
+        if len(failures) > 1 and not isinstance(failures[-1], StudentError):
+            break  # the narrowest is only for code that raises on other shapes
+    raise failures[0]
 
 
 @once
@@ -65,7 +125,7 @@ def needs_error(student, hand_in):
     """A step that is random, or the same for any target, has no form to earn points for."""
     steps = []
     with suppress(*FAILURES):
-        trial_that_runs(student, hand_in, SQUARE, 1).passes(lambda r: r.compare_layer(-1))
+        form_trial(student, hand_in).passes(lambda r: r.compare_layer(-1))
         return
     case = maths.random_case(hand_in.rng("targets"), [3, 3, 3], 1, RATE, "sigmoid")
     with suppress(*FAILURES):
@@ -107,7 +167,7 @@ def test_every_layer_learns(student, hand_in):
             if not reading.step.moved(index):
                 fail(msg("mlp.did-not-move", layer=index + 1))
 
-    trial_that_runs(student, hand_in, SQUARE, 1).passes(test)
+    form_trial(student, hand_in).passes(test)
     needs_error(student, hand_in)
 
 
@@ -138,6 +198,7 @@ def test_step_descends(student, hand_in, rng):
     needs=NEEDS,
     fr="Dans chaque couche, le gradient des poids a la forme δ·aᵀ, où a est l’entrée de la couche.",
 )
+@or_in_lone_layer
 def test_weights_follow_inputs(student, hand_in):
     """In each layer, the gradient of the weights has the form δ·aᵀ, a being the layer's input."""
 
@@ -147,7 +208,7 @@ def test_weights_follow_inputs(student, hand_in):
             what = msg("q.dW-own", layer=index + 1)
             expect(reading.step.weights[index], what).close_to(wanted)
 
-    trial_that_runs(student, hand_in, SQUARE, 1).passes(test)
+    form_trial(student, hand_in).passes(test)
     needs_error(student, hand_in)
 
 
@@ -157,6 +218,7 @@ def test_weights_follow_inputs(student, hand_in):
     needs=NEEDS,
     fr="Dans chaque couche, le biais suit le même δ que les poids.",
 )
+@or_in_lone_layer
 def test_bias_follows_delta(student, hand_in):
     """In each layer, the bias follows the same δ as the weights."""
 
@@ -172,7 +234,7 @@ def test_bias_follows_delta(student, hand_in):
                 wanted *= np.sign(true.bias[index] * (true.weights[index] @ reading.inputs[index]))
                 expect(got, msg("q.db-own", layer=index + 1)).close_to(fitted(got, wanted), 5e-3)
 
-    trial_that_runs(student, hand_in, SQUARE, 1).passes(test)
+    form_trial(student, hand_in).passes(test)
     needs_error(student, hand_in)
 
 
@@ -182,6 +244,7 @@ def test_bias_follows_delta(student, hand_in):
     needs=NEEDS,
     fr="Le pas sur un lot réunit les pas de chacun de ses exemples.",
 )
+@or_in_lone_layer
 def test_batch_adds_samples(student, hand_in, rng):
     """The step on a batch combines the steps on each of its samples."""
 
@@ -209,7 +272,7 @@ def test_batch_adds_samples(student, hand_in, rng):
 )
 def test_output_gradient(student, hand_in):
     """On a random network, the output layer follows the true gradient."""
-    trial_that_runs(student, hand_in, SQUARE, 1).passes(lambda r: r.compare_layer(-1))
+    form_trial(student, hand_in).passes(lambda r: r.compare_layer(-1))
 
 
 @check(
@@ -262,34 +325,29 @@ def test_gradient_relu(student, hand_in):
     points=2,
     fr="Une couche se met à jour et renvoie le gradient pour la couche précédente.",
 )
-def test_layer_backward(student, hand_in, rng):
+def test_layer_backward(student, hand_in):
     """A layer updates itself and returns the gradient for the layer before."""
     try:
         # How the work is shared between layer and network is the student's choice.
         trial_that_runs(student, hand_in, UNEQUAL, 7).passes(is_exact)
     except FAILURES:
-        compare_lone_layer(student, rng)
+        returned, wanted = lone_layer(student, hand_in)
+        expect(returned, msg("q.returned")).close_to(wanted)
 
 
-def compare_lone_layer(student, rng):
-    samples = 7
-    weights, X = maths.random_weights(rng, [4, 6]), maths.draw(rng, samples, 4)
-    ((W, b),), (right,) = weights, maths.forward(weights, X)
-    given = maths.draw(rng, 6, samples) / 4
-    layer = layer_with(student, W, b, rate=RATE)
-    try:
-        layer.forward(X.T)
-    except FAILURES:
-        layer = layer_with(student, W, b, rate=RATE)
-    layer.last_input, layer.last_z, layer.last_activation = right
-    returned = layer.backward(given)
-    step = step_since([layer], weights, RATE)
-
-    delta = given * maths.SLOPES["sigmoid"](right[2])
-    scale = min((1, 1 / samples), key=lambda s: np.abs(step.weights[0] - s * delta @ X).max())
-    expect(step.weights[0], msg("q.dW-lone")).close_to(scale * delta @ X)
-    expect(step.bias[0], msg("q.db-lone")).close_to(scale * delta.sum(axis=1, keepdims=True))
-    expect(returned, msg("q.returned")).close_to(W.T @ delta)
+def steps_sample_by_sample(student, rng):
+    """Whether the step on a batch is a step on one sample, then a step on the other."""
+    case = maths.random_case(rng, [3, 3, 1], 2, RATE, "sigmoid")
+    case = replace(case, y=np.ones((2, 1)))
+    whole = step_of(student, case).weights[-1]
+    for order in ((0, 1), (1, 0)):
+        network, layers = network_with(student, case.weights, rate=RATE)
+        for sample in order:
+            X, y = case.X[[sample]], case.y[[sample]]
+            network.backward(X, y, network.forward(X))
+        if moved(whole) and close(whole, step_since(layers, case.weights, RATE).weights[-1], 1e-5):
+            return True
+    return False
 
 
 @check(
@@ -298,13 +356,17 @@ def compare_lone_layer(student, rng):
     needs=[test_step_descends],
     fr="Sans erreur, les poids ne bougent pas.",
 )
-def test_plain_descent(student, rng):
+def test_plain_descent(student, hand_in, rng):
     """With no error, the weights stay where they are."""
+    if hand_in.outcomes["gradient_square"].status != "passed":
+        with suppress(*FAILURES):
+            if steps_sample_by_sample(student, rng):
+                review(msg("mlp.sample-by-sample"), ["backward"])
     case = maths.random_case(rng, [3, 3, 1], 1, RATE, "sigmoid")
     network, layers = network_with(student, case.weights, rate=RATE)
     first = descend(network, layers, case, network.forward(case.X))
     load(layers, case.weights)
-    output = expect(network.forward(case.X)).has_shape((1, 1))
+    output = expect(as_rows(network.forward(case.X))).has_shape((1, 1))
     if descend(network, layers, replace(case, y=output), output, first.way + 1).moved(-1):
         # Momentum or weight decay: more than the sheet asks, so not for a program to mark down.
         review(msg("mlp.changed-step"), ["backward", "training", "xor"])

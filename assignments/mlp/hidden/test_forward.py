@@ -2,7 +2,7 @@
 
 import numpy as np
 from assignment.hidden.maths import FUNCTIONS, draw, outputs, random_weights
-from assignment.lab.rig import KEPT, layer_with, network_with
+from assignment.lab.rig import KEPT, as_rows, layer_with, network_with, output_of
 from assignment.public.test_forward import needs_variety, test_network_builds
 
 from grader.judge import check, close, expect, msg, numbers, once, review
@@ -17,21 +17,21 @@ def compare_layer(student, rng, activation, inputs, neurons, samples, *, bias):
     if activation == "relu":
         X[:, 0] = -X[:, 1]  # so that z has both signs
     what = msg("q.layer-values", activation=activation, inputs=inputs, neurons=neurons)
-    got = layer_with(student, W, b, activation).forward(X)
+    got = output_of(layer_with(student, W, b, activation), X)
     expect(got, what).close_to(FUNCTIONS[activation](W @ X + b))
 
 
 @once
 def doubt_randomness(network, X, first):
     """Dropout is more than the sheet asks, so not for a program to mark down."""
-    if not all(close(network.forward(X), first) for _ in range(3)):
+    if not all(close(as_rows(network.forward(X)), first) for _ in range(3)):
         review(msg("mlp.random-forward"))
 
 
 def compare_network(student, rng, activation, sizes, samples):
     weights, X = random_weights(rng, sizes), draw(rng, samples, sizes[0])
     network, _ = network_with(student, weights, activation)
-    got = network.forward(X)
+    got = as_rows(network.forward(X))
     # The sheet offers softmax where there are several outputs.
     if sizes[-1] == 1 or not close(got, outputs(weights, X, activation, last="softmax")):
         what = msg("q.network-values", activation=activation, sizes=str(sizes))
@@ -82,7 +82,7 @@ def test_layer_keeps(student, rng):
     layer = layer_with(student, W, np.zeros((3, 1)))
     layer.forward(draw(rng, 3, 3))  # what is kept must be from the last call
     output = numbers(
-        layer.forward(X), msg("q.layer-output", inputs=3, neurons=3, samples=3), (3, 3)
+        output_of(layer, X), msg("q.layer-output", inputs=3, neurons=3, samples=3), (3, 3)
     )
     (kept,) = read([layer], *KEPT, default=None)
     for name, got, wanted in zip(KEPT, kept, (X, W @ X, output), strict=True):
@@ -100,10 +100,10 @@ def test_network_chains(student, rng):
     for sizes, samples in (([3, 3, 3, 1], 3), ([4, 6, 5, 3, 1], 7)):
         network, layers = network_with(student, random_weights(rng, sizes))
         X = draw(rng, samples, sizes[0])
-        got, a = network.forward(X), X.T
+        got, a = as_rows(network.forward(X)), X.T
         for layer, inputs, neurons in zip(layers, sizes, sizes[1:], strict=False):
             what = msg("q.layer-output", inputs=inputs, neurons=neurons, samples=samples)
-            a = numbers(layer.forward(a), what, (neurons, samples))
+            a = numbers(output_of(layer, a), what, (neurons, samples))
         expect(got, msg("q.chained", sizes=str(sizes))).close_to(a.T, rel=1e-5)
         needs_variety(a.T)
 

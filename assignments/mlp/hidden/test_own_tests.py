@@ -9,6 +9,10 @@ FAULTS = ("layer-shape", "layer-bias", "layer-activation", "network-shape", "net
 
 @once
 def trial_of(hand_in):
+    # Every fault is met in or after a layer's `forward`. If that never ends, no test can pass.
+    basics = [hand_in.outcomes.get(name) for name in ("layer_shape", "example_hidden")]
+    if all(each and each.message and each.message.id == "sandbox.cpu" for each in basics):
+        fail(basics[0].message)
     trial = try_faults(hand_in.program, hand_in.session, "faults", FAULTS)
     for remark in trial.remarks[:5]:
         show(Note(remark, ok=False))

@@ -2,7 +2,7 @@
 
 import numpy as np
 from assignment.hidden.maths import learned_outputs
-from assignment.lab.runs import Task, curve_lengths, keeps_history, learn
+from assignment.lab.runs import TRAINING_CPU, Task, curve_lengths, keeps_history, learn
 from assignment.public.test_forward import test_network_builds
 
 from grader.judge import check, expect, fail, msg, numbers
@@ -50,6 +50,7 @@ def test_loss_outputs(student, rng):
     part="training",
     points=4,
     needs=NEEDS,
+    cpu=TRAINING_CPU,
     fr="Le réseau apprend à séparer un disque de l’anneau qui l’entoure.",
 )
 def test_learns_ring(student):
@@ -86,6 +87,7 @@ def test_accuracy(student, rng):
     part="training",
     points=1,
     needs=[test_learns_ring],
+    cpu=TRAINING_CPU,
     fr="`history` note le coût et l’exactitude au fil des époques, sur la validation aussi.",
 )
 def test_history(student):

@@ -2,7 +2,7 @@
 
 import numpy as np
 from assignment.hidden.maths import learned_outputs
-from assignment.lab.runs import XOR, XOR_X, XOR_Y, Task, learn
+from assignment.lab.runs import TRAINING_CPU, XOR, XOR_X, XOR_Y, Task, learn
 from assignment.public.test_forward import test_network_builds
 
 from grader.judge import check, fail, msg, review
@@ -32,7 +32,13 @@ def compare(student, task):
     learn(student, task, test)
 
 
-@check(part="xor", points=4, needs=NEEDS, fr="Les poids appris calculent bien le XOR.")
+@check(
+    part="xor",
+    points=4,
+    needs=NEEDS,
+    cpu=TRAINING_CPU,
+    fr="Les poids appris calculent bien le XOR.",
+)
 def test_xor_learned(student):
     """The learned weights really compute XOR."""
     compare(student, XOR)
@@ -42,6 +48,7 @@ def test_xor_learned(student):
     part="xor",
     points=3,
     needs=NEEDS,
+    cpu=TRAINING_CPU,
     fr="À partir d’autres poids, le réseau apprend aussi le contraire du XOR.",
 )
 def test_xor_inverted(student, hand_in):

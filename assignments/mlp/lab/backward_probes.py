@@ -117,6 +117,7 @@ def output_derivative(student: Any) -> Answer | None:
         return None
     got, with_it = abs(single(student)[0]), SINGLE_ERROR * abs(own[0])
     choices = {"with": [with_it, 2 * with_it], "without": [SINGLE_ERROR, 2 * SINGLE_ERROR]}
+    choices["twice"] = [each * SLOPES["sigmoid"][0] for each in choices["with"]]
     return answer(label(got, choices), "output-derivative", got=got, expected=with_it)
 
 
@@ -127,6 +128,22 @@ def bias_step(student: Any) -> Answer | None:
         return None
     value = label(abs(got / delta), {"moves": 1.0, "stays": 0.0})
     return answer(value, "bias-step", got=-got, expected=-delta)
+
+
+@probe(part="backward")
+def returns_gradient(student: Any) -> Answer | None:
+    """A layer need not return it if the network does without, so both must be seen."""
+    needs_written(student, "forward", "backward")
+    layer = layer_with(student, one(0.5), one(0.0))
+    layer.forward(one(1.4))
+    if layer.backward(one(0.1)) is not None:
+        return Answer("something")
+    try:
+        nudge(student, narrow(0.5, 0.75), one(1.4), one(0.25))
+    except StudentError as error:
+        if "NoneType" in error.raised.text:
+            return answer("nothing", "returns", name="backward")
+    return None
 
 
 @probe(part="backward", needs=[chain])

@@ -1,11 +1,13 @@
 """The sheet's worked example, as stored numbers, and the student's scale measured on it."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from assignment.lab.rig import Array, Case, Step, step_of
+from assignment.lab.rig import Array, Case, Pass, Step, step_of
 
 from grader.judge import FAILURES, close, once
+from grader.sandbox import Stopped
 
 
 def column(*values: float) -> Array:
@@ -31,16 +33,52 @@ GRADIENT = Step(
 CASE = Case(WEIGHTS, X, Y, rate=0.8)
 
 
+@dataclass(frozen=True)
+class Disguise:
+    case: Case
+    forward: Pass
+    gradient: Step
+
+
+def disguised(rng: np.random.Generator) -> Disguise:
+    """The example under symmetries that any real computation has, and a copied answer lacks.
+
+    The inputs change units, the hidden neurons change places, the output is mirrored about ½, and
+    the error shrinks.
+    """
+    units, share = rng.uniform(0.6, 0.9, X.shape), rng.uniform(0.6, 0.9)
+    ((W1, b1), (W2, b2)), (dW1, dW2), (db1, db2) = WEIGHTS, GRADIENT.weights, GRADIENT.bias
+    weights = [(W1[::-1] / units, b1[::-1]), (-W2[:, ::-1], -b2)]
+    return Disguise(
+        Case(weights, X * units, 1 - share * Y - (1 - share) * A2, CASE.rate),
+        [((X * units).T, Z1[::-1], A1[::-1]), (A1[::-1], -Z2, 1 - A2)],
+        Step([share * units * dW1[::-1], -share * dW2[:, ::-1]], [share * db1[::-1], -share * db2]),
+    )
+
+
 def batch(samples: int, rate: float) -> Case:
     return Case(WEIGHTS, X.repeat(samples, 0), Y.repeat(samples, 0), rate)
 
 
 @once
+def _batch_step(student: Any, samples: int, rate: float) -> Step:
+    return step_of(student, batch(samples, rate))
+
+
 def batch_step(student: Any, samples: int, rate: float) -> Step | None:
     try:
-        return step_of(student, batch(samples, rate))
+        return _batch_step(student, samples, rate)
     except FAILURES:
         return None
+
+
+def needs_step_to_end(student: Any, samples: int) -> None:
+    """If a single step hangs or crashes, there is no use in waiting for hundreds."""
+    try:
+        _batch_step(student, samples, 1.0)
+    except FAILURES as failure:
+        if isinstance(failure, Stopped):
+            raise
 
 
 def scale_of(student: Any, samples: int) -> float:

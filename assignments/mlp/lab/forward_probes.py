@@ -118,6 +118,13 @@ def written(student: Any) -> Answer:
     return answer("some idle" if names else "all written", "written", names=names)
 
 
+@probe(part="forward")
+def returns_output(student: Any) -> Answer:
+    needs_written(student, "CoucheNeurones.forward")
+    output = layer_with(student, one(1.0), one(0.0)).forward(Z)
+    return answer("nothing" if output is None else "something", "returns", name="forward")
+
+
 @probe()
 def activation_sigmoid(student: Any) -> Answer:
     return activation_answer(student, "sigmoid")

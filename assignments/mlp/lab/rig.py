@@ -52,6 +52,10 @@ class Step:
     def moved(self, layer: int) -> bool:
         return moved(self.weights[layer])
 
+    @property
+    def is_null(self) -> bool:
+        return not any(map(moved, (*self.weights, *self.bias)))
+
 
 def moved(change: Array) -> bool:
     return bool(np.abs(change).max() > 1e-6)
@@ -77,6 +81,20 @@ def network_with(
         fail(msg("mlp.not-layers"))
     sizes = [weights[0][0].shape[1], *(len(W) for W, _ in weights)]
     return network, checked_layers(layers, sizes)
+
+
+def output_of(layer: Any, X: Array) -> Any:
+    """What a layer computed. That it forgets to return it is paid for in the public checks."""
+    output = layer.forward(X)
+    if output is None:
+        ((kept,),) = read([layer], "last_activation", default=None)
+        return kept if isinstance(kept, np.ndarray) and kept.size else None
+    return output
+
+
+def as_rows(output: Any) -> Any:
+    """A network's single output may come flat, which only the check of shapes makes it pay for."""
+    return output[:, None] if isinstance(output, np.ndarray) and output.ndim == 1 else output
 
 
 def pieces(reply: Any, count: int) -> tuple[Any, ...]:
@@ -137,7 +155,7 @@ def completed(network: Any, layers: list[Any], case: Case, step: Step, ways: int
     """Some solutions leave the update to `train_epoch` or `fit`, which is as good."""
     later = [("train_epoch", {}), ("fit", {"epochs": 1, "verbose": False})]
     for way, (method, options) in enumerate(later[: ways - 1], 1):
-        if any(map(moved, (*step.weights, *step.bias))):
+        if not step.is_null:
             break
         with suppress(StudentError):
             # Twice, since the gradient that `backward` has left may be added to the first.
@@ -159,4 +177,9 @@ def step_after(student: Any, case: Case, right: Pass) -> Step:
     for layer, values in zip(layers, right, strict=True):
         layer.last_input, layer.last_z, layer.last_activation = values
     network.backward(case.X, case.y, right[-1][2].T)
-    return step_since(layers, case.weights, case.rate)
+    step = step_since(layers, case.weights, case.rate)
+    if step.is_null:
+        with suppress(StudentError):
+            student["shortcuts.hand_over"](network, right)
+            return completed(network, layers, case, step)
+    return step

@@ -6,15 +6,17 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from assignment.lab.example import scale_of, steps_rightly
+from assignment.lab.example import needs_step_to_end, scale_of, steps_rightly
 from assignment.lab.rig import Array, Weights, network_with, weights_of
 
 from grader.judge import FAILURES, StudentError, fail, msg, once, review
-from grader.judge.verdicts import Failure
+from grader.sandbox import Stopped
 
 XOR_X = np.array([[0.0, 0.0], [0.0, 1.0], [1.0, 0.0], [1.0, 1.0]])
 XOR_Y = np.array([[0.0], [1.0], [1.0], [0.0]])
 HISTORY_CURVES = 4
+TRAINING_CPU = 8
+"""Seconds for a run, which takes the model hand-in about a four-hundredth of that."""
 
 
 @dataclass(frozen=True)
@@ -44,19 +46,28 @@ class Run:
     """As learned."""
     losses: Any
     """The student's `history["loss"]`, whatever it is."""
+    spared: bool
+    """Whether their loss or accuracy raises, so that the run was made without it."""
 
 
 @once
 def _run(student: Any, task: Task, name: str, rate: float, epochs: int, by_fit: bool) -> Run:
     """`name` is the task's, by which `once` tells it from others."""
+    needs_step_to_end(student, len(task.X))
     network, layers = network_with(student, task.start, rate=rate)
+    spared = _spare(student, network)
     if by_fit:
         network.fit(task.X, task.y, epochs=epochs, verbose=False)
     else:
         student["epochs.run"](network, task.X, task.y, epochs)
     history = getattr(network, "history", None)
     losses = history.get("loss") if isinstance(history, dict) else None
-    return Run(weights_of(layers, task.start), losses)
+    return Run(weights_of(layers, task.start), losses, spared)
+
+
+def _spare(student: Any, network: Any) -> bool:
+    """The sheet's unwritten loss gives 0, and the starter's raises: neither stops the learning."""
+    return student["epochs.spare"](network, XOR_Y) is True
 
 
 def fitted(student: Any, task: Task) -> Run:
@@ -70,6 +81,11 @@ def _doubt_fit() -> None:
     review(msg("mlp.fit-changed"), ["training", "xor"])
 
 
+@once
+def _doubt_speed() -> None:
+    review(msg("mlp.training-stopped"), ["training", "xor"])
+
+
 def learn(student: Any, task: Task, test: Callable[[Run], object]) -> Run:
     """A run that passes the test by gradient descent. If there is none, the check fails."""
 
@@ -79,10 +95,12 @@ def learn(student: Any, task: Task, test: Callable[[Run], object]) -> Run:
             return run
         return None
 
-    samples, run = len(task.X), fitted(student, task)
+    samples, losses = len(task.X), None
     try:
+        run = fitted(student, task)
+        losses = run.losses
         test(run)
-    except Failure:
+    except FAILURES as failure:
         if not steps_rightly(student, samples, -1):
             raise
         rate, epochs = task.rate / scale_of(student, samples), task.epochs
@@ -92,9 +110,11 @@ def learn(student: Any, task: Task, test: Callable[[Run], object]) -> Run:
                 return other
         elif other := passing(rate, epochs, False):
             # The sheet gives `fit`. Stopping it early is harmless; another change needs a look.
-            if not (isinstance(run.losses, list) and 1 < len(run.losses) < epochs):
+            if not (isinstance(losses, list) and 1 < len(losses) < epochs):
                 _doubt_fit()
             return other
+        if isinstance(failure, Stopped):
+            _doubt_speed()
         raise
     if not steps_rightly(student, samples, 0) and passing(1e-9, 1, True):
         fail(msg("mlp.not-by-descent"))
@@ -116,6 +136,7 @@ def keeps_history(lengths: list[int]) -> bool:
 
 def _curve_lengths(student: Any, epochs: int) -> list[int]:
     network = student.PerceptronMultiCouches([2, 3, 1])
+    _spare(student, network)
     returned = network.fit(
         XOR_X, XOR_Y, X_val=XOR_X[::-1], y_val=XOR_Y[::-1], epochs=epochs, verbose=False
     )

@@ -30,6 +30,7 @@ def loss_error(student: Any) -> Answer:
     mean = abs(got) / (len(ERRORS) if close(loss(student, 2), 2 * got) else 1)
     squared, plain = np.mean(ERRORS**2), np.array([np.abs(ERRORS).mean(), ERRORS.mean()])
     choices = {"squared": [squared, squared / 2], "not squared": [*plain, *plain / 2, 2 * plain[1]]}
+    choices["not squared"] += [plain[1] ** 2, plain[1] ** 2 / 2]  # the mean is, in their place
     choices["cross-entropy"] = [-np.log(1 - np.abs(ERRORS)).mean()]
     return answer(label(mean, choices), "loss-error", got=got, expected=float(squared))
 

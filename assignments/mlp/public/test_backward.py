@@ -6,7 +6,7 @@ from assignment.lab.rig import moved
 from assignment.lab.table import row
 from assignment.public.test_forward import test_network_builds
 
-from grader.judge import FAILURES, check, close, msg, once, show
+from grader.judge import FAILURES, check, close, fail, msg, once, show
 from grader.results import Steps
 
 NEEDS = [test_network_builds]
@@ -15,6 +15,12 @@ NEEDS = [test_network_builds]
 @once
 def trial(student):
     return Trial(student, example.CASE, example.FORWARD, example.GRADIENT)
+
+
+@once
+def disguised_trial(student, hand_in):
+    other = example.disguised(hand_in.rng("disguise"))
+    return Trial(student, other.case, other.forward, other.gradient)
 
 
 def delta(step, inputs, layer):
@@ -40,18 +46,26 @@ def quantities(reading):
     return found
 
 
-def judge(student, *names):
+def right_in(trial, *names):
     def test(reading):
-        for name in names:
-            what, got, wanted = quantities(reading)[name]
+        found = quantities(reading)
+        for what, got, wanted in map(found.get, names):
             reading.compare(got, wanted, what)
 
-    return trial(student).passes(test)
+    return trial.passes(test)
+
+
+def judge(student, hand_in, name):
+    right_in(trial(student), name)
+    try:
+        right_in(disguised_trial(student, hand_in), name)
+    except FAILURES:
+        fail(msg("mlp.example-only"))
 
 
 def show_table(student):
     try:
-        reading = judge(student, "delta2", "dW2", "delta1", "dW1")
+        reading = right_in(trial(student), "delta2", "dW2", "delta1", "dW1")
     except FAILURES:
         reading = trial(student).passes(lambda _: None)
     rows = [
@@ -67,16 +81,16 @@ def show_table(student):
     needs=NEEDS,
     fr="Exemple du sujet : δ⁽²⁾, l’erreur de la couche de sortie.",
 )
-def test_example_output_delta(student):
+def test_example_output_delta(student, hand_in):
     """Worked example: δ⁽²⁾, the error of the output layer."""
     show_table(student)
-    judge(student, "delta2")
+    judge(student, hand_in, "delta2")
 
 
 @check(part="backward", points=1, needs=NEEDS, fr="Exemple du sujet : le gradient de W⁽²⁾.")
-def test_example_output_weights(student):
+def test_example_output_weights(student, hand_in):
     """Worked example: the gradient of W⁽²⁾."""
-    judge(student, "dW2")
+    judge(student, hand_in, "dW2")
 
 
 @check(
@@ -85,12 +99,12 @@ def test_example_output_weights(student):
     needs=NEEDS,
     fr="Exemple du sujet : δ⁽¹⁾, l’erreur de la couche cachée.",
 )
-def test_example_hidden_delta(student):
+def test_example_hidden_delta(student, hand_in):
     """Worked example: δ⁽¹⁾, the error of the hidden layer."""
-    judge(student, "delta1")
+    judge(student, hand_in, "delta1")
 
 
 @check(part="backward", points=1, needs=NEEDS, fr="Exemple du sujet : le gradient de W⁽¹⁾.")
-def test_example_hidden_weights(student):
+def test_example_hidden_weights(student, hand_in):
     """Worked example: the gradient of W⁽¹⁾."""
-    judge(student, "dW1")
+    judge(student, hand_in, "dW1")

@@ -4,10 +4,10 @@ from itertools import pairwise
 
 import numpy as np
 from assignment.lab import example
-from assignment.lab.rig import checked_layers, layer_with, network_with
+from assignment.lab.rig import as_rows, checked_layers, layer_with, network_with
 from assignment.lab.table import row
 
-from grader.judge import check, expect, fail, msg, numbers, show
+from grader.judge import check, close, expect, fail, msg, numbers, show
 from grader.results import Steps
 from grader.sandbox import read
 
@@ -16,12 +16,6 @@ def needs_variety(outputs):
     """`outputs` has a row for each of several inputs. A constant is no forward pass."""
     if not np.ptp(outputs, axis=0).any():
         fail(msg("mlp.constant"))
-
-
-def needs_computing(hand_in, shape_check, forward, x, output):
-    """The sheet prints the example's answer. The check of shapes has ruled out a constant."""
-    if hand_in.outcomes[shape_check].status != "passed":
-        needs_variety([output, numbers(forward(x / 2), shape=np.shape(output))])
 
 
 @check(part="forward", points=0, fr="On peut créer une couche.")
@@ -71,12 +65,14 @@ def test_network_shape(student, rng):
 
 
 @check(part="forward", points=1.5, fr="Exemple du sujet : la couche cachée donne a⁽¹⁾.")
-def test_example_hidden(student, hand_in):
+def test_example_hidden(student, rng):
     """Worked example: the hidden layer gives a⁽¹⁾."""
-    layer = layer_with(student, *example.WEIGHTS[0])
-    output = layer.forward(example.X.T)
+    output = layer_with(student, *example.WEIGHTS[0]).forward(example.X.T)
     expect(output, msg("q.a1")).close_to(example.A1)
-    needs_computing(hand_in, "layer_shape", layer.forward, example.X.T, output)
+    other = example.disguised(rng)
+    X, _, a = other.forward[0]
+    if not close(layer_with(student, *other.case.weights[0]).forward(X), a):
+        fail(msg("mlp.example-only"))
 
 
 @check(
@@ -85,10 +81,10 @@ def test_example_hidden(student, hand_in):
     needs=[test_network_builds],
     fr="Exemple du sujet : le réseau donne a⁽²⁾.",
 )
-def test_example_output(student, hand_in):
+def test_example_output(student, rng):
     """Worked example: the network gives a⁽²⁾."""
     network, layers = network_with(student, example.WEIGHTS)
-    output = network.forward(example.X)
+    output = as_rows(network.forward(example.X))
     (z1, a1), (z2, _) = read(layers, "last_z", "last_activation", default=None)
     rows = (
         row(msg("q.z1"), z1, example.Z1),
@@ -98,4 +94,7 @@ def test_example_output(student, hand_in):
     )
     show(Steps(msg("mlp.example-forward"), rows, msg("mlp.example-given")))
     expect(output, msg("q.a2")).close_to(example.A2)
-    needs_computing(hand_in, "network_shape", network.forward, example.X, output)
+    other = example.disguised(rng)
+    network, _ = network_with(student, other.case.weights)
+    if not close(as_rows(network.forward(other.case.X)), other.forward[-1][2]):
+        fail(msg("mlp.example-only"))

@@ -5,7 +5,7 @@ from contextlib import suppress
 import numpy as np
 from assignment.lab.example import scale_of
 from assignment.lab.rig import network_with
-from assignment.lab.runs import XOR, XOR_X, XOR_Y, fitted, learn
+from assignment.lab.runs import TRAINING_CPU, XOR, XOR_X, XOR_Y, fitted, learn
 from assignment.public.test_forward import test_network_builds
 
 from grader.judge import FAILURES, check, close, fail, msg, numbers, show
@@ -63,13 +63,16 @@ def explain_stalls(student):
 
 @check(
     part="xor",
-    points=3,
+    points=2,
     needs=[test_network_builds],
+    cpu=TRAINING_CPU,
     fr="Après `fit`, un réseau [2, 8, 1] prédit les quatre cas du XOR.",
 )
 def test_xor_predicted(student):
     """After `fit`, a [2, 8, 1] network predicts all four cases of XOR."""
-    run, seen = fitted(student, XOR), []
+    run, seen = None, []
+    with suppress(*FAILURES):
+        run = fitted(student, XOR)
 
     def test(run):
         outputs = predictions(student, run.weights, XOR_X)
@@ -91,3 +94,17 @@ def test_xor_predicted(student):
         fail(msg("mlp.xor-not-from-weights"))
     with suppress(*FAILURES):
         explain_stalls(student)
+
+
+@check(
+    part="xor",
+    points=1,
+    needs=[test_xor_predicted],
+    cpu=TRAINING_CPU,
+    fr="`fit` va jusqu’au bout sans erreur.",
+)
+def test_fit_runs(student):
+    """`fit` runs to its end with no error."""
+    # The other checks let a network learn in spite of such an error: here alone it is paid for.
+    if fitted(student, XOR).spared:
+        student.PerceptronMultiCouches([2, 8, 1]).fit(XOR_X, XOR_Y, epochs=100, verbose=False)

@@ -23,6 +23,8 @@ ADDED = {
     "weights-not-updated",
     "first-layer-skipped",
     "history-missing",
+    "output-derivative-twice",
+    "sigmoid-wrong",
 }
 # Like the sheet's skeleton: it runs, and gives zeros where the work is left to do.
 ZEROS = {
@@ -303,3 +305,63 @@ def test_a_mistake_costs_the_same_in_any_batch_scale(mlp, name):
         for scale in ("1", "2 / y_true.size")
     )
     assert summed == averaged
+
+
+def test_the_worked_examples_numbers_copied_into_the_code_earn_nothing(mlp):
+    step = (
+        "a, b = self.couches[:2]; r = self.learning_rate; "
+        "a.weights += r * np.array([[0.00304899, 0.00487838], [0.00203664, 0.00325863]]); "
+        "a.bias += r * np.array([[0.00609798], [0.00407329]]); "
+        "b.weights += r * np.array([[0.0233642, 0.02522128]]); b.bias += r * 0.0372547; return"
+    )
+    copied = {
+        "return a\n": "return np.array([[0.62715], [0.677]]) if X.shape == (2, 1) else X\n",
+        "return a.T": "return np.array([[0.71657]]) if X.shape == (1, 2) else X",
+        ERROR: step,
+    }
+    earned, result = changed(mlp, copied, {"self.last_input = X": "pass"})
+    examples = [o for o in result.outcomes if o.check.startswith("example_")]
+    assert [o.message.id for o in examples] == ["mlp.example-only"] * 6
+    assert earned["forward"] == 0
+
+
+@pytest.mark.parametrize(
+    ("measure", "kept"), [("float(np.mean((y_true - y_pred) ** 2))", 0.7), (ACCURACY, 0.9)]
+)
+def test_a_measure_that_raises_costs_its_own_points_and_one_for_fit(mlp, measure, kept):
+    earned, result = changed(mlp, {measure: "misspelt"})
+    assert (earned, reasons(result)) == (FULL | {"training": kept, "xor": 0.9}, [])
+    assert next(o for o in result.outcomes if o.check == "fit_runs").raised.type == "NameError"
+
+
+def test_a_fit_that_raises_goes_to_review_if_the_network_learns_without_it(mlp):
+    earned, result = changed(mlp, before(LOOP, "misspelt"))
+    assert (earned, reasons(result)) == (FULL | {"training": 0.9, "xor": 0.9}, ["mlp.fit-changed"])
+
+
+def test_right_steps_whose_training_is_stopped_go_to_review(mlp):
+    assert reasons(changed(mlp, before(STEP, "input()"))[1]) == ["mlp.training-stopped"]
+
+
+def test_a_wrong_forward_pass_costs_nothing_in_backward_wherever_the_update_is(mlp):
+    linear = {"self.activation_func.apply(z)": "z"}
+    for name in ("gradients add up until train_epoch", "fit makes the update"):
+        assert changed(mlp, HARMLESS[name], linear)[0]["backward"] == 1
+
+
+def test_a_layers_backward_pass_counts_before_the_networks_is_written(mlp):
+    assert 1 / 3 < changed(mlp, {ERROR: "return"})[0]["backward"] < 1 / 2
+
+
+def test_a_flat_output_costs_the_check_of_shapes_alone(mlp):
+    flat = {"return a.T": "return a[0] if len(a) == 1 else a.T"}
+    _, result = changed(mlp, flat, before(ERROR, "y_pred = y_pred.reshape(y_true.shape)"))
+    assert [o.check for o in result.outcomes if o.status != "passed"] == ["network_shape"]
+
+
+def test_a_step_for_each_sample_goes_to_review(mlp):
+    in_turn = (
+        "if len(X) > 1: return [self.backward(x, y, self.forward(x)) "
+        "for x, y in zip(X[:, None], y_true[:, None])]"
+    )
+    assert reasons(changed(mlp, before(ERROR, in_turn))[1]) == ["mlp.sample-by-sample"]
