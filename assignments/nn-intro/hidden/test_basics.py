@@ -1,10 +1,12 @@
 """The parts that need only NumPy, on inputs that change with each hand-in."""
 
+from contextlib import suppress
+
 import numpy as np
 from assignment.lab import curves
 from assignment.lab.gates import answer_of
 
-from grader.judge import Curve, check, expect, fail, msg, show
+from grader.judge import FAILURES, Curve, check, close, expect, fail, msg, numbers, show
 
 
 def logistic(z):
@@ -79,13 +81,27 @@ def test_softmax_large(student, rng):
         expect(student.softmax(scores), "softmax").close_to(probabilities(scores))
 
 
+def own_sigmoid(student, z):
+    """Theirs, unless it is a straight line: that would be no activation at all."""
+    low, middle, high = numbers(student.sigmoid(np.array([0.5, 1.5, 2.5])), shape=(3,))
+    return (
+        logistic(z) if close(low + high, 2 * middle) else numbers(student.sigmoid(z), shape=z.shape)
+    )
+
+
 def expect_forward(student, rng, examples, biased):
     X, W1, W2 = (rng.normal(size=shape) for shape in ((examples, 2), (2, 3), (3, 2)))
     # Of one sign, so that no draw lets the hidden units' errors cancel out.
     W2 = (0.5 + np.abs(W2) / 3) * [1, -1]
     b1, b2 = biased * rng.uniform(0.5, 1, 3), biased * rng.uniform(0.5, 1, 2)
-    outputs = logistic(logistic(X @ W1 + b1) @ W2 + b2)
-    expect(student.forward(X, W1, b1, W2, b2), "forward").close_to(outputs)
+    got, outputs = student.forward(X, W1, b1, W2, b2), logistic(logistic(X @ W1 + b1) @ W2 + b2)
+    if not close(got, outputs):
+        # A wrong sigmoid is paid for among the activations.
+        with suppress(*FAILURES):
+            hidden = own_sigmoid(student, X @ W1 + b1)
+            if close(got, own_sigmoid(student, hidden @ W2 + b2)):
+                return
+    expect(got, "forward").close_to(outputs)
 
 
 @check(part="forward", points=5, fr="Chaque ligne de X donne sa propre ligne de sorties.")

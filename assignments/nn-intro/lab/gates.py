@@ -35,18 +35,20 @@ def layers_of(student: Any, name: str) -> list[np.ndarray]:
     return layers
 
 
-def table_of(layers: list[np.ndarray], at_zero: bool = True) -> str:
+def table_of(layers: list[np.ndarray], at_zero: bool = True, tiny: float = 0.0) -> str:
     """The answers to each row of inputs, such as `0001` for AND."""
     signals = np.array(list(product((0, 1), repeat=layers[0].shape[1] - 1)))
     for units in layers:
         sums = signals @ units[:, :-1].T + units[:, -1]
-        signals = np.where(sums == 0, at_zero, sums > 0)
+        signals = np.where(np.abs(sums) <= tiny, at_zero, sums > 0)
     return "".join(str(int(answer)) for answer in signals.ravel())
 
 
 def table_in(student: Any, name: str) -> str:
     """A unit that is silent at zero is charged for once, and not again in each gate."""
     layers = layers_of(student, name)
+    if table_of(layers, tiny=1e-12) == TABLES[name]:  # 0.7 + 0.1 − 0.8 is 0 on paper
+        return TABLES[name]
     if table_of(layers, at_zero=False) == TABLES[name]:
         with suppress(*FAILURES):
             if close(answer_of(student, [1], [1], -1), 0):

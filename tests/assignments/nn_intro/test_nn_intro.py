@@ -84,6 +84,15 @@ def test_a_unit_that_is_silent_at_zero_is_not_charged_again_in_gates_made_for_it
     assert [found.mistake for found in result.diagnoses] == ["silent-at-zero"]
 
 
+def test_a_gate_whose_sum_is_zero_on_paper_is_not_failed_by_rounding(basics):
+    assert failed(judged(basics, changed({"([1, 1], -1.5)": "([0.7, 0.1], -0.8)"}))) == set()
+
+
+def test_a_wrong_sigmoid_costs_only_the_example_in_forward(basics):
+    result = judged(basics, changed({"np.exp(-z)": "np.exp(z)"}), frozenset({"forward"}))
+    assert failed(result) == {"forward_example"}
+
+
 def test_mistakes_in_three_parts_are_all_named(basics):
     names, mistakes = {"xor-is-or", "softmax-overflows", "bias-left-out"}, load_mistakes(INTRO)
     result = judged(basics, changed(*(mistakes[name].ways[0] for name in names)))
