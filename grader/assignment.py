@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import NoReturn
 
 import msgspec
 from msgspec.structs import replace
@@ -19,6 +20,8 @@ from grader.settings.sandbox import SandboxSettings
 SETTINGS_FILE = "assignment.toml"
 # Nothing in these can change an outcome.
 NOT_JUDGING = (SETTINGS_FILE, "messages/", "variants/", "demo/", "guide/", "README.md")
+DEDUCTIONS = ("missing-import",)
+NOT_IN_A_NAME = '/\\:*?"<>|'
 
 
 @dataclass(frozen=True)
@@ -104,11 +107,35 @@ def load_assignment(name: str | Path) -> Assignment:
     for folder in (Path(name), bundled("assignments") / name):
         if (folder / SETTINGS_FILE).is_file():
             settings = read_toml(folder / SETTINGS_FILE, lambda t: msgspec.convert(t, Settings))
-            return _guarded(Assignment(folder.resolve(), settings))
+            return _guarded(_coherent(Assignment(folder.resolve(), settings)))
     raise UserError(
         f"There is no assignment '{name}': give a folder that holds {SETTINGS_FILE}, "
         f"or one of {', '.join(bundled_names())}."
     )
+
+
+def _coherent(assignment: Assignment) -> Assignment:
+    """A setting that names something must name something that is there, or it does nothing."""
+    settings, code = assignment.settings, assignment.settings.code
+
+    def refuse(why: str, *keys: str) -> NoReturn:
+        raise UserError(f"{place_in(assignment.folder / SETTINGS_FILE, keys)}: {why}.")
+
+    if not settings.name.strip() or set(settings.name) & set(NOT_IN_A_NAME):
+        refuse(f"`name` goes into file names. Give one without any of {NOT_IN_A_NAME}", "name")
+    for kind in settings.deductions.keys() - set(DEDUCTIONS):
+        refuse(
+            f"there is no deduction '{kind}'. Choose {', '.join(DEDUCTIONS)}", "deductions", kind
+        )
+    for name in code.methods.keys() - set(code.names):
+        refuse(f"{name} is not in `names`. Add it there, or correct it", "code", "methods", name)
+    modules = {("adapter",): code.adapter} | {("supplied", n): m for n, m in code.supplied.items()}
+    for keys, module in modules.items():
+        if module and f"{module}.py" not in assignment.guest:
+            refuse(f"there is no guest/{module}.py. Write it, or correct the name", "code", *keys)
+    if not any(part.enabled and part.points for part in settings.parts.values()):
+        refuse("no part carries points. Give one some, or switch one on", "parts")
+    return assignment
 
 
 def _guarded(assignment: Assignment) -> Assignment:

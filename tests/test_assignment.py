@@ -13,6 +13,14 @@ from tests.support.assignments import HIDDEN, SETTINGS, write_tiny
         ("points = 4", "points = 4\nmdoe = 'auto'", r"line 9: .*unknown field `mdoe`"),
         ("cpu = 0.5", "cpu = 0,5", r"at line 13"),
         ('name = "tiny"', "", r"missing required field `name`"),
+        ('"tiny"', '"TP 1/2"', r"line 2: `name` goes into file names"),
+        ("cpu = 0.5", "[deductions]\nmissing_import = 1", r"line 14: .*Choose missing-import"),
+        ("[sandbox]", "adapter = 'views'\n[sandbox]", r"line 12: there is no guest/views.py"),
+        ("[sandbox]", "methods.Double = []\n[sandbox]", r"line 12: Double is not in `names`"),
+        ("points = ", "points = 0 # ", r"line 4: no part carries points"),
+        ("cpu = 0.5", "[lateness]\ndue = 2027-03-01", r"line 14: .*with its time"),
+        ("cpu = 0.5", "[lateness]\ndue = 2027-03-01 23:59", r"line 14.*to the second"),
+        ("cpu = 0.5", "[lateness]\ndue = 01/03/2027", r"line 14.*with its time"),
     ],
 )
 def test_a_mistake_in_the_settings_is_told_with_its_line(tmp_path, old, new, expected):

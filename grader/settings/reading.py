@@ -16,22 +16,28 @@ from grader.errors import UserError
 T = TypeVar("T")
 Tables = dict[str, Any]
 
+DATE = re.compile(r"=\s*\d+[-/.]\d+[-/.]\d+")
+DATE_HINT = " A date is written with its time, to the second: 2027-03-01 23:59:00."
+
 
 def read_toml(file: Path, convert: Callable[[Tables], T]) -> T:
     """Parse and convert a TOML file. An error gives the file and the line."""
     try:
-        tables = tomllib.loads(file.read_text("utf-8-sig"))
+        tables = tomllib.loads(text := file.read_text("utf-8-sig"))
     except UnicodeDecodeError:
         raise UserError(f"{file} is not in UTF-8, which TOML requires: save it as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
-        raise UserError(f"{file}: {error}. Correct the TOML syntax there.") from None
+        at = re.search(r"at line (\d+)", str(error))
+        hint = DATE_HINT if at and DATE.search(text.split("\n")[int(at[1]) - 1]) else ""
+        raise UserError(f"{file}: {error}. Correct the TOML syntax there.{hint}") from None
     try:
         return convert(tables)
     except msgspec.ValidationError as error:
         keys = _keys_of(str(error), tables, convert)
         cause = str(error).partition(" - at `")[0]
         setting = f"`{'.'.join(keys)}`" if keys else "the top of the file"
-        raise UserError(f"{place_in(file, keys)}: {cause}. Correct {setting}.") from None
+        hint = DATE_HINT if "datetime" in cause else ""
+        raise UserError(f"{place_in(file, keys)}: {cause}. Correct {setting}.{hint}") from None
 
 
 def place_in(file: Path, keys: Sequence[str], quoting: str = "") -> str:
