@@ -1,7 +1,5 @@
 """Writes a made-up class from an assignment's reference, variants and mistakes."""
 
-import io
-import zipfile
 from collections.abc import Iterator
 from fnmatch import fnmatch
 from pathlib import Path
@@ -9,6 +7,7 @@ from pathlib import Path
 import msgspec
 
 from grader.assignment import Assignment, read_folder, write_folder
+from grader.disk import zipped
 from grader.judge.mistakes import Way, load_mistakes, mutant
 from grader.pipeline.catalogue import reference_code, reference_files
 from grader.results import Files
@@ -46,15 +45,7 @@ def hand_ins(assignment: Assignment) -> Iterator[tuple[str, Student, Files]]:
 def write_class(assignment: Assignment, folder: Path) -> None:
     for name, student, files in hand_ins(assignment):
         if student.zipped:
-            write_folder(folder, {f"{name}.zip": _zipped(files)})
+            # With no dates, so that a second demo finds nothing changed.
+            write_folder(folder, {f"{name}.zip": zipped(files, dated=False)})
         else:
             write_folder(folder / name, files)
-
-
-def _zipped(files: Files) -> bytes:
-    """With no dates, so that a second demo finds nothing changed."""
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for name, content in files.items():
-            archive.writestr(zipfile.ZipInfo(name), content)
-    return buffer.getvalue()

@@ -1,26 +1,15 @@
-"""Zips: the hand-in that a student packs, and the kit itself."""
+"""The zip that a student packs to hand in."""
 
-import io
 import math
-import zipfile
 from pathlib import Path
 
+from grader.disk import swapped_in, zipped
 from grader.errors import UserError
 from grader.intake.kit_files import PACKED
 from grader.kit.console import Console
 from grader.results import Files, msg
 
 MOST_LISTED = 60
-
-
-def zipped(files: Files, comment: bytes) -> bytes:
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        archive.comment = comment
-        for name in sorted(files):
-            archive.writestr(name, files[name], zipfile.ZIP_DEFLATED)
-            archive.getinfo(name).external_attr = 0o100644 << 16
-    return buffer.getvalue()
 
 
 def may_replace(path: Path, comment: bytes) -> bool:
@@ -47,10 +36,9 @@ def pack(work: Files, target: Path, passed: bool, console: Console) -> None:
     if not console.agrees("kit.pack.question"):
         console.tell("kit.pack.declined")
         return
-    partial = target.with_name(f"{target.name}~")  # a name that hand-ins ignore
     try:
-        partial.write_bytes(zipped(work, PACKED))
-        partial.replace(target)
+        with swapped_in(target) as partial:
+            partial.write_bytes(zipped(work, PACKED))
     except OSError as error:
         raise UserError(say("kit.pack.failed", path=str(target), cause=error.strerror)) from None
     console.tell("kit.pack.done", path=str(target))

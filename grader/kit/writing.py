@@ -11,13 +11,14 @@ from pathlib import Path
 import msgspec
 
 from grader.assignment import Assignment, write_folder
+from grader.disk import zipped
 from grader.errors import UserError
 from grader.intake import read_upload
 from grader.intake.kit_files import LAUNCHER, is_page
 from grader.intake.names import KIT_ENGINE
 from grader.kit.contents import kit_files
 from grader.kit.manifest import read_manifest
-from grader.kit.packing import may_replace, zipped
+from grader.kit.packing import may_replace
 from grader.pipeline.catalogue import reference_code
 from grader.results import Files, digest_of
 from grader.settings import Language

@@ -2,18 +2,17 @@
 
 import errno
 import hashlib
-import os
-import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 import msgspec
 from filelock import FileLock
 
+from grader.disk import PARTIAL as PARTIAL
+from grader.disk import swapped_in
 from grader.errors import GraderFault, UserError
 
-PARTIAL = ".partial-"
 LOCK_SECONDS = 600
 REFRESH = "run `grader adjust` on the output folder"
 
@@ -27,18 +26,11 @@ def write_file(path: Path, content: bytes, then: str = REFRESH) -> None:
 @contextmanager
 def replacing(path: Path, then: str = REFRESH) -> Iterator[Path]:
     """Gives the file to write, which takes the place of `path` once it is whole."""
-    partial = path.with_name(f"{PARTIAL}{os.getpid()}-{threading.get_ident()}")
     with explaining(path.parent, then):
         if not path.parent.is_dir():
             path.parent.mkdir(parents=True, exist_ok=True)
-    with explaining(path, then):
-        try:
-            yield partial
-            partial.replace(path)
-        except BaseException:
-            with suppress(OSError):
-                partial.unlink(missing_ok=True)
-            raise
+    with explaining(path, then), swapped_in(path) as partial:
+        yield partial
 
 
 @contextmanager

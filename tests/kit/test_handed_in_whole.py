@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from grader import disk
 from grader.assignment import read_folder
 from grader.intake import unpack
 from grader.intake.kit_files import PACKED, sealed, without_kit_files
-from grader.kit import packing
 from tests.support.assignments import grader_of, judged
 from tests.support.commands import Run, results_in
 from tests.support.kits import MLP, RIGHT, RIGHT_DATES, check, filled_in, with_mistake
@@ -81,7 +81,7 @@ def test_the_guides_earn_nothing_even_when_written_in(mlp_kit):
 
 
 def test_a_packed_zip_is_the_work_when_the_starter_beside_it_is_untouched(dates_kit):
-    pack = packing.zipped({"dates.py": RIGHT_DATES.encode()}, PACKED)
+    pack = disk.zipped({"dates.py": RIGHT_DATES.encode()}, PACKED)
     files = read_folder(dates_kit) | {"dates-hand-in.zip": pack}
     assert RIGHT_DATES.encode() in unpack(files)[0].values()
     assert unpack(files | {"dates.py": b"newer = 1"})[0] == {"dates.py": b"newer = 1"}
