@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Set
 
 from grader.errors import UserError
-from grader.gradebook.attempts import touch
+from grader.gradebook.attempts import Attempt, touch
 from grader.gradebook.book import Gradebook
 from grader.gradebook.teams import hand_over
 from grader.scoring import Close, Release
@@ -21,11 +21,11 @@ def note_renamed(book: Gradebook, present: Set[str]) -> None:
         for student, decisions in book.decisions(absent).items():
             if not all(isinstance(decision.action, Close | Release) for decision in decisions):
                 for last in book.attempts_of(student)[-1:]:
-                    marked[last.digest].append((student, last))
+                    marked[_contents(book, last)].append((student, last))
         found = {
             (attempt.id, student)
             for attempt in (book.current_attempts() if marked else ())
-            for student, last in marked.get(attempt.digest, ())
+            for student, last in marked.get(_contents(book, attempt), ())
             if attempt.id > last.id and present & set(attempt.students) - set(last.students)
         }
         changed = found ^ set(book.query("SELECT attempt, student FROM former_ids"))
@@ -33,6 +33,11 @@ def note_renamed(book: Gradebook, present: Set[str]) -> None:
         db.executemany("INSERT INTO former_ids VALUES (?, ?)", found)
         for attempt in filter(None, (book.attempt(number) for number, _ in changed)):
             touch(db, attempt.students)
+
+
+def _contents(book: Gradebook, attempt: Attempt) -> tuple[tuple[bytes], ...]:
+    """Without the files' names, since a hand-in that is one file is renamed with its student."""
+    return tuple(book.query("SELECT hash FROM files WHERE digest = ? ORDER BY 1", attempt.digest))
 
 
 def merge(book: Gradebook, old: str, new: str) -> None:
