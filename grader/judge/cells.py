@@ -18,7 +18,7 @@ def label_of(place: Place) -> str:
 
 def cells_of(files: Files, kind: str = "code") -> dict[Place, str]:
     """The `code` or the `markdown` of these files, with Unix line endings."""
-    found = {}
+    found: dict[Place, str] = {}
     for name, content in files.items():
         if is_notebook(name):
             cells = _notebook(name, content).cells

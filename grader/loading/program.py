@@ -92,10 +92,13 @@ def _find(files: Files, code: Code, guest: Files, starter: Starter, choice: Choi
     extensions = {name: chooser.extensions(version) for name, version in chosen.items()}
 
     trace = Trace(modules, chooser.paths, homes, graded, code)
-    for name, version in chosen.items():
-        renamed = members.get(name, {}).values()
-        for path in (version.module.path, *extensions[name]):
-            trace.follow(path, version.name, [*code.methods.get(name, ()), *renamed])
+    trace.follow(
+        {
+            (path, version.name): [*code.methods.get(name, ()), *members.get(name, {}).values()]
+            for name, version in chosen.items()
+            for path in (version.module.path, *extensions[name])
+        }
+    )
     graded_files = tuple(sorted(trace.files | {version.module.path for version in chosen.values()}))
     findings += chooser.findings + trace.findings + _damage(modules, graded_files)
     findings += _unmet(choice, modules, chosen)

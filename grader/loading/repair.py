@@ -31,8 +31,9 @@ _ASSIGNS = re.compile(r"\s*([^\W\d]\w*)\s*=(?!=)")
 _SURE_START = re.compile(r"\s*(?:def|class|import|return|while|assert)\s")
 _PRINTS = re.compile(r"\s*print\s*\((?>.*?\bf[\"'])", re.S)
 _F_STRING = re.compile(
-    r"""\b([fF][rR]?|[rR][fF])(["'])(?!\2)"""
-    r"""((?:(?!\2)[^\\{\n]|\\.|\{\{|\{(?:[^{}\n]|\{[^{}\n]{0,200}\}){1,200}+\}){1,1000}+)\2"""
+    r"""\b([fF][rR]?|[rR][fF])(["'])(?!\2)(?=.{0,300}+$)"""
+    r"""((?:(?!\2)[^\\{\n]|\\.|\{\{|\{(?:[^{}\n]|\{[^{}\n]*\})++\})++)\2""",
+    re.M,
 )
 
 

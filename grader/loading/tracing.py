@@ -8,6 +8,7 @@ import sys
 import unicodedata
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 
 from grader.loading.outline import Import, Module, spec_of, statements_in
 from grader.loading.repair import LOST
@@ -40,19 +41,33 @@ class Trace:
         self._forgotten: dict[tuple[str, str], None] = {}
         self._repairs: dict[str, Message] = {}
         self._seen: set[tuple[str, str | int]] = set()
-        self._queue: list[tuple[Module, str, Sequence[str]]] = []
+        self._queue: list[tuple[Module, str]] = []
+        self._roots: Mapping[tuple[str, str], Sequence[str]] = {}
         self._starred: dict[str, list[str | None]] = {}
         self._closed: dict[str, bool] = {}
         self._lendable = {*homes, *USUAL_IMPORTS, *code.imports, *code.supplied}
 
-    def follow(self, path: str, name: str, methods: Sequence[str] = ()) -> None:
-        """With `methods`, a class's other methods count only if the class itself calls them."""
-        self._queue.append((self.modules[path], name, methods))
+    def follow(self, roots: Mapping[tuple[str, str], Sequence[str]]) -> None:
+        """`roots` gives, by file and name, the methods that checks call, if they are known.
+
+        Other methods then count only if a graded class names them.
+        """
+        self._queue = [(self.modules[path], name) for path, name in reversed(list(roots))]
+        self._roots = roots
         while self._queue:
-            module, name, methods = self._queue.pop()
+            module, name = self._queue.pop()
             if (module.path, name) not in self._seen:
                 self._seen.add((module.path, name))
-                self._name(module, name, methods)
+                self._name(module, name)
+
+    @cached_property
+    def _members_named(self) -> set[str]:
+        return {
+            word
+            for path, name in self._roots
+            for index in self.modules[path].writers.get(name, ())
+            for word in re.findall(r"\.(\w+)", self.modules[path].statements[index].text)
+        }
 
     @property
     def findings(self) -> Findings:
@@ -62,16 +77,17 @@ class Trace:
         notes = (*forgotten[:MAX_NOTES], *list(self._repairs.values())[:MAX_NOTES])
         return Findings(notes, deductions=("missing-import",) if forgotten else ())
 
-    def _name(self, module: Module, name: str, methods: Sequence[str]) -> None:
+    def _name(self, module: Module, name: str) -> None:
         if name not in module.writers:
             self._unbound(module, name)
             return
-        if self.graded.get(name, module.path) != module.path and not methods:
+        methods = self._roots.get((module.path, name))
+        if methods is None and self.graded.get(name, module.path) != module.path:
             return
         for index in reversed(that_count(name, module.writers[name], module.statements)):
             if (module.path, index) not in self._seen:
                 self._seen.add((module.path, index))
-                self._statement(module, index, methods)
+                self._statement(module, index, methods or ())
             if name in module.statements[index].binds and name not in self._reads(module, index):
                 break
 
@@ -93,7 +109,7 @@ class Trace:
         unused: set[str] = set()
         parts: Sequence[ast.AST] = [node]
         if methods and isinstance(node, ast.ClassDef):
-            used = {*methods, *re.findall(r"\.(\w+)", text)}
+            used = self._members_named.union(methods)
             names = (member.name for member in node.body if isinstance(member, ast.FunctionDef))
             unused = {name for name in names if name not in used and not name.startswith("__")}
             parts = [member for member in node.body if getattr(member, "name", "") not in unused]
@@ -106,7 +122,7 @@ class Trace:
                     for alias in inner.names:
                         self._whole(module, alias.name, alias.asname or alias.name)
         if module.statements[index].kind != "import":
-            self._queue += [(module, name, ()) for name in sorted(_globals_read(text, unused))]
+            self._queue += [(module, name) for name in sorted(_globals_read(text, unused))]
 
     def _is_closed(self, module: Module) -> bool:
         """Whether nothing in a file can lead out of it, which spares parsing it for its scopes."""
@@ -139,7 +155,7 @@ class Trace:
     def _imported(self, module: Module, spec: str, name: str, alias: str | None) -> None:
         path = self.paths.locate(module.path, spec)
         if path is not None and (name in self.modules[path].writers or self.modules[path].stars):
-            self._queue.append((self.modules[path], name, ()))
+            self._queue.append((self.modules[path], name))
         elif name not in self.homes and self.paths.locate(module.path, f"{spec}.{name}"):
             self._whole(module, f"{spec}.{name}", alias or name)
         elif path is not None or not _is_library(spec):
@@ -155,7 +171,7 @@ class Trace:
     def _elsewhere(self, module: Module, name: str, spec: str) -> None:
         home = module.path if name in module.definitions else self.homes.get(name)
         if home is not None:
-            self._queue.append((self.modules[home], name, ()))
+            self._queue.append((self.modules[home], name))
             self._repairs[name] = msg("loading.found-elsewhere", name=name, module=spec, file=home)
         elif name in self.code.supplied:
             self._repairs[name] = msg("loading.supplied", name=name)
@@ -166,11 +182,11 @@ class Trace:
         starred = self._stars(module)
         for path in starred:
             if path is not None and name in self.modules[path].writers:
-                self._queue.append((self.modules[path], name, ()))
+                self._queue.append((self.modules[path], name))
                 return
         usual = name in USUAL_IMPORTS or name in self.code.imports
         if name in self.homes and not usual:
-            self._queue.append((self.modules[self.homes[name]], name, ()))
+            self._queue.append((self.modules[self.homes[name]], name))
         elif name in self.code.supplied:
             self._repairs[name] = msg("loading.supplied", name=name)
         # A library's `import *` may well have brought the name.
@@ -217,9 +233,12 @@ def _globals_read(text: str, unused: set[str]) -> Iterator[str]:
         table, depth = tables.pop()
         if depth == 2 and table.get_name() in unused:
             continue
+        children = table.get_children()
         if isinstance(table, symtable.Function):
             found.update(table.get_globals())
         else:
-            found.update(each.get_name() for each in table.get_symbols() if each.is_global())
-        tables += [(child, depth + 1) for child in table.get_children()]
+            # Each look-up goes through all the children, so the methods are left out first.
+            names = set(table.get_identifiers()) - {child.get_name() for child in children}
+            found.update(name for name in names if table.lookup(name).is_global())
+        tables += [(child, depth + 1) for child in children]
     yield from found

@@ -106,6 +106,15 @@ def test_an_import_forgotten_outside_the_graded_code_is_free(grade):
     assert graded.result.findings.deductions == ()
 
 
+@pytest.mark.parametrize("called", [False, True])
+def test_an_import_forgotten_in_the_layer_costs_the_same_in_one_file_or_two(grade, called):
+    layer = NUMPY + LAYER + "\n    def tracer(self):\n        plt.imshow(self.weights)\n"
+    network = NETWORK + "            if verbose: self.couches[0].tracer()\n" * called
+    split = {"a.py": layer, "b.py": "from a import *\n" + network}
+    for files in ({"a.py": layer + network}, split):
+        assert grade(files, parts=[]).result.findings.deductions == ("missing-import",) * called
+
+
 def test_a_missing_package_that_the_graded_code_uses_goes_to_review(grade):
     source = WHOLE.replace("np.mean((y_true - y_pred) ** 2)", "mse(y_true, y_pred)")
     graded = grade({"a.py": "from absent.metrics import mse\n" + source})
@@ -231,6 +240,7 @@ def test_a_syntax_error_in_one_method_costs_only_that_method(grade):
     [
         ({"a.py": WHOLE.replace("class CoucheNeurones:", "class CoucheNeurones")}, "unloadable"),
         ({"a.py": WHOLE.replace("np.sqrt", "racine")}, "unloadable"),
+        ({"a.py": WHOLE.replace("signal = X.T", "break")}, "unloadable"),
         ({"a.py": "print('bonjour')"}, "not-found"),
         ({"a.ipynb": notebook(WHOLE)[:-30]}, "damaged-notebook"),
         ({"a.py": WHOLE, "b.py": "è = 1".encode("mac-roman")}, "not-text"),

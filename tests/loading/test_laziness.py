@@ -215,6 +215,13 @@ def test_files_that_import_each_other_load(mlp):
     assert Namespace(program_of(mlp, files, "f").payload).get("f")() == 42
 
 
+def test_a_sandbox_with_another_python_compiles_the_assignments_modules_itself(mlp):
+    payload = program_of(mlp, {}).payload
+    source, _ = payload["guest"]["interface"]
+    payload["guest"]["interface"] = (source, b"another Python's bytecode")
+    assert Namespace(payload).get("interface.LAYER") == "CoucheNeurones"
+
+
 def test_only_the_files_that_the_code_names_are_sent(mlp):
     files = {"src/a.py": "n = open('../data/x.csv')", "data/x.csv": "1", "data/y.csv": "2"}
     assert set(program_of(mlp, files, "n").files) == {"data/x.csv", "x.csv"}
