@@ -6,6 +6,8 @@ such a submission cheap, and saves the budget for the checks that call something
 
 from collections import Counter
 
+from grader.sandbox.shortcut import UNTIMED
+
 SHARES = (1, 1 / 5, 1 / 20, 1 / 50)
 """Of the full limit, by the number of times that the same function has overrun."""
 OTHERS_SHARES = (1, 1, 1 / 2, 1 / 2, 1 / 4)
@@ -22,7 +24,9 @@ class Allowance:
         self._longest: dict[str, float] = {}
 
     def limit(self, label: str, full: float, after_overrun: float = 1.0) -> float:
-        own = SHARES[: self._overruns[label] + 1][-1] * (after_overrun if self._overruns else 1.0)
+        if not self._overruns:
+            return full
+        own = SHARES[: self._overruns[label] + 1][-1] * after_overrun
         share = min(own, OTHERS_SHARES[: len(self._overruns) + 1][-1])
         return min(full, max(full * share, FLOOR, MARGIN * self._longest.get(label, 0.0)))
 
@@ -34,4 +38,4 @@ class Allowance:
         if overran:
             self._overruns[label] += 1
         else:
-            self._longest[label] = max(seconds, self._longest.get(label, 0.0))
+            self._longest[label] = max(seconds + UNTIMED, self._longest.get(label, 0.0))

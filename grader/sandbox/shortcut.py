@@ -12,8 +12,8 @@ from contextlib import suppress
 
 from grader.sandbox.guest.frames import LENGTH
 
-PATIENCE_MS = 50
-"""The supervisor looks no more often than this either."""
+UNTIMED = 0.05
+"""The seconds that a call may run before the supervisor is asked to time it."""
 LOAN_SECONDS = 0.25
 """The first call after this long goes through the supervisor, which then charges the others too."""
 LARGEST_REPLY = 2**16
@@ -44,7 +44,7 @@ class Shortcut:
         if (pipe := self._pipe) and time.monotonic() < self._due:
             try:
                 request = request[pipe.send(request, socket.MSG_NOSIGNAL) :]
-                if not request and self._replies.poll(PATIENCE_MS):
+                if not request and self._replies.poll(1000 * UNTIMED):
                     # A flag means that descriptors came with it. Closing one can block for ever.
                     seen, _, flags, _ = pipe.recvmsg(LARGEST_REPLY, 0, socket.MSG_PEEK)
                     size = len(seen) - LENGTH.size

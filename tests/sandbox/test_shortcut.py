@@ -16,7 +16,7 @@ REQUEST, REPLY = b"\0\0\0\3ask", b"\0\0\0\2hi"
 @pytest.fixture
 def patient(monkeypatch):
     """A busy machine must not decide which way a call goes."""
-    monkeypatch.setattr(shortcut, "PATIENCE_MS", 30_000)
+    monkeypatch.setattr(shortcut, "UNTIMED", 30)
     monkeypatch.setattr(shortcut, "LOAN_SECONDS", 300)
 
 
