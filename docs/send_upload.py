@@ -10,15 +10,34 @@ import os
 import sys
 import time
 import uuid
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
 
+def insist(request: Callable[[], Request]) -> Any:
+    """The answer, once there is one. A refusal that waiting cannot mend ends the program."""
+    while True:
+        try:
+            with urlopen(request(), timeout=60) as answer:
+                return json.load(answer)
+        except HTTPError as error:
+            if error.code < 500 and error.code not in (408, 429):
+                sys.exit(error.read().decode())
+            wait, cause = int(error.headers.get("retry-after", 5)), error.read().decode()
+        except OSError as error:
+            wait, cause = 5, str(error)
+        print(f"{cause}: trying again in {wait} s", file=sys.stderr)
+        time.sleep(wait)
+
+
 def send(server: str, body: bytes, secret: str) -> str:
     """Gives the status_url. Every try has the same id, so none can count twice."""
-    key, upload_id = base64.b64decode(secret.removeprefix("whsec_")), str(uuid.uuid4())
-    while True:
+    key, upload_id = base64.b64decode(secret.removeprefix("whsec_") + "=="), str(uuid.uuid4())
+
+    def signed() -> Request:
         now = str(int(time.time()))
         signature = hmac.digest(key, f"{upload_id}.{now}.".encode() + body, "sha256")
         headers = {
@@ -27,17 +46,9 @@ def send(server: str, body: bytes, secret: str) -> str:
             "webhook-timestamp": now,
             "webhook-signature": f"v1,{base64.b64encode(signature).decode()}",
         }
-        try:
-            with urlopen(Request(f"{server}/hooks/upload", body, headers), timeout=60) as answer:
-                return str(json.load(answer)["status_url"])
-        except HTTPError as error:
-            if error.code < 500 and error.code != 429:
-                sys.exit(error.read().decode())
-            wait, cause = int(error.headers.get("retry-after", 5)), error.read().decode()
-        except OSError as error:
-            wait, cause = 5, str(error)
-        print(f"{cause}: trying again in {wait} s", file=sys.stderr)
-        time.sleep(wait)
+        return Request(f"{server}/hooks/upload", body, headers)
+
+    return str(insist(signed)["status_url"])
 
 
 def main(server: str, student: str, *paths: str) -> None:
@@ -47,7 +58,7 @@ def main(server: str, student: str, *paths: str) -> None:
     ]
     body = json.dumps({"student": student, "files": files}).encode()
     status_url = send(server.rstrip("/"), body, os.environ["GRADER_HOOK_SECRET"])
-    while (status := json.load(urlopen(status_url, timeout=60)))["state"] != "graded":
+    while (status := insist(lambda: Request(status_url)))["state"] != "graded":
         time.sleep(0.5)
     print(json.dumps(status, indent=2))
 

@@ -1,6 +1,7 @@
 """Work that goes on beside the requests: loops in threads, and a helper process."""
 
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
@@ -34,6 +35,9 @@ class Bell:
 class Loop:
     """Repeats `step` in a thread, at each ring of the bell and at intervals. No fault ends it."""
 
+    rest = 0
+    """After a step, it ignores the bell for so many times the processor time that the step took."""
+
     def __init__(self, name: str, bell: Bell) -> None:
         self.name = name
         self.trouble = ""
@@ -61,7 +65,9 @@ class Loop:
     def _run(self) -> None:
         while not self.stopping.is_set():
             self.woken.clear()
+            started = time.thread_time()
             if self._went_well(self.step):
+                self.stopping.wait(min(POLL_SECONDS, self.rest * (time.thread_time() - started)))
                 self.woken.wait(POLL_SECONDS)
             else:
                 self.stopping.wait(PAUSE_AFTER_FAULT)

@@ -1,6 +1,7 @@
 """The upload hook: signed uploads in, a status for each, and signed results out."""
 
-import base64
+import binascii
+import io
 import re
 import time
 from datetime import UTC, datetime
@@ -16,6 +17,7 @@ from standardwebhooks.webhooks import Webhook, WebhookVerificationError
 from grader.gradebook import Gradebook
 from grader.results import Author, Files, msg
 from grader.scoring import Grade, is_released
+from grader.server.config import Config
 from grader.server.outbox import Letter, Undelivered
 from grader.server.refusals import Refused
 from grader.server.site import Site, TheSite
@@ -94,12 +96,7 @@ async def upload(request: Request, site: TheSite) -> Response:
     if not re.fullmatch(r"[0-9]{1,12}", stamp) or abs(int(stamp) - time.time()) > TOLERANCE:
         raise Refused(401, msg("server.stale"))
 
-    body, files = bytearray(), 0
-    async for chunk in request.stream():
-        body += chunk
-        files += len(ONE_FILE.findall(chunk))
-        if files > site.config.max_files:
-            raise too_many(site.config)
+    body = await _body(request, site.config)
     student, attempt = await run_in_threadpool(_take, site, hook, headers, body, datetime.now(UTC))
     address = f"{_base(request, site)}/status/{site.token('status', student, attempt)}"
     return _json(Receipt(address), 202)
@@ -125,11 +122,21 @@ def status(request: Request, site: TheSite, token: str) -> Response:
     return _json(Status("graded", score, grade.max_score, in_review, address))
 
 
+async def _body(request: Request, config: Config) -> bytes:
+    body, files = io.BytesIO(), 0
+    async for chunk in request.stream():
+        body.write(chunk)
+        files += len(ONE_FILE.findall(chunk))
+        if files > config.max_files:
+            raise too_many(config)
+    return body.getvalue()
+
+
 def _take(
-    site: Site, hook: Webhook, headers: dict[str, str], body: bytearray, arrived: datetime
+    site: Site, hook: Webhook, headers: dict[str, str], body: bytes, arrived: datetime
 ) -> tuple[str, int]:
     try:
-        hook.verify(bytes(body), headers, json_parse=False)
+        hook.verify(body, headers, json_parse=False)
     except WebhookVerificationError:
         raise Refused(401, msg("server.wrong-signature")) from None
     receipt = headers["webhook-id"]
@@ -147,7 +154,7 @@ def _take(
     return student, number
 
 
-def parse_upload(body: bytes | bytearray) -> tuple[Author, Files]:
+def parse_upload(body: bytes) -> tuple[Author, Files]:
     try:
         sent = msgspec.json.decode(body.removeprefix(b"\xef\xbb\xbf"), type=Upload)
     except msgspec.ValidationError as error:
@@ -162,7 +169,7 @@ def parse_upload(body: bytes | bytearray) -> tuple[Author, Files]:
 
 def _content(file: File) -> bytes:
     try:
-        return base64.b64decode("".join(file.content.split()), validate=True)
+        return binascii.a2b_base64("".join(file.content.split()), strict_mode=True)
     except ValueError:
         raise Refused(422, msg("server.not-base64", name=file.name[:100])) from None
 
@@ -206,7 +213,7 @@ class Receiver:
         values = (
             letter.id,
             str(int(now.timestamp())),
-            self._hook.sign(letter.id, now, body.decode()),
+            self._hook.sign(letter.id, now, body),
         )
         headers = {**dict(zip(SIGNED, values, strict=True)), "content-type": "application/json"}
         try:

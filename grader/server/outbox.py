@@ -92,6 +92,10 @@ class Outbox:
         self.may_send = threading.Event()
         book.add_tables(TABLE)
 
+    @property
+    def served(self) -> set[str]:
+        return {courier.destination.name for courier in self.couriers}
+
     def add(self, destination: Destination) -> None:
         self.couriers.append(courier := Courier(self, destination))
         if self._running:
@@ -114,7 +118,7 @@ class Outbox:
 
     def waiting(self) -> list[Waiting]:
         sql = "SELECT destination, student, tries, trouble FROM outbox WHERE owed ORDER BY 3 DESC"
-        served = {courier.destination.name for courier in self.couriers}
+        served = self.served
         return [Waiting(*row) for row in self.book.query(sql) if row[0] in served]
 
     def retry_now(self) -> None:
@@ -127,6 +131,8 @@ class Outbox:
 
 class Courier(Loop):
     """Serves one destination, so that one which is down holds no other back."""
+
+    rest = 30  # each step goes through the class, and a course may have many columns
 
     def __init__(self, outbox: Outbox, destination: Destination) -> None:
         super().__init__("outbox", outbox.bell)
@@ -166,7 +172,7 @@ class Courier(Loop):
             if self.seen.get(student) != state and not self.stopping.is_set():
                 self.seen[student] = state
                 try:
-                    if may_go or student in self.changed:
+                    if (may_go and self.destination.wants(grade)) or student in self.changed:
                         self._letter(student)
                 except BaseException:
                     self.seen.pop(student, None)

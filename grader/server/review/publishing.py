@@ -1,10 +1,13 @@
 """Releasing results to students, and what stands between a grade and the LMS."""
 
+from collections import defaultdict
+from collections.abc import Mapping
 from datetime import UTC, datetime
 
+import msgspec
 from fastapi import APIRouter, Request, Response
 
-from grader.gradebook import Outgoing, accept_changes, decide, destinations, outgoing
+from grader.gradebook import Delivery, Outgoing, accept_changes, decide, outgoing
 from grader.gradebook.attempts import batches
 from grader.messages import Wording
 from grader.outputs.table import as_csv, row_of
@@ -16,6 +19,11 @@ from grader.server.refusals import Refused
 from grader.server.review.shared import address, by_name, review_page, ticked
 from grader.server.sessions import SignedForm, Staff, text_of
 from grader.server.site import Site, TheSite
+
+LAST_SENT = (
+    "SELECT destination, student, delivery, max(id) FROM deliveries WHERE sent "
+    "GROUP BY student, destination"
+)
 
 router = APIRouter()
 
@@ -35,11 +43,9 @@ def publishing(request: Request, site: TheSite, _: Staff) -> Response:
         in_review=sum(not grade.final for grade in graded),
         due=due,
         early=due is not None and datetime.now(UTC) < due,
-        changes={
-            name: found for name in destinations(site.book) if (found := _changes(site, name))
-        },
+        changes=_changes(site, grades),
         letters=site.outbox.waiting(),
-        served=[courier.destination.name for courier in site.outbox.couriers],
+        served=site.outbox.served,
     )
 
 
@@ -95,7 +101,17 @@ def _unreleased(site: Site) -> tuple[list[Grade], list[Grade]]:
     return ready, extended
 
 
-def _changes(site: Site, destination: str) -> list[Outgoing]:
-    served = any(courier.destination.name == destination for courier in site.outbox.couriers)
-    found = outgoing(site.book, destination, follow_attempts=served)
-    return [item for item in found if item.status == "changed"]
+def _changes(site: Site, grades: Mapping[str, Grade]) -> dict[str, list[Outgoing]]:
+    """By destination. Only the grades that differ from what was last sent are read in full."""
+    differing = defaultdict(list)
+    for destination, student, stored, _ in site.book.query(LAST_SENT):
+        sent = msgspec.json.decode(stored, type=Delivery)
+        if student in grades and not sent.agrees_with(grades[student]):
+            differing[destination].append(grades[student])
+    changes = defaultdict(list)
+    for name, listed in differing.items():
+        students = [grade.student.id for grade in by_name(listed)]
+        for item in outgoing(site.book, name, students, follow_attempts=name in site.outbox.served):
+            if item.status == "changed":
+                changes[name].append(item)
+    return changes
