@@ -4,7 +4,7 @@ import hashlib
 import hmac
 import secrets
 from base64 import urlsafe_b64encode
-from datetime import datetime
+from datetime import MAXYEAR, datetime
 from typing import Annotated
 
 from fastapi import Depends, Request
@@ -45,6 +45,8 @@ class Site:
 
     def local(self, time: datetime) -> datetime:
         """On the course's clocks."""
+        if time.year == MAXYEAR:  # "never", which is out of range in some zones
+            return time
         lateness = self.rubric.settings.lateness
         zone = in_zone(lateness, time.replace(tzinfo=None)).tzinfo
         return in_zone(lateness, time).astimezone(zone)

@@ -13,7 +13,7 @@ from grader.feedback.student import Feedback
 from grader.gradebook import Attempt
 from grader.intake.limits import MB
 from grader.results import Author, Submission, msg
-from grader.scoring import is_released, score
+from grader.scoring import days_late, is_released, score
 from grader.server.pages import framed, go_to, page
 from grader.server.refusals import Refused
 from grader.server.sessions import Identity, Student, check_csrf
@@ -100,7 +100,7 @@ def _progress(site: Site, who: Identity, attempt: Attempt) -> dict[str, Any]:
 
 
 def _home(request: Request, site: Site, who: Identity, refused: Refused | None = None) -> Response:
-    book, settings = site.book, site.rubric.settings
+    book, settings, now = site.book, site.rubric.settings, datetime.now(UTC)
     attempts = book.attempts_of(who.id)
     if attempts:
         counting = book.grade(who.id)
@@ -121,8 +121,9 @@ def _home(request: Request, site: Site, who: Identity, refused: Refused | None =
         used=len(attempts),
         policy=settings.policy,
         due=counting.due,
+        is_late=days_late(settings.lateness, counting.due, now) > 0,
         # Which attempt is the best tells of hidden results.
-        released=is_released(settings, counting, datetime.now(UTC)),
+        released=is_released(settings, counting, now),
         counting=counting.attempt,
         config=site.config,
         megabytes=site.config.max_upload // MB,

@@ -60,6 +60,9 @@ def test_the_due_date_releases_and_posts_with_nobody_at_the_keyboard(server):
     assert until(lambda: server.posted("soon")) == [40] and datetime.now(UTC) > due
     assert server.client.get(status_url).json()["score"] == 40
     assert HIDDEN[0] in server.client.get(feedback_url).text
+    for student, is_warned in (("soon", True), ("on-time", False)):
+        with signed_in(server, student) as client:
+            assert ("what you hand in now is late" in client.get("/me").text) == is_warned
 
 
 def test_the_best_attempt_counts_but_is_not_named_before_release(server):
@@ -89,7 +92,7 @@ def test_publishing_leaves_out_a_running_extension_unless_asked(server):
 
 @pytest.mark.parametrize(
     ("due", "status"),
-    [("2098-01-08T00:00", 422), ("9999-12-31T23:59", 422), ("", 422), ("2099-01-08T00:00", 303)],
+    [("2098-01-08T00:00", 422), ("", 422), ("2099-01-08T00:00", 303)],
 )
 def test_a_date_typed_at_the_desk_only_ever_gives_more_time(server, due, status):
     graded(server.client, upload(server.client, student := f"until {due}".strip(), RIGHT))
@@ -97,3 +100,13 @@ def test_a_date_typed_at_the_desk_only_ever_gives_more_time(server, due, status)
     with marker(server) as staff:
         assert staff.submit(f"/review/student?id={student}", **typed).status_code == status
     assert server.book.grade(student).due.day == (8 if status == 303 else 1)
+
+
+def test_a_due_date_that_stands_for_never_can_be_shown(server):
+    graded(server.client, upload(server.client, "never", RIGHT))
+    never = datetime.fromisoformat("9999-12-31T23:59-05:00")
+    decide(server.book, "never", [Extend(never)], by="staff")
+    with signed_in(server, "never") as student, marker(server) as staff:
+        assert (
+            "9999" in student.get("/me").text and staff.get("/review/student?id=never").is_success
+        )

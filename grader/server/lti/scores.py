@@ -108,9 +108,10 @@ class Column:
             save_seat(book, activity, replace(seat, shares=[share]))
             return
         if held and not cell.keeps_typed_grade and not held.is_among([share, *seat.shares]):
+            total = (held.result_score or 0) / held.out_of * grade.max_score
             raise Undelivered(
                 f"{activity.title}: the LMS holds {held.result_score:g} out of {held.out_of:g}, "
-                "which did not come from here. Clear it there, or set the same total here."
+                f"which did not come from here. Clear it there, or set the total here to {total:g}."
             )
 
         # Moodle refuses a score that is not later than the last, in whole seconds.

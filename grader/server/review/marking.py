@@ -1,7 +1,7 @@
 """From the desk's forms to decisions."""
 
 from collections.abc import Iterator, Mapping
-from datetime import MAXYEAR, datetime
+from datetime import datetime
 
 from starlette.datastructures import FormData
 
@@ -48,9 +48,7 @@ def _extension(text: str, lateness: Lateness) -> Extend:
     try:
         due = in_zone(lateness, datetime.fromisoformat(text))
     except ValueError:
-        due = None
-    if due is None or due.year == MAXYEAR:  # whose end is out of range in another zone
-        raise Refused(422, msg("review.not-a-date", text=text[:40]))
+        raise Refused(422, msg("review.not-a-date", text=text[:40])) from None
     if lateness.due and due < in_zone(lateness, lateness.due):
         raise Refused(422, msg("review.too-early"))
     return Extend(due)

@@ -125,7 +125,7 @@ def test_a_typed_grade_is_settled_by_giving_the_same_here(server, canvas, visito
     visitor.launch(canvas, "2")
     canvas.cell("2").grade = 15
     visitor.hand_in(WRONG)
-    trouble(server)
+    assert "set the total here to 75." in trouble(server)
     mark(server, SetPoints(75))
     settle(server, canvas, 15)
     # An earlier grade of ours that a person puts back is theirs too.
