@@ -38,7 +38,7 @@ GOALS: list[tuple[str, str, str, Callable[[float], bool]]] = [
     ("mounted", "grader", "", lambda _: True),
     ("mlp", "mounted", "", lambda _: True),
 ]
-RUNS, SECONDS_FOR_RUNS = 3, 6
+RUNS, SECONDS_FOR_RUNS = 3, 30
 """A short run is noisy, so it is made again while there is time, and the median counts."""
 
 

@@ -46,7 +46,7 @@ def merge(book: Gradebook, old: str, new: str) -> None:
         theirs, ours = book.attempts_of(old), book.attempts_of(new)
         if any(old in attempt.students for attempt in ours):
             raise UserError(f"{old} is an author of {new}'s hand-in: give their former id.")
-        if not {a.digest for a in theirs} & {a.digest for a in ours}:
+        if not {_contents(book, a) for a in theirs} & {_contents(book, a) for a in ours}:
             raise UserError(
                 f"Nobody with the id '{old}' handed in the same files as {new}: check the id."
             )

@@ -228,3 +228,7 @@ def test_marks_given_under_a_folders_former_name_hold_the_new_one_for_review(gra
     (tmp_path / "in/bob.py").rename(tmp_path / "in/robert.py")
     grade()
     assert "bob" in " ".join(results_in(tmp_path / "out")["robert"]["needs_review"])
+    assert run("adjust", tmp_path / "out", "robert", "--was", "bob").returncode == 0
+    grade()
+    found = results_in(tmp_path / "out")
+    assert found["robert"]["score"] == 9 and "bob" not in found
