@@ -1,5 +1,6 @@
 """When the sandbox itself fails, no student is blamed, and the next one gets a new sandbox."""
 
+import os
 import pickle
 import socket
 import subprocess
@@ -13,7 +14,8 @@ import psutil
 import pytest
 
 from grader.errors import GraderFault
-from grader.sandbox import Sandbox, prepare
+from grader.loading import payload_of
+from grader.sandbox import Sandbox, Session, prepare
 from tests.support.sandboxes import SMALL, function_of, open_sandbox, run, session_of
 
 SLEEP = function_of("time.sleep(30)")
@@ -27,6 +29,23 @@ with Sandbox(pickle.load(sys.stdin.buffer)) as sandbox:
         loop = session.student.f
         print(getattr(sandbox.link.stream, "container", ""), flush=True)
         loop()
+"""
+AS_A_USER = """
+import os, pickle, sys
+from unittest import mock
+from grader.sandbox import Sandbox, docker_engine, shortcut
+from tests.support.sandboxes import NOBODY, function_of, session_of
+environment = pickle.load(sys.stdin.buffer)
+with docker_engine.engine():  # imports what is left, which may lie in root's home folder
+    shortcut.UNTIMED = shortcut.LOAN_SECONDS = 60
+os.environ["HOME"] = os.environ["DOCKER_CONFIG"] = "/nonexistent"
+os.setgroups([os.stat("/var/run/docker.sock").st_gid])
+os.setgid(NOBODY)
+os.setuid(NOBODY)
+with Sandbox(environment) as sandbox, session_of(sandbox, function_of("pass")) as session:
+    stream = sandbox.link.stream
+    with mock.patch.object(stream, "send", wraps=stream.send) as sent:
+        print(session.student.fine(), sent.called)
 """
 
 
@@ -127,3 +146,47 @@ def test_a_data_file_that_cannot_be_provided_is_our_fault(tmp_path):
     (tmp_path / "points.csv").unlink()
     with Sandbox(environment) as sandbox, pytest.raises(GraderFault, match=r"points\.csv"):
         run(sandbox, "return 1")
+
+
+def test_a_process_is_not_handed_on_when_its_session_is_not_closed(isolated):
+    run(isolated, "pass")  # which mends the link, should another test have broken it
+    abandoned = Session(isolated.link, SMALL, payload_of("def f(): open('left', 'w')"), {}, 1)
+    abandoned.student.f()
+    assert run(isolated, "return os.listdir()") == []
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has a supervisor")
+def test_time_spent_waiting_for_the_supervisor_is_not_charged():
+    """The supervisor gets no core for a while, and a reply too long for the pipe waits for it."""
+    body = "time.sleep(0.06); os.kill(args[0], signal.SIGSTOP); return np.ones(200_000)"
+    with open_sandbox("none", msgspec.structs.replace(SMALL, cpu=0.2)) as sandbox:
+        supervisor = psutil.Process(sandbox.link.stream.process.pid)
+
+        def resume():
+            eventually(lambda: supervisor.status() == psutil.STATUS_STOPPED)
+            time.sleep(0.5)
+            supervisor.resume()
+
+        threading.Thread(target=resume).start()
+        assert run(sandbox, body, supervisor.pid).sum() == 200_000
+
+
+def test_a_door_that_cannot_be_made_costs_only_the_shortcut(warm, monkeypatch):
+    environment = warm("docker").environment
+    monkeypatch.setattr("secrets.token_hex", lambda _: "absent/door")
+    with Sandbox(environment) as sandbox:
+        assert run(sandbox, "return 1") == 1
+        assert sandbox.link.stream.lender() is None
+
+
+def test_an_ordinary_user_has_the_shortcut_into_a_container(warm, pytestconfig):
+    environment = warm("docker").environment
+    if sys.platform != "linux" or os.getuid() != 0 or "DOCKER_HOST" in os.environ:
+        pytest.skip("needs root, to become another user of the local engine")
+    done = subprocess.run(
+        [sys.executable, "-c", AS_A_USER],
+        input=pickle.dumps(environment),
+        capture_output=True,
+        cwd=pytestconfig.rootpath,
+    )
+    assert done.stdout == b"42 False\n", done.stderr.decode()

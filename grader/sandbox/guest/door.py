@@ -6,9 +6,9 @@ moment, before any student's bytes arrive.
 """
 
 import os
-import signal
 import socket
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -19,41 +19,49 @@ PR_SET_DUMPABLE = 4
 
 
 def meet_host(setup: dict[str, Any]) -> socket.socket | None:
-    """Say that the host may connect, and wait until it says that it has tried."""
+    """Gives None if the host cannot come in. Every call then goes through the supervisor."""
     if "door" not in setup:  # standard input is then a Unix socket
-        _greet()
-        read_frame(partial(os.read, 0))
+        _let_host_try()
         return socket.socket(fileno=os.dup(0))
     path, uid, gid = setup["door"]
     with socket.socket(socket.AF_UNIX) as listener:
-        listener.bind(path)
-        Path(path).chmod(0o777)
-        listener.listen(1)
         listener.setblocking(False)
-        if (doorman := os.fork()) == 0:
-            try:
-                with suppress(OSError):  # a rootless engine may lack the uid, and does not need it
-                    _become(uid, gid)
-                _greet()
-                signal.pause()
-            finally:
-                os._exit(0)
-        read_frame(partial(os.read, 0))
-        os.kill(doorman, signal.SIGKILL)
-        os.waitpid(doorman, 0)
+        with suppress(OSError):
+            listener.bind(path)
+            Path(path).chmod(0o777)
+            listener.listen(1)
+        with _process_of(uid, gid):
+            _let_host_try()
         try:
             return listener.accept()[0]
         except OSError:
             return None
 
 
-def _greet() -> None:
+def _let_host_try() -> None:
+    """Say that the host may connect, and wait until it says that it has tried."""
     os.write(1, Frame(Kind.READY).pack())
+    read_frame(partial(os.read, 0))
 
 
-def _become(uid: int, gid: int) -> None:
-    from .confine import prctl
+@contextmanager
+def _process_of(uid: int, gid: int) -> Iterator[None]:
+    """It may fail: a rootless engine lacks the uid, and its user can come in without it."""
+    ours, theirs = socket.socketpair()
+    if (pid := os.fork()) == 0:
+        try:
+            from .confine import prctl
 
-    os.setresgid(gid, gid, gid)
-    os.setresuid(uid, uid, uid)
-    prctl(PR_SET_DUMPABLE, 1)
+            ours.close()
+            os.setresgid(gid, gid, gid)
+            os.setresuid(uid, uid, uid)
+            prctl(PR_SET_DUMPABLE, 1)
+            theirs.send(b"!")
+            theirs.recv(1)
+        finally:
+            os._exit(0)
+    theirs.close()
+    with ours:
+        ours.recv(1)
+        yield
+    os.waitpid(pid, 0)

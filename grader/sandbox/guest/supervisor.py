@@ -23,7 +23,7 @@ from .usage import Usage, cpu_clock, oom_score, reap, resident, status, usage
 HOST = 0
 TICK = 0.05
 LAST_WORDS = 0.25
-"""How long a stopped child has to say where it was."""
+"""How long a stopped child has to say where it was, once it has a core."""
 
 
 def main(setup: dict[str, Any]) -> None:
@@ -84,12 +84,13 @@ class Supervisor:
                     answer._replace(body=b"%d" % code) if answer.kind == Kind.ENDED else answer
                 )
                 self.start_child()
-            elif order.kind == Kind.READY:
-                self.use_child()
-                self.lend(order)
-            elif self.used:
+                continue
+            if self.used:  # a new student gets a new child, even if no drop came first
                 self.end_child()
                 self.start_child()
+            if order.kind == Kind.READY:
+                self.use_child()
+                self.lend(order)
 
     def tell(self, frame: Frame) -> None:
         sys.stdout.buffer.write(frame.pack())
@@ -98,7 +99,10 @@ class Supervisor:
     def lend(self, frame: Frame) -> None:
         """Answer, and give the host the child's pipe for the quick calls that follow."""
         if self.host:
-            socket.send_fds(self.host, [b"0"], [self.pipe.fileno()])
+            try:
+                socket.send_fds(self.host, [b"0"], [self.pipe.fileno()])
+            except OSError:  # a security policy may forbid it, and the host can do without
+                self.host = None
         self.tell(frame)
 
     def use_child(self) -> None:
@@ -178,14 +182,16 @@ class Supervisor:
             # Capped, since a machine that was suspended is not the student's doing.
             elapsed = min(self.looked - before, 1.0)
             wall += elapsed
-            waited += 0.0 if now.running else max(0.0, elapsed - (cpu - cpu_before))
+            if not now.running and not exchange.waits_for_us():
+                waited += max(0.0, elapsed - (cpu - cpu_before))
             before, cpu_before = self.looked, cpu
-            if now.ended or self.overfull or (verdict and wall > deadline):
+            late = cpu + waited > deadline or wall > call.wall + LAST_WORDS
+            if now.ended or self.overfull or (verdict and late):
                 outcome = exchange.advance() or Kind.ENDED
                 break
             busy = cpu - start > call.cpu
             if not verdict and (busy or waited > WAITING * call.cpu or wall > call.wall):
-                verdict, deadline = Kind.CPU if busy else Kind.WAITED, wall + LAST_WORDS
+                verdict, deadline = Kind.CPU if busy else Kind.WAITED, cpu + waited + LAST_WORDS
                 with suppress(ProcessLookupError):
                     os.kill(self.pid, signal.SIGXCPU)
 
@@ -208,6 +214,11 @@ class Exchange:
         self.unsent = memoryview(request)
         self.received = bytearray()
         self.hung_up = False
+
+    def waits_for_us(self) -> bool:
+        """Whether bytes could move now. On a busy machine, the delay may be the supervisor's."""
+        pipes = [] if self.hung_up else [self.pipe]
+        return any(select.select(pipes, pipes if self.unsent else [], [], 0))
 
     def advance(self) -> Kind | None:
         """Move some bytes, waiting a tick at most. Gives None until the reply is whole or bad."""
