@@ -45,6 +45,8 @@ def engine() -> Iterator[Any]:
     except (DockerException, OSError) as error:
         if "Permission denied" in str(error):
             fix = "this user may not use it: join the group `docker` and log in again"
+        elif "API version" not in str(error):  # it was not even called
+            fix = f"check DOCKER_HOST and `docker context ls` ({str(error).splitlines()[0]})"
         elif sys.platform == "linux":
             fix = "install or start it, or use --sandbox bubblewrap"
         else:
@@ -101,7 +103,8 @@ class ContainerStream:
                 raise
         # Over a Unix or TCP socket the SDK gives a file; over a named pipe or TLS, the socket.
         self._socket = getattr(self._attached, "_sock", self._attached)
-        self._unread = bytearray()
+        # A named pipe heeds its timeout when it is read as a file, and not in `recv`.
+        self._reader = self._socket.makefile("rb")
 
     def send(self, data: bytes, timeout: float) -> None:
         _io(self._socket.settimeout, timeout)
@@ -115,12 +118,13 @@ class ContainerStream:
                 self._errors = (self._errors + chunk)[-4096:]
             else:
                 self._output += chunk
-        return _take(self._output, size)
+        taken = bytes(self._output[:size])
+        del self._output[:size]
+        return taken
 
     def _receive(self, size: int) -> bytes:
-        if not self._unread:
-            self._unread += _io(self._socket.recv, 2**16)
-        return _take(self._unread, size)
+        received: bytes = _io(self._reader.read, size)
+        return received
 
     def lender(self) -> socket.socket | None:
         """Through /proc, as guest/door.py says. There is no way into a virtual machine."""
@@ -137,7 +141,10 @@ class ContainerStream:
 
     def close(self) -> str:
         self._remove()
-        for end in (getattr(self._attached, "_response", self._attached), self._socket):
+        with suppress(OSError):  # or closing the reader would wait for a thread that is in it
+            _io(self._socket.shutdown, socket.SHUT_RDWR)
+        response = getattr(self._attached, "_response", self._attached)
+        for end in (self._reader, response, self._socket):
             with suppress(OSError):
                 _io(end.close)
         return self._errors.decode(errors="replace")
@@ -154,12 +161,6 @@ def _io(operation: Callable[..., Any], *arguments: object) -> Any:
         return operation(*arguments)
     except Exception as error:  # the errors of a named pipe are not OSErrors
         raise OSError(str(error)) from error
-
-
-def _take(buffer: bytearray, size: int) -> bytes:
-    taken = bytes(buffer[:size])
-    del buffer[:size]
-    return taken
 
 
 def _create(api: Any, environment: Environment) -> str:

@@ -11,6 +11,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 from docker.errors import APIError, ImageNotFound
+from docker.types import LogConfig
 from filelock import FileLock
 
 from grader.errors import UserError
@@ -97,15 +98,21 @@ def _base(client: Any, name: str) -> str:
             ) from error
 
 
+def python_of(client: Any, image: str) -> str:
+    ask = "import platform, sys; assert sys.version_info >= (3, 11), 'needs Python 3.11 or later'; "
+    ask += "print(platform.python_version())"
+    # The SDK reads the output from the log, and only from a log of this kind or journald's.
+    log = LogConfig(type="json-file")
+    said: bytes = client.containers.run(
+        image, entrypoint=["python3", "-c", ask], network_mode="none", remove=True, log_config=log
+    )
+    return said.decode().strip()
+
+
 def _build(
     client: Any, name: str, base: str, machine: str, settings: SandboxSettings, data: Path
 ) -> None:
-    ask = "import platform, sys; assert sys.version_info >= (3, 11), 'needs Python 3.11 or later'; "
-    ask += "print(platform.python_version())"
-    said = client.containers.run(
-        base, entrypoint=["python3", "-c", ask], network_mode="none", remove=True
-    )
-    python = said.decode().strip()
+    python = python_of(client, base)
     packages = layers.packages_layer(settings, (".".join(python.split(".")[:2]), machine))
     with _archive({PACKAGES: packages, DATA: data}, DOCKERFILE.format(base=base)) as archive:
         client.images.build(

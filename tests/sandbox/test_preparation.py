@@ -82,6 +82,22 @@ def test_an_image_can_be_built_on_a_named_one(warm):
         assert run(sandbox, "return os.getenv('BASE'), np.__version__") == ("named", np.__version__)
 
 
+def test_a_base_is_asked_for_its_python_whatever_the_engine_does_with_logs(warm, monkeypatch):
+    from grader.sandbox.docker_engine import engine
+    from grader.sandbox.docker_image import python_of
+
+    ours = warm("docker").environment
+    with engine() as client:
+        create = client.api.create_container
+
+        def as_with_another_default(*args, **options):
+            options["host_config"].setdefault("LogConfig", {"Type": "local"})
+            return create(*args, **options | {"environment": ours.variables})
+
+        monkeypatch.setattr(client.api, "create_container", as_with_another_default)
+        assert python_of(client, ours.image.name) == platform.python_version()
+
+
 def test_a_layer_is_made_once_and_never_seen_half_made(tmp_path, monkeypatch):
     monkeypatch.setenv("GRADER_CACHE", str(tmp_path))
     made = []
@@ -125,3 +141,9 @@ def test_a_missing_engine_is_named_with_the_fix(backend, says, tmp_path, monkeyp
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(UserError, match=says):
         prepare(backend, SMALL, Path())
+
+
+def test_a_wrong_address_of_the_engine_is_not_taken_for_a_missing_one(monkeypatch):
+    monkeypatch.setenv("DOCKER_HOST", "no-such-scheme://")
+    with pytest.raises(UserError, match="check DOCKER_HOST"):
+        prepare("docker", SMALL, Path())
