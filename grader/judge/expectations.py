@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import repeat
 from typing import Any, NoReturn
 
 import numpy as np
@@ -15,12 +16,13 @@ from grader.sandbox import Remote, StudentError
 Array = NDArray[np.float64]
 
 SHOWN_ROWS, SHOWN_COLUMNS, SHOWN_CHARACTERS = 4, 4, 200
+MOST_WRITTEN_CELLS = 200_000
 RESULT = msg("judge.the-result")
 
 
 def as_array(value: Any) -> Array | None:
     """Real numbers as an array, or None if the value is anything else."""
-    if not _is_data(value):
+    if _holds(value, (Remote, str, bytes)):  # numpy would pad every text to the longest
         return None
     try:
         array = np.asarray(value)
@@ -136,7 +138,7 @@ def _mismatch(expected: Any, value: Any) -> Mismatch:
     texts = [_text(expected), _text(value)]
     if max(map(len, texts)) <= SHOWN_CHARACTERS:
         return Mismatch(_written(texts[0]), _written(texts[1]))
-    if isinstance(expected, dict) and isinstance(value, dict) and _is_data(value):
+    if isinstance(expected, dict) and isinstance(value, dict) and not _holds(value, Remote):
         same = {key for key in expected if key in value and _equal(value[key], expected[key])}
         rests = [{k: v for k, v in each.items() if k not in same} for each in (expected, value)]
         texts = [_text(rest)[:-1] + (", …}" if rest else "…}") for rest in rests] if same else texts
@@ -147,25 +149,35 @@ def _mismatch(expected: Any, value: Any) -> Mismatch:
 
 
 def _text(value: Any) -> str:
+    if _holds(value, Remote) or _cells(value) > MOST_WRITTEN_CELLS:
+        return "<object>"
     with np.printoptions(legacy="1.21"):  # 3 rather than np.int64(3)
-        return repr(value) if _is_data(value) else "<object>"
+        return repr(value)
+
+
+def _cells(value: Any) -> int:
+    """What writing its arrays would cost. numpy abridges a long side, but not many short ones."""
+    if isinstance(value, np.ndarray):
+        return 20 + min(value.size, max(1000, 1 << 3 * value.ndim))
+    if isinstance(value, dict):
+        return sum(map(_cells, value.values()))
+    return sum(map(_cells, value)) if isinstance(value, list | tuple) else 0
 
 
 def _written(text: str) -> Value:
     return Value(text=text if len(text) <= SHOWN_CHARACTERS else text[: SHOWN_CHARACTERS - 1] + "…")
 
 
-def _is_data(value: Any) -> bool:
-    """Whether no object of the student's is in it: those answer to nothing on this side."""
+def _holds(value: Any, kinds: type | tuple[type, ...]) -> bool:
     if isinstance(value, dict):
-        return all(map(_is_data, (*value, *value.values())))
-    if isinstance(value, list | tuple | set | frozenset):
-        return all(map(_is_data, value))
-    return not isinstance(value, Remote)
+        value = (*value, *value.values())
+    if isinstance(value, (list, tuple, set, frozenset)):
+        return any(map(_holds, value, repeat(kinds)))
+    return isinstance(value, kinds)
 
 
 def _equal(value: Any, expected: Any) -> bool:
-    if not _is_data(value):
+    if _holds(value, Remote):  # a student's object answers to nothing on this side
         return False
     if isinstance(value, np.ndarray) or isinstance(expected, np.ndarray):
         return close(value, expected, 0, 0) if as_array(expected) is not None else False

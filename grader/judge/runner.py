@@ -1,5 +1,6 @@
 """Keeps one pytest session waiting, and hands it one submission after another."""
 
+import os
 import queue
 import threading
 from collections.abc import Callable, Collection
@@ -21,6 +22,8 @@ class Judge:
     """pytest's loop does not return between submissions, so it lives in a thread of its own."""
 
     def __init__(self, assignment: Assignment) -> None:
+        for variable in ("PYTEST_ADDOPTS", "PYTEST_PLUGINS"):  # meant for the user's own tests
+            os.environ.pop(variable, None)
         self.suite = load_suite(assignment)
         self._plugin = JudgePlugin(assignment.folder, self.suite, self._serve)
         self._tasks: queue.SimpleQueue[tuple[Callable[[], Any], Future[Any]] | None]

@@ -3,6 +3,7 @@
 import builtins
 import dis
 import inspect
+import sys
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
@@ -39,6 +40,11 @@ class Suite:
 
 
 def load_suite(assignment: Assignment) -> Suite:
+    if sys.flags.optimize:
+        raise UserError(
+            "Python is set to skip `assert`, so checks could pass wrong work: "
+            "unset PYTHONOPTIMIZE, and run it without -O."
+        )
     folder = assignment.folder
     files = [f for side in ("public", "hidden") for f in sorted(folder.glob(f"{side}/test_*.py"))]
     modules = import_files(folder, [*files, *folder.glob("probes.py")])

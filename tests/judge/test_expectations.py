@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -59,3 +61,23 @@ def test_a_shape_is_not_broadcast():
 def test_the_tolerance_is_a_share_of_the_largest_expected_value():
     assert close([1000.0, 0.9], [1000.0, 0.0])
     assert not close([1000.0, 1.1], [1000.0, 0.0])
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        ["x" * 5000] + [""] * 5000,
+        [b"x" * 20_000] + [b""] * 5000,
+        {"sides": np.zeros((2,) * 20, "i1")},
+        {"arrays": [np.zeros(2)] * 20_000},
+    ],
+    ids=["texts", "bytes", "sides", "arrays"],
+)
+def test_a_small_reply_cannot_take_much_of_the_judges_memory(value):
+    tracemalloc.start()
+    try:
+        with pytest.raises(Failure):
+            expect(value).close_to(1)
+        assert tracemalloc.get_traced_memory()[1] < 1_000_000
+    finally:
+        tracemalloc.stop()

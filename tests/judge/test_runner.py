@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import pytest
 
 from grader.errors import GraderFault, UserError
@@ -102,3 +104,18 @@ def test_a_conftest_in_the_working_folder_is_not_run(tmp_path, monkeypatch):
     with grader_of(write_tiny(tmp_path / "assignment")) as grader:
         assert statuses(judged(grader, RIGHT)) == PASSED
     assert not (tmp_path / "ran").exists()
+
+
+def test_the_users_own_settings_for_pytest_are_left_aside(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTEST_ADDOPTS", "--no-such-option")
+    monkeypatch.setenv("PYTEST_PLUGINS", "no_such_plugin")
+    with grader_of(write_tiny(tmp_path)) as grader:
+        assert statuses(judged(grader, RIGHT)) == PASSED
+
+
+def test_a_python_that_skips_asserts_judges_nobody(tmp_path, monkeypatch):
+    monkeypatch.setattr(
+        "grader.judge.suite.sys", SimpleNamespace(flags=SimpleNamespace(optimize=1))
+    )
+    with pytest.raises(UserError, match="PYTHONOPTIMIZE"), grader_of(write_tiny(tmp_path)):
+        pass
