@@ -4,14 +4,15 @@ Signatures are computed from the mutants once and kept in the cache. A student k
 mutant, carries them in a file instead.
 """
 
-import hashlib
 from collections.abc import Callable, Collection
+from contextlib import suppress
 
 import msgspec
 from msgspec.structs import replace
 
 from grader import __version__
 from grader.assignment import Assignment, read_folder
+from grader.disk import swapped_in
 from grader.errors import UserError
 from grader.intake import unpack
 from grader.judge.diagnosis import Known, Signatures, wrong_answers
@@ -21,6 +22,7 @@ from grader.judge.suite import Suite, verify_names
 from grader.loading import find_program
 from grader.paths import cache_dir
 from grader.results import Choice, Files, Rubric, digest_of
+from grader.sandbox.environment import fingerprint
 
 SIGNATURES_FILE = "signatures.msgpack"
 
@@ -71,23 +73,23 @@ def known_signatures(
     from filelock import FileLock
 
     code, parts = reference_code(assignment), assignment.settings.judged_parts
-    inputs = (__version__, assignment.fingerprint, digest_of(code), sorted(parts))
-    key = hashlib.sha256(repr(inputs).encode())
-    file = cache_dir() / f"signatures-{key.hexdigest()[:24]}.msgpack"
+    key = fingerprint(__version__, assignment.fingerprint, digest_of(code), sorted(parts))
+    file = cache_dir() / f"signatures-{key}.msgpack"
     with FileLock(file.with_suffix(".lock")):
-        if not file.exists():
-            right, mistakes = signature_of(code, None, parts), load_mistakes(assignment)
+        with suppress(FileNotFoundError, msgspec.DecodeError):  # a power cut can leave it empty
+            return msgspec.msgpack.decode(file.read_bytes(), type=Signatures)
+        right, mistakes = signature_of(code, None, parts), load_mistakes(assignment)
 
-            def complete(known: Known) -> Known:
-                name = known.info.id
-                mutants = (mutant(code, name, way) for way in mistakes[name].ways)
-                answers = (signature_of(files, right, known.parts) for files in mutants)
-                ways = (wrong_answers(signature, right) for signature in answers)
-                return replace(known, signatures=tuple(ways))
+        def complete(known: Known) -> Known:
+            name = known.info.id
+            mutants = (mutant(code, name, way) for way in mistakes[name].ways)
+            answers = (signature_of(files, right, known.parts) for files in mutants)
+            ways = (wrong_answers(signature, right) for signature in answers)
+            return replace(known, signatures=tuple(ways))
 
-            table = Signatures(right, tuple(map(complete, catalogue(assignment))))
-            file.with_suffix(".part").write_bytes(msgspec.msgpack.encode(table))
-            file.with_suffix(".part").replace(file)
+        table = Signatures(right, tuple(map(complete, catalogue(assignment))))
+        with swapped_in(file) as partial:
+            partial.write_bytes(msgspec.msgpack.encode(table))
         return msgspec.msgpack.decode(file.read_bytes(), type=Signatures)
 
 

@@ -125,7 +125,7 @@ def _live(pipe: Connection, lifeline: Connection) -> None:
     threading.Thread(target=_serve, args=(pipe,), name="jobs", daemon=True).start()
     with suppress(EOFError, OSError):
         lifeline.recv()
-    atexit._run_exitfuncs()  # multiprocessing leaves without running them
+    atexit._run_exitfuncs()  # now: multiprocessing would first wait for other threads
 
 
 def _serve(pipe: Connection) -> None:
