@@ -27,7 +27,6 @@ from grader.scoring import (
     Grade,
     Release,
     SetPoints,
-    in_zone,
 )
 
 ALL = "all"
@@ -200,12 +199,6 @@ def _actions(book: Gradebook, grade: Grade, given: dict[str, Any]) -> list[Actio
     if given["use_file"] or given["map"]:
         actions.append(Choose(_choice(book, grade, given["use_file"], given["map"])))
     if given["extend"]:
-        lateness = book.rubric.settings.lateness
-        if lateness.due and in_zone(lateness, given["extend"]) < in_zone(lateness, lateness.due):
-            raise UserError(
-                f"{given['extend']} is before the class's due date, {lateness.due}: "
-                "check the date, or withdraw an extension with --undo."
-            )
         actions.append(Extend(given["extend"]))
     if given["release"]:
         actions.append(Release())

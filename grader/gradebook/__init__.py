@@ -4,6 +4,7 @@ from grader.gradebook.attempts import Attempt
 from grader.gradebook.book import Gradebook
 from grader.gradebook.decisions import (
     Conflict,
+    TooEarly,
     close_reviews,
     closing,
     current_user,
@@ -29,6 +30,7 @@ __all__ = [
     "Event",
     "Gradebook",
     "Outgoing",
+    "TooEarly",
     "accept_changes",
     "action_text",
     "close_reviews",

@@ -35,6 +35,10 @@ class Conflict(UserError):
     """The grade changed after the marker read it."""
 
 
+class TooEarly(UserError):
+    """An extension that would take time away: a slip in the year must not make anyone late."""
+
+
 def current_user() -> str:
     try:
         return getpass.getuser()
@@ -177,8 +181,12 @@ def _checked(book: Gradebook, grade: Grade, action: Action, reason: str) -> Acti
             lateness = book.rubric.settings.lateness
             if lateness.due is None:
                 raise UserError("There is no due date to extend: set `due` under [lateness] first.")
-            due = in_zone(lateness, due)
-            return Extend(due, shortens=due < in_zone(lateness, lateness.due))
+            if in_zone(lateness, due) < in_zone(lateness, lateness.due):
+                raise TooEarly(
+                    f"{due} is before the class's due date, {lateness.due}: "
+                    "check the date, or withdraw an extension with --undo."
+                )
+            return Extend(in_zone(lateness, due))
         case Choose() if not grade.attempt:
             raise UserError(f"{grade.student.id} has handed in nothing to choose from.")
     return action

@@ -33,8 +33,6 @@ def due_for(
     if lateness.due is None:
         return None
     granted = [d.action for d in decisions if isinstance(d.action, Extend)][-1:]
-    if granted and granted[0].shortens:
-        return granted[0].due
     listed = [lateness.extensions[a.id] for a in submission.authors if a.id in lateness.extensions]
     if "due" in submission.origin:
         listed.append(datetime.fromisoformat(submission.origin["due"]))

@@ -38,8 +38,6 @@ class Close(Record, frozen=True, tag=True):
 
 class Extend(Record, frozen=True, tag=True):
     due: datetime
-    shortens: bool = False
-    """Filled in by the gradebook: it was before the class's due date when staff set it."""
 
 
 class Release(Record, frozen=True, tag=True):

@@ -165,6 +165,14 @@ def test_a_server_may_send_the_grade_of_a_new_attempt(book):
 LATENESS = {"due": "2027-03-01T12:00:00", "timezone": "UTC", "percent_per_day": 10}
 
 
+def test_an_extension_cannot_be_before_the_classs_due_date(book):
+    change_rubric(book, lateness=LATENESS)
+    hand_in(book, "a", time=datetime(2027, 3, 1))
+    with pytest.raises(UserError, match="before the class's due date"):
+        decide(book, "a", [Extend(datetime(2026, 3, 9))], **WHO)
+    assert scores(book) == {"a": 100}
+
+
 def test_an_extension_is_always_the_teams(book):
     change_rubric(book, lateness=LATENESS)
     hand_in(book, "a", "b", time=datetime(2027, 3, 3))

@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from grader.gradebook import decide
+from grader.results import Author
 from grader.scoring import Extend
 from tests.support.servers import (
     RIGHT,
@@ -22,6 +23,7 @@ from tests.support.servers import (
 
 SETTINGS = '[lateness]\ndue = 2099-01-01T00:00:00Z\n[policy]\nattempts = 2\nkeep = "best"'
 HIDDEN = ("A negative number adds.", "-71", "−68", "/ 100")
+LATE = "what you hand in now is late"
 
 
 @pytest.fixture(scope="module")
@@ -51,18 +53,22 @@ def test_even_a_review_is_not_told_before_release(server):
     assert server.book.grade("doubtful").reviews and status["needs_review"] is False
 
 
-def test_the_due_date_releases_and_posts_with_nobody_at_the_keyboard(server):
-    status_url = upload(server.client, "soon", WRONG)
-    feedback_url = graded(server.client, status_url)["feedback_url"]
-    due = datetime.now(UTC) + timedelta(seconds=1.5)
-    decide(server.book, "soon", [Extend(due)], by="staff")
+def test_the_due_date_releases_and_posts_with_nobody_at_the_keyboard(tmp_path):
+    past = "[lateness]\ndue = 2001-01-01T00:00:00Z"
+    with receiving() as lms, serving(tmp_path, {"GRADER_RESULT_URL": lms.url}, past) as server:
+        server.book.enrol([Author("soon")])
+        decide(server.book, "soon", [Extend(datetime(2099, 1, 1))], by="staff")
+        status_url = upload(server.client, "soon", WRONG)
+        feedback_url = graded(server.client, status_url)["feedback_url"]
+        with signed_in(server, "soon") as student:
+            assert LATE not in student.get("/me").text
+            due = datetime.now(UTC) + timedelta(seconds=1)
+            decide(server.book, "soon", [Extend(due)], by="staff")
 
-    assert until(lambda: server.posted("soon")) == [40] and datetime.now(UTC) > due
-    assert server.client.get(status_url).json()["score"] == 40
-    assert HIDDEN[0] in server.client.get(feedback_url).text
-    for student, is_warned in (("soon", True), ("on-time", False)):
-        with signed_in(server, student) as client:
-            assert ("what you hand in now is late" in client.get("/me").text) == is_warned
+            assert [post["score"] for post in until(lambda: lms.posts)] == [40]
+            assert datetime.now(UTC) > due and LATE in student.get("/me").text
+        assert server.client.get(status_url).json()["score"] == 40
+        assert HIDDEN[0] in server.client.get(feedback_url).text
 
 
 def test_the_best_attempt_counts_but_is_not_named_before_release(server):

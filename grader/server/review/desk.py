@@ -11,7 +11,7 @@ from starlette.datastructures import FormData
 
 from grader.errors import GraderFault, UserError
 from grader.feedback.student import Feedback
-from grader.gradebook import decide, history, undo
+from grader.gradebook import TooEarly, decide, history, undo
 from grader.results import Choice, msg
 from grader.scoring import Choose, Grade, Release, is_released
 from grader.server.logs import log
@@ -65,6 +65,8 @@ def mark(request: Request, site: TheSite, who: Staff, form: SignedForm, id: str 
             if text_of(form, "version") != team_version(site.book, grade):
                 raise Refused(409, msg("review.conflict"))
             _apply(site, who, grade, form)
+    except TooEarly:
+        return _page(request, site, who, id, Refused(422, msg("review.too-early")), form)
     except UserError as error:
         return _page(
             request, site, who, id, Refused(422, msg("review.said", text=str(error))), form
@@ -109,7 +111,7 @@ def _apply(site: Site, who: Identity, grade: Grade, form: FormData) -> None:
         else:
             record([Choose(choice)])
     else:
-        record(list(actions_of(grade, form, site.rubric.settings.lateness)), reason=reason)
+        record(list(actions_of(grade, form)), reason=reason)
 
 
 def _neighbours(request: Request, site: Site, who: Identity, grade: Grade) -> tuple[str, str]:

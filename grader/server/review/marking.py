@@ -7,12 +7,11 @@ from starlette.datastructures import FormData
 
 from grader.gradebook import Gradebook, closing
 from grader.results import Choice, msg
-from grader.scoring import Action, ClearPoints, Comment, Extend, Grade, SetPoints, in_zone
+from grader.scoring import Action, ClearPoints, Comment, Extend, Grade, SetPoints
 from grader.server.refusals import Refused
 from grader.server.review.shared import points_in
 from grader.server.sessions import text_of
 from grader.settings.code import Code
-from grader.settings.lateness import Lateness
 
 
 def team_version(book: Gradebook, grade: Grade) -> str:
@@ -27,7 +26,7 @@ def edits(form: FormData) -> dict[str, str]:
     return {f: text_of(form, f) for f in fields if text_of(form, f) != text_of(form, f"was:{f}")}
 
 
-def actions_of(grade: Grade, form: FormData, lateness: Lateness) -> Iterator[Action]:
+def actions_of(grade: Grade, form: FormData) -> Iterator[Action]:
     changed = edits(form)
     for part in (*grade.parts, ""):
         if f"points:{part}" in changed:
@@ -36,22 +35,18 @@ def actions_of(grade: Grade, form: FormData, lateness: Lateness) -> Iterator[Act
     if "comment" in changed:
         yield Comment(changed["comment"])
     if "due" in changed:
-        yield _extension(changed["due"], lateness)
+        yield Extend(_date(changed["due"]))
     if text_of(form, "do") == "accept":
         yield from closing(grade)
     else:
         yield from (close for close in closing(grade) if close.key in form.getlist("close"))
 
 
-def _extension(text: str, lateness: Lateness) -> Extend:
-    """A slip in the year must not make anyone late."""
+def _date(text: str) -> datetime:
     try:
-        due = in_zone(lateness, datetime.fromisoformat(text))
+        return datetime.fromisoformat(text)
     except ValueError:
         raise Refused(422, msg("review.not-a-date", text=text[:40])) from None
-    if lateness.due and due < in_zone(lateness, lateness.due):
-        raise Refused(422, msg("review.too-early"))
-    return Extend(due)
 
 
 def choice_of(form: FormData, code: Code, present: tuple[str, ...]) -> Choice:
