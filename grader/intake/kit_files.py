@@ -5,12 +5,11 @@ replaced, is the student's.
 """
 
 import hashlib
-import json
 import posixpath
 import re
 from collections.abc import Iterable
-from contextlib import suppress
 
+from grader.notebooks import is_notebook, read_notebook
 from grader.results import Files
 
 SEAL = "mlp-grader kit"
@@ -75,8 +74,7 @@ def _is_sealed(name: str, data: bytes) -> bool:
 
 
 def _mark(name: str, data: bytes) -> str:
-    texts = [data.decode(errors="replace")]
-    if name.lower().endswith(".ipynb"):  # Jupyter rewrites all but the cells' text
-        with suppress(ValueError, TypeError, KeyError, RecursionError):
-            texts = ["".join(cell["source"]) for cell in json.loads(data)["cells"]]
+    notebook = read_notebook(data) if is_notebook(name) else None
+    # Jupyter rewrites all but the cells' text.
+    texts = [cell.text for cell in notebook.cells] if notebook else [data.decode(errors="replace")]
     return seal_of(texts).removeprefix(f"{SEAL} ")
