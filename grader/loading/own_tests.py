@@ -42,7 +42,7 @@ def find_tests(program: Program) -> list[OwnTest]:
     """The likeliest come first. A function that only prints is no test."""
     finder = _Finder(program)
     tests = [test for module in program.modules.values() for test in finder.tests(module)]
-    tests.sort(key=lambda t: (t.path not in finder.about, not _TEST_NAME.search(t.name + t.method)))
+    tests.sort(key=finder.rank)
     return tests[:MAX_TESTS]
 
 
@@ -77,8 +77,9 @@ class _Finder:
     def __init__(self, program: Program) -> None:
         self.modules = program.modules
         self.graded = {theirs for _, theirs in program.payload["names"].values()}
-        methods = (method for methods in program.code.methods.values() for method in methods)
-        self.subjects = self.graded.union(methods)
+        self.places = [(m, at) for own in program.code.methods.values() for at, m in enumerate(own)]
+        """Each graded method, and its place in its class's list."""
+        self.subjects = self.graded.union(method for method, _ in self.places)
         self.has_fixtures = any("fixture" in text for text in program.sources.values())
         self.about = {
             path for path, text in program.sources.items() if any(n in text for n in self.graded)
@@ -88,6 +89,7 @@ class _Finder:
         """Functions that assert, and need arguments: calling one is an assertion."""
         self._lines: dict[int, list[str]] = {}
         self._own: dict[int, bool] = {}
+        self._last: dict[tuple[str, tuple[int, ...]], int] = {}
         functions = [
             (module, index, node, is_method)
             for module in self.modules.values()
@@ -101,6 +103,15 @@ class _Finder:
                 and node.name not in self.subjects
                 and self._checks(module, index, node)
             }
+
+    def rank(self, test: OwnTest) -> tuple[bool, bool, int]:
+        """Of tests that are as likely, those of a class's first methods tend to be the quickest."""
+        if (key := (test.path, test.statements)) not in self._last:  # a class is read only once
+            texts = (self.modules[test.path].statements[at].text for at in test.statements)
+            called = {name for text in texts for name in _CALLED.findall(text)}
+            self._last[key] = max((at for name, at in self.places if name in called), default=0)
+        named = _TEST_NAME.search(test.name + test.method)
+        return test.path not in self.about, not named, self._last[key]
 
     def _functions(self, module: Module) -> Iterator[tuple[int, Function, bool]]:
         for name, definitions in module.definitions.items():

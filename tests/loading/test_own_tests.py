@@ -189,7 +189,11 @@ def test_a_test_that_ends_its_process_costs_only_itself(grade):
 
 def test_the_model_hand_in_catches_every_fault(grade, mlp):
     files = {path: text for path, text in read_folder(mlp.reference).items() if ".py" in path}
-    assert not grade(files, parts=["tests"]).failed
+    graded = grade(files, parts=["tests"])
+    assert not graded.failed
+    shown = [note.message for outcome in graded.result.outcomes for note in outcome.exhibits]
+    catchers = [each.args["test"] for each in shown if each.id == "own-tests.caught"]
+    assert len(catchers) == len(ALL) and all("test_forward.py" in test for test in catchers)
 
 
 def test_a_demonstration_that_only_prints_is_not_listed_and_not_run(grade):
