@@ -5,36 +5,50 @@ import psutil
 import pytest
 
 from grader.gradebook import Gradebook
-from tests.support.assignments import RIGHT, SETTINGS, SQUARES, write_files, write_tiny
+from tests.support.assignments import HIDDEN, RIGHT, SETTINGS, SQUARES, write_files, write_tiny
 from tests.support.commands import Run, is_running, results_in, wait_until
 from tests.support.needs import docker_runs
 
 if sys.platform != "linux":
     collect_ignore_glob = ["test_*.py"]
 
+GATE = '''
+import os, pathlib, time
+
+@check(part="half", points=0)
+def test_gate(hand_in):
+    """Holds its worker while the gate is shut, from the third hand-in on."""
+    gate = pathlib.Path(__file__).parents[2] / "gate"
+    while gate.exists() and b"# held" in b"".join(hand_in.files.values()):
+        (gate.parent / f"held-{os.getpid()}").touch()
+        time.sleep(0.02)
+    expect(hand_in.session.student.half(2)).close_to(1)
+'''
+
 
 class Course:
-    """A tiny assignment, and a class whose code is asleep in a call most of the time."""
+    """A tiny assignment and its class. A gate holds a run, so that no harm comes too late."""
 
     def __init__(self, folder):
         self.folder, self.out, self.runs = folder, folder / "out", []
+        self.gate = folder / "gate"
         self.set_up(mark=folder.parent)
-        self.enrol(6, pause=0.1)
+        self.enrol(6)
 
     def set_up(self, mark, cpu=0.5):
         """Other graders use the same engine. A variable in the sandbox marks ours."""
         self.mark = f"{mark}/mark"
         settings = SETTINGS.replace("cpu = 0.5", f"cpu = {cpu}\nwall = 600")
-        write_tiny(self.folder / "tiny", settings=f'{settings}env.COURSE = "{self.mark}"\n')
+        settings += f'env.COURSE = "{self.mark}"\n'
+        write_tiny(self.folder / "tiny", settings=settings, hidden=HIDDEN + GATE)
 
-    def enrol(self, count, pause):
+    def enrol(self, count, pause=0):
         self.expected = {}
         for number in range(count):
             code, score = ((RIGHT, 10), (SQUARES, 6))[number % 2]
             code = code.replace("return", f"time.sleep({pause})\n    return")
-            write_files(
-                self.folder / "class", {f"s{number}.py": f"import time  # {number}\n{code}"}
-            )
+            code = f"import time  # {'held' if number > 1 else 'free'} {number}\n{code}"
+            write_files(self.folder / "class", {f"s{number}.py": code})
             self.expected[f"s{number}"] = score
 
     def start(self, backend, **options):
@@ -42,9 +56,15 @@ class Course:
         self.runs.append(run)
         return run
 
-    def under_way(self, backend, **options):
+    def under_way(self, backend, held=2, **options):
+        """Some hand-ins are graded, and so many workers are in the middle of another."""
+        self.gate.touch()
         run = self.start(backend, **options)
-        wait_until(lambda: run.graded() or run.process.poll() is not None)
+
+        def arrived():
+            return len(list(self.folder.glob("held-*"))) == held and run.graded()
+
+        wait_until(lambda: arrived() or run.process.poll() is not None)
         assert run.process.poll() is None, run.process.communicate()
         return run
 
@@ -86,6 +106,7 @@ class Course:
 
     def ends_well(self, run):
         """With the grades of an undisturbed run, and nothing left behind."""
+        self.gate.unlink(missing_ok=True)
         assert (run.finish(), run.errors) == (0, ""), run.printed
         assert self.scores() == self.expected
         assert results_in(self.out).keys() == self.expected.keys()

@@ -10,7 +10,7 @@ import time
 import pytest
 
 from grader.errors import UserError
-from tests.support.assignments import write_files
+from tests.support.assignments import RIGHT, write_files
 from tests.support.commands import wait_until
 
 BACKENDS = ["docker", "bubblewrap"]
@@ -25,6 +25,7 @@ def check_scores_if_any(course):
 
 @pytest.mark.parametrize("backend", BACKENDS)
 def test_the_grader_can_be_killed_at_any_moment(course, backend):
+    course.enrol(6, pause=0.1)
     chance = random.Random(backend)
     for moment in range(3):
         run = course.start(backend)
@@ -43,7 +44,7 @@ def test_a_run_that_is_stopped_does_not_wait_for_a_long_call(course, backend, st
     slow = "import time\ndef double(x):\n    time.sleep(400)\n"
     write_files(course.folder / "class", {"a-slow.py": slow})
     course.expected["a-slow"] = None
-    run = course.under_way(backend)
+    run = course.under_way(backend, held=1)
     if stop == "kill":
         run.process.kill()
         run.finish()
@@ -54,10 +55,14 @@ def test_a_run_that_is_stopped_does_not_wait_for_a_long_call(course, backend, st
         assert "run the command again" in line
     wait_until(course.is_clear)
     assert any(course.scores().values())
+    write_files(course.folder / "class", {"a-slow.py": RIGHT})
+    course.expected["a-slow"] = 10
+    course.ends_well(course.start(backend))
 
 
 @pytest.mark.parametrize("starting", ["worker", "container"])
 def test_ctrl_c_at_the_start_is_as_clean(course, starting):
+    course.gate.touch()
     run = course.start("docker")
     wait_until(run.workers)
     if starting == "container":
@@ -78,8 +83,10 @@ def test_a_worker_that_is_killed_costs_nobody_a_grade(course, backend):
 
 
 def test_of_two_graders_on_one_folder_one_is_turned_away(course):
-    course.enrol(6, pause=0.15)
+    course.gate.touch()
     runs = [course.start("docker"), course.start("docker")]
+    wait_until(lambda: any(run.process.poll() is not None for run in runs))
+    course.gate.unlink()
     second, first = sorted(runs, key=lambda run: run.finish(), reverse=True)
     assert second.process.returncode == 2
     (line,) = second.errors.splitlines()
@@ -99,7 +106,6 @@ def volume(course):
 
 
 def test_a_full_disk_is_named_and_loses_nothing(course, volume):
-    course.enrol(6, pause=0)
     # It fills as the gradebook is made, as hand-ins and results are stored, and as pages are.
     for size in (4, 300, 600, 900):
         volume(size)

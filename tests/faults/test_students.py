@@ -9,11 +9,15 @@ import textwrap
 from contextlib import contextmanager
 
 import pytest
+from click.testing import CliRunner
 
 from grader.assignment import load_assignment
+from grader.cli import main
 from grader.judge.mistakes import load_mistakes, mutant
 from grader.pipeline.catalogue import reference_code
+from tests.support.assignments import HIDDEN, RIGHT, SQUARES, write_files, write_tiny
 from tests.support.commands import Run, results_in
+from tests.support.needs import require
 
 LIMITS = """
 preload = ["numpy"]
@@ -143,6 +147,39 @@ def test_a_hand_in_that_misbehaves_loses_only_the_checks_concerned(mlp, tmp_path
             assert not result["diagnoses"], student
         else:
             assert (result["score"], result["needs_review"]) == (right["score"], []), student
+
+
+@pytest.mark.parametrize("backend", ["docker", "bubblewrap"])
+def test_a_page_gives_no_hidden_check_away_and_another_attempt_gets_new_inputs(tmp_path, backend):
+    hidden = HIDDEN.replace("    x = rng", "    unseen_name = 'unseen text'\n    x = rng")
+    tiny, source, out = (
+        write_tiny(tmp_path / "tiny", hidden=hidden),
+        tmp_path / "in",
+        tmp_path / "o",
+    )
+    tells = RIGHT.replace("return 2 * x", "assert x == 2, f'given {x!r}'\n    return 4")
+    write_files(source, {"ann.py": tells})
+    assert Run(tiny, source, out, backend, jobs=1).finish() == 0
+    page = (out / "feedback/ann.html").read_text()
+    assert "unseen" not in page and "uniform" not in page
+
+    given = re.search(r"given (\d\.\d+)", page)[1]
+    write_files(
+        source, {"ann.py": tells.replace("assert", f"if x == {given}: return 2 * x\n    assert")}
+    )
+    assert Run(tiny, source, out, backend, jobs=1).finish() == 0
+    assert lost(results_in(out)["ann"]) == {"any"}
+
+
+@pytest.mark.parametrize("backend", ["docker", "bubblewrap"])
+def test_a_self_check_that_passes_says_what_it_has_not_checked(tmp_path, monkeypatch, backend):
+    require({"docker": "docker", "bubblewrap": "bwrap"}[backend])
+    monkeypatch.chdir(write_files(tmp_path, {"ann.py": SQUARES}))
+    tiny = write_tiny(tmp_path / "tiny")
+    done = CliRunner().invoke(
+        main, ["check", str(tiny), "ann.py", f"--sandbox={backend}", "--lang=en"]
+    )
+    assert done.exit_code == 0 and "Not checked here: Half" in done.output, done.output
 
 
 def verdicts(results):

@@ -1,7 +1,11 @@
+import re
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 
+import httpx
+import psutil
 import pytest
 from click.testing import CliRunner
 
@@ -23,6 +27,8 @@ from tests.support.assignments import (
 )
 from tests.support.clusters import DaskCluster, family_of, write_certificate
 from tests.support.commands import PATIENCE, results_in, wait_until
+from tests.support.needs import require
+from tests.support.servers import SECRET, answers, free_port, graded, launch, upload
 
 PROBES = """
 from grader.judge import Answer, msg, probe
@@ -96,12 +102,37 @@ def test_results_equal_local_ones_though_the_workers_cannot_see_our_disk(cluster
         assert [workers.submit(one).result(PATIENCE) for one in jobs] == expected
         assert b"squares" in workers.signatures().result(PATIENCE)
         assert workers.setup.key("digest", jobs[0].choice, {}) == key
-        for process in cluster.processes:
-            listening = [c for p in family_of(process) for c in p.net_connections() if not c.raddr]
+        for process in (cluster.scheduler, cluster.worker):
+            listening = []
+            for member in family_of(process):
+                with suppress(psutil.NoSuchProcess):  # the last student's may be ending
+                    listening += [c for c in member.net_connections() if not c.raddr]
             assert {connection.laddr.ip for connection in listening} == {"127.0.0.1"}
     assert set(statuses(expected[0]).values()) == {"passed"} and said == []
     assert [diagnosis.mistake for diagnosis in expected[1].diagnoses] == ["squares"]
     wait_until(lambda: not list(cluster.folder.rglob("test_hidden.py")))
+
+
+def test_a_server_grades_on_the_cluster_in_one_warm_container(cluster, tmp_path):
+    require("docker")
+    tiny, port = write_tiny(tmp_path / "tiny"), free_port()
+    # The pids of a container count up from 1, and a new one would give the same again.
+    code = "import os\n" + RIGHT.replace("return x / 2", "raise ValueError(f'pid={os.getpid()}')")
+    # With no engine of its own, the server could not grade here.
+    env = {"GRADER_HOOK_SECRET": SECRET, "DOCKER_HOST": f"unix://{tmp_path}/absent"}
+    out, log = tmp_path / "out", tmp_path / "log"
+    server = launch(tiny, out, port, log, "--cluster", cluster.address, env=env)
+    try:
+        with httpx.Client(base_url=f"http://127.0.0.1:{port}") as client:
+            wait_until(lambda: answers(client) or server.poll() is not None)
+            for name in ("ann", "bob"):
+                graded(client, upload(client, name, {"work.py": f"{code}# {name}".encode()}))
+    finally:
+        server.terminate()
+    assert server.wait(PATIENCE) == 0, log.read_text()
+    assert [result["score"] for result in results_in(out).values()] == [6, 6]
+    pages = [page.read_text() for page in out.glob("feedback/*.html")]
+    assert len({re.search(r"pid=(\d+)", page)[1] for page in pages}) == 2
 
 
 def test_a_mistake_in_the_assignment_stops_the_start(cluster, tiny):
@@ -189,6 +220,7 @@ def test_over_tls_only_our_certificate_connects_and_a_lost_scheduler_is_no_zero(
             secure.kill(secure.scheduler)
             secure.kill(worker)
             waiting = workers.submit(job(SQUARES))
+            wait_until(lambda: any("scheduler" in line and "is lost" in line for line in said))
             secure.start_scheduler(secure.address.rpartition(":")[2])
             worker = secure.add_worker()
             assert statuses(waiting.result(PATIENCE))["any"] == "failed"
@@ -197,7 +229,6 @@ def test_over_tls_only_our_certificate_connects_and_a_lost_scheduler_is_no_zero(
             secure.kill(worker)
             with pytest.raises(GraderFault, match="has no worker"):
                 workers.submit(job(RIGHT)).result(PATIENCE)
-    assert any("scheduler" in line and "is lost" in line for line in said)
 
 
 @pytest.mark.parametrize(
