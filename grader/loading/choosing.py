@@ -19,7 +19,7 @@ from grader.loading.progress import (
     progress,
 )
 from grader.results import Findings, Review, msg
-from grader.sandbox.guest.loading_paths import Paths
+from grader.sandbox.guest.loading_paths import Paths, import_parts, module_parts
 from grader.text import fold
 
 MAX_VERSIONS = 20
@@ -75,6 +75,7 @@ class Chooser:
         self.names = names
         self.modules = modules
         self.paths = Paths(modules)
+        self._parts = [module_parts(path) for path in modules]
         self.preferred = preferred
         self.given = given
         """The starter's unfinished functions."""
@@ -159,8 +160,17 @@ class Chooser:
         for spec in reversed(module.stars + specs):
             path = self.paths.locate(module.path, spec)
             if path and name in self.modules[path].writers:
-                return path
+                return None if self._is_guess(module.path, spec, path) else path
         return None
+
+    def _is_guess(self, importer: str, spec: str, path: str) -> bool:
+        """Whether the import fits another folder's file as well, so that the alphabet chose."""
+        found, told = module_parts(path), {*module_parts(importer)[:-1], *import_parts(spec)}
+        return any(
+            told.isdisjoint(ours for ours, its in zip(found, other, strict=True) if ours != its)
+            for other in self._parts
+            if other[-1:] == found[-1:] and len(other) == len(found) and other != found
+        )
 
     def _in_module(self, module: Module, name: str, asked: Sequence[str]) -> Version | None:
         """The last definition, unless it is a blank or broken copy of an earlier one."""

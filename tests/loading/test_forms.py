@@ -202,6 +202,27 @@ def test_a_real_tie_goes_to_review_until_staff_choose(grade):
 
 
 @pytest.mark.parametrize(
+    ("first", "spec", "graded", "reviews"),
+    [
+        ("old", "couche", "src", []),
+        ("a", "couche", "a", ["tie"]),
+        ("a", "src.couche", "src", []),
+        ("a", "a.couche", "a", []),
+    ],
+)
+def test_an_import_that_could_mean_either_folder_chooses_neither(
+    grade, first, spec, graded, reviews
+):
+    files = {
+        "mlp.py": f"{NUMPY}from {spec} import CoucheNeurones\n{NETWORK}",
+        f"{first}/couche.py": NUMPY + LAYER.replace(*SLIPS["bias-missing"]),
+        "src/couche.py": NUMPY + LAYER,
+    }
+    found = grade(files, parts=[])
+    assert (found.notes["chosen"]["file"], list(found.reviews)) == (f"{graded}/couche.py", reviews)
+
+
+@pytest.mark.parametrize(
     "choice",
     [
         Choice(files=("typo.py",)),
