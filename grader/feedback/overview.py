@@ -26,6 +26,7 @@ class Row(NamedTuple):
     late: bool
     page: str
     staff_page: str
+    team: frozenset[str]
 
 
 @dataclass
@@ -66,6 +67,7 @@ class Overview:
             bool(grade.late_days or (grade.submission and grade.submission.late)),
             grade.page,
             staff_path(grade),
+            frozenset(member.id for member in (grade.student, *grade.partners)),
         )
         self.rows.append(row)
         self._met.update(grade.checks.keys())
@@ -95,6 +97,14 @@ class Overview:
         """Most points at stake first."""
         rows = (row for row in self.rows if row.reviews)
         return sorted(rows, key=lambda row: -row.reviews[0].at_stake)
+
+    @property
+    def cases(self) -> list[list[Row]]:
+        """Those in review, with each team together unless its members' doubts or scores differ."""
+        groups = defaultdict(list)
+        for row in self.in_review:
+            groups[row.team, row.score, *(review.key for review in row.reviews)].append(row)
+        return list(groups.values())
 
     @property
     def like_reviews(self) -> list[tuple[OpenReview, int]]:

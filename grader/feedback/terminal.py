@@ -162,7 +162,8 @@ def class_summary(
         ("Not graded", overview.in_state("ungraded")),
     ):
         if rows:
-            names = ", ".join(row.student.name or row.student.id for row in rows[:MOST_NAMED])
+            named = [row.student.name or row.student.id for row in rows[:MOST_NAMED]]
+            names = ("; " if any("," in name for name in named) else ", ").join(named)
             more = f" and {len(rows) - MOST_NAMED} more" if len(rows) > MOST_NAMED else ""
             lines.append(f"{label}: {len(rows)} ({names}{more})")
     causes = [cause for cause in overview.causes if cause]

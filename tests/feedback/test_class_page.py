@@ -31,6 +31,17 @@ def test_reviews_come_by_points_at_stake_with_their_command(page):
     assert texts(page, "//pre")[0] == 'grader adjust "my grades" bob --close say'
 
 
+def test_a_team_in_review_is_one_case(tmp_path):
+    doubted = result(findings=Findings(reviews=(Review(say("A doubt")),)))
+    with Gradebook.for_grading(tmp_path, RUBRIC) as book:
+        for team in ("ab", "c"):
+            attempt = book.add(Submission(tuple(map(Author, team))), {"line.py": team.encode()})
+            book.finish(attempt, team, doubted)
+        page = class_page(RUBRIC, book.grades())
+    assert texts(page, "//li[.//*[@class='review']]//a") == ["a", "b", "c"]
+    assert texts(page, "//*[@class='review']//p") == ["A doubt"] * 2
+
+
 def test_the_commands_shown_do_settle_the_reviews(tmp_path):
     parts = {
         name: replace(part, mode=mode)

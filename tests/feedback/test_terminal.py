@@ -68,3 +68,8 @@ def test_the_class_summary_says_how_it_went_and_what_is_left():
         "Not graded: 1 (Hal)",
         "  The disk is full.",
     ]
+
+
+def test_names_that_hold_a_comma_are_kept_apart():
+    absent = [score(RUBRIC, None, Author(name[0], name)) for name in ("Li, Bob", "Roux, Ann")]
+    assert "(Li, Bob; Roux, Ann)" in class_summary(RUBRIC, absent)
