@@ -1,6 +1,7 @@
 """Text as people save and type it."""
 
 import unicodedata
+from collections.abc import Collection
 
 
 def decode(data: bytes) -> str:
@@ -15,3 +16,9 @@ def fold(text: str) -> str:
     """Lower case without accents, for comparing names and words."""
     letters = unicodedata.normalize("NFKD", text.casefold())
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+def shared_start(texts: Collection[str]) -> str:
+    """What they all begin with. Python 3.15 deprecates `os.path.commonprefix`."""
+    first, last = min(texts, default=""), max(texts, default="")
+    return next((first[:n] for n, letter in enumerate(first) if letter != last[n]), first)

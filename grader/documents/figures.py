@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from grader.documents.formats import suffix_of
 from grader.documents.model import Block, Figure, Plot
 from grader.documents.sentences import split_sentences
-from grader.text import fold
+from grader.text import fold, shared_start
 
 PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff", ".svg", ".eps")
 LABEL = re.compile(
@@ -136,7 +136,7 @@ def _linked_file(figure: Figure, by_stem: Mapping[str, list[str]]) -> str | None
     wanted = fold(posixpath.normpath(posixpath.join(posixpath.dirname(figure.file), link)))
     return max(
         by_stem.get(_stem(link), ()),
-        key=lambda name: len(posixpath.commonprefix([wanted[::-1], fold(name)[::-1]])),
+        key=lambda name: len(shared_start([wanted[::-1], fold(name)[::-1]])),
         default=None,
     )
 

@@ -9,6 +9,8 @@ from collections.abc import Container, Iterable, Mapping
 from itertools import count
 from typing import TypeVar
 
+from grader.text import shared_start
+
 T = TypeVar("T")
 
 ARCHIVE_SUFFIX = re.compile(r"\.(zip|7z|rar|tgz|tbz2?|txz|tar(\.(gz|bz2|xz))?)\Z", re.IGNORECASE)
@@ -101,7 +103,7 @@ def free_name(name: str, taken: Container[str]) -> str:
 
 def unwrapped(files: Mapping[str, T]) -> dict[str, T]:
     """Without the folders that hold everything."""
-    shared = posixpath.commonprefix(list(files))
+    shared = shared_start(files)
     start = shared.rfind("/") + 1
     if any(leads_outside(name[start:]) for name in files):  # `work/C:/a.py`
         return dict(files)

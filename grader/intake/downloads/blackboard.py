@@ -1,6 +1,5 @@
 """Blackboard's download: `TP1_zlefevre_attempt_2024-03-12-14-05-33_tp.py`, with a receipt."""
 
-import os.path
 import re
 from contextlib import suppress
 
@@ -10,7 +9,7 @@ from grader.errors import GraderFault
 from grader.intake.dates import parse_date
 from grader.intake.downloads.piece import Piece
 from grader.intake.listing import Listing
-from grader.text import decode
+from grader.text import decode, shared_start
 
 # The word before the date is `attempt` in the site's language.
 NAME = re.compile(
@@ -41,7 +40,7 @@ def identify(pieces: dict[str, Piece], listing: Listing) -> dict[str, Piece]:
     titles = [head.removesuffix(username) for head, (username, _) in people.items()]
     # A username has at least its last character, which may be `_` too.
     heads = [piece.student.rstrip()[:-1] for piece in pieces.values()]
-    shared = os.path.commonprefix([*titles, *heads])  # noqa: RUF071
+    shared = shared_start([*titles, *heads])
     title = shared[: shared.rfind("_") + 1]
 
     def named(piece: Piece) -> Piece:
