@@ -33,7 +33,7 @@ def old_zip(files, encoding="cp850"):
 
     class Unflagged(zipfile.ZipInfo):
         def _encodeFilenameFlags(self):
-            return self.filename.encode(encoding), self.flag_bits
+            return self.filename.encode(encoding), self.flag_bits & ~0x800
 
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
