@@ -72,6 +72,10 @@ def test_a_browser_goes_through_upload_review_and_publish(tmp_path, browser, tab
         assert until(lambda: lms.posts[1:])[0]["score"] == 90
 
         tab.set_viewport_size(PHONE)
+        graded(server.client, upload(server.client, "cy", {"notes.txt": b"no code"}))
+        tab.goto(f"{server.url}/review")
+        reason = tab.locator("td.why").bounding_box()
+        assert reason["x"] + reason["width"] <= PHONE["width"]
         for path in ("", "/class", "/publish", "/student?id=ann"):
             tab.goto(f"{server.url}/review{path}")
             assert not overflows(tab), path
