@@ -16,7 +16,7 @@ from grader.gradebook import Gradebook
 def backup(folder: Path, target: Path) -> None:
     """Copy DIR's gradebook to FILE, safely even while a server writes to it.
 
-    To restore it, put FILE in an empty folder as gradebook.sqlite, and give that folder as --out.
+    To restore it, put FILE in an empty folder as gradebook.sqlite, and run `grader adjust` on it.
     """
     with Gradebook.open(folder) as book:
         try:

@@ -13,7 +13,11 @@ from grader.lms import export as exporting
 @click.command()
 @click.argument("folder", metavar="DIR", type=PATH)
 @click.option(
-    "--to", "lms", required=True, type=click.Choice(list(exporting.SYSTEMS), case_sensitive=False)
+    "--to",
+    "lms",
+    required=True,
+    type=click.Choice(list(exporting.SYSTEMS), case_sensitive=False),
+    help="The LMS.",
 )
 @click.option("--out", required=True, metavar="FOLDER", type=PATH, help="Where the files go.")
 @click.option(
@@ -22,7 +26,9 @@ from grader.lms import export as exporting
     type=PATH,
     help="The LMS's own worksheet or gradebook export. By default, the one given to `grade`.",
 )
-@click.option("--column", default="", metavar="TITLE", help="Its column, if the file has several.")
+@click.option(
+    "--column", default="", metavar="TITLE", help="The assignment's column, if there are several."
+)
 @click.option("--accept-changes", is_flag=True, help="Send grades that changed since an export.")
 def export(
     folder: Path, lms: str, out: Path, roster: Path | None, column: str, accept_changes: bool

@@ -19,7 +19,13 @@ from grader.settings import Language
 @click.command()
 @options.assignment
 @options.out
-@click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=8000,
+    show_default=True,
+    help="Where to listen.",
+)
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @options.sandbox
 @options.jobs

@@ -186,7 +186,8 @@ class Gradebook(Attempts):
         if name != rubric.settings.name:
             raise UserError(
                 f"{self.folder} holds the grades of the assignment '{name}', "
-                f"not '{rubric.settings.name}': use another folder."
+                f"not '{rubric.settings.name}': use another folder or, for a copy of that "
+                f'assignment, set name = "{name}" in its assignment.toml.'
             )
         with self.transaction() as db:
             self.put_blob("rubric", stored, personal=False)
