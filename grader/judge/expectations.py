@@ -185,7 +185,10 @@ def _equal(value: Any, expected: Any) -> bool:
         return value.keys() == expected.keys() and all(_equal(value[k], expected[k]) for k in value)
     if isinstance(expected, list | tuple) and isinstance(value, list | tuple):
         return len(value) == len(expected) and all(map(_equal, value, expected))
-    return (value == expected) is True or (value == expected) is np.True_
+    if isinstance(expected, np.generic):  # which would try to make an array of the value
+        expected = expected.item()
+    same = value == expected
+    return same is True or same is np.True_
 
 
 def _table(array: Array) -> Array:

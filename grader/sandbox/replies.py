@@ -38,6 +38,8 @@ def interpret(
         return Reply(failure=Stopped(message), lost=True)
     try:
         said = decode(frame.body, resolve)
+        if type(said) is not list or not said or type(said[0]) is not str:
+            said = None  # comparing an array with a word, below, would raise
     except TooLarge:
         said = ["stopped", "too-large", None]
     except ChannelError:

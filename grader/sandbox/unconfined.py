@@ -98,6 +98,7 @@ class PlainLink:
             self.close()
 
     def alive(self) -> bool:
+        self.drop()  # a new student gets a new process, even if the last session was not closed
         return True
 
     def close(self) -> None:

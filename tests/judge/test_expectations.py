@@ -2,7 +2,7 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
@@ -34,12 +34,14 @@ def test_one_bad_cell_fails_and_is_the_one_shown(values, data, bad):
 
 
 @given(anything)
+@example([1.0, []])
 def test_whatever_a_student_returns_gives_a_failure_and_no_other_error(value):
     wanted = np.array([[123.25, -7.5]])
     for comparison in (
         lambda: expect(value).close_to(wanted),
         lambda: expect(value).equals(wanted),
         lambda: expect(value).equals({"key": ["unlikely", 2]}),
+        lambda: expect(value).equals(np.float64(123.25)),
         lambda: expect(value).at_least(np.inf),
         lambda: numbers(value, shape=(99, 99)),
     ):

@@ -147,6 +147,14 @@ def test_a_damaged_packet_gives_plain_data_or_a_channel_error(value, data):
         assert repr(crossed(value)) == repr(value)
 
 
+@pytest.mark.parametrize("kind", [Kind.REPLY, Kind.CPU])
+@pytest.mark.parametrize("rest", [[None], [None, None]])
+@pytest.mark.parametrize("size", [0, 2])
+def test_a_reply_that_starts_with_an_array_is_the_students_failure(kind, rest, size):
+    reply = interpret(Frame(kind, encode([np.ones(size), *rest], str)), str, 1.0, SandboxSettings())
+    assert reply.lost and isinstance(reply.failure, Stopped)
+
+
 @settings(max_examples=400)
 @given(
     st.sampled_from([Kind.REPLY, Kind.CPU]),

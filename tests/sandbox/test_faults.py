@@ -148,11 +148,11 @@ def test_a_data_file_that_cannot_be_provided_is_our_fault(tmp_path):
         run(sandbox, "return 1")
 
 
-def test_a_process_is_not_handed_on_when_its_session_is_not_closed(isolated):
-    run(isolated, "pass")  # which mends the link, should another test have broken it
-    abandoned = Session(isolated.link, SMALL, payload_of("def f(): open('left', 'w')"), {}, 1)
+def test_a_process_is_not_handed_on_when_its_session_is_not_closed(sandbox):
+    run(sandbox, "pass")  # which mends the link, should another test have broken it
+    abandoned = Session(sandbox.link, SMALL, payload_of("def f(): open('left', 'w')"), {}, 1)
     abandoned.student.f()
-    assert run(isolated, "return os.listdir()") == []
+    assert run(sandbox, "return os.listdir()") == []
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux has a supervisor")
@@ -174,6 +174,7 @@ def test_time_spent_waiting_for_the_supervisor_is_not_charged():
 def test_a_door_that_cannot_be_made_costs_only_the_shortcut(warm, monkeypatch):
     environment = warm("docker").environment
     monkeypatch.setattr("secrets.token_hex", lambda _: "absent/door")
+    monkeypatch.setattr(os, "getgid", lambda: 2**40, raising=False)  # one that the engine lacks
     with Sandbox(environment) as sandbox:
         assert run(sandbox, "return 1") == 1
         assert sandbox.link.stream.lender() is None

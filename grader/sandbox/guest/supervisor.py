@@ -62,6 +62,7 @@ class Supervisor:
         self.control = control
         self.template = template
         self.group = 0
+        self.used = False
 
     def run(self) -> None:
         self.host = meet_host(self.setup)
