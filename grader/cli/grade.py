@@ -79,7 +79,9 @@ def grade(
             f"{out} is inside {source}, and would pass for a hand-in: choose another --out."
         )
     given = {
-        f"{path.name}/{name}": data for path in handouts for name, data in read_upload(path).items()
+        f"{number}/{name}": data  # the sheets of two labs may have one name
+        for number, path in enumerate(handouts, 1)
+        for name, data in read_upload(path).items()
     }
     if compare_with and compare_with.resolve() == out.resolve():
         raise UserError("--compare-with is the output folder itself: give a copy, or a new --out.")

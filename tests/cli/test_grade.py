@@ -7,6 +7,7 @@ import sys
 import pytest
 from openpyxl import load_workbook
 
+from grader.gradebook import Gradebook
 from tests.support import lms_files
 from tests.support.assignments import HIDDEN, RIGHT, SETTINGS, SQUARES, write_files, write_tiny
 from tests.support.browser import PHONE, browser, overflows, tab  # noqa: F401
@@ -36,6 +37,13 @@ def grade(tmp_path):
         return run("grade", *arguments, cwd=tmp_path)
 
     return grade
+
+
+def test_two_handouts_of_one_name_both_count(grade, tmp_path):
+    write_files(tmp_path, {"lab1/sheet.md": "The first sheet.", "lab2/sheet.md": "The second."})
+    assert grade("--handout=lab1/sheet.md", "--handout=lab2/sheet.md").returncode == 0
+    with Gradebook.open(tmp_path / "out") as book:
+        assert b"The first" in book.blob("handouts") and b"The second" in book.blob("handouts")
 
 
 def test_a_second_run_judges_only_what_changed(grade, tmp_path):
