@@ -94,6 +94,8 @@ def mlp(tmp_path):
     settings = folder / "assignment.toml"
     lines = settings.read_text().splitlines(keepends=True)
     settings.write_text("".join(LIMITS if line.startswith("preload") else line for line in lines))
+    runs = folder / "lab/runs.py"
+    runs.write_text(f"{runs.read_text()}TRAINING_CPU = 0.45\n")
     mistakes = folder / "mistakes.toml"
     tables = re.split(r"^(?=\[[\w-]+\]$)", mistakes.read_text(), flags=re.MULTILINE)
     mistakes.write_text("".join(tables[2::9]))
@@ -206,10 +208,11 @@ def test_results_do_not_depend_on_the_back_end_the_workers_or_the_load(mlp, tmp_
     # Far enough out to be wrong whatever is drawn.
     noisy = "return self.forward(X) + np.random.default_rng().uniform(2, 3)"
     hand_in(source / "by-chance", code, noisy)
-    hand_in(source / "loops", code, "while len(X) > 100: pass")
+    hand_in(source / "loops", code, "while len(X) == 4: pass")
     # Two thirds of the limit in CPU time, which is over the limit on the clock of a busy machine.
-    slow = "while len(X) > 100 and time.process_time() < end: pass"
-    hand_in(source / "slow", code, f"end = time.process_time() + 0.2\n{slow}")
+    asked_by_a_check = "len(X) == 4 and sys._getframe(1).f_code.co_name != 'fit'"
+    slow = f"while {asked_by_a_check} and time.process_time() < end: pass"
+    hand_in(source / "slow", code, f"end = time.process_time() + 0.3\n{slow}")
     afresh = [f"--only={folder.name}" for folder in source.iterdir()]
 
     def graded(backend, jobs):
@@ -220,6 +223,7 @@ def test_results_do_not_depend_on_the_back_end_the_workers_or_the_load(mlp, tmp_
 
     first = graded("docker", 1)
     assert first["slow"]["score"] == first["right"]["score"] > first["by-chance"]["score"]
+    assert first["loops"]["score"] < first["right"]["score"]
     assert sum(bool(result["diagnoses"]) for result in first.values()) >= 3
     # `none` inherits this machine's BLAS settings, which can move a last digit in a message.
     assert verdicts(graded("none", 2)) == verdicts(first)
