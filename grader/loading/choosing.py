@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from grader.loading.outline import Module, called_name, spec_of
+from grader.loading.outline import Module, called_name, spec_of, statements_in
 from grader.loading.progress import (
     DAMAGED,
     Essence,
@@ -269,6 +269,26 @@ class Chooser:
                 version = self._version(module, name, index, len(module.nodes), node, ())
                 if version.asked and not version.work and index in module.writers.get(name, ()):
                     module.drop(name, index)
+
+    def choose_helpers(self) -> None:
+        """Choose each helper that a graded class imports from what could be several files."""
+        if len({tuple(parts[-1:]) for parts in self._parts}) == len(self._parts):
+            return
+        for version in list(self.chosen.values()):
+            module = version.module
+            words = set(re.findall(r"\w+", module.statements[version.index].text))
+            for node in (each for top in module.nodes for each in statements_in(top, deep=True)):
+                if not isinstance(node, ast.ImportFrom):
+                    continue
+                path = self.paths.locate(module.path, spec_of(node))
+                if path and self._is_guess(module.path, spec_of(node), path):
+                    found = self.modules[path]
+                    taken = {each.name for each in node.names if each.asname or each.name in words}
+                    for name in sorted((taken & found.definitions.keys()) - self.chosen.keys()):
+                        best = self.choose(name, ())
+                        if best and best.module is not found:
+                            for index, _ in found.definitions[name]:
+                                found.drop(name, index)
 
     def homes(self) -> dict[str, str]:
         """For each class and function, the file to take it from when no import leads to it."""

@@ -87,6 +87,7 @@ def _find(files: Files, code: Code, guest: Files, starter: Starter, choice: Choi
                 findings += doubt(msg("loading.other-interface", changes=[change]))
         if version:
             chosen[name] = version
+    chooser.choose_helpers()
     homes = chooser.homes()
     graded = {v.name: v.module.path for v in chosen.values() if v.name in v.module.definitions}
     extensions = {name: chooser.extensions(version) for name, version in chosen.items()}

@@ -222,6 +222,15 @@ def test_an_import_that_could_mean_either_folder_chooses_neither(
     assert (found.notes["chosen"]["file"], list(found.reviews)) == (f"{graded}/couche.py", reviews)
 
 
+def test_a_helper_that_could_come_from_either_folder_is_chosen_like_a_graded_class(grade):
+    wrong = NUMPY + ACTIVATION.replace("1 / (1", "2 / (1")
+    files = {"mlp.py": WHOLE, "src/activation_functions.py": NUMPY + ACTIVATION}
+    assert_full_marks(grade(files | {"old/activation_functions.py": wrong}, parts=["forward"]))
+    files["a/activation_functions.py"] = wrong
+    assert list(grade(files, parts=[]).reviews) == ["tie"]
+    assert_full_marks(grade(files, Choice(files=("src/activation_functions.py",)), ["forward"]))
+
+
 @pytest.mark.parametrize(
     "choice",
     [
