@@ -19,7 +19,7 @@ from tests.support.assignments import HIDDEN, SETTINGS, write_tiny
         ("[sandbox]", "methods.Double = []\n[sandbox]", r"line 12: Double is not in `names`"),
         ("points = ", "points = 0 # ", r"line 4: no part carries points"),
         ("cpu = 0.5", "[lateness]\ndue = 2027-03-01", r"line 14: .*with its time"),
-        ("cpu = 0.5", "[lateness]\ndue = 2027-03-01 23:59", r"line 14.*to the second"),
+        ("cpu = 0.5", "[lateness]\ndue = 2027-03-01 23h59", r"line 14.*to the second"),
         ("cpu = 0.5", "[lateness]\ndue = 01/03/2027", r"line 14.*with its time"),
     ],
 )

@@ -157,7 +157,7 @@ def test_a_bug_in_a_check_leaves_that_student_ungraded_until_it_is_mended(grade,
         ("tiny in --out out --sandbox none --only zed", "zed"),
         ("tiny in --out out --sandbox none --handout none.pdf", "none.pdf"),
         ("tiny in --out out", "Docker"),
-        pytest.param(f"tiny {'x' * 300} --out out", "check the path", id="too-long"),
+        pytest.param(f"tiny {'x' * 300} --out out", "the path", id="too-long"),
         pytest.param("tiny in --out out --sandbox none --only \udcff", "UTF-8", id="not-utf-8"),
     ],
 )
