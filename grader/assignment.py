@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from grader.errors import UserError
 from grader.messages import flatten
-from grader.paths import bundled
+from grader.paths import bundled, located
 from grader.results import Files, digest_of
 from grader.settings import Settings, Text
 from grader.settings.reading import place_in, read_toml
@@ -86,7 +86,7 @@ class Assignment:
         if not (needs := self.settings.parts[part].requires):
             return {}
         for entry in needs.data_from:
-            folder = self.folder / Path(entry).expanduser()
+            folder = located(self.folder, entry)
             paths = {name: folder / name for name in (*needs.data, *needs.secret_data)}
             if all(path.is_file() for path in paths.values()):
                 return paths
@@ -141,7 +141,7 @@ def _coherent(assignment: Assignment) -> Assignment:
 def _guarded(assignment: Assignment) -> Assignment:
     """The reference and secret data must lie where nothing takes them to students."""
     folder = assignment.folder
-    shared = [folder / Path(entry).expanduser() for entry in assignment.settings.sandbox.data]
+    shared = [located(folder, entry) for entry in assignment.settings.sandbox.data]
     if any(assignment.reference.is_relative_to(place.resolve()) for place in shared):
         raise UserError(
             f"{place_in(folder / SETTINGS_FILE, ['sandbox', 'data'])}: students could read "

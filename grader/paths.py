@@ -10,6 +10,12 @@ def bundled(name: str) -> Path:
     return package / name if (package / name).is_dir() else package.parent / name
 
 
+def located(folder: Path, entry: str | Path) -> Path:
+    """A path that a file in `folder` gives. It may start with `~`."""
+    # Unlike pathlib's, this leaves an unknown user's name as it is.
+    return folder / os.path.expanduser(entry)  # noqa: PTH111
+
+
 def cache_dir() -> Path:
     """A folder for what is slow to make and can be made again. `GRADER_CACHE` moves it."""
     from platformdirs import user_cache_path

@@ -7,6 +7,7 @@ from grader.assignment import Assignment, read_folder
 from grader.documents.handouts import SUFFIX
 from grader.errors import UserError
 from grader.kit.imports import Reach, imports_in, parse, reach, strings_in
+from grader.paths import located
 from grader.results import Files
 from grader.settings.sandbox import FOR_STAFF
 
@@ -22,7 +23,7 @@ def is_for_staff(file: Path, assignment: Assignment) -> bool:
 
 def secret_data(assignment: Assignment) -> set[Path]:
     return {
-        (assignment.folder / Path(folder).expanduser() / name).resolve()
+        (located(assignment.folder, folder) / name).resolve()
         for part in assignment.settings.parts.values()
         if part.requires
         for folder in part.requires.data_from

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import cast
@@ -58,6 +58,17 @@ def open_gradebook(
 def _own_handouts(book: Gradebook) -> Files:
     stored = book.blob("own handouts")
     return msgspec.msgpack.decode(stored, type=dict[str, bytes]) if stored else {}
+
+
+@contextmanager
+def failing_alone(attempt: Attempt, fail: Callable[[Attempt, Exception], None]) -> Iterator[None]:
+    """A bug that one hand-in meets must not stop the others, on this run and every later one."""
+    try:
+        yield
+    except (GraderFault, UserError):  # the gradebook's own, which any other would meet
+        raise
+    except Exception as error:
+        fail(attempt, error)
 
 
 @dataclass
@@ -175,8 +186,15 @@ class Classroom:
         if isinstance(error, UserError):
             raise error
         if error:
-            self.book.fail(attempt, describe_fault(error))
-            self.tally.faults += 1
+            self.fail(attempt, error)
         else:
-            self.book.finish(attempt, self.key(attempt), ended.result())
-            self.tally.judged += 1
+            with failing_alone(attempt, self.fail):
+                self.finish(attempt, ended.result())
+
+    def finish(self, attempt: Attempt, result: Result) -> None:
+        self.book.finish(attempt, self.key(attempt), result)
+        self.tally.judged += 1
+
+    def fail(self, attempt: Attempt, error: BaseException) -> None:
+        self.book.fail(attempt, describe_fault(error))
+        self.tally.faults += 1

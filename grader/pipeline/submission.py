@@ -109,8 +109,9 @@ class Grader:
         failed = [(o, part) for o, part in failed if part in self._explained_parts]
         if not failed or not program.graded_files:
             return result
-        if public_only and any(o.message and o.message.id in OVERRUNS for o, _ in failed):
-            return result  # the probes would keep a student waiting for the same loop
+        overran = [o.message and o.message.id in OVERRUNS for o, _ in failed if not o.waits_for]
+        if any(overran) and (public_only or all(overran)):
+            return result  # the probes would only wait for the same loop
 
         table = self.signatures
         lost = {part for _, part in failed}

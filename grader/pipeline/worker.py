@@ -37,4 +37,5 @@ def _grader(encoded: bytes) -> Grader:
     grader = Grader(assignment, setup.environment)
     atexit.register(grader.close)
     gc.freeze()  # the collector need not walk through pytest and numpy again and again
+    gc.set_threshold(50_000)  # nor through a hand-in's syntax trees while they are being built
     return grader

@@ -4,6 +4,7 @@ Code that loops does so in every check that calls it. Cutting its limit after ea
 such a submission cheap, and saves the budget for the checks that call something else.
 """
 
+import math
 from collections import Counter
 
 from grader.sandbox.shortcut import UNTIMED
@@ -28,7 +29,9 @@ class Allowance:
             return full
         own = SHARES[: self._overruns[label] + 1][-1] * after_overrun
         share = min(own, OTHERS_SHARES[: len(self._overruns) + 1][-1])
-        return min(full, max(full * share, FLOOR, MARGIN * self._longest.get(label, 0.0)))
+        # In whole tenths, since the page gives the limit and should not vary with the machine.
+        needed = math.ceil(10 * MARGIN * self._longest.get(label, 0.0)) / 10
+        return min(full, max(full * share, FLOOR, needed))
 
     def forgive(self, label: str) -> None:
         del self._overruns[label]

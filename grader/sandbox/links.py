@@ -24,7 +24,7 @@ class Link(Protocol):
         """Have the student's process and files removed, without waiting for it."""
 
     def alive(self) -> bool:
-        """Whether a student's process is there to be asked."""
+        """Whether a new process, which has met no student, is there to be asked."""
 
     def close(self) -> None: ...
 

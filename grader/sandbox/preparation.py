@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from grader.errors import GraderFault, UserError
-from grader.paths import cache_dir
+from grader.paths import cache_dir, located
 from grader.sandbox.environment import DATA, Backend, Environment, Image, fingerprint, guest_sources
 from grader.sandbox.warm import Sandbox
 from grader.settings.sandbox import FOR_STAFF, SandboxSettings
@@ -67,7 +67,7 @@ def data_files(settings: SandboxSettings, folder: Path) -> dict[str, Path]:
     folder = folder.resolve()
     files: dict[str, Path] = {}
     for entry in settings.data:
-        path = folder / Path(entry).expanduser()
+        path = located(folder, entry)
         if not path.exists():
             raise UserError(f"There is no {path}: add it, or take it out of [sandbox] data.")
         inside = path.is_relative_to(folder) and ".." not in path.parts

@@ -105,11 +105,7 @@ class Session:
         if self._load_failure:
             raise self._load_failure.with_traceback(None)
         if not self._loaded:
-            try:
-                self._exchange("files", self._step("files", self._files), self._limits.load_cpu)
-            except StudentError as error:  # none of their code has run yet
-                self._fault = GraderFault(f"The sandbox could not write files: {error.raised.text}")
-                raise self._fault from None
+            self._write_files()
             try:
                 load = self._seed + self._step("load", self._payload)
                 self._exchange(LOADING, load, self._limits.load_cpu)
@@ -118,11 +114,25 @@ class Session:
                 raise
             self._loaded = self._reseed = True
 
+    def _write_files(self) -> None:
+        """None of the student's code has run in this process, so a failure is ours."""
+        step = self._step("files", self._files)
+        self._need_time()
+        try:
+            self._exchange("files", step, self._limits.load_cpu)
+        except (StudentError, Stopped) as error:
+            cause = error.raised.text if isinstance(error, StudentError) else error.message.id
+            self._fault = GraderFault(f"The sandbox could not write files: {cause}")
+            raise self._fault from None
+
+    def _need_time(self) -> None:
+        if self._allowance.left <= 0:
+            raise Stopped(msg("sandbox.budget", seconds=self._limits.budget))
+
     def _exchange(self, label: str, steps: bytes, full: float) -> Any:
         if self._fault:
             raise self._fault
-        if self._allowance.left <= 0:
-            raise Stopped(msg("sandbox.budget", seconds=self._limits.budget))
+        self._need_time()
         # Loading, and a check with a limit of its own, are known to be slow.
         share = self._limits.share_after_overrun if full <= self._limits.cpu else 1.0
         cpu = self._allowance.limit(label, full, share)

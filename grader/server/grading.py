@@ -2,13 +2,13 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import Future, wait
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack
 
-from grader.errors import GraderFault, UserError
+from grader.errors import GraderFault
 from grader.gradebook import Attempt, Gradebook
-from grader.pipeline.classroom import Classroom
+from grader.pipeline.classroom import Classroom, failing_alone
 from grader.pipeline.jobs import Job
 from grader.pipeline.processes import describe_fault
 from grader.pipeline.workers import Workers
@@ -91,22 +91,12 @@ class Grading(Loop):
                 if not attempt.fault:
                     self._faults.append(describe_fault(error))
             else:
-                with self._failing_alone(attempt):
-                    classroom.record(attempt, future)
+                with failing_alone(attempt, self._fail):
+                    classroom.finish(attempt, future.result())
                     log("attempt.graded", attempt=attempt.id)
                 self._faults.clear()
             del self._running[future]
             self._bell.ring()
-
-    @contextmanager
-    def _failing_alone(self, attempt: Attempt) -> Iterator[None]:
-        """A bug that one hand-in meets must not keep it at the head of the queue for ever."""
-        try:
-            yield
-        except (GraderFault, UserError):  # the gradebook's own, which any other would meet
-            raise
-        except Exception as error:
-            self._fail(attempt, error)
 
     def _fail(self, attempt: Attempt, error: BaseException) -> None:
         self._book.fail(attempt, describe_fault(error))
@@ -120,7 +110,7 @@ class Grading(Loop):
                 self._retry_faults()
                 return
             job = None
-            with self._failing_alone(attempt):
+            with failing_alone(attempt, self._fail):
                 job = None if classroom.reuse(attempt) else classroom.job(attempt)
             if job is None:
                 self._bell.ring()

@@ -56,7 +56,7 @@ def test_a_newer_format_is_refused(book):
 
 def test_the_folder_of_another_assignment_is_refused(book):
     book.close()
-    with pytest.raises(UserError, match="'sums', not 'other'.* set name = \"sums\""):
+    with pytest.raises(UserError, match=r"'sums', not 'other'.* set name = .sums"):
         Gradebook.for_grading(book.folder, rubric(name="other"))
 
 

@@ -125,6 +125,7 @@ def test_a_value_that_holds_itself_or_has_too_many_items_is_refused():
         packet({"array": ["<f8", -1]}, bytes(8)),
         packet({"array": ["<f8", 10**12]}, bytes(8)),
         packet({"array": ["<f8", 10**12, 0]}),
+        packet([{"array": ["<f8", 10**5, 0]}] * 11),
         packet({"dict": [[], 1]}),
         packet({"set": [n * (2**61 - 1) for n in range(1000)]}),
         packet({"pickle": "x"}),

@@ -191,3 +191,12 @@ def test_an_ordinary_user_has_the_shortcut_into_a_container(warm, pytestconfig):
         cwd=pytestconfig.rootpath,
     )
     assert done.stdout == b"42 False\n", done.stderr.decode()
+
+
+def test_a_process_lost_before_any_of_the_students_code_ran_is_our_fault():
+    with open_sandbox("none") as sandbox:
+        with pytest.raises(GraderFault), session_of(sandbox, SLEEP) as session:
+            (template,) = psutil.Process(sandbox.link.stream.process.pid).children()
+            template.children()[0].kill()
+            session.student.fine()
+        assert run(sandbox, "return 1") == 1

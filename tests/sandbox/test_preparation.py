@@ -46,7 +46,10 @@ def test_data_files_and_variables_are_there_and_no_student_changes_them(kind, fo
         assert run(sandbox, look, files={"big.bin": b"mine"}) == ("points", "big", "A")
 
 
-@pytest.mark.parametrize(("entry", "says"), [("absent", "There is no"), (".", "let students read")])
+@pytest.mark.parametrize(
+    ("entry", "says"),
+    [("absent", "There is no"), ("~no-such-user/x", "There is no"), (".", "let students read")],
+)
 def test_missing_or_secret_data_is_refused(folder, entry, says):
     with pytest.raises(UserError, match=says):
         prepare("none", replace(SMALL, data=(entry,)), folder)

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from grader.assignment import Assignment, read_folder
 from grader.errors import UserError
 from grader.intake.limits import MB
+from grader.paths import located
 from grader.pipeline.requirements import insist
 from grader.sandbox import Backend
 from grader.sandbox.preparation import data_files
@@ -35,7 +36,7 @@ def pack(assignment: Assignment, backend: Backend) -> bytes:
 
     def moved(entry: str | Path, only: Iterable[Path] | None = None) -> str:
         """What lies outside stays outside, under its own name, by which students' code reads it."""
-        path = folder / Path(entry).expanduser()
+        path = located(folder, entry)
         if path.is_relative_to(folder) and ".." not in path.parts:
             place = path.relative_to(folder)
         else:

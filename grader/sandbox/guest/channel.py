@@ -208,9 +208,8 @@ class _Reader(_Counted):
         for n in shape:
             if type(n) is not int or n < 0:
                 raise ChannelError("not a shape")
-        # An empty array takes no bytes, however many empty rows it has.
-        if 0 in shape and math.prod(n or 1 for n in shape) > MAX_ITEMS:
-            raise TooLarge("too many rows")
+        if 0 in shape:  # it takes no bytes, however many empty rows it has
+            self.count(math.prod(n or 1 for n in shape), 0)
         dtype = DTYPES[code]
         start = self.take(math.prod(shape) * dtype.itemsize)
         return np.ndarray(shape, dtype, self.packet, start).copy()
