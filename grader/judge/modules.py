@@ -15,7 +15,7 @@ PACKAGE = "assignment"
 
 def import_files(folder: Path, files: list[Path]) -> dict[Path, ModuleType]:
     """Import them afresh. An error in one is the author's, and is told with its file and line."""
-    for name in [name for name in sys.modules if name.partition(".")[0] == PACKAGE]:
+    for name in [name for name in sys.modules.copy() if name.partition(".")[0] == PACKAGE]:
         del sys.modules[name]
     spec = ModuleSpec(PACKAGE, None, is_package=True)
     spec.submodule_search_locations = [str(folder)]

@@ -3,11 +3,11 @@
 import ast
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from grader.loading.outline import Module, called_name, spec_of, statements_in
+from grader.loading.outline import Module, called_name, spec_of
 from grader.loading.progress import (
     DAMAGED,
     Essence,
@@ -270,25 +270,23 @@ class Chooser:
                 if version.asked and not version.work and index in module.writers.get(name, ()):
                     module.drop(name, index)
 
-    def choose_helpers(self) -> None:
-        """Choose each helper that a graded class imports from what could be several files."""
-        if len({tuple(parts[-1:]) for parts in self._parts}) == len(self._parts):
-            return
-        for version in list(self.chosen.values()):
-            module = version.module
-            words = set(re.findall(r"\w+", module.statements[version.index].text))
-            for node in (each for top in module.nodes for each in statements_in(top, deep=True)):
-                if not isinstance(node, ast.ImportFrom):
-                    continue
-                path = self.paths.locate(module.path, spec_of(node))
-                if path and self._is_guess(module.path, spec_of(node), path):
-                    found = self.modules[path]
-                    taken = {each.name for each in node.names if each.asname or each.name in words}
-                    for name in sorted((taken & found.definitions.keys()) - self.chosen.keys()):
-                        best = self.choose(name, ())
-                        if best and best.module is not found:
-                            for index, _ in found.definitions[name]:
-                                found.drop(name, index)
+    def choose_helpers(self, taken: Iterable[tuple[str, str, str]]) -> bool:
+        """Choose each helper whose import could mean several files. Says whether any has moved.
+
+        `taken` has the importing file, what follows `from` or `import` there, and the name.
+        """
+        moved = False
+        for importer, spec, name in taken:
+            path = self.paths.locate(importer, spec)
+            if path is None or name in self.chosen or name not in self.modules[path].definitions:
+                continue
+            found = self.modules[path]
+            best = self.choose(name, ()) if self._is_guess(importer, spec, path) else None
+            if best and best.module is not found:
+                moved = True
+                for index, _ in found.definitions[name]:
+                    found.drop(name, index)
+        return moved
 
     def homes(self) -> dict[str, str]:
         """For each class and function, the file to take it from when no import leads to it."""

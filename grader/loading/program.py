@@ -26,6 +26,8 @@ from grader.text import fold
 
 MAX_CANDIDATES = 12
 """Classes tried, where one that the assignment asks for is missing."""
+HELPER_DEPTH = 4
+"""How many times the code is traced anew, after a helper was taken from another folder."""
 
 
 class Program(Struct):
@@ -87,19 +89,20 @@ def _find(files: Files, code: Code, guest: Files, starter: Starter, choice: Choi
                 findings += doubt(msg("loading.other-interface", changes=[change]))
         if version:
             chosen[name] = version
-    chooser.choose_helpers()
-    homes = chooser.homes()
     graded = {v.name: v.module.path for v in chosen.values() if v.name in v.module.definitions}
     extensions = {name: chooser.extensions(version) for name, version in chosen.items()}
 
-    trace = Trace(modules, chooser.paths, homes, graded, code)
-    trace.follow(
-        {
-            (path, version.name): [*code.methods.get(name, ()), *members.get(name, {}).values()]
-            for name, version in chosen.items()
-            for path in (version.module.path, *extensions[name])
-        }
-    )
+    roots = {
+        (path, version.name): [*code.methods.get(name, ()), *members.get(name, {}).values()]
+        for name, version in chosen.items()
+        for path in (version.module.path, *extensions[name])
+    }
+    for rounds_left in reversed(range(HELPER_DEPTH)):
+        homes = chooser.homes()
+        trace = Trace(modules, chooser.paths, homes, graded, code)
+        trace.follow(roots)
+        if not (rounds_left and chooser.choose_helpers(trace.taken)):
+            break
     graded_files = tuple(sorted(trace.files | {version.module.path for version in chosen.values()}))
     findings += chooser.findings + trace.findings + _damage(modules, graded_files)
     findings += _unmet(choice, modules, chosen)

@@ -38,6 +38,9 @@ class Trace:
         self.modules, self.paths, self.homes, self.graded = modules, paths, homes, graded
         self.code = code
         self.files: set[str] = set()
+        self.taken: list[tuple[str, str, str]] = []
+        """Each name that comes from another of the student's files, after its import."""
+        self._star_imports: dict[str, tuple[str, str]] = {}
         self._forgotten: dict[tuple[str, str], None] = {}
         self._repairs: dict[str, Message] = {}
         self._seen: set[tuple[str, str | int]] = set()
@@ -155,6 +158,7 @@ class Trace:
     def _imported(self, module: Module, spec: str, name: str, alias: str | None) -> None:
         path = self.paths.locate(module.path, spec)
         if path is not None and (name in self.modules[path].writers or self.modules[path].stars):
+            self.taken.append((module.path, spec, name))
             self._queue.append((self.modules[path], name))
         elif name not in self.homes and self.paths.locate(module.path, f"{spec}.{name}"):
             self._whole(module, f"{spec}.{name}", alias or name)
@@ -182,6 +186,7 @@ class Trace:
         starred = self._stars(module)
         for path in starred:
             if path is not None and name in self.modules[path].writers:
+                self.taken.append((*self._star_imports[path], name))
                 self._queue.append((self.modules[path], name))
                 return
         usual = name in USUAL_IMPORTS or name in self.code.imports
@@ -204,6 +209,7 @@ class Trace:
                     path = self.paths.locate(importer.path, spec)
                     if path is not None and path not in found:
                         queue.append(self.modules[path])
+                        self._star_imports[path] = importer.path, spec
                     found[path] = None
             self._starred[module.path] = list(found)
         return self._starred[module.path]

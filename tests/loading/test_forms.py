@@ -222,9 +222,22 @@ def test_an_import_that_could_mean_either_folder_chooses_neither(
     assert (found.notes["chosen"]["file"], list(found.reviews)) == (f"{graded}/couche.py", reviews)
 
 
-def test_a_helper_that_could_come_from_either_folder_is_chosen_like_a_graded_class(grade):
+@pytest.mark.parametrize(
+    ("above", "inside"),
+    [
+        ("", "from activation_functions import ActivationFunction"),
+        ("from activation_functions import *\n", "pass"),
+        ("import activation_functions as af\n", "ActivationFunction = af.ActivationFunction"),
+        ("", "from between import ActivationFunction"),
+    ],
+)
+def test_a_helper_that_could_come_from_either_folder_is_chosen_like_a_graded_class(
+    grade, above, inside
+):
+    code = above + WHOLE.replace("from activation_functions import ActivationFunction", inside)
     wrong = NUMPY + ACTIVATION.replace("1 / (1", "2 / (1")
-    files = {"mlp.py": WHOLE, "src/activation_functions.py": NUMPY + ACTIVATION}
+    files = {"mlp.py": code, "src/activation_functions.py": NUMPY + ACTIVATION}
+    files["between.py"] = "from activation_functions import ActivationFunction"
     assert_full_marks(grade(files | {"old/activation_functions.py": wrong}, parts=["forward"]))
     files["a/activation_functions.py"] = wrong
     assert list(grade(files, parts=[]).reviews) == ["tie"]
