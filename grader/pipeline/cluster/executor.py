@@ -144,13 +144,15 @@ class Cluster(Executor):
         if members and self._closed:
             await self._tell_all(client, station.leave, members)
         with suppress(Exception):
-            await asyncio.wait_for(client.close(), CONNECT_SECONDS)
+            async with asyncio.timeout(CONNECT_SECONDS):
+                await client.close()
 
     async def _tell_all(self, client: Any, what: Callable[..., None], whom: list[Member]) -> None:
         addresses = [member.address for member in whom]
         with suppress(Exception):  # a station that hears nothing closes in the end
-            told = client.run(what, self.run, workers=addresses, on_error="ignore")
-            await asyncio.wait_for(told, CONNECT_SECONDS)
+            # Not `wait_for`: in Python 3.11 it loses a cancellation that comes with the answer.
+            async with asyncio.timeout(CONNECT_SECONDS):
+                await client.run(what, self.run, workers=addresses, on_error="ignore")
 
     async def _watch(self, client: Any) -> None:
         renewed, announced = time.monotonic(), self._started.done()
@@ -233,7 +235,8 @@ class Cluster(Executor):
     async def _admit(self, member: Member, call: Callable[..., Any]) -> None:
         try:
             # The scheduler may still list a worker that is dead, and the start would wait for it.
-            theirs = await asyncio.wait_for(call(station.version), RETRY_SECONDS)
+            async with asyncio.timeout(RETRY_SECONDS):
+                theirs = await call(station.version)
         except TimeoutError:
             raise UserError("it does not answer.") from None
         if theirs != __version__:

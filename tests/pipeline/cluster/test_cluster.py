@@ -1,8 +1,10 @@
+import asyncio
 import re
 import shutil
 import subprocess
 import sys
 from contextlib import suppress
+from unittest import mock
 
 import httpx
 import psutil
@@ -139,6 +141,17 @@ def test_a_mistake_in_the_assignment_stops_the_start(cluster, tiny):
     write_tiny(tiny, hidden="import absent_module")
     with pytest.raises(UserError, match="absent_module"), workers_on(cluster, tiny, []):
         pass
+
+
+def test_a_stop_that_comes_with_the_workers_answer_is_not_lost():
+    async def tell():
+        task = asyncio.current_task()
+        client = mock.Mock(run=mock.AsyncMock(side_effect=lambda *_, **__: task.cancel()))
+        await executor.Cluster._tell_all(mock.Mock(), client, print, [])
+        await asyncio.sleep(0)
+
+    with pytest.raises(asyncio.CancelledError):
+        asyncio.run(tell())
 
 
 def test_a_worker_killed_in_mid_job_loses_nothing(cluster, tmp_path):
