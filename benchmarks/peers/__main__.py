@@ -2,17 +2,18 @@
 
 Each system grades a class of one submission for each worker, and then the whole class. The
 difference is what further submissions cost, start-up apart. A run before these fills the caches.
+The median of several rounds counts.
 It exits with 1 if a goal is missed, and stops if a system gives a wrong mark.
 """
 
 import argparse
 import math
 import platform
-import statistics
 import sys
-import time
 from collections.abc import Callable
 from functools import partial
+from itertools import product
+from statistics import median
 from typing import NamedTuple
 
 from benchmarks.measuring import Span, scratch_folder, verdict
@@ -38,8 +39,6 @@ GOALS: list[tuple[str, str, str, Callable[[float], bool]]] = [
     ("mounted", "grader", "", lambda _: True),
     ("mlp", "mounted", "", lambda _: True),
 ]
-RUNS, SECONDS_FOR_RUNS = 3, 30
-"""A short run is noisy, so it is made again while there is time, and the median counts."""
 
 
 class Timing(NamedTuple):
@@ -59,21 +58,26 @@ def trial(system: str, code: dict[str, str], jobs: int) -> Trial:
     return done
 
 
-def median_trial(system: str, code: dict[str, str], jobs: int) -> Trial:
-    trials: list[Trial] = []
-    deadline = time.monotonic() + SECONDS_FOR_RUNS
-    while len(trials) < RUNS and time.monotonic() < deadline:
-        trials.append(trial(system, code, jobs))
-    seconds = statistics.median(t.span.seconds for t in trials)
-    return Trial(Span(seconds, statistics.median(t.span.cpu for t in trials)), trials[0].marks)
+def measure(systems: list[str], code: dict[str, str], jobs: int, rounds: int) -> dict[str, Timing]:
+    """The systems take turns, so that a machine whose speed drifts favours none of them."""
+    first = dict(list(code.items())[:jobs])
+    trials: dict[str, list[tuple[Trial, Trial]]] = {system: [] for system in systems}
+    for system in systems:
+        trial(system, {WRONG: code[WRONG]}, 1)
+    for number, system in product(range(1, rounds + 1), systems):
+        few, everyone = trial(system, first, jobs), trial(system, code, jobs)
+        trials[system].append((few, everyone))
+        print(f"Round {number}, {system}: {everyone.span.seconds:.2f} s", file=sys.stderr)
 
+    def timing(pairs: list[tuple[Trial, Trial]]) -> Timing:
+        spans = [everyone.span for _, everyone in pairs]
+        whole = Span(median(span.seconds for span in spans), median(span.cpu for span in spans))
+        further = (whole.seconds - median(few.span.seconds for few, _ in pairs)) / (
+            len(code) - jobs
+        )
+        return Timing(whole, further if further > 0 else math.nan, pairs[0][1].marks[WRONG])
 
-def measure(system: str, code: dict[str, str], jobs: int) -> Timing:
-    trial(system, {WRONG: code[WRONG]}, 1)
-    few = median_trial(system, dict(list(code.items())[:jobs]), jobs)
-    everyone = median_trial(system, code, jobs)
-    further = (everyone.span.seconds - few.span.seconds) / (len(code) - jobs)
-    return Timing(everyone.span, further if further > 0 else math.nan, everyone.marks[WRONG])
+    return {system: timing(pairs) for system, pairs in trials.items()}
 
 
 def compare(timings: dict[str, Timing]) -> bool:
@@ -94,23 +98,22 @@ def main() -> int:
     parser = argparse.ArgumentParser("python -m benchmarks.peers", description=__doc__)
     parser.add_argument("--submissions", metavar="N", type=int, default=40)
     parser.add_argument("--jobs", metavar="J", type=int, default=usable_cores())
+    parser.add_argument("--rounds", metavar="R", type=int, default=3)
     parser.add_argument("--only", nargs="+", choices=SYSTEMS, default=list(SYSTEMS))
     options = parser.parse_args()
     size, jobs = options.submissions, options.jobs
-    if not 0 < 2 * jobs <= size:
-        parser.error("give at least one worker, and two submissions for each")
+    if not 0 < 2 * jobs <= size or options.rounds < 1:
+        parser.error("give at least one round, one worker, and two submissions for each")
 
     machine = f"{usable_cores()} cores, {platform.machine()}, Python {platform.python_version()}"
     print(f"{size} submissions, one of them wrong, on {jobs} workers ({machine})\n")
+    timings = measure(options.only, submissions(size), jobs, options.rounds)
     columns = ("whole command", "each further", "cores busy", "wrong one")
     print(f"{'System':32}" + "".join(f"{column:>15}" for column in columns))
-    code, timings = submissions(size), {}
-    for system in options.only:
-        timings[system] = whole, further, wrong_mark = measure(system, code, jobs)
+    for system, (whole, further, wrong_mark) in timings.items():
         print(
             f"{SYSTEMS[system][0]:32}{whole.seconds:13.2f} s{1000 * further:12.0f} ms"
-            f"{whole.cpu / whole.seconds:15.2f}{wrong_mark:15.0%}",
-            flush=True,
+            f"{whole.cpu / whole.seconds:15.2f}{wrong_mark:15.0%}"
         )
     return int(not compare(timings))
 
