@@ -87,6 +87,12 @@ def random_weights(rng: np.random.Generator, sizes: list[int]) -> Weights:
     return [(draw(rng, n, m), draw(rng, n, 1) / 2) for m, n in pairwise(sizes)]
 
 
+def _would_step_with_relu(output_layer: tuple[Array, Array, Array], y: Array) -> bool:
+    """A network that wrongly ends in relu pays in `forward`, so its own step must be readable."""
+    x, z, _ = output_layer
+    return bool(np.abs(z).min() > 0.01 and np.abs(((z > 0) * (z - y.T)) @ x.T).max() > 0.01)
+
+
 def random_case(
     rng: np.random.Generator, sizes: list[int], samples: int, rate: float, activation: str
 ) -> Case:
@@ -102,6 +108,8 @@ def random_case(
             np.abs(z).min() > 0.01 and z.min() < 0 < z.max() for z in hidden
         ):
             continue  # too near the kink, where solutions may differ, or all on one side of it
+        if activation == "relu" and not _would_step_with_relu(values[-1], case.y):
+            continue
         true = gradient(case, values)
         sizes_of = [np.abs(part).max() for part in (*true.weights, *true.bias)]
         # Large enough to be read from float32 weights; too small for any usual clipping.
