@@ -3,6 +3,7 @@ const byId = (id) => document.getElementById(id);
 const lms = window.opener || window.parent;
 
 function ask(subject, { frame, origin, key, value }) {
+  let again;
   return new Promise((resolve, reject) => {
     const target = frame === "_parent" ? lms : lms.frames[frame];
     const id = crypto.randomUUID();
@@ -11,8 +12,11 @@ function ask(subject, { frame, origin, key, value }) {
       (data.error ? reject : resolve)(data.value);
     });
     setTimeout(reject, 5000);
-    target.postMessage({ subject, message_id: id, key, value }, origin);
-  });
+    // The LMS's frame may still be loading, and a message sent before it listens is lost.
+    const send = () => target.postMessage({ subject, message_id: id, key, value }, origin);
+    send();
+    again = setInterval(send, 250);
+  }).finally(() => clearInterval(again));
 }
 
 function giveUp() {

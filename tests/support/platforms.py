@@ -33,8 +33,9 @@ PATHS = {
     "moodle": ("/mod/lti/auth.php", "/mod/lti/token.php", "/mod/lti/certs.php"),
     "canvas": ("/api/lti/authorize_redirect", "/login/oauth2/token", "/api/lti/security/jwks"),
 }
-STORAGE = """<script>const kept = {};
+STORAGE = """<script>const kept = {}; let heard = 0;
 onmessage = ({data: {subject, message_id, key, value}, source, origin}) => {
+  if (!heard++) return; // as when this frame is still loading
   if (subject === "lti.put_data") kept[origin + key] = value;
   const answer = {subject: subject + ".response", message_id, key, value: kept[origin + key]};
   source.postMessage(answer, origin);
