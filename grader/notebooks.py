@@ -3,7 +3,7 @@
 import json
 from typing import Any, NamedTuple
 
-from grader.text import decode
+from grader.text import decode, unix_lines
 
 
 class Cell(NamedTuple):
@@ -52,4 +52,4 @@ def read_notebook(data: bytes) -> Notebook | None:
 
 def _text(source: str | list[str]) -> str:
     text = "".join(source).encode(errors="replace").decode()  # JSON can hold half a character
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return unix_lines(text)

@@ -12,6 +12,10 @@ def decode(data: bytes) -> str:
     return str(from_bytes(data, cp_isolation=encodings, threshold=1.0).best() or "")
 
 
+def unix_lines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
 def fold(text: str) -> str:
     """Lower case without accents, for comparing names and words."""
     letters = unicodedata.normalize("NFKD", text.casefold())

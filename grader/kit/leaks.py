@@ -19,7 +19,7 @@ from grader.judge.cells import cells_of, label_of
 from grader.judge.mistakes import MISTAKES_FILE, load_mistakes
 from grader.kit.public import secret_data
 from grader.loading.sources import read_sources, try_parse
-from grader.notebooks import is_notebook, read_notebook
+from grader.notebooks import Notebook, is_notebook, read_notebook
 from grader.results import Files
 
 Runs = frozenset[tuple[str, ...]]
@@ -70,7 +70,7 @@ def _leaks(assignment: Assignment, files: Files) -> Iterator[str]:
         elif data in copies:
             yield f"{name} is a copy of {copies[data]}"
         elif len(data) < MAX_TEXT or is_notebook(name):
-            text = _text_of(name, data) + _printed_in(name, data)
+            text = _text_of(name, data, printed=True)
             # Code may have been commented out, or have comments among its lines.
             views = (COMMENT.sub("", text), re.sub(r"(?m)^[ \t]*#+|#.*", "", text), text)
             runs = {r: frozenset().union(*(_runs(v, r) for v in views)) for r in (False, True)}
@@ -133,16 +133,16 @@ def _functions(files: Files) -> Iterator[tuple[str, str, str]]:
                     yield name, node.name, COMMENT.sub("", body)
 
 
-def _text_of(name: str, data: bytes) -> str:
+def _text_of(name: str, data: bytes, printed: bool = False) -> str:
     if notebook := is_notebook(name) and read_notebook(data):
-        return "\n".join(cell.text for cell in notebook.cells)
+        text = "\n".join(cell.text for cell in notebook.cells)
+        return text + _printed_in(notebook) if printed else text
     return data.replace(b"\0", b"").decode(errors="ignore")  # code inside binary files too
 
 
-def _printed_in(name: str, data: bytes) -> str:
+def _printed_in(notebook: Notebook) -> str:
     """A notebook's saved outputs, where `??`, `inspect` or a traceback may have shown code."""
-    notebook = read_notebook(data) if is_notebook(name) else None
-    outputs = [cell.fields.get("outputs") for cell in notebook.cells] if notebook else []
+    outputs = [cell.fields.get("outputs") for cell in notebook.cells]
     return COLOUR.sub("", "".join(_strings(outputs)))
 
 

@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from grader.notebooks import cell_label, is_notebook, read_notebook
 from grader.results import Files, Findings, Review, msg
-from grader.text import decode
+from grader.text import decode, unix_lines
 
 MAX_FILES = 300
 MAX_SCRIPT_BYTES = 500_000
@@ -82,7 +82,7 @@ def _script(content: bytes) -> dict[int, str] | None:
     text = decode(content)
     if not text and len(content) > len(codecs.BOM_UTF8):
         return None
-    return {0: text.replace("\r\n", "\n").replace("\r", "\n")}
+    return {0: unix_lines(text)}
 
 
 def _code_cells(content: bytes) -> dict[int, str] | None:

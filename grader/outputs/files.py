@@ -9,7 +9,6 @@ from pathlib import Path
 import msgspec
 from filelock import FileLock
 
-from grader.disk import PARTIAL as PARTIAL
 from grader.disk import swapped_in
 from grader.errors import GraderFault, UserError
 

@@ -9,12 +9,13 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from grader import __version__, feedback
+from grader.disk import PARTIAL
 from grader.errors import GraderFault, UserError
 from grader.gradebook import Gradebook
 from grader.gradebook.attempts import AMONG, batches
 from grader.gradebook.database import FILE
 from grader.messages import Wording, engine_messages
-from grader.outputs.files import PARTIAL, explaining, sizes_of, stamp_of, taking_turns, write_file
+from grader.outputs.files import explaining, sizes_of, stamp_of, taking_turns, write_file
 from grader.outputs.readback import take_in
 from grader.outputs.sheet import LAST_EDITION, SHEET, as_xlsx, new_edition
 from grader.outputs.table import Row, as_csv, as_json, row_of

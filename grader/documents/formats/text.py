@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from grader.documents.model import BOLD, Block, Unreadable
-from grader.text import decode
+from grader.text import decode, unix_lines
 
 ITEM = re.compile(
     r"[-*+–—>]\s|[•◦▪▫‣●○■·\uf000-\uf8ff|]|\(?(?:\d{1,2}(?:\.\d{1,2}){0,3}|[a-h]|[IVX]{1,4})[.)]\s"
@@ -25,7 +25,7 @@ def text_of(data: bytes) -> str:
     text = decode(data)
     if not text and data.strip(b"\xef\xbb\xbf\xff\xfe"):
         raise Unreadable("damaged")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return unix_lines(text)
 
 
 def read_text(data: bytes) -> list[Block]:
