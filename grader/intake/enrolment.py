@@ -11,7 +11,14 @@ from grader.intake.entry import Entry
 from grader.intake.matching import Directory, Match, Matcher, group_key, same_name
 from grader.intake.roster import Person, Roster, read_roster
 from grader.intake.tables import file_content
-from grader.intake.teams import Teams, one_for_all, read_groups
+from grader.intake.teams import (
+    EACH_ROW,
+    Teams,
+    has_no_partners,
+    one_for_all,
+    read_groups,
+    refuse_shared_names,
+)
 from grader.messages import label
 from grader.results import Author, msg
 
@@ -68,7 +75,9 @@ def enrol(entries: list[Entry], roster: Path | None, groups: Path | None) -> Cla
         known = Directory(everyone, str(roster or "the hand-ins"))
         teams = read_groups(given[groups], str(groups), known, complete=bool(sheet))
     else:
-        teams = _teams_of(people.values(), bool(sheet and sheet.lms == "moodle"), notes)
+        assert sheet
+        refuse_shared_names(sheet.table)
+        teams = _teams_of(people.values(), sheet.lms == "moodle", notes)
     team_of = {person.id: tuple(team) for team in teams.values() for person in team}
 
     handed: dict[tuple[str, ...], list[Entry]] = defaultdict(list)
@@ -103,7 +112,6 @@ def enrol(entries: list[Entry], roster: Path | None, groups: Path | None) -> Cla
         if person.id not in present
     }.values()
     drafts = [author for e in merged if e.submission.draft for author in e.submission.authors]
-    notes += listed("Handed in nothing", (person for person in absent if not person.submitted))
     notes += listed(
         "Handed in according to the roster, but not in the download; download it again",
         (person for person in absent if person.submitted),
@@ -148,6 +156,8 @@ def _teams_of(people: Iterable[Person], trusted: bool, notes: list[str]) -> Team
             "members. If they are teams, give the same file as --groups too."
         )
         return {}
+    if has_no_partners(teams) and not trusted:
+        notes.append(f"No team of the roster has two members. {EACH_ROW}")
     return teams
 
 

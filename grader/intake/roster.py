@@ -15,7 +15,8 @@ BLACKBOARD_COLUMN = re.compile(r"\|[0-9]+\Z")
 CANVAS_COLUMN = re.compile(r" \([0-9]+\)\Z")
 # What Moodle and people write for someone who has no team.
 NO_TEAM = re.compile(
-    r"|none|na|aucune?|solo|seule?|alone|nogroup|sansgroupe|defaultgroup|groupepardefaut"
+    r"|none|na|aucune?|solo|seule?|alone|nogroup|defaultgroup|groupepardefaut"
+    r"|monome|individual|individuel(le)?|no(team|partner)|(sans|pasde)(binome|equipe|groupe)"
     r"|.*(anygroup|morethanonegroup|aucungroupe|plusieursgroupes|plusdungroupe)"
 )
 TOTAL = re.compile(r"totals?[0-9]*|totaux|moyenne|average")
@@ -107,7 +108,7 @@ def person_in(table: Table, row: Row, lms: str = "") -> Person | None:
         else:
             keys.insert(0, _id(student))
     name = " ".join((name or last).split())
-    group = table.cell(row, "group", "group-id")
+    group = table.cell(row, *table.team_meanings)
     if lms == "moodle":
         found = next((found for key in keys if (found := PARTICIPANT.fullmatch(key))), None)
         return _participant(table, row, found[1], name, keys, group) if found else None
@@ -119,7 +120,7 @@ def person_in(table: Table, row: Row, lms: str = "") -> Person | None:
     # Two stray quotes make one cell of the rows between them.
     read = (
         row.cells[at]
-        for at in [*columns, *table.columns("student", "name", "first", "last", "group")]
+        for at in [*columns, *table.columns("student", "name", "first", "last", "group", "team")]
     )
     if not lms and any(table.separator in cell.partition("\n")[2] for cell in read):
         raise UserError(f"{table.source}, above line {row.line}: a quote is not closed. Remove it.")

@@ -35,7 +35,8 @@ HEADINGS = {
     "name": "name|(full|student)name|nomcomplet|nom(et)?prenom|prenom(et)?nom",
     "last": "lastname|surname|familyname|nom(defamille)?",
     "first": "firstname|givenname|prenom",
-    "group": "(group|team)(name|number|no)?|(nom(du|de|del))?(groupe|equipe)|binome|trinome|pair",
+    "group": "group(name|number|no)?|(nom(du|de))?groupe",
+    "team": "team(name|number|no)?|pair|((nom|n|no|numero)(d|du|de|del)?)?(equipe|binome|trinome)",
     "group-id": "(group|team)id",
     "member": "(members?|membres?|partner|partenaire)[0-9]?|(student|etudiante?|eleve|id)[0-9]",
     "status": "status|statut",
@@ -75,6 +76,11 @@ class Table(Struct, frozen=True):
     def cell(self, row: Row, *meanings: str) -> str:
         """The first that is filled, among the columns with these meanings."""
         return next((row.cells[at] for at in self.columns(*meanings) if row.cells[at]), "")
+
+    @property
+    def team_meanings(self) -> tuple[str, str]:
+        """Beside a column of teams, one of groups holds tutorial groups."""
+        return "team" if self.columns("team") else "group", "group-id"
 
 
 def squashed(text: str) -> str:

@@ -19,19 +19,22 @@ from grader.results import Files, Review, msg
 Teams = dict[str, list[Person]]
 """By the `group_key` of their name."""
 
+BETWEEN = re.compile("[,;|+&/\n]| and | et ")
 SHAPE = "Give it the headings `student,group`, or `member1,member2` for a team on each row."
+EACH_ROW = "Write the team's name on each member's row, with no merged cells."
 
 
 def read_groups(data: bytes, source: str, known: Directory, *, complete: bool) -> Teams:
     """When `known` is not `complete`, a stranger is taken for a partner with no hand-in."""
     table = read_table(data, source)
-    if table.header and not table.columns("member", "group", "group-id"):
+    if table.header and not table.columns("member", *table.team_meanings):
         raise UserError(f"{source} has no column for the groups. {SHAPE}")
     if table.header and all(map(known.with_key, table.header)):
         raise UserError(
             f"{source}: are '{', '.join(table.header)}' headings or students? "
             "Start the file with the headings `member1,member2`."
         )
+    refuse_shared_names(table)
     teams: Teams = defaultdict(list)
     seen: dict[str, tuple[str, int]] = {}
     for row in table.rows:
@@ -53,30 +56,52 @@ def read_groups(data: bytes, source: str, known: Directory, *, complete: bool) -
     # Headings alone are how staff say that nobody is in a team any more.
     if table.rows and not teams:
         raise UserError(f"{source} lists no team. {SHAPE}")
+    if table.header and not table.columns("member") and has_no_partners(teams):
+        raise UserError(
+            f"{source}: no team has two members. {EACH_ROW} For partners side by side, use the "
+            "headings `member1,member2`. For no teams, keep the headings alone."
+        )
     return teams
 
 
+def has_no_partners(teams: Teams) -> bool:
+    """As when a team's cells are merged, or the column holds the partner."""
+    return len(teams) > 1 and all(len(team) == 1 for team in teams.values())
+
+
+def refuse_shared_names(table: Table) -> None:
+    """Team 1 of two tutorial groups may be two teams, or one."""
+    groups: dict[str, str] = {}
+    for row in table.rows:
+        team, group = table.cell(row, "team"), table.cell(row, "group")
+        if group and not is_no_team(team):
+            first = groups.setdefault(group_key(team), group)
+            if group_key(first) != group_key(group):
+                raise UserError(
+                    f"{table.source}, line {row.line}: team {team} is in both {first} and {group}. "
+                    "If these are two teams, give each its own name. If they are one, remove the "
+                    "column of groups."
+                )
+
+
 def _members(table: Table, row: Row, known: Directory) -> tuple[str, list[Person]]:
-    name = table.cell(row, "group", "group-id")
+    name = table.cell(row, *table.team_meanings)
     if table.header and not table.columns("member"):
         person = person_in(table, row)
         return group_key(name), [person] if person and person.team else []
     cells = [row.cells[at] for at in table.columns("member")] + [*row.cells[len(table.header) :]]
     if is_no_team(name):
         name = ""
-    # In `student,partner` the first is a member too. In `id,team,members` it is the team's id.
-    partners = any(squashed(table.header[at]).startswith("part") for at in table.columns("member"))
-    own = (
-        ("id", "login", "email", "name")
-        if partners or not table.columns("group", "group-id")
-        else ()
-    )
+    # In `student,partner` the first is a member too. In `id,member1,member2` it is the team's id.
+    headings = [squashed(table.header[at]) for at in table.columns("member")]
+    partners = all(re.fullmatch("part.*|.*[2-9]", heading) for heading in headings)
+    own = ("id", "login", "email", "name") if partners else ()
     cells.insert(0, table.cell(row, "student", *own))
     # One cell may hold them all, but `Lefèvre, Zoé` is one person.
     written = [
         piece.strip()
         for cell in cells
-        for piece in ([cell] if known.with_name(cell) else re.split("[,;|+&\n]", cell))
+        for piece in ([cell] if known.with_name(cell) else BETWEEN.split(cell))
     ]
     members = [
         Person(who) for who in written if not is_no_team(who) or (who and known.with_key(who))

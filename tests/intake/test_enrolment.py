@@ -105,7 +105,6 @@ def test_a_roster_shows_who_is_missing_unlisted_or_a_draft(enrolled):
     assert found.missing == [Author("4822", "Léo Lefèvre")]
     assert sorted(doubts(found)) == ["intake.draft", "intake.not-on-roster"]
     assert found.notes == [
-        "Handed in nothing (1): Léo Lefèvre [4822].",
         "Not on the roster (1): Jean-Noël Lefèvre [4824].",
         "Drafts (1): Zoé Lefèvre [4821].",
     ]
@@ -227,6 +226,10 @@ def test_another_systems_file_is_refused(enrolled):
         b"group,student,partner\n1,ann,bob\n",
         b"id,partner,team\nann,bob,A\ncy,-,\n",
         b"student,partner\nann,bob\ncy,aucun\n",
+        b"id,member1,member2\n1,ann,bob\n2,cy\n",
+        b"id,id2\nann,bob\n",
+        b"team,members\n1,Ann Roux et Bob Li\n",
+        b"team,members\n1,ann / bob\n",
         b"team,members\n1,ann+bob\nsolo,cy\n",
         b"```csv\nmember1,member2\nann,bob\n```\n",
     ],
@@ -345,3 +348,36 @@ def test_a_tutorial_group_in_an_lmss_grade_file_is_not_taken_for_a_team(enrolled
     lines = lms.brightspace_grades(students).decode("utf-8-sig").splitlines()
     roster = "\n".join([f"Groupe,{lines[0]}", *(f"TD 1,{line}" for line in lines[1:])])
     assert len(enrolled(lms.brightspace_download(students), roster.encode()).entries) == 7
+
+
+@pytest.mark.parametrize("given_as", ["roster", "groups"])
+def test_beside_a_column_of_teams_the_groups_are_tutorial_groups(enrolled, given_as):
+    rows = "id;Groupe;N° de binôme\nann;TD1;1\nbob;TD1;1\ndee;TD1;\ncy;TD1;2\n"
+    assert teams(enrolled(PLAIN, **{given_as: rows.encode()})) == [["ann", "bob"], ["cy"]]
+
+
+@pytest.mark.parametrize("given_as", ["roster", "groups"])
+def test_one_teams_name_in_two_tutorial_groups_stops_the_run(enrolled, given_as):
+    with pytest.raises(UserError, match="line 3: team 1 is in both TD1 and TD2"):
+        enrolled(PLAIN, **{given_as: b"id,group,team\nann,TD1,1\nbob,TD2,1\n"})
+
+
+@pytest.mark.parametrize("word", ["Monôme", "individuel", "sans binôme", "no partner"])
+def test_someone_absent_gets_no_grade_from_another_who_works_alone(enrolled, word):
+    found = enrolled(PLAIN, f"id,binôme\nann,{word}\nbob,{word}\ncy,\n".encode())
+    assert (teams(found), found.missing) == ([["ann"], ["cy"]], [Author("bob")])
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "id,binôme\nann,1\nbob,\ncy,2\ndee,\n",
+        "étudiant,binôme\nann,bob\ncy,dee\n",
+        "groupe,étudiant,étudiant\n1,ann,bob\n2,cy,dee\n",
+    ],
+    ids=["merged cells", "the partner for a name", "one heading twice"],
+)
+def test_partners_are_not_dropped_in_silence(enrolled, rows):
+    with pytest.raises(UserError, match="no team has two members"):
+        enrolled(PLAIN, groups=rows.encode())
+    assert "two members" in enrolled(PLAIN, roster=rows.encode()).notes[0]
