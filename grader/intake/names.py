@@ -127,7 +127,7 @@ def complement(ours: Iterable[str], theirs: Iterable[str]) -> list[str]:
     """Their files of a kind that we have none of. An archive may hold any kind."""
     kinds = {_kind(name) for name in ours}
     if "archive" in kinds:
-        return [name for name in theirs if _kind(name) == "document" and "document" not in kinds]
+        return [name for name in theirs if _kind(name) in {"document", ".md"} - kinds]
     return [
         name
         for name in theirs
@@ -141,4 +141,5 @@ def _kind(name: str) -> str:
         return "archive"
     if suffix in (".py", ".ipynb"):
         return "code"
-    return "document" if suffix in (".pdf", ".docx", ".odt", ".md", ".tex") else suffix
+    # Markdown is a kind apart: a README seldom takes the place of a PDF.
+    return "document" if suffix in (".pdf", ".docx", ".odt", ".tex") else suffix

@@ -229,8 +229,15 @@ def test_a_zipped_download_among_other_things_is_not_graded_as_one_student(tmp_p
         read_input(write_folder(tmp_path, files))
 
 
-def test_a_class_whose_files_share_a_number_is_not_one_canvas_student(read):
-    names = ["tp_2_2190012_ann.zip", "tp_2_2190013_bob.7z", "tp_2_2190014_cy.ipynb"]
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["mlp_2_2190012_ann.zip", "mlp_2_2190013_bob.7z", "mlp_2_2190014_cy.ipynb"],
+        ["mlp_1_2190012_ann.zip", "mlp_1_2190013_bob.zip", "mlp_2_2190014_cy.zip"],
+        ["tp_2_2190012_ann.py", "tp_2_2190013_bob.py", "tp_2_2190014_cy.py"],
+    ],
+)
+def test_students_whose_files_share_a_number_are_not_one_canvas_student(read, names):
     assert len(read(dict.fromkeys(names, b""))) == 3
 
 
@@ -239,6 +246,28 @@ def test_one_file_sent_again_replaces_that_file_alone(read):
     [entry] = read(lms.brightspace_download([first, Student(5, "A", "B", {"a.py": b"3"})])).values()
     assert entry.read() == {"a.py": b"3", "test.py": b"2"}
     assert doubts(entry) == ["intake.earlier-attempt"]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "graded", "doubt"),
+    [
+        ("a.py r.pdf", "a.py answers.md", "a.py answers.md r.pdf", "earlier-attempt"),
+        ("a.py test.py", "a.py r.pdf", "a.py r.pdf test.py", "earlier-attempt"),
+        ("README.md", "all.zip", "README.md all.zip", "earlier-attempt"),
+        ("all.zip", "test.py", "test.py", "earlier-archive"),
+        ("a.py r.docx", "a.py r.pdf", "a.py r.pdf", ""),
+        ("a.py b.py", "all.zip", "all.zip", ""),
+        ("v1.zip", "v2.zip", "v2.zip", ""),
+    ],
+)
+def test_earlier_work_is_dropped_in_silence_only_if_something_takes_its_place(
+    read, before, after, graded, doubt
+):
+    first = Student(5, "A", "B", dict.fromkeys(before.split(), b"1"), time=datetime(2024, 3, 9))
+    last = Student(5, "A", "B", dict.fromkeys(after.split(), b"2"))
+    [entry] = read(lms.brightspace_download([first, last])).values()
+    assert sorted(entry.read()) == graded.split()
+    assert doubts(entry) == [f"intake.{doubt}"] * bool(doubt)
 
 
 @pytest.mark.parametrize("who", ["ann_", "ann_ "])

@@ -10,7 +10,7 @@ from grader.intake.downloads import blackboard, brightspace, canvas, moodle
 from grader.intake.downloads.piece import Piece
 from grader.intake.entry import Entry, entry_of
 from grader.intake.listing import Listing
-from grader.intake.names import by_student, complement, free_name, without_junk
+from grader.intake.names import ARCHIVE_SUFFIX, by_student, complement, free_name, without_junk
 from grader.results import Author, Submission, msg
 
 # The least particular pattern comes last.
@@ -77,7 +77,7 @@ def _entries(lms: str, pieces: dict[str, Piece], listing: Listing) -> list[Entry
 
 
 def _entry(lms: str, pieces: dict[str, Piece], listing: Listing) -> Entry:
-    """The latest attempt, with each file of an earlier one whose kind the latest lacks.
+    """The latest attempt, with each file of an earlier one that nothing takes the place of.
 
     Brightspace makes an attempt of every upload: a report sent after the code does not replace it,
     and a file that is sent again replaces that file alone.
@@ -94,15 +94,14 @@ def _entry(lms: str, pieces: dict[str, Piece], listing: Listing) -> Entry:
             "two downloads in one folder. Grade each assignment's download by itself."
         )
     files = _files(latest, listing)
-    added = []
+    added, unopened = [], []
     for attempt in earlier:
         before = _files(attempt, listing)
-        corrected = files.keys() <= before.keys()
-        for name in (
-            sorted(before.keys() - files.keys()) if corrected else complement(files, before)
-        ):
+        for name in complement(files.keys() - before, sorted(before.keys() - files)):
             files[name] = before[name]
             added.append(name)
+        if not any(map(ARCHIVE_SUFFIX.search, files)):
+            unopened += filter(ARCHIVE_SUFFIX.search, before)
     submission = Submission(
         authors=(Author(last.student, last.name),),
         time=last.time,
@@ -112,6 +111,8 @@ def _entry(lms: str, pieces: dict[str, Piece], listing: Listing) -> Entry:
     entry = entry_of(submission, files, canvas.restore_names if lms == "canvas" else None)
     if added:
         entry = entry.doubted(msg("intake.earlier-attempt", files=added[:5]))
+    if unopened:
+        entry = entry.doubted(msg("intake.earlier-archive", files=unopened[:5]))
     if earlier and datetime.min in {time for time, _ in attempts}:
         entry = entry.doubted(msg("intake.undated-attempts", attempt=last.origin.get("prefix", "")))
     if last.student == moodle.DEFAULT_GROUP:

@@ -15,6 +15,7 @@ ANONYMOUS = re.compile(rf"{LATE}(?P<id>anon_[A-Za-z0-9]{{5}})_{FILE}")
 # A number after a word for a group, with two more to come, is still the name: `team_3`.
 GROUP = r"(team|groupe?|grp|bin[oô]me|[eé]quipe|pair)_[0-9]{1,3}"
 NAMED = re.compile(rf"(?P<name>{GROUP}|[^\sA-Z/.]*?)_{LATE}(?P<id>[0-9]+)_{FILE}")
+TITLE = re.compile(r"(tp|td|lab|hw|homework|assignment|devoir|rendu|projec?t)[0-9]*(_.*)?")
 RENAMED = re.compile(r"(?<=[^/])-([0-9]{1,3}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})\Z")
 
 
@@ -32,11 +33,14 @@ def parse(path: str) -> Piece | None:
 def is_plausible(pieces: Collection[Piece]) -> bool:
     """In Canvas, one number has one name: not `ann_2024_1_tp.py` and `bob_2024_2_tp.py`.
 
-    Nor is a class of `tp_2_2190012_ann.zip` the download of a single student.
+    Nor is `tp` a student's name in a class of `tp_2_2190012_ann.zip`.
     """
     people = {(piece.student, piece.name) for piece in pieces}
-    wholes = sum(bool(ARCHIVE_SUFFIX.search(p.file)) or p.file.endswith(".ipynb") for p in pieces)
-    return len(dict(people)) == len(people) and (len(people) > 1 or wholes < 3)
+    name, *others = {name for _, name in people}
+    if name and not others:
+        wholes = sum(bool(ARCHIVE_SUFFIX.search(p.file)) or ".ipynb" in p.file for p in pieces)
+        return len(people) == 1 and wholes < 3 and not TITLE.fullmatch(name)
+    return len(dict(people)) == len(people)
 
 
 def restore_names(files: Files) -> Files:
