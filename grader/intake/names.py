@@ -13,7 +13,9 @@ from grader.text import shared_start
 
 T = TypeVar("T")
 
-ARCHIVE_SUFFIX = re.compile(r"\.(zip|7z|rar|tgz|tbz2?|txz|tar(\.(gz|bz2|xz))?)\Z", re.IGNORECASE)
+ARCHIVE_SUFFIX = re.compile(
+    r"\.(zip|7z|rar|tgz|tbz2?|txz|tzst|tar(\.(gz|bz2|xz|zst))?)\Z", re.IGNORECASE
+)
 KIT_ENGINE = "_selfcheck"
 """The folder of the student kit that holds the engine and the public checks."""
 JUNK_FOLDERS = frozenset(

@@ -34,6 +34,9 @@ def read_input(path: Path) -> list[Entry]:
         return entries
     zipped = path.is_file()
     students = by_student(_without_wrapping(listing) if zipped else listing)
+    # Windows unpacks class.zip into class/class.
+    if list(students) == [path.name] and f"{path.name}/" in listing and not zipped:
+        return read_input(path / path.name)
     if not students:
         raise UserError(f"{path} holds no hand-in. {SHAPE}")
     if len(students) <= FEW:

@@ -44,11 +44,22 @@ def test_a_zipped_class_reads_like_its_folder(tmp_path, wrap):
     assert read(tmp_path / "class.zip") == EXPECTED
 
 
+def test_a_class_unpacked_into_a_folder_of_its_own_name_is_not_one_student(tmp_path):
+    assert read(write_folder(tmp_path / "class", wrapped(CLASS, "class"))) == EXPECTED
+
+
 def test_two_entries_with_one_id_lose_nothing(tmp_path):
     files = {"ann/a.py": b"1", "ann.zip": zipped({"a.py": b"2"}), "bob.py": b"3", "bob.pdf": b"4"}
     found = read(write_folder(tmp_path, files))
     assert sorted(found["ann"].values()) == [b"1", b"2"]
     assert found["bob"] == {"bob.py": b"3", "bob.pdf": b"4"}
+
+
+def test_an_archive_that_cannot_be_opened_is_still_under_its_students_id(tmp_path):
+    assert list(read(write_folder(tmp_path, {"ann.tar.zst": b"", "bob.tzst": b""}))) == [
+        "ann",
+        "bob",
+    ]
 
 
 def test_an_empty_folder_is_still_a_student(tmp_path):
