@@ -21,12 +21,12 @@ from grader.errors import GraderFault
 from grader.intake import limits
 from grader.intake.limits import MB, Budget, Refused
 from grader.intake.names import ARCHIVE_SUFFIX, leads_outside, normalised, without_junk
-from grader.intake.programs import rar_as_tar, run_capped
+from grader.intake.programs import has_py7zr, rar_as_tar, run_capped
 from grader.results import Message, msg
 
 # A zip starts with a file, with its end if it is empty, or with the mark of a split one.
 ZIP = (b"PK\3\4", b"PK\5\6", b"PK\7\x08")
-SEVEN_ZIP, RAR = b"7z\xbc\xaf\x27\x1c", b"Rar!\x1a\7"
+SEVEN_ZIP, RAR, ZSTANDARD = b"7z\xbc\xaf\x27\x1c", b"Rar!\x1a\7", b"\x28\xb5\x2f\xfd"
 TAR = (b"ustar\0", b"ustar  \0")
 """At byte 257."""
 COMPRESSIONS: dict[bytes, Callable[[IO[bytes]], Any]] = {
@@ -88,7 +88,11 @@ def open_archive(data: bytes, budget: Budget) -> dict[str, bytes]:
     try:
         if data.startswith(RAR):
             return extract(*_tar(rar_as_tar(data, budget), budget), budget)
+        if data.startswith(ZSTANDARD):
+            raise Refused(msg("intake.cause.unknown-method"))
         if data.startswith(SEVEN_ZIP):
+            if not has_py7zr():
+                raise Refused(msg("intake.cause.no-py7zr"))
             return _in_another_process(data, budget)
         if not data.startswith(ZIP):
             return extract(*_tar(data, budget), budget)

@@ -8,8 +8,6 @@ import sys
 from collections.abc import Collection
 
 import msgspec
-import py7zr
-from py7zr.io import BytesIOFactory
 
 from grader.intake import archives, limits
 from grader.intake.archives import Member, Reader
@@ -17,8 +15,13 @@ from grader.intake.limits import Budget, Refused
 from grader.intake.names import leads_outside, normalised
 from grader.results import Message, msg
 
+UNKNOWN_METHOD = msg("intake.cause.unknown-method")
+
 
 def _seven_zip(data: bytes) -> tuple[list[Member], Reader]:
+    import py7zr
+    from py7zr.io import BytesIOFactory
+
     with py7zr.SevenZipFile(io.BytesIO(data)) as archive:
         encrypted = archive.needs_password()
         entries = [entry for entry in archive.files if not entry.is_directory]
@@ -54,19 +57,21 @@ def _seven_zip(data: bytes) -> tuple[list[Member], Reader]:
 
 
 def answer(data: bytes, budget: Budget) -> tuple[dict[str, bytes], Message | None]:
+    causes: dict[type[Exception], Message] = {NotImplementedError: UNKNOWN_METHOD}
+    if seven := data.startswith(archives.SEVEN_ZIP):
+        import py7zr  # outside the `try`: a broken installation is no damaged archive
+
+        causes[py7zr.PasswordRequired] = msg("intake.cause.encrypted")
+        causes[py7zr.UnsupportedCompressionMethodError] = UNKNOWN_METHOD
     try:
-        if data.startswith(archives.SEVEN_ZIP):
+        if seven:
             return archives.extract(*_seven_zip(data), budget), None
         archive = archives.open_zip(io.BytesIO(data))
         return archives.extract(*archives.zip_members(archive), budget), None
     except Refused as refusal:
         return {}, refusal.cause
-    except py7zr.PasswordRequired:
-        return {}, msg("intake.cause.encrypted")
-    except (NotImplementedError, py7zr.UnsupportedCompressionMethodError):
-        return {}, msg("intake.cause.unknown-method")
-    except Exception:
-        return {}, msg("intake.cause.damaged")
+    except Exception as error:
+        return {}, causes.get(type(error), msg("intake.cause.damaged"))
 
 
 def main() -> None:

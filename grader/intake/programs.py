@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
@@ -32,9 +33,14 @@ def bsdtar() -> str | None:
     return shutil.which("bsdtar") or shutil.which(own)
 
 
+def has_py7zr() -> bool:
+    """The student kit does without it: on a new Python it needs a C compiler."""
+    return find_spec("py7zr") is not None
+
+
 def readers() -> str:
     """Changes when this machine can open more, so that what it refused is graded again."""
-    return "bsdtar" if bsdtar() else ""
+    return " ".join(["bsdtar"] * bool(bsdtar()) + ["py7zr"] * has_py7zr())
 
 
 def rar_as_tar(data: bytes, budget: Budget) -> bytes:

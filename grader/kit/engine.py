@@ -14,6 +14,8 @@ PACKAGE = Path(__file__).parents[1]
 ENTRY_POINTS = ("grader.kit.launch", "grader.kit.cell")
 # Imported late, and only for staff: other sandboxes, rosters, and the making of signatures.
 NEVER_AT_HOME = ("grader.sandbox.docker_", "grader.sandbox.bubblewrap", "openpyxl", "filelock")
+# Few students check a 7z file, and on a new Python this needs a C compiler.
+NOT_INSTALLED = frozenset({"py7zr"})
 # The modules in these are not imported by name: one is sent as source, one is looked up by suffix.
 TAKEN_WHOLE = ("sandbox/guest", "documents/formats")
 TEMPLATE = re.compile(r"""["']([\w/.-]+\.(?:html|css|js))["']""")
@@ -30,7 +32,7 @@ def engine_files(imported: Iterable[str]) -> tuple[Files, set[str]]:
         file.relative_to(PACKAGE.parent).as_posix(): file.read_bytes()
         for file in (*found.files, *settings)
     }
-    return files | _templates("student.html"), libraries(found.outside)
+    return files | _templates("student.html"), libraries(found.outside) - NOT_INSTALLED
 
 
 def _templates(name: str) -> dict[str, bytes]:

@@ -225,6 +225,19 @@ def test_an_encrypted_zip_goes_to_review():
     assert "password" in refusal({"a.zip": bytes(data)})[1]
 
 
+def test_a_zip_in_deflate64_goes_to_review_with_what_to_do():
+    data = bytearray(zipped(WORK))
+    data[data.index(b"PK\1\2") + 10] = 9
+    assert "make an ordinary zip" in refusal({"a.zip": bytes(data)})[1]
+
+
+@pytest.mark.parametrize("name", ["a.tar.zst", "a.tzst", "a.zip"])
+def test_a_tar_in_zstandard_goes_to_review_and_compressed_data_does_not(name):
+    empty = bytes.fromhex("28b52ffd2000010000")
+    files, words = refusal({name: empty, "data.csv.zst": empty})
+    assert (list(files), "make an ordinary zip" in words) == (["data.csv.zst"], True)
+
+
 @pytest.mark.parametrize("names_too", [False, True])
 def test_an_encrypted_7z_goes_to_review(names_too):
     data = seven_zipped(WORK, password="made-up", header_encryption=names_too)

@@ -6,7 +6,6 @@ import subprocess
 import sys
 import zipfile
 
-import py7zr
 import pytest
 from click.testing import CliRunner
 from uv import find_uv_bin
@@ -16,7 +15,7 @@ from grader.cli import main
 from grader.paths import bundled
 from tests.support.kits import RIGHT, check, variables, with_mistake
 from tests.support.needs import lacking
-from tests.support.packaging import write_folder, zipped
+from tests.support.packaging import seven_zipped, write_folder, zipped
 
 
 def new_python(folder):
@@ -78,17 +77,24 @@ def test_wrong_work_is_diagnosed_on_the_page_that_grader_check_gives(home, pytho
 
 
 def test_the_requirements_cover_what_is_imported_late(home, python, tmp_path):
-    """A 7z file, LaTeX, and a notebook that needs IPython to be read."""
+    """A zip in bzip2, LaTeX, and a notebook that needs IPython to be read."""
     names = ("activation_functions.py", "couche.py", "perceptron_multicouches.py")
     sources = ["files = !ls\nif files:\n    !ls", *(RIGHT[name].decode() for name in names)]
     notebook = {"cells": [{"cell_type": "code", "source": text} for text in sources]}
     rest = {"REPORT.md": RIGHT["REPORT.md"], "notes.tex": b"\\section{Notes} None."}
-    with py7zr.SevenZipFile(tmp_path / "work.7z", "w") as archive:
-        archive.writestr(json.dumps(notebook), "lab.ipynb")
-        archive.writestr(zipped(rest), "rest.zip")
-    status, said = check(home, tmp_path / "work.7z", python=python)
+    work = {"lab.ipynb": json.dumps(notebook), "rest.zip": zipped(rest)}
+    (tmp_path / "work.zip").write_bytes(zipped(work, zipfile.ZIP_BZIP2))
+    status, said = check(home, tmp_path / "work.zip", python=python)
     assert status == 0, said
     assert "could not" not in said
+
+
+def test_py7zr_is_asked_for_only_to_check_a_7z_file(home, python, tmp_path):
+    (tmp_path / "work.7z").write_bytes(seven_zipped(RIGHT))
+    status, said = check(home, tmp_path / "work.7z", python=python)
+    assert status == 1
+    assert "pip install py7zr" in " ".join(said.split())
+    assert check(home, tmp_path / "work.7z")[0] == 0
 
 
 def test_missing_packages_are_named_with_the_command_that_installs_them(home, tmp_path):
