@@ -100,13 +100,13 @@ def person_in(table: Table, row: Row, lms: str = "") -> Person | None:
     columns = table.columns(*order)
     if lms == "canvas":
         columns.sort(key=lambda at: squashed(table.header[at]) != "id")
-    keys = [_id(row.cells[at]) for at in columns]
+    keys = [as_id(row.cells[at]) for at in columns]
     # A column `student` holds the ids beside a column of names, and the names beside one of ids.
     if student := table.cell(row, "student"):
         if table.columns("id", "login") and not (name or last):
             name = student
         else:
-            keys.insert(0, _id(student))
+            keys.insert(0, as_id(student))
     name = " ".join((name or last).split())
     group = table.cell(row, *table.team_meanings)
     if lms == "moodle":
@@ -129,7 +129,7 @@ def person_in(table: Table, row: Row, lms: str = "") -> Person | None:
     return Person(keys[0] if keys else name, name, tuple(keys[1:]), group, row)
 
 
-def _id(cell: str) -> str:
+def as_id(cell: str) -> str:
     """Without Brightspace's `#`, and what a spreadsheet adds to a number."""
     return re.sub(r"(?<=[0-9])[.,]0+\Z", "", cell) if cell[:1].isdigit() else cell.lstrip("#'")
 

@@ -11,7 +11,7 @@ from grader.errors import GraderFault, UserError
 from grader.intake.entry import Entry
 from grader.intake.matching import Directory, group_key, same_name
 from grader.intake.names import complement
-from grader.intake.roster import Person, is_no_team, person_in
+from grader.intake.roster import Person, as_id, is_no_team, person_in
 from grader.intake.tables import Row, Table, read_table, squashed
 from grader.intake.unpacking import unpack
 from grader.results import Files, Review, msg
@@ -19,7 +19,7 @@ from grader.results import Files, Review, msg
 Teams = dict[str, list[Person]]
 """By the `group_key` of their name."""
 
-BETWEEN = re.compile("[,;|+&/\n]| and | et ")
+BETWEEN = re.compile("[,;|+&\n]| / | and | et ")
 SHAPE = "Give it the headings `student,group`, or `member1,member2` for a team on each row."
 EACH_ROW = "Write the team's name on each member's row, with no merged cells."
 
@@ -104,7 +104,9 @@ def _members(table: Table, row: Row, known: Directory) -> tuple[str, list[Person
         for piece in ([cell] if known.with_name(cell) else BETWEEN.split(cell))
     ]
     members = [
-        Person(who) for who in written if not is_no_team(who) or (who and known.with_key(who))
+        Person(as_id(who))
+        for who in written
+        if not is_no_team(who) or (who and known.with_key(who))
     ]
     # A team with no name is known by its members, so that each of them may have a row.
     return group_key(name) or "\n".join(sorted(group_key(m.id) for m in members)), members

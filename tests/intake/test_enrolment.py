@@ -226,6 +226,7 @@ def test_another_systems_file_is_refused(enrolled):
         b"group,student,partner\n1,ann,bob\n",
         b"id,partner,team\nann,bob,A\ncy,-,\n",
         b"student,partner\nann,bob\ncy,aucun\n",
+        b"student,partner\nann,bob\ncy,n/a\n",
         b"id,member1,member2\n1,ann,bob\n2,cy\n",
         b"id,id2\nann,bob\n",
         b"team,members\n1,Ann Roux et Bob Li\n",
@@ -237,6 +238,11 @@ def test_another_systems_file_is_refused(enrolled):
 def test_groups_are_read_in_each_shape(enrolled, groups):
     found = enrolled(PLAIN, b"id,name\nann,Ann Roux\nbob,Bob Li\ncy,Cy\n", groups)
     assert (teams(found), found.missing, doubts(found)) == ([["ann", "bob"], ["cy"]], [], [])
+
+
+def test_a_partners_number_is_read_as_a_spreadsheet_left_it(enrolled):
+    found = enrolled({"11/a.py": b""}, groups=b"member1,member2\n11,12.0\n13,\n")
+    assert teams(found) == [["11", "12"]]
 
 
 def test_without_a_roster_a_partner_is_named_by_the_groups_file(enrolled):
