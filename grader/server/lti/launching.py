@@ -142,7 +142,10 @@ class Entrance:
             response = go_to("/me")
         else:
             name = name or person.id
-            response = go_to("/review") if activity.line_item else _page(request, "no-grades")
+            if activity.line_item and not activity.risks_typed_grades:
+                response = go_to("/review")
+            else:
+                response = _page(request, "no-grades", has_column=bool(activity.line_item))
         # The form that they left open in another tab goes on working.
         earlier = identity_of(request)
         csrf = earlier.csrf if earlier and (earlier.id, earlier.role) == (person.id, role) else ""

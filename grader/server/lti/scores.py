@@ -1,8 +1,9 @@
 """Posts grades through Assignment and Grade Services, each of them once.
 
 Only finished scores are ever posted: Moodle and Canvas both erase a grade on any other progress.
-A grade that a person typed in the LMS is never replaced. Canvas's `prioritize_non_tool_grade` is
-no help there: it keeps any grade, ours included, and drops the new one without a word.
+A grade that a person typed in the LMS is never replaced, so nothing goes where we could not see
+one. Canvas's `prioritize_non_tool_grade` is no help there: it keeps any grade, ours included, and
+answers as if it had taken the new one.
 """
 
 import threading
@@ -69,6 +70,11 @@ class Column:
         if place is None:
             raise Undelivered("The course was disconnected.")
         platform, activity, seat = place
+        if activity.risks_typed_grades:
+            raise Undelivered(
+                f"{activity.title}: the grader may not read this column, and could replace a grade "
+                "typed there. Have the LMS's administrator allow that, then open the activity."
+            )
         try:
             with Transport() as transport:
                 connector = _Connector(self._book, platform, transport, self._tokens)
@@ -103,11 +109,11 @@ class Column:
         # Canvas adds each comment to the earlier ones. Moodle drops one that is not repeated.
         comment = "" if cell.is_canvas and sent and sent.comment == grade.comment else grade.comment
         share = points / maximum
-        held = cell.held() if seat.in_doubt or not cell.keeps_typed_grade else None
+        held = cell.held() if seat.in_doubt or not activity.keeps_typed_grades else None
         if held and seat.in_doubt and cell.shows(held, share, comment):
             save_seat(book, activity, replace(seat, shares=[share]))
             return
-        if held and not cell.keeps_typed_grade and not held.is_among([share, *seat.shares]):
+        if held and not activity.keeps_typed_grades and not held.is_among([share, *seat.shares]):
             total = (held.result_score or 0) / held.out_of * grade.max_score
             raise Undelivered(
                 f"{activity.title}: the LMS holds {held.result_score:g} out of {held.out_of:g}, "
@@ -165,8 +171,6 @@ class _Cell:
     def __init__(self, connector: ServiceConnector, activity: Activity, sub: str) -> None:
         self._connector, self._address, self._sub = connector, activity.line_item, sub
         self.is_canvas = activity.family == "canvas"
-        # Moodle calls it an override, which no tool's score replaces.
-        self.keeps_typed_grade = activity.family == "moodle"
         # Asking for a scope that the administrator withheld may get no token at all.
         self._scopes = [scope for scope in SCOPES if scope in activity.scopes.split()]
         endpoint: Any = {"scope": self._scopes, "lineitem": self._address}

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from grader.gradebook import Gradebook
 from grader.results import Record
-from grader.server.lti.claims import SCORE, Launch
+from grader.server.lti.claims import RESULTS, SCORE, Launch
 from grader.server.lti.transport import is_secure
 
 
@@ -26,6 +26,16 @@ class Activity(Record, frozen=True):
         """A column that replaces another has no grades yet, so it gets another name."""
         column = zlib.crc32(urlsplit(self.line_item).path.encode())
         return f"lti-{self.id}-{column:08x}"
+
+    @property
+    def keeps_typed_grades(self) -> bool:
+        """Moodle calls them overrides, which no tool's score replaces."""
+        return self.family == "moodle"
+
+    @property
+    def risks_typed_grades(self) -> bool:
+        """A score would replace one, and we may not look first."""
+        return not self.keeps_typed_grades and RESULTS not in self.scopes.split()
 
 
 class Seat(Record, frozen=True):

@@ -40,6 +40,8 @@ def describe(book: Gradebook, address: str) -> Iterator[str]:
 def _summary(book: Gradebook, activity: Activity) -> str:
     if not activity.line_item:
         return "takes no grades"
+    if activity.risks_typed_grades:
+        return "takes no grades until the LMS lets the tool read its results"
     seated = book.query("SELECT student FROM lti_seats WHERE activity = ?", activity.id)
     students, settings = [student for (student,) in seated], book.rubric.settings
     counts: Counter[str] = Counter()

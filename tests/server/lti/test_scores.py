@@ -121,6 +121,25 @@ def test_a_grade_typed_in_canvas_stays_until_it_is_cleared(server, canvas, visit
     settle(server, canvas, 20)
 
 
+def test_canvas_gets_no_grade_until_typed_ones_can_be_seen(server, canvas, visitor, other):
+    granted, canvas.tool["scope"] = canvas.tool["scope"], SCOPE + "score"
+    canvas.cell("2", "2").grade = 17.5
+    for user in ("2", "3"):
+        visitor.launch(canvas, user, link="2")
+        visitor.hand_in(RIGHT)
+    until(lambda: canvas.scores or sum("may not read" in said for said in troubles(server)) == 2)
+    assert canvas.scores == []
+    assert "Lab 2: takes no grades until" in lti(server, "status")
+    assert "may not read" in other.launch(canvas, "teacher", roles=[INSTRUCTOR], link="2").text
+    canvas.tool["scope"] = granted
+    other.launch(canvas, "teacher", roles=[INSTRUCTOR], link="2")
+    server.site.outbox.retry_now()
+    until(lambda: canvas.cell("3", "2").grade == 20 and "holds 17.5" in "".join(troubles(server)))
+    assert canvas.cell("2", "2").grade == 17.5
+    canvas.cell("2", "2").grade = None
+    settle(server, canvas, 20, column="2")
+
+
 def test_a_typed_grade_is_settled_by_giving_the_same_here(server, canvas, visitor):
     visitor.launch(canvas, "2")
     canvas.cell("2").grade = 15
@@ -173,7 +192,7 @@ def test_canvas_gets_the_grade_once_published_and_with_no_attempt_left(server, c
     settle(server, canvas, 20)
 
 
-def test_the_score_scope_is_enough(server, moodle, visitor):
+def test_the_score_scope_is_enough_for_moodle(server, moodle, visitor):
     moodle.tool["scope"] = SCOPE + "score"
     visitor.launch(moodle, "2")
     visitor.hand_in(WRONG)
