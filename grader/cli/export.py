@@ -30,12 +30,23 @@ from grader.lms import export as exporting
     "--column", default="", metavar="TITLE", help="The assignment's column, if there are several."
 )
 @click.option("--accept-changes", is_flag=True, help="Send grades that changed since an export.")
+@click.option("--overwrite", is_flag=True, help="Replace grades that were set in the LMS.")
 def export(
-    folder: Path, lms: str, out: Path, roster: Path | None, column: str, accept_changes: bool
+    folder: Path,
+    lms: str,
+    out: Path,
+    roster: Path | None,
+    column: str,
+    accept_changes: bool,
+    overwrite: bool,
 ) -> None:
     """Fill in the LMS's grade file from DIR, and pack the feedback pages.
 
-    Whoever is ungraded or in review is left out. A grade that has been exported is frozen.
+    Whoever is ungraded, in review or already graded in the LMS is left out. A grade that has been
+    exported is frozen.
     """
     with Gradebook.open(folder) as book:
-        say(exporting.export(book, lms, out, roster, column_title=column, accept=accept_changes))
+        lines = exporting.export(
+            book, lms, out, roster, column_title=column, accept=accept_changes, overwrite=overwrite
+        )
+    say(lines)

@@ -34,7 +34,7 @@ SYSTEMS = {
     "blackboard": blackboard.SYSTEM,
 }
 AGAIN = "export again"
-# What the LMS held when a grade left. If it holds something else later, a person put it there.
+# What the LMS held when a grade left, and still holds until that file is imported.
 TABLES = """CREATE TABLE IF NOT EXISTS replaced (
     student TEXT REFERENCES people ON DELETE CASCADE, lms TEXT, person TEXT, cell TEXT,
     PRIMARY KEY (student, lms, person))"""
@@ -48,6 +48,7 @@ def export(
     *,
     column_title: str = "",
     accept: bool = False,
+    overwrite: bool = False,
 ) -> list[str]:
     """Writes the files, freezes the grades in them, and gives the lines to print."""
     system, settings = SYSTEMS[lms], book.rubric.settings
@@ -61,7 +62,7 @@ def export(
         grades = list(_slim(book, lms))
         placed, left_out = place(roster, grades, settings)
         column = _column(system, roster, column_title, book, placed)
-        going, marks, overwritten = _marks(book, lms, roster, column, placed, left_out)
+        going, marks, disputed = _marks(book, lms, roster, column, placed, left_out, overwrite)
 
         extension, content = system.fill(roster.table, column, marks)
         grade_file, archive = out / f"{lms}-grades.{extension}", out / f"{lms}-feedback.zip"
@@ -78,7 +79,7 @@ def export(
             "INSERT OR REPLACE INTO replaced VALUES (?, ?, ?, ?)",
             (
                 (row.sending.grade.student.id, lms, row.person.id, _cell(row, column))
-                for row in fresh
+                for row in going
             ),
         )
 
@@ -96,7 +97,9 @@ def export(
                 f"  {change.status.title()}: {label(now.student)} {was.score:g}/{was.max_score:g} "
                 f"-> {now.score:g}/{now.max_score:g}"
             )
-    lines += listed(f"Replaces another grade in {system.title}", overwritten)
+    if disputed:
+        fate = "Replaced" if overwrite else "Left out unless you add --overwrite"
+        lines += [f"{fate}, since {system.title} has a grade that is not from here:", *disputed]
     lines += listed(
         f"Exported earlier, and now without a hand-in; correct their grade in {system.title}",
         (o.grade.student for o in grades if o.sent and o.grade.state == "missing"),
@@ -109,9 +112,11 @@ def export(
             "Named like groups, whose other members need `grader grade --groups`",
             (row.submission.origin["name"] for row in going if _is_lone_group(row)),
         )
-    if lms == "moodle" and any(row.sending.status == "accepted" for row in going):
+    if any(row.sending.sent and number_in(_cell(row, column)) is None for row in going):
+        risk = "skip changed grades" if lms == "moodle" else "undo corrections made there since"
         lines.append(
-            "Moodle skips a changed grade unless --roster was downloaded after the last import."
+            f"The grades exported earlier are not in {roster.table.source}. If you have imported "
+            f"them, download it again and give it as --roster, or {system.title} will {risk}."
         )
     if marks:
         steps = system.steps(roster, grade_file.name, archive.name if pages else "")
@@ -173,30 +178,29 @@ def _marks(
     column: Column,
     placed: list[Placed],
     left_out: LeftOut,
+    overwrite: bool,
 ) -> tuple[list[Placed], list[Mark], list[str]]:
+    """Who goes, with what, and a line for each grade in the file that a person put there."""
     system, step = SYSTEMS[lms], book.rubric.settings.round_to
     before = dict(book.query("SELECT person, cell FROM replaced WHERE lms = ?", lms))
-    going, marks, overwritten = [], [], []
+    going, marks, disputed = [], [], []
     for row in placed:
-        grade, person = row.sending.grade, row.person
+        grade, sent, person = row.sending.grade, row.sending.sent, row.person
         assert person.row and column.maximum and grade.score is not None
-        points = scaled(grade.score, grade.max_score, column.maximum, step)
-        held = number_in(_cell(row, column))
-        differs = held is not None and held != number_in(points)
         if system.locked(roster.table, column, person.row):
             left_out[f"locked or excused in {system.title}"].append(label(person))
-        elif (
-            differs
-            and row.sending.status == "same"
-            and held != number_in(before.get(person.id, ""))
-        ):
-            left_out[f"changed in {system.title} since the last export"].append(label(person))
-        else:
-            going.append(row)
-            marks.append(Mark(person, person.row, points))
-            if differs:
-                overwritten.append(f"{label(person)} {held} -> {points}")
-    return going, marks, overwritten
+            continue
+        points = scaled(grade.score, grade.max_score, column.maximum, step)
+        earlier = scaled(sent.score, sent.max_score, column.maximum, step) if sent else ""
+        ours = map(number_in, (points, earlier, before.get(person.id, "")))
+        held = number_in(cell := _cell(row, column))
+        if held is not None and held not in ours:
+            disputed.append(f"  {label(person)}: {cell} there, {points} here")
+            if not overwrite:
+                continue
+        going.append(row)
+        marks.append(Mark(person, person.row, points))
+    return going, marks, disputed
 
 
 def _is_lone_group(row: Placed) -> bool:

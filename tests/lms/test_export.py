@@ -254,6 +254,7 @@ def test_points_are_rounded_to_the_assignments_step_with_halves_up(evening):
 
 def troubled():
     students = [replace(s, grade="12", comment="Well done") for s in classroom(4)]
+    students[0].grade = ""
     students[1].files, students[2].files, students[3].files = (
         {"tp.py": b"fault"},
         {"tp.py": b"doubt"},
@@ -270,12 +271,7 @@ def test_trap_7_moodle_keeps_its_comments_and_the_grades_of_those_left_out(eveni
     assert imports.moodle_import(evening.grades, students) == {4821: 20}
     assert {student.comment for student in students} == {"Well done"}
     assert imports.moodle_feedback(evening.feedback, students).keys() == {4821}
-    for reason, number in {
-        "ungraded": 4822,
-        "in review": 4823,
-        "no hand-in": 4824,
-        "Replaces": 4821,
-    }.items():
+    for reason, number in {"ungraded": 4822, "in review": 4823, "no hand-in": 4824}.items():
         assert any(reason in line and str(number) in line for line in said.splitlines())
 
 
@@ -330,10 +326,43 @@ def test_an_exported_grade_changes_only_when_accepted(evening):
 
 def test_a_grade_corrected_in_the_lms_is_not_overwritten_by_the_next_export(evening):
     students = [replace(student, grade="5") for student in classroom(3)]
-    through(evening, "moodle", lms.moodle_download(students), lms.moodle_worksheet(students), True)
+    evening.grade(lms.moodle_download(students))
+    evening.export("moodle", lms.moodle_worksheet(students), "--overwrite")
     students[0].grade = "19"
-    assert "changed in Moodle" in evening.export("moodle", lms.moodle_worksheet(students))
+    assert "19 there, 20 here" in evening.export("moodle", lms.moodle_worksheet(students))
     assert imports.moodle_import(evening.grades, students) == {4822: 18.6, 4823: 17.2}
+
+
+def test_a_grade_typed_in_the_lms_is_replaced_only_on_request(evening):
+    students = classroom(3)
+    students[0].grade, students[1].grade = "12.00", "18.60"
+    download, roster = lms.canvas_download(students), lms.canvas_gradebook(students)
+    said = through(evening, "canvas", download, roster, True)
+    assert imports.canvas_import(evening.grades, students) == {4822: 18.6, 4823: 17.2}
+    assert "[4821]: 12.00 there, 20 here" in said
+    for options in (["--overwrite"], []):
+        evening.export("canvas", None, *options)
+        assert imports.canvas_import(evening.grades, students) == THREE
+
+
+def test_accepting_a_regrade_keeps_a_correction_made_in_the_lms(evening):
+    students = classroom(2)
+    through(evening, "canvas", lms.canvas_download(students), lms.canvas_gradebook(students), True)
+    students[0].grade, students[1].grade = "20.00", "19.50"
+    for student in students:
+        evening.decide(str(student.number), SetPoints(50))
+    for _ in range(2):
+        evening.export("canvas", lms.canvas_gradebook(students), "--accept-changes")
+        assert imports.canvas_import(evening.grades, students) == {4821: 10}
+
+
+def test_a_file_from_before_the_last_import_is_pointed_out(evening):
+    students = classroom(1)
+    download, roster = lms.canvas_download(students), lms.canvas_gradebook(students)
+    assert "download it again" not in through(evening, "canvas", download, roster, True)
+    assert "download it again" in evening.export("canvas")
+    students[0].grade = "20"
+    assert "download it again" not in evening.export("canvas", lms.canvas_gradebook(students))
 
 
 def test_a_name_stays_text(evening):
