@@ -16,9 +16,12 @@ from grader.gradebook.deliveries import (
     Delivery,
     Outgoing,
     accept_changes,
+    acceptances,
     destinations,
+    last_sent,
     outgoing,
     record_sent,
+    times_sent,
 )
 from grader.gradebook.history import Event, action_text, history
 from grader.gradebook.renaming import merge, note_renamed
@@ -32,6 +35,7 @@ __all__ = [
     "Outgoing",
     "TooEarly",
     "accept_changes",
+    "acceptances",
     "action_text",
     "close_reviews",
     "closing",
@@ -39,10 +43,12 @@ __all__ = [
     "decide",
     "destinations",
     "history",
+    "last_sent",
     "merge",
     "note_renamed",
     "outgoing",
     "record_sent",
     "release_all",
+    "times_sent",
     "undo",
 ]

@@ -100,6 +100,26 @@ def destinations(book: Gradebook) -> list[str]:
     return [name for (name,) in book.query("SELECT DISTINCT destination FROM deliveries")]
 
 
+def last_sent(book: Gradebook) -> Iterator[tuple[str, str, Delivery]]:
+    """Each destination and student, and what it has for them. No grade is read for this."""
+    for destination, student, stored, _ in book.query(
+        "SELECT destination, student, delivery, max(id) FROM deliveries WHERE sent "
+        "GROUP BY student, destination"
+    ):
+        yield destination, student, msgspec.json.decode(stored, type=Delivery)
+
+
+def times_sent(book: Gradebook, destination: str, student: str) -> int:
+    sql = "SELECT count(*) FROM deliveries WHERE student = ? AND destination = ? AND sent"
+    return int(book.query(sql, student, destination)[0][0])
+
+
+def acceptances(book: Gradebook) -> dict[str, int]:
+    """By student, a number that changes whenever staff accept a change of theirs."""
+    sql = "SELECT student, max(id) FROM deliveries WHERE NOT sent GROUP BY student"
+    return dict(book.query(sql))
+
+
 def _record(
     book: Gradebook, destination: str, grades: Iterable[Grade], by: str, *, sent: bool
 ) -> list[str]:

@@ -99,7 +99,8 @@ class Grading(Loop):
             self._bell.ring()
 
     def _fail(self, attempt: Attempt, error: BaseException) -> None:
-        self._book.fail(attempt, describe_fault(error))
+        assert self._classroom
+        self._classroom.fail(attempt, error)
         log("attempt.failed", "error", attempt=attempt.id, cause=describe_fault(error))
         self._retry_at = time.monotonic() + self._retry_wait
 

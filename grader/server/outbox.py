@@ -16,7 +16,7 @@ from typing import Protocol
 import msgspec
 from msgspec import Struct
 
-from grader.gradebook import Gradebook, outgoing, record_sent
+from grader.gradebook import Gradebook, acceptances, outgoing, record_sent
 from grader.pipeline.processes import describe_fault
 from grader.scoring import Grade, is_released
 from grader.server.background import Bell, Loop
@@ -160,8 +160,7 @@ class Courier(Loop):
 
     def _collect(self) -> None:
         """Look at each grade that changed, was released by the clock, or had a change accepted."""
-        sql = "SELECT student, max(id) FROM deliveries WHERE NOT sent GROUP BY student"
-        accepted, grades = dict(self.book.query(sql)), self.outbox.roll.grades()
+        accepted, grades = acceptances(self.book), self.outbox.roll.grades()
         for forgotten in self.seen.keys() - grades.keys():
             self.seen.pop(forgotten, None)
             self.changed.discard(forgotten)

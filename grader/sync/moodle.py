@@ -1,6 +1,5 @@
 """Moodle's REST web services. Errors come with status 200, and a refused grade with none at all."""
 
-import hashlib
 import html
 from collections import defaultdict
 from collections.abc import Sequence
@@ -11,6 +10,7 @@ from typing import IO, Any, TypeVar
 import msgspec
 
 from grader.errors import GraderFault, UserError
+from grader.outputs.files import stamp_of
 from grader.results import Author, Files, msg
 from grader.sync import moodle_replies as replies
 from grader.sync.records import Attachment, Page, Posting, Roll, Standing, Terms, Version, Work
@@ -260,8 +260,7 @@ def _time(seconds: int) -> datetime:
 def _version(row: replies.Submission) -> Version:
     """Times are in seconds, so the files count too."""
     files = [(f.filename, f.filesize, f.timemodified) for p in row.plugins for f in p.files]
-    digest = hashlib.sha256(msgspec.json.encode(sorted(files))).hexdigest()[:12]
-    return Version(row.attemptnumber, f"{row.id} {row.timemodified} {digest}")
+    return Version(row.attemptnumber, stamp_of(row.id, row.timemodified, sorted(files)))
 
 
 def _work(row: replies.Submission, team: list[int], due: int) -> Work:

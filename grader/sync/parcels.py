@@ -1,15 +1,14 @@
 """What is to go to the LMS for a student: public results until the release, then the grade."""
 
-import hashlib
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
-import msgspec
 from msgspec import Struct
 
 from grader.feedback.words import PlainWords
 from grader.gradebook import Gradebook, Outgoing
 from grader.lms.sheet import scaled
+from grader.outputs.files import stamp_of
 from grader.results import Message, msg
 from grader.scoring import Grade, days_late, is_released, public_view
 from grader.settings import Settings
@@ -66,8 +65,7 @@ def parcel_of(
         said += [msg("sync.not-counted"), refusal]
 
     facts = grade.attempt, latest.attempt, points, grade.score, grade.comment, [m.id for m in said]
-    key = hashlib.sha256(msgspec.json.encode(facts)).hexdigest()
-    return Parcel(grade, points, " ".join(map(words, said)), key)
+    return Parcel(grade, points, " ".join(map(words, said)), stamp_of(*facts))
 
 
 def _is_released(settings: Settings, grade: Grade, now: datetime) -> bool:

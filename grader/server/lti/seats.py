@@ -4,7 +4,7 @@ import json
 import zlib
 from urllib.parse import urlsplit
 
-from grader.gradebook import Gradebook
+from grader.gradebook import Gradebook, times_sent
 from grader.results import Record
 from grader.server.lti.claims import RESULTS, SCORE, Launch
 from grader.server.lti.transport import is_secure
@@ -66,15 +66,11 @@ def activities(book: Gradebook) -> list[Activity]:
 
 
 def seat_of(book: Gradebook, activity: Activity, student: str) -> Seat | None:
-    rows = book.query(
-        "SELECT student, sub, stamp, posted_after, (SELECT count(*) FROM deliveries "
-        "WHERE student = ?1 AND destination = ?2 AND sent), shares "
-        "FROM lti_seats WHERE student = ?1 AND activity = ?3",
-        student,
-        activity.destination,
-        activity.id,
+    sql = (
+        "SELECT sub, stamp, posted_after, shares FROM lti_seats WHERE student = ? AND activity = ?"
     )
-    for student, sub, stamp, posted_after, delivered, shares in rows:
+    for sub, stamp, posted_after, shares in book.query(sql, student, activity.id):
+        delivered = times_sent(book, activity.destination, student)
         return Seat(student, sub, stamp, posted_after, delivered, json.loads(shares))
     return None
 

@@ -4,10 +4,9 @@ from collections import defaultdict
 from collections.abc import Mapping
 from datetime import UTC, datetime
 
-import msgspec
 from fastapi import APIRouter, Request, Response
 
-from grader.gradebook import Delivery, Outgoing, accept_changes, decide, outgoing
+from grader.gradebook import Outgoing, accept_changes, decide, last_sent, outgoing
 from grader.gradebook.attempts import batches
 from grader.messages import Wording
 from grader.outputs.table import as_csv, row_of
@@ -19,11 +18,6 @@ from grader.server.refusals import Refused
 from grader.server.review.shared import address, by_name, review_page, ticked
 from grader.server.sessions import SignedForm, Staff, text_of
 from grader.server.site import Site, TheSite
-
-LAST_SENT = (
-    "SELECT destination, student, delivery, max(id) FROM deliveries WHERE sent "
-    "GROUP BY student, destination"
-)
 
 router = APIRouter()
 
@@ -104,8 +98,7 @@ def _unreleased(site: Site) -> tuple[list[Grade], list[Grade]]:
 def _changes(site: Site, grades: Mapping[str, Grade]) -> dict[str, list[Outgoing]]:
     """By destination. Only the grades that differ from what was last sent are read in full."""
     differing = defaultdict(list)
-    for destination, student, stored, _ in site.book.query(LAST_SENT):
-        sent = msgspec.json.decode(stored, type=Delivery)
+    for destination, student, sent in last_sent(site.book):
         if student in grades and not sent.agrees_with(grades[student]):
             differing[destination].append(grades[student])
     changes = defaultdict(list)
