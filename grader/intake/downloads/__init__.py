@@ -94,7 +94,8 @@ def _entry(lms: str, pieces: dict[str, Piece], listing: Listing) -> Entry:
             "two downloads in one folder. Grade each assignment's download by itself."
         )
     files = _files(latest, listing)
-    added, unopened = [], []
+    added: list[str] = []
+    unopened: list[str] = []
     for attempt in earlier:
         before = _files(attempt, listing)
         for name in complement(files.keys() - before, sorted(before.keys() - files)):
