@@ -104,15 +104,17 @@ def export(
         f"Exported earlier, and now without a hand-in; correct their grade in {system.title}",
         (o.grade.student for o in grades if o.sent and o.grade.state == "missing"),
     )
-    lines += listed(
-        f"No page in the archive; theirs is in {book.folder / 'feedback'}", without_page
-    )
+    own_pages = book.folder / "feedback"
+    if pages:
+        lines += listed(f"No page in the archive; theirs is in {own_pages}", without_page)
+    elif going:
+        lines.append(f"No page goes with these grades. Each student's is in {own_pages}.")
     if lms == "canvas":
         lines += listed(
             "Named like groups, whose other members need `grader grade --groups`",
             (row.submission.origin["name"] for row in going if _is_lone_group(row)),
         )
-    if any(row.sending.sent and number_in(_cell(row, column)) is None for row in going):
+    if any(row.sending.sent and not _holds_grade(_cell(row, column)) for row in going):
         risk = "skip changed grades" if lms == "moodle" else "undo corrections made there since"
         lines.append(
             f"The grades exported earlier are not in {roster.table.source}. If you have imported "
@@ -150,7 +152,11 @@ def _column(
     source, settings = roster.table.source, book.rubric.settings
     downloaded = {title for row in placed if (title := row.submission.origin.get("title"))}
     titles = [*downloaded] or [settings.name, settings.title.en, settings.title.fr]
-    column = choose_column(system.columns(roster.table), source, asked, titles)
+    if not (columns := system.columns(roster.table)):
+        raise UserError(
+            f"{source} has no column for an assignment's points. Get it again: {system.how_to_get}."
+        )
+    column = choose_column(columns, source, asked, titles)
     ours, theirs = [squashed(title) for title in downloaded], squashed(column.title)
     if ours and not asked and theirs not in ours:
         raise UserError(
@@ -159,9 +165,9 @@ def _column(
         )
     if not column.maximum or column.maximum < 0:
         raise UserError(
-            f"{source} gives no maximum in points for '{column.title}', or an unclear one. Grade "
-            f"the assignment in points, not with a scale, and get the file again: "
-            f"{system.how_to_get}."
+            f"{source} gives no maximum in points for '{column.title}', or an unclear one. Have "
+            f"{system.title} grade and show it in points, not as a scale, letter or percentage, "
+            f"and get the file again: {system.how_to_get}."
         )
     return column
 
@@ -169,6 +175,16 @@ def _column(
 def _cell(row: Placed, column: Column) -> str:
     assert row.person.row
     return row.person.row.cells[column.at]
+
+
+def _holds_grade(cell: str) -> bool:
+    """Words alone, such as Blackboard's `Needs Grading`, are none."""
+    return any(map(str.isdigit, cell))
+
+
+def _same(cell: str, other: str) -> bool:
+    number = number_in(cell)
+    return cell == other if number is None else number == number_in(other)
 
 
 def _marks(
@@ -188,14 +204,13 @@ def _marks(
         grade, sent, person = row.sending.grade, row.sending.sent, row.person
         assert person.row and column.maximum and grade.score is not None
         if system.locked(roster.table, column, person.row):
-            left_out[f"locked or excused in {system.title}"].append(label(person))
+            left_out[f"locked or excused in {system.title}"].append(row.label)
             continue
         points = scaled(grade.score, grade.max_score, column.maximum, step)
         earlier = scaled(sent.score, sent.max_score, column.maximum, step) if sent else ""
-        ours = map(number_in, (points, earlier, before.get(person.id, "")))
-        held = number_in(cell := _cell(row, column))
-        if held is not None and held not in ours:
-            disputed.append(f"  {label(person)}: {cell} there, {points} here")
+        cell, ours = _cell(row, column), (points, earlier, before.get(person.id, ""))
+        if _holds_grade(cell) and not any(_same(cell, other) for other in ours):
+            disputed.append(f"  {row.label}: {cell} there, {points} here")
             if not overwrite:
                 continue
         going.append(row)
@@ -227,7 +242,7 @@ def _pages(system: System, roster: Roster, going: list[Placed]) -> tuple[dict[st
         if not shared or (len(team) > len(grade.partners) and said.count(said[0]) == len(said)):
             pages[name] = grade.page
             served |= {member.person.id for member in team}
-    return pages, [label(row.person) for row in going if row.person.id not in served]
+    return pages, [row.label for row in going if row.person.id not in served]
 
 
 def _write_archive(path: Path, pages: dict[str, Path]) -> None:

@@ -21,6 +21,12 @@ class Placed(Struct, frozen=True):
     sending: Outgoing
     submission: Submission
 
+    @property
+    def label(self) -> str:
+        """With the id that `show` and `adjust` take, which may not be the roster's."""
+        student = self.sending.grade.student
+        return label(replace(student, name=self.person.name or student.name))
+
 
 LeftOut = dict[str, list[str]]
 """Reason → people."""
@@ -53,7 +59,7 @@ def place(
     for person in roster.people:
         row = rows.get(person.id)
         if reason := _reason(row, settings) if row else "no hand-in":
-            left_out[reason].append(label(person))
+            left_out[reason].append(row.label if row else label(person))
         elif row:
             placed.append(row)
     return placed, left_out

@@ -75,8 +75,6 @@ def scaled(score: float, out_of: float, maximum: Decimal, step: float) -> str:
 
 def choose_column(columns: list[Column], source: str, asked: str, titles: list[str]) -> Column:
     """The one that was asked for, else the only one, else the only one with a known title."""
-    if not columns:
-        raise UserError(f"{source} has no column for an assignment. Export it with this one's.")
     if not asked and len(columns) == 1:
         return columns[0]
     wanted = set(map(squashed, [asked] if asked else titles)) - {""}

@@ -1,5 +1,6 @@
 """From a download to the LMS's gradebook. Here `work = N` earns 100 − 7·N out of 100."""
 
+import re
 import zipfile
 from dataclasses import replace
 from datetime import datetime
@@ -333,13 +334,14 @@ def test_a_grade_corrected_in_the_lms_is_not_overwritten_by_the_next_export(even
     assert imports.moodle_import(evening.grades, students) == {4822: 18.6, 4823: 17.2}
 
 
-def test_a_grade_typed_in_the_lms_is_replaced_only_on_request(evening):
+@pytest.mark.parametrize("typed", ["12.00", "0", "60%"])
+def test_a_grade_typed_in_the_lms_is_replaced_only_on_request(evening, typed):
     students = classroom(3)
-    students[0].grade, students[1].grade = "12.00", "18.60"
+    students[0].grade, students[1].grade = typed, "18.60"
     download, roster = lms.canvas_download(students), lms.canvas_gradebook(students)
     said = through(evening, "canvas", download, roster, True)
     assert imports.canvas_import(evening.grades, students) == {4822: 18.6, 4823: 17.2}
-    assert "[4821]: 12.00 there, 20 here" in said
+    assert f"[4821]: {typed} there, 20 here" in said
     for options in (["--overwrite"], []):
         evening.export("canvas", None, *options)
         assert imports.canvas_import(evening.grades, students) == THREE
@@ -363,6 +365,22 @@ def test_a_file_from_before_the_last_import_is_pointed_out(evening):
     assert "download it again" in evening.export("canvas")
     students[0].grade = "20"
     assert "download it again" not in evening.export("canvas", lms.canvas_gradebook(students))
+
+
+def test_those_left_out_are_listed_by_the_id_that_other_commands_take(evening):
+    students = troubled()
+    download, roster = lms.brightspace_download(students), lms.brightspace_grades(students)
+    said = through(evening, "brightspace", download, roster, True)
+    with Gradebook.open(evening.book) as book:
+        found = [book.find(id).name for id in re.findall(r"\[(\w+)\]", said)]
+    assert found == [student.name for student in students[1:]]
+
+
+def test_blackboard_users_are_told_where_the_pages_are_and_not_of_an_archive(evening):
+    students = classroom(2)
+    download, roster = lms.blackboard_download(students), lms.blackboard_grades(students)
+    said = through(evening, "blackboard", download, roster, True)
+    assert str(evening.book / "feedback") in said and "archive" not in said
 
 
 def test_a_name_stays_text(evening):
