@@ -13,7 +13,7 @@ from grader.sync.ledger import Ledger
 from grader.sync.parcels import Parcel, parcel_of
 from grader.sync.pull import Latest, Puller
 from grader.sync.push import Dropped, LeftAlone, Push, is_ours
-from grader.sync.records import Lms
+from grader.sync.records import Lms, Roll
 from grader.sync.report import Report
 from grader.sync.web import Down
 
@@ -57,6 +57,7 @@ class Sync:
         self._latest = self._puller.pull(roll, self._clock(), report)
         self._grade(report)
         report.notes += read_back(self._book)
+        self._list_without_work(roll, report)
         try:
             for sending in outgoing(self._book, lms.name, self._latest, follow_attempts=True):
                 self._serve(sending, report)
@@ -71,6 +72,12 @@ class Sync:
         for attempt in book.current_attempts():
             if attempt.state == "failed":
                 report.fault(f"Not graded, {attempt.fault}", *attempt.submission.authors)
+
+    def _list_without_work(self, roll: Roll, report: Report) -> None:
+        """Staff may grade someone who handed in nothing, and that grade has no attempt to go to."""
+        absent = (student for student in roll.people if not self._book.attempts_of(student))
+        graded = (grade.student for grade in self._book.grades(absent) if grade.final)
+        report.mention(f"No hand-in; enter their grade in {self._lms.title} by hand", *graded)
 
     def _serve(self, sending: Outgoing, report: Report) -> None:
         person = sending.grade.student

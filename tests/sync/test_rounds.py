@@ -108,6 +108,14 @@ def test_a_grade_that_has_gone_changes_only_once_staff_accept_it(course):
     assert site.grade_of(11) == 10 and "10/20" in site.feedback_of(11)[-1][0]
 
 
+def test_a_grade_that_staff_gave_without_a_hand_in_is_listed_as_not_sent(course):
+    course.sync()
+    with course.book() as book:
+        decide(book, course.site.id_of(12), [SetPoints(5)], by="Ada", reason="Oral")
+    assert course.sync().sent == []
+    assert "by hand (1): Bob" in course.said
+
+
 def test_online_text_is_kept_and_work_in_review_stays_back(course):
     course.site.hand_in(11, {}, text="<p>See you <script>x</script></p>")
     course.sync()
