@@ -19,7 +19,8 @@ def page(
     site: Site = request.app.state.site
     who = identity_of(request)
     title = site.rubric.settings.title
-    words = site.words(who.language if who else None)
+    # A launch knows the visitor's language before they have a session.
+    words = site.words(getattr(request.state, "language", who.language if who else None))
     html = render(template, words, **{"who": who, "title": title, "local": site.local, **context})
     return framed(html, (who.frame if who else "") if frame is None else frame, status)
 

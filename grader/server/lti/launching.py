@@ -97,6 +97,7 @@ class Entrance:
         if waiting is None:
             raise Refused(403, msg("lti.refused.used"))
         platform, launch = waiting
+        request.state.language = launch.language
         if not registry.connect(self._book, platform, launch, text_of(form, "key")):
             return self._ask_for_key(request, platform, launch, wrong=True)
         log("lti.connected", issuer=platform.issuer, course=launch.course and launch.course.id)
@@ -120,6 +121,7 @@ class Entrance:
 
     def _admit(self, request: Request, platform: Platform, launch: Launch) -> Response:
         role, person = launch.role, launch.person
+        request.state.language = launch.language
         if role is None or launch.course is None:
             raise Refused(403, msg("lti.refused.no-role"))
         if launch.selects and role != "staff":

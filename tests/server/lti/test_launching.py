@@ -38,6 +38,15 @@ def test_pages_are_in_the_language_of_the_lms_or_else_of_the_course(moodle, visi
         assert f'<html lang="{language}">' in page.text
 
 
+@pytest.mark.parametrize("roles", [[LEARNER], [INSTRUCTOR]])
+def test_pages_before_a_session_are_in_the_language_of_the_lms_too(moodle, visitor, roles):
+    french = {CLAIM + "launch_presentation": {"locale": "fr"}}
+    page = visitor.launch(moodle, "2", roles=roles, course="unconnected", **french)
+    assert '<html lang="fr">' in page.text
+    if roles == [INSTRUCTOR]:
+        assert '<html lang="fr">' in visitor.submit(page, key="wrong").text
+
+
 def test_a_login_may_come_by_get_and_without_its_client_id(moodle, visitor):
     login = moodle.login("2")
     del login["client_id"]
