@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from grader.documents.filler import BLANK, is_filler, is_question
 from grader.documents.model import Sentence
@@ -32,22 +32,32 @@ class Question:
     """One of these makes an answer of what follows the question or its number."""
     unprompted: Topic
     """What makes an answer of prose that stands under neither."""
+    loosely: Words = field(default_factory=lambda: Words(""))
+    """Enough for an answer where there is no doubt which question it stands under."""
 
 
 def answers_in(sentences: Sequence[Sentence], questions: Sequence[Question]) -> dict[str, Passage]:
     """The answers that stand under their question or its number, by number."""
     found: dict[str, Passage] = {}
-    for candidates, following in _prompts(sentences, questions):
+    for candidates, sure, following in _prompts(sentences, questions):
         replies = [s for rank, s in enumerate(following[:REACH]) if _may_answer(s, rank)]
         text = " ".join(reply.plain for reply in replies)
         # A bare "2." may be the second question of any exercise.
         question = max(candidates, key=lambda candidate: len(candidate.answer.found_in(text)))
-        for index, reply in enumerate(replies):
-            if question.answer.occur_in(reply.plain):
-                passage = replies[max(0, index - 1) : index + 1 + (len(reply.text) < 30)]
-                found.setdefault(question.number, Passage.of(passage))
-                break
+        hits = [i for i, reply in enumerate(replies) if question.answer.occur_in(reply.plain)]
+        hits += [i for i, reply in enumerate(replies[:2]) if sure and _is_about(reply, question)]
+        for index in hits[:1]:
+            passage = replies[max(0, index - 1) : index + 1 + (len(replies[index].text) < 30)]
+            found.setdefault(question.number, Passage.of(passage))
     return found
+
+
+def _is_about(reply: Sentence, question: Question) -> bool:
+    """A whole sentence on the subject, and not the question over again."""
+    whole = reply.prose or reply.text.endswith(".")
+    return (
+        whole and question.loosely.occur_in(reply.plain) and not question.asks.occur_in(reply.plain)
+    )
 
 
 def _may_answer(sentence: Sentence, rank: int) -> bool:
@@ -61,11 +71,12 @@ def _may_answer(sentence: Sentence, rank: int) -> bool:
 
 def _prompts(
     sentences: Sequence[Sentence], questions: Sequence[Question]
-) -> Iterator[tuple[list[Question], list[Sentence]]]:
-    """Each place where a question is put: which it may be, and the sentences after it."""
+) -> Iterator[tuple[list[Question], bool, list[Sentence]]]:
+    """Each place where a question is put: which it may be, whether surely, and what follows."""
     exercise: str | None = None  # "" among questions whose exercise is not known
     candidates: list[Question] = []
     following: list[Sentence] = []
+    sure = False
     for sentence in sentences:
         text = sentence.plain
         short = not sentence.prose or len(text) < 60
@@ -74,20 +85,23 @@ def _prompts(
             exercise = named[1]
         elif not sentence.prose and len(text) < 60 and ABOUT_QUESTIONS.search(text):
             exercise = exercise if LABEL.match(text) and exercise else ""
-        put = _asked(sentence, questions, exercise) or _numbered(text, questions, exercise)
+        asked = _asked(sentence, questions, exercise)
+        put = asked or _numbered(text, questions, exercise)
         put = put or [q for q in questions if named and q.number == named[1]]
         if put or named or sentence.title:
             if candidates:
-                yield candidates, following
+                yield candidates, sure, following
+            sure = len(put) == 1 and bool(asked or exercise) if put else sure
             stays = sentence.title and not following and not named and len(text) < 15  # "Answer:"
             candidates, following = put or (candidates if stays else []), []
             if sentence.title and not (put or named or stays or ABOUT_QUESTIONS.search(text)):
                 exercise = exercise and ""
         # The line that puts a question may hold its answer too, if it is more than a title.
-        if not put or sentence.prose or text.endswith("."):
+        only_asks = put and (asked or named or any(q.asks.occur_in(text) for q in put))
+        if not only_asks or sentence.prose or text.endswith("."):
             following.append(sentence)
     if candidates:
-        yield candidates, following
+        yield candidates, sure, following
 
 
 def _asked(

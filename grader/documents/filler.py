@@ -111,6 +111,7 @@ PROMISE = re.compile(
 )
 REASON = re.compile(
     r"%|\b(?:car|parce|puisqu\w*|because|since|qui permet|capable|which (?:can|lets))\b"
+    r"|, (?:qui|which) "
 )
 EXCUSE = re.compile(
     r"""(?<!\w)(?:sorry|apolog|desole|excuse[rz]|pas\ eu\ le\ temps|(?:no|not\ have)\ time
@@ -120,12 +121,14 @@ EXCUSE = re.compile(
     |(?:aucun|pas\ de)\ resultat|(?:is|are|was|were)\ (?:missing|skipped)\W*$)""",
     re.VERBOSE,
 )
+# Work that was not done. "It cannot draw a curve" and "it does not cover that" are statements.
 NOT_DONE = re.compile(
-    r"""(?=[pnudhiw])(?:(?:\b(?:pas|not|never|unable\ to)|n't|\b(?:did|have)nt)
+    r"""(?=[pnudhiw])(?:(?<!peut\ )(?<!peuvent\ )(?<!sait\ )(?<!does\ )(?<!does)
+    (?:\b(?:pas|not|never|unable\ to)|n't|\b(?:did|have)nt)
     \ (?:encore\ |yet\ |pu\ |ete\ |been\ |get\ to\ )*
     (?:test|etudi|stud|trait|essay|tried|try|abord|cover|explor|fait|faite|done|look|regard|trac
     |plot|implement|investigat|examin|mesur|measur|writ|ecri|redig|run\b|lance|compris|understood)
-    (?!.*(?:[;:]|\b(?:mais|but|qui|which|though)\b))
+    (?!\ (?:mieux|pour)\b|.*(?:[;:]|\b(?:mais|but|qui|which|though|would|\w+rai(?:en)?t)\b))
     |\b(?:i|we)\ did(?:\ not|n't)\ understand)""",
     re.VERBOSE,
 )

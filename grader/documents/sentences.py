@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Set
-from itertools import islice
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from grader.documents.filler import (
@@ -56,6 +56,7 @@ LINK = re.compile(
 ARTICLE = re.compile(
     r"\b(?:the|les?|la|du) (?=((?:the|of|and|is|to|in|with|we|les?|la|du|des?|et|est|avec|une?) )?)"
 )
+ROW_OF_NUMBERS = re.compile(r"\d+ \d[\d., %]*")
 SEPARATOR = re.compile(r"[,;/|·•]| - | et | and ")
 # With these, no pattern of an assignment can take more than linear time.
 LONGEST_WORD, LONGEST_SENTENCE = 100, 1200
@@ -89,6 +90,8 @@ def is_prose(text: str) -> bool:
     """Whether a sentence in plain form states something, however tersely."""
     if is_filler(text):
         return False
+    if ROW_OF_NUMBERS.fullmatch(text):
+        return bool(MEASUREMENT.search(text))
     text = LEADING_NUMBER.sub("", text)
     words = words_of(text)
     if len(set(words)) < min(0.4 * len(words), 20):
@@ -121,6 +124,7 @@ def paragraphs_of(
     cut = [(block, pieces) for block in blocks if (pieces := list(_pieces(block.text, ngrams)))]
     every = [piece for _, pieces in cut for piece in pieces]
     handout = sum(p.copied for p in every) > max(150, 0.6 * sum(p.words for p in every))
+    cut = list(_with_lists_joined(cut, handout))
     body = [piece for block, pieces in cut if not block.level for piece in pieces]
     stated = _statements([piece for piece in body if not _is_copied(piece, handout)])
 
@@ -153,6 +157,39 @@ class _Piece(NamedTuple):
     plain: str
     words: int
     copied: int
+
+
+_Cut = tuple[Block, list[_Piece]]
+
+
+def _with_lists_joined(cut: list[_Cut], handout: bool) -> Iterator[_Cut]:
+    """A line that ends in a colon and the bullets that complete it are one sentence."""
+    index = 0
+    while index < len(cut):
+        block, (*before, lead) = cut[index]
+        index += 1
+        opens = lead.plain.endswith(":") and lead.words >= 3 and LINK.search(lead.plain)
+        if opens and not (block.level or BULLET.match(block.text) or _is_copied(lead, handout)):
+            bullets = list(takewhile(_is_fragment, (cut[i] for i in range(index, len(cut)))))
+            items = [pieces[0] for _, pieces in bullets]
+            text = f"{lead.text} {', '.join(item.text for item in items)}"
+            words = lead.words + sum(item.words for item in items)
+            whole = _Piece(
+                text, plain(text), words, lead.copied + sum(item.copied for item in items)
+            )
+            if len(text) < LONGEST_SENTENCE and is_prose(whole.plain):
+                lead, index = whole, index + len(items)
+        yield block, [*before, lead]
+
+
+def _is_fragment(line: _Cut) -> bool:
+    """An item that has an article, unlike a keyword, and yet states nothing alone."""
+    block, (piece, *more) = line
+    if more or block.level or block.text.startswith("|") or not BULLET.match(block.text):
+        return False
+    return bool(GRAMMAR.search(piece.plain)) and not (
+        is_prose(piece.plain) or is_filler(piece.plain)
+    )
 
 
 def _statements(pieces: list[_Piece]) -> set[str]:

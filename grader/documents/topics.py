@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from grader.documents.filler import BLANK, is_filler
 from grader.documents.model import Sentence
 from grader.results import Message, Quote, Record
 
@@ -54,6 +55,12 @@ class Passage(Record, frozen=True):
         return Quote(label, text, self.file)
 
 
+def _label(sentence: Sentence) -> str:
+    """The few words before a colon, if something follows it."""
+    label, _, rest = sentence.plain.partition(":")
+    return label if rest and len(label.split()) <= 3 else ""
+
+
 @dataclass(frozen=True)
 class Topic:
     """A subject that is named, and details that show that something is said about it.
@@ -71,7 +78,7 @@ class Topic:
     unless: Words | None = None
     """A sentence with one of these is about something else."""
     listed: bool = False
-    """Items of a list count too, though they are not sentences: pros and cons are written so."""
+    """Items of a list and lines such as "Pros: …" count too, though they are not sentences."""
     otherwise: "Topic | None" = None
 
     def __or__(self, other: "Topic") -> "Topic":
@@ -79,13 +86,13 @@ class Topic:
 
     def passage_in(self, sentences: Sequence[Sentence]) -> Passage | None:
         """The shortest and then the most detailed passage that covers the topic."""
-        prose = [s for s in sentences if s.prose or (self.listed and s.item and not s.copied)]
+        prose = [s for s in sentences if s.prose or self._is_listed(s)]
         headings = {
             h for h in {h for s in prose for h in (s.heading, s.lead)} if self.subject.occur_in(h)
         }
         best: tuple[tuple[int, bool, int], list[Sentence]] | None = None
         for index, sentence in enumerate(prose):
-            named = sentence.prose and self.subject.occur_in(sentence.plain)
+            named = self.subject.occur_in(sentence.plain if sentence.prose else _label(sentence))
             under = sentence.heading in headings or sentence.lead in headings
             if (named or under) and not self._is_off(sentence):
                 passage, details = self._around(prose, index)
@@ -95,6 +102,12 @@ class Topic:
         if best:
             return Passage.of(best[1])
         return self.otherwise.passage_in(sentences) if self.otherwise else None
+
+    def _is_listed(self, sentence: Sentence) -> bool:
+        if not self.listed or sentence.copied or sentence.title:
+            return False
+        listed = sentence.item or self.subject.occur_in(_label(sentence))
+        return listed and not (is_filler(sentence.plain) or BLANK.search(sentence.text))
 
     def _is_off(self, sentence: Sentence) -> bool:
         return self.unless is not None and self.unless.occur_in(sentence.plain)

@@ -111,11 +111,14 @@ EXPLANATIONS = {
         Words(r"continu|exist|loca|polynom|taylor|fourier|assez de|suffisamment|enough"),
     ),
 }
+PLANNED = Words(r"""
+    will\b|\w+'ll\b|going to|should|ought|hope|expect\b|espere|devrai|allons|sera\b|seront|aura\b
+    auront|\w+erons\b|on \w+ra\b
+""")
 # Wished for, supposed or given as an example, and so not found.
-UNSURE = Words(r"""
-    will\b|\w+'ll\b|going to|should|ought|hope|expect\b|probably|maybe|perhaps|whether|e\.g\.
-    for example \d|if you|your\b|espere|devrai|peut etre|sans doute|votre|vous|objectif|va\b|allons
-    sera\b|seront|aura\b|auront|\w+erons\b|on \w+ra\b|aur(?:ais|ait|ions)|would have
+UNSURE = PLANNED | Words(r"""
+    probably|maybe|perhaps|whether|e\.g\.|for example \d|if you|your\b|peut etre|sans doute|votre
+    vous|objectif|va\b|aur(?:ais|ait|ions)|would have
     j'imagine|probablement|i (?:guess|suppose)|target \d|(?:week|semaine) \d|if time
 """)
 # About the field at large, where the words of the trade are only names.
@@ -167,10 +170,18 @@ def is_padding(plain: str) -> bool:
     return len(v.SPECIFIC.found_in(ENUMERATION.sub("", plain))) < needed
 
 
-def is_empty_talk(section: Sequence[Sentence]) -> bool:
-    """Most of a section is filler, praise or evasion, and the rest of it has no fact."""
+def is_empty_talk(section: Sequence[Sentence], are_results: bool) -> bool:
+    """Most of a section is filler, praise or evasion, and the rest of it has no fact.
+
+    Plans are as empty among results. Elsewhere, the future tense may be a way of explaining.
+    """
+
+    def is_empty(sentence: Sentence) -> bool:
+        planned = are_results and PLANNED.occur_in(sentence.plain)
+        return planned or not sentence.prose or EMPTY.occur_in(sentence.plain)
+
     own = _own(section)
-    empty = sum(not s.prose or EMPTY.occur_in(s.plain) for s in own if not s.item)
+    empty = sum(is_empty(s) for s in own if not s.item)
     return empty > len(own) / 2 and not any(s.prose and facts_in(s.plain) for s in section)
 
 

@@ -38,13 +38,14 @@ OUTLINE = Outline(
             limitations?\b(?! (?:du|of the) (?:simple |single )?perceptron)|avantages|strengths
             pros\b|forces|advantages|remarques|retour critique|lessons|recul|thoughts|assessment
             appraisal|trade ?off|points forts|what (?:it|this) means|debat
+            what (?:we|i) (?:make|think)
         """),
         "conclusion": Words(r"""
             bilan|synthese|perspectives?|summary|outlook|future|wrap
             final (?:remarks|words|thoughts)|closing|take ?aways?|mot de la fin|pour finir|en resume
             ouverture|summing|to sum|next steps|ce qu'il faut retenir|a retenir|pour terminer
             looking (?:back|ahead)|in short|en bref|et apres|epilogue|what (?:we|i) learn
-            ce que (?:je|nous) ret|last words|verdict
+            ce que (?:je|nous) ret|last words|verdict|(?:what|where)(?:'s)? next
         """),
     },
     asides=Words(r"""

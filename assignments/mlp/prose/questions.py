@@ -56,6 +56,13 @@ OUTCOME = (
     """)
 )
 
+# Under its own question, an answer need not use the usual words, so long as it is about the lab.
+ON_TOPIC = Words(r"""
+    reseau|net(?:work)?s?\b|model|neuron|couche|layer|poids|weight|appren|learn|entrain|train
+    depth|width|solution|theori|theory|exemples|examples|differen|courbe|curve
+""")
+YES_OR_NO = ON_TOPIC | Words(r"oui\b|yes\b|(?:pas|not|n't)\W*$")
+
 QUESTIONS = (
     Question(
         "1.1.1",
@@ -78,6 +85,7 @@ QUESTIONS = (
             at_least=2,
             unless=Words("exact"),
         ),
+        loosely=ON_TOPIC,
     ),
     Question(
         "1.1.2",
@@ -100,6 +108,7 @@ QUESTIONS = (
                 +(?:trouv|obten|find|obtain|found)|(?:pas|non|not) (?:\w+ )?constructi
             """),
         ),
+        loosely=YES_OR_NO,
     ),
     Question(
         "1.1.3",
@@ -118,6 +127,7 @@ QUESTIONS = (
             | Words("differen|distin|autre chose|another|pas pouvoir|not the same|n'est pas"),
             at_least=2,
         ),
+        loosely=ON_TOPIC,
     ),
     Question(
         "1.1.4",
@@ -126,6 +136,7 @@ QUESTIONS = (
         unprompted=Topic(
             v.DEPTH | Words("(?:many|beaucoup de) (?:hidden )?(?:layers|couches)"), ECONOMY, reach=0
         ),
+        loosely=ON_TOPIC,
     ),
     Question(
         "1.1.5",
@@ -157,6 +168,7 @@ QUESTIONS = (
             """),
             JUDGEMENT,
         ),
+        loosely=ON_TOPIC,
     ),
     Question(
         "3.1.1",
@@ -180,6 +192,7 @@ QUESTIONS = (
             """),
             reach=2,
         ),
+        loosely=YES_OR_NO,
     ),
     Question(
         "3.1.2",
@@ -197,6 +210,7 @@ QUESTIONS = (
             """),
             reach=0,
         ),
+        loosely=ON_TOPIC | v.MEASURE,
     ),
     Question(
         "3.1.3",
@@ -224,6 +238,7 @@ QUESTIONS = (
             reach=0,
             unless=v.SIMPLE_PERCEPTRON,
         ),
+        loosely=ON_TOPIC | v.MEASURE,
     ),
     Question(
         "3.1.4",
@@ -233,6 +248,7 @@ QUESTIONS = (
         | v.SPEED
         | Words(r"""
             xavier|glorot|converg|aleatoire|random|minim|lancement|runs?\b|essai|resultat|result
+            empech|prevent
         """),
         unprompted=Topic(
             Words(r"""
@@ -263,6 +279,7 @@ QUESTIONS = (
             START,
             reach=0,
         ),
+        loosely=YES_OR_NO,
     ),
 )
 

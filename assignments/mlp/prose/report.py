@@ -4,10 +4,13 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from grader.documents import Passage, Sentence, Topic, Words
+from grader.documents.filler import PROMISE
 
 from . import vocabulary as v
-from .topics import TOPICS
+from .topics import IN_OTHER_WORDS, TOPICS
 from .work import Work
 
 # The introduction only announces a topic, and the conclusion only recalls it.
@@ -58,6 +61,13 @@ def judge_report(work: Work) -> Verdicts:
         if not (passage or name in BODY or verdicts.sections.keys() & BODY or verdicts.misplaced):
             continue
         found = _covered(topics, sentences)
+        if not work.all_talk and name == "introduction":
+            # There, "we shall see how layers lift that limit" is content.
+            announced = [replace(s, prose=s.prose or _announces(s)) for s in sentences]
+            found = found or _covered(topics, announced)
+        elif not work.all_talk and passage:
+            missed = {topic: IN_OTHER_WORDS[topic] for topic in topics if topic not in found}
+            found |= _covered(missed, sentences)
         verdicts.topics.update(found)
         if passage := passage or next(iter(found.values()), None):
             verdicts.sections[name] = passage
@@ -66,6 +76,10 @@ def judge_report(work: Work) -> Verdicts:
             elsewhere = [s for s in elsewhere if not ANSWERS.occur_in(f"{s.heading} {s.lead}")]
             verdicts.misplaced.update(_covered(topics, elsewhere))
     return verdicts
+
+
+def _announces(sentence: Sentence) -> bool:
+    return not (sentence.copied or sentence.title) and PROMISE.search(sentence.plain) is not None
 
 
 def swallowed(work: Work, verdicts: Verdicts) -> list[str]:

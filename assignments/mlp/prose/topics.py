@@ -17,7 +17,7 @@ CURVE = Words(r"""
 COMPARED = v.DEPTH | Words(r"""
     architectures|(?:impact|effe[ct]+|influence) (?:de l'|of (?:the )?)archi|taille du reseau
     network size|largeur|width|(?:nombre de|number of) (?:hidden )?(?:neuron|unit)
-    (?:unites|neurones) cache\w+$|hidden units$
+    (?:unites|neurones) cache\w+$|hidden units$|^(?:neurones|unites|couches|hidden \w+)\b
     \d+ (?:hidden )?(?:neuron|unit).{0,80}\b(?:avec|with|pour|for|a|to|et|and|contre) \d+\b
     +(?![.,]\d| ?%| epo)|(?:de|from) \d+ (?:a|to) \d+ (?:hidden )?(?:neuron|unit)
     \d+, \d+(?:,| et| and| ou| or) \d+ (?:hidden )?(?:neuron|unit)
@@ -46,6 +46,7 @@ TREND = Words(r"""
     sink|dips?\b|descent\b(?<!gradient descent)|ralenti|slows
     hausse|peak|culmin|slide|improv|amelior
     l'une sur l'autre|on top of
+    tend\w* (?:vers|to)|passe\w* de \d|(?:goes|went) from|smaller|lower|higher|grow
     degrad|worse|converge|creuse|widen|↓|↑|↘|↗
 """)
 ONE_UNIT = (
@@ -70,7 +71,7 @@ GOING_BACK = Words(r"""
     chaine\b|chain rule|deriv|delta|δ|gradient|transpos|w\W?t\b|precedente|previous|below|slope
     pente|mi(?:se|s) a jour|met\w* a jour|updat|erreur|error|invers|envers|revers|remont|poids
     weight|f'|∂|hadamard|derniere|last|couche par couche|layer by layer|sortie|output|back\b|renvo
-    d'avant|de la fin|rebours|responsab|blame
+    vers l\w+ couche|d'avant|de la fin|rebours|responsab|blame
 """)
 GOOD = Words(r"""
     avantage|atout|forces?\b|points? (?:fort|positif)|pour (?:lui|elle|eux)|souple|puissan|interet d
@@ -139,7 +140,7 @@ TOPICS = {
             UNITS,
             v.SIZES
             | Words(r"""
-                list\w* (?:\w+ ){1,2}(?:taille|size|couche|layer|width|largeur|entier|integer)
+                list\w* (?:\w+ ){1,4}(?:taille|size|couche|layer|width|largeur|entier|integer)
                 w ?[·*.@]? ?[xa] ?\+ ?b
             """),
             reach=0,
@@ -185,10 +186,11 @@ TOPICS = {
             Words(r"""
                 mse\b|eqm\b|quadrati|squared?|carre|entrop|descente|descent|sgd|adam\b|momentum
                 batch|lots?\b|taux d'appr|learning rate|pas (?:d'appr|de \d|fixe|constant)|lr\b|η
-                step (?:size|of \d)|½|1/2|\) ?\^?2|bce\b
+                step (?:size|of \d)|½|1/2|\w*\) ?\^?\{?2|bce\b|eta\b
                 log ?loss|fois (?:son|le|sa) (?:gradient|pente)
                 times (?:its|the) gradient
             """),
+            listed=True,
         ),
     },
     "results": {
@@ -227,6 +229,7 @@ TOPICS = {
                 (?:perte|loss|cout|cost|erreur|error|mse)\b.{0,120}(?:epo|iterat|valid|entrain|training)
                 (?:epo|iterat|valid).{0,120}\b(?:perte|loss|cout)
                 (?:la|le|the) (?:perte|loss|cout|cost)
+                (?:accuracy|precision|exactitude).{0,60}(?:des|les|the|each|every|over) epo
             """),
             TREND,
             reach=0,
@@ -253,7 +256,7 @@ TOPICS = {
                 small (?:data|train|set)|few\s|\d+ (?:neuron|point|sample|hidden|unit)
                 (?:gros|grand)s? (?:reseau|modele)|(?:large|big)\w* (?:net|model)|nouve(?:lles|aux)
                 unseen|examples|held out|new (?:data|points)|outlier|aberrant
-                epo(?:que|ch)|donnees d'appr
+                epo(?:que|ch)|donnees d'appr|courbes|curves
                 (?:what|points) it has (?:not )?seen|mislabel|freedom|liberte|jamais vu|deja vu
             """),
             unless=Words(r"""
@@ -294,11 +297,49 @@ TOPICS = {
             | Words(r"""
                 regulari[sz]|multi ?(?:class|couche|layer)|mlp|reseau|network|entrain|train
                 implement|cod(?:e|er)\b|torch|keras|tensorflow|jeux?\b|data ?set|donnees|perceptron
-                classif|images?\b|optimi
+                classif|images?\b|optimi|width|largeur
             """),
             at_least=2,
             reach=2,
         )
         | Topic(OUTLOOK, NEXT_STEP, reach=0),
     },
+}
+
+# No list of details holds every wording. So in a section that is plainly real work, a whole
+# sentence on a topic is enough, unless it says only that the topic came up.
+ONLY_NAMES = Words(r"""
+    ^(?:\S+ ){0,5}\S*$|mention|evoqu|(?:vus?|vues?|seen) (?:en|in) (?:cours|class)|worked on
+    (?:avons|ai|on a|we|i|ete|was|were) (?:\w+ )?(?:test|essay|tried|ran\b|run\b|lance|utilis|used|+
+    entraine|trained|trace|plotted|implement|code|appliqu|applied|genere|generated|charge|loaded)
+    voici|here\b|below|ci (?:dessous|apres)|se trouve|trouver|l'objet|aurait fallu
+    ^\w+er (?:l|un|de)
+""")
+ABOUT_THE_LAB = v.SPECIFIC | v.OVERFITTING | CURVE | Words(r"reseau|network|model|mlp|erreur|error")
+SUBJECTS = {
+    "architecture": Words(r"architecture|(?:neuron|unit).{0,60}(?:couches|layers)"),
+    "backpropagation": v.BACKPROPAGATION,
+    "cost": Words("fonctions? de (?:cout|perte)|(?:cost|loss) function"),
+    "xor": v.XOR,
+    "datasets": v.DATA_SETS,
+    "architecture-effect": Words(r"""
+        (?:impact|effe[ct]+|influence) (?:de l'|of (?:the )?)archi|(?:reseau|modele) trop
+        (?:plus|moins|davantage) de (?:neurones|couches)
+        (?:more|fewer) (?:hidden )?(?:neuron|unit|layer)
+    """),
+    "curves": CURVE | Words(r"^(?:loss|cost)\b"),
+    "strengths-weaknesses": Words(r"""
+        avantages et inconv|(?:strengths|advantages|pros) and (?:weak|disadv|drawb|cons)
+    """),
+    "overfitting": v.OVERFITTING,
+    "regularisation": v.REGULARISERS | Words("strategies de regul|regulari[sz]ation strateg"),
+    "summary-outlook": v.SPECIFIC,
+}
+IN_OTHER_WORDS = {
+    name: Topic(
+        SUBJECTS[name], ABOUT_THE_LAB, reach=0, unless=ONLY_NAMES | (topic.unless or Words(""))
+    )
+    for topics in TOPICS.values()
+    for name, topic in topics.items()
+    if name in SUBJECTS
 }

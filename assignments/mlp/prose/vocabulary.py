@@ -47,6 +47,7 @@ SUCCESS = Words(r"""
     sans (?:faute|erreur)|recogni[sz]|reconnu|marche\b|100 ?%|4 ?(?:/|sur|of|out of) ?4
     reprodui|reproduc|without (?:\w+ )?(?:error|mistake)|ok\b|xor pass|passe le xor|bon cote|master
     maitris|crack|working|no (?:difficulty|trouble|problem|error)|aucune (?:erreur|faute)
+    classe\w* bien|match|(?:valeurs|sorties) attendues|expected (?:values|outputs)|✅|✓|✔
     sans (?:difficulte|probleme|peine)|[01], [01], [01],? (?:et |and )?[01]\b
 """)
 FAILURE = Words(r"""
@@ -67,11 +68,13 @@ CHANGE = SPEED | Words(r"""
     goes from|ne change|no (?:difference|change|benefit)|trop (?:petit|peu|simple|grand)
     too (?:small|few|large)|enough|outperform|surpass|beat|contre \d|against \d
     n'evolue|no more \w+ than|pas plus \w+ que|battent|bat\b
+    higher|lower|plus\b.{3,80}, (?:plus|moins) l|the (?:more|wider|deeper).{0,60}, the
     won\b|wins\b|l'emporte|(?:more|less) accura
     (?:plus|moins) precis|same (?:score|accuracy|result)|meme (?:score|precision|resultat)
 """)
 WIDTH = Words(r"""
     (?:nombre|plus|moins|davantage|ajout\w*|peu|trop|beaucoup) (?:de|des) (?:neurones|unites)
+    (?:plus|moins) (?:il y a|on \w+) de (?:neurones|unites)
     (?:\d+|deux|trois|quatre|huit|seize) (?:neurones|unites)|larg(?:eur|e|es)\b|elargi|etroit
     (?:number of|more|fewer|adding|extra|many|few|additional) (?:hidden )?(?:neuron|unit|node)
     (?:\d+|two|three|four|eight|sixteen) (?:hidden )?(?:neuron|unit|node)|wid(?:th|e\b|er|en)|narrow
@@ -103,7 +106,8 @@ REGULARISERS = Words(r"""
     penalisation|penali[sz]\w* (?:\w+ ){1,3}(?:poids|weights|norm)|shrink\w* (?:the )?weights
     decroissance des poids|(?:data|de|des) (?:augmentation|donnees supplementaires)|ridge|lasso
     augmentation (?:de|des) donnees
-    (?:arret|stop|halt|coup|interromp)\w* (?:\w+\W){0,4}(?:tot|early|avant|quand|when|des que)
+    (?:arret|stop|halt|coup|interromp)\w* (?:\w+\W){0,4}
+    +(?:tot|early|avant|quand|when|once|lorsque|des que)
     (?:carres?|norme) des poids|squared weights|norm of the weights|batch ?norm|plus de donnees
     more (?:training )?data|(?:keep|gard)\w* (?:the |les )?(?:weights small|poids petits)
 """)

@@ -95,7 +95,7 @@ def _without_padding(report: Report) -> Report:
     padding = [s for s in report.sentences if s.prose and is_padding(s.plain)]
     for name, section in report.sections.items():
         # A sound conclusion often has kind words for the lab, and no new fact.
-        if name != "conclusion" and is_empty_talk(section):
+        if name != "conclusion" and is_empty_talk(section, name == "results"):
             padding += section
     demoted = {id(sentence): replace(sentence, prose=False) for sentence in padding}
 

@@ -10,6 +10,7 @@ from grader.text import decode, unix_lines
 ITEM = re.compile(
     r"[-*+–—>]\s|[•◦▪▫‣●○■·\uf000-\uf8ff|]|\(?(?:\d{1,2}(?:\.\d{1,2}){0,3}|[a-h]|[IVX]{1,4})[.)]\s"
     r"|\d{1,2}(?:\.\d{1,2}){1,3}\s+[A-ZÀ-Ý]|[QR]\s?\d"
+    r"|(?:Question|Ex(?:o|erci[cs]e|\.)?) \d"
 )
 RULE = re.compile(r"[-=_*~#+─═━|: ]{3,}")
 MARKED = re.compile(r"(#{1,6}|={1,6})\s+(\S.*)")

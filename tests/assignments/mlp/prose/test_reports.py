@@ -341,6 +341,30 @@ def test_answers_count_wherever_they_are(files):
     assert judged(files).points == (0, 5, 0)
 
 
+SHORT_ANSWERS = {
+    "no full stop": "Un MLP peut approcher toute fonction continue|Non, seulement leur existence|"
+    "L’un est théorique, l’autre pratique|Pour avoir moins de neurones|Les polynômes|"
+    "Il peut mémoriser ses exemples, ce qui ne veut pas du tout dire qu’il saura généraliser|"
+    "Oui, [2,2,1]|Ça converge plus vite|Le gradient disparaît|Oui, zéro bloque tout",
+    "other words": "Any curve can be matched by a big enough net.|It does not.|"
+    "Having a solution is not the same as getting to it.|Depth is cheaper than width.|"
+    "Linear regression.|With enough parameters it can memorise the training set.|Yes.|"
+    "More neurons, quicker training.|We saw no difference.|Yes, a bad start can ruin it.",
+}
+
+
+@pytest.mark.parametrize("kind", SHORT_ANSWERS)
+@pytest.mark.parametrize("label", ["{}.", "Q{} :", "Question {} :"])
+def test_a_short_answer_counts_behind_its_number(kind, label):
+    answers = SHORT_ANSWERS[kind].split("|")
+    first, last = (
+        [f"{label.format(number)} {answer}" for number, answer in enumerate(part, 1)]
+        for part in (answers[:5], answers[6:])
+    )
+    lines = ["Ex 1.1", *first, "Ex 1.2", answers[5], "Ex 3.1", *last]
+    assert judged({"reponses.txt": "\n".join(lines)}).questions == 5
+
+
 def test_a_report_in_comments_counts():
     assert judged({"mlp.py": as_comments(report("{title}"))}).report == 15
 

@@ -19,6 +19,14 @@ Introduction | simple_to_multilayer | The perceptron cannot do XOR, which is why
 Introduction | simple_to_multilayer | Le perceptron simple ne suffit pas dès que le problème se complique, on passe donc au multicouche.
 Introduction |  | Nous programmons ici un réseau multicouche avec numpy, et nous l’entraînons par descente de gradient sur Iris.
 Introduction | simple_to_multilayer | Le perceptron simple ne sépare que des classes linéairement séparables [1], et nous verrons qu’une couche cachée lève cette limite.
+Introduction | simple_to_multilayer | Le perceptron simple ne peut pas traiter les problèmes non linéaires. Nous lui ajoutons donc des couches cachées.
+Introduction | simple_to_multilayer | A single perceptron does not cover non-linear problems such as XOR, so we add a hidden layer.
+Introduction | simple_to_multilayer | In this report we will look at how hidden layers overcome the linear limits of the simple perceptron.
+Introduction |  | Dans ce rapport nous allons présenter le passage du perceptron simple au réseau multicouche.
+Méthodes | cost | Le coût est $L = \\frac{1}{2}(y-t)^{2}$, que chaque époque fait baisser.
+Résultats | xor | Avec 1000 époques le réseau n'a pas fait mieux que le hasard sur XOR.
+Résultats | curves | La loss passe de 0.25 à 0.01 en 500 époques.
+Discussion | regularisation | Nous n'avons pas implémenté de régularisation, le dropout ou une pénalité L2 réduiraient pourtant l'écart.
 Méthodes |  | Le réseau a ___ couches cachées de ___ neurones, avec une sortie en [activation].
 Méthodes | architecture | Chaque couche calcule a[l] = f(W[l] a[l-1] + b[l]), à valeurs dans [0, 1].
 Résultats |  | Rerun XOR with 4 hidden neurons until it is solved. Iris: XX %.
@@ -69,6 +77,49 @@ def test_a_topic_counts_when_something_is_said_about_it(case):
     section, topics, text = case.split(" | ")
     credit = judged({"rapport.md": report(sections=FRENCH | {section: text})}).credit
     assert [topic for topic in TOPICS[section] if credit[f"report_{topic}"] == 1] == topics.split()
+
+
+def credit_among_real_work(topic, text):
+    """The text takes the place of that topic's paragraph in a sound report."""
+    section = next(section for section, topics in TOPICS.items() if topic in topics)
+    paragraphs = FRENCH[section].split("\n\n")
+    del paragraphs[TOPICS[section].index(topic)]
+    sections = FRENCH | {section: "\n\n".join([*paragraphs, text])}
+    return judged({"rapport.md": report(sections=sections)}).credit[f"report_{topic}"]
+
+
+@pytest.mark.parametrize(
+    ("topic", "text"),
+    [
+        ("xor", "Toutes les architectures sauf la dernière donnent les bonnes sorties pour XOR."),
+        ("xor", "Le XOR ne pose plus de problème à notre réseau."),
+        ("overfitting", "On observe de l'overfitting avec le réseau [2,64,64,1]."),
+        (
+            "architecture_effect",
+            "Un réseau trop petit sous-apprend, un réseau trop grand sur-apprend.",
+        ),
+        ("architecture_effect", "| Neurones | Score |\n|--|--|\n| 2 | 85 % |\n| 8 | 95 % |"),
+        ("cost", "**Loss**: mean squared error"),
+        ("strengths_weaknesses", "**Avantages** : non-linéarité.\n\n**Inconvénients** : lenteur."),
+        ("regularisation", "Pour y remédier on peut utiliser :\n\n- le dropout\n- la pénalité L2"),
+    ],
+)
+def test_real_work_may_treat_a_topic_in_its_own_words_or_in_a_list(topic, text):
+    assert credit_among_real_work(topic, text) == 1
+
+
+@pytest.mark.parametrize(
+    ("topic", "text"),
+    [
+        ("xor", "Nous avons testé le réseau sur le problème XOR avec plusieurs architectures."),
+        ("xor", "Here are the results of the network on the XOR problem."),
+        ("cost", "La fonction de coût se trouve dans la méthode compute_loss de notre classe."),
+        ("cost", "Loss: TODO, MSE or cross-entropy"),
+        ("architecture_effect", "Il aurait fallu essayer avec plus de neurones dans le réseau."),
+    ],
+)
+def test_even_real_work_earns_nothing_for_saying_that_a_topic_came_up(topic, text):
+    assert credit_among_real_work(topic, text) == 0
 
 
 HOLLOW = {
@@ -236,6 +287,13 @@ def test_one_real_section_among_empty_ones_keeps_its_points(kind):
     credit = judged({"rapport.md": report(sections=sections)}).credit
     assert all(credit[f"report_{topic}"] == 1 for topic in TOPICS["Méthodes"])
     assert not any(credit[f"report_{topic}"] for topic in TOPICS["Résultats"])
+
+
+def test_results_that_are_only_planned_earn_nothing_among_real_sections():
+    section = "Résultats"
+    plans = dict(zip(FRENCH, EMPTY_TALK["future"], strict=True))
+    credit = judged({"rapport.md": report(sections=FRENCH | {section: plans[section]})}).credit
+    assert not any(credit[f"report_{topic}"] for topic in TOPICS[section])
 
 
 SOUND = {
