@@ -80,6 +80,7 @@ def lone_layer(student, hand_in):
         layer.forward(X.T)
     except FAILURES:
         layer = layer_with(student, W, b, rate=RATE)
+    student["lending.lend"]([layer], ["sigmoid"])
     layer.last_input, layer.last_z, layer.last_activation = right
     returned = layer.backward(given)
     step = step_since([layer], weights, RATE)

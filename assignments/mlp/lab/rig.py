@@ -172,8 +172,9 @@ def step_of(student: Any, case: Case) -> Step:
 
 
 def step_after(student: Any, case: Case, right: Pass) -> Step:
-    """The step that their `backward` makes when it is handed a right forward pass."""
+    """The step that their `backward` makes, given a right forward pass and activation."""
     network, layers = network_with(student, case.weights, case.activation, case.rate)
+    student["lending.lend"](layers, [case.activation] * (len(layers) - 1) + ["sigmoid"])
     for layer, values in zip(layers, right, strict=True):
         layer.last_input, layer.last_z, layer.last_activation = values
     network.backward(case.X, case.y, right[-1][2].T)

@@ -349,6 +349,15 @@ def test_a_wrong_forward_pass_costs_nothing_in_backward_wherever_the_update_is(m
         assert changed(mlp, HARMLESS[name], linear)[0]["backward"] == 1
 
 
+@pytest.mark.parametrize("sigmoid", ["1 / 1 + np.exp(-z)", "1 / (1 - np.exp(-z))", "float(z)"])
+def test_a_wrong_sigmoid_costs_in_backward_only_with_a_slip_there_too(mlp, sigmoid):
+    wrong = {"0.5 * (1.0 + np.tanh(0.5 * z))": sigmoid}
+    assert changed(mlp, wrong)[0]["backward"] == 1
+    for slip in ({"return s * (1.0 - s)": "return 1.0 + s"}, {GRAD_B: "0"}):
+        if "float" not in sigmoid or GRAD_B in slip:  # a derivative that raises shows nothing
+            assert changed(mlp, wrong, slip)[0]["backward"] < 0.75
+
+
 def test_a_layers_backward_pass_counts_before_the_networks_is_written(mlp):
     assert 1 / 3 < changed(mlp, {ERROR: "return"})[0]["backward"] < 1 / 2
 
