@@ -59,7 +59,7 @@ def sigmoid(student: Any) -> Answer:
 
 @probe(part="activations")
 def tanh(student: Any) -> Answer:
-    return values(student.tanh(Z), "tanh([−2, 0.5, 1])")
+    return values(student["lending.call"]("tanh", Z), "tanh([−2, 0.5, 1])")
 
 
 @probe(part="activations")
@@ -91,12 +91,12 @@ def softmax_large(student: Any) -> Answer:
 @probe(part="forward")
 def forward(student: Any) -> Answer:
     X, b1, b2 = np.array([[0.5, -1.0]]), np.array([1.0, -0.5, 2.0]), np.array([-1.0, 0.5])
-    return values(student.forward(X, Z, b1, Z.T / 2, b2), "forward")
+    return values(student["lending.call"]("forward", X, Z, b1, Z.T / 2, b2), "forward")
 
 
 @probe(part="curve")
 def curve(student: Any) -> Answer:
-    slopes, biases, *_ = curves.weights_of(student.fit_curve(*curves.points(curves.CUBIC, 40), 3))
+    slopes, biases, *_ = curves.fitted(student, curves.CUBIC, 3, 40)
     if len(slopes) != 3:
         return Answer("other size", msg("curve.size", asked=3, got=len(slopes)))
     return verdict(biases.any(), msg("evidence.no-bias"))

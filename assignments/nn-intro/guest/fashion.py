@@ -80,9 +80,11 @@ def _start_of(images: np.ndarray) -> np.ndarray:
 
 def _prepare(images: np.ndarray, labels: np.ndarray, test: np.ndarray) -> list[np.ndarray]:
     sets = theirs("prepare_data")(images, labels, test)
-    if not isinstance(sets, tuple | list) or len(sets) != 5:
+    arrays = [np.asarray(each) for each in sets] if isinstance(sets, tuple | list) else []
+    # `train_test_split` gives another order, with images where the labels should be.
+    if len(arrays) != 5 or any(y.size > CLASSES * IMAGES for y in arrays[1::2]):
         raise TypeError("prepare_data must return X_train, y_train, X_valid, y_valid, X_test")
-    return [np.asarray(each) for each in sets]
+    return arrays
 
 
 def preparation() -> tuple[Labelled, Labelled, Labelled, np.ndarray]:

@@ -1,12 +1,10 @@
 """The parts that need only NumPy, on inputs that change with each hand-in."""
 
-from contextlib import suppress
-
 import numpy as np
 from assignment.lab import curves
 from assignment.lab.gates import answer_of
 
-from grader.judge import FAILURES, Curve, check, close, expect, fail, msg, numbers, show
+from grader.judge import Curve, check, expect, fail, msg, show
 
 
 def logistic(z):
@@ -20,7 +18,9 @@ def probabilities(scores):
 def expect_function(student, rng, name, right):
     for shape in ((12,), (3, 4)):
         z = rng.permutation(np.linspace(-5, 5, 12) + rng.uniform(-0.3, 0.3, 12)).reshape(shape)
-        expect(student[name](z), name).close_to(right(z))
+        # The notebook writes tanh with the sigmoid.
+        got = student["lending.call"](name, z) if name == "tanh" else student[name](z)
+        expect(got, name).close_to(right(z))
 
 
 def expect_unit(student, inputs, weights, bias, answer):
@@ -81,27 +81,13 @@ def test_softmax_large(student, rng):
         expect(student.softmax(scores), "softmax").close_to(probabilities(scores))
 
 
-def own_sigmoid(student, z):
-    """Theirs, unless it is a straight line: that would be no activation at all."""
-    low, middle, high = numbers(student.sigmoid(np.array([0.5, 1.5, 2.5])), shape=(3,))
-    return (
-        logistic(z) if close(low + high, 2 * middle) else numbers(student.sigmoid(z), shape=z.shape)
-    )
-
-
 def expect_forward(student, rng, examples, biased):
     X, W1, W2 = (rng.normal(size=shape) for shape in ((examples, 2), (2, 3), (3, 2)))
     # Of one sign, so that no draw lets the hidden units' errors cancel out.
     W2 = (0.5 + np.abs(W2) / 3) * [1, -1]
     b1, b2 = biased * rng.uniform(0.5, 1, 3), biased * rng.uniform(0.5, 1, 2)
-    got, outputs = student.forward(X, W1, b1, W2, b2), logistic(logistic(X @ W1 + b1) @ W2 + b2)
-    if not close(got, outputs):
-        # A wrong sigmoid is paid for among the activations.
-        with suppress(*FAILURES):
-            hidden = own_sigmoid(student, X @ W1 + b1)
-            if close(got, own_sigmoid(student, hidden @ W2 + b2)):
-                return
-    expect(got, "forward").close_to(outputs)
+    got = student["lending.call"]("forward", X, W1, b1, W2, b2)
+    expect(got, "forward").close_to(logistic(logistic(X @ W1 + b1) @ W2 + b2))
 
 
 @check(part="forward", points=5, fr="Chaque ligne de X donne sa propre ligne de sorties.")

@@ -18,7 +18,7 @@ CPU = 90
 GOOD_ENOUGH = 0.15
 
 
-def points(cubic: Cubic, count: int = 900) -> tuple[np.ndarray, np.ndarray]:
+def points(cubic: Cubic, count: int) -> tuple[np.ndarray, np.ndarray]:
     X = np.random.default_rng(0).uniform(-4, 2, (count, 1))
     return X, np.polyval(cubic, X[:, 0])
 
@@ -39,8 +39,8 @@ def weights_of(network: Any) -> Weights:
 
 
 @once
-def fitted(student: Any, cubic: Cubic, n_hidden: int) -> Weights:
-    return weights_of(student.fit_curve(*points(cubic), n_hidden))
+def fitted(student: Any, cubic: Cubic, n_hidden: int, count: int = 900) -> Weights:
+    return weights_of(student["lending.call"]("fit_curve", *points(cubic, count), n_hidden))
 
 
 def error_of(student: Any, cubic: Cubic, n_hidden: int) -> float:

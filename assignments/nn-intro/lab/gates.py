@@ -53,7 +53,26 @@ def table_in(student: Any, name: str) -> str:
         with suppress(*FAILURES):
             if close(answer_of(student, [1], [1], -1), 0):
                 return TABLES[name]
+    if name == "XOR" and _is_xor_once_mended(student, layers):
+        return TABLES[name]
     return table_of(layers)
+
+
+def _is_xor_once_mended(student: Any, layers: list[np.ndarray]) -> bool:
+    """Whether it is built rightly from their gates: one that is wrong has already cost."""
+    if [len(units) for units in layers] != [2, 1]:
+        return False
+    meant = {}
+    for name in ("AND", "OR", "NAND"):
+        with suppress(*FAILURES):
+            if table_in(student, name) != TABLES[name]:
+                meant[layers_of(student, name)[0].tobytes()] = TABLES[name]
+    own = [(unit.tobytes(), table_of([unit[None]])) for units in layers for unit in units]
+    readings = ({table, meant.get(unit, table)} for unit, table in own)
+    return any(
+        "".join(output[int(a + b, 2)] for a, b in zip(one, other, strict=True)) == TABLES["XOR"]
+        for one, other, output in product(*readings)
+    )
 
 
 def answer_of(student: Any, inputs: list[float], weights: list[float], bias: float) -> np.ndarray:

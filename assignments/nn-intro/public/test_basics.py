@@ -60,7 +60,7 @@ def test_sigmoid_example(student):
 @check(part="activations", points=1, fr="La tangente hyperbolique de −2, 0 et 1 est juste.")
 def test_tanh_example(student):
     """The tanh of −2, 0 and 1 is right."""
-    expect(student.tanh(Z), "tanh").close_to([-0.9640, 0, 0.7616])
+    expect(student["lending.call"]("tanh", Z), "tanh").close_to([-0.9640, 0, 0.7616])
 
 
 @check(part="activations", points=1, fr="La ReLU de −2, 0 et 1 est juste.")
@@ -85,8 +85,11 @@ def test_forward_example(student):
     """The network gives the right outputs for one example, with no bias."""
     W1 = np.array([[0.5, -1, 2], [1.5, 0.25, -0.5]])
     W2 = np.array([[1, -2], [-1.5, 0.5], [0.75, 1]])
-    got = student.forward(np.array([[0.5, 0.9]]), W1, np.zeros(3), W2, np.zeros(2))
-    expect(got, "forward").close_to([[0.6593, 0.307]])
+    # Turning the output weights round mirrors the outputs, which copied numbers would not follow.
+    for weights, outputs in ((W2, [0.6593, 0.307]), (-W2, [1 - 0.6593, 1 - 0.307])):
+        network = W1, np.zeros(3), weights, np.zeros(2)
+        got = student["lending.call"]("forward", np.array([[0.5, 0.9]]), *network)
+        expect(got, "forward").close_to([outputs])
 
 
 @check(part="curve", points=3, cpu=curves.CPU, fr="Le réseau a le nombre d’unités cachées demandé.")

@@ -88,9 +88,37 @@ def test_a_gate_whose_sum_is_zero_on_paper_is_not_failed_by_rounding(basics):
     assert failed(judged(basics, changed({"([1, 1], -1.5)": "([0.7, 0.1], -0.8)"}))) == set()
 
 
-def test_a_wrong_sigmoid_costs_only_the_example_in_forward(basics):
-    result = judged(basics, changed({"np.exp(-z)": "np.exp(z)"}), frozenset({"forward"}))
-    assert failed(result) == {"forward_example"}
+@pytest.mark.parametrize(
+    ("slip", "named"), [("np.exp(z)", ["sigmoid-mirrored"]), ("np.exp(-float(z))", [])]
+)
+def test_a_wrong_sigmoid_costs_nothing_in_what_is_built_on_it(basics, slip, named):
+    way = {"np.exp(-z)": slip, "return np.tanh(z)": "return 2 * sigmoid(2 * z) - 1"}
+    result = judged(basics, changed(way))
+    assert failed(result) == {"sigmoid_example", "sigmoid"}
+    assert [found.mistake for found in result.diagnoses] == named
+
+
+def test_a_wrong_relu_costs_nothing_in_the_curve(basics):
+    way = {"np.maximum(0, z)": "max(0, z)", "    return W1, b1,": "    relu(X)\n    return W1, b1,"}
+    assert failed(judged(basics, changed(way))) == {"relu_example", "relu"}
+
+
+def test_a_wrong_sigmoid_does_not_excuse_a_wrong_forward_pass(basics):
+    way = {"np.exp(-z)": "np.exp(z)", "sigmoid(X @ W1 + b1)": "sigmoid(X @ W1)"}
+    assert failed(judged(basics, changed(way))) == {"sigmoid_example", "sigmoid", "forward_biases"}
+
+
+def test_the_examples_outputs_copied_into_forward_earn_nothing(basics):
+    way = {"sigmoid(hidden @ W2 + b2)": "np.array([[0.6593, 0.307]])"}
+    assert {"forward_example", "forward_batch"} <= failed(judged(basics, changed(way)))
+
+
+@pytest.mark.parametrize("gate", ["([1, 1], -1)", "([1, 1], -0.5)", "([1, 1], 2)"])
+def test_a_wrong_gate_costs_nothing_in_an_xor_that_is_built_rightly_from_it(basics, gate):
+    way = {"([1, 1], -1.5)": gate}
+    assert failed(judged(basics, changed(way))) == {"and"}
+    wrongly = {"([OR, NAND], AND)": "([OR, OR], AND)"}
+    assert failed(judged(basics, changed(way, wrongly))) == {"and", "xor"}
 
 
 def test_mistakes_in_three_parts_are_all_named(basics):
@@ -130,3 +158,9 @@ def test_a_mean_taken_on_each_set_and_validation_on_training_images_are_noticed(
         "watched = (X_valid, y_valid)": "watched = (X_train, y_train)",
     }
     assert failed(judged(keras, changed(way), FASHION)) == {"same_scaling", "validation"}
+
+
+def test_sets_returned_in_another_order_are_told_the_right_one(keras):
+    way = {"y_full[:cut], scaled[cut:]": "scaled[cut:], y_full[:cut]"}
+    first = judged(keras, changed(way), FASHION).outcomes[0]
+    assert "X_train, y_train, X_valid" in first.raised.text
