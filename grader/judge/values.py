@@ -16,7 +16,7 @@ def apply(function: Callable[..., Any], *args: Any) -> Any:
     if function.__module__ not in ("builtins", "_operator"):
         raise TypeError(f"{function.__name__} is not built in: put it in a module of guest/")
     name = function.__name__
-    return CURRENT.get().session.request(name, "apply", function.__module__, name, args)
+    return CURRENT.get().session.request(name, "apply", None, function.__module__, name, args)
 
 
 def msg(message_id: str, /, **args: Any) -> Message:

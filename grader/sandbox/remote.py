@@ -1,7 +1,10 @@
 """Stand-ins, on the judge's side, for objects that live in the sandbox."""
 
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from grader.results import Raised
 from grader.sandbox.errors import MissingAttribute, StudentError
@@ -12,7 +15,7 @@ if TYPE_CHECKING:
 NO_DEFAULT: Any = object()
 
 
-class Reference(NamedTuple):
+class Reference(Struct, frozen=True):
     session: "Session"
     process: int
     """Which of the session's processes holds the object."""
@@ -23,9 +26,6 @@ class Reference(NamedTuple):
     callable: bool = True
     methods: str = ""
     """Their names, each between spaces."""
-
-    def member(self, name: str) -> "Reference":
-        return Reference(self.session, self.process, (*self.path, name), f"{self.label}.{name}")
 
 
 class Remote:
@@ -41,10 +41,10 @@ class Remote:
         if name.startswith("__"):  # numpy, copy and pytest look for such names
             raise AttributeError(name)
         own = self.__reference__
-        member = Remote(own.member(name))
+        label = f"{own.label}.{name}"
+        member = Reference(own.session, own.process, (*own.path, name), label)
         if f" {name} " in own.methods:
-            return member
-        label = member.__reference__.label
+            return Remote(member)
         try:
             return relabel(own.session.request(label, "get", member), label)
         except StudentError as error:
@@ -53,11 +53,14 @@ class Remote:
             raise
 
     def __setattr__(self, name: str, value: object) -> None:
-        self.__reference__.session.defer("setattr", self, name, value)
+        own = self.__reference__
+        own.session.defer("setattr", own, name, value)
 
     def __call__(self, /, *args: object, **kwargs: object) -> Any:
         own = self.__reference__
-        return own.session.request(own.label, "call", self, args, kwargs)
+        if kwargs:
+            return own.session.request(own.label, "call_with", own, kwargs, *args)
+        return own.session.request(own.label, "call", own, *args)
 
     def __getitem__(self, key: object) -> Any:
         if isinstance(key, slice):
@@ -77,7 +80,10 @@ class Remote:
 
     def __eq__(self, other: object) -> bool:
         """Whether both stand for one object. The student's own `__eq__` has no say."""
-        return isinstance(other, Remote) and self.__reference__[:3] == other.__reference__[:3]
+        if not isinstance(other, Remote):
+            return False
+        a, b = self.__reference__, other.__reference__
+        return (a.session, a.process, a.path) == (b.session, b.process, b.path)
 
     def __hash__(self) -> int:
         return hash(self.__reference__.path)
@@ -111,13 +117,13 @@ class Student:
 
 def _ask(remote: Remote, step: str, *arguments: object, valid: Any = None) -> Any:
     own = remote.__reference__
-    return own.session.request(f"{own.label}[]", step, remote, *arguments, valid=valid)
+    return own.session.request(f"{own.label}[]", step, own, *arguments, valid=valid)
 
 
 def relabel(value: Any, label: str) -> Any:
     """A function is better known by the way to it than by its type."""
     if isinstance(value, Remote) and value.__reference__.label in ("function", "method", "type"):
-        return Remote(value.__reference__._replace(label=label))
+        return Remote(replace(value.__reference__, label=label))
     return value
 
 
@@ -143,4 +149,4 @@ def read(remotes: Iterable[Any], *names: str, default: Any = NO_DEFAULT) -> list
     own = first.__reference__
     defaults = [] if default is NO_DEFAULT else [default]
     label = f"{own.label}.{'/'.join(names)}"
-    return list(own.session.request(label, "read", targets, names, defaults, valid=valid))
+    return list(own.session.request(label, "read", None, targets, names, defaults, valid=valid))

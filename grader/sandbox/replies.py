@@ -4,12 +4,14 @@ The kind of a frame is the supervisor's word. Its body is the student's, and may
 """
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
 
 from grader.results import Message, Raised, msg
 from grader.sandbox.errors import Stopped, StudentError
 from grader.sandbox.guest.channel import ChannelError, TooLarge, decode
-from grader.sandbox.guest.frames import Frame, Kind
+from grader.sandbox.guest.frames import VALUE, Frame, Kind
 from grader.settings.sandbox import SandboxSettings
 
 MAX_TEXT = 2000
@@ -18,7 +20,7 @@ CRASHES = {4: "SIGILL", 6: "SIGABRT", 7: "SIGBUS", 8: "SIGFPE", 9: "SIGKILL", 11
 WINDOWS_CRASHES = 0xC0000000
 
 
-class Reply(NamedTuple):
+class Reply(Struct):
     value: Any = None
     failure: StudentError | Stopped | None = None
     lost: bool = False
@@ -37,7 +39,9 @@ def interpret(
         message = msg("sandbox.crash", signal=crash) if crash else msg("sandbox.exit", place="")
         return Reply(failure=Stopped(message), lost=True)
     try:
-        said = decode(frame.body, resolve)
+        said = decode(frame.body[1:], resolve)
+        if frame.kind == Kind.REPLY and frame.body.startswith(VALUE):
+            return Reply(said)
         if type(said) is not list or not said or type(said[0]) is not str:
             said = None  # comparing an array with a word, below, would raise
     except TooLarge:
@@ -46,8 +50,6 @@ def interpret(
         said = None
     if frame.kind == Kind.REPLY:
         match said:
-            case ["value", value]:
-                return Reply(value)
             case ["raised", [str(kind), str(text), *bases], place]:
                 names = tuple(base for base in bases if isinstance(base, str))
                 return Reply(failure=StudentError(_raised(kind, text, place), names))

@@ -1,6 +1,6 @@
 """One submission's time in the sandbox: its requests, its processes and its budget."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -9,13 +9,15 @@ from grader.results import Files, msg
 from grader.sandbox.allowance import Allowance
 from grader.sandbox.errors import Stopped, StudentError
 from grader.sandbox.guest import channel
-from grader.sandbox.guest.frames import LENGTH, Frame, Kind
+from grader.sandbox.guest.frames import Frame, Kind
 from grader.sandbox.links import Link
 from grader.sandbox.remote import Reference, Remote, Student
 from grader.sandbox.replies import MAX_LINE, interpret
 from grader.settings.sandbox import SandboxSettings
 
 LOADING = "import"
+Step = tuple[list[Any], list[bytes]]
+"""What the child is to do, as JSON's values, and the bytes of its arrays."""
 
 
 class Session:
@@ -28,7 +30,7 @@ class Session:
         self._limits = limits
         self._allowance = Allowance(limits.budget)
         self._cpu = limits.cpu
-        self._seed = self._step("seed", int(seed))
+        self._seed = self._step("seed", None, [int(seed)])
         self._payload = payload  # read anew for each process: the loader adds what it finds out
         self._files = dict(files)
         self._load_failure: StudentError | Stopped | None = None
@@ -36,7 +38,7 @@ class Session:
         self._process = 0
         self._loaded = False
         self._found: dict[str, Remote] = {}
-        self._deferred: list[bytes] = []
+        self._deferred: list[Step] = []
         self._reseed = True
 
     def next_check(self, cpu: float | None = None) -> None:
@@ -61,7 +63,7 @@ class Session:
     def flush(self) -> None:
         """Carry out now the assignments to attributes, which else go with the next request."""
         if self._deferred:
-            self.request("setattr", "get", None)
+            self.request("setattr", "get", None, None)
 
     def close(self) -> None:
         """Raises the fault that the session met, if any, even if a caller has swallowed it."""
@@ -78,21 +80,28 @@ class Session:
         by_name = Reference(self, 0, (name,), name)
         # Files may be loaded only now, which may take longer than a call.
         self.flush()
-        step = self._pack(channel.encode(["get", Remote(by_name)], lambda _: by_name.path))
+        steps = [self._seed] * self._reseed + [(["get", by_name.path, []], [])]
         cpu = max(self._cpu, self._limits.load_cpu)
-        value = self._exchange(f"{LOADING} {name}", self._seed * self._reseed + step, cpu)
+        value = self._exchange(f"{LOADING} {name}", steps, cpu)
         if isinstance(value, Remote) and value.__reference__.callable:
             value = self._found[name] = Remote(by_name)
         return value
 
-    def defer(self, *step: object) -> None:
-        self._deferred.append(self._step(*step))
+    def defer(self, name: str, target: Reference, *values: object) -> None:
+        self._deferred.append(self._step(name, target, values))
 
-    def request(self, label: str, *step: object, valid: Callable[[Any], bool] | None = None) -> Any:
+    def request(
+        self,
+        label: str,
+        name: str,
+        target: Reference | None,
+        *values: object,
+        valid: Callable[[Any], bool] | None = None,
+    ) -> Any:
         """One round trip. `valid` says whether the reply is one that the step can give."""
-        last = self._step(*step)
+        last = self._step(name, target, values)
         self._start()
-        steps = b"".join([self._seed * self._reseed, *self._deferred, last])
+        steps = [self._seed] * self._reseed + [*self._deferred, last]
         self._reseed = False
         self._deferred.clear()
         value = self._exchange(label, steps, self._cpu)
@@ -107,7 +116,7 @@ class Session:
         if not self._loaded:
             self._write_files()
             try:
-                load = self._seed + self._step("load", self._payload)
+                load = [self._seed, self._step("load", None, [self._payload])]
                 self._exchange(LOADING, load, self._limits.load_cpu)
             except (StudentError, Stopped) as failure:
                 self._load_failure = failure  # the same files and seed would fail the same way
@@ -116,10 +125,10 @@ class Session:
 
     def _write_files(self) -> None:
         """None of the student's code has run in this process, so a failure is ours."""
-        step = self._step("files", self._files)
+        step = self._step("files", None, [self._files])
         self._need_time()
         try:
-            self._exchange("files", step, self._limits.load_cpu)
+            self._exchange("files", [step], self._limits.load_cpu)
         except (StudentError, Stopped) as error:
             cause = error.raised.text if isinstance(error, StudentError) else error.message.id
             self._fault = GraderFault(f"The sandbox could not write files: {cause}")
@@ -129,7 +138,7 @@ class Session:
         if self._allowance.left <= 0:
             raise Stopped(msg("sandbox.budget", seconds=self._limits.budget))
 
-    def _exchange(self, label: str, steps: bytes, full: float) -> Any:
+    def _exchange(self, label: str, steps: list[Step], full: float) -> Any:
         if self._fault:
             raise self._fault
         self._need_time()
@@ -138,8 +147,12 @@ class Session:
         cpu = self._allowance.limit(label, full, share)
         wall = self._limits.wall * max(1.0, cpu / self._limits.cpu)
         self.round_trips += 1
+        document, blobs = [], []
+        for order, arrays in steps:
+            document.append(order)
+            blobs += arrays
         try:
-            frame = self._link.ask(Frame(Kind.CALL, steps, cpu, wall))
+            frame = self._link.ask(Frame(Kind.CALL, channel.pack(document, blobs), cpu, wall))
         except GraderFault as fault:
             self._fault = fault
             raise
@@ -152,25 +165,24 @@ class Session:
             raise reply.failure
         return reply.value
 
-    def _step(self, *step: object) -> bytes:
+    def _step(self, name: str, target: Reference | None, values: Sequence[object]) -> Step:
+        writer = channel.Writer(self._refer)
         try:
-            return self._pack(channel.encode(list(step), self._refer))
+            return [name, target and self._path(target), writer.nodes(values, 0)], writer.blobs
         except channel.TooLarge:  # a check has passed on a value of the student's
             raise Stopped(msg("sandbox.too-large", megabytes=self._limits.reply_mb)) from None
-
-    @staticmethod
-    def _pack(packet: bytes) -> bytes:
-        return LENGTH.pack(len(packet)) + packet
 
     def _refer(self, value: object) -> object:
         if not isinstance(value, Remote) or value.__reference__.session is not self:
             raise TypeError(f"Only data and this student's objects can be sent, not {value!r}.")
-        reference = value.__reference__
+        return self._path(value.__reference__)
+
+    def _path(self, reference: Reference) -> tuple[int | str, ...]:
         if isinstance(reference.path[0], str):
             self.find(reference.path[0])  # a name outlives its process
         elif reference.process != self._process:
             raise Stopped(msg("sandbox.stale"))
-        return list(reference.path)
+        return reference.path
 
     def _resolve(self, described: Any) -> Remote:
         match described:

@@ -13,7 +13,7 @@ from grader.messages import Wording
 from grader.sandbox import Stopped
 from grader.sandbox.guest import channel
 from grader.sandbox.guest.channel import ChannelError, TooLarge, decode, encode
-from grader.sandbox.guest.frames import LENGTH, Frame, Kind
+from grader.sandbox.guest.frames import FAILURE, LENGTH, VALUE, Frame, Kind
 from grader.sandbox.replies import interpret
 from grader.settings.sandbox import SandboxSettings
 
@@ -23,7 +23,7 @@ values = st.recursive(
     lambda inner: st.lists(inner) | st.lists(inner).map(tuple) | st.dictionaries(keys, inner),
 )
 WORDS = ["array", "tuple", "ref", "dict", "set", "bytes", "complex", "<f8", "|O", "|b1", "\ud800"]
-WORDS += ["value", "raised", "stopped", "halted", "memory", "exit"]
+WORDS += ["raised", "stopped", "halted", "memory", "exit"]
 documents = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.sampled_from([*WORDS, 0, 1, 2]),
     lambda inner: st.lists(inner, max_size=4) | st.dictionaries(st.sampled_from(WORDS), inner),
@@ -151,23 +151,25 @@ def test_a_damaged_packet_gives_plain_data_or_a_channel_error(value, data):
 @pytest.mark.parametrize("kind", [Kind.REPLY, Kind.CPU])
 @pytest.mark.parametrize("rest", [[None], [None, None]])
 @pytest.mark.parametrize("size", [0, 2])
-def test_a_reply_that_starts_with_an_array_is_the_students_failure(kind, rest, size):
-    reply = interpret(Frame(kind, encode([np.ones(size), *rest], str)), str, 1.0, SandboxSettings())
+def test_a_failure_that_starts_with_an_array_is_the_students_failure(kind, rest, size):
+    body = FAILURE + encode([np.ones(size), *rest], str)
+    reply = interpret(Frame(kind, body), str, 1.0, SandboxSettings())
     assert reply.lost and isinstance(reply.failure, Stopped)
 
 
 @settings(max_examples=400)
 @given(
     st.sampled_from([Kind.REPLY, Kind.CPU]),
-    documents | st.tuples(st.sampled_from(WORDS[-6:]), documents, documents),
+    st.sampled_from([VALUE, FAILURE, b""]),
+    documents | st.tuples(st.sampled_from(WORDS[-5:]), documents, documents),
     st.sampled_from([b"", bytes(8)]),
 )
-def test_any_reply_is_a_value_or_a_failure_that_can_be_stored_and_worded(kind, document, blobs):
-    reply = interpret(Frame(kind, packet(document, blobs)), str, 1.0, SandboxSettings())
+def test_any_reply_is_a_value_or_a_failure_that_can_be_stored_and_worded(kind, mark, said, blobs):
+    reply = interpret(Frame(kind, mark + packet(said, blobs)), str, 1.0, SandboxSettings())
     if isinstance(reply.failure, Stopped):
         assert msgspec.msgpack.encode(reply.failure.message)
         assert "{" not in Wording("fr")(reply.failure.message)
     elif reply.failure:
         assert msgspec.msgpack.encode(reply.failure.raised)
     else:
-        assert (kind, document[0]) == (Kind.REPLY, "value")
+        assert (kind, mark) == (Kind.REPLY, VALUE)

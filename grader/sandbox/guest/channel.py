@@ -42,25 +42,23 @@ class TooLarge(ChannelError):
 
 def encode(value: object, refer: Callable[[Any], object]) -> bytes:
     """`refer` gives the JSON value that stands for an object which cannot cross."""
-    writer = _Writer(refer)
-    text = WRITE(writer.node(value, 0)).encode()
-    return b"".join([LENGTH.pack(len(text)), text, *writer.blobs])
+    writer = Writer(refer)
+    return pack(writer.node(value, 0), writer.blobs)
+
+
+def pack(document: object, blobs: list[bytes]) -> bytes:
+    text = WRITE(document).encode()
+    return b"".join([LENGTH.pack(len(text)), text, *blobs])
 
 
 def decode(packet: bytes, resolve: Callable[[Any], object]) -> Any:
     """`resolve` turns what `refer` gave on the other side into an object on this side."""
     try:
-        start = LENGTH.size + LENGTH.unpack_from(packet)[0]
-        text = packet[LENGTH.size : start].decode("ascii")
-        # Before parsing, since a few bytes of JSON can ask for many bytes of memory.
-        if len(text) > MAX_ITEMS and _containers_and_commas(text) > 8 * MAX_ITEMS:
-            raise TooLarge("too many values")
-        document, end = PARSE(text)
-        reader = _Reader(packet, start, resolve)
-        value = reader.value(document, 0)
+        reader = Reader(packet, resolve)
+        value = reader.value(reader.document, 0)
     except (ValueError, TypeError, LookupError, OverflowError, RecursionError, struct.error) as e:
         raise ChannelError(type(e).__name__) from None
-    if reader.position != len(packet) or end != len(text):
+    if reader.position != len(packet):
         raise ChannelError("wrong length")
     return value
 
@@ -78,7 +76,9 @@ class _Counted:
             raise TooLarge("too deep, or too many values")
 
 
-class _Writer(_Counted):
+class Writer(_Counted):
+    """Turns values into JSON's, and keeps a copy of their arrays' bytes."""
+
     def __init__(self, refer: Callable[[Any], object]) -> None:
         self.refer = refer
         self.blobs: list[bytes] = []
@@ -92,14 +92,14 @@ class _Writer(_Counted):
     def node(self, value: Any, depth: int) -> Any:
         kind = type(value)
         # The usual kinds come first, since a submission takes hundreds of requests.
-        if kind is list:
-            return self.nodes(value, depth)
         if kind is np.ndarray and (code := CODES.get(value.dtype)):
             self.blobs.append(value.tobytes())
             return {"array": [code, *value.shape]}
-        if kind is str or kind is float or value is None or kind is bool:
-            return value
         if kind is int and value.bit_length() <= MAX_INT_BITS:
+            return value
+        if kind is list:
+            return self.nodes(value, depth)
+        if value is None or kind is str or kind is float or kind is bool:
             return value
         if issubclass(kind, tuple):
             return {"tuple": self.nodes(value, depth)}
@@ -115,7 +115,7 @@ class _Writer(_Counted):
                 return {"set": self.nodes(value, depth)}
             if issubclass(kind, list | deque | range | KeysView | ValuesView | ItemsView):
                 return self.nodes(value, depth)
-        if hasattr(kind, "to_numpy") and str(kind.__module__).partition(".")[0] == "pandas":
+        if str(kind.__module__).partition(".")[0] == "pandas" and hasattr(kind, "to_numpy"):
             return self.array(np.asarray(value.to_numpy()), depth)
         return {"ref": self.refer(value)}
 
@@ -151,11 +151,20 @@ class _Writer(_Counted):
         return self.node(array, depth)
 
 
-class _Reader(_Counted):
-    def __init__(self, packet: bytes, position: int, resolve: Callable[[Any], object]) -> None:
+class Reader(_Counted):
+    """Turns the parts of a packet's `document` back into values, in the order of writing."""
+
+    def __init__(self, packet: bytes, resolve: Callable[[Any], object]) -> None:
         self.packet = packet
-        self.position = position
         self.resolve = resolve
+        self.position: int = LENGTH.size + LENGTH.unpack_from(packet)[0]
+        text = packet[LENGTH.size : self.position].decode("ascii")
+        # Before parsing, since a few bytes of JSON can ask for many bytes of memory.
+        if len(text) > MAX_ITEMS and _containers_and_commas(text) > 8 * MAX_ITEMS:
+            raise TooLarge("too many values")
+        self.document, end = PARSE(text)
+        if end != len(text):
+            raise ChannelError("wrong length")
 
     def values(self, nodes: Any, depth: int) -> list[Any]:
         if type(nodes) is not list:

@@ -19,7 +19,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from . import channel
-from .frames import LENGTH, MB
+from .frames import FAILURE, MB, VALUE
 from .loading import Namespace
 from .seeding import reseed
 
@@ -69,15 +69,14 @@ class Child:
         """Carry out a request's steps in order. The reply is the last one's value."""
         self.printed.size = 0
         try:
-            value, start = None, 0
-            while start < len(request):
-                (size,) = LENGTH.unpack_from(request, start)
-                start += LENGTH.size + size
-                step, *arguments = channel.decode(request[start - size : start], self.resolve)
-                value = getattr(self, f"do_{step}")(*arguments)
-            reply = channel.encode(["value", value], self.refer)
+            value, reader = None, channel.Reader(request, self.resolve)
+            for step, target, nodes in reader.document:
+                subject = [self.resolve(target)] if target else []
+                reader.items = 0
+                value = getattr(self, f"do_{step}")(*subject, *reader.values(nodes, 0))
+            reply = VALUE + channel.encode(value, self.refer)
         except BaseException as error:
-            reply = channel.encode(self.explain(error), str)
+            reply = FAILURE + channel.encode(self.explain(error), str)
         if os.getpid() != self.pid:  # a copy that the student forked must not answer too
             os._exit(0)
         return reply
@@ -119,7 +118,7 @@ class Child:
 
     def last_words(self, reason: str, frame: FrameType | None) -> bytes:
         place = self.place(reversed(list(traceback.walk_stack(frame))))
-        return channel.encode(["halted", reason, place], str)
+        return FAILURE + channel.encode(["halted", reason, place], str)
 
     def halt(self, reason: str, frame: FrameType | None) -> NoReturn:
         """Say where the code is, and end: it could catch an exception and go on."""
@@ -184,7 +183,10 @@ class Child:
     def do_get(self, value: object) -> object:
         return value
 
-    def do_call(self, function: Any, args: Any, kwargs: Any) -> object:
+    def do_call(self, function: Any, *args: object) -> object:
+        return function(*args)
+
+    def do_call_with(self, function: Any, kwargs: Any, *args: object) -> object:
         return function(*args, **kwargs)
 
     def do_apply(self, module: str, name: str, args: Any) -> object:

@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 HEADER = struct.Struct("!BIdd")
 LENGTH = struct.Struct("!I")
-"""Comes before each request and reply on a child's own pipe, and each part of one."""
+"""Comes before each request and reply on a child's own pipe, and a packet's JSON."""
+VALUE, FAILURE = b"=", b"!"
+"""One of them comes before the packet of a child's reply."""
 MB = 2**20
 WAITING = 2
 """A call may sleep or wait for this many times its CPU limit."""
