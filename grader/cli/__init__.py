@@ -1,7 +1,9 @@
 """The `grader` command. Each subcommand is the function of that name in the module of that name."""
 
 import _thread
+import atexit
 import errno
+import gc
 import importlib
 import os
 import sys
@@ -63,6 +65,9 @@ class Commands(click.Group):
         # Our arrays are tiny: BLAS threads, here or in a worker, would only spin against the rest.
         for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
             os.environ.setdefault(name, "1")
+        # The collector would walk through our libraries while they are imported, and at the end.
+        gc.set_threshold(50_000)
+        atexit.register(gc.freeze)
         try:
             return super().invoke(ctx)
         except (UserError, GraderFault) as error:

@@ -5,22 +5,18 @@ import time
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from grader.assignment import load_assignment
 from grader.cli import options
-from grader.cli.progress import progress, say
 from grader.errors import UserError
-from grader.feedback import class_summary
-from grader.gradebook import Gradebook, note_renamed
-from grader.intake import read_input, read_upload
-from grader.outputs import compare, read_back, write_outputs
-from grader.pipeline.classroom import Classroom, open_gradebook
-from grader.pipeline.run import class_list, grade_entries, left_over, only_of
-from grader.pipeline.workers import open_workers
-from grader.sandbox import Backend
+from grader.pipeline.launching import get_ready, worker_modules
 from grader.settings import Language
+
+if TYPE_CHECKING:
+    from grader.sandbox import Backend
 
 
 @click.command()
@@ -56,7 +52,7 @@ def grade(
     assignment_name: str,
     source: Path,
     out: Path,
-    sandbox: Backend,
+    sandbox: "Backend",
     jobs: int | None,
     language: Language | None,
     roster: Path | None = None,
@@ -73,6 +69,19 @@ def grade(
     """
     started = time.perf_counter()
     assignment = load_assignment(assignment_name)
+    first_run = not out.exists()
+    if first_run and not cluster:
+        get_ready(worker_modules(sandbox))
+    # Only now, so that these imports and the workers' take place side by side.
+    from grader.cli.progress import progress, say
+    from grader.feedback import class_summary
+    from grader.gradebook import Gradebook, note_renamed
+    from grader.intake import read_input, read_upload
+    from grader.outputs import compare, read_back, write_outputs
+    from grader.pipeline.classroom import Classroom, open_gradebook
+    from grader.pipeline.run import class_list, grade_entries, left_over, only_of
+    from grader.pipeline.workers import open_workers
+
     entries = read_input(source)
     if out.resolve().is_relative_to(source.resolve()):
         raise UserError(
@@ -88,7 +97,7 @@ def grade(
 
     with ExitStack() as stack:
         old = stack.enter_context(Gradebook.open(compare_with)) if compare_with else None
-        coming = 0 if out.exists() else len(entries)
+        coming = len(entries) if first_run else 0
         with progress("Preparing the sandbox", None):
             opened = open_workers(assignment, sandbox, jobs, cluster, say, coming)
             workers = stack.enter_context(opened)

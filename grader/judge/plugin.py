@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import pytest
-from pytest_jsonreport.plugin import JSONReport
+import pytest_jsonreport.plugin as json_report
 
 from grader.errors import GraderFault, UserError
 from grader.judge.checks import Check, check_of, place_of
@@ -19,6 +19,13 @@ from grader.results import Message, Outcome, msg
 from grader.sandbox import Stopped, StudentError
 
 SETTINGS = Path(__file__).with_name("pytest.ini")
+LEFT_OUT = (
+    *("cacheprovider", "capture", "debugging", "doctest", "faulthandler", "junitxml", "logging"),
+    *("pastebin", "recwarn", "setuponly", "setupplan", "skipping", "stepwise", "subtests"),
+    *("terminalprogress", "threadexception", "tmpdir", "unittest", "unraisableexception"),
+    "warnings",
+)
+"""pytest's plugins that take time, write files, or change state that other threads share."""
 
 
 class CheckItem(pytest.Function):
@@ -45,9 +52,10 @@ class JudgePlugin:
         self._folder = folder
         self._suite = suite
         self._serve = serve
-        self._report = JSONReport()
-        self._items: dict[str, pytest.Item] = {}
+        self._report = json_report.JSONReport()
+        self._items: dict[str, CheckItem] = {}
         self._running = ""
+        self._generators: dict[str, np.random.Generator] = {}
         self._error: BaseException | None = None
         self.first_quantity: Message | None = None
 
@@ -57,13 +65,19 @@ class JudgePlugin:
         # Rooted in the assignment, so that no conftest.py of the working folder is run.
         arguments = ["-c", str(SETTINGS), "--rootdir", folder, "--confcutdir", folder]
         arguments += ["--json-report-omit", "collectors", "log", "streams", "warnings", "keywords"]
-        pytest.main([*arguments, "--", *map(str, self._suite.modules)], [self, self._report])
+        # Not in the settings, which are read only after these have been imported.
+        arguments += [f"-pno:{name}" for name in LEFT_OUT]
+        plugins = [json_report, self, self._report]
+        pytest.main([*arguments, "--", *map(str, self._suite.modules)], plugins)
 
     def run(self, checks: list[Check], hand_in: HandIn) -> None:
         """Give each check its outcome, in `hand_in.outcomes`."""
         # The report would otherwise keep a failure of the previous submission.
         self._report._json_tests.clear()
         self.first_quantity = None
+        # In one go, which takes a fifth of the time that it would between calls to the sandbox.
+        items = (self._items[check.info.id] for check in checks)
+        self._generators = {i.name: hand_in.rng(i.name) for i in items if "rng" in i.fixturenames}
         for check in checks:
             info = check.info
             waits_for = tuple(n for n in info.needs if hand_in.outcomes[n].status != "passed")
@@ -120,7 +134,6 @@ class JudgePlugin:
     def problems(self) -> UserError | None:
         """An argument of a check that is not a fixture."""
         for item in self._items.values():
-            assert isinstance(item, CheckItem)
             known = {"request", *item._fixtureinfo.name2fixturedefs}
             if unknown := [name for name in item.fixturenames if name not in known]:
                 return UserError(
@@ -172,4 +185,4 @@ class JudgePlugin:
 
     @pytest.fixture
     def rng(self) -> np.random.Generator:
-        return CURRENT.get().rng(self._running)
+        return self._generators.pop(self._running, None) or CURRENT.get().rng(self._running)

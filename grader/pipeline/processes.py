@@ -5,20 +5,19 @@ workers end with the process that started them.
 """
 
 import atexit
-import multiprocessing
 import os
 import queue
-import signal
-import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from multiprocessing import resource_tracker
+from multiprocessing import Pipe
 from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
 from typing import Any, ParamSpec, TypeVar
 
 from grader.errors import GraderFault, UserError
+from grader.pipeline.launching import launch
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -35,8 +34,9 @@ def usable_cores() -> int:
 
 
 class _Worker:
-    def __init__(self) -> None:
-        self._process: multiprocessing.process.BaseProcess | None = None
+    def __init__(self, modules: Sequence[str]) -> None:
+        self._modules = modules
+        self._process: BaseProcess | None = None
         self._stopped = False
         self._starting = threading.Lock()
 
@@ -60,18 +60,11 @@ class _Worker:
             raise error
         return result
 
-    def _start(self) -> multiprocessing.process.BaseProcess:
-        if sys.platform != "win32":
-            # The process inherits this thread's mask, so Ctrl-C cannot break into its imports.
-            resource_tracker.ensure_running()  # which would lift the mask if it started later
-            signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-        context = multiprocessing.get_context("spawn")
-        self._pipe, their_pipe = context.Pipe()
-        their_lifeline, self._lifeline = context.Pipe(duplex=False)
+    def _start(self) -> BaseProcess:
+        self._pipe, their_pipe = Pipe()
+        their_lifeline, self._lifeline = Pipe(duplex=False)
         with their_pipe, their_lifeline:
-            process = context.Process(target=_live, args=(their_pipe, their_lifeline))
-            process.start()
-        return process
+            return launch(self._modules, _live, their_pipe, their_lifeline)
 
     def stop(self) -> None:
         with self._starting:
@@ -89,9 +82,9 @@ class _Worker:
 class Processes(ThreadPoolExecutor):
     """Each thread hands its job to a process. Processes start when they are first needed."""
 
-    def __init__(self, workers: int) -> None:
+    def __init__(self, workers: int, modules: Sequence[str] = ()) -> None:
         super().__init__(workers, "worker")
-        self._all = [_Worker() for _ in range(workers)]
+        self._all = [_Worker(modules) for _ in range(workers)]
         self._idle: queue.LifoQueue[_Worker] = queue.LifoQueue()
         for worker in self._all:
             self._idle.put(worker)
@@ -121,7 +114,6 @@ class Processes(ThreadPoolExecutor):
 
 def _live(pipe: Connection, lifeline: Connection) -> None:
     """Work until the coordinator lets go of the lifeline or dies, even in the middle of a job."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the coordinator to act on
     threading.Thread(target=_serve, args=(pipe,), name="jobs", daemon=True).start()
     with suppress(EOFError, OSError):
         lifeline.recv()

@@ -12,6 +12,7 @@ import msgspec
 from grader.assignment import Assignment
 from grader.errors import UserError
 from grader.pipeline.jobs import Job, Setup, set_up
+from grader.pipeline.launching import worker_modules
 from grader.pipeline.processes import Processes, usable_cores
 from grader.results import Result
 from grader.sandbox import Backend
@@ -71,9 +72,10 @@ def local_workers(
 ) -> Iterator[Workers]:
     """Workers start at their first job, or at once if jobs are known to be `coming`."""
     count = count or usable_cores()
-    with Processes(count) as executor:
+    modules = worker_modules(backend)
+    with Processes(count, modules) as executor:
         for _ in range(min(count, coming)):
-            executor.submit(_import, backend)
+            executor.submit(_import, modules)
         workers = Workers(executor, count, set_up(assignment, backend))
         if coming:
             workers.warm_up(coming)
@@ -106,11 +108,10 @@ def open_workers(
 # The coordinator does not import pytest and the rest of the judge; only the workers do.
 
 
-def _import(backend: Backend) -> None:
+def _import(modules: list[str]) -> None:
     """While the coordinator checks the image."""
-    import_module("grader.pipeline.worker")
-    if backend == "docker":
-        import_module("grader.sandbox.docker_engine")
+    for name in modules:
+        import_module(name)
 
 
 def _run(setup: bytes, job: Job) -> Result:

@@ -191,6 +191,7 @@ def _create(api: Any, environment: Environment) -> str:
         working_dir="/",
         hostname="sandbox",
         stdin_open=True,
+        network_disabled=True,  # spares the engine two helper programs
         labels={LABEL: environment.id, OWNER: f"{os.getpid()}@{platform.node()}"},
         healthcheck={"test": ["NONE"]},
         host_config=host,
