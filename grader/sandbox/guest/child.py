@@ -155,9 +155,9 @@ class Child:
         return value
 
     def do_files(self, files: dict[str, bytes]) -> None:
-        folder = Path(self.setup["folder"])
-        folder.mkdir(exist_ok=True)
-        os.chdir(folder)
+        with suppress(FileExistsError):
+            os.mkdir(self.setup["folder"])  # noqa: PTH102 - pathlib is slow in a new process
+        os.chdir(self.setup["folder"])
         for name, source in self.setup["data"].items():
             Path(name).parent.mkdir(parents=True, exist_ok=True)
             if self.setup["isolation"] != "none":

@@ -49,6 +49,7 @@ IGNORED = {"setpgid": (109, 154), "setsid": (112, 157)}
 """These seem to work, but every process stays in the one group that a single signal ends."""
 
 
+_ = LIBC.prctl, LIBC.capset
 def call(function: str, *arguments: Any) -> None:
     wide = (ctypes.c_ulong(a) if isinstance(a, int) else a for a in arguments)
     if getattr(LIBC, function)(*wide) != 0:
@@ -64,7 +65,11 @@ def confine(setup: dict[str, Any], uid: int) -> None:
     isolation, root = setup["isolation"], os.getuid() == 0
     if isolation != "none":
         with suppress(OSError):  # when memory runs out, the kernel must pick the student's process
-            Path("/proc/self/oom_score_adj").write_bytes(b"1000")
+            descriptor = os.open("/proc/self/oom_score_adj", os.O_WRONLY)
+            try:
+                os.write(descriptor, b"1000")
+            finally:
+                os.close(descriptor)
     if isolation == "namespaces":
         enter_namespaces(setup, root)
     taken = int(proc("self/statm").split()[5]) * resource.getpagesize()
