@@ -87,9 +87,21 @@ class JudgePlugin:
             item, self._error, hand_in.exhibits = self._items[info.id], None, []
             self._running = item.name
             hand_in.session.next_check(check.cpu)
+            self._run_item(item)
+            hand_in.outcomes[info.id] = self._outcome(item, check, hand_in)
+
+    def _run_item(self, item: CheckItem) -> None:
+        """pytest's phases and hooks cost more than most checks, so only who needs them has them."""
+        if (fixtures := item.plain_fixtures) is None:
             # With no next item every fixture is torn down, so none outlives a submission.
             item.ihook.pytest_runtest_protocol(item=item, nextitem=None)
-            hand_in.outcomes[info.id] = self._outcome(item, check, hand_in)
+            return
+        call = pytest.CallInfo.from_call(
+            lambda: item.obj(**{name: fixtures[name]() for name in item._fixtureinfo.argnames}),
+            "call",
+        )
+        self._error = call.excinfo and call.excinfo.value
+        self._report.pytest_runtest_logreport(pytest.TestReport.from_item_and_call(item, call))
 
     def _outcome(self, item: pytest.Item, check: Check, hand_in: HandIn) -> Outcome:
         name, error, exhibits = check.info.id, self._error, tuple(hand_in.exhibits)
@@ -144,19 +156,6 @@ class JudgePlugin:
 
     def pytest_runtestloop(self) -> bool:
         self._serve()
-        return True
-
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_runtest_protocol(self, item: CheckItem) -> bool | None:
-        """Set-up and teardown cost more than most checks, so they run only for who needs them."""
-        if (fixtures := item.plain_fixtures) is None:
-            return None
-        call = pytest.CallInfo.from_call(
-            lambda: item.obj(**{name: fixtures[name]() for name in item._fixtureinfo.argnames}),
-            "call",
-        )
-        report = item.ihook.pytest_runtest_makereport(item=item, call=call)
-        item.ihook.pytest_runtest_logreport(report=report)
         return True
 
     @pytest.hookimpl(wrapper=True)

@@ -50,6 +50,8 @@ IGNORED = {"setpgid": (109, 154), "setsid": (112, 157)}
 
 
 _ = LIBC.prctl, LIBC.capset
+
+
 def call(function: str, *arguments: Any) -> None:
     wide = (ctypes.c_ulong(a) if isinstance(a, int) else a for a in arguments)
     if getattr(LIBC, function)(*wide) != 0:
