@@ -185,10 +185,9 @@ class Session:
         return reference.path
 
     def _resolve(self, described: Any) -> Remote:
-        match described:
-            case [int(handle), str(kind), bool(is_callable), str(methods)]:
-                names = f" {methods} "
-                return Remote(
-                    Reference(self, self._process, (handle,), kind[:MAX_LINE], is_callable, names)
-                )
-        raise channel.ChannelError("not a reference")
+        if type(described) is not list or list(map(type, described)) != [int, str, bool, str]:
+            raise channel.ChannelError("not a reference")
+        handle, kind, is_callable, methods = described
+        return Remote(
+            Reference(self, self._process, (handle,), kind[:MAX_LINE], is_callable, f" {methods} ")
+        )

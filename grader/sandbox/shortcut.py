@@ -5,8 +5,8 @@ times that. Whatever is not a prompt, whole and small reply is left in the pipe 
 which alone judges a call against the limits.
 """
 
-import select
 import socket
+import struct
 import time
 from contextlib import suppress
 
@@ -26,6 +26,7 @@ class Shortcut:
         self._pipe: socket.socket | None = None
         if lender:
             lender.setblocking(False)
+            self._at_once = int(socket.MSG_NOSIGNAL | socket.MSG_DONTWAIT)
 
     def borrow(self) -> None:
         """Take the pipe that comes before each reply of the supervisor's."""
@@ -34,17 +35,16 @@ class Shortcut:
                 for descriptor in socket.recv_fds(self._lender, 1, 1)[1]:
                     self._pipe = socket.socket(fileno=descriptor)
                     self._pipe.set_inheritable(False)
-                    self._pipe.setblocking(False)
-                    self._replies = select.poll()
-                    self._replies.register(descriptor, select.POLLIN)
+                    patience = struct.pack("ll", *divmod(round(1e6 * UNTIMED), 10**6))
+                    self._pipe.setsockopt(socket.SOL_SOCKET, socket.SO_RCVTIMEO, patience)
                     self._due = time.monotonic() + LOAN_SECONDS
 
     def call(self, request: bytes) -> tuple[bytes | None, bytes]:
         """The reply, or else None and what the supervisor has yet to send of the request."""
         if (pipe := self._pipe) and time.monotonic() < self._due:
             try:
-                request = request[pipe.send(request, socket.MSG_NOSIGNAL) :]
-                if not request and self._replies.poll(1000 * UNTIMED):
+                request = request[pipe.send(request, self._at_once) :]
+                if not request:
                     # A flag means that descriptors came with it. Closing one can block for ever.
                     seen, _, flags, _ = pipe.recvmsg(LARGEST_REPLY, 0, socket.MSG_PEEK)
                     size = len(seen) - LENGTH.size

@@ -8,6 +8,7 @@ below, or raises `ChannelError`.
 import json
 import math
 import struct
+from _json import encode_basestring_ascii, make_encoder
 from collections import Counter, deque
 from collections.abc import Callable, ItemsView, KeysView, ValuesView
 from typing import Any
@@ -28,7 +29,8 @@ DTYPES = {
 }
 CODES = {dtype: code for code, dtype in DTYPES.items()}
 SCALARS = (float, int, complex, str, bytes, bytearray, np.generic)
-WRITE = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+WRITE = make_encoder(None, repr, encode_basestring_ascii, None, ":", ",", False, False, True)
+"""The heart of `json.dumps`, which takes longer to set it up than to write a small packet."""
 PARSE = json.JSONDecoder().raw_decode
 
 
@@ -47,7 +49,7 @@ def encode(value: object, refer: Callable[[Any], object]) -> bytes:
 
 
 def pack(document: object, blobs: list[bytes]) -> bytes:
-    text = WRITE(document).encode()
+    text = "".join(WRITE(document, 0)).encode()
     return b"".join([LENGTH.pack(len(text)), text, *blobs])
 
 

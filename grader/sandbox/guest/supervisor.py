@@ -128,7 +128,6 @@ class Supervisor:
         nested = self.setup["isolation"] == "namespaces"
         self.pid: int = struct.unpack_from("i", credentials[0][2])[0] if nested else self.group
         self.pipe.setsockopt(socket.SOL_SOCKET, socket.SO_PASSCRED, 0)
-        self.pipe.setblocking(False)
         self.shared = resident(status(self.template))
         self.exposed = oom_score(self.pid) == 1000
         self.used = self.overfull = False
@@ -227,13 +226,13 @@ class Exchange:
         try:
             if self.unsent and pipes:
                 with suppress(BlockingIOError):
-                    self.unsent = self.unsent[self.pipe.send(self.unsent) :]
+                    self.unsent = self.unsent[self.pipe.send(self.unsent, socket.MSG_DONTWAIT) :]
             pause = TICK if pipes else TICK / 10
             readable = select.select([HOST, *pipes], pipes if self.unsent else [], [], pause)[0]
             if HOST in readable:  # it never speaks during a call, so it has gone
                 raise EOFError
             if readable:
-                self.received += (chunk := self.pipe.recv(2**16))
+                self.received += (chunk := self.pipe.recv(2**16, socket.MSG_DONTWAIT))
                 self.hung_up = not chunk
         except OSError:
             self.hung_up = True
