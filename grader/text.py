@@ -5,11 +5,20 @@ from collections.abc import Collection
 
 
 def decode(data: bytes) -> str:
-    """The text of a file saved as UTF-8, UTF-16 or Windows-1252."""
+    """The text of a file saved as UTF-8, UTF-16 or Windows-1252. Empty if it is none of them."""
     from charset_normalizer import from_bytes
 
+    # With no sample to judge, it takes the first that fits. Its statistics misread valid UTF-8.
     encodings = ["utf_8", "utf_16", "cp1252"]
-    return str(from_bytes(data, cp_isolation=encodings, threshold=1.0).best() or "")
+    found = from_bytes(
+        data, steps=1, chunk_size=0, cp_isolation=encodings, preemptive_behaviour=False
+    )
+    return str(found.best() or "")
+
+
+def is_readable(text: str) -> bool:
+    """Text has few zero bytes. A file that a crash has blanked, or a binary one, has many."""
+    return 4 * text.count("\0") < len(text)
 
 
 def unix_lines(text: str) -> str:

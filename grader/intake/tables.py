@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from grader.errors import UserError
 from grader.intake.limits import MB
-from grader.text import decode, fold
+from grader.text import decode, is_readable, fold
 
 MAX_BYTES = 50 * MB
 MAX_ROWS = 100_000
@@ -105,6 +105,8 @@ def read_table(data: bytes, source: str) -> Table:
         separator, rows = ",", max(_sheets(data, source), key=_fit)
     else:
         text = decode(data)
+        if text and not is_readable(text):
+            raise _not_a_table(source)
         separator = max(SEPARATORS, key=lambda s: _fit(_start(text, s)))
         # A quote that is never closed swallows this last line, as it does those before it.
         rows = _checked(_records(f"{text}\n{END}", separator), source)

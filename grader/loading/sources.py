@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from grader.notebooks import cell_label, is_notebook, read_notebook
 from grader.results import Files, Findings, Review, msg
-from grader.text import decode, unix_lines
+from grader.text import decode, is_readable, unix_lines
 
 MAX_FILES = 300
 MAX_SCRIPT_BYTES = 500_000
@@ -80,7 +80,7 @@ def read_sources(files: Files, names: Sequence[str]) -> tuple[dict[str, list[Cel
 
 def _script(content: bytes) -> dict[int, str] | None:
     text = decode(content)
-    if not text and len(content) > len(codecs.BOM_UTF8):
+    if not is_readable(text) and len(content) > len(codecs.BOM_UTF8):
         return None
     return {0: unix_lines(text)}
 

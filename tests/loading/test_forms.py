@@ -287,6 +287,8 @@ def test_a_syntax_error_in_one_method_costs_only_that_method(grade):
         ({"a.py": "print('bonjour')"}, "not-found"),
         ({"a.ipynb": notebook(WHOLE)[:-30]}, "damaged-notebook"),
         ({"a.py": WHOLE, "b.py": "è = 1".encode("mac-roman")}, "not-text"),
+        ({"a.py": WHOLE, "b.py": "x = 1".encode("utf-16-le")}, "not-text"),
+        ({"a.py": WHOLE, "b.py": bytes(4096)}, "not-text"),
         ({"a.py": WHOLE + "#" * 600_000}, "too-large"),
         ({"rapport.md": "# Introduction"}, "no-code"),
     ],

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from grader.documents.model import BOLD, Block, Unreadable
-from grader.text import decode, unix_lines
+from grader.text import decode, is_readable, unix_lines
 
 ITEM = re.compile(
     r"[-*+–—>]\s|[•◦▪▫‣●○■·\uf000-\uf8ff|]|\(?(?:\d{1,2}(?:\.\d{1,2}){0,3}|[a-h]|[IVX]{1,4})[.)]\s"
@@ -24,7 +24,7 @@ NARROWEST_WRAP = 50
 def text_of(data: bytes) -> str:
     """With one kind of line end. Bytes that are no text must not pass for an empty report."""
     text = decode(data)
-    if not text and data.strip(b"\xef\xbb\xbf\xff\xfe"):
+    if not is_readable(text) and data.strip(b"\xef\xbb\xbf\xff\xfe"):
         raise Unreadable("damaged")
     return unix_lines(text)
 
