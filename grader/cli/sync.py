@@ -3,7 +3,7 @@
 import sys
 import time
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import click
@@ -55,6 +55,8 @@ def sync(
     GRADER_MOODLE_TOKEN or GRADER_CANVAS_TOKEN. A grade that a person set there is left alone.
     """
     with ExitStack() as stack:
+        if watch:  # first, so that the workers still see the interruption and stop at once
+            stack.enter_context(suppress(KeyboardInterrupt))
         lms = stack.enter_context(connect(url))
         assignment = load_assignment(assignment_name)
         say([f"{lms.title}: {lms.terms().title}"])
@@ -70,7 +72,7 @@ def sync(
                 run.round(report)
         finally:
             say([*_pushes(report, dry_run), *report.remarks, _total(report, dry_run)])
-    if report.faults:
+    if not watch and report.faults:
         sys.exit(1)
 
 
@@ -83,11 +85,12 @@ def _watch(round_: Callable[[Report], None], dry_run: bool, every: int) -> None:
             round_(report)
         except (UserError, GraderFault) as error:
             report.notes.append(str(error))
-        pushes = _pushes(report, dry_run)
-        lines = [line for line in (*pushes, *report.remarks) if line not in said]
-        said = {*report.remarks, *(pushes if dry_run else ())}
-        if lines or report.pulled:
-            say([*lines, f"{time.strftime('%Y-%m-%d %H:%M:%S')} {_total(report, dry_run)}"])
+        finally:
+            pushes = _pushes(report, dry_run)
+            lines = [line for line in (*pushes, *report.remarks) if line not in said]
+            said = {*report.remarks, *(pushes if dry_run else ())}
+            if lines or report.pulled:
+                say([*lines, f"{time.strftime('%Y-%m-%d %H:%M:%S')} {_total(report, dry_run)}"])
         time.sleep(every)
 
 

@@ -1,6 +1,7 @@
 """The real command, in a process of its own."""
 
 import os
+import signal
 import subprocess
 import sys
 
@@ -28,6 +29,7 @@ def start(course, *options):
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
 
 
@@ -58,3 +60,17 @@ def test_watch_outlives_an_outage_and_a_kill_in_mid_push_doubles_no_comment(canv
     assert "answered 500" in printed and "Bob" not in printed
     assert canvas.sync().sent == ["Bob [12]: 20/20"]
     assert [len(site.feedback_of(user)) for user in (11, 12)] == [1, 1]
+
+
+def test_ctrl_c_is_the_normal_end_of_watch_and_tells_what_its_round_had_sent(canvas):
+    site = canvas.site
+    site.hand_in(11, {"work.py": SQUARES})
+    site.hand_in(12, {"work.py": RIGHT})
+    with start(canvas, "--watch") as process:
+        site.on(site.PUSH, lambda: None)
+        site.on(site.PUSH, lambda: process.send_signal(signal.SIGINT))
+        try:
+            printed = process.communicate(timeout=PATIENCE)[0]
+        finally:
+            process.kill()
+    assert process.returncode == 0 and "Sent to Ann" in printed and "again" not in printed, printed
