@@ -46,9 +46,10 @@ def _summary(grade: Grade, attempts: list[int], folder: Path) -> Iterator[str]:
     state = "in review" if grade.reviews and grade.state == "graded" else grade.state
     yield f"{label(grade.student)}: {out_of(grade.score, grade.max_score)}, {state}"
     result, submission = grade.result, grade.submission
+    adjusted = grade.auto_score not in (None, grade.score)
     facts = {
         "Fault": grade.fault,
-        "Before adjustments": grade.auto_score != grade.score and f"{shown(grade.auto_score)}",
+        "Before adjustments": adjusted and f"{shown(grade.auto_score)}",
         "With": ", ".join(map(label, grade.partners)),
         "Attempt": attempts and f"{attempts.index(grade.attempt) + 1} of {len(attempts)}",
         "Handed in": submission and submission.time,

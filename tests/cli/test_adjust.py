@@ -40,6 +40,14 @@ def test_points_reach_the_team_the_files_and_the_history(book, grader):
     assert scores(book) == {"1": 80, "2": 80, "3": 100}
 
 
+def test_a_total_for_missing_work_shows_no_earlier_score(book, grader):
+    book.enrol([Author("4")])
+    grader("adjust 4 --points 0 --reason 'Nothing handed in'")
+    grader("adjust 3 --points 0 --reason Copied")
+    assert "Before adjustments" not in grader("show 4")
+    assert "Before adjustments: 100" in grader("show 3")
+
+
 def test_a_whole_class_is_confirmed_closed_and_released(book, grader):
     change_rubric(book, essay="suggested")
     assert "3  scoring.unconfirmed" in grader("adjust")
