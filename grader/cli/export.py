@@ -26,9 +26,7 @@ from grader.lms import export as exporting
     type=PATH,
     help="The LMS's own worksheet or gradebook export. By default, the one given to `grade`.",
 )
-@click.option(
-    "--column", default="", metavar="TITLE", help="The assignment's column, if there are several."
-)
+@click.option("--column", default="", metavar="TITLE", help="The assignment's column in that file.")
 @click.option("--accept-changes", is_flag=True, help="Send grades that changed since an export.")
 @click.option("--overwrite", is_flag=True, help="Replace grades that were set in the LMS.")
 def export(

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from grader.errors import UserError
 from grader.gradebook.database import Database
-from grader.gradebook.teams import correct_team, hand_over
+from grader.gradebook.teams import correct_team, replace_group
 from grader.results import Author, Choice, Files, Record, Result, Rubric, Submission, digest_of
 from grader.scoring import Choose, Decision, in_zone, score
 
@@ -264,12 +264,18 @@ class Attempts(Database):
 
     def _replace_group(self, db: sqlite3.Connection, submission: Submission) -> None:
         """With no roster, an LMS's group stood for its members."""
-        group, members = submission.origin.get("number"), [a.id for a in submission.authors]
-        if group is None or group in members:
+        origin, members = submission.origin, [author.id for author in submission.authors]
+        group = origin.get("number")
+        if group is None or (group in members and "group" not in origin):
             return
-        found = {(*a.students, a.submission.origin.get("prefix")) for a in self.attempts_of(group)}
-        if found == {(group, submission.origin.get("prefix"))}:
-            hand_over(db, group, members)
+        # Groups and people are numbered apart, so a student may have this id too.
+        for attempt in self.attempts_of(group):
+            held = attempt.submission.origin
+            same_folder = (held.get("number"), held.get("prefix")) == (group, origin.get("prefix"))
+            if same_folder and attempt.students == [group]:
+                stand_in = Author(group, held.get("name", ""))
+                replace_group(db, stand_in, attempt.id, attempt.digest, members)
+                touch(db, (group, *members))
 
     def _counting(self, condition: str = "1") -> str:
         """A query for each student and the attempts that may count for them."""
@@ -296,14 +302,18 @@ class Attempts(Database):
                 wanted,
             ):
                 authors[number].append(Author(student, name))
-            for number, stored in db.execute(
-                "SELECT attempt, decision FROM authors JOIN decisions USING (student) "
-                f"WHERE attempt IN {AMONG} AND undone_at IS NULL ORDER BY number",
+            for number, digest, stored, holders in db.execute(
+                "SELECT attempt, digest, decision, count(*) FROM authors "
+                "JOIN attempts ON id = attempt JOIN decisions USING (student) "
+                f"WHERE attempt IN {AMONG} AND undone_at IS NULL "
+                "GROUP BY attempt, number ORDER BY number",
                 wanted,
             ):
-                action = msgspec.json.decode(stored, type=Decision).action
-                if isinstance(action, Choose):
-                    choices[number] = action.choice
+                made = msgspec.json.decode(stored, type=Decision)
+                # One made for other files must be everyone's, or a partner's grade changes unseen.
+                applies = made.digest == digest or holders == len(authors[number])
+                if isinstance(made.action, Choose) and applies:
+                    choices[number] = made.action.choice
             rows = db.execute(
                 "SELECT id, submission, digest, received, state, fault, key, round FROM attempts "
                 f"WHERE id IN {AMONG} ORDER BY id",

@@ -50,5 +50,5 @@ def merge(book: Gradebook, old: str, new: str) -> None:
             raise UserError(
                 f"Nobody with the id '{old}' handed in the same files as {new}: check the id."
             )
-        hand_over(db, old, [new])
+        hand_over(db, old, new)
         touch(db, {student for attempt in (*theirs, *ours) for student in attempt.students})

@@ -34,6 +34,8 @@ SYSTEMS = {
     "blackboard": blackboard.SYSTEM,
 }
 AGAIN = "export again"
+# What Blackboard writes where there is no grade yet. Any other word may be a teacher's.
+NO_GRADE = ("", "needsgrading", "needsmarking", "inprogress", "necessiteunenotation", "encours")
 # What the LMS held when a grade left, and still holds until that file is imported.
 TABLES = """CREATE TABLE IF NOT EXISTS replaced (
     student TEXT REFERENCES people ON DELETE CASCADE, lms TEXT, person TEXT, cell TEXT,
@@ -61,8 +63,14 @@ def export(
             accept_changes(book, lms, by=current_user())
         grades = list(_slim(book, lms))
         placed, left_out = place(roster, grades, settings)
-        column = _column(system, roster, column_title, book, placed)
+        column, certain = _column(book, lms, roster, column_title, placed)
         going, marks, disputed = _marks(book, lms, roster, column, placed, left_out, overwrite)
+        # Any assignment's file serves `grade` as a class list.
+        if not certain and (not roster_file or 2 * len(disputed) > len(placed)):
+            raise UserError(
+                f"is '{column.title}', the one column of {roster.table.source}, this assignment's? "
+                "If so, name it with --column. If not, give this one's file as --roster."
+            )
 
         extension, content = system.fill(roster.table, column, marks)
         grade_file, archive = out / f"{lms}-grades.{extension}", out / f"{lms}-feedback.zip"
@@ -72,6 +80,8 @@ def export(
         _write_archive(archive, {name: book.folder / page for name, page in pages.items()})
         write_file(grade_file, content, AGAIN)
 
+        if marks and lms != "moodle":
+            book.put_blob(f"{lms} column", column.title.encode(), personal=False)
         fresh = [row for row in going if row.sending.status != "same"]
         sent = {row.sending.grade.student.id: row.sending.grade for row in fresh}
         record_sent(book, lms, sent.values(), by=current_user())
@@ -147,21 +157,24 @@ def _roster(book: Gradebook, lms: str, path: Path | None) -> Roster:
 
 
 def _column(
-    system: System, roster: Roster, asked: str, book: Gradebook, placed: list[Placed]
-) -> Column:
-    source, settings = roster.table.source, book.rubric.settings
-    downloaded = {title for row in placed if (title := row.submission.origin.get("title"))}
-    titles = [*downloaded] or [settings.name, settings.title.en, settings.title.fr]
+    book: Gradebook, lms: str, roster: Roster, asked: str, placed: list[Placed]
+) -> tuple[Column, bool]:
+    """And whether it is known to be this assignment's, as Moodle's is by its participants."""
+    system, source, settings = SYSTEMS[lms], roster.table.source, book.rubric.settings
+    known = {title for row in placed if (title := row.submission.origin.get("title"))}
+    if earlier := book.blob(f"{lms} column"):
+        known = {earlier.decode()}
+    titles = [*known] or [settings.name, settings.title.en, settings.title.fr]
     if not (columns := system.columns(roster.table)):
         raise UserError(
             f"{source} has no column for an assignment's points. Get it again: {system.how_to_get}."
         )
     column = choose_column(columns, source, asked, titles)
-    ours, theirs = [squashed(title) for title in downloaded], squashed(column.title)
-    if ours and not asked and theirs not in ours:
+    certain = bool(asked) or lms == "moodle" or column.is_one_of(titles)
+    if known and not certain:
         raise UserError(
-            f"{source} is for another assignment, '{column.title}', and the hand-ins are for "
-            f"'{min(downloaded)}'. Give this one's file, or insist with --column."
+            f"{source} is for another assignment, '{column.title}', and this one is "
+            f"'{min(known)}'. Give this one's file, or insist with --column."
         )
     if not column.maximum or column.maximum < 0:
         raise UserError(
@@ -169,7 +182,7 @@ def _column(
             f"{system.title} grade and show it in points, not as a scale, letter or percentage, "
             f"and get the file again: {system.how_to_get}."
         )
-    return column
+    return column, certain
 
 
 def _cell(row: Placed, column: Column) -> str:
@@ -178,8 +191,7 @@ def _cell(row: Placed, column: Column) -> str:
 
 
 def _holds_grade(cell: str) -> bool:
-    """Words alone, such as Blackboard's `Needs Grading`, are none."""
-    return any(map(str.isdigit, cell))
+    return squashed(cell) not in NO_GRADE
 
 
 def _same(cell: str, other: str) -> bool:

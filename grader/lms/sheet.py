@@ -30,6 +30,10 @@ class Column(Struct, frozen=True):
     short_title: str = ""
     """Without the id that the LMS has added."""
 
+    def is_one_of(self, titles: Iterable[str]) -> bool:
+        own = {squashed(self.title), squashed(self.short_title)} - {""}
+        return not own.isdisjoint(map(squashed, titles))
+
 
 class Mark(Struct, frozen=True):
     person: Person
@@ -77,8 +81,7 @@ def choose_column(columns: list[Column], source: str, asked: str, titles: list[s
     """The one that was asked for, else the only one, else the only one with a known title."""
     if not asked and len(columns) == 1:
         return columns[0]
-    wanted = set(map(squashed, [asked] if asked else titles)) - {""}
-    fitting = [c for c in columns if wanted & {squashed(c.title), squashed(c.short_title)}]
+    fitting = [column for column in columns if column.is_one_of([asked] if asked else titles)]
     if asked and not fitting:
         fitting = [c for c in columns if _words(asked) in _words(c.short_title or c.title)]
     if len(fitting) == 1:

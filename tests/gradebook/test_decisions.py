@@ -115,6 +115,16 @@ def test_a_choice_outdates_the_judging_that_is_under_way(book):
     assert book.claim().choice == Choice()
 
 
+def test_a_choice_for_one_members_later_work_leaves_the_joint_work_alone(book):
+    joint = hand_in(book, "a", "b")
+    decide(book, "b", [Choose(Choice(("joint.py",)))], **WHO)
+    hand_in(book, "a")
+    decide(book, "a", [Choose(Choice(("own.py",)))], **WHO)
+    assert book.attempt(joint.id).choice.files == ("joint.py",)
+    assert hand_in(book, "a", content=b"once more").choice.files == ("own.py",)
+    assert hand_in(book, "a", "c").choice == Choice()
+
+
 def test_what_is_undone_stops_counting_and_stays_in_the_history(book):
     hand_in(book, "a", "b")
     decide(book, "a", [SetPoints(50)], **WHO)

@@ -90,7 +90,8 @@ WHEN = pytest.mark.parametrize("early", [True, False], ids=["roster-at-grade", "
 
 def through(evening, to, download, roster, early, groups=None):
     evening.grade(download, roster if early else None, groups)
-    return evening.export(to, None if early else roster)
+    named = ["--column", "TP"] if early and to in ("canvas", "brightspace") else []
+    return evening.export(to, None if early else roster, *named)
 
 
 @WHEN
@@ -179,6 +180,33 @@ def test_a_group_graded_again_with_its_worksheet_is_exported_once(evening):
     evening.decide("4821", SetPoints(50))
     evening.export("moodle")
     assert imports.moodle_import(evening.grades, students) == PAIRS | {4821: 10, 4822: 10}
+
+
+@pytest.mark.parametrize("numbers", [(4823, 4821), (4824, 71), (70, 4822), (4821, 4823)])
+def test_a_groups_marks_go_to_its_members_and_not_to_a_student_of_its_number(evening, numbers):
+    students = classroom(4, pairs=True)
+    for at, student in enumerate(students):
+        student.group_id = numbers[at // 2]
+    evening.grade(lms.moodle_download(students))
+    evening.decide(str(numbers[0]), Comment("For the first pair"))
+    evening.decide(str(numbers[1]), SetPoints(50))
+    evening.grade(lms.moodle_download(students), lms.moodle_worksheet(students))
+    with Gradebook.open(evening.book) as book:
+        found = {g.student.id: (g.score, g.comment, g.final) for g in book.grades()}
+    first, second = (100, "For the first pair", True), (50, "", True)
+    assert found == {"4821": first, "4822": first, "4823": second, "4824": second}
+
+
+@pytest.mark.parametrize("number", [70, 4821, 4823])
+def test_a_groups_exported_grade_stays_frozen_when_its_members_take_its_place(evening, number):
+    students = classroom(4, pairs=True)
+    students[0].group_id = students[1].group_id = number
+    download, worksheet = lms.moodle_download(students), lms.moodle_worksheet(students)
+    through(evening, "moodle", download, worksheet, early=False)
+    evening.grade(download, worksheet)
+    evening.decide("4821", SetPoints(50))
+    assert "Changed: Léo Lefèvre [4822] 100/100 -> 50/100" in evening.export("moodle")
+    assert imports.moodle_import(evening.grades, students) == {4823: 18.6, 4824: 18.6}
 
 
 @WHEN
@@ -291,7 +319,7 @@ LATENESS = {"due": "2024-03-12T12:00:00", "timezone": "Europe/Paris"}
 def test_trap_11_lateness_costs_nothing_by_default(evening):
     students = [replace(student, late=True) for student in classroom(3)]
     evening.grade(lms.canvas_download(students), lms.canvas_gradebook(students), lateness=LATENESS)
-    evening.export("canvas")
+    evening.export("canvas", None, "--column", "TP")
     assert imports.canvas_import(evening.grades, students) == THREE
 
 
@@ -334,7 +362,7 @@ def test_a_grade_corrected_in_the_lms_is_not_overwritten_by_the_next_export(even
     assert imports.moodle_import(evening.grades, students) == {4822: 18.6, 4823: 17.2}
 
 
-@pytest.mark.parametrize("typed", ["12.00", "0", "60%"])
+@pytest.mark.parametrize("typed", ["12.00", "0", "60%", "B+", "incomplete"])
 def test_a_grade_typed_in_the_lms_is_replaced_only_on_request(evening, typed):
     students = classroom(3)
     students[0].grade, students[1].grade = typed, "18.60"
@@ -345,6 +373,15 @@ def test_a_grade_typed_in_the_lms_is_replaced_only_on_request(evening, typed):
     for options in (["--overwrite"], []):
         evening.export("canvas", None, *options)
         assert imports.canvas_import(evening.grades, students) == THREE
+
+
+@pytest.mark.parametrize("waiting", ["Needs Grading", "In Progress", "Nécessite une notation", "-"])
+def test_words_typed_for_a_grade_are_kept_but_not_the_lmss_own_for_none(evening, waiting):
+    students = classroom(3)
+    students[0].grade, students[1].grade, students[2].grade = "EX", "abs", waiting
+    download, roster = lms.blackboard_download(students), lms.blackboard_grades(students)
+    assert "EX there, 20 here" in through(evening, "blackboard", download, roster, True)
+    assert imports.blackboard_import(evening.grades, students) == {4823: 17.2}
 
 
 def test_accepting_a_regrade_keeps_a_correction_made_in_the_lms(evening):
@@ -418,6 +455,48 @@ def test_blackboards_file_for_another_assignment_is_refused(evening):
     evening.grade(lms.blackboard_download(classroom(2)))
     other = lms.blackboard_grades(classroom(2), title="TP 10")
     assert "another assignment" in evening.export("blackboard", other, code=2)
+
+
+UNTITLED = pytest.mark.parametrize(
+    ("to", "download", "grade_file"),
+    [
+        ("canvas", lms.canvas_download, lms.canvas_gradebook),
+        ("brightspace", lms.brightspace_download, lms.brightspace_grades),
+    ],
+)
+
+
+@UNTITLED
+def test_an_earlier_assignments_file_kept_as_the_class_list_is_not_filled(
+    evening, to, download, grade_file
+):
+    students = classroom(3)
+    evening.grade(download(students), grade_file(students))
+    assert "--column" in evening.export(to, code=2)
+    assert not evening.out.exists()
+    assert "3 grades" in evening.export(to, None, "--column", "TP")
+    assert "3 grades" in evening.export(to)
+
+
+@UNTITLED
+@pytest.mark.parametrize("options", [[], ["--overwrite"]])
+def test_a_column_that_is_mostly_graded_is_filled_only_if_it_is_named(
+    evening, to, download, grade_file, options
+):
+    students = classroom(3)
+    students[0].grade = students[1].grade = "12"
+    evening.grade(download(students))
+    assert "--column" in evening.export(to, grade_file(students), *options, code=2)
+    assert not evening.out.exists()
+    assert "12 there" in evening.export(to, grade_file(students), "--column", "TP", *options)
+
+
+@UNTITLED
+def test_a_later_export_does_not_move_to_another_column(evening, to, download, grade_file):
+    students = classroom(3)
+    through(evening, to, download(students), grade_file(students), early=False)
+    other = grade_file(students).replace(b"TP", b"Quiz")
+    assert "another assignment" in evening.export(to, other, code=2)
 
 
 def test_someone_taken_out_of_a_team_after_an_export_is_listed_for_correction(evening):
