@@ -35,6 +35,10 @@ SOURCE = """
         return {"all": [Box(1), Box(2)]}
     def same(thing):
         return thing
+    def shadowed():
+        box = Box()
+        box.times, box.held = 5, same
+        return box
 """
 
 
@@ -158,3 +162,8 @@ def test_files_are_in_the_working_folder_and_bad_names_are_left_out(sandbox):
 
 def test_an_environment_can_be_sent_to_a_worker(sandbox):
     assert pickle.loads(pickle.dumps(sandbox.environment)) == sandbox.environment
+
+
+def test_what_an_object_holds_comes_before_its_class_s_method(session):
+    box = session.student.shadowed()
+    assert (box.times, box.held(3), box.inherited()) == (5, 3, "base")

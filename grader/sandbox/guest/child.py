@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-from types import FrameType, FunctionType
+from types import FrameType, FunctionType, MethodType, ModuleType
 from typing import Any, NoReturn
 
 import numpy as np
@@ -134,18 +134,8 @@ class Child:
     def refer(self, value: object) -> object:
         handle = self.handles.setdefault(id(value), len(self.handles))
         self.objects[handle] = value
-        kind = type(value)
         # Knowing the methods, the host can call one without first asking what it is.
-        members: dict[str, object] = {}
-        with suppress(Exception):  # their `__getattr__` may raise anything
-            for holder in (*kind.__mro__[-2::-1], value):
-                members.update(vars(holder))
-        methods = [
-            name
-            for name, member in members.items()
-            if type(member) is FunctionType and not name.startswith("__")
-        ]
-        return [handle, kind.__name__, callable(value), " ".join(methods)]
+        return [handle, type(value).__name__, callable(value), " ".join(methods_of(value))]
 
     def resolve(self, reference: Any) -> object:
         root, *attributes = reference
@@ -209,6 +199,27 @@ class Child:
 
     def do_read(self, targets: Any, names: Any, default: Any) -> list[tuple[object, ...]]:
         return [tuple(getattr(target, name, *default) for name in names) for target in targets]
+
+
+def methods_of(value: object) -> list[str]:
+    """Runs none of the student's code. Nor `vars` on an object, which slows it down for good."""
+    if issubclass(type(value), (type, ModuleType)):
+        return _functions_in([value])
+    look_up = object.__getattribute__
+    names = _functions_in(type(value).__mro__[-2::-1])
+    return [name for name in names if type(look_up(value, name)) is MethodType]
+
+
+def _functions_in(holders: Iterable[object]) -> list[str]:
+    members: dict[str, object] = {}
+    with suppress(Exception):  # a metaclass may raise anything
+        for holder in holders:
+            members.update(vars(holder))
+    return [
+        name
+        for name, member in members.items()
+        if type(member) is FunctionType and not name.startswith("__")
+    ]
 
 
 def silence(*descriptors: int) -> None:
