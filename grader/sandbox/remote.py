@@ -46,7 +46,7 @@ class Remote:
         if f" {name} " in own.methods:
             return Remote(member)
         try:
-            return relabel(own.session.request(label, "get", member), label)
+            return relabel(own.session.get(member), label)
         except StudentError as error:
             if error.raised.type == "AttributeError":
                 raise MissingAttribute(error.raised) from None
@@ -58,9 +58,7 @@ class Remote:
 
     def __call__(self, /, *args: object, **kwargs: object) -> Any:
         own = self.__reference__
-        if kwargs:
-            return own.session.request(own.label, "call_with", own, kwargs, *args)
-        return own.session.request(own.label, "call", own, *args)
+        return own.session.call(own, args, kwargs)
 
     def __getitem__(self, key: object) -> Any:
         if isinstance(key, slice):

@@ -8,6 +8,7 @@ from grader.errors import GraderFault
 from grader.results import Files, msg
 from grader.sandbox.allowance import Allowance
 from grader.sandbox.errors import Stopped, StudentError
+from grader.sandbox.foresight import Foresight, is_foreseen
 from grader.sandbox.guest import channel
 from grader.sandbox.guest.frames import Frame, Kind
 from grader.sandbox.links import Link
@@ -40,6 +41,7 @@ class Session:
         self._found: dict[str, Remote] = {}
         self._deferred: list[Step] = []
         self._reseed = True
+        self._foresight = Foresight()
 
     def next_check(self, cpu: float | None = None) -> None:
         """Start a check, with the generators as at the start, and `cpu` seconds for each call."""
@@ -88,7 +90,20 @@ class Session:
         return value
 
     def defer(self, name: str, target: Reference, *values: object) -> None:
+        self._foresight.forget()
         self._deferred.append(self._step(name, target, values))
+
+    def call(self, function: Reference, args: Sequence[object], kwargs: dict[str, object]) -> Any:
+        name, values = ("call_with", (kwargs, *args)) if kwargs else ("call", args)
+        step = self._step(name, function, values)
+        if likely := self._foresight.calling(function):
+            steps = [step, (["foresee", [], likely], [])]
+            return self._foresight.keep(self._ask(function.label, steps, is_foreseen))
+        return self._ask(function.label, [step])
+
+    def get(self, member: Reference) -> Any:
+        value = self._foresight.reading(member) if member.process == self._process else None
+        return self.request(member.label, "get", member) if value is None else value
 
     def request(
         self,
@@ -99,9 +114,11 @@ class Session:
         valid: Callable[[Any], bool] | None = None,
     ) -> Any:
         """One round trip. `valid` says whether the reply is one that the step can give."""
-        last = self._step(name, target, values)
+        return self._ask(label, [self._step(name, target, values)], valid)
+
+    def _ask(self, label: str, last: list[Step], valid: Callable[[Any], bool] | None = None) -> Any:
         self._start()
-        steps = [self._seed] * self._reseed + [*self._deferred, last]
+        steps = [self._seed] * self._reseed + self._deferred + last
         self._reseed = False
         self._deferred.clear()
         value = self._exchange(label, steps, self._cpu)
@@ -139,6 +156,7 @@ class Session:
             raise Stopped(msg("sandbox.budget", seconds=self._limits.budget))
 
     def _exchange(self, label: str, steps: list[Step], full: float) -> Any:
+        self._foresight.forget()
         if self._fault:
             raise self._fault
         self._need_time()

@@ -9,11 +9,12 @@ import os
 import shutil
 import sys
 import traceback
+from collections import deque
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-from types import FrameType, FunctionType, MethodType, ModuleType
+from types import FrameType
 from typing import Any, NoReturn
 
 import numpy as np
@@ -21,9 +22,12 @@ import numpy as np
 from . import channel
 from .frames import FAILURE, MB, VALUE
 from .loading import Namespace
+from .members import methods_of, stored
 from .seeding import reseed
 
 MAX_TEXT = 2000
+RECENT = 8
+"""How many of a check's latest objects may have their attributes sent ahead."""
 
 
 class Printed(io.RawIOBase):
@@ -59,6 +63,7 @@ class Child:
         self.reserve: object = np.empty(4 * MB, np.uint8)  # room to report a lack of memory
         self.objects: dict[int, object] = {}
         self.handles: dict[int, int] = {}
+        self.recent: deque[int] = deque(maxlen=RECENT)
         self.printed = Printed(setup["output_mb"] * MB, self.overflow)
         sys.stdout = sys.stderr = io.TextIOWrapper(
             io.BufferedWriter(self.printed), "utf-8", "replace"
@@ -71,7 +76,8 @@ class Child:
         try:
             value, reader = None, channel.Reader(request, self.resolve)
             for step, target, nodes in reader.document:
-                subject = [self.resolve(target)] if target else []
+                # An empty path stands for the value of the step before.
+                subject = [] if target is None else [self.resolve(target) if target else value]
                 reader.items = 0
                 value = getattr(self, f"do_{step}")(*subject, *reader.values(nodes, 0))
             reply = VALUE + channel.encode(value, self.refer)
@@ -131,11 +137,21 @@ class Child:
     def overflow(self) -> None:
         self.halt("output", sys._getframe())
 
-    def refer(self, value: object) -> object:
+    def handle(self, value: object) -> int:
         handle = self.handles.setdefault(id(value), len(self.handles))
         self.objects[handle] = value
+        if handle not in self.recent:
+            self.recent.append(handle)
+        return handle
+
+    def refer(self, value: object) -> object:
         # Knowing the methods, the host can call one without first asking what it is.
-        return [handle, type(value).__name__, callable(value), " ".join(methods_of(value))]
+        return [
+            self.handle(value),
+            type(value).__name__,
+            callable(value),
+            " ".join(methods_of(value)),
+        ]
 
     def resolve(self, reference: Any) -> object:
         root, *attributes = reference
@@ -169,6 +185,7 @@ class Child:
 
     def do_seed(self, seed: int) -> None:
         reseed(seed)
+        self.recent.clear()
 
     def do_get(self, value: object) -> object:
         return value
@@ -178,6 +195,19 @@ class Child:
 
     def do_call_with(self, function: Any, kwargs: Any, *args: object) -> object:
         return function(*args, **kwargs)
+
+    def do_foresee(self, result: object, *labels: str) -> list[object]:
+        """A call's result, and what `grader.sandbox.foresight` expects to be read next."""
+        found = [result]
+        for label in labels:
+            kind, _, name = label.rpartition(".")
+            if type(result).__name__ == kind:
+                self.handle(result)
+            for handle in self.recent:
+                holder = self.objects[handle]
+                if type(holder).__name__ == kind and (value := stored(holder, name)) is not None:
+                    found += (handle, name, value)
+        return found
 
     def do_apply(self, module: str, name: str, args: Any) -> object:
         return getattr(__import__(module), name)(*args)
@@ -199,27 +229,6 @@ class Child:
 
     def do_read(self, targets: Any, names: Any, default: Any) -> list[tuple[object, ...]]:
         return [tuple(getattr(target, name, *default) for name in names) for target in targets]
-
-
-def methods_of(value: object) -> list[str]:
-    """Runs none of the student's code. Nor `vars` on an object, which slows it down for good."""
-    if issubclass(type(value), (type, ModuleType)):
-        return _functions_in([value])
-    look_up = object.__getattribute__
-    names = _functions_in(type(value).__mro__[-2::-1])
-    return [name for name in names if type(look_up(value, name)) is MethodType]
-
-
-def _functions_in(holders: Iterable[object]) -> list[str]:
-    members: dict[str, object] = {}
-    with suppress(Exception):  # a metaclass may raise anything
-        for holder in holders:
-            members.update(vars(holder))
-    return [
-        name
-        for name, member in members.items()
-        if type(member) is FunctionType and not name.startswith("__")
-    ]
 
 
 def silence(*descriptors: int) -> None:
