@@ -117,6 +117,18 @@ class Attempts(Database):
             touch(db, team)
             return self._load([number])[0]
 
+    def drop_placeholders(self, students: Sequence[str], file: str) -> None:
+        """Remove the attempts that hold this file, if these students are all of their authors."""
+        with self.transaction(durable=False) as db:
+            db.execute(
+                "DELETE FROM attempts WHERE id IN (SELECT attempt FROM authors "
+                "JOIN attempts ON id = attempt JOIN files USING (digest) "
+                "WHERE student IN (SELECT value FROM json_each(?1)) AND name = ?2) "
+                "AND NOT EXISTS (SELECT 1 FROM authors WHERE attempt = id "
+                "AND student NOT IN (SELECT value FROM json_each(?1)))",
+                (json.dumps(students), file.encode()),
+            )
+
     def describe_again(self, attempt: Attempt, submission: Submission) -> None:
         """Take in what an LMS now says of an attempt, such as an extension."""
         with self.transaction(durable=False) as db:

@@ -164,6 +164,8 @@ class Classroom:
             except GraderFault as fault:
                 files = {UNREAD: str(fault).encode(errors="backslashreplace")}
             with self.book.transaction(durable=False):
+                # Left in place, one would keep the best of their attempts unknown for ever.
+                self.book.drop_placeholders([a.id for a in entry.submission.authors], UNREAD)
                 attempt = self.book.add(entry.submission, files)
             yield attempt
 
