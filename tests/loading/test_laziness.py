@@ -225,3 +225,11 @@ def test_a_sandbox_with_another_python_compiles_the_assignments_modules_itself(m
 def test_only_the_files_that_the_code_names_are_sent(mlp):
     files = {"src/a.py": "n = open('../data/x.csv')", "data/x.csv": "1", "data/y.csv": "2"}
     assert set(program_of(mlp, files, "n").files) == {"data/x.csv", "x.csv"}
+
+
+def test_a_guest_module_that_fails_to_import_gives_its_cause_each_time():
+    guest = {"helper": (b"import absent_package\ndef f(): pass", b"")}
+    namespace = Namespace(payload_of("") | {"guest": guest})
+    for _ in range(2):
+        with pytest.raises(ModuleNotFoundError, match="absent_package"):
+            namespace.get("helper.f")

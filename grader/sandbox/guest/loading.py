@@ -114,10 +114,14 @@ class Namespace:
             hooks = {**vars(builtins), "__import__": self._import_for_guest}
             vars(module).update(__namespace__=self, __builtins__=hooks)
             source, compiled = self.payload["guest"][name]
-            if compiled.startswith(MAGIC_NUMBER):
-                exec(marshal.loads(compiled[len(MAGIC_NUMBER) :]), vars(module))
-            else:
-                exec(compile(source, f"<{name}>", "exec"), vars(module))
+            try:
+                if compiled.startswith(MAGIC_NUMBER):
+                    exec(marshal.loads(compiled[len(MAGIC_NUMBER) :]), vars(module))
+                else:
+                    exec(compile(source, f"<{name}>", "exec"), vars(module))
+            except BaseException:
+                del self._guests[name]  # so that each check is told the cause
+                raise
         return self._guests[name]
 
     def _import_for_guest(self, name: str, *args: Any, **kwargs: Any) -> ModuleType:
