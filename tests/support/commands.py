@@ -72,9 +72,13 @@ class Run:
         return list(filter(is_ours, psutil.process_iter()))
 
     def workers(self):
-        def is_worker(child):
+        """Forks of the process that has done their imports."""
+
+        def is_worker(process):
             with suppress(psutil.NoSuchProcess):
-                return "--multiprocessing-fork" in child.cmdline()
+                return all(
+                    "forkserver" in " ".join(p.cmdline()) for p in (process, process.parent())
+                )
             return False
 
-        return list(filter(is_worker, psutil.Process(self.process.pid).children()))
+        return list(filter(is_worker, psutil.Process(self.process.pid).children(recursive=True)))
