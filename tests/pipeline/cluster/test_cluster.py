@@ -112,7 +112,8 @@ def test_results_equal_local_ones_though_the_workers_cannot_see_our_disk(cluster
             assert {connection.laddr.ip for connection in listening} == {"127.0.0.1"}
     assert set(statuses(expected[0]).values()) == {"passed"} and said == []
     assert [diagnosis.mistake for diagnosis in expected[1].diagnoses] == ["squares"]
-    wait_until(lambda: not list(cluster.folder.rglob("test_hidden.py")))
+    # Unlike `rglob`, `os.walk` goes on when a folder is removed under it.
+    wait_until(lambda: all("test_hidden.py" not in files for *_, files in os.walk(cluster.folder)))
 
 
 def test_a_server_grades_on_the_cluster_in_one_warm_container(cluster, tmp_path):
