@@ -98,12 +98,16 @@ def test_layer_keeps(student, rng):
 def test_network_chains(student, rng):
     """The network passes the data through each of its layers, in order."""
     for sizes, samples in (([3, 3, 3, 1], 3), ([4, 6, 5, 3, 1], 7)):
-        network, layers = network_with(student, random_weights(rng, sizes))
-        X = draw(rng, samples, sizes[0])
-        got, a = as_rows(network.forward(X)), X.T
-        for layer, inputs, neurons in zip(layers, sizes, sizes[1:], strict=False):
-            what = msg("q.layer-output", inputs=inputs, neurons=neurons, samples=samples)
-            a = numbers(output_of(layer, a), what, (neurons, samples))
+        weights, X = random_weights(rng, sizes), draw(rng, samples, sizes[0])
+        a = X.T
+        for layer, (W, _) in zip(network_with(student, weights)[1], weights, strict=True):
+            if (size := np.abs(a).max()) > 1:
+                # A wrong sigmoid is paid for elsewhere: keep it from overflowing on the way.
+                W /= size
+                layer.weights = W
+            what = msg("q.layer-output", inputs=len(a), neurons=len(W), samples=samples)
+            a = numbers(output_of(layer, a), what, (len(W), samples))
+        got = as_rows(network_with(student, weights)[0].forward(X))
         expect(got, msg("q.chained", sizes=str(sizes))).close_to(a.T, rel=1e-5)
         needs_variety(a.T)
 

@@ -55,7 +55,8 @@ def test_layer_shape(student, rng):
 def test_network_shape(student, rng):
     """The network gives a row for each sample and a column for each output."""
     for sizes, samples in (([3, 4, 2], 5), ([2, 5, 3, 1], 4), ([3, 4, 2], 1)):
-        weights = [(rng.normal(size=(n, m)), np.zeros((n, 1))) for m, n in pairwise(sizes)]
+        # Small, so that not even a wrong sigmoid overflows.
+        weights = [(rng.uniform(-0.2, 0.2, (n, m)), np.zeros((n, 1))) for m, n in pairwise(sizes)]
         network, _ = network_with(student, weights)
         X = rng.normal(size=(samples, sizes[0]))
         what = msg("q.network-output", sizes=str(sizes), samples=samples)

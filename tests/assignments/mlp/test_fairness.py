@@ -358,6 +358,14 @@ def test_a_wrong_sigmoid_costs_in_backward_only_with_a_slip_there_too(mlp, sigmo
             assert changed(mlp, wrong, slip)[0]["backward"] < 0.75
 
 
+@pytest.mark.parametrize("sigmoid", ["1 / 1 + np.exp(-z)", "np.exp(z) / 1 + np.exp(z)"])
+def test_a_wrong_sigmoid_without_bounds_costs_the_same_on_every_seed(mlp, sigmoid):
+    files = mutant(reference_code(mlp.assignment), "t", {"0.5 * (1.0 + np.tanh(0.5 * z))": sigmoid})
+    rubric = rubric_of(mlp.assignment, mlp.judge.suite)
+    results = (judged(mlp, files, frozenset({"forward"}), bytes([seed])) for seed in range(20))
+    assert {shares(rubric, result)["forward"] for result in results} == {0.5}
+
+
 def test_a_layers_backward_pass_counts_before_the_networks_is_written(mlp):
     assert 1 / 3 < changed(mlp, {ERROR: "return"})[0]["backward"] < 1 / 2
 
