@@ -1,5 +1,7 @@
 """Finds the parts that cannot be judged on this machine, and says how to get what they need."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from importlib.util import find_spec
 
 from grader.assignment import Assignment
@@ -18,6 +20,8 @@ def unmet(assignment: Assignment, backend: Backend) -> dict[str, Text]:
         packages = [name.partition(".")[0] for name in needs.modules if backend == "none"]
         if absent := [name for name in packages if not find_spec(name)]:
             causes.append(msg("requires.modules", names=absent))
+        if backend == "none":
+            causes += _wrong_versions(needs.packages)
         if assignment.data_of(part) is None:
             files = [*needs.data, *needs.secret_data]
             causes.append(msg("requires.data", files=files, folders=list(needs.data_from)))
@@ -51,6 +55,22 @@ def insist(assignment: Assignment, backend: Backend) -> None:
             f'`mode = "manual"` or `enabled = false` under [parts.{part}], in your own copy of '
             "the assignment (`grader new DIR --from ASSIGNMENT`)."
         )
+
+
+def _wrong_versions(packages: tuple[str, ...]) -> Iterator[Message]:
+    """One that is absent may be here under another name, so only its modules tell."""
+    from importlib.metadata import PackageNotFoundError, version
+
+    from packaging.requirements import InvalidRequirement, Requirement
+
+    for line in packages:
+        with suppress(PackageNotFoundError, InvalidRequirement):  # a path asks for no version
+            wanted = Requirement(line)
+            found = version(wanted.name)
+            applies = wanted.marker is None or wanted.marker.evaluate()
+            if applies and not wanted.specifier.contains(found, prereleases=True):
+                versions = str(wanted.specifier)
+                yield msg("requires.version", name=wanted.name, found=found, versions=versions)
 
 
 def _explained(assignment: Assignment, part: str, causes: list[Message]) -> Text:

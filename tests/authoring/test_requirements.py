@@ -1,5 +1,6 @@
 """A part that needs more than the others is left out aloud, or stops the grading."""
 
+import numpy
 import pytest
 
 from grader.assignment import load_assignment
@@ -74,6 +75,19 @@ def test_a_part_whose_packages_cannot_be_installed_is_left_out(folder, tables, m
     assignment, left_out = requirements.available(load_assignment(folder), "docker")
     assert assignment.settings.judged_parts == {"years"}
     assert "No such package. Demandez" in left_out["months"].fr
+
+
+def test_without_a_sandbox_a_package_in_the_wrong_version_is_named(folder, tables, edit):
+    edit("assignment.toml", '"almanac"', '"NumPy<2"')
+    why = requirements.unmet(load_assignment(folder), "none")["months"]
+    assert f"has NumPy {numpy.__version__}, and the part needs NumPy<2. Ask the" in why.en
+    assert not requirements.unmet(load_assignment(folder), "docker")
+
+
+@pytest.mark.parametrize("line", ["numpy>=2", "numpy<2; python_version < '3'", "./almanac.whl"])
+def test_a_requirement_that_is_met_or_not_for_here_leaves_nothing_out(folder, tables, edit, line):
+    edit("assignment.toml", '"almanac"', f'"{line}"')
+    assert not requirements.unmet(load_assignment(folder), "none")
 
 
 def test_other_secret_data_grades_again(folder, tables):
