@@ -18,6 +18,7 @@ LISTING = re.compile(
     r"\\begin\{(lstlisting|minted|[vV]erbatim|Shaded|comment)\}.*?(?:\\end\{\1\}|\Z)", re.S
 )
 COMMENTED_OUT = re.compile(r"^[ \t]*%.*\n", re.M)
+START = re.compile(r"(start=|\\setcounter\{enumi\}\{)(\d{1,4})")
 ARGUMENTS = {
     **dict.fromkeys((*LEVELS, "caption", "includegraphics", "includesvg"), "*[{"),
     **dict.fromkeys(("href", "texorpdfstring", "hypertarget", "captionof", "textcolor"), "{{"),
@@ -72,7 +73,9 @@ def _item(node: Any, l2tobj: Any) -> str:
 
 def _numbered(node: Any, l2tobj: Any) -> str:
     first, *items = re.split(rf"{ITEM_MARK}\s*", l2tobj.nodelist_to_text(node.nodelist))
-    return str(first) + "".join(f"{n}. {item}" for n, item in enumerate(items, 1)) + "\n\n"
+    start = START.search(node.latex_verbatim().partition(r"\item")[0])
+    numbered = enumerate(items, int(start[2]) + (start[1] != "start=") if start else 1)
+    return str(first) + "".join(f"{n}. {item}" for n, item in numbered) + "\n\n"
 
 
 def _bulleted(node: Any, l2tobj: Any) -> str:

@@ -4,11 +4,14 @@ import io
 import re
 import zipfile
 from collections.abc import Iterator
+from posixpath import normpath
 from typing import Any
 
 from lxml import etree
 
+from grader.documents.formats.equations import equation_text
 from grader.documents.formats.web import blocks_of_html
+from grader.documents.formats.word import spelled_out, with_numbers, xml_in
 from grader.documents.model import Block, Unreadable
 
 MAX_UNPACKED = 300 * 2**20
@@ -22,6 +25,8 @@ p[style-name^='toc'] => nav:fresh
 """
 ODF = "{urn:oasis:names:tc:opendocument:xmlns:%s:1.0}"
 TEXT, STYLE, FONT = ODF % "text", ODF % "style", ODF % "xsl-fo-compatible"
+OBJECT = ODF % "drawing" + "object"
+XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
 ODT_TAGS = {
     "p": "p",
     "list-item": "li",
@@ -52,7 +57,6 @@ def _open(data: bytes) -> zipfile.ZipFile:
 def read_docx(data: bytes) -> list[Block]:
     import mammoth
 
-    _open(data)
     pictures: dict[str, bytes] = {}
 
     def keep(picture: Any) -> dict[str, str]:
@@ -62,13 +66,13 @@ def read_docx(data: bytes) -> list[Block]:
         return {"src": link}
 
     html = mammoth.convert_to_html(
-        io.BytesIO(data),
+        spelled_out(_open(data)),
         style_map=WORD_STYLES,
         include_embedded_style_map=False,
         external_file_access=False,
         convert_image=mammoth.images.img_element(keep),
     )
-    return _unless_scanned(blocks_of_html(html.value, pictures))
+    return _unless_scanned(blocks_of_html(with_numbers(html.value), pictures))
 
 
 def read_odt(data: bytes) -> list[Block]:
@@ -76,14 +80,14 @@ def read_odt(data: bytes) -> list[Block]:
     archive = _open(data)
     if b"encryption-data" in archive.read("META-INF/manifest.xml"):
         raise Unreadable("encrypted")
-    parser = etree.XMLParser(resolve_entities=False, no_network=True, load_dtd=False)
-    root = etree.fromstring(archive.read("content.xml"), parser)
+    root = xml_in(archive, "content.xml")
     styles = {style.get(f"{STYLE}name"): style for style in root.iter(f"{STYLE}style")}
-    numbered = set(_numbered_lists(root))
-    if "styles.xml" in archive.namelist():
-        numbered.update(_numbered_lists(etree.fromstring(archive.read("styles.xml"), parser)))
-    body = root.find(ODF % "office" + "body")
     members = set(archive.namelist())
+    numbered = dict(_numbered_lists(root))
+    if "styles.xml" in members:
+        numbered.update(_numbered_lists(xml_in(archive, "styles.xml")))
+    body = root.find(ODF % "office" + "body")
+    numbers = dict(_item_numbers(body, numbered))
     pictures = {}
     for element in list(body.iter(etree.Element)):
         link = element.get("{http://www.w3.org/1999/xlink}href", "")
@@ -92,9 +96,13 @@ def read_odt(data: bytes) -> list[Block]:
             tag = "nav"  # a frame's later pictures stand in for its first
         if tag == "img" and link in members:
             pictures[link] = archive.read(link)
+        if element.tag == OBJECT and (inside := normpath(f"{link}/content.xml")) in members:
+            element.text = equation_text(xml_in(archive, inside))
         element.attrib.clear()
         element.tag = tag
-        if tag == "img":
+        if element in numbers:
+            element.set("value", str(numbers[element]))
+        elif tag == "img":
             element.set("src", link)
         elif bold:
             inner = etree.Element("b")
@@ -105,13 +113,30 @@ def read_odt(data: bytes) -> list[Block]:
     return _unless_scanned(blocks_of_html(html, pictures))
 
 
-def _numbered_lists(root: Any) -> Iterator[str]:
+def _numbered_lists(root: Any) -> Iterator[tuple[str, int]]:
+    """Their styles, each with its first number."""
     for style in root.iter(f"{TEXT}list-style"):
         if len(style) and style[0].tag == f"{TEXT}list-level-style-number":
-            yield style.get(f"{STYLE}name")
+            yield style.get(f"{STYLE}name"), int(style[0].get(f"{TEXT}start-value", 1))
 
 
-def _html_tag(element: Any, styles: dict[str, Any], numbered: set[str]) -> tuple[str, bool]:
+def _item_numbers(body: Any, starts: dict[str, int]) -> Iterator[tuple[Any, int]]:
+    """A list may go on counting from an earlier one, which it names or whose style it has."""
+    following: dict[str, int] = {}
+    for one in body.iter(f"{TEXT}list"):
+        if (style := one.get(f"{TEXT}style-name")) not in starts:
+            continue
+        goes_on = one.get(f"{TEXT}continue-numbering") == "true"
+        earlier = one.get(f"{TEXT}continue-list", style if goes_on else "")
+        number = following.get(earlier, starts[style])
+        for item in one.iterchildren(f"{TEXT}list-item"):
+            number = int(item.get(f"{TEXT}start-value", number))
+            yield item, number
+            number += 1
+        following |= dict.fromkeys(filter(None, (style, earlier, one.get(XML_ID))), number)
+
+
+def _html_tag(element: Any, styles: dict[str, Any], numbered: dict[str, int]) -> tuple[str, bool]:
     """The HTML element that means the same, and whether its text is bold."""
     kind = etree.QName(element).localname
     name = element.get(f"{TEXT}style-name", "")

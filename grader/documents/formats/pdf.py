@@ -25,7 +25,8 @@ BOLD_FONT = re.compile(rb"bold|black|heavy|demi|cmbx|sfbx", re.IGNORECASE)
 CODE_FONT = re.compile(rb"mono|courier|consol|menlo|cmtt|sftt", re.IGNORECASE)
 ACCENTS = {"´": "\u0301", "`": "\u0300", "ˆ": "\u0302", "¨": "\u0308", "¸": "\u0327"}
 LOOSE_ACCENT = re.compile("([´`ˆ¨¸])([aeiouıcAE])")
-PAGE_NUMBER = re.compile(r"\W*(?:page )?\d{1,3}(?: ?(?:/|sur|of) ?\d{1,3})?\W*", re.IGNORECASE)
+# Not "96 %" or "4/4.", where the end of a sentence has wrapped onto a line of its own.
+PAGE_NUMBER = re.compile(r"\W*(?:page )?\d{1,3}(?: ?(?:/|sur|of) ?\d{1,3})?[^\w%.]*", re.IGNORECASE)
 
 Box = tuple[float, float, float, float]
 """Left, bottom, right, top."""

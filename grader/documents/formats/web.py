@@ -121,11 +121,11 @@ class _Walk:
             self.pieces.append("\n" if tag == "br" else " ")
         bold = bold or tag in ("b", "strong")
         self.add(element.text, bold)
-        start = element.get("start", "")
-        number = int(start) if start.isdecimal() and len(start) < 5 else 1
+        number = _number(element.get("start", ""), 1)
         for child in element:
             if child.tag == "li":
                 self.flush(inner)
+                number = _number(child.get("value", ""), number)
                 self.marker = f"{number}. " if tag == "ol" else "• "
                 number += 1
             self.visit(child, inner, bold)
@@ -170,6 +170,10 @@ class _Walk:
             data = from_base64(content) if kind.endswith("base64") else unquote_to_bytes(content)
             return Block("picture", words, data=data)
         return Block("picture", words, link=link, data=self.pictures.get(link, b""))
+
+
+def _number(text: str, default: int) -> int:
+    return int(text) if text.isdecimal() and len(text) < 5 else default
 
 
 def is_title(bold_line: str) -> bool:

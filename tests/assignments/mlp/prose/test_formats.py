@@ -1,10 +1,12 @@
 """The same report gets the same points in files that pandoc and LibreOffice really write."""
 
+import re
 import subprocess
 
 import pytest
 
 from grader.assignment import load_assignment, read_folder
+from grader.documents.formats import read_blocks
 from tests.support.needs import require
 from tests.support.office import save_as
 from tests.support.reports import (
@@ -78,6 +80,48 @@ def test_the_same_report_gets_the_same_points_in_every_format(folder, name, suff
     else:
         assert (found.lost, found.points) == (expected.lost, expected.points)
     assert not found.reviews
+
+
+def by_pandoc(text, suffix):
+    require("pandoc")
+    command = ["pandoc", "-t", {"tex": "latex"}.get(suffix, suffix), "-o", "-"]
+    written = subprocess.run(command, input=text.encode(), check=True, capture_output=True)
+    return {f"report.{suffix}": written.stdout}
+
+
+@pytest.mark.parametrize("suffix", ["docx", "odt", "tex"])
+def test_answers_keep_their_numbers_when_paragraphs_interrupt_the_list(suffix):
+    text = report() + re.sub(r"(?m)^\d\. .*", r"\g<0>\n\nVoilà.\n", FRENCH_ANSWERS)
+    assert judged(by_pandoc(text, suffix)).questions == 5
+
+
+def test_a_list_that_the_word_processor_continues_keeps_counting(tmp_path):
+    require("soffice")
+    item = '<text:list text:style-name="L" text:continue-numbering="true"><text:list-item>'
+    item += "<text:p>Item</text:p></text:list-item></text:list><text:p>Aside</text:p>"
+    spaces = (
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for name in ("office", "text", "style")
+    )
+    (tmp_path / "list.fodt").write_text(
+        f'<?xml version="1.0"?><office:document {" ".join(spaces)} '
+        'office:mimetype="application/vnd.oasis.opendocument.text"><office:automatic-styles>'
+        '<text:list-style style:name="L"><text:list-level-style-number text:level="1" '
+        'style:num-format="1"/></text:list-style></office:automatic-styles>'
+        f"<office:body><office:text>{item * 3}</office:text></office:body></office:document>"
+    )
+    names = ("list.odt", "list.docx")
+    save_as(tmp_path, [("list.fodt", name, "") for name in names])
+    for name in names:
+        blocks = read_blocks(name, (tmp_path / name).read_bytes())
+        assert [block.text for block in blocks[::2]] == ["1. Item", "2. Item", "3. Item"]
+
+
+@pytest.mark.parametrize("suffix", ["docx", "odt"])
+def test_an_equation_is_read_in_its_sentence(suffix):
+    methods = FRENCH["Méthodes"].rpartition("\n")[0] + "\nLa perte est $\\frac{1}{2}(y-a)^2$."
+    found = judged(by_pandoc(report(sections=FRENCH | {"Méthodes": methods}), suffix))
+    assert [quote.text for quote in found.exhibits["report_cost"]] == ["La perte est 1/2(y−a)^2."]
 
 
 def test_the_sources_span_the_range_of_points():

@@ -1,0 +1,79 @@
+"""Writes into a docx what mammoth would lose: its equations, and the numbers of list items."""
+
+import io
+import re
+import zipfile
+from typing import Any
+
+from lxml import etree
+
+from grader.documents.formats.equations import equation_text
+
+W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
+MATH = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
+BODY, NUMBERING = re.compile(r"word/document\d*\.xml"), "word/numbering.xml"
+# An item's number travels as a bookmark, of which mammoth makes an anchor.
+NUMBERED_ITEM = re.compile(r'<li><a id="item:(\d+)"></a>')
+
+
+def xml_in(archive: zipfile.ZipFile, name: str) -> Any:
+    parser = etree.XMLParser(resolve_entities=False, no_network=True, load_dtd=False)
+    return etree.fromstring(archive.read(name), parser)
+
+
+def spelled_out(archive: zipfile.ZipFile) -> io.BytesIO:
+    names = dict.fromkeys(archive.namelist())
+    saved = io.BytesIO()
+    with zipfile.ZipFile(saved, "w") as copy:
+        for name in names:
+            if not BODY.fullmatch(name):
+                copy.writestr(name, archive.read(name))
+                continue
+            root = xml_in(archive, name)
+            _write_equations(root)
+            if NUMBERING in names:
+                _mark_numbers(root, _starts(xml_in(archive, NUMBERING)))
+            copy.writestr(name, etree.tostring(root))
+    return saved
+
+
+def with_numbers(html: str) -> str:
+    return NUMBERED_ITEM.sub(r'<li value="\1">', html)
+
+
+def _write_equations(root: Any) -> None:
+    for equation in list(root.iter(f"{MATH}oMathPara", f"{MATH}oMath")):
+        text = equation_text(equation)
+        equation.clear()
+        equation.tag = f"{W}r"
+        etree.SubElement(equation, f"{W}t").text = text
+
+
+def _value(element: Any, path: str, default: str = "") -> str:
+    found = element.find(path)
+    return default if found is None else str(found.get(f"{W}val", default))
+
+
+def _starts(numbering: Any) -> dict[str, str]:
+    """The first number of each list."""
+    top = f"[@{W}ilvl='0']"
+    usual = {
+        kind.get(f"{W}abstractNumId"): _value(kind, f"{W}lvl{top}/{W}start", "1")
+        for kind in numbering.iter(f"{W}abstractNum")
+    }
+    return {
+        one.get(f"{W}numId"): _value(one, f"{W}lvlOverride{top}/{W}startOverride")
+        or usual.get(_value(one, f"{W}abstractNumId"), "1")
+        for one in numbering.iter(f"{W}num")
+    }
+
+
+def _mark_numbers(root: Any, starts: dict[str, str]) -> None:
+    """A list goes on counting after the paragraphs that interrupt it."""
+    following = {name: int(start) for name, start in starts.items() if start.isdecimal()}
+    for item in root.findall(f".//{W}p/{W}pPr/{W}numPr"):
+        name = _value(item, f"{W}numId")
+        if name in following and _value(item, f"{W}ilvl", "0") == "0":
+            mark = etree.Element(f"{W}bookmarkStart", {f"{W}name": f"item:{following[name]}"})
+            item.getparent().addnext(mark)
+            following[name] += 1
