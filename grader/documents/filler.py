@@ -129,7 +129,10 @@ NOT_DONE = re.compile(
     (?:test|etudi|stud|trait|essay|tried|try|abord|cover|explor|fait|faite|done|look|regard|trac
     |plot|implement|investigat|examin|mesur|measur|writ|ecri|redig|run\b|lance|compris|understood)
     (?!\ (?:mieux|pour)\b|.*(?:[;:]|\b(?:mais|but|qui|which|though|would|\w+rai(?:en)?t)\b))
-    |\b(?:i|we)\ did(?:\ not|n't)\ understand)""",
+    |\b(?:i|we)\ did(?:\ not|n't)\ understand
+    |(?:pas\ (?:pu|reussi\ a|arrive\ a)|n[o']t(?:\ (?:able|manage)\ to)?|unable\ to)
+      \ (?:install|(?:tele)?charger|(?:down)?load\b|affich)
+      (?!.*(?:\d|\b(?:i|we|j'ai|on\ a|avons)\b)))""",
     re.VERBOSE,
 )
 PENDING = re.compile(

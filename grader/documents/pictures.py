@@ -63,6 +63,10 @@ def decode_picture(data: bytes) -> Look:
 
 def _is_blank(picture: Any) -> bool:
     """One colour; or a pair of axes with nothing between them."""
+    # A curve that converges at once keeps to the axes, and only its colour tells it from them.
+    greyest, brightest = picture.convert("HSV").getchannel("S").getextrema()
+    if brightest - greyest > 64:
+        return False
     width, height = picture.size
     inside = picture.crop((width * 0.16, height * 0.16, width * 0.86, height * 0.84))
     return all(lightest - darkest < 12 for darkest, lightest in inside.getextrema())

@@ -33,7 +33,8 @@ KINDS = {
         Words(r"""
             courbes? (?:d'|de l'|de la |de |du )?(?:appr|entrain|valid|cout|erreur|precision)
             courbes?\.|(?:learning|training|validation|accuracy|error|cost) ?curve|curves?\.|loss
-            perte|convergence|histor
+            perte|convergence|histor|train\w* (?:and|vs\.?|/) val\w* (?:error|accuracy|cost)
+            (?:erreur|cout|precision|exactitude)s?\W.{0,20}(?:entrain|appr).{0,25}valid
             (?:evolution|au fil|au cours).{0,40}(?:erreur|cout|epo|entrain|appr)
             (?:par|per|over|vs|by) epo
         """),

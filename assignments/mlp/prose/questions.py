@@ -274,9 +274,10 @@ QUESTIONS = (
         | Topic(
             Words(r"""
                 (?:xavier|glorot).{0,100}(?:contre|alors que|than|against|while|whereas|mais|but)\b
-                (?:contre|alors que|than|against|while|whereas|mais|but)\b.{0,60}(?:xavier|glorot)
+                (?:contre|alors que|la ou|than|against|while|where(?:as)?|mais|but)\b.{0,60}
+                +(?:xavier|glorot)
             """),
-            START,
+            START | v.FAILURE,
             reach=0,
         ),
         loosely=YES_OR_NO,

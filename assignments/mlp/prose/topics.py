@@ -11,7 +11,7 @@ LEARNING = Words(r"""
 CURVE = Words(r"""
     courbe|curve
     (?:perte|loss|cout|erreur|error|accuracy|precision) (?:d'|de |en )(?:entrain|train|valid|appr)
-    (?:both|two) losses|deux (?:pertes|erreurs)|(?:perte|erreur) de test
+    (?:both|two) losses|deux (?:pertes|erreurs|traces)|(?:perte|erreur) de test
     (?:train|training|validation|val) (?:and validation )?(?:loss|cost|error|accuracy)
 """)
 COMPARED = v.DEPTH | Words(r"""
@@ -80,7 +80,7 @@ GOOD = Words(r"""
     in (?:its|their) favou?r|polyvalen|versatil|positi(?:ve|f)|best (?:\w+ ){0,3}(?:feature|thing)
     (?:qui est|c'est) (?:bien|pratique|top)|(?:le|un|gros) plus,|plaide pour|au credit|great|nice
     l'interet|shines?\b|excel(?:s|le|lent a)\b
-    bon cote|attraction|attrait|\(\+\)|✅
+    ^good ?:|bon cote|attraction|attrait|\(\+\)|✅
 """)
 BAD = Words(r"""
     inconvenient|desavantage|faiblesse|points? (?:faible|negatif)|defauts?\b(?<!par defaut)
@@ -90,7 +90,7 @@ BAD = Words(r"""
     negati(?:ve|f)|worst (?:feature|thing)|bad (?:thing|at|point|side)|(?:le|un|gros) moins,|helas
     qui (?:l'est moins|est moins bien|coince|gene)|plaide contre|leur debit|fragil|\([-−]\)|❌
     soucis?\b|struggle|le (?:probleme|hic),|the (?:trouble|snag)
-    mauvais cote|against this|opaci|burden|unfortunately|malheureusement
+    ^bad ?:|mauvais cote|against this|opaci|burden|unfortunately|malheureusement
 """)
 TRAITS = Words(r"""
     toutes? (?:les )?formes?|non ?lineaire|non ?linear|frontiere|boundar|flexib|souple|expressi
@@ -245,7 +245,9 @@ TOPICS = {
             TRAITS,
             at_least=3,
             unless=v.OVERFITTING | v.REGULARISERS,
-        ),
+        )
+        # Under "+" and "−", or with no word at all for the weighing.
+        | Topic(TRAITS, TRAITS, at_least=5, unless=v.OVERFITTING | v.REGULARISERS, listed=True),
         "overfitting": Topic(
             v.OVERFITTING,
             v.MEASURE

@@ -51,7 +51,7 @@ SUCCESS = Words(r"""
     sans (?:difficulte|probleme|peine)|[01], [01], [01],? (?:et |and )?[01]\b
 """)
 FAILURE = Words(r"""
-    echou|echec|bloqu|coinc|stagn|plafonn|fail|stuck|stall|plateau|minim(?:um|a|ums) loca
+    echou|echec|bloqu|blocked|coinc|stagn|plafonn|fail|stuck|stall|plateau|minim(?:um|a|ums) loca
     local minim|hasard|chance level|at chance|se trompe|wrong|misclass|mal class|n'abouti|incapable
     rat(?:e|ent) (?:souvent|parfois|une|le\b)|unable|impossible|cannot|can't|never|jamais
 """)
@@ -112,7 +112,8 @@ REGULARISERS = Words(r"""
     more (?:training )?data|(?:keep|gard)\w* (?:the |les )?(?:weights small|poids petits)
 """)
 DATA_SETS = Words(r"""
-    (?:half |two )?moons?|lunes?|croissant|cercles?|circles?|spiral|blobs?|gaussi|anneau|rings?\b
+    (?:half |two )?moons?|lunes?|croissant|cercles?|circles?|spiral|blobs?|anneau|rings?\b
+    (?<!initialisation )gaussi(?!an (?:init|weight))
     iris|wine|vins?\b|cancer|wisconsin|digits|chiffres manuscrits|mnist|titanic|diabet|penguin
     manchot|sonar|banknote|ionosph|damier|checkerboard|make classification|tumeur|tumou?r|nuages
     clusters|billets|pima|heart|seeds data|fashion|sinus|sine\b|mushroom|champignon

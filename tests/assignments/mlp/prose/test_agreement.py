@@ -1,6 +1,6 @@
-"""Agreement with model-labelled reports that were written without sight of the rules.
+"""Agreement with model-labelled reports.
 
-Both sets guard against regressions. A new figure for the docs needs reports that are new.
+The rules are tuned on both sets, which guard against regressions. A held-out figure needs new ones.
 Run with `-s` to see the figures.
 """
 

@@ -119,12 +119,35 @@ def test_a_plot_pasted_into_a_pdf_as_strokes_is_found_by_its_caption():
     assert earned({"rapport.pdf": saved(page, "pdf")}) == {"curves": 1}
 
 
+@pytest.mark.parametrize("score", ["2/4.", "50 %"])
+def test_a_score_that_wraps_onto_its_own_line_of_a_pdf_is_no_page_number(score):
+    page = Figure(figsize=(8.27, 11.69))
+    for y, line in ((0.9, "On XOR, the simple perceptron gets"), (0.88, score), (0.05, "1/2")):
+        page.text(0.1, y, line)
+    (document,) = judged({"report.pdf": saved(page, "pdf")}).documents.documents
+    assert " ".join(paragraph.text for paragraph in document.paragraphs).endswith(f"gets {score}")
+
+
+@pytest.mark.parametrize(
+    "caption", ["Training and validation error", "Erreur d’entraînement et de validation"]
+)
+def test_learning_curves_are_known_by_what_they_plot(caption):
+    assert earned({"r.md": f"![{caption}](1.png)", "1.png": plot(1)}) == {"curves": 1}
+
+
 def test_blank_pictures_do_not_count():
     axes_only = drawn("Poids", ())
     files = {"loss.png": saved(Figure(), "png"), "poids.png": saved(axes_only, "png")}
     assert (
         earned(files | {"decision.png": plot(1, size=(8, 8)), "x.png": plot(1, empty=True)}) == {}
     )
+
+
+def test_a_curve_that_keeps_to_the_axes_is_not_blank():
+    figure = drawn("Accuracy", [1 - 0.95**epoch for epoch in range(5000)])
+    figure.axes[0].set(xlabel="epoch", ylabel="accuracy")
+    assert earned({"history.png": saved(figure, "png", bbox_inches="tight")}) == {"curves": 1}
+    assert earned({"history.jpg": saved(drawn("Accuracy", ()), "jpg")}) == {}
 
 
 def test_a_repeated_picture_counts_once_even_resized_or_saved_again():

@@ -54,6 +54,12 @@ Résultats | architecture_effect | Doubler la couche cachée divise par deux le 
 Résultats | architecture_effect | A second layer brought nothing, and took twice as long.
 Résultats | architecture_effect | Avec 2 neurones cachés on obtient 71 %, avec 8 on obtient 93 %, avec 32 on obtient 94 %.
 Résultats | curves | L’erreur de validation cesse de baisser vers l’époque 400, alors que celle d’entraînement continue.
+Résultats | curves | Les deux tracés se séparent vers l’époque 600 pour le plus gros modèle.
+Résultats | xor | Sur xor j'obtiens 100%. J'ai pas reussi a installer sklearn donc pas d'autres datasets ni de courbes.
+Résultats | xor | XOR reaches 100 %. We couldn't load the Iris data.
+Résultats | xor | Sur XOR, une initialisation gaussienne d’écart type 0,01 échoue.
+Discussion | strengths_weaknesses | Good: fits any shape, no feature engineering. Bad: slow, seed dependent, many knobs.
+Discussion | strengths_weaknesses | Il gère le non linéaire et s'adapte à tout. Il a beaucoup de réglages, des minima locaux, et il est difficile à interpréter.
 Résultats | curves | Both curves decay smoothly and stay near each other.
 Résultats |  | Les courbes sont dans le dossier figures, et le XOR est dans le notebook.
 Discussion | strengths_weaknesses | Le réseau apprend des frontières de toute forme, mais il est lent à régler.
