@@ -23,28 +23,34 @@ def worker_modules(backend: str) -> list[str]:
 
 def get_ready(modules: Sequence[str]) -> None:
     """Have the imports begin, while this process goes on with its own."""
-    with _shielded():
-        _context(modules)
+    if sys.platform == "linux":
+        with _shielded(), suppress(OSError):
+            _start_fork_server(modules)
 
 
 def launch(modules: Sequence[str], target: Callable[..., None], *arguments: object) -> BaseProcess:
     """`modules` only save time: those of the first call are imported ahead, where that can be."""
-    with _shielded() as variables:
-        context = _context(modules)
+
+    def start(method: str) -> BaseProcess:
+        context: Any = multiprocessing.get_context(method)
         process: BaseProcess = context.Process(target=_begin, args=(variables, target, *arguments))
         process.start()
-    return process
+        return process
+
+    with _shielded() as variables:
+        if sys.platform == "linux":
+            # Its socket is in the temporary folder, which may be cleaned, or have too long a path.
+            with suppress(OSError, EOFError):
+                _start_fork_server(modules)
+                return start("forkserver")
+        return start("spawn")
 
 
-def _context(modules: Sequence[str]) -> Any:
-    if sys.platform == "linux":
-        from multiprocessing import forkserver
+def _start_fork_server(modules: Sequence[str]) -> None:
+    from multiprocessing import forkserver
 
-        with suppress(OSError):  # its socket needs a temporary folder with a short path
-            forkserver.set_forkserver_preload(list(modules))
-            forkserver.ensure_running()
-            return multiprocessing.get_context("forkserver")
-    return multiprocessing.get_context("spawn")
+    forkserver.set_forkserver_preload(list(modules))
+    forkserver.ensure_running()
 
 
 @contextmanager

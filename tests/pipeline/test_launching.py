@@ -1,7 +1,9 @@
 import os
 import shutil
 import subprocess
+import sys
 import sysconfig
+import tempfile
 
 import pytest
 
@@ -38,3 +40,25 @@ def test_a_worker_has_the_environment_of_the_moment_it_starts(monkeypatch):
             assert processes.submit(os.getenv, "GRADER_TRIAL").result() == value
             assert not processes.submit(os.getenv, "PYTHONSAFEPATH").result()
     assert not os.getenv("PYTHONSAFEPATH")
+
+
+def test_a_worker_starts_after_the_temporary_folder_was_cleaned():
+    script = """
+import os, tempfile
+from grader.pipeline.processes import Processes
+for _ in range(2):
+    with Processes(1) as processes:
+        print(processes.submit(abs, -7).result())
+    for entry in os.scandir(tempfile.gettempdir()):
+        for file in os.scandir(entry):
+            os.remove(file)
+"""
+    with tempfile.TemporaryDirectory() as short:
+        done = subprocess.run(
+            [sys.executable, "-c", script],
+            env=os.environ | {"TMPDIR": short},
+            capture_output=True,
+            text=True,
+            timeout=300,
+        )
+    assert done.stdout.split() == ["7", "7"], done.stderr
