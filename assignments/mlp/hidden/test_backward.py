@@ -186,8 +186,9 @@ def test_step_descends(student, hand_in, rng):
         *hidden, (W, b) = case.weights
         z = maths.forward(case.weights, case.X)[-1][1]
         # With z at 0.5, even a wrong derivative is positive: only the direction is judged.
-        weights, y = [*hidden, (W, b + 0.5 - z)], rng.choice([0.0, 1.0], (1, 1))
-        trial_of(student, replace(case, weights=weights, y=y)).passes(test)
+        weights = [*hidden, (W, b + 0.5 - z)]
+        for y in (np.zeros((1, 1)), np.ones((1, 1))):
+            trial_of(student, replace(case, weights=weights, y=y)).passes(test)
 
     on_one_neuron(rng, 1, judge)
     needs_error(student, hand_in)
@@ -341,6 +342,9 @@ def steps_sample_by_sample(student, rng):
     case = maths.random_case(rng, [3, 3, 1], 2, RATE, "sigmoid")
     case = replace(case, y=np.ones((2, 1)))
     whole = step_of(student, case).weights[-1]
+    singles = (step_of(student, replace(case, X=case.X[[i]], y=case.y[[i]])) for i in (0, 1))
+    if close(whole, sum(single.weights[-1] for single in singles), 1e-5):
+        return False  # a plain sum, which tiny steps in turn would match too
     for order in ((0, 1), (1, 0)):
         network, layers = network_with(student, case.weights, rate=RATE)
         for sample in order:

@@ -10,7 +10,7 @@ from grader.authoring.subjects import shares
 from grader.judge.mistakes import load_mistakes, mutant
 from grader.pipeline.catalogue import reference_code, rubric_of
 from grader.results import Curve, Note, Steps, Surface
-from tests.support.assignments import CODE_PARTS, grader_of, judged
+from tests.support.assignments import CODE_PARTS, grader_of, judged, statuses
 
 AFRESH = Path(__file__).with_name("afresh")
 FULL = dict.fromkeys(CODE_PARTS, 1)
@@ -364,6 +364,21 @@ def test_a_wrong_sigmoid_without_bounds_costs_the_same_on_every_seed(mlp, sigmoi
     rubric = rubric_of(mlp.assignment, mlp.judge.suite)
     results = (judged(mlp, files, frozenset({"forward"}), bytes([seed])) for seed in range(20))
     assert {shares(rubric, result)["forward"] for result in results} == {0.5}
+
+
+def test_small_steps_are_not_taken_for_a_step_on_each_sample(mlp):
+    files = mutant(reference_code(mlp.assignment), "t", {"name, learning_rate)": "name)"})
+    for seed in range(20):
+        assert not reasons(judged(mlp, files, frozenset({"forward", "backward"}), bytes([seed])))
+
+
+def test_a_step_that_goes_one_way_whatever_the_target_never_passes_for_descent(mlp):
+    files = mutant(
+        reference_code(mlp.assignment), "t", {ERROR: "gradient = abs(y_pred - y_true).T"}
+    )
+    for seed in range(10):
+        result = judged(mlp, files, frozenset({"forward", "backward"}), bytes([seed]))
+        assert statuses(result)["step_descends"] == "failed"
 
 
 def test_a_layers_backward_pass_counts_before_the_networks_is_written(mlp):
