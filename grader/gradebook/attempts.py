@@ -119,14 +119,14 @@ class Attempts(Database):
 
     def drop_placeholders(self, students: Sequence[str], file: str) -> None:
         """Remove the attempts that hold this file, if these students are all of their authors."""
+        team = json.dumps(students)
         with self.transaction(durable=False) as db:
             db.execute(
                 "DELETE FROM attempts WHERE id IN (SELECT attempt FROM authors "
                 "JOIN attempts ON id = attempt JOIN files USING (digest) "
-                "WHERE student IN (SELECT value FROM json_each(?1)) AND name = ?2) "
-                "AND NOT EXISTS (SELECT 1 FROM authors WHERE attempt = id "
-                "AND student NOT IN (SELECT value FROM json_each(?1)))",
-                (json.dumps(students), file.encode()),
+                f"WHERE student IN {AMONG} AND name = ?) AND NOT EXISTS "
+                f"(SELECT 1 FROM authors WHERE attempt = id AND student NOT IN {AMONG})",
+                (team, file.encode(), team),
             )
 
     def describe_again(self, attempt: Attempt, submission: Submission) -> None:
