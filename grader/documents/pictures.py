@@ -48,6 +48,8 @@ def decode_picture(data: bytes) -> Look:
         raise Unreadable("size")
     tiny = min(picture.size) < SMALLEST
     picture.draft("RGB", (THUMBNAIL, THUMBNAIL))
+    if picture.mode.startswith("I"):  # 16-bit grey, which `convert` would clip to white
+        picture = picture.convert("I").point(lambda level: level / 256)
     if picture.mode not in ("RGB", "RGBA"):
         picture = picture.convert("RGBA" if picture.has_transparency_data else "RGB")
     if picture.mode == "RGBA" and picture.getchannel("A").getextrema()[0] == 255:

@@ -4,9 +4,11 @@ import base64
 import io
 import json
 
+import numpy as np
 import pytest
 from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
+from PIL import Image
 
 from grader.results import Picture
 from tests.support.reports import CAPTIONS, judged, plot, whole_hand_in
@@ -148,6 +150,12 @@ def test_a_curve_that_keeps_to_the_axes_is_not_blank():
     figure.axes[0].set(xlabel="epoch", ylabel="accuracy")
     assert earned({"history.png": saved(figure, "png", bbox_inches="tight")}) == {"curves": 1}
     assert earned({"history.jpg": saved(drawn("Accuracy", ()), "jpg")}) == {}
+
+
+def test_a_plot_in_16_bit_grey_is_not_blank():
+    grey = np.asarray(Image.open(io.BytesIO(plot(1))).convert("L"), np.uint16) * 257
+    Image.fromarray(grey).save(file := io.BytesIO(), "PNG")
+    assert earned({"loss.png": file.getvalue()}) == {"curves": 1}
 
 
 def test_a_repeated_picture_counts_once_even_resized_or_saved_again():
