@@ -15,6 +15,7 @@ from .frames import MB
 from .usage import proc
 
 LIBC = ctypes.CDLL(None, use_errno=True)
+_ = LIBC.prctl, LIBC.capset  # looked up once, here, and not by each child
 PR_SET_PDEATHSIG, PR_SET_SECCOMP, PR_SET_NO_NEW_PRIVS = 1, 22, 38
 NEW_MOUNTS, NEW_IPC, NEW_USER, NEW_PIDS = 0x20000, 0x8000000, 0x10000000, 0x20000000
 MS_NOSUID_NODEV, MS_NOEXEC, MS_BIND, MS_ALL_PRIVATE = 0x6, 0x8, 0x1000, 0x44000
@@ -49,9 +50,6 @@ IGNORED = {"setpgid": (109, 154), "setsid": (112, 157)}
 """These seem to work, but every process stays in the one group that a single signal ends."""
 
 
-_ = LIBC.prctl, LIBC.capset
-
-
 def call(function: str, *arguments: Any) -> None:
     wide = (ctypes.c_ulong(a) if isinstance(a, int) else a for a in arguments)
     if getattr(LIBC, function)(*wide) != 0:
@@ -67,6 +65,7 @@ def confine(setup: dict[str, Any], uid: int) -> None:
     isolation, root = setup["isolation"], os.getuid() == 0
     if isolation != "none":
         with suppress(OSError):  # when memory runs out, the kernel must pick the student's process
+            # Not through pathlib, whose first use in a new process is slow.
             descriptor = os.open("/proc/self/oom_score_adj", os.O_WRONLY)
             try:
                 os.write(descriptor, b"1000")
