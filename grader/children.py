@@ -8,8 +8,9 @@ import sys
 import threading
 import time
 from contextlib import suppress
-from pathlib import Path
 from typing import Literal, Self
+
+from grader.paths import HOME
 
 POLL_SECONDS = 0.02
 
@@ -19,8 +20,7 @@ def python_running(statement: str, *arguments: object) -> list[str]:
     # The working folder may be a student's, so it is not on the path (-P), and the folder that
     # holds the package is there only until the package is found.
     start = "import sys; sys.path.insert(0, sys.argv.pop(1)); import grader; del sys.path[0]; "
-    home = Path(__file__).resolve().parents[1]
-    return [sys.executable, "-P", "-c", start + statement, *map(str, (home, *arguments))]
+    return [sys.executable, "-P", "-c", start + statement, *map(str, (HOME, *arguments))]
 
 
 class Watch:

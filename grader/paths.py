@@ -3,6 +3,9 @@
 import os
 from pathlib import Path
 
+HOME = Path(__file__).resolve().parents[1]
+"""The folder that holds this package, which a new Python must have on its path."""
+
 
 def bundled(name: str) -> Path:
     """`assignments`, `reference`, `templates` or `docker`, in an installed wheel or a checkout."""

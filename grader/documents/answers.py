@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 
 from grader.documents.filler import BLANK, is_filler, is_question
 from grader.documents.model import Sentence
@@ -44,9 +45,9 @@ def answers_in(sentences: Sequence[Sentence], questions: Sequence[Question]) -> 
         text = " ".join(reply.plain for reply in replies)
         # A bare "2." may be the second question of any exercise.
         question = max(candidates, key=lambda candidate: len(candidate.answer.found_in(text)))
-        hits = [i for i, reply in enumerate(replies) if question.answer.occur_in(reply.plain)]
-        hits += [i for i, reply in enumerate(replies[:2]) if sure and _is_about(reply, question)]
-        for index in hits[:1]:
+        usual = (i for i, reply in enumerate(replies) if question.answer.occur_in(reply.plain))
+        loose = (i for i, reply in enumerate(replies[:2]) if sure and _is_about(reply, question))
+        if (index := next(chain(usual, loose), None)) is not None:
             passage = replies[max(0, index - 1) : index + 1 + (len(replies[index].text) < 30)]
             found.setdefault(question.number, Passage.of(passage))
     return found

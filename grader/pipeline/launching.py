@@ -12,7 +12,8 @@ from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import Any
 
-HOME = Path(__file__).resolve().parents[2]
+from grader.paths import HOME
+
 _LAUNCHING = threading.Lock()
 
 
