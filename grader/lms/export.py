@@ -7,6 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from grader import systems
 from grader.errors import UserError
 from grader.gradebook import (
     Gradebook,
@@ -20,18 +21,15 @@ from grader.intake.enrolment import listed
 from grader.intake.matching import same_name
 from grader.intake.roster import Roster, read_roster
 from grader.intake.tables import file_content, squashed
-from grader.lms import blackboard, brightspace, canvas, moodle
+from grader.lms.canvas import grade_file as canvas
 from grader.lms.placing import LeftOut, Placed, place
 from grader.lms.sheet import Column, Mark, System, choose_column, number_in, scaled
 from grader.messages import label
 from grader.outputs import write_outputs
 from grader.outputs.files import explaining, replacing, write_file
 
-SYSTEMS = {
-    "moodle": moodle.SYSTEM,
-    "canvas": canvas.SYSTEM,
-    "brightspace": brightspace.SYSTEM,
-    "blackboard": blackboard.SYSTEM,
+SYSTEMS: dict[str, System] = {
+    name: module.SYSTEM for name, module in systems.modules("grade_file").items()
 }
 AGAIN = "export again"
 # What Blackboard writes where there is no grade yet. Any other word may be a teacher's.

@@ -1,0 +1,3 @@
+"""Blackboard: its download and its grade file."""
+
+TITLE = "Blackboard"

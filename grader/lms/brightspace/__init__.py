@@ -1,0 +1,3 @@
+"""Brightspace: its download and its grade file."""
+
+TITLE = "Brightspace"

@@ -1,0 +1,3 @@
+"""Canvas: its download, its grade file and its API."""
+
+TITLE = "Canvas"

@@ -1,0 +1,3 @@
+"""Moodle: its download, its grade file and its API."""
+
+TITLE = "Moodle"
