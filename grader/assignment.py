@@ -11,11 +11,11 @@ from msgspec.structs import replace
 
 from grader.errors import UserError
 from grader.messages import flatten
-from grader.paths import bundled, located
 from grader.results import Files, digest_of
 from grader.settings import Settings, Text
 from grader.settings.reading import place_in, read_toml
 from grader.settings.sandbox import SandboxSettings
+from grader.support.paths import bundled, located
 
 SETTINGS_FILE = "assignment.toml"
 SHEET_SUFFIX = ".ngrams"

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from grader.text import decode
+from grader.support.text import decode
 
 TYPED = "abc e\n;,#=()éèÉçœ€’«»ü×²"
 

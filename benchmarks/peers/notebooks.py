@@ -18,8 +18,8 @@ from uv import find_uv_bin
 from benchmarks.classes import write_files
 from benchmarks.measuring import run, stopwatch
 from benchmarks.peers.workload import CHECKS_SOURCE, FILE, Task, Trial, for_each_check
-from grader.paths import cache_dir
 from grader.sandbox.environment import VARIABLES, fingerprint
+from grader.support.paths import cache_dir
 
 NBGRADER, OTTER = "nbgrader==0.9.6", "otter-grader==7.0.0"
 

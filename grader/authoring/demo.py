@@ -7,12 +7,12 @@ from pathlib import Path
 import msgspec
 
 from grader.assignment import Assignment, read_folder, write_folder
-from grader.disk import zipped
 from grader.judge.mistakes import Way, load_mistakes, mutant
 from grader.pipeline.catalogue import reference_code, reference_files
 from grader.results import Files
 from grader.settings.base import Section
 from grader.settings.reading import read_toml
+from grader.support.disk import zipped
 
 CLASS_FILE = "demo/class.toml"
 

@@ -12,10 +12,10 @@ import click
 from grader.assignment import Assignment, load_assignment
 from grader.errors import UserError
 from grader.intake.programs import bsdtar
-from grader.paths import cache_dir
 from grader.pipeline.requirements import unmet
 from grader.sandbox import Backend
 from grader.sandbox.machine import try_backend
+from grader.support.paths import cache_dir
 
 ROOM_GB = 2
 EXTRAS = {"server": ("fastapi", "`grader serve`"), "cluster": ("distributed", "`--cluster`")}

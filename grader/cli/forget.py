@@ -11,7 +11,7 @@ from grader.errors import UserError
 from grader.feedback import printable
 from grader.gradebook import Gradebook
 from grader.messages import label
-from grader.text import fold
+from grader.support.text import fold
 
 
 @click.command()

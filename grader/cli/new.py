@@ -9,7 +9,7 @@ from grader.assignment import load_assignment
 from grader.authoring.scaffold import TEMPLATE, copy_assignment
 from grader.cli import options
 from grader.cli.progress import say
-from grader.paths import bundled
+from grader.support.paths import bundled
 
 
 @click.command()

@@ -13,10 +13,10 @@ from typing import IO, Any, TypeVar
 
 import msgspec
 
-from grader.children import Watch, python_running
 from grader.documents.model import Cause, Unreadable
 from grader.errors import GraderFault, fault_if_killed
 from grader.results import Record
+from grader.support.children import Watch, python_running
 
 T = TypeVar("T")
 

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from grader.documents.formats import suffix_of
 from grader.documents.model import Block, Figure, Plot
 from grader.documents.sentences import split_sentences
-from grader.text import fold, shared_start
+from grader.support.text import fold, shared_start
 
 PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff", ".svg", ".eps")
 LABEL = re.compile(

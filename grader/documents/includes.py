@@ -5,7 +5,7 @@ import re
 
 from grader.documents.formats import suffix_of
 from grader.results import Files
-from grader.text import decode, fold
+from grader.support.text import decode, fold
 
 INCLUDE = re.compile(r"\\%|%[^\r\n]*|\\(?:input|include|subfile)\s?\{([^{}\n]{1,200})\}")
 MAX_DEPTH = 10

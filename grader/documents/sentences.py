@@ -16,7 +16,7 @@ from grader.documents.filler import (
 )
 from grader.documents.handouts import copied_words, words_of
 from grader.documents.model import BOLD, Block, Paragraph, Sentence
-from grader.text import fold
+from grader.support.text import fold
 
 END = re.compile(
     r"(?=[.?!…)])(?:"  # or the look-behinds would be tried at every letter

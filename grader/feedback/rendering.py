@@ -13,7 +13,7 @@ from markupsafe import Markup
 
 from grader.feedback import plots, staff, values
 from grader.feedback.words import Words
-from grader.paths import bundled, cache_dir
+from grader.support.paths import bundled, cache_dir
 
 if TYPE_CHECKING:
     import jinja2

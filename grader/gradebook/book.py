@@ -17,7 +17,7 @@ from grader.gradebook.partial import doubt_if_partial, judged_attempts
 from grader.messages import label
 from grader.results import Author, Result, Review, Rubric, msg
 from grader.scoring import Decision, Extend, Grade, score
-from grader.text import fold
+from grader.support.text import fold
 
 
 class Gradebook(Attempts):

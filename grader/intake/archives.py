@@ -16,7 +16,6 @@ from typing import IO, Any, NamedTuple
 
 import msgspec
 
-from grader.children import python_running
 from grader.errors import GraderFault
 from grader.intake import limits
 from grader.intake.limits import MB, Budget, Refused
@@ -29,6 +28,7 @@ from grader.intake.names import (
 )
 from grader.intake.programs import has_py7zr, rar_as_tar, run_capped
 from grader.results import Message, msg
+from grader.support.children import python_running
 
 # A zip starts with a file, with its end if it is empty, or with the mark of a split one.
 ZIP = (b"PK\3\4", b"PK\5\6", b"PK\7\x08")

@@ -3,7 +3,7 @@
 import re
 from datetime import datetime
 
-from grader.text import fold
+from grader.support.text import fold
 
 MONTHS = (
     *("jan", "feb|fev", "mar", "apr|avr", "may|mai", "jun|juin"),

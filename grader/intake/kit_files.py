@@ -9,8 +9,8 @@ import posixpath
 import re
 from collections.abc import Iterable
 
-from grader.notebooks import is_notebook, read_notebook
 from grader.results import Files
+from grader.support.notebooks import is_notebook, read_notebook
 
 SEAL = "mlp-grader kit"
 LAUNCHER = "check.py"

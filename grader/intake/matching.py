@@ -18,7 +18,7 @@ from grader.intake.roster import Person, Roster
 from grader.intake.tables import squashed
 from grader.messages import label
 from grader.results import Author
-from grader.text import fold
+from grader.support.text import fold
 
 ANONYMOUS = ("", "participant")
 

@@ -9,7 +9,7 @@ from collections.abc import Collection, Container, Iterable, Mapping
 from itertools import count
 from typing import TypeVar
 
-from grader.text import shared_start
+from grader.support.text import shared_start
 
 T = TypeVar("T")
 

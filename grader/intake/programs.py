@@ -10,12 +10,12 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.children import Watch
 from grader.errors import GraderFault, fault_if_killed
 from grader.intake import limits
 from grader.intake.limits import Budget, Refused
 from grader.intake.names import CONDA_MARK, JUNK_FOLDERS
 from grader.results import msg
+from grader.support.children import Watch
 
 WALL_SECONDS = 20 * limits.MAX_CPU_SECONDS
 

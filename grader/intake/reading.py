@@ -15,7 +15,7 @@ from grader.intake.listing import Listing, list_folder, list_zip, stored_file
 from grader.intake.names import ARCHIVE_SUFFIX, by_student, normalised, unwrapped
 from grader.intake.slimming import slimmed
 from grader.results import Author, Files, Submission
-from grader.text import fold
+from grader.support.text import fold
 
 # What the parts of one project are called, and students are not.
 PROJECT_PART = re.compile(

@@ -8,7 +8,7 @@ from msgspec import Struct
 from grader.errors import UserError
 from grader.intake.dates import parse_date
 from grader.intake.tables import Row, Table, read_table, squashed
-from grader.text import fold
+from grader.support.text import fold
 
 PARTICIPANT = re.compile(r"participant\s*([0-9]+)", re.IGNORECASE)
 BLACKBOARD_COLUMN = re.compile(r"\|[0-9]+\Z")

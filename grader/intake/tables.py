@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from grader.errors import UserError
 from grader.intake.limits import MB
-from grader.text import decode, fold, is_readable
+from grader.support.text import decode, fold, is_readable
 
 MAX_BYTES = 50 * MB
 MAX_ROWS = 100_000

@@ -4,8 +4,8 @@ import json
 from collections.abc import Mapping
 
 from grader.errors import UserError
-from grader.notebooks import Notebook, cell_label, is_notebook, read_notebook
 from grader.results import Files
+from grader.support.notebooks import Notebook, cell_label, is_notebook, read_notebook
 
 Place = tuple[str, int]
 """A file, and the number of a cell counting from 1. A script is its own cell 0."""

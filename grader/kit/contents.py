@@ -15,7 +15,6 @@ from grader.kit.manifest import ASSIGNMENT_FOLDER, MANIFEST_FILE, Manifest
 from grader.kit.public import own_data, public_files
 from grader.kit.starter import starter_files, starter_imports
 from grader.messages import PLACEHOLDER, Wording
-from grader.paths import bundled
 from grader.pipeline.catalogue import SIGNATURES_FILE, catalogue
 from grader.pipeline.requirements import unmet
 from grader.pipeline.submission import Grader
@@ -23,7 +22,8 @@ from grader.results import Files, digest_of
 from grader.sandbox.preparation import data_files, prepare
 from grader.settings import LANGUAGES, Language, Part, Settings
 from grader.settings.lateness import Lateness
-from grader.text import decode
+from grader.support.paths import bundled
+from grader.support.text import decode
 
 # A student who runs pytest in the kit's folder means their own tests.
 NOT_FOR_PYTEST = b'collect_ignore_glob = ["*"]\n'

@@ -7,8 +7,8 @@ from importlib import metadata
 from pathlib import Path
 
 from grader.kit.imports import files_of, libraries, reach
-from grader.paths import bundled
 from grader.results import Files
+from grader.support.paths import bundled
 
 PACKAGE = Path(__file__).parents[1]
 ENTRY_POINTS = ("grader.kit.launch", "grader.kit.cell")

@@ -19,8 +19,8 @@ from grader.judge.cells import cells_of, label_of
 from grader.judge.mistakes import MISTAKES_FILE, load_mistakes
 from grader.kit.public import secret_data
 from grader.loading.sources import read_sources, try_parse
-from grader.notebooks import Notebook, is_notebook, read_notebook
 from grader.results import Files
+from grader.support.notebooks import Notebook, is_notebook, read_notebook
 
 Runs = frozenset[tuple[str, ...]]
 

@@ -3,11 +3,11 @@
 import math
 from pathlib import Path
 
-from grader.disk import swapped_in, zipped
 from grader.errors import UserError
 from grader.intake.kit_files import PACKED
 from grader.kit.console import Console
 from grader.results import Files, msg
+from grader.support.disk import swapped_in, zipped
 
 MOST_LISTED = 60
 

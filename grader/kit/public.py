@@ -6,9 +6,9 @@ from pathlib import Path
 from grader.assignment import SHEET_SUFFIX, Assignment, read_folder
 from grader.errors import UserError
 from grader.kit.imports import Reach, imports_in, parse, reach, strings_in
-from grader.paths import located
 from grader.results import Files
 from grader.settings.sandbox import FOR_STAFF
+from grader.support.paths import located
 
 ENTRY_POINTS = ("public/test_*.py", "public/conftest.py", "conftest.py", "probes.py")
 

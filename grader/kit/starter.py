@@ -14,7 +14,7 @@ from grader.kit.imports import imports_in, parse
 from grader.loading.sources import read_sources
 from grader.messages import Wording
 from grader.results import Files
-from grader.text import decode
+from grader.support.text import decode
 
 CHECK_CELL = "import check\n\ncheck.notebook()"
 

@@ -11,7 +11,6 @@ from pathlib import Path
 import msgspec
 
 from grader.assignment import Assignment, write_folder
-from grader.disk import zipped
 from grader.errors import UserError
 from grader.intake import read_upload
 from grader.intake.kit_files import LAUNCHER, is_page
@@ -22,6 +21,7 @@ from grader.kit.packing import may_replace
 from grader.pipeline.catalogue import reference_code
 from grader.results import Files, digest_of
 from grader.settings import Language
+from grader.support.disk import zipped
 
 KIT_ZIP = b"mlp-grader student kit"
 

@@ -13,7 +13,7 @@ from grader.intake.roster import Person, Roster
 from grader.intake.tables import Row, Table, squashed
 from grader.outputs.table import inert
 from grader.results import Submission
-from grader.text import fold
+from grader.support.text import fold
 
 NUMBER = re.compile(r"-?[0-9]+([.,][0-9]+)?")
 THOUSANDS = re.compile(r"(?<=[0-9])(\s|,(?=.*\.)|\.(?=.*,))(?=[0-9]{3})")

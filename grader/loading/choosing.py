@@ -20,7 +20,7 @@ from grader.loading.progress import (
 )
 from grader.results import Findings, Review, msg
 from grader.sandbox.guest.loading_paths import Paths, import_parts, module_parts
-from grader.text import fold
+from grader.support.text import fold
 
 MAX_VERSIONS = 20
 """Of one name in one file: the last ones are looked at."""

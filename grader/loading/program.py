@@ -22,7 +22,7 @@ from grader.loading.tracing import MAX_NOTES, Trace
 from grader.results import Choice, Files, Findings, Message, Review, msg
 from grader.sandbox.guest.loading_modules import Described
 from grader.settings.code import Code
-from grader.text import fold
+from grader.support.text import fold
 
 MAX_CANDIDATES = 12
 """Classes tried, where one that the assignment asks for is missing."""

@@ -9,9 +9,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec import Struct
 
-from grader.notebooks import cell_label, is_notebook, read_notebook
 from grader.results import Files, Findings, Review, msg
-from grader.text import decode, is_readable, unix_lines
+from grader.support.notebooks import cell_label, is_notebook, read_notebook
+from grader.support.text import decode, is_readable, unix_lines
 
 MAX_FILES = 300
 MAX_SCRIPT_BYTES = 500_000

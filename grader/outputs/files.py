@@ -9,8 +9,8 @@ from pathlib import Path
 import msgspec
 from filelock import FileLock
 
-from grader.disk import swapped_in
 from grader.errors import GraderFault, UserError
+from grader.support.disk import swapped_in
 
 LOCK_SECONDS = 600
 REFRESH = "run `grader adjust` on the output folder"

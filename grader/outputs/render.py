@@ -9,7 +9,6 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from grader import __version__, feedback
-from grader.disk import PARTIAL
 from grader.errors import GraderFault, UserError
 from grader.gradebook import Gradebook
 from grader.gradebook.attempts import AMONG, batches
@@ -19,9 +18,10 @@ from grader.outputs.files import explaining, sizes_of, stamp_of, taking_turns, w
 from grader.outputs.readback import take_in
 from grader.outputs.sheet import LAST_EDITION, SHEET, as_xlsx, new_edition
 from grader.outputs.table import Row, as_csv, as_json, row_of
-from grader.paths import bundled
 from grader.results import Rubric
 from grader.scoring import Grade, file_stem
+from grader.support.disk import PARTIAL
+from grader.support.paths import bundled
 
 TABLE, INDEX = "grades.csv", "index.html"
 CLASS_FILES = (TABLE, SHEET, INDEX)

@@ -12,7 +12,7 @@ import msgspec
 from grader.errors import UserError
 from grader.outputs.sheet import NOTE, SHEET, Edition, Written, unescape
 from grader.results import Record
-from grader.text import fold
+from grader.support.text import fold
 
 MAX_UNPACKED = 200 * 2**20
 MAX_ROWS = 2**20

@@ -12,7 +12,6 @@ from msgspec.structs import replace
 
 from grader import __version__
 from grader.assignment import Assignment, read_folder
-from grader.disk import swapped_in
 from grader.errors import UserError
 from grader.intake import unpack
 from grader.judge.diagnosis import Known, Signatures, wrong_answers
@@ -20,9 +19,10 @@ from grader.judge.mistakes import MISTAKES_FILE, load_mistakes, mutant, verify_m
 from grader.judge.probes import Signature
 from grader.judge.suite import Suite, verify_names
 from grader.loading import find_program
-from grader.paths import cache_dir
 from grader.results import Choice, Files, Rubric, digest_of
 from grader.sandbox.environment import fingerprint
+from grader.support.disk import swapped_in
+from grader.support.paths import cache_dir
 
 SIGNATURES_FILE = "signatures.msgpack"
 

@@ -12,7 +12,7 @@ from multiprocessing.process import BaseProcess
 from pathlib import Path
 from typing import Any
 
-from grader.paths import HOME
+from grader.support.paths import HOME
 
 _LAUNCHING = threading.Lock()
 

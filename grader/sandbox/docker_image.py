@@ -15,11 +15,11 @@ from docker.types import LogConfig
 from filelock import FileLock
 
 from grader.errors import UserError
-from grader.paths import cache_dir
 from grader.sandbox import layers
 from grader.sandbox.docker_engine import engine, remove_unstarted
 from grader.sandbox.environment import DATA, MACHINES, PACKAGES, Image, fingerprint
 from grader.settings.sandbox import SandboxSettings
+from grader.support.paths import cache_dir
 
 REPOSITORY = "mlp-grader-sandbox"
 VERSIONS = ("python", "numpy")

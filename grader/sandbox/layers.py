@@ -17,9 +17,9 @@ import numpy as np
 from filelock import FileLock
 
 from grader.errors import UserError
-from grader.paths import cache_dir
 from grader.sandbox.environment import DATA, PACKAGES, PYTHON, fingerprint
 from grader.settings.sandbox import SandboxSettings
+from grader.support.paths import cache_dir
 
 FORMAT = 2
 """Raise it when a layer is made in another way, so that old ones are not used."""

@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from grader.errors import GraderFault, UserError
-from grader.paths import cache_dir, located
 from grader.sandbox.environment import DATA, Backend, Environment, Image, fingerprint, guest_sources
 from grader.sandbox.warm import Sandbox
 from grader.settings.sandbox import FOR_STAFF, SandboxSettings
+from grader.support.paths import cache_dir, located
 
 
 def prepare(backend: Backend, settings: SandboxSettings, folder: Path) -> Environment:

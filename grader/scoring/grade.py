@@ -10,7 +10,7 @@ from typing import Literal
 
 from grader.results import Author, Message, Record, Result, Submission
 from grader.settings import Mode
-from grader.text import fold
+from grader.support.text import fold
 
 State = Literal["graded", "ungraded", "missing"]
 

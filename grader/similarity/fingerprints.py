@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from grader.documents import plain
 from grader.documents.handouts import copied_words, words_of
-from grader.text import fold
+from grader.support.text import fold
 
 Hashes = NDArray[np.int64]
 Token = tuple[str, int, int]

@@ -12,8 +12,8 @@ import msgspec
 
 from grader import __version__
 from grader.errors import GraderFault, UserError
-from grader.hosts import is_loopback
 from grader.intake.limits import MB
+from grader.support.hosts import is_loopback
 
 T = TypeVar("T")
 

@@ -3,7 +3,7 @@ import ast
 import pytest
 
 from grader.authoring.changes import changes
-from grader.paths import bundled
+from grader.support.paths import bundled
 
 
 def made(body):

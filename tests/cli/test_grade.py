@@ -191,7 +191,11 @@ def demo(tmp_path_factory):
     subprocess.run([*uv, *install, *folder.glob("*.whl")], check=True)
     done = run("demo", "--out", folder / "out", "--sandbox", "docker", cwd=folder / "site")
     assert done.returncode == 0, done.stdout + done.stderr
-    where = [sys.executable, "-c", "from grader.paths import bundled; print(bundled('templates'))"]
+    where = [
+        sys.executable,
+        "-c",
+        "from grader.support.paths import bundled; print(bundled('templates'))",
+    ]
     assert str(folder) in subprocess.check_output(where, cwd=folder / "site", text=True)
     return folder / "out"
 

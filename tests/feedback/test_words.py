@@ -6,7 +6,7 @@ import pytest
 from grader.feedback.rendering import mathml
 from grader.feedback.words import Words
 from grader.messages import PLACEHOLDER, engine_messages
-from grader.paths import bundled
+from grader.support.paths import bundled
 from tests.support.feedback import RUBRIC, say
 
 

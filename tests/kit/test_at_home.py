@@ -12,7 +12,7 @@ from uv import find_uv_bin
 
 from grader.assignment import read_folder
 from grader.cli import main
-from grader.paths import bundled
+from grader.support.paths import bundled
 from tests.support.kits import RIGHT, check, variables, with_mistake
 from tests.support.needs import lacking
 from tests.support.packaging import seven_zipped, write_folder, zipped

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grader import disk
 from grader.assignment import read_folder
 from grader.intake import unpack
 from grader.intake.kit_files import PACKED, sealed, without_kit_files
+from grader.support import disk
 from tests.support.assignments import grader_of, judged
 from tests.support.commands import Run, results_in
 from tests.support.kits import MLP, RIGHT, RIGHT_DATES, check, filled_in, with_mistake

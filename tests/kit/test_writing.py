@@ -15,7 +15,7 @@ from grader.kit import writing
 from grader.kit.contents import kit_files
 from grader.kit.leaks import refuse_leaks
 from grader.kit.writing import write_kit
-from grader.paths import bundled
+from grader.support.paths import bundled
 from tests.support.kits import MLP, RIGHT, RIGHT_DATES, check, dates, filled_in, with_mistake
 from tests.support.packaging import zipped
 

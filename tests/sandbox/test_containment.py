@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from grader.paths import bundled
+from grader.support.paths import bundled
 from tests.support.sandboxes import ISOLATED, function_of, open_sandbox, run, session_of
 
 SEARCH_MEMORY = """

@@ -10,8 +10,8 @@ import sys
 from grader.assignment import load_assignment, read_folder
 from grader.authoring.starter import write_starter
 from grader.judge.mistakes import load_mistakes, mutant
-from grader.paths import bundled
 from grader.pipeline.catalogue import reference_code
+from grader.support.paths import bundled
 from tests.support.packaging import write_folder
 
 MLP = load_assignment("mlp")

@@ -6,7 +6,7 @@ import random
 import re
 
 from grader.assignment import read_folder
-from grader.paths import bundled
+from grader.support.paths import bundled
 
 # A skeleton with gaps, and the usual ways to fill each, the most usual first.
 SKELETON = '''

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
-from grader import notebooks
 from grader.documents.figures import MAX_CODE
 from grader.documents.formats.code import blocks_of_code
 from grader.documents.formats.web import blocks_of_markdown, from_base64
 from grader.documents.model import Block, Unreadable
+from grader.support import notebooks
 
 
 def read_notebook(data: bytes) -> list[Block]:

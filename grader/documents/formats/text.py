@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from grader.documents.model import BOLD, Block, Unreadable
-from grader.text import decode, is_readable, unix_lines
+from grader.support.text import decode, is_readable, unix_lines
 
 ITEM = re.compile(
     r"[-*+–—>]\s|[•◦▪▫‣●○■·\uf000-\uf8ff|]|\(?(?:\d{1,2}(?:\.\d{1,2}){0,3}|[a-h]|[IVX]{1,4})[.)]\s"

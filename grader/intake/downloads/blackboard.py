@@ -9,7 +9,7 @@ from grader.errors import GraderFault
 from grader.intake.dates import parse_date
 from grader.intake.downloads.piece import Piece
 from grader.intake.listing import Listing
-from grader.text import decode, shared_start
+from grader.support.text import decode, shared_start
 
 # The word before the date is `attempt` in the site's language.
 NAME = re.compile(

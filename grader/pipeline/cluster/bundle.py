@@ -10,11 +10,11 @@ from msgspec.structs import replace
 from grader.assignment import Assignment, read_folder
 from grader.errors import UserError
 from grader.intake.limits import MB
-from grader.paths import located
 from grader.pipeline.requirements import insist
 from grader.sandbox import Backend
 from grader.sandbox.preparation import data_files
 from grader.settings import Settings
+from grader.support.paths import located
 
 MAX_SIZE = 1_000 * MB
 FOLDER = "assignment"

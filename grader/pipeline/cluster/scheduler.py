@@ -9,7 +9,7 @@ import dask
 from distributed import Client, Security
 
 from grader.errors import UserError
-from grader.hosts import is_loopback
+from grader.support.hosts import is_loopback
 
 DEFAULT_PORT = 8786
 CONNECT_SECONDS = 10

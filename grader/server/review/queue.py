@@ -13,7 +13,7 @@ from grader.server.review.groups import like_cases
 from grader.server.review.shared import by_name, review_page
 from grader.server.sessions import Staff
 from grader.server.site import TheSite
-from grader.text import fold
+from grader.support.text import fold
 
 PAGE = 100
 PRESENT_SECONDS = 300

@@ -14,7 +14,7 @@ from grader.server.pages import page
 from grader.server.refusals import Refused
 from grader.server.sessions import text_of
 from grader.server.site import Site
-from grader.text import fold
+from grader.support.text import fold
 
 
 def address(path: str = "", /, **query: object) -> str:

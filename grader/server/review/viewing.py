@@ -14,7 +14,7 @@ from grader.gradebook import Attempt, Gradebook
 from grader.intake import unpack
 from grader.intake.limits import MB
 from grader.results import Files, Message
-from grader.text import decode
+from grader.support.text import decode
 
 MAX_CODE = 300_000
 MAX_PROSE = 200_000

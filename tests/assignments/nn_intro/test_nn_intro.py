@@ -7,11 +7,11 @@ import pytest
 
 from grader.assignment import load_assignment
 from grader.judge.mistakes import load_mistakes, mutant
-from grader.paths import bundled
 from grader.pipeline.catalogue import reference_code
 from grader.pipeline.requirements import unmet
 from grader.pipeline.submission import Grader
 from grader.sandbox import prepare
+from grader.support.paths import bundled
 from tests.support.assignments import judged
 from tests.support.needs import lacking, require
 

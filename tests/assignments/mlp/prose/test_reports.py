@@ -10,7 +10,7 @@ from PIL import Image
 
 from grader.assignment import load_assignment, read_folder
 from grader.results import Quote
-from grader.text import fold
+from grader.support.text import fold
 from tests.support.reports import (
     EARLIER_LAB,
     FRENCH,

@@ -3,7 +3,7 @@
 import json
 from typing import Any, NamedTuple
 
-from grader.text import decode, unix_lines
+from grader.support.text import decode, unix_lines
 
 
 class Cell(NamedTuple):

@@ -3,13 +3,13 @@
 import os
 from pathlib import Path
 
-HOME = Path(__file__).resolve().parents[1]
+HOME = Path(__file__).resolve().parents[2]
 """The folder that holds this package, which a new Python must have on its path."""
 
 
 def bundled(name: str) -> Path:
     """`assignments`, `reference`, `templates` or `docker`, in an installed wheel or a checkout."""
-    package = Path(__file__).parent
+    package = Path(__file__).parents[1]
     return package / name if (package / name).is_dir() else package.parent / name
 
 

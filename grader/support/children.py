@@ -10,7 +10,7 @@ import time
 from contextlib import suppress
 from typing import Literal, Self
 
-from grader.paths import HOME
+from grader.support.paths import HOME
 
 POLL_SECONDS = 0.02
 

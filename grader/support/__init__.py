@@ -1,0 +1,1 @@
+"""Small tools that every stage uses: text, files, paths, notebooks and child processes."""
