@@ -35,7 +35,7 @@ _TEST_FILE = re.compile(r"(?:^|/)(?:tests?[_./]|conftest)|_tests?\.")
 
 
 @dataclass
-class Version:
+class CodeVersion:
     """One definition of a name, with all that it inherits or is given afterwards."""
 
     module: Module
@@ -79,13 +79,13 @@ class Chooser:
         self.preferred = preferred
         self.given = given
         """The starter's unfinished functions."""
-        self.chosen: dict[str, Version] = {}
+        self.chosen: dict[str, CodeVersion] = {}
         """By the student's name for it."""
         self.findings = Findings()
         self._users: list[str] = []
         """The files of the chosen versions, and of the copies with as good a claim."""
 
-    def choose(self, name: str, asked: Sequence[str]) -> Version | None:
+    def choose(self, name: str, asked: Sequence[str]) -> CodeVersion | None:
         """The version to grade. `asked` are the methods that the student had to write."""
         versions = [
             version
@@ -104,12 +104,12 @@ class Chooser:
         self._users.append(best.module.path)
         return best
 
-    def _best(self, name: str, versions: list[Version]) -> Version:
+    def _best(self, name: str, versions: list[CodeVersion]) -> CodeVersion:
         imported = {path: self._source(module, name) for path, module in self.modules.items()}
         used = {imported[path] for path in self._users}
         from_outside = {source for path, source in imported.items() if source != path}
 
-        def evidence(version: Version) -> tuple[float, ...]:
+        def evidence(version: CodeVersion) -> tuple[float, ...]:
             path = version.module.path
             return (
                 path in self.preferred,
@@ -133,14 +133,14 @@ class Chooser:
         self.findings += Findings((note,), (Review(tie),) if tied else ())
         return best
 
-    def _differ(self, one: Version, other: Version) -> bool:
+    def _differ(self, one: CodeVersion, other: CodeVersion) -> bool:
         """In a method, or in a helper that each has in its own file or folder."""
         pairs = [(one.methods[n], other.methods[n]) for n in one.methods.keys() & other.methods]
         ours, theirs = self._helpers(one), self._helpers(other)
         pairs += [(ours[name], theirs[name]) for name in ours.keys() & theirs]
         return any(a is not b and essence(a) != essence(b) for a, b in pairs)
 
-    def _helpers(self, version: Version) -> dict[str, ast.AST]:
+    def _helpers(self, version: CodeVersion) -> dict[str, ast.AST]:
         words = set(re.findall(r"(?<![.\w])(\w+)\(", version.module.statements[version.index].text))
         folder = version.module.path.rpartition("/")[0]
         beside = [m for path, m in self.modules.items() if path.rpartition("/")[0] == folder]
@@ -172,7 +172,7 @@ class Chooser:
             if other[-1:] == found[-1:] and len(other) == len(found) and other != found
         )
 
-    def _in_module(self, module: Module, name: str, asked: Sequence[str]) -> Version | None:
+    def _in_module(self, module: Module, name: str, asked: Sequence[str]) -> CodeVersion | None:
         """The last definition, unless it is a blank or broken copy of an earlier one."""
         found = dict(module.definitions.get(name, ()))
         for index in module.writers.get(name, ()) if not found else ():
@@ -207,14 +207,14 @@ class Chooser:
 
     def _version(
         self, module: Module, name: str, index: int, end: int, node: ast.AST, asked: Sequence[str]
-    ) -> Version:
+    ) -> CodeVersion:
         home = (module, index, node) if isinstance(node, ast.ClassDef) else None
         if isinstance(node, ast.Assign) and isinstance(node.value, ast.Name):
             home = find_class(self.modules, module, index, node.value.id)
         elif isinstance(node, ast.ImportFrom):
             home = find_class(self.modules, module, index, name)
         if home is None:
-            return Version(
+            return CodeVersion(
                 module, name, index, {"": getattr(node, "value", node)}, [""], self.given
             )
         classes = list(lineage(self.modules, *home))
@@ -229,9 +229,9 @@ class Chooser:
             most = len(asked) - 0.25 if asked else most
             asked = [method for method in methods if not method.startswith("__")]
         bases = [home.path for home, _, _ in classes[1:]]
-        return Version(module, name, index, methods, asked, self.given, bases, most)
+        return CodeVersion(module, name, index, methods, asked, self.given, bases, most)
 
-    def completed(self, version: Version) -> Version:
+    def completed(self, version: CodeVersion) -> CodeVersion:
         """The subclass that finishes an unfinished class, if there is one."""
         if all(version.shares) or not version.is_class:
             return version
@@ -249,7 +249,7 @@ class Chooser:
             if name != base and base in map(called_name, getattr(definitions[-1][1], "bases", ()))
         ]
 
-    def extensions(self, version: Version) -> list[str]:
+    def extensions(self, version: CodeVersion) -> list[str]:
         """Other files that attach a method which the class lacks."""
         lacking = {m for m, share in zip(version.asked, version.shares, strict=True) if not share}
         return [

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from grader.loading.repair import Damage, parse
-from grader.loading.sources import Cell
+from grader.loading.damage import Damage, parse
+from grader.loading.sources import Source
 from grader.sandbox.guest.loading_modules import Statement
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
@@ -27,7 +27,7 @@ _ALTERS_ARGUMENT = frozenset({"setattr", "shuffle"})
 @dataclass
 class Module:
     path: str
-    cells: list[Cell]
+    cells: list[Source]
     statements: list[Statement] = field(default_factory=list)
     nodes: list[ast.stmt] = field(default_factory=list)
     """The syntax of each statement."""
@@ -68,7 +68,7 @@ class Module:
             del self.definitions[name]
 
 
-def outline(path: str, cells: list[Cell]) -> Module:
+def outline(path: str, cells: list[Source]) -> Module:
     module = Module(path, cells)
     pieces: list[tuple[str, str, ast.stmt, bool]] = []
     for cell in cells:

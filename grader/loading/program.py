@@ -13,10 +13,10 @@ from typing import Any
 from msgspec import Struct
 
 from grader.assignment import Assignment
-from grader.loading.choosing import Chooser, Version
+from grader.loading.choosing import Chooser, CodeVersion
 from grader.loading.outline import Function, Module, outline, statements_in
 from grader.loading.progress import progress
-from grader.loading.sources import Cell, data_files, read_sources
+from grader.loading.sources import Source, data_files, read_sources
 from grader.loading.starter import Starter, read_starter
 from grader.loading.tracing import MAX_NOTES, Trace
 from grader.results import Choice, Files, Findings, Message, Review, msg
@@ -73,7 +73,7 @@ def _find(files: Files, code: Code, guest: Files, starter: Starter, choice: Choi
     chooser = Chooser(modules, code.names, choice.files, starter.unfinished)
     for name in code.supplied:
         chooser.drop_blank(name)
-    chosen: dict[str, Version] = {}
+    chosen: dict[str, CodeVersion] = {}
     # Later names build on earlier ones, and the copy that they use is evidence.
     for name in reversed(code.names):
         asked = starter.to_write.get(name) or code.methods.get(name, ())
@@ -133,7 +133,7 @@ def _find(files: Files, code: Code, guest: Files, starter: Starter, choice: Choi
     )
 
 
-def _outlines(cells: Mapping[str, list[Cell]]) -> dict[str, Module]:
+def _outlines(cells: Mapping[str, list[Source]]) -> dict[str, Module]:
     # Syntax trees hold no cycle, and collecting while they grow makes the time worse than linear.
     collecting = gc.isenabled()
     gc.disable()
@@ -230,7 +230,7 @@ def _damage(modules: Mapping[str, Module], graded_files: Sequence[str]) -> Findi
 
 
 def _unmet(
-    choice: Choice, modules: Mapping[str, Module], chosen: Mapping[str, Version]
+    choice: Choice, modules: Mapping[str, Module], chosen: Mapping[str, CodeVersion]
 ) -> Findings:
     """A choice of staff's that points at nothing must not pass for a settled doubt."""
     unmet = [path for path in choice.files if path not in modules]

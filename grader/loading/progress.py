@@ -6,8 +6,8 @@ Only code is looked at. A TODO comment is evidence of nothing.
 import ast
 from collections.abc import Iterator, Mapping, Sequence
 
+from grader.loading.damage import LOST
 from grader.loading.outline import Function, Module, called_name, root_name, statements_in
-from grader.loading.repair import LOST
 
 DAMAGED = 0.5
 """What a method with a syntax error counts for: more than a blank, less than a whole one."""

@@ -35,19 +35,19 @@ _TIMED = re.compile(r"^([ \t]*)%time[ \t]+", re.M)
 _WRAPS_PYTHON = re.compile(r"%%(?:time|timeit|capture|prun|ipytest|run_pytest)\b")
 
 
-class Cell(Struct, frozen=True):
+class Source(Struct, frozen=True):
     """A script, or one cell of a notebook. `file` is what tracebacks call it."""
 
     file: str
     text: str
 
 
-def read_sources(files: Files, names: Sequence[str]) -> tuple[dict[str, list[Cell]], Findings]:
+def read_sources(files: Files, names: Sequence[str]) -> tuple[dict[str, list[Source]], Findings]:
     """Each module's cells, by path. Past a limit, files that name what is graded come first."""
     wanted = [name.encode() for name in names]
     paths = [path for path in files if path.lower().endswith((*SCRIPTS, ".ipynb"))]
     paths.sort(key=lambda path: (not any(name in files[path] for name in wanted), path))
-    modules: dict[str, list[Cell]] = {}
+    modules: dict[str, list[Source]] = {}
     too_large = paths[MAX_FILES:]
     notes = []
     room, lines_left = MAX_CODE, MAX_LINES
@@ -70,7 +70,9 @@ def read_sources(files: Files, names: Sequence[str]) -> tuple[dict[str, list[Cel
             too_large.append(path)
             continue
         room, lines_left = room - size, lines_left - lines
-        for module, cell in _notebook(path, texts) if notebook else [(path, Cell(path, texts[0]))]:
+        for module, cell in (
+            _notebook(path, texts) if notebook else [(path, Source(path, texts[0]))]
+        ):
             if module == path or module not in files:
                 modules.setdefault(module, []).append(cell)
     if too_large:
@@ -91,7 +93,7 @@ def _code_cells(content: bytes) -> dict[int, str] | None:
     return {cell.number: cell.text for cell in notebook.cells if cell.kind == "code"}
 
 
-def _notebook(path: str, texts: dict[int, str]) -> Iterator[tuple[str, Cell]]:
+def _notebook(path: str, texts: dict[int, str]) -> Iterator[tuple[str, Source]]:
     for number, text in texts.items():
         module, first = path, text.lstrip().partition("\n")[0]
         if written := _WRITES_FILE.match(first):
@@ -101,7 +103,7 @@ def _notebook(path: str, texts: dict[int, str]) -> Iterator[tuple[str, Cell]]:
         elif first.startswith("%%"):
             continue
         text = _TIMED.sub(r"\1", _RUNS_FILE.sub(_star_import, textwrap.dedent(text)))
-        yield module, Cell(cell_label(path, number), _as_python(text))
+        yield module, Source(cell_label(path, number), _as_python(text))
 
 
 def _as_python(text: str) -> str:

@@ -10,8 +10,8 @@ import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
+from grader.loading.damage import LOST
 from grader.loading.outline import Import, Module, spec_of, statements_in
-from grader.loading.repair import LOST
 from grader.results import Findings, Message, msg
 from grader.sandbox.guest.loading_imports import USUAL_IMPORTS
 from grader.sandbox.guest.loading_modules import that_count
@@ -42,7 +42,7 @@ class Trace:
         """Each name that comes from another of the student's files, after its import."""
         self._star_imports: dict[str, tuple[str, str]] = {}
         self._forgotten: dict[tuple[str, str], None] = {}
-        self._repairs: dict[str, Message] = {}
+        self._stand_ins: dict[str, Message] = {}
         self._seen: set[tuple[str, str | int]] = set()
         self._queue: list[tuple[Module, str]] = []
         self._roots: Mapping[tuple[str, str], Sequence[str]] = {}
@@ -77,7 +77,7 @@ class Trace:
         forgotten = [
             msg("loading.missing-import", file=path, name=name) for path, name in self._forgotten
         ]
-        notes = (*forgotten[:MAX_NOTES], *list(self._repairs.values())[:MAX_NOTES])
+        notes = (*forgotten[:MAX_NOTES], *list(self._stand_ins.values())[:MAX_NOTES])
         return Findings(notes, deductions=("missing-import",) if forgotten else ())
 
     def _name(self, module: Module, name: str) -> None:
@@ -176,9 +176,11 @@ class Trace:
         home = module.path if name in module.definitions else self.homes.get(name)
         if home is not None:
             self._queue.append((self.modules[home], name))
-            self._repairs[name] = msg("loading.found-elsewhere", name=name, module=spec, file=home)
+            self._stand_ins[name] = msg(
+                "loading.found-elsewhere", name=name, module=spec, file=home
+            )
         elif name in self.code.supplied:
-            self._repairs[name] = msg("loading.supplied", name=name)
+            self._stand_ins[name] = msg("loading.supplied", name=name)
 
     def _unbound(self, module: Module, name: str) -> None:
         if hasattr(builtins, name) or name.startswith("__") or name == LOST:
@@ -193,7 +195,7 @@ class Trace:
         if name in self.homes and not usual:
             self._queue.append((self.modules[self.homes[name]], name))
         elif name in self.code.supplied:
-            self._repairs[name] = msg("loading.supplied", name=name)
+            self._stand_ins[name] = msg("loading.supplied", name=name)
         # A library's `import *` may well have brought the name.
         if (usual or name in self.homes) and None not in starred:
             self._forgotten[module.path, name] = None

@@ -17,7 +17,7 @@ MAX_STOPPED = 3
 Status = Literal["passed", "unrelated", "cut-short", "unsteady"]
 
 
-class Trial(Record, frozen=True):
+class FaultTrial(Record, frozen=True):
     tests: tuple[OwnTest, ...]
     caught: dict[str, OwnTest]
     """Fault → the first test that passes without it and fails with it."""
@@ -25,7 +25,9 @@ class Trial(Record, frozen=True):
     """Why a test could not count."""
 
 
-def try_faults(program: Program, session: Session, module: str, faults: Sequence[str]) -> Trial:
+def try_faults(
+    program: Program, session: Session, module: str, faults: Sequence[str]
+) -> FaultTrial:
     """Run the student's tests with each fault of the guest module `module`, in a new process."""
     tests = find_tests(program)
     caught: dict[str, OwnTest] = {}
@@ -55,4 +57,4 @@ def try_faults(program: Program, session: Session, module: str, faults: Sequence
             remarks.append(msg("loading.test-unsteady", test=test.label))
     if tests:
         session.fresh()
-    return Trial(tuple(tests), caught, tuple(remarks))
+    return FaultTrial(tuple(tests), caught, tuple(remarks))

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from grader.loading import find_program, find_tests
-from grader.loading.repair import parse
-from grader.loading.sources import MAX_FILES, Cell
+from grader.loading.damage import parse
+from grader.loading.sources import MAX_FILES, Source
 from grader.results import Choice
 from grader.sandbox.guest import channel
 from tests.support.code_forms import DEMO, LAYER, NETWORK, NUMPY, TESTS, notebook
@@ -88,7 +88,7 @@ EDITS = st.lists(
 def test_any_mangled_source_is_read_and_keeps_its_line_numbers(mlp, edits):
     source = mangled(WHOLE + TESTS + DEMO, edits)
     read(mlp, {"a.py": source, "b.ipynb": notebook(source.replace("%", ""))})
-    _, text, _ = parse(Cell("a.py", source))
+    _, text, _ = parse(Source("a.py", source))
     assert text.count("\n") == source.count("\n")
 
 
@@ -101,7 +101,7 @@ def test_one_stray_character_in_a_method_leaves_all_the_other_methods(place, pie
 
     line = WHOLE[WHOLE.rfind("\n", 0, place) + 1 :]
     if line.startswith("    ") and not line[: place - WHOLE.rfind("\n", 0, place)].isspace():
-        tree, _, _ = parse(Cell("a.py", mangled(WHOLE, [(place, 0, piece)])))
+        tree, _, _ = parse(Source("a.py", mangled(WHOLE, [(place, 0, piece)])))
         assert len(methods(ast.parse(WHOLE)) - methods(tree)) <= 1
 
 

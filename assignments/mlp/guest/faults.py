@@ -19,7 +19,7 @@ MAX_CALLS = {"forward": 2000, "backward": 100}
 """Of a layer's methods, in one run of a test. Past that, it is a training run."""
 
 
-class Run:
+class FaultRun:
     def __init__(self) -> None:
         self.reset(None)
 
@@ -50,15 +50,15 @@ class Run:
             self.inside.pop()
 
 
-def start(fault: str | None) -> Run:
+def start(fault: str | None) -> FaultRun:
     run = _installed()
     run.reset(fault)
     return run
 
 
 @cache
-def _installed() -> Run:
-    run = Run()
+def _installed() -> FaultRun:
+    run = FaultRun()
     for name, method, wrapper in (
         (LAYER, "forward", _layer_forward),
         (LAYER, "backward", _layer_backward),
@@ -72,7 +72,7 @@ def _installed() -> Run:
     return run
 
 
-def _wrap(cls: type, name: str, wrapper: Callable[..., Any], run: Run) -> None:
+def _wrap(cls: type, name: str, wrapper: Callable[..., Any], run: FaultRun) -> None:
     real = getattr(cls, name)
 
     @wraps(real)
@@ -98,7 +98,7 @@ def _misshapen(output: Any) -> np.ndarray:
 
 
 def _layer_forward(
-    run: Run, real: Callable[..., Any], layer: Any, /, *args: Any, **kwargs: Any
+    run: FaultRun, real: Callable[..., Any], layer: Any, /, *args: Any, **kwargs: Any
 ) -> Any:
     run.count("forward")
     if run.meets("layer-bias") and isinstance(bias := getattr(layer, "bias", None), np.ndarray):
@@ -120,7 +120,7 @@ def _layer_forward(
 
 
 def _network_forward(
-    run: Run, real: Callable[..., Any], network: Any, /, *args: Any, **kwargs: Any
+    run: FaultRun, real: Callable[..., Any], network: Any, /, *args: Any, **kwargs: Any
 ) -> Any:
     output = run.within("network", real, network, *args, **kwargs)
     if run.meets("network-layer"):
@@ -135,16 +135,16 @@ def _network_forward(
     return _misshapen(output) if run.meets("network-shape") else output
 
 
-def _layer_backward(run: Run, real: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+def _layer_backward(run: FaultRun, real: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
     run.count("backward")
     return real(*args, **kwargs)
 
 
-def _training(run: Run, real: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+def _training(run: FaultRun, real: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
     return run.within("training", real, *args, **kwargs)
 
 
-def _fit(run: Run, real: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+def _fit(run: FaultRun, real: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
     from arguments import Arguments
 
     call = inspect.signature(real).bind(*args, **kwargs)

@@ -52,7 +52,7 @@ def only(names: list[str], hint: str = "$^") -> str | None:
     return hinted[0] if len(hinted) == 1 else None
 
 
-class Reading:
+class ClassReading:
     """What one of the student's classes stands for, found member by member."""
 
     view: type[View]
@@ -133,11 +133,11 @@ class Reading:
         return [ours for ours in wanted if not hasattr(inner, self.names.get(ours, ours))]
 
 
-class LayerReading(Reading):
+class LayerReading(ClassReading):
     view, sizes, essential = Layer, (INPUTS, NEURONS), ("weights", "bias")
 
     @classmethod
-    def of(cls, theirs: type) -> Reading:
+    def of(cls, theirs: type) -> ClassReading:
         for swapped in (False, True):
             reading = cls(theirs, {"sizes_swapped": swapped})
             if attempt(reading.read):
@@ -197,11 +197,11 @@ class LayerReading(Reading):
         return has_shape(layer.backward(layer.forward(X.T)), INPUTS, SAMPLES)
 
 
-class NetworkReading(Reading):
+class NetworkReading(ClassReading):
     view, sizes, essential = Network, (SIZES,), ("couches",)
 
     @classmethod
-    def of(cls, theirs: type) -> Reading:
+    def of(cls, theirs: type) -> ClassReading:
         reading = cls(theirs)
         attempt(reading.read)
         return reading
@@ -255,7 +255,7 @@ class NetworkReading(Reading):
 
 def _stands_in(
     kind: type[LayerReading | NetworkReading], candidates: list[Place], used: type | None = None
-) -> tuple[Place, Reading] | None:
+) -> tuple[Place, ClassReading] | None:
     """The one candidate that works as a layer or as a network, with its file and name."""
     found = []
     for place in candidates:
@@ -275,7 +275,7 @@ def _stands_in(
     return found[0] if len(found) == 1 else None
 
 
-def _has_blank_activation(reading: Reading) -> bool:
+def _has_blank_activation(reading: ClassReading) -> bool:
     """A written layer, with the earlier lab's class still unwritten: maybe the wrong copy of it."""
     layer = reading.new()
     attempt(layer.forward, X.T)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from itertools import pairwise
 
 import numpy as np
-from assignment.lab.rig import Array, Case, Pass, Step, Weights
+from assignment.lab.rig import Array, Case, Pass, Update, Weights
 
 from grader.judge import close
 
@@ -47,13 +47,13 @@ def learned_outputs(weights: Weights, X: Array) -> list[Array]:
     return [outputs([(W, sign * b) for W, b in weights], X) for sign in (1, 0, -1)]
 
 
-def gradient(case: Case, values: Pass) -> Step:
+def gradient(case: Case, values: Pass) -> Update:
     """Of L = ½ Σ (y − a)², with a sigmoid output."""
     a = values[-1][2]
     return _from_output(case, values, (a - case.y.T) * SLOPES["sigmoid"](a))
 
 
-def gradients_at(case: Case, own: Pass) -> Iterator[Step]:
+def gradients_at(case: Case, own: Pass) -> Iterator[Update]:
     """Every right backward pass on a forward pass that is not ours."""
     yield gradient(case, own)
     if all(np.isfinite(z).all() for _, z, _ in own):
@@ -69,11 +69,11 @@ def gradients_at(case: Case, own: Pass) -> Iterator[Step]:
         yield _from_output(case, own, error)
 
 
-def _from_output(case: Case, values: Pass, delta: Array) -> Step:
+def _from_output(case: Case, values: Pass, delta: Array) -> Update:
     deltas = [delta]
     for (W, _), (_, _, a) in zip(case.weights[:0:-1], values[-2::-1], strict=True):
         deltas.insert(0, (W.T @ deltas[0]) * SLOPES[case.activation](a))
-    return Step(
+    return Update(
         [delta @ x.T for delta, (x, _, _) in zip(deltas, values, strict=True)],
         [delta.sum(axis=1, keepdims=True) for delta in deltas],
     )

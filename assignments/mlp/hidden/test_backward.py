@@ -11,7 +11,7 @@ from functools import partial, wraps
 import numpy as np
 from assignment.hidden import maths
 from assignment.lab.example import scale_of
-from assignment.lab.readings import Trial
+from assignment.lab.readings import StepTrial
 from assignment.lab.rig import (
     as_rows,
     descend,
@@ -41,7 +41,7 @@ def trial_of(student, case):
     at_own = partial(maths.gradients_at, case)
     several = case.y.shape[1] > 1
     softmax = maths.forward(case.weights, case.X, case.activation, "softmax") if several else None
-    return Trial(student, case, right, maths.gradient(case, right), at_own, softmax)
+    return StepTrial(student, case, right, maths.gradient(case, right), at_own, softmax)
 
 
 @once

@@ -2,7 +2,7 @@
 
 import numpy as np
 from assignment.hidden.maths import learned_outputs
-from assignment.lab.runs import TRAINING_CPU, Task, curve_lengths, keeps_history, learn
+from assignment.lab.runs import TRAINING_CPU, TrainingTask, curve_lengths, keeps_history, learn
 from assignment.public.test_forward import test_network_builds
 
 from grader.judge import check, expect, fail, msg, numbers
@@ -55,7 +55,7 @@ def test_loss_outputs(student, rng):
 )
 def test_learns_ring(student):
     """The network learns to tell a disc from the ring around it."""
-    task = Task("ring", *disc_and_ring(16, 0), seed=1, rate=0.5, epochs=200)
+    task = TrainingTask("ring", *disc_and_ring(16, 0), seed=1, rate=0.5, epochs=200)
     X, y = disc_and_ring(50, 0.5)
 
     def test(run):

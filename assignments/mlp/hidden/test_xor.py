@@ -2,13 +2,13 @@
 
 import numpy as np
 from assignment.hidden.maths import learned_outputs
-from assignment.lab.runs import TRAINING_CPU, XOR, XOR_X, XOR_Y, Task, learn
+from assignment.lab.runs import TRAINING_CPU, XOR, XOR_X, XOR_Y, TrainingTask, learn
 from assignment.public.test_forward import test_network_builds
 
 from grader.judge import check, fail, msg, review
 
 NEEDS = [test_network_builds]
-INVERTED = Task("inverted", XOR_X, 1 - XOR_Y, seed=2)
+INVERTED = TrainingTask("inverted", XOR_X, 1 - XOR_Y, seed=2)
 # A network that learns can hardly fail these, unless the checks have misread it.
 BASICS = {
     "forward": ("layer_shape", "layer_product"),

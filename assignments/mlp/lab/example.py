@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from assignment.lab.rig import Array, Case, Step, step_of
+from assignment.lab.rig import Array, Case, Update, step_of
 
 from grader.judge import FAILURES, close, once
 from grader.sandbox import Stopped
@@ -21,7 +21,7 @@ X, Y = np.array([[0.5, 0.8]]), np.array([[0.9]])
 Z1, A1 = column(0.52, 0.74), column(0.62714777, 0.67699586)
 Z2, A2 = column(0.92750136), column(0.71656809)
 FORWARD = [(X.T, Z1, A1), (A1, Z2, A2)]
-GRADIENT = Step(
+GRADIENT = Update(
     weights=[
         np.array([[-0.00304899, -0.00487838], [-0.00203664, -0.00325863]]),
         np.array([[-0.02336420, -0.02522128]]),
@@ -37,11 +37,11 @@ def batch(samples: int, rate: float) -> Case:
 
 
 @once
-def _batch_step(student: Any, samples: int, rate: float) -> Step:
+def _batch_step(student: Any, samples: int, rate: float) -> Update:
     return step_of(student, batch(samples, rate))
 
 
-def batch_step(student: Any, samples: int, rate: float) -> Step | None:
+def batch_step(student: Any, samples: int, rate: float) -> Update | None:
     try:
         return _batch_step(student, samples, rate)
     except FAILURES:

@@ -10,7 +10,7 @@ from assignment.lab.forward_probes import Z, activated, kept_values, needs_writt
 from assignment.lab.rig import (
     Array,
     Case,
-    Step,
+    Update,
     Weights,
     completed,
     layer_with,
@@ -36,7 +36,7 @@ def needs_step(student: Any, *methods: str) -> None:
 
 def nudge(
     student: Any, weights: Weights, X: Array, error: Array, rate: float = 1.0, layer: Any = None
-) -> Step:
+) -> Update:
     """The change after one step in which the output is `error` above its target.
 
     `layer`, if given, replaces the network's own single layer.
@@ -49,7 +49,7 @@ def nudge(
         fail(msg("mlp.not-layers"))
     case = Case(weights, X, numbers(output, shape=error.shape) - error, rate)
     step = completed(student, network, layers, case, step_to(now, case))
-    return Step([rate * W for W in step.weights], [rate * b for b in step.bias])
+    return Update([rate * W for W in step.weights], [rate * b for b in step.bias])
 
 
 def lone_step(student: Any, activation: str, x: float, error: float, rate: float = 1.0) -> float:
@@ -101,7 +101,7 @@ def _slopes(student: Any, alone: bool) -> dict[str, tuple[float, ...]]:
 
 
 @dataclass(frozen=True)
-class Pair:
+class TwoLayerStep:
     """A step of two layers whose z are Z's values. `first` and `second` are δ, read in W."""
 
     second_weight: float
@@ -111,7 +111,9 @@ class Pair:
 
 
 @once
-def pair(student: Any, errors: tuple[float, ...] = (SMALL_ERROR,), rate: float = 1.0) -> Pair:
+def pair(
+    student: Any, errors: tuple[float, ...] = (SMALL_ERROR,), rate: float = 1.0
+) -> TwoLayerStep:
     """One sample, repeated with each of these errors."""
     x, a = Z[0, 0] / FIRST_WEIGHT, activated(student, "sigmoid")[0, 0]
     weights, error = narrow(FIRST_WEIGHT, Z[0, 1] / a), np.reshape(errors, (-1, 1))
@@ -119,4 +121,4 @@ def pair(student: Any, errors: tuple[float, ...] = (SMALL_ERROR,), rate: float =
     first, second = np.ravel(step.weights)
     if second == 0:
         fail(msg("mlp.did-not-move", layer=2))
-    return Pair(*map(float, (Z[0, 1] / a, first / x, second / a, step.bias[1].item())))
+    return TwoLayerStep(*map(float, (Z[0, 1] / a, first / x, second / a, step.bias[1].item())))

@@ -16,7 +16,7 @@ from assignment.lab.rig import (
     Array,
     Case,
     Pass,
-    Step,
+    Update,
     descend,
     forward_of,
     network_with,
@@ -34,8 +34,8 @@ NUDGE = 1e-3  # large enough for float32, small enough for an error under the to
 @dataclass(frozen=True)
 class Reading:
     case: Case
-    step: Step
-    gradient: Step
+    step: Update
+    gradient: Update
     """What the step should be, in the summed scale with L = ½ Σ (y − a)²."""
     inputs: list[Array]
     """What each layer received."""
@@ -59,11 +59,11 @@ class Reading:
             self.compare(step.bias[index], gradient.bias[index], msg("q.db", layer=number))
 
 
-Gradients = Callable[[Pass], Iterable[Step]]
+Gradients = Callable[[Pass], Iterable[Update]]
 """The gradients that are right for a forward pass."""
 
 
-class Trial:
+class StepTrial:
     """The readings of one step of a student's network. Each is made when it is first needed."""
 
     def __init__(
@@ -71,7 +71,7 @@ class Trial:
         student: Any,
         case: Case,
         right: Pass,
-        gradient: Step,
+        gradient: Update,
         at_own: Gradients = lambda _: (),
         softmax: Pass | None = None,
     ) -> None:
@@ -111,7 +111,7 @@ class Trial:
         raise failures[0]
 
     def _readings(
-        self, gradient: Step, at_own: Gradients, softmax: Pass | None
+        self, gradient: Update, at_own: Gradients, softmax: Pass | None
     ) -> Iterator[Reading]:
         case, right = self._case, self._right
         true_inputs = [values[0] for values in right]
@@ -170,7 +170,7 @@ class Trial:
             values[-1] = (*values[-1][:2], numbers(output, shape=case.y.shape).T)
         return values
 
-    def _slope(self) -> Step:
+    def _slope(self) -> Update:
         """Central differences of the loss, through the student's forward pass."""
         case = self._case
         network, layers = network_with(self._student, case.weights, case.activation)
@@ -188,7 +188,7 @@ class Trial:
             return rise / (2 * NUDGE)
 
         pairs = list(zip(layers, case.weights, strict=True))
-        return Step(
+        return Update(
             [slope(layer, "weights", W) for layer, (W, _) in pairs],
             [slope(layer, "bias", b) for layer, (_, b) in pairs],
         )

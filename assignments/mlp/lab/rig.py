@@ -41,7 +41,7 @@ class Case:
 
 
 @dataclass(frozen=True)
-class Step:
+class Update:
     """What one step took away from W and b in each layer, divided by the learning rate."""
 
     weights: list[Array]
@@ -146,18 +146,18 @@ def checked_weights(now: Any, before: Weights) -> Weights:
     ]
 
 
-def step_since(layers: Sequence[Any], before: Weights, rate: float) -> Step:
+def step_since(layers: Sequence[Any], before: Weights, rate: float) -> Update:
     return step_between(before, weights_of(layers, before), rate)
 
 
-def step_to(now: Any, case: Case) -> Step:
+def step_to(now: Any, case: Case) -> Update:
     """`now` is W and b for each layer, as a shortcut gives them."""
     return step_between(case.weights, checked_weights(now, case.weights), case.rate)
 
 
-def step_between(before: Weights, after: Weights, rate: float) -> Step:
+def step_between(before: Weights, after: Weights, rate: float) -> Update:
     pairs = list(zip(before, after, strict=True))
-    return Step(
+    return Update(
         [(old[0] - new[0]) / rate for old, new in pairs],
         [(old[1] - new[1]) / rate for old, new in pairs],
     )
@@ -165,15 +165,15 @@ def step_between(before: Weights, after: Weights, rate: float) -> Step:
 
 def descend(
     student: Any, network: Any, layers: list[Any], case: Case, output: Any, ways: int = 3
-) -> Step:
+) -> Update:
     """One step, after `forward` has given `output`."""
     now = student["shortcuts.stepped"](network, layers, case.X, case.y, output)
     return completed(student, network, layers, case, step_to(now, case), ways)
 
 
 def completed(
-    student: Any, network: Any, layers: list[Any], case: Case, step: Step, ways: int = 3
-) -> Step:
+    student: Any, network: Any, layers: list[Any], case: Case, step: Update, ways: int = 3
+) -> Update:
     """Some solutions leave the update to `train_epoch` or `fit`, which is as good."""
     later = [("train_epoch", {}), ("fit", {"epochs": 1, "verbose": False})]
     for way, (method, options) in enumerate(later[: ways - 1], 1):
@@ -188,12 +188,12 @@ def completed(
     return step
 
 
-def step_of(student: Any, case: Case) -> Step:
+def step_of(student: Any, case: Case) -> Update:
     network, layers, output = forward_of(student, case.weights, case.X, case.activation, case.rate)
     return descend(student, network, layers, case, output)
 
 
-def step_after(student: Any, case: Case, right: Pass) -> Step:
+def step_after(student: Any, case: Case, right: Pass) -> Update:
     """The step that their `backward` makes, given a right forward pass and activation."""
     network, layers, now = _made(
         student, "handed", 3, case.weights, case.activation, case.rate, case.X, case.y, right

@@ -20,7 +20,7 @@ TRAINING_CPU = 8
 
 
 @dataclass(frozen=True)
-class Task:
+class TrainingTask:
     name: str
     X: Array
     y: Array
@@ -37,11 +37,11 @@ class Task:
         return [(uniform(-1, 1, shape), np.zeros((shape[0], 1))) for shape in ((8, 2), (1, 8))]
 
 
-XOR = Task("xor", XOR_X, XOR_Y, seed=0)
+XOR = TrainingTask("xor", XOR_X, XOR_Y, seed=0)
 
 
 @dataclass(frozen=True)
-class Run:
+class TrainingRun:
     weights: Weights
     """As learned."""
     losses: Any
@@ -51,7 +51,9 @@ class Run:
 
 
 @once
-def _run(student: Any, task: Task, name: str, rate: float, epochs: int, by_fit: bool) -> Run:
+def _run(
+    student: Any, task: TrainingTask, name: str, rate: float, epochs: int, by_fit: bool
+) -> TrainingRun:
     """`name` is the task's, by which `once` tells it from others."""
     needs_step_to_end(student, len(task.X))
     network, layers = network_with(student, task.start, rate=rate)
@@ -62,7 +64,7 @@ def _run(student: Any, task: Task, name: str, rate: float, epochs: int, by_fit: 
         student["epochs.run"](network, task.X, task.y, epochs)
     history = getattr(network, "history", None)
     losses = history.get("loss") if isinstance(history, dict) else None
-    return Run(weights_of(layers, task.start), losses, spared)
+    return TrainingRun(weights_of(layers, task.start), losses, spared)
 
 
 def _spare(student: Any, network: Any) -> bool:
@@ -70,7 +72,7 @@ def _spare(student: Any, network: Any) -> bool:
     return student["epochs.spare"](network, XOR_Y) is True
 
 
-def fitted(student: Any, task: Task) -> Run:
+def fitted(student: Any, task: TrainingTask) -> TrainingRun:
     """The run of their `fit`, whether it learned or not."""
     rate = task.rate / scale_of(student, len(task.X))
     return _run(student, task, task.name, rate, task.epochs, True)
@@ -86,10 +88,10 @@ def _doubt_speed() -> None:
     review(msg("mlp.training-stopped"), ["training", "xor"])
 
 
-def learn(student: Any, task: Task, test: Callable[[Run], object]) -> Run:
+def learn(student: Any, task: TrainingTask, test: Callable[[TrainingRun], object]) -> TrainingRun:
     """A run that passes the test by gradient descent. If there is none, the check fails."""
 
-    def passing(rate: float, epochs: int, by_fit: bool) -> Run | None:
+    def passing(rate: float, epochs: int, by_fit: bool) -> TrainingRun | None:
         with suppress(*FAILURES):
             test(run := _run(student, task, task.name, rate, epochs, by_fit))
             return run

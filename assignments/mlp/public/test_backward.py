@@ -1,7 +1,7 @@
 """The worked example backwards, one equation at a time."""
 
 from assignment.lab import example
-from assignment.lab.readings import Trial
+from assignment.lab.readings import StepTrial
 from assignment.lab.rig import moved
 from assignment.lab.table import row
 from assignment.public.test_forward import test_network_builds
@@ -14,7 +14,7 @@ NEEDS = [test_network_builds]
 
 @once
 def trial(student):
-    return Trial(student, example.CASE, example.FORWARD, example.GRADIENT)
+    return StepTrial(student, example.CASE, example.FORWARD, example.GRADIENT)
 
 
 def delta(step, inputs, layer):

@@ -11,7 +11,7 @@ from itertools import pairwise
 
 from msgspec import Struct
 
-from grader.loading.sources import Cell, try_parse
+from grader.loading.sources import Source, try_parse
 
 MAX_DEPTH = 8
 """Blocks nested deeper are lost whole."""
@@ -43,7 +43,7 @@ class Damage(Struct, frozen=True):
     reason: str
 
 
-def parse(cell: Cell) -> tuple[ast.Module, str, list[Damage]]:
+def parse(cell: Source) -> tuple[ast.Module, str, list[Damage]]:
     """The tree, the text that it is the tree of (line for line), and what was lost."""
     tree = _attempt(cell.text)
     if isinstance(tree, ast.Module):
@@ -52,11 +52,11 @@ def parse(cell: Cell) -> tuple[ast.Module, str, list[Damage]]:
     for text in dict.fromkeys([*texts, _F_STRING.sub(_requoted, texts[0])]):
         if text != cell.text and isinstance(tree := _attempt(text), ast.Module):
             return tree, text, []
-    repair = _Repair(cell.file, texts[0].replace("\0", "?"))
-    repair.block(0, len(repair.lines), 0, "")
-    text = "\n".join(repair.lines)
+    cutter = _Cutter(cell.file, texts[0].replace("\0", "?"))
+    cutter.block(0, len(cutter.lines), 0, "")
+    text = "\n".join(cutter.lines)
     if isinstance(tree := _attempt(text), ast.Module):
-        return tree, text, sorted(repair.damage, key=lambda damage: damage.line)
+        return tree, text, sorted(cutter.damage, key=lambda damage: damage.line)
     return ast.Module([], []), "", [Damage(cell.file, tree.lineno or 1, tree.msg)]
 
 
@@ -87,7 +87,7 @@ def _indent(line: str) -> int:
     return len(line) - len(line.lstrip(" "))
 
 
-class _Repair:
+class _Cutter:
     def __init__(self, file: str, text: str) -> None:
         self.file = file
         self.lines = text.split("\n")
@@ -122,7 +122,7 @@ class _Repair:
         ]
 
     def block(self, start: int, end: int, depth: int, inside: str) -> None:
-        """Repair each statement of a block, in place."""
+        """Cut out of a block, in place, each statement that does not parse."""
         heads = [line for line in range(start, end) if self.starts[line]]
         if not heads:
             return
