@@ -68,7 +68,9 @@ def prose_tokens(text: str) -> list[Token]:
     return [(_folded(match[0]), match.start(), match.end()) for match in WORD.finditer(text)]
 
 
-class Kind(NamedTuple):
+class Material(NamedTuple):
+    """Code or prose: how it is cut into tokens, and how much in common is worth listing."""
+
     name: str
     """Its key in `Result.extracts`."""
     tokens: Callable[[str], list[Token]]
@@ -79,11 +81,11 @@ class Kind(NamedTuple):
     """Shared fingerprints, each counted by its rarity, below which a likeness is chance."""
 
 
-CODE = Kind("code", code_tokens, run=12, least_share=0.35, least_evidence=60)
-PROSE = Kind("prose", prose_tokens, run=5, least_share=0.25, least_evidence=20)
+CODE = Material("code", code_tokens, run=12, least_share=0.35, least_evidence=60)
+PROSE = Material("prose", prose_tokens, run=5, least_share=0.25, least_evidence=20)
 
 
-def every_hash(kind: Kind, tokens: list[Token]) -> Hashes:
+def every_hash(kind: Material, tokens: list[Token]) -> Hashes:
     # Python hashes a tuple of integers the same way in every process.
     numbers = tuple(zlib.crc32(word.encode(errors="replace")) for word, _, _ in tokens)
     return np.asarray(hashed_kgrams(numbers, kind.run), dtype=np.int64)
@@ -93,7 +95,7 @@ def union(sets: Iterable[Hashes]) -> Hashes:
     return np.unique(np.concatenate([np.empty(0, np.int64), *sets]))
 
 
-def fingerprints(kind: Kind, texts: Iterable[str], sheet: Set[int]) -> tuple[Hashes, Hashes]:
+def fingerprints(kind: Material, texts: Iterable[str], sheet: Set[int]) -> tuple[Hashes, Hashes]:
     """Those of one hand-in, and those among them that are half or more on lines of the sheet.
 
     `sheet` holds the hashed runs of words that `grader.documents` keeps of the handouts.
@@ -122,7 +124,7 @@ def _on_the_sheet(text: str, tokens: list[Token], sheet: Set[int]) -> NDArray[np
     return copied[np.searchsorted(ends, [start for _, start, _ in tokens], side="right")]
 
 
-def spans(kind: Kind, text: str, shared: Hashes) -> list[tuple[int, int]]:
+def spans(kind: Material, text: str, shared: Hashes) -> list[tuple[int, int]]:
     """Where in a text these fingerprints come from."""
     tokens = kind.tokens(text[:MAX_CHARACTERS])
     starts = np.flatnonzero(np.isin(every_hash(kind, tokens), shared))

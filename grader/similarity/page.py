@@ -9,7 +9,7 @@ from grader.feedback.rendering import render
 from grader.feedback.words import Words
 from grader.results import Rubric
 from grader.similarity.fingerprints import MAX_CHARACTERS, spans
-from grader.similarity.search import Pair, Search, Work
+from grader.similarity.search import AlikePair, Compared, SimilarityFindings
 
 LISTED = 1000
 CONTEXT_LINES = 3
@@ -22,7 +22,7 @@ class Excerpt(NamedTuple):
     html: Markup
 
 
-def similarity_page(rubric: Rubric, found: Search, side_by_side: int) -> str:
+def similarity_page(rubric: Rubric, found: SimilarityFindings, side_by_side: int) -> str:
     return render(
         "similarity.html",
         Words.of(rubric),
@@ -35,7 +35,7 @@ def similarity_page(rubric: Rubric, found: Search, side_by_side: int) -> str:
     )
 
 
-def excerpts(pair: Pair, work: Work) -> Iterator[Excerpt]:
+def excerpts(pair: AlikePair, work: Compared) -> Iterator[Excerpt]:
     """The passages of one side that the other has too, marked, with a little of what is around."""
     for file, text in work.texts(pair.kind).items():
         if marked := spans(pair.kind, text, pair.shared):

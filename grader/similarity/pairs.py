@@ -4,17 +4,22 @@ Right solutions of a short exercise resemble each other, so a fingerprint counts
 more hand-ins have it, and for nothing once most do.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+import hashlib
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
-from grader.similarity.fingerprints import Hashes, Kind
+from grader.similarity.fingerprints import Hashes, Material
 
 HOLDERS = 12
 """Of a fingerprint's holders, how many are looked at as candidates."""
 CANDIDATES = 5
 """How many others each hand-in is compared with in full."""
+FEWEST_WORDS = 20
+"""In a file that is listed for being the same as another: less is a title or a line of usage."""
 
 
 class Likeness(NamedTuple):
@@ -25,7 +30,7 @@ class Likeness(NamedTuple):
     shared: Hashes
 
 
-class Index:
+class FingerprintIndex:
     def __init__(self, works: Sequence[Hashes]) -> None:
         everything = np.concatenate(works)
         owners = np.repeat(np.arange(len(works), dtype=np.int32), [len(work) for work in works])
@@ -55,11 +60,11 @@ class Index:
 
 
 def alike(
-    kind: Kind, works: Sequence[Hashes], may_pair: Callable[[int, int], bool]
+    kind: Material, works: Sequence[Hashes], may_pair: Callable[[int, int], bool]
 ) -> Iterator[Likeness]:
     if len(works) < 2:
         return
-    index = Index(works)
+    index = FingerprintIndex(works)
     places = [index.places(work) for work in works]
     sizes = [index.weights[own].sum() for own in places]
     compared = set()
@@ -75,3 +80,23 @@ def alike(
             share = float(evidence / min(sizes[one], sizes[other]))
             if evidence >= kind.least_evidence and share >= kind.least_share:
                 yield Likeness(*pair, min(share, 1.0), index.hashes[shared])
+
+
+def identical(
+    works: Iterable[Iterable[str]], may_pair: Callable[[int, int], bool]
+) -> set[tuple[int, int]]:
+    """The pairs of works that have a file with the very same text, however many others have it.
+
+    In a large group, each work is paired with a few others only.
+    """
+    holders: dict[bytes, list[int]] = defaultdict(list)
+    for work, texts in enumerate(works):
+        for text in set(texts):
+            if len(text.split(maxsplit=FEWEST_WORDS)) >= FEWEST_WORDS:
+                holders[hashlib.sha256(text.encode(errors="replace")).digest()].append(work)
+    return {
+        (min(one, other), max(one, other))
+        for group in holders.values()
+        for one in group
+        for other in islice((o for o in group if o != one and may_pair(one, o)), CANDIDATES)
+    }

@@ -8,56 +8,57 @@ import numpy as np
 
 from grader.documents.reading import handout_ngrams
 from grader.gradebook import Attempt, Gradebook
+from grader.gradebook.shared_work import partners_ever
 from grader.loading.sources import read_sources
 from grader.results import Files
 from grader.similarity.fingerprints import (
     CODE,
     PROSE,
     Hashes,
-    Kind,
+    Material,
     every_hash,
     fingerprints,
     union,
 )
-from grader.similarity.pairs import alike
+from grader.similarity.pairs import alike, identical
 
 KINDS = (CODE, PROSE)
 
 
-class Work(NamedTuple):
+class Compared(NamedTuple):
+    """One of the hand-ins that are compared."""
+
     book: Gradebook
     attempt: Attempt
     earlier: bool
     """It is from the gradebook that this one is held against."""
 
-    def texts(self, kind: Kind) -> dict[str, str]:
+    def texts(self, kind: Material) -> dict[str, str]:
         return self.book.extracts(self.attempt).get(kind.name, {})
 
 
-class Pair(NamedTuple):
-    kind: Kind
-    first: Work
-    second: Work
+class AlikePair(NamedTuple):
+    kind: Material
+    first: Compared
+    second: Compared
     share: float
     """Of what is particular to the shorter of the two."""
     shared: Hashes
 
 
-class Search(NamedTuple):
-    pairs: list[Pair]
+class SimilarityFindings(NamedTuple):
+    pairs: list[AlikePair]
     """The most alike first."""
     compared: int
     ungraded: int
     """Hand-ins left out because they have no result yet."""
 
 
-def search(book: Gradebook, against: Gradebook | None = None) -> Search:
+def search(book: Gradebook, against: Gradebook | None = None) -> SimilarityFindings:
     every = [*_works(book, earlier=False), *(_works(against, earlier=True) if against else ())]
     works = [work for work in every if work.attempt.state == "graded"]
     # Partners on any attempt, since a pair that splits up has still written the code together.
-    together = set(
-        book.query("SELECT a.student, b.student FROM authors a JOIN authors b USING (attempt)")
-    )
+    together = partners_ever(book)
 
     def may_pair(one: int, other: int) -> bool:
         first, second = works[one], works[other]
@@ -68,18 +69,21 @@ def search(book: Gradebook, against: Gradebook | None = None) -> Search:
         return not any((a, b) in together for a in ours for b in theirs)
 
     given = {**(_given(against, "earlier") if against else {}), **_given(book, "present")}
-    pairs = [
-        Pair(kind, works[found.first], works[found.second], found.share, found.shared)
-        for kind in KINDS
-        for found in alike(kind, _own_fingerprints(kind, works, given), may_pair)
-    ]
+    pairs: list[AlikePair] = []
+    for kind in KINDS:
+        own = _own_fingerprints(kind, works, given)
+        found = {(f.first, f.second): (f.share, f.shared) for f in alike(kind, own, may_pair)}
+        if kind is PROSE:
+            for one, other in identical((work.texts(kind).values() for work in works), may_pair):
+                found[one, other] = 1.0, np.intersect1d(own[one], own[other])
+        pairs += (AlikePair(kind, works[a], works[b], *how) for (a, b), how in found.items())
     pairs.sort(key=lambda pair: (-round(pair.share, 2), -len(pair.shared)))
-    return Search(pairs, len(works), len(every) - len(works))
+    return SimilarityFindings(pairs, len(works), len(every) - len(works))
 
 
-def _works(book: Gradebook, *, earlier: bool) -> Iterator[Work]:
+def _works(book: Gradebook, *, earlier: bool) -> Iterator[Compared]:
     counting = {grade.attempt for grade in book.grades()}
-    return (Work(book, a, earlier) for a in book.current_attempts() if a.id in counting)
+    return (Compared(book, a, earlier) for a in book.current_attempts() if a.id in counting)
 
 
 def _given(book: Gradebook, folder: str) -> Files:
@@ -88,7 +92,7 @@ def _given(book: Gradebook, folder: str) -> Files:
     return {f"{folder}/{name}": content for name, content in files.items()}
 
 
-def _own_fingerprints(kind: Kind, works: Sequence[Work], given: Files) -> list[Hashes]:
+def _own_fingerprints(kind: Material, works: Sequence[Compared], given: Files) -> list[Hashes]:
     """Less what students were given. The prose of a result is already without it."""
     sheet: frozenset[int] = frozenset()
     theirs = []

@@ -106,6 +106,31 @@ def test_half_a_report_copied_is_found_and_a_shared_quotation_is_not(book):
     assert pairs(book) == {("source", "copy")}
 
 
+@pytest.mark.parametrize("others", [0, 3, 30])
+def test_identical_reports_are_listed_however_many_share_most_of_their_text(book, others):
+    for n in range(others):
+        add(book, f"s{n}", prose={"r.md": essay(0) + essay(n + 1, 10)})
+    add(book, "a", prose={"r.md": essay(0)})
+    add(book, "b", prose={"mine.md": essay(0), "notes.txt": essay(99, 2000)})
+    assert ("a", "b") in pairs(book)
+    assert "<mark>" in similarity_page(book.rubric, search(book), 1)
+
+
+def test_everyone_is_listed_when_a_whole_class_hands_in_one_report(book):
+    for n in range(40):
+        add(book, f"s{n}", prose={"r.md": essay(0)})
+    found = pairs(book)
+    assert len({student for pair in found for student in pair}) == 40 and len(found) <= 200
+
+
+def test_the_same_line_of_usage_or_the_same_report_of_partners_is_not_listed(book):
+    add(book, "a", "b")
+    for student in "abcd":
+        report = {"r.md": essay(0)} if student in "ab" else {}
+        add(book, student, prose={"README.md": "Run main.py to train the network."} | report)
+    assert pairs(book) == set()
+
+
 def test_the_page_marks_what_is_shared_keeps_it_text_and_changes_no_grade(book):
     add_all(book, VARIANTS)
     [text] = OTHER.values()
