@@ -49,6 +49,41 @@ class Author(Record, frozen=True):
     name: str = ""
 
 
+class Origin(Record, frozen=True):
+    """What an LMS says of a submission. Every field is unset for one that came another way."""
+
+    lms: str | None = None
+    """The name of its folder in `grader/lms/`."""
+
+    # How its download names the submission, which the feedback files must repeat.
+    number: str | None = None
+    """Of the student, or of the group."""
+    name: str = ""
+    """The name beside that number."""
+    prefix: str | None = None
+    """The whole of what the LMS put in front of the student's file names."""
+    attachment: str | None = None
+    """The number of one of its files."""
+    title: str | None = None
+    """Of the assignment."""
+    download: str | None = None
+    """The download's file name, where that tells which assignment it is of."""
+    group: str | None = None
+    """The group's name, once a roster has shown that `number` is a group's."""
+
+    # What it says about lateness.
+    due: datetime | None = None
+    """These authors' due date. It counts where it is later than the assignment's."""
+    lms_due: datetime | None = None
+    """The due date that its API gives, until which hidden results are held back."""
+    on_time: bool = False
+    """It says that this is on time, whatever the dates: lateness is never charged."""
+    no_late_mark: bool = False
+    """Its grade file neither calls this late nor shows due dates, so it may know a later one."""
+    listed: str | None = None
+    """The dates as its API last listed them, to notice when they change."""
+
+
 class Submission(Record, frozen=True):
     """Who handed something in, and when. Its files travel beside it, as they were uploaded."""
 
@@ -57,8 +92,7 @@ class Submission(Record, frozen=True):
     late: bool = False
     """The LMS's own mark."""
     draft: bool = False
-    origin: dict[str, str] = {}
-    """What the way back needs: the LMS, its prefix for this hand-in, its attempt number."""
+    origin: Origin = Origin()
     reviews: tuple["Review", ...] = ()
     """Doubts found before grading, such as a person who is not on the roster."""
 

@@ -298,21 +298,21 @@ class Attempts(Database):
         if known and time and time != known:
             return in_zone(lateness, time) < in_zone(lateness, known)
         # In a folder of their own, staff who put a file back mean it.
-        earlier = self.attempts_of(held.students[0]) if "lms" in submission.origin else ()
+        earlier = self.attempts_of(held.students[0]) if submission.origin.lms else ()
         return any(attempt.digest == digest for attempt in earlier)
 
     def _replace_group(self, db: sqlite3.Connection, submission: Submission) -> None:
         """With no roster, an LMS's group stood for its members."""
         origin, members = submission.origin, [author.id for author in submission.authors]
-        group = origin.get("number")
-        if group is None or (group in members and "group" not in origin):
+        group = origin.number
+        if group is None or (group in members and not origin.group):
             return
         # Groups and people are numbered apart, so a student may have this id too.
         for attempt in self.attempts_of(group):
             held = attempt.submission.origin
-            same_folder = (held.get("number"), held.get("prefix")) == (group, origin.get("prefix"))
+            same_folder = (held.number, held.prefix) == (group, origin.prefix)
             if same_folder and attempt.students == [group]:
-                stand_in = Author(group, held.get("name", ""))
+                stand_in = Author(group, held.name)
                 replace_group(db, stand_in, attempt.id, attempt.digest, members)
                 touch(db, (group, *members))
 
@@ -361,7 +361,10 @@ class Attempts(Database):
         return [
             Attempt(
                 number,
-                replace(msgspec.json.decode(text, type=Submission), authors=tuple(authors[number])),
+                replace(
+                    msgspec.json.decode(text, type=Submission, strict=False),
+                    authors=tuple(authors[number]),
+                ),
                 digest,
                 datetime.fromisoformat(received),
                 state,

@@ -1,17 +1,15 @@
 """Erasing one person from the gradebook's file, and not only from its tables."""
 
 import msgspec
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from grader.errors import GraderFault
 from grader.gradebook.attempts import describe, touch
 from grader.gradebook.book import Gradebook, words_of
 from grader.gradebook.decisions import current_user, decide
-from grader.results import Author
+from grader.results import Author, Origin
 from grader.scoring import Extend
 
-ON_LATENESS = ("due", "on_time")
-"""These hold numbers that can look like an id."""
 LEFTOVERS = (
     "DELETE FROM attempts WHERE id NOT IN (SELECT attempt FROM authors)",
     "DELETE FROM results WHERE key NOT IN (SELECT key FROM gradings WHERE key IS NOT NULL)",
@@ -32,11 +30,7 @@ def erase(book: Gradebook, person: Author) -> list[str]:
             old = attempt.submission
             kept = replace(
                 old,
-                origin={
-                    key: value
-                    for key, value in old.origin.items()
-                    if key in ON_LATENESS or not _names(person, (key, value))
-                },
+                origin=_without(person, old.origin),
                 reviews=tuple(r for r in old.reviews if not _names(person, r.message.args)),
             )
             sql = "UPDATE attempts SET submission = ? WHERE id = ?"
@@ -61,6 +55,17 @@ def scrub(book: Gradebook) -> None:
             f"Another program is reading {book.path}, so erased data stays in its log file "
             "until that program closes it."
         )
+
+
+def _without(person: Author, origin: Origin) -> Origin:
+    """The origin, less each text that names this person."""
+    return Origin(
+        **{
+            field: value
+            for field, value in asdict(origin).items()
+            if not (isinstance(value, str) and _names(person, value))
+        }
+    )
 
 
 def _names(person: Author, value: object) -> bool:

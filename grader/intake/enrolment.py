@@ -84,7 +84,7 @@ def enrol(entries: list[Entry], roster: Path | None, groups: Path | None) -> Cla
     members_of: dict[tuple[str, ...], tuple[Person, ...]] = {}
     unlisted, lone_groups = [], []
     for entry, match in zip(entries, matches, strict=True):
-        author, lms = _author(entry), entry.submission.origin.get("lms")
+        author, lms = _author(entry), entry.submission.origin.lms
         own = tuple(people[person.id] for person in match.people)
         group = match.group
         if not own and lms and author.id not in team_of and group_key(author.name) in teams:
@@ -125,7 +125,7 @@ def _is_one_of(entry: Entry, lists: Collection[bytes]) -> bool:
     """A list may lie among the hand-ins. Known by its content, since a later run has only that."""
     sizes = {len(data) for data in lists}
     return (
-        not entry.submission.origin.get("lms")
+        not entry.submission.origin.lms
         and bool(entry.files)
         and all(s.size in sizes and s.read() in lists for s in entry.files.values())
     )
@@ -165,11 +165,11 @@ def _described(entry: Entry, people: Sequence[Person], group: bool) -> Entry:
     """With what the worksheet says of it."""
     handed, first = entry.submission, people[0]
     late = handed.late or all(person.late for person in people)
-    origin = dict(handed.origin)
-    if group:
-        origin["group"] = _author(entry).name
-    if first.submitted and not late:
-        origin["on_time"] = "1"
+    origin = replace(
+        handed.origin,
+        group=_author(entry).name if group else None,
+        on_time=bool(first.submitted and not late),
+    )
     author = _author(entry) if group else Author(first.id, first.name or _author(entry).name)
     time = handed.time or first.time
     described = replace(
@@ -179,9 +179,8 @@ def _described(entry: Entry, people: Sequence[Person], group: bool) -> Entry:
 
 
 def _of_team(entry: Entry, members: Sequence[Person]) -> Entry:
-    origin, owner = dict(entry.submission.origin), _author(entry)
-    if dues := [person.due for person in members if person.due]:
-        origin["due"] = max(dues).isoformat()
+    due = max((person.due for person in members if person.due), default=None)
+    origin, owner = replace(entry.submission.origin, due=due), _author(entry)
     authors = tuple(
         Author(person.id, person.name or (owner.name if person.id == owner.id else ""))
         for person in members

@@ -7,7 +7,7 @@ number that look alike. A name alone is used only when it fits one person.
 import html
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import PurePath
 
 from msgspec import Struct
@@ -17,7 +17,7 @@ from grader.intake.downloads.moodle import of_two_assignments
 from grader.intake.roster import Person, Roster
 from grader.intake.tables import squashed
 from grader.messages import label
-from grader.results import Author
+from grader.results import Author, Origin
 from grader.support.text import fold
 
 ANONYMOUS = ("", "participant")
@@ -105,18 +105,18 @@ class Matcher:
             if person.group:
                 self.groups[group_key(person.group)].append(person)
 
-    def match(self, author: Author, origin: Mapping[str, str]) -> Match:
-        lms, listed = origin.get("lms", ""), self.roster.lms
+    def match(self, author: Author, origin: Origin) -> Match:
+        lms, listed = origin.lms, self.roster.lms
         if lms and listed and lms != listed:
             raise UserError(
                 f"{self.directory.source} comes from {listed.title()}, but the hand-ins come from "
                 f"{lms.title()}. Give that system's file, or a plain class list."
             )
-        downloaded = origin.get("number") == author.id and "group" not in origin
+        downloaded = origin.number == author.id and not origin.group
         members = self.groups.get(group_key(author.name)) if downloaded else None
         # Groups keep their names from one assignment to the next, so they prove nothing.
         if members and of_two_assignments(
-            origin.get("download", ""), PurePath(self.directory.source).name
+            origin.download or "", PurePath(self.directory.source).name
         ):
             raise UserError(self._foreign(author))
         if members and lms in ("moodle", "brightspace"):

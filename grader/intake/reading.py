@@ -100,7 +100,7 @@ def _refuse_downloads_among(path: Path, listing: Listing) -> None:
             found = read_download({n: s for n, s in listing.items() if n.startswith(f"{top}/")})
         # A student's `loss_2_4_xor.png` looks like Canvas's names.
         if len(found) > 1 and (
-            found[0].submission.origin.get("lms") != "canvas" or top.startswith("submissions")
+            found[0].submission.origin.lms != "canvas" or top.startswith("submissions")
         ):
             raise UserError(f"{path / top} is a whole download, not a student. Give it alone.")
 

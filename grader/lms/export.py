@@ -121,7 +121,7 @@ def export(
     if lms == "canvas":
         lines += listed(
             "Named like groups, whose other members need `grader grade --groups`",
-            (row.submission.origin["name"] for row in going if _is_lone_group(row)),
+            (row.submission.origin.name for row in going if _is_lone_group(row)),
         )
     if any(row.sending.sent and not _holds_grade(_cell(row, column)) for row in going):
         risk = "skip changed grades" if lms == "moodle" else "undo corrections made there since"
@@ -162,7 +162,7 @@ def _column(
 ) -> tuple[Column, bool]:
     """And whether it is known to be this assignment's, as Moodle's is by its participants."""
     system, source, settings = SYSTEMS[lms], roster.table.source, book.rubric.settings
-    known = {title for row in placed if (title := row.submission.origin.get("title"))}
+    known = {title for row in placed if (title := row.submission.origin.title)}
     if earlier := book.blob(f"{lms} column"):
         known = {earlier.decode()}
     titles = [*known] or [settings.name, settings.title.en, settings.title.fr]
@@ -247,7 +247,7 @@ def _marks(
 
 
 def _is_lone_group(row: Placed) -> bool:
-    name = row.submission.origin.get("name", "")
+    name = row.submission.origin.name
     return not row.sending.grade.partners and not same_name(name, row.person.name)
 
 

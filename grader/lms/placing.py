@@ -44,7 +44,7 @@ def place(
             handed = grade.submission or Submission((grade.student,))
             match = matcher.match(grade.student, handed.origin)
             if match.group:
-                handed = replace(handed, origin=handed.origin | {"group": grade.student.name})
+                handed = replace(handed, origin=replace(handed.origin, group=grade.student.name))
             matched.append((sending, handed, match))
     matcher.check([(sending.grade.student, match) for sending, _, match in matched])
 
@@ -74,7 +74,7 @@ def _reason(row: Placed, settings: Settings) -> str:
     if row.sending.status == "changed":
         return "changed since the last export; --accept-changes sends them"
     # What follows was not known when the class was graded. A partner's row may differ anyway.
-    if grade.partners and handed.origin.get("number") != person.id and "group" not in handed.origin:
+    if grade.partners and handed.origin.number != person.id and not handed.origin.group:
         return ""
     if grade.by_staff:
         return ""

@@ -34,8 +34,8 @@ def due_for(
         return None
     granted = [d.action for d in decisions if isinstance(d.action, Extend)][-1:]
     listed = [lateness.extensions[a.id] for a in submission.authors if a.id in lateness.extensions]
-    if "due" in submission.origin:
-        listed.append(datetime.fromisoformat(submission.origin["due"]))
+    if submission.origin.due:
+        listed.append(submission.origin.due)
     own = [extension.due for extension in granted] or listed
     return max(in_zone(lateness, time) for time in (lateness.due, *own))
 

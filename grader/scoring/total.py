@@ -38,7 +38,7 @@ def score(
     work = submission or Submission((student,))
     due = due_for(settings.lateness, work, decisions)
     # An LMS that calls it on time may know of an extension that we do not.
-    on_time = work.origin.get("on_time") == "1"
+    on_time = work.origin.on_time
     late_days = 0 if on_time else days_late(settings.lateness, due, work.time)
     max_score = tidy(sum(part_maxima(settings).values()))
     parts = _parts(rubric, checks if result else None, decisions, digest)

@@ -70,8 +70,8 @@ def parcel_of(
 
 def _is_released(settings: Settings, grade: Grade, now: datetime) -> bool:
     """A due date that only the LMS knows of holds the hidden results back too."""
-    due = grade.submission.origin.get("lms_due") if grade.submission else None
-    still_open = due and not days_late(settings.lateness, datetime.fromisoformat(due), now)
+    due = grade.submission.origin.lms_due if grade.submission else None
+    still_open = due and not days_late(settings.lateness, due, now)
     if still_open and settings.policy.release == "due" and not grade.released:
         return False
     return is_released(settings, grade, now)

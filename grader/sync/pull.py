@@ -14,7 +14,7 @@ from grader.intake.entry import entry_of
 from grader.intake.limits import MB
 from grader.intake.listing import Listing, Stored
 from grader.intake.names import free_name, leads_outside, normalised, without_junk
-from grader.results import Author, Files, Message, Review, Submission, digest_of
+from grader.results import Author, Files, Message, Origin, Review, Submission, digest_of
 from grader.scoring import in_zone, refuse_attempt
 from grader.sync.ledger import Ledger
 from grader.sync.records import Attachment, Lms, Roll, Work
@@ -77,7 +77,7 @@ class Puller:
         newest = earlier[0][-1] if earlier[0] else None
         in_place = newest and all(own and own[-1].id == newest.id for own in earlier)
         if newest and in_place and taken == {newest.id}:
-            if newest.submission.origin.get("listed") != _listed(work):
+            if newest.submission.origin.listed != _listed(work):
                 self.update_dates(work)
             return Latest(work)
 
@@ -143,13 +143,14 @@ class Puller:
     def _dated(self, submission: Submission, work: Work, due: datetime | None) -> Submission:
         """The later of the LMS's due date and the assignment's own holds."""
         lateness = self._book.rubric.settings.lateness
-        origin = {"lms": self._lms.name, "listed": _listed(work)}
-        if due:
-            origin["lms_due"] = due.isoformat()
-            if lateness.due and due > in_zone(lateness, lateness.due):
-                origin["due"] = due.isoformat()
-        if work.forgiven:
-            origin["on_time"] = "1"
+        is_later = due and lateness.due and due > in_zone(lateness, lateness.due)
+        origin = Origin(
+            self._lms.name,
+            due=due if is_later else None,
+            lms_due=due,
+            on_time=work.forgiven,
+            listed=_listed(work),
+        )
         late = bool(due and submission.time and submission.time > due and not work.forgiven)
         return replace(submission, origin=origin, late=late)
 

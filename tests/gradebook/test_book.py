@@ -9,7 +9,7 @@ import pytest
 
 from grader.errors import GraderFault, UserError
 from grader.gradebook import Gradebook, decide, history
-from grader.results import Author
+from grader.results import Author, Origin
 from grader.scoring import SetPoints
 from tests.support.gradebooks import (
     CHECKS,
@@ -132,7 +132,7 @@ def test_tidying_up_at_no_cost_or_renaming_files_is_no_doubt(book, later):
 def test_an_older_download_does_not_replace_newer_work_in_silence(book, uploads, doubted):
     for content, day in uploads:
         time = day and datetime(2020, 1, day)
-        hand_in(book, "a", content=content, time=time, origin={"lms": "moodle"})
+        hand_in(book, "a", content=content, time=time, origin=Origin("moodle"))
     assert [review.kind for review in book.grade("a").reviews] == ["scoring.older"] * doubted
 
 
@@ -176,7 +176,7 @@ def test_partners_marked_apart_keep_their_own_marks_when_they_become_a_team(book
 
 
 def test_the_members_of_a_group_take_its_place_and_its_marks(book):
-    origin = {"number": "77", "prefix": "Group A_77"}
+    origin = Origin(number="77", prefix="Group A_77")
     hand_in(book, "77", content=b"work", origin=origin)
     decide(book, "77", [SetPoints(10, "essay")], by="ada", reason="why")
     book.add(submission("a", "b", origin=origin), {"a.py": b"work"})

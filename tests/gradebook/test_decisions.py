@@ -14,7 +14,7 @@ from grader.gradebook import (
     undo,
 )
 from grader.gradebook.erasure import erase
-from grader.results import Author, Choice, Review, msg
+from grader.results import Author, Choice, Origin, Review, msg
 from grader.scoring import AddPoints, Choose, Close, Comment, Extend, SetPoints
 from tests.support.gradebooks import change_rubric, hand_in, result, scores, submission
 
@@ -201,7 +201,7 @@ def test_forgetting_a_partner_does_not_make_the_other_late(book, source):
     book.enrol([Author("1")])
     if source == "staff":
         decide(book, "1", [Extend(datetime(2027, 4, 1))], **WHO)
-    origins = {"worksheet": {"due": "2027-04-01T00:00:00"}, "on time": {"on_time": "1"}}
-    hand_in(book, "1", "b", time=datetime(2027, 3, 3), origin=origins.get(source, {}))
+    origins = {"worksheet": Origin(due=datetime(2027, 4, 1)), "on time": Origin(on_time=True)}
+    hand_in(book, "1", "b", time=datetime(2027, 3, 3), origin=origins.get(source, Origin()))
     erase(book, Author("1"))
     assert scores(book) == {"b": 100}

@@ -59,7 +59,7 @@ def test_each_download_is_recognised_and_namesakes_stay_apart(tmp_path, form, sa
     assert {e.submission.authors[0].id: e.read() for e in entries} == {
         s.login if "blackboard" in form else str(s.number): s.files for s in students
     }
-    assert {e.submission.origin["lms"] for e in entries} == {form.partition("-")[0]}
+    assert {e.submission.origin.lms for e in entries} == {form.partition("-")[0]}
     assert not any(map(doubts, entries))
 
 

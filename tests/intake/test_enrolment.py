@@ -123,7 +123,7 @@ def test_times_late_marks_and_extensions_come_from_the_worksheet(enrolled, langu
     found = enrolled(lms.moodle_download(students), lms.moodle_worksheet(students, language))
     handed = {entry.submission.authors[0].id: entry.submission for entry in found.entries}
     assert (handed["4821"].time, handed["4821"].late) == (NOON, True)
-    assert (handed["4822"].late, handed["4822"].origin["due"]) == (False, "2024-08-01T23:59:00")
+    assert (handed["4822"].late, handed["4822"].origin.due) == (False, datetime(2024, 8, 1, 23, 59))
 
 
 def test_folders_match_a_roster_by_id_login_or_name(enrolled):

@@ -18,7 +18,7 @@ from grader.intake.roster import read_roster
 from grader.intake.tables import read_table
 from grader.lms.export import SYSTEMS
 from grader.lms.sheet import scaled
-from grader.results import Outcome, Result, Review, Submission, msg
+from grader.results import Origin, Outcome, Result, Review, Submission, msg
 from grader.scoring import Comment, SetPoints
 from tests.support import gradebooks
 from tests.support import lms_files as lms
@@ -565,5 +565,5 @@ def test_a_title_never_picks_the_column_of_a_longer_number(evening, asked, other
 
 def test_a_pulled_hand_ins_page_gets_no_number_that_moodle_would_take_for_a_groups():
     roster = read_roster(lms.moodle_worksheet(classroom(2, pairs=True)), "file")
-    pulled = Submission((), origin={"lms": "moodle"})
+    pulled = Submission((), origin=Origin("moodle"))
     assert SYSTEMS["moodle"].page_name(roster, roster.people[0], pulled) is None

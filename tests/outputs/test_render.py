@@ -10,7 +10,7 @@ from grader import feedback
 from grader.errors import GraderFault, UserError
 from grader.gradebook import Gradebook, decide, record_sent
 from grader.outputs import compare, forget, write_outputs
-from grader.results import Author, Diagnosis, Review, msg
+from grader.results import Author, Diagnosis, Origin, Review, msg
 from grader.scoring import Comment, SetPoints
 from tests.support.gradebooks import change_rubric, hand_in, result, rubric, scores, submission
 
@@ -153,7 +153,7 @@ def test_a_forgotten_person_is_in_no_byte_of_the_folder_and_their_partner_keeps_
     person = Author("zq4821", "Zqelda Zqmith")
     hand_in(book, person, content=b"zq's own draft " * 9000, outcome=result(extracts={"zq4": {}}))
     doubt = Review(msg("intake.unknown", who=person.name))
-    hand_in(book, "b", person, content=b"joint", origin={"prefix": "Zqelda Zqmith_1"})
+    hand_in(book, "b", person, content=b"joint", origin=Origin(prefix="Zqelda Zqmith_1"))
     hand_in(book, "b", person, content=b"joint 2", reviews=(doubt,))
     decide(book, person.id, [Comment("Dear Zqelda")], by="ada", team=False)
     record_sent(book, "lms", book.grades())

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from grader.results import Origin
 from grader.scoring import Decision, Extend, Release, SetPoints, is_released, refuse_attempt, score
 from tests.support.gradebooks import result, rubric, submission
 
@@ -52,9 +53,9 @@ def test_an_extension_covers_the_team_and_nobody_else():
 @pytest.mark.parametrize(
     ("origin", "time"),
     [
-        ({"due": "2027-04-01T12:00:00"}, DUE_UTC + timedelta(days=2)),
-        ({"on_time": "1"}, DUE_UTC + timedelta(days=2)),
-        ({"on_time": "1"}, None),
+        (Origin(due=datetime(2027, 4, 1, 12)), DUE_UTC + timedelta(days=2)),
+        (Origin(on_time=True), DUE_UTC + timedelta(days=2)),
+        (Origin(on_time=True), None),
     ],
 )
 def test_what_the_lms_allows_is_not_charged(origin, time):
@@ -115,7 +116,7 @@ def test_an_extension_that_the_classs_due_date_has_overtaken_costs_nothing():
     time, earlier = DUE_UTC - timedelta(hours=1), DUE_UTC - timedelta(days=3)
     assert handed_in(time, extensions={"a": earlier.isoformat()}).score == 100
     assert handed_in(time, Extend(earlier)).score == 100
-    work = submission("a", time=time, late=True, origin={"due": earlier.isoformat()})
+    work = submission("a", time=time, late=True, origin=Origin(due=earlier))
     grade = score(rubric(lateness=DUE | {"percent_per_day": 10}), result(), submission=work)
     assert (grade.score, grade.due) == (100, DUE_UTC)
 

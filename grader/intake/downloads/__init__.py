@@ -44,7 +44,7 @@ def read_download(listing: Listing, name: str = "") -> list[Entry]:
             if most and (lms != "canvas" or canvas.is_plausible(pieces.values())):
                 if lms == "moodle" and moodle.DOWNLOAD.fullmatch(name):
                     pieces = {
-                        path: replace(piece, origin=piece.origin | {"download": name})
+                        path: replace(piece, origin=replace(piece.origin, download=name))
                         for path, piece in pieces.items()
                     }
                 return _entries(lms, pieces, listing)
@@ -93,9 +93,9 @@ def _entry(lms: str, pieces: dict[str, Piece], listing: Listing) -> Entry:
     """
     attempts: dict[tuple[datetime, str], dict[str, Piece]] = defaultdict(dict)
     for path, piece in pieces.items():
-        attempts[piece.time or datetime.min, piece.origin.get("prefix", "")][path] = piece
+        attempts[piece.time or datetime.min, piece.origin.prefix or ""][path] = piece
     latest, *earlier = (attempts[key] for key in sorted(attempts, reverse=True))
-    last = max(latest.values(), key=lambda piece: piece.origin.get("attachment", ""))
+    last = max(latest.values(), key=lambda piece: piece.origin.attachment or "")
     if lms == "moodle" and earlier:
         other = next(iter(earlier[0].values()))
         raise UserError(
@@ -113,7 +113,7 @@ def _entry(lms: str, pieces: dict[str, Piece], listing: Listing) -> Entry:
         authors=(Author(last.student, last.name),),
         time=last.time,
         late=any(piece.late for piece in latest.values()),
-        origin={"lms": lms, **last.origin},
+        origin=replace(last.origin, lms=lms),
     )
     entry = entry_of(submission, files, canvas.restore_names if lms == "canvas" else None)
     if added:
@@ -123,7 +123,7 @@ def _entry(lms: str, pieces: dict[str, Piece], listing: Listing) -> Entry:
         if dropped := {name for before in befores for name in lacking(_unpacked(before), kept)}:
             entry = entry.doubted(msg("intake.earlier-dropped", files=sorted(dropped)[:5]))
     if earlier and datetime.min in {time for time, _ in attempts}:
-        entry = entry.doubted(msg("intake.undated-attempts", attempt=last.origin.get("prefix", "")))
+        entry = entry.doubted(msg("intake.undated-attempts", attempt=last.origin.prefix or ""))
     if last.student == moodle.DEFAULT_GROUP:
         entry = entry.doubted(msg("intake.default-group"))
     return entry

@@ -9,6 +9,7 @@ from grader.errors import GraderFault
 from grader.intake.dates import parse_date
 from grader.intake.downloads.piece import Piece
 from grader.intake.listing import Listing
+from grader.results import Origin
 from grader.support.text import decode, shared_start
 
 # The word before the date is `attempt` in the site's language.
@@ -46,7 +47,7 @@ def identify(pieces: dict[str, Piece], listing: Listing) -> dict[str, Piece]:
     def named(piece: Piece) -> Piece:
         username, name = people.get(piece.student, (piece.student.removeprefix(title), ""))
         column = piece.student.removesuffix(username).removesuffix("_")
-        origin = {"number": username, "name": name, "title": column}
+        origin = Origin(number=username, name=name, title=column)
         return replace(piece, student=username, name=name, origin=origin)
 
     return {path: named(piece) for path, piece in pieces.items()}

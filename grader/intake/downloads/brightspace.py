@@ -4,6 +4,7 @@ import re
 
 from grader.intake.dates import parse_date
 from grader.intake.downloads.piece import Piece
+from grader.results import Origin
 
 # A name may hold ` - ` and a file name anything, so the date is what separates them.
 NAME = re.compile(
@@ -17,5 +18,5 @@ def parse(path: str) -> Piece | None:
     found = NAME.fullmatch(path)
     if not found:
         return None
-    origin = {"prefix": found["prefix"], "number": found["user"], "name": found["name"]}
+    origin = Origin(number=found["user"], name=found["name"], prefix=found["prefix"])
     return Piece(found["user"], found["name"], found["file"], origin, parse_date(found["date"]))

@@ -6,7 +6,7 @@ from collections.abc import Collection
 
 from grader.intake.downloads.piece import Piece
 from grader.intake.names import ARCHIVE_SUFFIX, stem
-from grader.results import Files
+from grader.results import Files, Origin
 
 LATE = r"(?P<late>(LATE|late)_)?"
 FILE = r"((?P<attachment>[0-9]+)_(?P<file>[^/]+)|(?P<entry>(text|link)\.html))"
@@ -24,7 +24,7 @@ def parse(path: str) -> Piece | None:
     if not found:
         return None
     name = found.groupdict().get("name", "")
-    origin = {"number": found["id"], "name": name, "attachment": found["attachment"] or ""}
+    origin = Origin(number=found["id"], name=name, attachment=found["attachment"])
     return Piece(
         found["id"], name, found["file"] or found["entry"], origin, late=bool(found["late"])
     )

@@ -3,6 +3,7 @@
 import re
 
 from grader.intake.downloads.piece import Piece
+from grader.results import Origin
 
 DEFAULT_GROUP = "default-group"
 """Stands for the number that the folder of students without a group does not have."""
@@ -34,5 +35,5 @@ def parse(path: str) -> Piece | None:
     if not found:
         return None
     number = found["number"] or DEFAULT_GROUP
-    origin = {"prefix": found["prefix"], "number": number, "name": found["name"]}
+    origin = Origin(number=number, name=found["name"], prefix=found["prefix"])
     return Piece(number, found["name"], found["file"], origin)

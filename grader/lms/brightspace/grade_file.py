@@ -35,7 +35,7 @@ def fill(table: Table, column: Column, marks: Sequence[Mark]) -> tuple[str, byte
 
 def page_name(roster: Roster, person: Person, handed: Submission) -> tuple[str, bool] | None:
     """The folder of the download. For a team, we cannot tell whose it is or who will see it."""
-    prefix = handed.origin.get("prefix")
+    prefix = handed.origin.prefix
     return (f"{prefix}/feedback.html", True) if prefix else None
 
 

@@ -57,11 +57,11 @@ def fill(table: Table, column: Column, marks: Sequence[Mark]) -> tuple[str, byte
 
 def page_name(roster: Roster, person: Person, handed: Submission) -> tuple[str, bool] | None:
     """Canvas takes a file only in answer to an attachment of that student's."""
-    attachment = handed.origin.get("attachment")
-    if not attachment or handed.origin.get("number") != person.id:
+    attachment = handed.origin.attachment
+    if not attachment or handed.origin.number != person.id:
         return None
     name = "".join(filter(str.isalpha, person.name.lower()))[:80] or "student"
-    shared = not same_name(handed.origin.get("name", ""), person.name)
+    shared = not same_name(handed.origin.name, person.name)
     return f"{name}_{person.id}_{attachment}_feedback.html", shared
 
 

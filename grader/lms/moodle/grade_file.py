@@ -48,11 +48,11 @@ def fill(table: Table, column: Column, marks: Sequence[Mark]) -> tuple[str, byte
 
 
 def page_name(roster: Roster, person: Person, handed: Submission) -> tuple[str, bool] | None:
-    group = handed.origin.get("group")
-    number = handed.origin.get("number", "") if group else person.id
+    group = handed.origin.group
+    number = handed.origin.number if group else person.id
     # For groups, Moodle 4.1 wants the group's number, and would misread a participant's as one.
-    unknown = roster.table.columns("group") and "prefix" not in handed.origin
-    if unknown or not number.isdigit():
+    unknown = roster.table.columns("group") and not handed.origin.prefix
+    if unknown or not (number and number.isdigit()):
         return None
     name = " ".join(re.findall(r"[^\W_]+", group or person.name))[:80] or "Participant"
     return f"{name}_{number}_assignsubmission_file_feedback.html", bool(group)
