@@ -144,11 +144,23 @@ class Note(Record, frozen=True, tag=True):
 
 
 class Quote(Record, frozen=True, tag=True):
-    """The student's own words, as evidence."""
+    """The student's own words, as evidence, and where they stand."""
 
     label: Message
     text: str
     file: str
+    heading: str = ""
+    """The nearest one above, as it was typed."""
+    page: int = 0
+    """From 1, in a format that has pages."""
+    cell: int = 0
+    """From 1, in a notebook."""
+    paragraph: int = 0
+    """From 1, among the paragraphs of its `Document`. The desk links to it."""
+    flags: tuple[Message, ...] = ()
+    """For staff only: facts to know when marking it. They hold no grade back."""
+    fingerprints: tuple[int, ...] = ()
+    """Of its longer sentences, to find them in other hand-ins."""
 
 
 class Step(Record, frozen=True):
@@ -195,6 +207,10 @@ class Picture(Record, frozen=True, tag=True):
     label: Message
     file: str
     jpeg: bytes
+    fingerprint: str = ""
+    """Equal for the same picture in another hand-in."""
+    flags: tuple[Message, ...] = ()
+    """Facts to know when marking it. They hold no grade back."""
 
 
 Exhibit = Note | Quote | Steps | Surface | Curve | Picture
