@@ -31,6 +31,21 @@ class Block(Record, frozen=True):
     """A picture that is inside the document."""
     code: str = ""
     """The notebook cell that drew a picture."""
+    page: int = 0
+    """From 1, in a format that has pages."""
+    cell: int = 0
+    """From 1, in a notebook."""
+
+
+class Place(Record, frozen=True):
+    """Where a sentence stands in its file. What the format does not have is 0."""
+
+    heading: str = ""
+    """The nearest one above, as it was typed."""
+    page: int = 0
+    cell: int = 0
+    paragraph: int = 0
+    """From 1, in `Document.paragraphs`."""
 
 
 class Sentence(Record, frozen=True):
@@ -50,6 +65,7 @@ class Sentence(Record, frozen=True):
     """The few words that lead to it, such as a table's header or "Results:", in plain form."""
     item: bool = False
     """It is behind a bullet, or in a row of a table."""
+    place: Place = Place()
 
 
 class Paragraph(Record, frozen=True):
