@@ -14,10 +14,8 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from typing import IO, Any, NamedTuple
 
-import msgspec
-
 from grader.errors import GraderFault
-from grader.intake import limits
+from grader.intake import limits, programs
 from grader.intake.limits import MB, Budget, Refused
 from grader.intake.names import (
     ARCHIVE_SUFFIX,
@@ -26,9 +24,9 @@ from grader.intake.names import (
     normalised,
     without_junk,
 )
-from grader.intake.programs import has_py7zr, rar_as_tar, run_capped
-from grader.results import Message, msg
-from grader.support.children import python_running
+from grader.results import Message, Record, msg
+from grader.support.children import call_capped
+from grader.support.watch import ProcessCaps
 
 # A zip starts with a file, with its end if it is empty, or with the mark of a split one.
 ZIP = (b"PK\3\4", b"PK\5\6", b"PK\7\x08")
@@ -47,6 +45,7 @@ CONTAINERS = (
     *(".pages", ".numbers", ".key", ".epub", ".npz", ".pt", ".pth", ".ckpt", ".keras", ".skops"),
     *(".whl", ".egg", ".jar", ".mlx", ".ggb", ".xmind", ".vsdx", ".xps"),
 )
+WALL_SECONDS = 20 * limits.MAX_CPU_SECONDS
 
 
 class Member(NamedTuple):
@@ -55,6 +54,16 @@ class Member(NamedTuple):
     link: str | None = None
     """Where a link leads, from the archive's root."""
     encrypted: bool = False
+
+
+class Opened(Record, frozen=True):
+    """What the capped child made of an archive."""
+
+    files: dict[str, bytes] = {}
+    cause: Message | None = None
+    """Why it is refused."""
+    fault: str = ""
+    """What went wrong on this machine."""
 
 
 Reader = Callable[[Collection[int]], dict[int, bytes]]
@@ -94,11 +103,13 @@ def open_archive(name: str, data: bytes, budget: Budget) -> dict[str, bytes]:
     start = time.thread_time()
     try:
         if data.startswith(RAR):
-            return extract(*_tar(rar_as_tar(data, budget), budget), budget)
+            if not programs.bsdtar():
+                raise Refused(msg("intake.cause.no-bsdtar"))
+            return _in_another_process(data, budget)
         if data.startswith(ZSTANDARD):
             raise Refused(msg("intake.cause.unknown-method"))
         if data.startswith(SEVEN_ZIP):
-            if not has_py7zr():
+            if not programs.has_py7zr():
                 raise Refused(msg("intake.cause.no-py7zr"))
             return _in_another_process(data, budget)
         if not data.startswith(ZIP) and ONE_COMPRESSED.search(name):
@@ -106,7 +117,7 @@ def open_archive(name: str, data: bytes, budget: Budget) -> dict[str, bytes]:
             budget.spend(len(content), 1)
             return {posixpath.basename(name).rpartition(".")[0]: content}
         if not data.startswith(ZIP):
-            return extract(*_tar(data, budget), budget)
+            return extract(*tar_members(data, budget), budget)
         archive = open_zip(io.BytesIO(data))
         if not all(map(is_plain, archive.filelist)):
             return _in_another_process(data, budget)
@@ -244,7 +255,7 @@ class _Metered:
         return True
 
 
-def _tar(data: bytes, budget: Budget) -> tuple[list[Member], Reader]:
+def tar_members(data: bytes, budget: Budget) -> tuple[list[Member], Reader]:
     deadline = time.thread_time() + budget.seconds
     stream: Any = _Metered(_plain(data))
     archive = tarfile.TarFile(fileobj=stream, encoding="latin-1")
@@ -293,14 +304,17 @@ def _tar(data: bytes, budget: Budget) -> tuple[list[Member], Reader]:
 
 
 def _in_another_process(data: bytes, budget: Budget) -> dict[str, bytes]:
-    start = "from grader.intake.isolated import main; main()"
-    done = run_capped(python_running(start, budget.size, budget.files), data, budget)
-    if done.returncode > 0:  # it reports a bad archive in its answer, so this is our installation
-        raise GraderFault(f"the archive reader failed: {done.stderr.strip()[-300:]}")
-    if done.returncode:  # the archive made it crash
-        raise Refused(msg("intake.cause.damaged"))
-    files, cause = msgspec.msgpack.decode(done.stdout, type=tuple[dict[str, bytes], Message | None])
-    if cause:
-        raise Refused(cause)
-    budget.spend(sum(map(len, files.values())), len(files))
-    return files
+    caps = ProcessCaps(budget.seconds, limits.MAX_MEMORY, WALL_SECONDS, data.startswith(RAR))
+    arguments = data, budget.size, budget.files, programs.bsdtar()
+    opened, seconds, stopped = call_capped(
+        "grader.intake.isolated:open_archive", arguments, Opened, caps
+    )
+    budget.seconds -= seconds
+    if stopped in ("time", "memory"):
+        raise limits.too_slow() if stopped == "time" else limits.too_large()
+    if opened is None or opened.cause:
+        raise Refused((opened and opened.cause) or msg("intake.cause.damaged"))
+    if opened.fault:
+        raise GraderFault(opened.fault)
+    budget.spend(sum(map(len, opened.files.values())), len(opened.files))
+    return opened.files

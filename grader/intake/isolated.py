@@ -1,21 +1,27 @@
-"""Opens a 7z file, or a zip with a rare compression, as a process that can be watched and ended.
-
-It takes the archive on standard input and the budget as arguments, and answers in MessagePack.
-"""
+"""Opens a 7z or rar file, or a zip with a rare compression. This runs in the capped child."""
 
 import io
+import os
+import subprocess
 import sys
-from collections.abc import Collection
+import tempfile
+from collections.abc import Callable, Collection
+from contextlib import chdir
 
-import msgspec
-
+from grader.errors import GraderFault, fault_if_killed
 from grader.intake import archives, limits
-from grader.intake.archives import Member, Reader
+from grader.intake.archives import Member, Opened, Reader
 from grader.intake.limits import Budget, Refused
-from grader.intake.names import leads_outside, normalised
-from grader.results import Message, msg
+from grader.intake.names import CONDA_MARK, JUNK_FOLDERS, leads_outside, normalised
+from grader.results import msg
 
 UNKNOWN_METHOD = msg("intake.cause.unknown-method")
+CAUSES = {
+    "NotImplementedError": UNKNOWN_METHOD,
+    "UnsupportedCompressionMethodError": UNKNOWN_METHOD,
+    "PasswordRequired": msg("intake.cause.encrypted"),
+}
+"""By the name of zipfile's or py7zr's error. The student kit does without py7zr."""
 
 
 def _seven_zip(data: bytes) -> tuple[list[Member], Reader]:
@@ -56,24 +62,55 @@ def _seven_zip(data: bytes) -> tuple[list[Member], Reader]:
     return members, read
 
 
-def answer(data: bytes, budget: Budget) -> tuple[dict[str, bytes], Message | None]:
-    causes: dict[type[Exception], Message] = {NotImplementedError: UNKNOWN_METHOD}
-    if seven := data.startswith(archives.SEVEN_ZIP):
-        import py7zr  # outside the `try`: a broken installation is no damaged archive
+def _rar_as_tar(data: bytes, bsdtar: str) -> bytes:
+    junk = [f"--exclude={folder}" for folder in sorted(JUNK_FOLDERS - {CONDA_MARK})]
+    # -P keeps a path that leads outside as it is, for us to refuse. Nothing is extracted.
+    command = [bsdtar, "-cPf", "-", "--format=pax", *junk, "@-"]
+    env = os.environ | {"LC_ALL": "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"}
+    # Only the output is a pipe: a second one could block, and this one ends the program if we are
+    # killed.
+    with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as errors:
+        given.write(data)
+        given.seek(0)
+        pipe, tar = subprocess.PIPE, io.BytesIO()
+        with subprocess.Popen(command, stdin=given, stdout=pipe, stderr=errors, env=env) as program:
+            assert program.stdout
+            while tar.write(program.stdout.read(limits.MB)):
+                if tar.tell() > 2 * limits.MAX_SIZE:
+                    program.kill()
+                    raise limits.too_large()
+        errors.seek(0)
+        said = errors.read(limits.MB).decode(errors="replace")
+    fault_if_killed("The program that opens rar files", program.returncode)
+    if "ncrypt" in said:
+        raise Refused(msg("intake.cause.encrypted"))
+    if program.returncode:
+        raise Refused(UNKNOWN_METHOD if "support" in said else msg("intake.cause.damaged"))
+    return tar.getvalue()
 
-        causes[py7zr.PasswordRequired] = msg("intake.cause.encrypted")
-        causes[py7zr.UnsupportedCompressionMethodError] = UNKNOWN_METHOD
+
+def open_archive(data: bytes, size: int, files: int, bsdtar: str | None) -> Opened:
+    """Give the archive's files, if they fit in this size and number."""
+    budget = Budget(size, files)
     try:
-        if seven:
-            return archives.extract(*_seven_zip(data), budget), None
-        archive = archives.open_zip(io.BytesIO(data))
-        return archives.extract(*archives.zip_members(archive), budget), None
+        if bsdtar and data.startswith(archives.RAR):
+            data = _rar_as_tar(data, bsdtar)
+            return _extracted(lambda: archives.tar_members(data, budget), budget)
+        if data.startswith(archives.SEVEN_ZIP):
+            # py7zr resolves names against the working folder, even when it writes nothing.
+            with tempfile.TemporaryDirectory() as empty, chdir(empty):
+                return _extracted(lambda: _seven_zip(data), budget)
+        return _extracted(lambda: archives.zip_members(archives.open_zip(io.BytesIO(data))), budget)
     except Refused as refusal:
-        return {}, refusal.cause
-    except Exception as error:
-        return {}, causes.get(type(error), msg("intake.cause.damaged"))
+        return Opened(cause=refusal.cause)
+    except (OSError, GraderFault) as error:
+        return Opened(fault=f"this machine could not open an archive: {error}")
 
 
-def main() -> None:
-    reply = answer(sys.stdin.buffer.read(), Budget(*map(int, sys.argv[1:])))
-    sys.stdout.buffer.write(msgspec.msgpack.encode(reply))
+def _extracted(members: Callable[[], tuple[list[Member], Reader]], budget: Budget) -> Opened:
+    try:
+        return Opened(archives.extract(*members(), budget))
+    except (Refused, ImportError, MemoryError):
+        raise
+    except Exception as error:  # the readers raise a dozen kinds for damaged input
+        return Opened(cause=CAUSES.get(type(error).__name__, msg("intake.cause.damaged")))

@@ -1,5 +1,4 @@
 import io
-import os
 import subprocess
 import sys
 import time
@@ -10,10 +9,11 @@ import pytest
 from PIL import Image
 
 from grader.documents import read_documents
-from grader.documents.capped import Budget, Caps, reader_of
+from grader.documents.capped import Budget, Caps
 from grader.documents.model import Unreadable
 from grader.documents.pictures import Look
 from grader.errors import GraderFault
+from grader.support.children import capped_child
 
 NOTE = b"We wrote this ourselves, and it is short."
 SLOW = rb"Some \textbf{bold} and $x^2$ text. " * 25_000
@@ -28,7 +28,7 @@ def causes(documents):
 
 def child():
     read_documents({"a.txt": NOTE}, {})
-    return reader_of(os.getpid()).process
+    return capped_child().process
 
 
 def test_the_child_stays_warm():
@@ -69,9 +69,9 @@ def test_a_child_that_died_between_files_is_replaced():
 
 def test_the_child_ends_with_a_parent_that_is_killed_in_mid_file():
     script = (
-        "import os, sys; from grader.documents import capped, read_documents;"
+        "from grader.documents import read_documents; from grader.support import children;"
         "read_documents({'a.txt': b'x'}, {});"
-        "print(capped.reader_of(os.getpid()).process.pid, flush=True);"
+        "print(children.capped_child().process.pid, flush=True);"
         "read_documents({'a.tex': rb'\\emph{x} ' * 900_000}, {})"
     )
     with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as parent:
@@ -92,7 +92,7 @@ def test_the_child_ends_with_a_parent_that_is_killed_in_mid_file():
 def test_a_module_in_the_working_folder_is_not_imported(tmp_path, monkeypatch):
     (tmp_path / "markdown_it.py").write_text("raise SystemExit")
     monkeypatch.chdir(tmp_path)
-    reader_of(os.getpid()).stop()
+    capped_child().stop()
     assert read_documents({"a.md": NOTE}, {}).prose
 
 
