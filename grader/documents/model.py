@@ -7,6 +7,9 @@ from grader.results import Findings, Message, Record
 BOLD = 7
 """The level of a line that is only set in bold: below the six levels of real headings."""
 
+Box = tuple[float, float, float, float]
+"""A part of a page: its left, top, right and bottom, as shares of the page's width and height."""
+
 Cause = Literal["damaged", "encrypted", "scanned", "format", "size", "time", "memory"]
 
 
@@ -35,10 +38,12 @@ class Block(Record, frozen=True):
     """From 1, in a format that has pages."""
     cell: int = 0
     """From 1, in a notebook."""
+    box: Box | None = None
+    """Where it is on its page."""
 
 
 class Place(Record, frozen=True):
-    """Where a sentence stands in its file. What the format does not have is 0."""
+    """Where a sentence or a figure stands in its file. What the format does not have is 0."""
 
     heading: str = ""
     """The nearest one above, as it was typed."""
@@ -46,6 +51,7 @@ class Place(Record, frozen=True):
     cell: int = 0
     paragraph: int = 0
     """From 1, in `Document.paragraphs`."""
+    box: Box | None = None
 
 
 class Sentence(Record, frozen=True):
@@ -105,6 +111,7 @@ class Figure(Record, frozen=True):
     code: str = ""
     beside: str = ""
     """The heading above it and the sentence that leads to it."""
+    place: Place = Place()
 
 
 class Documents(Record, frozen=True):

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+from msgspec.structs import replace
+
 from grader.documents.figures import MAX_CODE
 from grader.documents.formats.code import blocks_of_code
 from grader.documents.formats.web import blocks_of_markdown, from_base64
@@ -13,7 +15,11 @@ from grader.support import notebooks
 def read_notebook(data: bytes) -> list[Block]:
     if (notebook := notebooks.read_notebook(data)) is None:
         raise Unreadable("damaged")
-    return [block for cell in notebook.cells for block in _blocks_of_cell(cell)]
+    return [
+        replace(block, cell=cell.number)
+        for cell in notebook.cells
+        for block in _blocks_of_cell(cell)
+    ]
 
 
 def _blocks_of_cell(cell: notebooks.Cell) -> Iterator[Block]:

@@ -239,7 +239,7 @@ def _blocks(items: list[Line | Block]) -> Iterator[Block]:
         if run and not (isinstance(item, Line) and joins(run[-1], item)):
             text = " ".join(line.text for line in run)
             level = min(map(level_of, run)) if is_title(text) else 0
-            yield Block("heading" if level else "text", text, level)
+            yield Block("heading" if level else "text", text, level, page=run[0].page + 1)
             run = []
         if isinstance(item, Line):
             run.append(item)
