@@ -244,6 +244,51 @@ class Diagnosis(Record, frozen=True):
     evidence: tuple[Message, ...] = ()
 
 
+class CodeLine(Record, frozen=True):
+    number: int
+    text: str
+    mark: tuple[int, int] | None = None
+    """The characters to point at."""
+
+
+class Slip(Record, frozen=True):
+    """One edit that repair found. Only `mended` and `change` give the edit away."""
+
+    file: str
+    line: int
+    """From 1, in the file as handed in, or in the cell."""
+    kind: Literal["typing", "other"]
+    change: str
+    """What sort of edit it is, such as `operator`."""
+    lines: tuple[CodeLine, ...]
+    """The student's own, around the place."""
+    mended: tuple[CodeLine, ...]
+    """The same, with the edit made."""
+    without: dict[str, float]
+    """With every edit but this one: the credit of each check that then earns something else."""
+    cell: int = 0
+    """From 1, in a notebook."""
+    function: str = ""
+    values: dict[str, Value] = {}
+    """What the line read and gave, in the code as handed in."""
+    raised: Raised | None = None
+    """The error of the code as handed in, if it is on that line."""
+    mistakes: tuple[str, ...] = ()
+    """The diagnoses that go away with it."""
+
+
+class Repair(Record, frozen=True):
+    """What the search for slips found. It holds no price."""
+
+    code_checks: tuple[str, ...]
+    """The checks that call the student's code."""
+    slips: tuple[Slip, ...] = ()
+    credits: dict[str, float] = {}
+    """With every edit made: the credit of each check that then earns something else."""
+    unexplained: tuple[str, ...] = ()
+    """The checks that written code still fails, with no diagnosis."""
+
+
 class Findings(Record, frozen=True):
     """What a stage found besides outcomes."""
 
@@ -282,6 +327,8 @@ class Result(Record, frozen=True):
     versions: dict[str, str] = {}
     extracts: dict[str, dict[str, str]] = {}
     """For similarity: `code` and `prose`, each as file → text."""
+    repair: Repair | None = None
+    """None where the code lost no point, and in the self-check."""
 
 
 # What gives results their points and words

@@ -9,6 +9,7 @@ from typing import Any, Self, TypeVar
 
 from grader.assignment import Assignment
 from grader.errors import UserError
+from grader.judge.checks import Check
 from grader.judge.hand_in import CURRENT, HandIn
 from grader.judge.plugin import JudgePlugin
 from grader.judge.probes import Signature, ask
@@ -37,9 +38,12 @@ class Judge:
 
     def run(self, hand_in: HandIn, parts: Collection[str], public_only: bool) -> Message | None:
         """Fill in `hand_in.outcomes`, and give the first quantity that went wrong."""
-        checks = self.suite.select(parts, public_only)
-        self._call(hand_in, lambda: self._plugin.run(checks, hand_in))
+        self.run_checks(hand_in, self.suite.select(parts, public_only))
         return self._plugin.first_quantity
+
+    def run_checks(self, hand_in: HandIn, checks: list[Check]) -> None:
+        """Run these checks alone. `hand_in.outcomes` must hold those that they need."""
+        self._call(hand_in, lambda: self._plugin.run(checks, hand_in))
 
     def probe(self, hand_in: HandIn, right: Signature | None, parts: Collection[str]) -> Signature:
         probes = [probe for probe in self.suite.probes if not probe.part or probe.part in parts]

@@ -26,6 +26,8 @@ class Job(Struct, frozen=True):
     choice: Choice = Choice()
     handouts: Files = {}
     public_only: bool = False
+    repair: bool = True
+    """False gives the checks' own verdict, with no search for slips."""
 
 
 class Setup(Struct, frozen=True):

@@ -29,6 +29,15 @@ class Part(Section, frozen=True):
     requires: Requirements | None = None
 
 
+class SlipPrices(Section, frozen=True):
+    """What each slip costs at most, in the parts' points."""
+
+    typing: Points | None = None
+    """By default, a tenth of the code's points."""
+    other: Points | None = None
+    """By default, three tenths."""
+
+
 class Settings(Section, frozen=True):
     name: str
     title: Text
@@ -40,7 +49,8 @@ class Settings(Section, frozen=True):
     """Grades are given out of this. By default, out of the sum of the parts' points."""
     round_to: Positive = 0.01
     deductions: dict[str, Points] = {}
-    """What each kind of repair costs, such as `missing-import`."""
+    """What it costs when the loader has to help, as with a `missing-import`."""
+    slips: SlipPrices = field(default_factory=SlipPrices)
     code: Code = field(default_factory=Code)
     sandbox: SandboxSettings = field(default_factory=SandboxSettings)
     lateness: Lateness = field(default_factory=Lateness)

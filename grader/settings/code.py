@@ -16,3 +16,5 @@ class Code(Section, frozen=True):
     """Name → the module in guest/ that supplies it to students who did not hand it in."""
     adapter: str = ""
     """The module in guest/ that recognises another interface by its behaviour."""
+    repair: bool = True
+    """Whether to search for slips in code that loses points, and to doubt an unexplained loss."""
