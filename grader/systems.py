@@ -20,7 +20,11 @@ def titles() -> dict[str, str]:
     return {name: package.TITLE for name, package in packages.items() if hasattr(package, "TITLE")}
 
 
+def having(part: str) -> list[str]:
+    """The systems that have a module called `part`. It is not imported."""
+    return [name for name in titles() if find_spec(f"{PACKAGE}.{name}.{part}")]
+
+
 def modules(part: str) -> dict[str, ModuleType]:
     """By system, its module called `part`, such as `download`. A system may lack any of them."""
-    paths = {name: f"{PACKAGE}.{name}.{part}" for name in titles()}
-    return {name: import_module(path) for name, path in paths.items() if find_spec(path)}
+    return {name: import_module(f"{PACKAGE}.{name}.{part}") for name in having(part)}

@@ -1,15 +1,18 @@
 """`grader lti`: register an LMS, and connect its courses to a gradebook."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import click
 
+from grader import systems
 from grader.cli import options
 from grader.cli.progress import say
 from grader.errors import UserError
 from grader.gradebook import Gradebook
+
+Command = Callable[..., None]
 
 folder_argument = click.argument("folder", metavar="DIR", type=options.PATH)
 
@@ -41,7 +44,7 @@ def served(folder: Path) -> Iterator[tuple[Gradebook, str]]:
 def invite(folder: Path) -> None:
     """Print an address with which an LMS's administrator registers the tool."""
     with served(folder) as (book, address):
-        from grader.server.lti import registry
+        from grader.lms.lti import registry
 
         say(
             [
@@ -52,39 +55,44 @@ def invite(folder: Path) -> None:
         )
 
 
+def _site_options(command: Command) -> Command:
+    """An option such as `--moodle SITE` for each LMS whose addresses follow from its site's."""
+    for name in systems.having("lti"):
+        said = f"The address of a {systems.titles()[name]}."
+        command = click.option(f"--{name}", metavar="SITE", help=said)(command)
+    return command
+
+
 @lti.command()
 @folder_argument
 @click.option("--client-id", required=True, help="The tool's, as the LMS shows it.")
-@click.option("--moodle", metavar="SITE", help="The address of a Moodle.")
-@click.option("--canvas", metavar="SITE", help="The address of a Canvas.")
+@_site_options
 @click.option("--issuer", help="Needed for another LMS, with the next three.")
 @click.option("--auth-url", help="Its authentication request address.")
 @click.option("--token-url", help="Its access token address.")
 @click.option("--keys-url", help="Its public key set address.")
 @click.option("--audience", help="Its OAuth 2 audience, if that is not the token address.")
-def add(
-    folder: Path, client_id: str, moodle: str | None, canvas: str | None, **given: str | None
-) -> None:
+def add(folder: Path, client_id: str, **given: str | None) -> None:
     """Register an LMS by hand. `status` prints what to type on its side."""
     with served(folder) as (book, _):
         from msgspec.structs import replace
 
-        from grader.server.lti import registration, registry
+        from grader.gradebook.lti import Platform
+        from grader.lms.lti import registry
+        from grader.lms.lti.dialects import dialects
 
         values = {name: value.strip() for name, value in given.items() if value}
         client_id = client_id.strip()
-        if moodle and not canvas:
-            platform = registration.moodle(moodle, client_id)
-        elif canvas and not moodle:
-            platform = registration.canvas(canvas, client_id)
-        elif not moodle and values.keys() >= {"issuer", "auth_url", "token_url", "keys_url"}:
-            platform = registry.Platform("", client_id, "", "", "")
-        else:
+        known = {name: dialect.platform for name, dialect in dialects().items() if dialect.platform}
+        sites = [known[name](values.pop(name), client_id) for name in known if name in values]
+        if not sites and values.keys() >= {"issuer", "auth_url", "token_url", "keys_url"}:
+            sites = [Platform("", client_id, "", "", "")]
+        if len(sites) != 1:
             raise UserError(
-                "Give one of --moodle and --canvas, "
+                f"Give one of {' and '.join(f'--{name}' for name in known)}, "
                 "or all of --issuer, --auth-url, --token-url and --keys-url."
             )
-        platform = replace(platform, **values)
+        platform = replace(sites[0], **values)
         registry.add_platform(book, platform)
     say([f"Registered {platform.issuer}, client {client_id}. Next: `grader lti key {folder}`."])
 
@@ -94,7 +102,7 @@ def add(
 def key(folder: Path) -> None:
     """Print a key with which an instructor connects their course."""
     with served(folder) as (book, _):
-        from grader.server.lti import registry
+        from grader.lms.lti import registry
 
         say(
             [
@@ -111,7 +119,7 @@ def key(folder: Path) -> None:
 def status(folder: Path) -> None:
     """Print the tool's addresses, its platforms and courses, and where the grades stand."""
     with served(folder) as (book, address):
-        from grader.server.lti.status import describe
+        from grader.lms.lti.status import describe
 
         say(describe(book, address))
 
@@ -123,7 +131,7 @@ def status(folder: Path) -> None:
 def remove(folder: Path, what: str, number: int) -> None:
     """Stop launches from a platform or course, and grades to it. Hand-ins and grades stay."""
     with served(folder) as (book, _):
-        from grader.server.lti import registry
+        from grader.lms.lti import registry
 
         registry.remove(book, "course" if what == "course" else "platform", number)
     say([f"Removed {what} {number}."])

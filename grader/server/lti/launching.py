@@ -8,17 +8,17 @@ from urllib.parse import urlencode
 
 from fastapi import APIRouter, Request, Response
 
+from grader.gradebook.lti import Platform
+from grader.lms.lti import registry, selection
+from grader.lms.lti.activities import note_launch, risks_typed_grades
+from grader.lms.lti.claims import Launch
+from grader.lms.lti.handshake import Handshakes, LtiRefusal
+from grader.lms.lti.tickets import Tickets
+from grader.lms.lti.tool import Tool
+from grader.lms.lti.transport import is_secure, origin
 from grader.results import msg
 from grader.server.logs import log
-from grader.server.lti import registry, selection
-from grader.server.lti.claims import Launch
-from grader.server.lti.handshake import Handshakes
-from grader.server.lti.registration import Tool
-from grader.server.lti.registry import Platform
 from grader.server.lti.scores import Columns
-from grader.server.lti.seats import note_launch
-from grader.server.lti.tickets import Tickets
-from grader.server.lti.transport import is_secure, origin
 from grader.server.pages import go_to, page
 from grader.server.refusals import Refused
 from grader.server.sessions import AnyForm, Identity, identity_of, sign_in, sign_out, text_of
@@ -35,7 +35,7 @@ LOGIN_FIELDS = (
 )
 
 
-class Entrance:
+class LaunchRoutes:
     def __init__(self, site: Site) -> None:
         self._site, self._book = site, site.book
         self._tool = Tool.of(site.book, site.config.url)
@@ -84,7 +84,7 @@ class Entrance:
         # On a shared computer, the last person's session must not outlast a launch that fails.
         try:
             response = self._admit(request, platform, launch)
-        except Refused as refused:
+        except (Refused, LtiRefusal) as refused:
             refusal = {"who": None, "refused": refused}
             response = page(request, "server/refused.html", refused.status, "*", **refusal)
         if "set-cookie" not in response.headers:
@@ -144,7 +144,7 @@ class Entrance:
             response = go_to("/me")
         else:
             name = name or person.id
-            if activity.line_item and not activity.risks_typed_grades:
+            if activity.line_item and not risks_typed_grades(activity):
                 response = go_to("/review")
             else:
                 response = _page(request, "no-grades", has_column=bool(activity.line_item))
@@ -170,7 +170,7 @@ def _page(request: Request, name: str, status: int = 200, **context: Any) -> Res
 
 
 def _framers(platform: Platform, launch: Launch) -> str:
-    """Who may frame the visitor's pages. A school's Canvas is only named by the return address."""
+    """Who may frame the visitor's pages. A hosted site is only named by the return address."""
     home = launch.presentation.return_url or ""
     if not is_secure(home):
         return "*"

@@ -5,12 +5,14 @@ from typing import Any
 from fastapi import APIRouter, Request, Response
 
 from grader.errors import UserError
+from grader.lms.lti import registry
+from grader.lms.lti.dialects import dialect_of
+from grader.lms.lti.handshake import LtiRefusal
+from grader.lms.lti.keys import public_key
+from grader.lms.lti.registration import register
+from grader.lms.lti.tool import Tool
 from grader.results import msg
 from grader.server.logs import log
-from grader.server.lti import registry
-from grader.server.lti.handshake import refused
-from grader.server.lti.keys import key_set
-from grader.server.lti.registration import Tool, canvas_settings, register
 from grader.server.pages import page
 from grader.server.refusals import Refused
 from grader.server.site import TheSite
@@ -20,12 +22,16 @@ router = APIRouter(prefix="/lti", include_in_schema=False)
 
 @router.get("/jwks")
 def public_keys(site: TheSite) -> dict[str, Any]:
-    return key_set(site.book)
+    return {"keys": [public_key(site.book)]}
 
 
-@router.get("/canvas.json")
-def settings_for_canvas(site: TheSite) -> dict[str, Any]:
-    return canvas_settings(Tool.of(site.book, site.config.url))
+@router.get("/{lms}.json")
+def settings_for(site: TheSite, lms: str) -> dict[str, Any]:
+    """What an LMS reads to fill in a registration by hand."""
+    settings = dialect_of(lms).settings
+    if settings is None:
+        raise Refused(404, msg("server.not-found"))
+    return settings(Tool.of(site.book, site.config.url))
 
 
 @router.get("/register/{invitation}")
@@ -34,12 +40,14 @@ def dynamic_registration(request: Request, site: TheSite, invitation: str) -> Re
     book = site.book
     if not registry.is_valid(book, "platform", invitation):
         raise Refused(403, msg("lti.refused.invitation"))
-    if not request.query_params.get("openid_configuration"):
+    address = request.query_params.get("openid_configuration")
+    token = request.query_params.get("registration_token", "")
+    if not address:
         raise Refused(400, msg("lti.refused.paste"))
     try:
-        platform = register(book, Tool.of(book, site.config.url), request.query_params)
+        platform = register(book, Tool.of(book, site.config.url), address, token)
     except UserError as error:
-        raise refused(502, msg("lti.refused.registration"), str(error)) from error
+        raise LtiRefusal(502, msg("lti.refused.registration"), str(error)) from error
     registry.spend(book, "platform", invitation)
     log("lti.registered", issuer=platform.issuer, client=platform.client_id)
     return page(request, "lti/registered.html", frame="*", who=None, platform=platform)

@@ -19,17 +19,19 @@ from msgspec.structs import replace
 from pylti1p3.assignments_grades import AssignmentsGradesService
 from pylti1p3.exception import LtiException, LtiServiceException
 from pylti1p3.grade import Grade as Score
+from pylti1p3.registration import Registration
 from pylti1p3.service_connector import ServiceConnector
 
 from grader.gradebook import Gradebook, outgoing
+from grader.gradebook.lti import Activity, Platform, Seat, activities, platforms, save_seat, seat_of
+from grader.lms.canvas.lti import ISSUER as CANVAS
+from grader.lms.lti.activities import risks_typed_grades
+from grader.lms.lti.claims import COLUMN, RESULTS, SCOPES, Claims
+from grader.lms.lti.dialects import dialect_of
+from grader.lms.lti.keys import key_pair
+from grader.lms.lti.transport import Transport, explain
 from grader.lms.sheet import scaled
 from grader.scoring import Grade, in_zone
-from grader.server.lti.claims import COLUMN, RESULTS, SCOPES, Claims
-from grader.server.lti.keys import registration
-from grader.server.lti.registration import CANVAS
-from grader.server.lti.registry import Platform, platforms
-from grader.server.lti.seats import Activity, Seat, activities, save_seat, seat_of
-from grader.server.lti.transport import Transport, explain
 from grader.server.outbox import Letter, Outbox, Undelivered
 
 Tokens = dict[tuple[Platform, str], tuple[str, float]]
@@ -70,7 +72,7 @@ class Column:
         if place is None:
             raise Undelivered("The course was disconnected.")
         platform, activity, seat = place
-        if activity.risks_typed_grades:
+        if risks_typed_grades(activity):
             raise Undelivered(
                 "The grader may not read this column, and could replace a grade typed there. "
                 "Have the LMS's administrator allow that, then open the activity."
@@ -108,11 +110,12 @@ class Column:
         # Canvas adds each comment to the earlier ones. Moodle drops one that is not repeated.
         comment = "" if cell.is_canvas and sent and sent.comment == grade.comment else grade.comment
         share = points / maximum
-        held = cell.held() if seat.in_doubt or not activity.keeps_typed_grades else None
+        keeps_typed = dialect_of(activity.family).keeps_typed_grades
+        held = cell.held() if seat.in_doubt or not keeps_typed else None
         if held and seat.in_doubt and cell.shows(held, share, comment):
             save_seat(book, activity, replace(seat, shares=[share]))
             return
-        if held and not activity.keeps_typed_grades and not held.is_among([share, *seat.shares]):
+        if held and not keeps_typed and not held.is_among([share, *seat.shares]):
             total = (held.result_score or 0) / held.out_of * grade.max_score
             raise Undelivered(
                 f"The LMS holds {held.result_score:g} out of {held.out_of:g}, "
@@ -221,7 +224,10 @@ class _Connector(ServiceConnector):
     def __init__(
         self, book: Gradebook, platform: Platform, transport: Transport, tokens: Tokens
     ) -> None:
-        super().__init__(registration(book, platform), transport)
+        private, public = key_pair(book)
+        known = Registration().set_issuer(platform.issuer).set_client_id(platform.client_id)
+        known.set_auth_token_url(platform.token_url).set_auth_audience(platform.audience)
+        super().__init__(known.set_tool_private_key(private).set_tool_public_key(public), transport)
         self._platform, self._tokens = platform, tokens
 
     def _get_cached_access_token(self, scope_key: str) -> str | None:

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from grader.server.lti import keys, tickets, transport
-from grader.server.lti.claims import Launch
+from grader.lms.lti import keys, tickets, transport
+from grader.lms.lti.claims import Launch
 from tests.support.launches import connected, form_in, lti, register, secret
 from tests.support.platforms import CLAIM, ENDPOINT, INSTRUCTOR, LEARNER, ROLE, Answer, platform
 from tests.support.servers import RIGHT, until

@@ -2,8 +2,9 @@ import pytest
 from click.testing import CliRunner
 
 from grader.cli import main
-from grader.server.lti import registration, registry
-from grader.server.lti.transport import is_secure
+from grader.lms.canvas import lti as canvas_lti
+from grader.lms.lti import registry
+from grader.lms.lti.transport import is_secure
 from tests.support.launches import connect, lti, register, secret
 from tests.support.platforms import SCOPE, TOOL, Answer, platform
 from tests.support.servers import RIGHT, until
@@ -106,7 +107,7 @@ def test_a_moodle_is_added_by_its_address_and_adding_it_again_keeps_its_courses(
     ],
 )
 def test_a_canvas_is_known_by_its_address(site, issuer, host):
-    found = registration.canvas(site, "1")
+    found = canvas_lti.platform(site, "1")
     assert found.issuer == f"https://{issuer}"
     assert found.keys_url == f"https://{host}/api/lti/security/jwks"
 
@@ -114,7 +115,7 @@ def test_a_canvas_is_known_by_its_address(site, issuer, host):
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
-        (["add", "--client-id", "1"], "Give one of --moodle and --canvas"),
+        (["add", "--client-id", "1"], "Give one of --canvas and --moodle"),
         (["add", "--client-id", "1", "--moodle", "moodle.example"], "starts with https://"),
         (["add", "--client-id", " ", "--moodle", "https://moodle.example"], "client id"),
         (["remove", "course", "999"], "There is no course 999"),

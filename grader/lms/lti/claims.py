@@ -11,6 +11,8 @@ from grader.settings import Language
 
 SPEC = "https://purl.imsglobal.org/spec/"
 CLAIM = SPEC + "lti/claim/"
+LINKING = SPEC + "lti-dl/claim/"
+VERSION = "1.3.0"
 SCORE, RESULTS, COLUMN = (
     f"{SPEC}lti-ags/scope/{name}" for name in ("score", "result.readonly", "lineitem.readonly")
 )
@@ -37,6 +39,18 @@ class Grading(Claims, frozen=True):
 class Product(Claims, frozen=True):
     product_family_code: str | None = None
 
+    @property
+    def family(self) -> str:
+        return self.product_family_code or ""
+
+
+class Selection(Claims, frozen=True):
+    """What the platform asks for in deep linking."""
+
+    deep_link_return_url: str
+    accept_types: tuple[str, ...]
+    data: Any = None
+
 
 class Presentation(Claims, frozen=True):
     locale: str | None = None
@@ -52,6 +66,7 @@ class Launch(Claims, frozen=True, kw_only=True):
     kind: Literal["LtiResourceLinkRequest", "LtiDeepLinkingRequest"] = field(
         name=CLAIM + "message_type"
     )
+    version: str = field(name=CLAIM + "version")
     deployment: Id = field(name=CLAIM + "deployment_id")
     roles: tuple[str, ...] = field(name=CLAIM + "roles")
     course: Named | None = field(name=CLAIM + "context", default=None)
@@ -59,7 +74,17 @@ class Launch(Claims, frozen=True, kw_only=True):
     product: Product = field(name=CLAIM + "tool_platform", default=Product())
     presentation: Presentation = field(name=CLAIM + "launch_presentation", default=Presentation())
     grading: Grading = field(name=SPEC + "lti-ags/claim/endpoint", default=Grading())
-    selection: dict[str, Any] = field(name=SPEC + "lti-dl/claim/deep_linking_settings", default={})
+    selection: Selection | None = field(name=LINKING + "deep_linking_settings", default=None)
+
+    def __post_init__(self) -> None:
+        if self.version != VERSION:
+            raise ValueError(f"The version of LTI is not {VERSION}")
+        if self.selects and not (
+            self.selection and "ltiResourceLink" in self.selection.accept_types
+        ):
+            raise ValueError("The platform does not accept a link to an activity here")
+        if not self.selects and self.activity is None:
+            raise ValueError("The launch names no activity")
 
     @property
     def selects(self) -> bool:
@@ -75,7 +100,7 @@ class Launch(Claims, frozen=True, kw_only=True):
 
     @property
     def person(self) -> Author:
-        """Every Moodle has a user 2, so the id also tells which issuer it is from."""
+        """The visitor. Two sites may each have a user 2, so the id also tells the issuer."""
         issuer = hashlib.sha256(self.iss.encode()).hexdigest()[:10]
         name = self.name or f"{self.given_name or ''} {self.family_name or ''}"
         return Author(f"lti-{issuer}-{self.sub}", " ".join(name.split())[:200])

@@ -1,0 +1,245 @@
+"""What the gradebook keeps of LTI: platforms, their courses and activities, and who launched."""
+
+import json
+import time
+import zlib
+from typing import Literal
+from urllib.parse import urlsplit
+
+from msgspec.structs import astuple
+
+from grader.gradebook.book import Gradebook
+from grader.gradebook.deliveries import times_sent
+from grader.results import Record
+
+TABLES = """
+CREATE TABLE IF NOT EXISTS lti_platforms (
+    issuer TEXT NOT NULL,
+    client_id TEXT NOT NULL,
+    auth_url TEXT NOT NULL,
+    token_url TEXT NOT NULL,
+    keys_url TEXT NOT NULL,
+    audience TEXT NOT NULL,
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    UNIQUE (issuer, client_id)
+);
+CREATE TABLE IF NOT EXISTS lti_codes (
+    hash BLOB PRIMARY KEY,
+    purpose TEXT NOT NULL,
+    expires REAL NOT NULL
+);
+CREATE TABLE IF NOT EXISTS lti_courses (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    platform INTEGER NOT NULL REFERENCES lti_platforms ON DELETE CASCADE,
+    deployment TEXT NOT NULL,
+    context TEXT NOT NULL,
+    title TEXT NOT NULL,
+    UNIQUE (platform, deployment, context)
+);
+CREATE TABLE IF NOT EXISTS lti_activities (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    course INTEGER NOT NULL REFERENCES lti_courses ON DELETE CASCADE,
+    link TEXT NOT NULL,
+    title TEXT NOT NULL,
+    family TEXT NOT NULL,
+    line_item TEXT NOT NULL,
+    scopes TEXT NOT NULL,
+    UNIQUE (course, link)
+);
+CREATE TABLE IF NOT EXISTS lti_seats (
+    student TEXT NOT NULL REFERENCES people ON DELETE CASCADE,
+    activity INTEGER NOT NULL REFERENCES lti_activities ON DELETE CASCADE,
+    sub TEXT NOT NULL,
+    stamp INTEGER NOT NULL DEFAULT 0,
+    posted_after INTEGER,
+    shares TEXT NOT NULL DEFAULT '[]',
+    PRIMARY KEY (student, activity)
+)
+"""
+
+Purpose = Literal["platform", "course"]
+"""What a one-time code lets in."""
+
+
+class Platform(Record, frozen=True):
+    """One registration with an LMS. Schools may share an issuer, so the client id counts too."""
+
+    issuer: str
+    client_id: str
+    auth_url: str
+    token_url: str
+    keys_url: str
+    audience: str = ""
+    """Of our requests for a token, where it is not `token_url`."""
+    id: int = 0
+
+
+class Course(Record, frozen=True):
+    """A course of a platform that is connected to this gradebook."""
+
+    platform: int
+    deployment: str
+    context: str
+    """The platform's id for it."""
+    title: str
+    id: int = 0
+
+
+class Activity(Record, frozen=True):
+    """A link to the grader in a course, with its column in the LMS's gradebook."""
+
+    id: int
+    course: int
+    platform: int
+    course_title: str
+    title: str
+    """As of its first launch: it is part of the name under which deliveries are recorded."""
+    family: str
+    """Which LMS it is, as its launches say."""
+    line_item: str
+    """The address of its column. Empty if it takes no grades."""
+    scopes: str
+
+    @property
+    def destination(self) -> str:
+        """The column's name in the gradebook. One that replaces another gets another name."""
+        column = zlib.crc32(urlsplit(self.line_item).path.encode())
+        # On one line, so that it comes back unchanged from a form.
+        return " ".join(f"{self.course_title} / {self.title} [{self.id}-{column:08x}]".split())
+
+
+class Seat(Record, frozen=True):
+    """One student in one activity."""
+
+    student: str
+    sub: str
+    stamp: int
+    """The timestamp of the last score that was posted, in seconds."""
+    posted_after: int | None
+    """How many grades were recorded as delivered when that score left, unless it was refused."""
+    delivered: int
+    shares: list[float]
+    """The scores of ours that the LMS may hold, from 0 to 1. Several only while one is in doubt."""
+
+    @property
+    def in_doubt(self) -> bool:
+        """A score left and is not recorded as delivered: the LMS may have it, or not."""
+        return self.posted_after == self.delivered
+
+
+# Platforms and courses
+
+
+def platforms(book: Gradebook) -> list[Platform]:
+    return [Platform(*row) for row in book.query("SELECT * FROM lti_platforms ORDER BY id")]
+
+
+def save_platform(book: Gradebook, platform: Platform) -> None:
+    """Add a platform. Saving it again corrects its addresses, and keeps its courses."""
+    with book.transaction() as db:
+        db.execute(
+            "INSERT INTO lti_platforms VALUES (?1, ?2, ?3, ?4, ?5, ?6, NULL) "
+            "ON CONFLICT (issuer, client_id) "
+            "DO UPDATE SET auth_url = ?3, token_url = ?4, keys_url = ?5, audience = ?6",
+            astuple(platform)[:-1],
+        )
+
+
+def courses(book: Gradebook) -> list[Course]:
+    sql = "SELECT platform, deployment, context, title, id FROM lti_courses ORDER BY id"
+    return [Course(*row) for row in book.query(sql)]
+
+
+def add_course(book: Gradebook, course: Course) -> None:
+    """Connect a course, unless its platform has been removed meanwhile."""
+    with book.transaction() as db:
+        db.execute(
+            "INSERT INTO lti_courses (platform, deployment, context, title) "
+            "SELECT id, ?, ?, ? FROM lti_platforms WHERE id = ?",
+            (course.deployment, course.context, course.title, course.platform),
+        )
+
+
+def remove(book: Gradebook, what: Purpose, number: int) -> bool:
+    """Remove a platform or a course, and say if it was there. Attempts and grades stay."""
+    with book.transaction() as db:
+        return bool(db.execute(f"DELETE FROM lti_{what}s WHERE id = ?", (number,)).rowcount)
+
+
+# One-time codes, of which only a hash is kept
+
+
+def add_code(book: Gradebook, purpose: Purpose, hashed: bytes, expires: float) -> None:
+    with book.transaction() as db:
+        db.execute("INSERT INTO lti_codes VALUES (?, ?, ?)", (hashed, purpose, expires))
+
+
+def has_code(book: Gradebook, purpose: Purpose, hashed: bytes) -> bool:
+    """Whether this code is there, and has not expired."""
+    sql = "SELECT 1 FROM lti_codes WHERE hash = ? AND purpose = ? AND expires > ?"
+    return bool(book.query(sql, hashed, purpose, time.time()))
+
+
+def take_code(book: Gradebook, purpose: Purpose, hashed: bytes) -> bool:
+    """Delete a valid code, and say if there was one."""
+    with book.transaction() as db:
+        if valid := has_code(book, purpose, hashed):
+            db.execute("DELETE FROM lti_codes WHERE hash = ?", (hashed,))
+        return valid
+
+
+# Activities, and the students who have launched them
+
+
+def activities(book: Gradebook) -> list[Activity]:
+    rows = book.query(
+        "SELECT a.id, course, platform, c.title, a.title, family, line_item, scopes "
+        "FROM lti_activities a JOIN lti_courses c ON c.id = course ORDER BY a.id"
+    )
+    return [Activity(*row) for row in rows]
+
+
+def save_activity(
+    book: Gradebook, course: int, *, link: str, title: str, family: str, line_item: str, scopes: str
+) -> Activity:
+    """Add or update the activity that the LMS calls `link`. A known column is never taken away."""
+    with book.transaction() as db:
+        [(number,)] = db.execute(
+            "INSERT INTO lti_activities VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6) "
+            "ON CONFLICT (course, link) DO UPDATE SET family = ?4, "
+            "line_item = iif(?5 = '', line_item, ?5), scopes = iif(?5 = '', scopes, ?6) "
+            "RETURNING id",
+            (course, link, title, family, line_item, scopes),
+        ).fetchall()
+        return next(known for known in activities(book) if known.id == number)
+
+
+def add_student(book: Gradebook, activity: Activity, student: str, sub: str) -> None:
+    """Note that a student of the gradebook, whom the LMS calls `sub`, has launched an activity."""
+    with book.transaction() as db:
+        sql = "INSERT OR IGNORE INTO lti_seats (student, activity, sub) VALUES (?, ?, ?)"
+        db.execute(sql, (student, activity.id, sub))
+
+
+def students_in(book: Gradebook, activity: Activity) -> dict[str, str]:
+    """Those who have launched it: their id here, and the LMS's."""
+    return dict(book.query("SELECT student, sub FROM lti_seats WHERE activity = ?", activity.id))
+
+
+def seat_of(book: Gradebook, activity: Activity, student: str) -> Seat | None:
+    sql = (
+        "SELECT sub, stamp, posted_after, shares FROM lti_seats WHERE student = ? AND activity = ?"
+    )
+    for sub, stamp, posted_after, shares in book.query(sql, student, activity.id):
+        delivered = times_sent(book, activity.destination, student)
+        return Seat(student, sub, stamp, posted_after, delivered, json.loads(shares))
+    return None
+
+
+def save_seat(book: Gradebook, activity: Activity, seat: Seat) -> None:
+    with book.transaction() as db:
+        db.execute(
+            "UPDATE lti_seats SET stamp = ?, posted_after = ?, shares = ? "
+            "WHERE student = ? AND activity = ?",
+            (seat.stamp, seat.posted_after, json.dumps(seat.shares), seat.student, activity.id),
+        )

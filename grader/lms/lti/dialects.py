@@ -1,0 +1,38 @@
+"""How one LMS departs from the standard. Its folder's `lti.py` gives this as `DIALECT`."""
+
+from collections.abc import Callable
+from typing import Any
+
+from msgspec import Struct
+
+from grader import systems
+from grader.gradebook.lti import Platform
+from grader.lms.lti.tool import Tool
+
+
+class Dialect(Struct, frozen=True, kw_only=True):
+    """The defaults are the standard's."""
+
+    platform: Callable[[str, str], Platform] | None = None
+    """Gives a registration's addresses from the site's address and the client id."""
+    settings: Callable[[Tool], dict[str, Any]] | None = None
+    """What it reads at `/lti/<its name>.json`, for a registration by hand."""
+    tool_fields: dict[str, Any] = {}
+    """Added to the tool's description in a dynamic registration."""
+    selection_fields: dict[str, Any] = {}
+    """Added there to the description of deep linking."""
+    names_its_audience: bool = True
+    """Its `authorization_server` is the audience of our requests for a token."""
+    wants_launch_address: bool = True
+    """An activity that deep linking makes carries our address."""
+    keeps_typed_grades: bool = False
+    """A tool's score never replaces a grade that a person typed there."""
+
+
+def dialects() -> dict[str, Dialect]:
+    """By the LMS's name, which is also its `product_family_code`."""
+    return {name: module.DIALECT for name, module in systems.modules("lti").items()}
+
+
+def dialect_of(family: str) -> Dialect:
+    return dialects().get(family, Dialect())

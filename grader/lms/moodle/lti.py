@@ -1,0 +1,19 @@
+"""Moodle as an LTI platform."""
+
+from grader.gradebook.lti import Platform
+from grader.lms.lti.dialects import Dialect
+
+
+def platform(site: str, client_id: str) -> Platform:
+    site = site.strip().rstrip("/")
+    auth, token, keys = (f"{site}/mod/lti/{page}.php" for page in ("auth", "token", "certs"))
+    return Platform(site, client_id, auth, token, keys)
+
+
+DIALECT = Dialect(
+    platform=platform,
+    # Given an address, Moodle forgets which tool answered, and looks for one on that domain.
+    wants_launch_address=False,
+    # It calls them overrides.
+    keeps_typed_grades=True,
+)
