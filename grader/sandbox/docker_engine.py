@@ -81,7 +81,11 @@ def connect(environment: Environment) -> Link:
     stream = ContainerStream(environment)
     user = (os.getuid(), os.getgid()) if sys.platform == "linux" else (0, 0)
     greeting = environment.greeting(
-        "supervisor", isolation="uids", folder=FOLDER, scratch=SCRATCH, door=(stream.door, *user)
+        "supervisor",
+        isolation="uids",
+        folder=FOLDER,
+        scratch=SCRATCH,
+        lending_socket=(stream.socket_path, *user),
     )
     return SupervisedLink(stream, greeting)
 
@@ -93,7 +97,7 @@ class ContainerStream:
         self._output = bytearray()
         self._errors = b""
         # No other process has this name, should the engine's pids be another machine's.
-        self.door = f"/tmp/{secrets.token_hex(16)}"
+        self.socket_path = f"/tmp/{secrets.token_hex(16)}"
         with engine() as client:
             self._api = client.api
             self.container: str = _create(self._api, environment)
@@ -130,14 +134,14 @@ class ContainerStream:
         return received
 
     def lender(self) -> socket.socket | None:
-        """Through /proc, as guest/door.py says. There is no way into a virtual machine."""
+        """Through /proc: see guest/lending_socket.py. There is no way into a virtual machine."""
         if sys.platform != "linux":
             return None
         with suppress(DockerException, OSError, ValueError, psutil.Error):
             first = psutil.Process(self._api.inspect_container(self.container)["State"]["Pid"])
             for process in (first, *first.children()):
                 lender = socket.socket(socket.AF_UNIX)
-                if lender.connect_ex(f"/proc/{process.pid}/root{self.door}") == 0:
+                if lender.connect_ex(f"/proc/{process.pid}/root{self.socket_path}") == 0:
                     return lender
                 lender.close()
         return None

@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Protocol
 
 from grader.errors import GraderFault
-from grader.sandbox.guest.frames import LENGTH, Frame, Kind, read_frame
+from grader.sandbox.guest.frames import LENGTH, Frame, FrameKind, read_frame
 from grader.sandbox.shortcut import Shortcut
 
 START_SECONDS = 300
@@ -51,7 +51,7 @@ class SupervisedLink:
         self._shortcut = Shortcut(None)
         self._exchange(greeting, START_SECONDS)
         self._shortcut = Shortcut(stream.lender())
-        self._exchange(Frame(Kind.READY).pack(), START_SECONDS)
+        self._exchange(Frame(FrameKind.READY).pack(), START_SECONDS)
 
     def ask(self, call: Frame) -> Frame:
         try:
@@ -60,9 +60,9 @@ class SupervisedLink:
             self.close()
             raise
         if reply is not None:
-            return Frame(Kind.REPLY, reply)
+            return Frame(FrameKind.REPLY, reply)
         answer = self._exchange(call._replace(body=unsent).pack(), call.wall + GRACE_SECONDS)
-        if answer.kind == Kind.REPLY:
+        if answer.kind == FrameKind.REPLY:
             self._shortcut.borrow()
         return answer
 
@@ -70,14 +70,14 @@ class SupervisedLink:
         self._shortcut.give_back()
         if self._open:
             try:
-                self.stream.send(Frame(Kind.DROP).pack(), GRACE_SECONDS)
+                self.stream.send(Frame(FrameKind.DROP).pack(), GRACE_SECONDS)
             except OSError:
                 self.close()
 
     def alive(self) -> bool:
         self._shortcut.give_back()
         with suppress(GraderFault):
-            self._exchange(Frame(Kind.READY).pack(), GRACE_SECONDS)
+            self._exchange(Frame(FrameKind.READY).pack(), GRACE_SECONDS)
             self._shortcut.borrow()
         return self._open
 

@@ -46,7 +46,7 @@ class Remote:
         if f" {name} " in own.methods:
             return Remote(member)
         try:
-            return relabel(own.session.get(member), label)
+            return relabel(own.session.request(label, "get", member), label)
         except StudentError as error:
             if error.raised.type == "AttributeError":
                 raise MissingAttribute(error.raised) from None
@@ -98,7 +98,7 @@ class Remote:
         return f"<{self.__reference__.label}>"
 
 
-class Student:
+class StudentProxy:
     """The root of the proxy: `student.Name`, or `student["module.name"]`."""
 
     def __init__(self, session: "Session") -> None:
@@ -108,7 +108,7 @@ class Student:
         return self.__session.find(name)
 
     def __getattr__(self, name: str) -> Any:
-        if name.startswith(("__", "_Student__")):
+        if name.startswith(("__", "_StudentProxy__")):
             raise AttributeError(name)
         return self[name]
 

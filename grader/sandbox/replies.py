@@ -11,16 +11,24 @@ from msgspec import Struct
 from grader.results import Message, Raised, msg
 from grader.sandbox.errors import Stopped, StudentError
 from grader.sandbox.guest.channel import ChannelError, TooLarge, decode
-from grader.sandbox.guest.frames import VALUE, Frame, Kind
+from grader.sandbox.guest.frames import VALUE, Frame, FrameKind
 from grader.settings.sandbox import SandboxSettings
 
 MAX_TEXT = 2000
 MAX_LINE = 300
-CRASHES = {4: "SIGILL", 6: "SIGABRT", 7: "SIGBUS", 8: "SIGFPE", 9: "SIGKILL", 11: "SIGSEGV"}
+CRASHES = {
+    4: "SIGILL",
+    6: "SIGABRT",
+    7: "SIGBUS",
+    8: "SIGFPE",
+    9: "SIGKILL",
+    11: "SIGSEGV",
+    15: "SIGTERM",
+}
 WINDOWS_CRASHES = 0xC0000000
 
 
-class Reply(Struct):
+class CallOutcome(Struct):
     value: Any = None
     failure: StudentError | Stopped | None = None
     lost: bool = False
@@ -30,47 +38,47 @@ class Reply(Struct):
 
 def interpret(
     frame: Frame, resolve: Callable[[Any], object], cpu: float, limits: SandboxSettings
-) -> Reply:
-    if frame.kind == Kind.ENDED:
+) -> CallOutcome:
+    if frame.kind == FrameKind.ENDED:
         code = int(frame.body)
         crash = CRASHES.get(-code if code < 0 else code - 128)
         if code >= WINDOWS_CRASHES:
             crash = hex(code)
         message = msg("sandbox.crash", signal=crash) if crash else msg("sandbox.exit", place="")
-        return Reply(failure=Stopped(message), lost=True)
+        return CallOutcome(failure=Stopped(message), lost=True)
     try:
         said = decode(frame.body[1:], resolve)
-        if frame.kind == Kind.REPLY and frame.body.startswith(VALUE):
-            return Reply(said)
+        if frame.kind == FrameKind.REPLY and frame.body.startswith(VALUE):
+            return CallOutcome(said)
         if type(said) is not list or not said or type(said[0]) is not str:
             said = None  # comparing an array with a word, below, would raise
     except TooLarge:
         said = ["stopped", "too-large", None]
     except ChannelError:
         said = None
-    if frame.kind == Kind.REPLY:
+    if frame.kind == FrameKind.REPLY:
         match said:
             case ["raised", [str(kind), str(text), *bases], place]:
                 names = tuple(base for base in bases if isinstance(base, str))
-                return Reply(failure=StudentError(_raised(kind, text, place), names))
+                return CallOutcome(failure=StudentError(_raised(kind, text, place), names))
             case ["stopped" | "halted" as how, str(reason), place]:
                 stopped = _stopped(_reason(reason, limits), place)
                 # After a failed allocation, what the process still holds would fail later checks.
                 lost = how == "halted" or reason == "memory"
-                return Reply(None, stopped, lost, overran=lost)
+                return CallOutcome(None, stopped, lost, overran=lost)
     message = {
-        Kind.CPU: msg("sandbox.cpu", seconds=round(float(cpu), 2)),
-        Kind.WAITED: msg("sandbox.waited"),
-        Kind.MEMORY: _reason("memory", limits),
-        Kind.TOO_LARGE: _reason("too-large", limits),
+        FrameKind.CPU: msg("sandbox.cpu", seconds=round(float(cpu), 2)),
+        FrameKind.WAITED: msg("sandbox.waited"),
+        FrameKind.MEMORY: _reason("memory", limits),
+        FrameKind.TOO_LARGE: _reason("too-large", limits),
     }.get(frame.kind, msg("sandbox.garbled"))
     match said:
         case ["halted", _, place]:
             pass
         case _:
             place = None
-    overran = frame.kind in (Kind.CPU, Kind.WAITED, Kind.MEMORY)
-    return Reply(None, _stopped(message, place), lost=True, overran=overran)
+    overran = frame.kind in (FrameKind.CPU, FrameKind.WAITED, FrameKind.MEMORY)
+    return CallOutcome(None, _stopped(message, place), lost=True, overran=overran)
 
 
 def _reason(reason: str, limits: SandboxSettings) -> Message:

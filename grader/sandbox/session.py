@@ -4,15 +4,14 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
-from grader.errors import GraderFault
+from grader.errors import GraderFault, fault_if_killed
 from grader.results import Files, msg
 from grader.sandbox.allowance import Allowance
 from grader.sandbox.errors import Stopped, StudentError
-from grader.sandbox.foresight import Foresight, is_foreseen
 from grader.sandbox.guest import channel
-from grader.sandbox.guest.frames import Frame, Kind
+from grader.sandbox.guest.frames import Frame, FrameKind
 from grader.sandbox.links import Link
-from grader.sandbox.remote import Reference, Remote, Student
+from grader.sandbox.remote import Reference, Remote, StudentProxy
 from grader.sandbox.replies import MAX_LINE, interpret
 from grader.settings.sandbox import SandboxSettings
 
@@ -25,7 +24,7 @@ class Session:
     def __init__(
         self, link: Link, limits: SandboxSettings, payload: dict[str, Any], files: Files, seed: int
     ) -> None:
-        self.student: Any = Student(self)
+        self.student: Any = StudentProxy(self)
         self.round_trips = 0
         self._link = link
         self._limits = limits
@@ -41,7 +40,6 @@ class Session:
         self._found: dict[str, Remote] = {}
         self._deferred: list[Step] = []
         self._reseed = True
-        self._foresight = Foresight()
 
     def next_check(self, cpu: float | None = None) -> None:
         """Start a check, with the generators as at the start, and `cpu` seconds for each call."""
@@ -90,20 +88,11 @@ class Session:
         return value
 
     def defer(self, name: str, target: Reference, *values: object) -> None:
-        self._foresight.forget()
         self._deferred.append(self._step(name, target, values))
 
     def call(self, function: Reference, args: Sequence[object], kwargs: dict[str, object]) -> Any:
         name, values = ("call_with", (kwargs, *args)) if kwargs else ("call", args)
-        step = self._step(name, function, values)
-        if likely := self._foresight.calling(function):
-            steps = [step, (["foresee", [], likely], [])]
-            return self._foresight.keep(self._ask(function.label, steps, is_foreseen))
-        return self._ask(function.label, [step])
-
-    def get(self, member: Reference) -> Any:
-        value = self._foresight.reading(member) if member.process == self._process else None
-        return self.request(member.label, "get", member) if value is None else value
+        return self.request(function.label, name, function, *values)
 
     def request(
         self,
@@ -114,9 +103,7 @@ class Session:
         valid: Callable[[Any], bool] | None = None,
     ) -> Any:
         """One round trip. `valid` says whether the reply is one that the step can give."""
-        return self._ask(label, [self._step(name, target, values)], valid)
-
-    def _ask(self, label: str, last: list[Step], valid: Callable[[Any], bool] | None = None) -> Any:
+        last = [self._step(name, target, values)]
         self._start()
         steps = [self._seed] * self._reseed + self._deferred + last
         self._reseed = False
@@ -156,7 +143,6 @@ class Session:
             raise Stopped(msg("sandbox.budget", seconds=self._limits.budget))
 
     def _exchange(self, label: str, steps: list[Step], full: float) -> Any:
-        self._foresight.forget()
         if self._fault:
             raise self._fault
         self._need_time()
@@ -170,7 +156,9 @@ class Session:
             document.append(order)
             blobs += arrays
         try:
-            frame = self._link.ask(Frame(Kind.CALL, channel.pack(document, blobs), cpu, wall))
+            frame = self._link.ask(Frame(FrameKind.CALL, channel.pack(document, blobs), cpu, wall))
+            if frame.kind == FrameKind.ENDED:  # past one of its own limits, it has another kind
+                fault_if_killed("The student's process", int(frame.body))
         except GraderFault as fault:
             self._fault = fault
             raise
@@ -184,7 +172,7 @@ class Session:
         return reply.value
 
     def _step(self, name: str, target: Reference | None, values: Sequence[object]) -> Step:
-        writer = channel.Writer(self._refer)
+        writer = channel.Encoder(self._refer)
         try:
             return [name, target and self._path(target), writer.nodes(values, 0)], writer.blobs
         except channel.TooLarge:  # a check has passed on a value of the student's

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from grader.errors import GraderFault
 from grader.sandbox.environment import PYTHON_ARGUMENTS, VARIABLES, Environment
-from grader.sandbox.guest.frames import MB, WAITING, Frame, Kind, read_frame
+from grader.sandbox.guest.frames import MB, WAITING, Frame, FrameKind, read_frame
 from grader.sandbox.links import Link, ProcessStream, SupervisedLink, last_line
 
 CAN_FORK = sys.platform == "linux"
@@ -81,17 +81,17 @@ class PlainLink:
         try:
             answer = _exchange(process, call.pack())
         except ValueError:
-            return Frame(Kind.GARBLED)
+            return Frame(FrameKind.GARBLED)
         except (OSError, EOFError):
             code = process.wait()
             if late.is_set():
-                return Frame(Kind.CPU, cpu=call.cpu)
-            return Frame(Kind.ENDED, b"%d" % code)
+                return Frame(FrameKind.CPU, cpu=call.cpu)
+            return Frame(FrameKind.ENDED, b"%d" % code)
         finally:
             timer.cancel()
         if len(answer.body) > self._environment.settings.reply_mb * MB:
-            return Frame(Kind.TOO_LARGE)
-        return answer._replace(cpu=call.cpu) if answer.kind == Kind.WAITED else answer
+            return Frame(FrameKind.TOO_LARGE)
+        return answer._replace(cpu=call.cpu) if answer.kind == FrameKind.WAITED else answer
 
     def drop(self) -> None:
         if self._used:

@@ -13,7 +13,7 @@ from grader.messages import Wording
 from grader.sandbox import Stopped
 from grader.sandbox.guest import channel
 from grader.sandbox.guest.channel import ChannelError, TooLarge, decode, encode
-from grader.sandbox.guest.frames import FAILURE, LENGTH, VALUE, Frame, Kind
+from grader.sandbox.guest.frames import FAILURE, LENGTH, VALUE, Frame, FrameKind
 from grader.sandbox.replies import interpret
 from grader.settings.sandbox import SandboxSettings
 
@@ -148,7 +148,7 @@ def test_a_damaged_packet_gives_plain_data_or_a_channel_error(value, data):
         assert repr(crossed(value)) == repr(value)
 
 
-@pytest.mark.parametrize("kind", [Kind.REPLY, Kind.CPU])
+@pytest.mark.parametrize("kind", [FrameKind.REPLY, FrameKind.CPU])
 @pytest.mark.parametrize("rest", [[None], [None, None]])
 @pytest.mark.parametrize("size", [0, 2])
 def test_a_failure_that_starts_with_an_array_is_the_students_failure(kind, rest, size):
@@ -159,7 +159,7 @@ def test_a_failure_that_starts_with_an_array_is_the_students_failure(kind, rest,
 
 @settings(max_examples=400)
 @given(
-    st.sampled_from([Kind.REPLY, Kind.CPU]),
+    st.sampled_from([FrameKind.REPLY, FrameKind.CPU]),
     st.sampled_from([VALUE, FAILURE, b""]),
     documents | st.tuples(st.sampled_from(WORDS[-5:]), documents, documents),
     st.sampled_from([b"", bytes(8)]),
@@ -172,4 +172,4 @@ def test_any_reply_is_a_value_or_a_failure_that_can_be_stored_and_worded(kind, m
     elif reply.failure:
         assert msgspec.msgpack.encode(reply.failure.raised)
     else:
-        assert (kind, mark) == (Kind.REPLY, VALUE)
+        assert (kind, mark) == (FrameKind.REPLY, VALUE)

@@ -171,9 +171,9 @@ def test_time_spent_waiting_for_the_supervisor_is_not_charged():
         assert run(sandbox, body, supervisor.pid).sum() == 200_000
 
 
-def test_a_door_that_cannot_be_made_costs_only_the_shortcut(warm, monkeypatch):
+def test_a_lending_socket_that_cannot_be_made_costs_only_the_shortcut(warm, monkeypatch):
     environment = warm("docker").environment
-    monkeypatch.setattr("secrets.token_hex", lambda _: "absent/door")
+    monkeypatch.setattr("secrets.token_hex", lambda _: "absent/socket")
     monkeypatch.setattr(os, "getgid", lambda: 2**40, raising=False)  # one that the engine lacks
     with Sandbox(environment) as sandbox:
         assert run(sandbox, "return 1") == 1

@@ -245,3 +245,15 @@ def test_the_share_after_an_overrun_comes_on_top_of_a_functions_own():
     allowance.charge("loops", 5, overran=True)
     limits = [allowance.limit(label, 5, 0.2) for label in ("loops", "another")]
     assert limits == pytest.approx([0.2, 1])
+
+
+@pytest.mark.parametrize(
+    ("statement", "name"),
+    [
+        ("os.kill(os.getpid(), 9)", "SIGKILL"),
+        ("signal.raise_signal(signal.SIGTERM)", "SIGTERM"),
+    ],
+)
+def test_code_that_kills_itself_has_crashed(sandbox, statement, name):
+    stop = stop_of(sandbox, statement)
+    assert (stop.id, stop.args["signal"]) == ("sandbox.crash", name)

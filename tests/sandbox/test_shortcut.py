@@ -66,7 +66,7 @@ def test_the_rest_of_a_long_request_is_left_to_the_supervisor(lent, patient):
 
 
 def test_an_engine_on_another_kernel_gives_the_same_answers(monkeypatch):
-    """As with Docker Desktop, where the door cannot be reached."""
+    """As with Docker Desktop, where the lending socket cannot be reached."""
     monkeypatch.setattr("grader.sandbox.docker_engine.ContainerStream.lender", lambda _: None)
     with open_sandbox("docker") as sandbox:
         assert run(sandbox, "return np.ones(10**5) * args[0]", 2).sum() == 2 * 10**5

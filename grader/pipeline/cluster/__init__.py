@@ -5,7 +5,7 @@ from concurrent.futures import Future
 from contextlib import contextmanager
 
 from grader.assignment import Assignment
-from grader.pipeline.cluster import station
+from grader.pipeline.cluster import on_worker
 from grader.pipeline.cluster.bundle import pack
 from grader.pipeline.cluster.executor import Cluster
 from grader.pipeline.cluster.scheduler import Scheduler
@@ -25,7 +25,7 @@ class ClusterWorkers(Workers):
         return max(1, self._cluster.threads)
 
     def submit(self, job: Job) -> Future[Result]:
-        return self._cluster.submit(station.grade, self._cluster.run, job)
+        return self._cluster.submit(on_worker.grade, self._cluster.run, job)
 
     def warm_up(self, jobs: int | None = None) -> list[Future[None]]:
         """Each worker has done so before it was given a job."""

@@ -20,7 +20,7 @@ import msgspec
 
 from grader import __version__
 from grader.errors import GraderFault, UserError
-from grader.pipeline.cluster import station
+from grader.pipeline.cluster import on_worker
 from grader.pipeline.cluster.scheduler import CONNECT_SECONDS, Scheduler
 from grader.pipeline.jobs import Setup
 from grader.sandbox import NoSandbox
@@ -48,7 +48,7 @@ class Task:
 
 
 @dataclass
-class Member:
+class DaskWorker:
     """A Dask worker."""
 
     address: str
@@ -68,7 +68,7 @@ class Cluster(Executor):
         self.threads = 0
         """Of the workers that are ready."""
         self._scheduler, self._bundle, self._say = scheduler, bundle, say
-        self._members: dict[str, Member] = {}
+        self._workers: dict[str, DaskWorker] = {}
         self.signatures: bytes | None = None
         self._started: Future[Setup] = Future()
         self._last_staffed = time.monotonic()
@@ -130,7 +130,7 @@ class Cluster(Executor):
             except Exception as error:  # Dask has no one type for a scheduler that is gone
                 if not self._started.done():
                     raise self._scheduler.unreachable(error) from None
-                if self._members:
+                if self._workers:
                     self._say([f"The scheduler at {self._scheduler.address} is lost: waiting."])
             finally:
                 await self._part(client)
@@ -138,20 +138,22 @@ class Cluster(Executor):
             await asyncio.sleep(POLL_SECONDS)
 
     async def _part(self, client: Any) -> None:
-        members = list(self._members.values())
-        self._members.clear()
-        for member in members:
-            member.attendant.cancel()
-        await asyncio.gather(*(member.attendant for member in members), return_exceptions=True)
-        if members and self._closed:
-            await self._tell_all(client, station.leave, members)
+        workers = list(self._workers.values())
+        self._workers.clear()
+        for worker in workers:
+            worker.attendant.cancel()
+        await asyncio.gather(*(worker.attendant for worker in workers), return_exceptions=True)
+        if workers and self._closed:
+            await self._tell_all(client, on_worker.leave, workers)
         with suppress(Exception):
             async with asyncio.timeout(CONNECT_SECONDS):
                 await client.close()
 
-    async def _tell_all(self, client: Any, what: Callable[..., None], whom: list[Member]) -> None:
-        addresses = [member.address for member in whom]
-        with suppress(Exception):  # a station that hears nothing closes in the end
+    async def _tell_all(
+        self, client: Any, what: Callable[..., None], whom: list[DaskWorker]
+    ) -> None:
+        addresses = [worker.address for worker in whom]
+        with suppress(Exception):  # a worker that hears nothing closes in the end
             # Not `wait_for`: in Python 3.11 it loses a cancellation that comes with the answer.
             async with asyncio.timeout(CONNECT_SECONDS):
                 await client.run(what, self.run, workers=addresses, on_error="ignore")
@@ -160,45 +162,45 @@ class Cluster(Executor):
         renewed, announced = time.monotonic(), self._started.done()
         while client.status == "running":
             present: dict[str, int] = await client.nthreads()
-            for address, member in list(self._members.items()):
-                if address not in present or member.attendant.done():
-                    if member.state == "ready":
+            for address, worker in list(self._workers.items()):
+                if address not in present or worker.attendant.done():
+                    if worker.state == "ready":
                         self._say([f"The worker {address} is lost. Its jobs are given out again."])
-                    self._members.pop(address).attendant.cancel()
-            for address in sorted(present.keys() - self._members.keys()):
-                member = self._members[address] = Member(address, present[address])
-                member.attendant = asyncio.create_task(self._attend(client, member))
+                    self._workers.pop(address).attendant.cancel()
+            for address in sorted(present.keys() - self._workers.keys()):
+                worker = self._workers[address] = DaskWorker(address, present[address])
+                worker.attendant = asyncio.create_task(self._attend(client, worker))
             if not present and not announced:
                 self._say([f"Waiting for a worker to join {self._scheduler.address}."])
                 announced = True
             self._mind_the_queue()
             if not self._started.done():
                 self._get_started()
-            if self._members and time.monotonic() - renewed > station.LEASE_SECONDS / 5:
+            if self._workers and time.monotonic() - renewed > on_worker.LEASE_SECONDS / 5:
                 renewed = time.monotonic()
-                await self._tell_all(client, station.renew, list(self._members.values()))
+                await self._tell_all(client, on_worker.renew, list(self._workers.values()))
             await asyncio.sleep(POLL_SECONDS if self._started.done() else POLL_SECONDS / 10)
         raise ConnectionError("the connection closed")
 
     def _get_started(self) -> None:
         """The sandbox that most threads have sets the standard."""
-        members = list(self._members.values())
-        states = {member.state for member in members}
+        workers = list(self._workers.values())
+        states = {worker.state for worker in workers}
         if "ready" in states:
             self._started.set_result(self._standard.result())
         elif states == {"refused"}:
-            raise UserError(f"No worker of the cluster can grade. {members[0].refusal}")
-        elif not members and time.monotonic() - self._last_staffed > PATIENCE_SECONDS:
+            raise UserError(f"No worker of the cluster can grade. {workers[0].refusal}")
+        elif not workers and time.monotonic() - self._last_staffed > PATIENCE_SECONDS:
             raise UserError(f"No worker has joined {self._scheduler.address}: start one.")
-        elif members and "checking" not in states and not self._standard.done():
-            setups = [m.setup for m in members if m.setup for _ in range(m.threads)]
+        elif workers and "checking" not in states and not self._standard.done():
+            setups = [m.setup for m in workers if m.setup for _ in range(m.threads)]
             votes = Counter(map(_described, setups))
             self._standard.set_result(max(setups, key=lambda s: (votes[_described(s)], s.engine)))
 
     def _mind_the_queue(self) -> None:
-        members = self._members.values()
-        self.threads = sum(member.threads for member in members if member.state == "ready")
-        if any(member.state != "refused" and not member.refusal for member in members):
+        workers = self._workers.values()
+        self.threads = sum(worker.threads for worker in workers if worker.state == "ready")
+        if any(worker.state != "refused" and not worker.refusal for worker in workers):
             self._last_staffed = time.monotonic()
         elif time.monotonic() - self._last_staffed > PATIENCE_SECONDS:
             self._fail_queue(NoSandbox(f"The cluster at {self._scheduler.address} has no worker."))
@@ -207,78 +209,78 @@ class Cluster(Executor):
         while not self._queue.empty():
             self._queue.get_nowait().future.set_exception(fault)
 
-    async def _attend(self, client: Any, member: Member) -> None:
+    async def _attend(self, client: Any, worker: DaskWorker) -> None:
         """Ends when the worker is lost. If it is still there, it is then admitted afresh."""
 
         async def call(function: Callable[[], T]) -> T:
             key = f"grader-{uuid.uuid4().hex}"
-            future = client.submit(function, key=key, workers=[member.address])
+            future = client.submit(function, key=key, workers=[worker.address])
             try:
                 result: T = await future
                 return result
             finally:
                 future.release()
 
-        while member.state != "ready":
+        while worker.state != "ready":
             try:
-                await self._admit(member, call)
+                await self._admit(worker, call)
             except Exception as error:
-                refusal = f"The worker {member.address} is refused: {_cause(error)}"
-                if refusal != member.refusal:
+                refusal = f"The worker {worker.address} is refused: {_cause(error)}"
+                if refusal != worker.refusal:
                     self._say([refusal])
-                member.state, member.setup, member.refusal = "refused", None, refusal
-                await self._tell_all(client, station.leave, [member])
+                worker.state, worker.setup, worker.refusal = "refused", None, refusal
+                await self._tell_all(client, on_worker.leave, [worker])
                 await asyncio.sleep(RETRY_SECONDS)
         with suppress(ExceptionGroup):
             async with asyncio.TaskGroup() as group:
-                group.create_task(_until_silent(client, member))
-                for _ in range(member.threads):
-                    group.create_task(self._feed(member, call))
+                group.create_task(_until_silent(client, worker))
+                for _ in range(worker.threads):
+                    group.create_task(self._feed(worker, call))
 
-    async def _admit(self, member: Member, call: Callable[..., Any]) -> None:
+    async def _admit(self, worker: DaskWorker, call: Callable[..., Any]) -> None:
         try:
             # The scheduler may still list a worker that is dead, and the start would wait for it.
             async with asyncio.timeout(SILENCE_SECONDS):
-                theirs = await call(station.version)
+                theirs = await call(on_worker.version)
         except TimeoutError:
             raise UserError("it does not answer.") from None
         if theirs != __version__:
             raise UserError(f"it has mlp-grader {theirs}, not {__version__}. Install the same.")
-        offer = await call(partial(station.check_in, self.run, self._bundle))
-        member.state, member.setup = "checked", msgspec.msgpack.decode(offer, type=Setup)
+        offer = await call(partial(on_worker.check_in, self.run, self._bundle))
+        worker.state, worker.setup = "checked", msgspec.msgpack.decode(offer, type=Setup)
         standard = await asyncio.shield(self._standard)
-        if _described(member.setup) != _described(standard):
+        if _described(worker.setup) != _described(standard):
             raise UserError(
-                f"it has {_described(member.setup)}, and the others {_described(standard)}. "
+                f"it has {_described(worker.setup)}, and the others {_described(standard)}. "
                 "Install the same system, Python and packages on all."
             )
         async with self._signing:  # the first works the signatures out for all
             first = self.signatures is None
             if first:
-                self.signatures = await call(partial(station.start, self.run, None))
+                self.signatures = await call(partial(on_worker.start, self.run, None))
         if not first:
-            await call(partial(station.start, self.run, self.signatures))
-        member.state, member.refusal = "ready", ""
+            await call(partial(on_worker.start, self.run, self.signatures))
+        worker.state, worker.refusal = "ready", ""
 
-    async def _feed(self, member: Member, call: Callable[..., Any]) -> None:
+    async def _feed(self, worker: DaskWorker, call: Callable[..., Any]) -> None:
         while True:
             task = await self._queue.get()
             task.tries += 1
             try:
                 task.future.set_result(await call(task.call))
-                member.healthy = True
+                worker.healthy = True
             except UserError as error:
                 task.future.set_exception(error)
             except GraderFault as fault:
-                member.healthy = False
-                if any(m.healthy and m.state == "ready" for m in self._members.values()):
+                worker.healthy = False
+                if any(m.healthy and m.state == "ready" for m in self._workers.values()):
                     self._give_back(task, fault)
                     await asyncio.sleep(REST_SECONDS)
                 else:
                     task.future.set_exception(fault)
             except BaseException as error:
                 cause = _cause(error) if isinstance(error, Exception) else "it was lost."
-                self._give_back(task, GraderFault(f"The worker {member.address} failed: {cause}"))
+                self._give_back(task, GraderFault(f"The worker {worker.address} failed: {cause}"))
                 raise
             del task  # an idle coordinator holds nobody's files
 
@@ -289,11 +291,11 @@ class Cluster(Executor):
             task.future.set_exception(fault)
 
 
-async def _until_silent(client: Any, member: Member) -> None:
+async def _until_silent(client: Any, worker: DaskWorker) -> None:
     while True:
         await asyncio.sleep(SILENCE_SECONDS / 2)
         async with asyncio.timeout(SILENCE_SECONDS):
-            await client.run(station.version, workers=[member.address])
+            await client.run(on_worker.version, workers=[worker.address])
 
 
 def _described(setup: Setup) -> str:

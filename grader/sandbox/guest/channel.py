@@ -44,7 +44,7 @@ class TooLarge(ChannelError):
 
 def encode(value: object, refer: Callable[[Any], object]) -> bytes:
     """`refer` gives the JSON value that stands for an object which cannot cross."""
-    writer = Writer(refer)
+    writer = Encoder(refer)
     return pack(writer.node(value, 0), writer.blobs)
 
 
@@ -56,7 +56,7 @@ def pack(document: object, blobs: list[bytes]) -> bytes:
 def decode(packet: bytes, resolve: Callable[[Any], object]) -> Any:
     """`resolve` turns what `refer` gave on the other side into an object on this side."""
     try:
-        reader = Reader(packet, resolve)
+        reader = Decoder(packet, resolve)
         value = reader.value(reader.document, 0)
     except (ValueError, TypeError, LookupError, OverflowError, RecursionError, struct.error) as e:
         raise ChannelError(type(e).__name__) from None
@@ -78,7 +78,7 @@ class _Counted:
             raise TooLarge("too deep, or too many values")
 
 
-class Writer(_Counted):
+class Encoder(_Counted):
     """Turns values into JSON's, and keeps a copy of their arrays' bytes."""
 
     def __init__(self, refer: Callable[[Any], object]) -> None:
@@ -153,7 +153,7 @@ class Writer(_Counted):
         return self.node(array, depth)
 
 
-class Reader(_Counted):
+class Decoder(_Counted):
     """Turns the parts of a packet's `document` back into values, in the order of writing."""
 
     def __init__(self, packet: bytes, resolve: Callable[[Any], object]) -> None:

@@ -9,7 +9,6 @@ import os
 import shutil
 import sys
 import traceback
-from collections import deque
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from itertools import islice
@@ -22,12 +21,11 @@ import numpy as np
 from . import channel
 from .frames import FAILURE, MB, VALUE
 from .loading import Namespace
-from .members import methods_of, stored
+from .members import methods_of
+from .own_signals import exit_on_own_signals
 from .seeding import reseed
 
 MAX_TEXT = 2000
-RECENT = 8
-"""How many of a check's latest objects may have their attributes sent ahead."""
 
 
 class Printed(io.RawIOBase):
@@ -63,21 +61,20 @@ class Child:
         self.reserve: object = np.empty(4 * MB, np.uint8)  # room to report a lack of memory
         self.objects: dict[int, object] = {}
         self.handles: dict[int, int] = {}
-        self.recent: deque[int] = deque(maxlen=RECENT)
         self.printed = Printed(setup["output_mb"] * MB, self.overflow)
         sys.stdout = sys.stderr = io.TextIOWrapper(
             io.BufferedWriter(self.printed), "utf-8", "replace"
         )
         sys.argv = [""]
+        exit_on_own_signals()
 
     def answer(self, request: bytes) -> bytes:
         """Carry out a request's steps in order. The reply is the last one's value."""
         self.printed.size = 0
         try:
-            value, reader = None, channel.Reader(request, self.resolve)
+            value, reader = None, channel.Decoder(request, self.resolve)
             for step, target, nodes in reader.document:
-                # An empty path stands for the value of the step before.
-                subject = [] if target is None else [self.resolve(target) if target else value]
+                subject = [] if target is None else [self.resolve(target)]
                 reader.items = 0
                 value = getattr(self, f"do_{step}")(*subject, *reader.values(nodes, 0))
             reply = VALUE + channel.encode(value, self.refer)
@@ -140,8 +137,6 @@ class Child:
     def handle(self, value: object) -> int:
         handle = self.handles.setdefault(id(value), len(self.handles))
         self.objects[handle] = value
-        if handle not in self.recent:
-            self.recent.append(handle)
         return handle
 
     def refer(self, value: object) -> object:
@@ -185,7 +180,6 @@ class Child:
 
     def do_seed(self, seed: int) -> None:
         reseed(seed)
-        self.recent.clear()
 
     def do_get(self, value: object) -> object:
         return value
@@ -195,19 +189,6 @@ class Child:
 
     def do_call_with(self, function: Any, kwargs: Any, *args: object) -> object:
         return function(*args, **kwargs)
-
-    def do_foresee(self, result: object, *labels: str) -> list[object]:
-        """A call's result, and what `grader.sandbox.foresight` expects to be read next."""
-        found = [result]
-        for label in labels:
-            kind, _, name = label.rpartition(".")
-            if type(result).__name__ == kind:
-                self.handle(result)
-            for handle in self.recent:
-                holder = self.objects[handle]
-                if type(holder).__name__ == kind and (value := stored(holder, name)) is not None:
-                    found += (handle, name, value)
-        return found
 
     def do_apply(self, module: str, name: str, args: Any) -> object:
         return getattr(__import__(module), name)(*args)

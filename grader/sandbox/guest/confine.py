@@ -111,6 +111,8 @@ def enter_namespaces(setup: dict[str, Any], root: bool) -> None:
     if pid := os.fork():
         os.closerange(3, OPEN_FILES)
         code = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+        if code in (-signal.SIGKILL, -signal.SIGTERM):  # from outside, which the host must see
+            os.kill(os.getpid(), -code)
         os._exit(code if code >= 0 else 128 - code)
     call("mount", b"proc", b"/proc", b"proc", MS_NOSUID_NODEV | MS_NOEXEC, None)
 

@@ -15,7 +15,7 @@ WAITING = 2
 """A call may sleep or wait for this many times its CPU limit."""
 
 
-class Kind(IntEnum):
+class FrameKind(IntEnum):
     # From the host
     CALL = 1
     DROP = 2
@@ -32,7 +32,7 @@ class Kind(IntEnum):
 
 
 class Frame(NamedTuple):
-    kind: Kind
+    kind: FrameKind
     body: bytes = b""
     cpu: float = 0.0
     """In a call, the limit. In an answer, the seconds to charge to that call."""
@@ -55,4 +55,4 @@ def read_exactly(read: Callable[[int], bytes], size: int) -> bytes:
 
 def read_frame(read: Callable[[int], bytes]) -> Frame:
     kind, size, cpu, wall = HEADER.unpack(read_exactly(read, HEADER.size))
-    return Frame(Kind(kind), read_exactly(read, size), cpu, wall)
+    return Frame(FrameKind(kind), read_exactly(read, size), cpu, wall)

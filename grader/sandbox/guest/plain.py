@@ -7,7 +7,7 @@ import time
 from typing import Any
 
 from .child import Child, silence
-from .frames import WAITING, Frame, Kind, read_frame
+from .frames import WAITING, Frame, FrameKind, read_frame
 
 TICK = 0.05
 
@@ -19,14 +19,14 @@ def main(setup: dict[str, Any]) -> None:
     lock = threading.Lock()
     calls: list[tuple[Frame, float, float]] = []
 
-    def send(kind: Kind, body: bytes = b"") -> None:
+    def send(kind: FrameKind, body: bytes = b"") -> None:
         used = time.process_time() - calls.pop()[1] if calls else 0.0
         replies.write(Frame(kind, body, used).pack())
         replies.flush()
 
     def reply(body: bytes) -> None:
         with lock:
-            send(Kind.REPLY, body)
+            send(FrameKind.REPLY, body)
 
     def watch() -> None:
         while True:
@@ -37,12 +37,12 @@ def main(setup: dict[str, Any]) -> None:
                     # Waiting cannot be told from a busy machine here, hence the wider margin.
                     if busy or time.monotonic() - start > 2 * WAITING * call.cpu:
                         words = child.last_words("", sys._current_frames()[main_thread])
-                        send(Kind.CPU if busy else Kind.WAITED, words)
+                        send(FrameKind.CPU if busy else FrameKind.WAITED, words)
                         os._exit(1)
 
     child = Child(setup, reply)
     threading.Thread(target=watch, daemon=True).start()
-    send(Kind.READY)
+    send(FrameKind.READY)
     try:
         while True:
             call = read_frame(requests.read)

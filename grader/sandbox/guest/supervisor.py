@@ -16,8 +16,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from .door import meet_host
-from .frames import LENGTH, MB, WAITING, Frame, Kind, read_frame
+from .frames import LENGTH, MB, WAITING, Frame, FrameKind, read_frame
+from .lending_socket import meet_host
 from .usage import Usage, cpu_clock, oom_score, reap, resident, status, usage
 
 HOST = 0
@@ -67,29 +67,29 @@ class Supervisor:
     def run(self) -> None:
         self.host = meet_host(self.setup)
         self.start_child()
-        self.tell(Frame(Kind.READY))
+        self.tell(Frame(FrameKind.READY))
         while True:
             # What a student left running can fill the memory between calls too.
             while self.used and not select.select([HOST], [], [], TICK)[0]:
                 self.look()
             order = read_frame(partial(os.read, HOST))
-            if order.kind == Kind.CALL:
+            if order.kind == FrameKind.CALL:
                 self.use_child()
                 answer = self.relay(order)
-                if answer.kind == Kind.REPLY:
+                if answer.kind == FrameKind.REPLY:
                     self.lend(answer)
                     continue
                 # First, since this fails if the child ended because the sandbox is going down.
                 code = self.end_child()
                 self.tell(
-                    answer._replace(body=b"%d" % code) if answer.kind == Kind.ENDED else answer
+                    answer._replace(body=b"%d" % code) if answer.kind == FrameKind.ENDED else answer
                 )
                 self.start_child()
                 continue
             if self.used:  # a new student gets a new child, even if no drop came first
                 self.end_child()
                 self.start_child()
-            if order.kind == Kind.READY:
+            if order.kind == FrameKind.READY:
                 self.use_child()
                 self.lend(order)
 
@@ -171,7 +171,7 @@ class Supervisor:
     def relay(self, call: Frame) -> Frame:
         """Send what the host has not of a request, and wait for a whole reply or for a limit."""
         exchange = Exchange(self.pipe, call.body, self.setup["reply_mb"] * MB)
-        verdict: Kind | None = None
+        verdict: FrameKind | None = None
         waited = wall = deadline = 0.0
         before, start = time.monotonic(), self.cpu()
         cpu_before = start
@@ -187,20 +187,23 @@ class Supervisor:
             before, cpu_before = self.looked, cpu
             late = cpu + waited > deadline or wall > call.wall + LAST_WORDS
             if now.ended or self.overfull or (verdict and late):
-                outcome = exchange.advance() or Kind.ENDED
+                outcome = exchange.advance() or FrameKind.ENDED
                 break
             busy = cpu - start > call.cpu
             if not verdict and (busy or waited > WAITING * call.cpu or wall > call.wall):
-                verdict, deadline = Kind.CPU if busy else Kind.WAITED, cpu + waited + LAST_WORDS
+                verdict, deadline = (
+                    FrameKind.CPU if busy else FrameKind.WAITED,
+                    cpu + waited + LAST_WORDS,
+                )
                 with suppress(ProcessLookupError):
                     os.kill(self.pid, signal.SIGXCPU)
 
         earlier, self.charged = start - self.charged, self.cpu()
         if self.overfull:
-            verdict = Kind.MEMORY
+            verdict = FrameKind.MEMORY
         elif self.charged - start > call.cpu:
-            verdict = Kind.CPU
-        body = bytes(exchange.received[LENGTH.size :]) if outcome == Kind.REPLY else b""
+            verdict = FrameKind.CPU
+        body = bytes(exchange.received[LENGTH.size :]) if outcome == FrameKind.REPLY else b""
         seconds = wall if wall > call.wall else self.charged - start + waited
         return Frame(verdict or outcome, body, seconds, earlier)
 
@@ -220,7 +223,7 @@ class Exchange:
         pipes = [] if self.hung_up else [self.pipe]
         return any(select.select(pipes, pipes if self.unsent else [], [], 0))
 
-    def advance(self) -> Kind | None:
+    def advance(self) -> FrameKind | None:
         """Move some bytes, waiting a tick at most. Gives None until the reply is whole or bad."""
         pipes = [] if self.hung_up else [self.pipe.fileno()]
         try:
@@ -240,11 +243,11 @@ class Exchange:
             return None
         size = LENGTH.unpack_from(self.received)[0]
         if size > self.limit:
-            return Kind.TOO_LARGE
+            return FrameKind.TOO_LARGE
         if len(self.received) < LENGTH.size + size:
             return None
         whole = not self.unsent and len(self.received) == LENGTH.size + size
-        return Kind.REPLY if whole else Kind.GARBLED
+        return FrameKind.REPLY if whole else FrameKind.GARBLED
 
 
 def empty(top: Path) -> None:

@@ -51,13 +51,13 @@ ways = [{ "2 * x" = "x * x" }]
 """
 BROKEN = """
 from grader.errors import GraderFault
-from grader.pipeline.cluster import station
+from grader.pipeline.cluster import on_worker
 
 def grade(run, job):
     open("tried", "w").close()
     raise GraderFault("The engine is down.")
 
-station.grade = grade
+on_worker.grade = grade
 """
 PARTS = frozenset({"double", "half"})
 

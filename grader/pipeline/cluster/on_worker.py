@@ -27,14 +27,16 @@ from grader.pipeline.workers import Workers
 from grader.results import Result
 
 LEASE_SECONDS = 300.0
-"""A station closes when its coordinator has been silent for so long."""
+"""A worker ends its part of a run when its coordinator has been silent for so long."""
 
 
 class Lost(Exception):
-    """This worker has no station for the run: it was restarted, or the lease ran out."""
+    """This worker has no part in the run: it was restarted, or the lease ran out."""
 
 
-class Station:
+class WorkerRun:
+    """One Dask worker's part in one coordinator's run."""
+
     def __init__(self, worker: Any, run: str, bundle: bytes) -> None:
         self._worker, self._run = worker, run
         self._threads: int = worker.state.nthreads
@@ -43,7 +45,7 @@ class Station:
         self._root = Path(tempfile.mkdtemp(prefix="grader-", dir=worker.local_directory))
         self.leaving = threading.Event()
         self.renew()
-        threading.Thread(target=self._keep, name="station", daemon=True).start()
+        threading.Thread(target=self._keep, name="lease", daemon=True).start()
         self.assignment, self.backend = unpack(bundle, self._root)
 
     def renew(self) -> None:
@@ -67,8 +69,8 @@ class Station:
         while not self.leaving.wait(0.2) and time.monotonic() < self._expiry:
             if self._worker.status.name in ("closing", "closed"):
                 break
-        if _stations(self._worker).get(self._run) is self:
-            del _stations(self._worker)[self._run]
+        if _runs(self._worker).get(self._run) is self:
+            del _runs(self._worker)[self._run]
         self._processes.shutdown(cancel_futures=True)
         shutil.rmtree(self._root, ignore_errors=True)
 
@@ -84,16 +86,16 @@ def check_in(run: str, bundle: bytes) -> bytes:
     """Build the image if need be. Gives this machine's Setup, for the coordinator to compare."""
     worker = get_worker()
     leave(run, worker)
-    station = _stations(worker)[run] = Station(worker, run, bundle)
-    return msgspec.msgpack.encode(set_up(station.assignment, station.backend))
+    ours = _runs(worker)[run] = WorkerRun(worker, run, bundle)
+    return msgspec.msgpack.encode(set_up(ours.assignment, ours.backend))
 
 
 def start(run: str, signatures: bytes | None) -> bytes:
-    return _station(run, get_worker()).start(signatures)
+    return _run_on(run, get_worker()).start(signatures)
 
 
 def grade(run: str, job: Job) -> Result:
-    return _station(run, get_worker()).workers.submit(job).result()
+    return _run_on(run, get_worker()).workers.submit(job).result()
 
 
 # For `Client.run`, which does not wait for a free thread
@@ -101,20 +103,20 @@ def grade(run: str, job: Job) -> Result:
 
 def renew(run: str, dask_worker: Any) -> None:
     with suppress(Lost):
-        _station(run, dask_worker).renew()
+        _run_on(run, dask_worker).renew()
 
 
 def leave(run: str, dask_worker: Any) -> None:
-    if station := _stations(dask_worker).pop(run, None):
-        station.leaving.set()
+    if ours := _runs(dask_worker).pop(run, None):
+        ours.leaving.set()
 
 
-def _station(run: str, worker: Any) -> Station:
-    if station := _stations(worker).get(run):
-        return station
+def _run_on(run: str, worker: Any) -> WorkerRun:
+    if ours := _runs(worker).get(run):
+        return ours
     raise Lost
 
 
-def _stations(worker: Any) -> dict[str, Station]:
-    stations: dict[str, Station] = vars(worker).setdefault("grader_stations", {})
-    return stations
+def _runs(worker: Any) -> dict[str, WorkerRun]:
+    runs: dict[str, WorkerRun] = vars(worker).setdefault("grader_runs", {})
+    return runs

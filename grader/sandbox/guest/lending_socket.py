@@ -13,17 +13,17 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from .frames import Frame, Kind, read_frame
+from .frames import Frame, FrameKind, read_frame
 
 PR_SET_DUMPABLE = 4
 
 
 def meet_host(setup: dict[str, Any]) -> socket.socket | None:
     """Gives None if the host cannot come in. Every call then goes through the supervisor."""
-    if "door" not in setup:  # standard input is then a Unix socket
+    if "lending_socket" not in setup:  # standard input is then a Unix socket
         _let_host_try()
         return socket.socket(fileno=os.dup(0))
-    path, uid, gid = setup["door"]
+    path, uid, gid = setup["lending_socket"]
     with socket.socket(socket.AF_UNIX) as listener:
         listener.setblocking(False)
         with suppress(OSError):
@@ -40,7 +40,7 @@ def meet_host(setup: dict[str, Any]) -> socket.socket | None:
 
 def _let_host_try() -> None:
     """Say that the host may connect, and wait until it says that it has tried."""
-    os.write(1, Frame(Kind.READY).pack())
+    os.write(1, Frame(FrameKind.READY).pack())
     read_frame(partial(os.read, 0))
 
 
