@@ -2,6 +2,8 @@
 
 They hold outcomes and message ids, never points or wording: both are applied afterwards, so
 changing a weight or the language runs no student's code again.
+
+Gradebooks store them. So a tag or a field keeps its name, and a new field has a default.
 """
 
 import hashlib
@@ -137,13 +139,13 @@ class Raised(Record, frozen=True):
     source: str = ""
 
 
-class Note(Record, frozen=True, tag=True):
+class Note(Record, frozen=True, tag="Note"):
     message: Message
     ok: bool | None = None
     """Shown as a tick or a cross, when set."""
 
 
-class Quote(Record, frozen=True, tag=True):
+class Quote(Record, frozen=True, tag="Quote"):
     """The student's own words, as evidence, and where they stand."""
 
     label: Message
@@ -171,7 +173,7 @@ class Step(Record, frozen=True):
     ok: bool
 
 
-class Steps(Record, frozen=True, tag=True):
+class Steps(Record, frozen=True, tag="Steps"):
     """A computation step by step, the student's values beside the right ones."""
 
     title: Message
@@ -179,7 +181,7 @@ class Steps(Record, frozen=True, tag=True):
     caption: Message | None = None
 
 
-class Surface(Record, frozen=True, tag=True):
+class Surface(Record, frozen=True, tag="Surface"):
     """Values from 0 to 1 over a rectangle, with labelled points on it."""
 
     title: Message
@@ -192,7 +194,7 @@ class Surface(Record, frozen=True, tag=True):
     """What it shows, for those who cannot see it."""
 
 
-class Curve(Record, frozen=True, tag=True):
+class Curve(Record, frozen=True, tag="Curve"):
     title: Message
     x: tuple[float, ...]
     y: tuple[float, ...]
@@ -201,7 +203,7 @@ class Curve(Record, frozen=True, tag=True):
     description: Message
 
 
-class Picture(Record, frozen=True, tag=True):
+class Picture(Record, frozen=True, tag="Picture"):
     """For staff only: a thumbnail of a student's figure, beside what it was taken for."""
 
     label: Message
@@ -229,6 +231,8 @@ class Outcome(Record, frozen=True):
     raised: Raised | None = None
     waits_for: tuple[str, ...] = ()
     exhibits: tuple[Exhibit, ...] = ()
+    nothing_handed_in: bool = False
+    """It failed because the hand-in holds nothing at all for a person to mark here."""
 
 
 class Review(Record, frozen=True):

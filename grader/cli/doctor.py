@@ -2,6 +2,7 @@
 
 import platform
 import shutil
+import sqlite3
 import sys
 from collections.abc import Iterator
 from importlib.util import find_spec
@@ -11,6 +12,7 @@ import click
 
 from grader.assignment import Assignment, load_assignment
 from grader.errors import UserError
+from grader.gradebook.database import require_sqlite
 from grader.intake.programs import bsdtar
 from grader.pipeline.requirements import unmet
 from grader.sandbox import Backend
@@ -32,15 +34,18 @@ class Line(NamedTuple):
 def doctor(assignment: str) -> None:
     """Say what this machine lacks to grade ASSIGNMENT, and how to get it.
 
-    Builds the sandbox if need be, and starts it. Exits 1 if no sandbox starts.
+    Builds the sandbox if need be, and starts it. Exits 1 if this machine cannot grade.
     """
     working = []
     for line in _examine(load_assignment(assignment)):
         mark = click.style(f"{'ok' if line.ok else 'missing':8}", "green" if line.ok else "yellow")
         click.echo(f"{mark}{line.subject:12}{line.text}")
-        if line.ok and line.subject in ("docker", "bubblewrap"):
+        if line.ok:
             working.append(line.subject)
-    if not working:
+    if "sqlite" not in working:
+        click.echo("\nThis Python cannot keep a gradebook.")
+        sys.exit(1)
+    if not {"docker", "bubblewrap"} & set(working):
         click.echo("\nNo sandbox starts, so this machine cannot grade other people's code safely.")
         sys.exit(1)
     option = "" if "docker" in working else " with --sandbox bubblewrap"
@@ -49,6 +54,7 @@ def doctor(assignment: str) -> None:
 
 def _examine(assignment: Assignment) -> Iterator[Line]:
     yield Line("python", True, f"{platform.python_version()} on {platform.system()}")
+    yield _sqlite()
     yield _cache()
     left_out = unmet(assignment, "docker")
     for part, why in left_out.items():
@@ -63,6 +69,14 @@ def _examine(assignment: Assignment) -> Iterator[Line]:
         found = find_spec(module) is not None
         advice = f"only for {use}: install mlp-grader again with the extra [{extra}]"
         yield Line(extra, found, f"{use} can run" if found else advice)
+
+
+def _sqlite() -> Line:
+    try:
+        require_sqlite()
+    except UserError as error:
+        return Line("sqlite", False, str(error))
+    return Line("sqlite", True, sqlite3.sqlite_version)
 
 
 def _cache() -> Line:

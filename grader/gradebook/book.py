@@ -4,6 +4,7 @@ import json
 import secrets
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Self
 
@@ -14,6 +15,7 @@ from msgspec.structs import replace
 from grader.errors import UserError
 from grader.gradebook.attempts import AMONG, Attempt, Attempts, batches
 from grader.gradebook.partial import doubt_if_partial, judged_attempts
+from grader.gradebook.upgrade import needs_upgrade, upgrade
 from grader.messages import label
 from grader.results import Author, Result, Review, Rubric, msg
 from grader.scoring import Decision, Extend, Grade, score
@@ -30,12 +32,12 @@ class Gradebook(Attempts):
         """Open an existing one, to read or adjust. A grader may be at work on it."""
         book = cls(folder)
         try:
-            if not book.path.is_file() or book._is_blank():
+            if not book.path.is_file() or book.is_blank():
                 raise UserError(
                     f"There is no gradebook in {folder}: "
                     "give the folder that `grader grade` got as --out."
                 )
-            book._check_format()
+            book._make_current()
         except BaseException:
             book.close()
             raise
@@ -55,8 +57,7 @@ class Gradebook(Attempts):
 
     def close(self) -> None:
         super().close()
-        if self._lock:
-            self._lock.release()
+        self._release_lock()
 
     @property
     def secret(self) -> bytes:
@@ -162,6 +163,21 @@ class Gradebook(Attempts):
                 missing = score(rubric, None, person, decisions=decisions[person.id])
                 yield replace(missing, version=version)
 
+    def _make_current(self) -> None:
+        """Upgrade a file that an earlier release wrote. Its grader must have stopped."""
+        if needs_upgrade(self):
+            with FileLock(self.folder / ".upgrade.lock"), ExitStack() as stack:
+                if not self._lock and needs_upgrade(self):
+                    self._take_lock()
+                    stack.callback(self._release_lock)
+                upgrade(self)
+        self._prepare_file()
+
+    def _release_lock(self) -> None:
+        if self._lock:
+            self._lock.release()
+        self._lock = None
+
     def _take_lock(self) -> None:
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
@@ -179,15 +195,14 @@ class Gradebook(Attempts):
 
     def _adopt(self, rubric: Rubric) -> None:
         stored = msgspec.json.encode(rubric)
-        if self._is_blank():
-            self.query("PRAGMA journal_mode = WAL")
+        if self.is_blank():
+            self._prepare_file()
             with self.transaction():
                 self._create_tables()
                 self.put_blob("secret", secrets.token_bytes(32), personal=False)
                 self.put_blob("rubric", stored, personal=False)
-        self._check_format()
-        # Not through `self.rubric`: an upgrade may have changed the settings' shape.
-        name = json.loads(self.blob("rubric") or b"")["settings"]["name"]
+        self._make_current()
+        name = self.rubric.settings.name
         if name != rubric.settings.name:
             raise UserError(
                 f"{self.folder} holds the grades of the assignment '{name}', "

@@ -4,15 +4,31 @@ import sqlite3
 import threading
 import weakref
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self
 
 from grader.errors import GraderFault, UserError
-from grader.gradebook.schema import APPLICATION_ID, FORMAT, TABLES
+from grader.gradebook.migrations import FORMAT
+from grader.gradebook.schema import APPLICATION_ID, TABLES
+from grader.gradebook.statements import run_script
 
 FILE = "gradebook.sqlite"
 BUSY_SECONDS = 60
+OLDEST_SQLITE = (3, 35)
+"""The first with `RETURNING`."""
+OWNER_ONLY = 0o600
+"""The file holds every student's work, and a server's keys."""
+
+
+def require_sqlite() -> None:
+    """Refuse to go on with an SQLite that is too old."""
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        found = ".".join(map(str, sqlite3.sqlite_version_info))
+        raise UserError(
+            f"This Python has SQLite {found}, and the gradebook needs 3.35 or later: install "
+            "the grader on a Python that has it, such as that of `uv python install`."
+        )
 
 
 class Connection(sqlite3.Connection):
@@ -21,6 +37,7 @@ class Connection(sqlite3.Connection):
 
 class Database:
     def __init__(self, folder: Path) -> None:
+        require_sqlite()
         self.folder = folder
         self.path = folder / FILE
         self._thread = threading.local()
@@ -72,14 +89,8 @@ class Database:
             return self._connection().execute(sql, parameters).fetchall()
 
     def add_tables(self, script: str) -> None:
-        """Run `CREATE … IF NOT EXISTS` statements, separated by semicolons.
-
-        A column that `REFERENCES people` or `attempts` `ON DELETE CASCADE` makes `forget` erase
-        its rows too.
-        """
         with self.transaction() as db:
-            for statement in script.split(";"):
-                db.execute(statement)
+            run_script(db, script)
 
     def blob(self, name: str) -> bytes | None:
         rows = self.query("SELECT content FROM blobs WHERE name = ?", name)
@@ -95,7 +106,8 @@ class Database:
                 db.execute("INSERT INTO blobs VALUES (?, ?, ?)", (name, personal, content))
 
     def backup(self, target: Path) -> None:
-        """A consistent copy, even while others write."""
+        """Write a consistent copy, even while others write. `target` must be new or empty."""
+        target.touch(OWNER_ONLY)
         self.query("VACUUM INTO ?", str(target))
 
     @contextmanager
@@ -142,24 +154,26 @@ class Database:
             self._thread.db = db
         return db
 
-    def _is_blank(self) -> bool:
+    def is_blank(self) -> bool:
         return not self.query("SELECT 1 FROM sqlite_master LIMIT 1")
 
-    def _create_tables(self) -> None:
-        self.add_tables(
-            f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT}; {TABLES}"
-        )
-
-    def _check_format(self) -> None:
+    def stored_format(self) -> int:
+        """The format that the file is in. One that is not a gradebook is refused."""
         if self.query("PRAGMA application_id") != [(APPLICATION_ID,)]:
             raise UserError(f"{self.path} is not a gradebook: use another folder.")
-        [(found,)] = self.query("PRAGMA user_version")
-        if found != FORMAT:
-            raise UserError(
-                f"{self.path} has format {found}, and this grader reads format {FORMAT}: "
-                f"use {'a newer' if found > FORMAT else 'an older'} mlp-grader, or another folder."
-            )
-        # A restored backup is not in this mode.
+        return int(self.query("PRAGMA user_version")[0][0])
+
+    def _create_tables(self) -> None:
+        with self.transaction() as db:
+            run_script(db, f"PRAGMA application_id = {APPLICATION_ID}; {TABLES}")
+            db.execute(f"PRAGMA user_version = {FORMAT}")
+
+    def _prepare_file(self) -> None:
+        """Make the file private, and give it a log. A restored backup may have neither."""
+        for suffix in ("", "-wal", "-shm"):
+            # The log may not exist yet, and only a file's owner can change its mode.
+            with suppress(OSError):
+                self.path.with_name(FILE + suffix).chmod(OWNER_ONLY)
         self.query("PRAGMA journal_mode = WAL")
 
 

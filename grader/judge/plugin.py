@@ -114,7 +114,13 @@ class JudgePlugin:
         if isinstance(error, Failure):
             self.first_quantity = self.first_quantity or error.quantity
             return Outcome(
-                name, "failed", error.credit, error.message, error.mismatch, exhibits=exhibits
+                name,
+                "failed",
+                error.credit,
+                error.message,
+                error.mismatch,
+                exhibits=exhibits,
+                nothing_handed_in=error.nothing_handed_in,
             )
         if isinstance(error, AssertionError | pytest.fail.Exception):
             return Outcome(name, "failed", message=msg("judge.not-as-asked"), exhibits=exhibits)

@@ -14,20 +14,25 @@ class Failure(Exception):
         credit: float = 0.0,
         mismatch: Mismatch | None = None,
         quantity: Message | None = None,
+        nothing_handed_in: bool = False,
     ) -> None:
         super().__init__(message.id)
         self.message = message
         self.credit = credit
         self.mismatch = mismatch
         self.quantity = quantity
+        self.nothing_handed_in = nothing_handed_in
 
 
 FAILURES = (Failure, StudentError, Stopped)
 """All that a student's code can cause, for a check that has something else to try."""
 
 
-def fail(message: Message, credit: float = 0.0) -> NoReturn:
-    """End the check. It earns the share `credit` of its points."""
+def fail(message: Message, credit: float = 0.0, *, nothing_handed_in: bool = False) -> NoReturn:
+    """End the check. It earns the share `credit` of its points.
+
+    A suggested part needs no marker when all of its checks fail with `nothing_handed_in`.
+    """
     if not 0 <= credit <= 1:
         raise ValueError(f"credit is a share from 0 to 1, not {credit}")
-    raise Failure(message, credit=float(credit))
+    raise Failure(message, credit=float(credit), nothing_handed_in=nothing_handed_in)

@@ -34,10 +34,6 @@ SYSTEMS: dict[str, System] = {
 AGAIN = "export again"
 # What Blackboard writes where there is no grade yet. Any other word may be a teacher's.
 NO_GRADE = ("", "needsgrading", "needsmarking", "inprogress", "necessiteunenotation", "encours")
-# What the LMS held when a grade left, and still holds until that file is imported.
-TABLES = """CREATE TABLE IF NOT EXISTS replaced (
-    student TEXT REFERENCES people ON DELETE CASCADE, lms TEXT, person TEXT, cell TEXT,
-    PRIMARY KEY (student, lms, person))"""
 
 
 def export(
@@ -54,7 +50,6 @@ def export(
     system, settings = SYSTEMS[lms], book.rubric.settings
     roster = _roster(book, lms, roster_file)
     lines = write_outputs(book)  # takes in grades.xlsx, and brings the pages up to date
-    book.add_tables(TABLES)
     # One transaction, so that nothing is accepted or frozen unless the files are written.
     with book.transaction() as db:
         if accept:

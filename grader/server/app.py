@@ -27,7 +27,6 @@ def create_app(site: Site) -> FastAPI:
         app.include_router(module.router)
     review.install(app, site)
 
-    site.book.add_tables(hook.RECEIPTS)
     if site.config.hook and site.config.result_url:
         site.outbox.add(hook.Receiver(site.book, site.config.result_url, site.config.hook))
     lti.install(app, site)

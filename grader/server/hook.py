@@ -27,14 +27,6 @@ SIGNED = ("webhook-id", "webhook-timestamp", "webhook-signature")
 TOLERANCE = 300
 """Seconds by which a timestamp may be off. It is the library's, applied before the body is read."""
 ONE_FILE = re.compile(rb'"content"\s*:')
-RECEIPTS = """
-CREATE TABLE IF NOT EXISTS receipts (
-    id TEXT PRIMARY KEY,
-    student TEXT NOT NULL REFERENCES people ON DELETE CASCADE,
-    attempt INTEGER NOT NULL REFERENCES attempts ON DELETE CASCADE
-);
-CREATE INDEX IF NOT EXISTS receipts_by_student ON receipts (student)
-"""
 
 router = APIRouter()
 

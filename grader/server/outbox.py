@@ -27,22 +27,6 @@ LONGEST_WAIT = 300
 FAILURES_IN_A_ROW = 5
 """After so many, the receiver is taken to be down, and is left alone until the next step."""
 
-TABLE = """
-CREATE TABLE IF NOT EXISTS outbox (
-    destination TEXT NOT NULL,
-    student TEXT NOT NULL REFERENCES people ON DELETE CASCADE,
-    letter TEXT NOT NULL UNIQUE,
-    content TEXT NOT NULL,
-    created REAL NOT NULL,
-    tries INTEGER NOT NULL,
-    in_doubt INTEGER NOT NULL,
-    owed INTEGER NOT NULL,
-    due REAL,
-    trouble TEXT NOT NULL,
-    PRIMARY KEY (destination, student)
-)
-"""
-"""`in_doubt`: a letter has left since the last delivery. `due` is null while it waits for staff."""
 NO_ROW = "", "", 0.0, 0, False, False
 
 
@@ -90,7 +74,6 @@ class Outbox:
         self.couriers: list[Courier] = []
         self._running: ExitStack | None = None
         self.may_send = threading.Event()
-        book.add_tables(TABLE)
 
     @property
     def served(self) -> set[str]:

@@ -9,17 +9,6 @@ from grader.errors import UserError
 from grader.gradebook import Gradebook
 from grader.sync.records import Version, Work
 
-TABLES = """
-CREATE TABLE IF NOT EXISTS sync_taken (
-    student TEXT REFERENCES people ON DELETE CASCADE,
-    stamp TEXT,
-    number INTEGER NOT NULL,
-    attempt INTEGER NOT NULL REFERENCES attempts ON DELETE CASCADE,
-    PRIMARY KEY (student, stamp));
-CREATE TABLE IF NOT EXISTS sync_pushed (
-    student TEXT PRIMARY KEY REFERENCES people ON DELETE CASCADE,
-    pushed BLOB NOT NULL)
-"""
 ADDRESS = "sync address"
 
 
@@ -51,7 +40,6 @@ class Ledger:
             source = known or "`grader grade` or `grader serve`"
             raise UserError(f"{book.folder} holds a class from {source}: give another --out.")
         book.put_blob(ADDRESS, address.encode(), personal=False)
-        book.add_tables(TABLES)
 
     def attempt_of(self, student: str, version: Version) -> int | None:
         sql = "SELECT attempt FROM sync_taken WHERE student = ? AND stamp = ?"

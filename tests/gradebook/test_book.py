@@ -266,7 +266,7 @@ def test_a_full_disk_is_named_and_loses_nothing(book):
 
 
 def test_the_servers_own_rows_commit_with_the_upload_or_not_at_all(book):
-    book.add_tables("CREATE TABLE IF NOT EXISTS hooks (id PRIMARY KEY, attempt);")
+    book.query("CREATE TABLE hooks (id PRIMARY KEY, attempt)")
 
     def upload(student):
         with book.transaction() as db:

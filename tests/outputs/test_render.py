@@ -158,7 +158,7 @@ def test_a_forgotten_person_is_in_no_byte_of_the_folder_and_their_partner_keeps_
     decide(book, person.id, [Comment("Dear Zqelda")], by="ada", team=False)
     record_sent(book, "lms", book.grades())
     book.put_blob("roster", b"zq4821;Zqelda")
-    book.add_tables("CREATE TABLE launches (student REFERENCES people ON DELETE CASCADE, mail)")
+    book.query("CREATE TABLE launches (student REFERENCES people ON DELETE CASCADE, mail)")
     book.query("INSERT INTO launches VALUES (?, 'zqelda@example.org')", person.id)
     write_outputs(book)
     sheet = load_workbook(book.folder / "grades.xlsx")
