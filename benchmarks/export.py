@@ -11,9 +11,9 @@ from pathlib import Path
 from benchmarks.gradebook import result_of
 from benchmarks.measuring import scratch_folder, timed
 from grader.assignment import load_assignment
+from grader.delivery.export.run import export
 from grader.gradebook import Gradebook
 from grader.intake import enrol, read_input, unpack
-from grader.lms.export import export
 from grader.outputs import write_outputs
 from grader.results import CheckInfo, Rubric
 from grader.settings import Text

@@ -6,8 +6,8 @@ import click
 
 from grader.cli.options import PATH
 from grader.cli.progress import say
+from grader.delivery.export import run as exporting
 from grader.gradebook import Gradebook
-from grader.lms import export as exporting
 
 
 @click.command()
@@ -16,7 +16,7 @@ from grader.lms import export as exporting
     "--to",
     "lms",
     required=True,
-    type=click.Choice(list(exporting.SYSTEMS), case_sensitive=False),
+    type=click.Choice(list(exporting.grade_files()), case_sensitive=False),
     help="The LMS.",
 )
 @click.option("--out", required=True, metavar="FOLDER", type=PATH, help="Where the files go.")

@@ -11,12 +11,12 @@ import click
 from grader.assignment import load_assignment
 from grader.cli import options
 from grader.cli.progress import progress, say
+from grader.delivery.sync import RoundReport, Sync, connect
 from grader.errors import GraderFault, UserError
 from grader.pipeline.classroom import Classroom, open_gradebook
 from grader.pipeline.workers import open_workers
 from grader.sandbox import Backend
 from grader.settings import Language
-from grader.sync import Report, Sync, connect
 
 
 @click.command()
@@ -66,7 +66,7 @@ def sync(
         run = Sync(lms, Classroom(book, workers), dry_run=dry_run)
         if watch:
             _watch(run.round, dry_run, every)
-        report = Report()
+        report = RoundReport()
         try:
             with progress("Pulling, grading and pushing", None):
                 run.round(report)
@@ -76,11 +76,11 @@ def sync(
         sys.exit(1)
 
 
-def _watch(round_: Callable[[Report], None], dry_run: bool, every: int) -> None:
+def _watch(round_: Callable[[RoundReport], None], dry_run: bool, every: int) -> None:
     """Says only what is new. An error ends its round, since someone may yet put it right."""
     said: set[str] = set()
     while True:
-        report = Report()
+        report = RoundReport()
         try:
             round_(report)
         except (UserError, GraderFault) as error:
@@ -94,10 +94,10 @@ def _watch(round_: Callable[[Report], None], dry_run: bool, every: int) -> None:
         time.sleep(every)
 
 
-def _pushes(report: Report, dry_run: bool) -> list[str]:
+def _pushes(report: RoundReport, dry_run: bool) -> list[str]:
     return [f"{'Would send' if dry_run else 'Sent'} to {line}" for line in report.sent]
 
 
-def _total(report: Report, dry_run: bool) -> str:
+def _total(report: RoundReport, dry_run: bool) -> str:
     sent = "would be sent" if dry_run else "sent and read back"
     return f"{report.pulled} pulled, {len(report.sent)} {sent}."

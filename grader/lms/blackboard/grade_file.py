@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
+from grader.delivery.export.grade_file import Column, Mark, System, as_csv, maximum_in, with_points
 from grader.intake.roster import BLACKBOARD_COLUMN, Roster
 from grader.intake.tables import Table
-from grader.lms.sheet import Column, Mark, System, as_csv, maximum_in, with_points
 
 HEADING = re.compile(
     r"(?P<title>.*?)\s*\[[^\[\]0-9]*(?P<maximum>[0-9]+([\s.,][0-9]+)*)"

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
+from grader.delivery.export.grade_file import Column, Mark, System, as_csv, maximum_in, with_points
 from grader.errors import UserError
 from grader.intake.roster import Person, Roster
 from grader.intake.tables import Table, squashed
-from grader.lms.sheet import Column, Mark, System, as_csv, maximum_in, with_points
 from grader.results import Submission
 
 ITEM = re.compile(r"(?P<title>.*?)\s*Points Grade\s*(<.*>)?", re.IGNORECASE)

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 
+from grader.delivery.export.grade_file import Column, Mark, System, as_csv, number_in, with_points
+from grader.delivery.export.placing import Placed
+from grader.intake.enrolment import listed
 from grader.intake.matching import same_name
 from grader.intake.roster import CANVAS_COLUMN, Person, Roster
 from grader.intake.tables import Row, Table, squashed
-from grader.lms.sheet import Column, Mark, System, as_csv, number_in, with_points
 from grader.results import Submission
 
 # Canvas finds these by their position.
@@ -65,6 +67,15 @@ def page_name(roster: Roster, person: Person, handed: Submission) -> tuple[str, 
     return f"{name}_{person.id}_{attachment}_feedback.html", shared
 
 
+def remarks(going: Sequence[Placed]) -> list[str]:
+    alone = (row for row in going if not row.sending.grade.partners)
+    names = ((row.submission.origin.name, row.person.name) for row in alone)
+    return listed(
+        "Named like groups, whose other members need `grader grade --groups`",
+        (theirs for theirs, ours in names if not same_name(theirs, ours)),
+    )
+
+
 def steps(roster: Roster, grades: str, feedback: str) -> list[str]:
     lines = [f"In Grades, choose “Import” and give {grades}. Check the changes, then save them."]
     if feedback:
@@ -84,4 +95,6 @@ SYSTEM = System(
     steps,
     locked,
     page_name,
+    remarks,
+    GRADE_APART,
 )

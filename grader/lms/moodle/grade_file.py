@@ -3,11 +3,11 @@
 import re
 from collections.abc import Sequence
 
+from grader.delivery.export.grade_file import Column, Mark, System, as_csv, number_in, with_points
 from grader.errors import UserError
 from grader.intake.dates import parse_date
 from grader.intake.roster import Person, Roster
 from grader.intake.tables import Row, Table, squashed
-from grader.lms.sheet import Column, Mark, System, as_csv, number_in, with_points
 from grader.results import Submission
 
 FRENCH = {

@@ -22,6 +22,7 @@ from pylti1p3.grade import Grade as Score
 from pylti1p3.registration import Registration
 from pylti1p3.service_connector import ServiceConnector
 
+from grader.delivery.export.grade_file import scaled
 from grader.gradebook import Gradebook, outgoing
 from grader.gradebook.lti import Activity, Platform, Seat, activities, platforms, save_seat, seat_of
 from grader.lms.canvas.lti import ISSUER as CANVAS
@@ -30,7 +31,6 @@ from grader.lms.lti.claims import COLUMN, RESULTS, SCOPES, Claims
 from grader.lms.lti.dialects import dialect_of
 from grader.lms.lti.keys import key_pair
 from grader.lms.lti.transport import Transport, explain
-from grader.lms.sheet import scaled
 from grader.scoring import Grade, in_zone
 from grader.server.outbox import Letter, Outbox, Undelivered
 

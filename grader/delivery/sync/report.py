@@ -8,7 +8,7 @@ from grader.results import Author
 
 
 @dataclass
-class Report:
+class RoundReport:
     pulled: int = 0
     sent: list[str] = field(default_factory=list)
     """A line for each push."""

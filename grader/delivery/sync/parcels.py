@@ -5,14 +5,14 @@ from zoneinfo import ZoneInfo
 
 from msgspec import Struct
 
+from grader.delivery.export.grade_file import scaled
+from grader.delivery.sync.api import Terms
 from grader.feedback.words import PlainWords
 from grader.gradebook import Gradebook, Outgoing
-from grader.lms.sheet import scaled
 from grader.outputs.files import stamp_of
 from grader.results import Message, msg
 from grader.scoring import Grade, days_late, is_released, public_view
 from grader.settings import Settings
-from grader.sync.records import Terms
 
 
 class Parcel(Struct, frozen=True):

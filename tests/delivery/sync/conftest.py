@@ -3,10 +3,10 @@ from contextlib import ExitStack
 import pytest
 
 from grader.assignment import load_assignment
+from grader.delivery.sync import RoundReport, Sync, connect
 from grader.gradebook import Gradebook
 from grader.pipeline.classroom import Classroom, open_gradebook
 from grader.pipeline.workers import local_workers
-from grader.sync import Report, Sync, connect
 from tests.support.assignments import SETTINGS, write_tiny
 from tests.support.canvas_site import CanvasSite
 from tests.support.moodle_site import MoodleSite
@@ -41,7 +41,7 @@ class Course:
             book = stack.enter_context(open_gradebook(load_assignment(self.folder), self.out))
             run = Sync(lms, Classroom(book, self.workers), clock=lambda: self.site.now, **options)
             for _ in range(rounds):
-                run.round(report := Report())
+                run.round(report := RoundReport())
         self.said = "\n".join(report.remarks)
         return report
 

@@ -12,12 +12,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from grader.cli import main
+from grader.delivery.export.grade_file import scaled
+from grader.delivery.export.run import grade_files
 from grader.gradebook import Gradebook, decide
 from grader.intake import enrol, read_input
 from grader.intake.roster import read_roster
 from grader.intake.tables import read_table
-from grader.lms.export import SYSTEMS
-from grader.lms.sheet import scaled
 from grader.results import Origin, Outcome, Result, Review, Submission, msg
 from grader.scoring import Comment, SetPoints
 from tests.support import gradebooks
@@ -542,7 +542,7 @@ def test_someone_taken_out_of_a_team_after_an_export_is_listed_for_correction(ev
     ],
 )
 def test_a_mark_between_thousands_is_not_a_decimal_one(system, file, maximum):
-    [column] = SYSTEMS[system].columns(read_table(file.encode(), "file"))
+    [column] = grade_files()[system].columns(read_table(file.encode(), "file"))
     assert column.maximum == maximum
 
 
@@ -566,4 +566,4 @@ def test_a_title_never_picks_the_column_of_a_longer_number(evening, asked, other
 def test_a_pulled_hand_ins_page_gets_no_number_that_moodle_would_take_for_a_groups():
     roster = read_roster(lms.moodle_worksheet(classroom(2, pairs=True)), "file")
     pulled = Submission((), origin=Origin("moodle"))
-    assert SYSTEMS["moodle"].page_name(roster, roster.people[0], pulled) is None
+    assert grade_files()["moodle"].page_name(roster, roster.people[0], pulled) is None

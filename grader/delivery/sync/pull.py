@@ -8,6 +8,9 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
+from grader.delivery.sync.api import Attachment, Lms, Roll, Work
+from grader.delivery.sync.ledger import Ledger
+from grader.delivery.sync.report import RoundReport
 from grader.errors import GraderFault
 from grader.gradebook import Attempt, Gradebook
 from grader.intake.entry import entry_of
@@ -16,10 +19,7 @@ from grader.intake.listing import Listing, Stored
 from grader.intake.names import free_name, leads_outside, normalised, without_junk
 from grader.results import Author, Files, Message, Origin, Review, Submission, digest_of
 from grader.scoring import in_zone, refuse_attempt
-from grader.sync.ledger import Ledger
-from grader.sync.records import Attachment, Lms, Roll, Work
-from grader.sync.report import Report
-from grader.sync.web import Down
+from grader.support.http import HostDown
 
 MAX_DOWNLOAD = 2_000 * MB
 """For a zip over the limits, which may fit once its junk is out."""
@@ -37,7 +37,7 @@ class Puller:
     def __init__(self, lms: Lms, book: Gradebook, ledger: Ledger) -> None:
         self._lms, self._book, self._ledger = lms, book, ledger
 
-    def pull(self, roll: Roll, now: datetime, report: Report) -> dict[str, Latest]:
+    def pull(self, roll: Roll, now: datetime, report: RoundReport) -> dict[str, Latest]:
         """Leaves out those who have a hand-in that must wait: nothing may be pushed for them."""
         last = {student: work for work in roll.works for student in work.versions}
         latest: dict[str, Latest] = {}
@@ -49,7 +49,7 @@ class Puller:
                 dealt = waiting.isdisjoint(work.versions) and self._deal(
                     work, team, is_last, now, report
                 )
-            except Down:
+            except HostDown:
                 raise
             except GraderFault as fault:
                 report.fault(f"Not pulled, {fault}", *team)
@@ -68,7 +68,7 @@ class Puller:
             self._book.describe_again(attempt, self._dated(attempt.submission, work, due))
 
     def _deal(
-        self, work: Work, team: list[Author], is_last: bool, now: datetime, report: Report
+        self, work: Work, team: list[Author], is_last: bool, now: datetime, report: RoundReport
     ) -> Latest | None:
         taken = {self._ledger.attempt_of(*item) for item in work.versions.items()}
         if None not in taken and not is_last:

@@ -1,13 +1,15 @@
 """What `sync` needs of an LMS, in terms that fit both Moodle and Canvas."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from decimal import Decimal
 from typing import IO, Protocol
 
+import httpx
 from msgspec import Struct
 
 from grader.results import Author, Files, Message
+from grader.support.http import HttpReply
 
 
 class Terms(Struct, frozen=True):
@@ -124,3 +126,17 @@ class Lms(Protocol):
 
     def post(self, posting: Posting) -> None:
         """Success proves nothing: read it back."""
+
+
+class Api(Struct, frozen=True):
+    """What an LMS's `api.py` gives as `API`."""
+
+    example: str
+    """The address of an assignment's page, for messages."""
+    locate: Callable[[httpx.URL], tuple[str, tuple[str, ...]] | None]
+    """If the address is such a page: the site's folder on its host, and the page's numbers."""
+    open: Callable[..., Lms]
+    """Takes the `LmsSite`, then those numbers."""
+    bearer: bool
+    """The token goes in a header."""
+    is_throttled: Callable[[HttpReply], bool] = lambda _: False

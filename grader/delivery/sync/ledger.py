@@ -5,9 +5,9 @@ from datetime import datetime
 import msgspec
 from msgspec import Struct
 
+from grader.delivery.sync.api import Version, Work
 from grader.errors import UserError
 from grader.gradebook import Gradebook
-from grader.sync.records import Version, Work
 
 ADDRESS = "sync address"
 

@@ -266,7 +266,7 @@ def test_a_push_that_landed_unseen_is_still_known_as_ours(course):
     site = course.site
     site.hand_in(11, POOR)
     site.on(site.PUSH, lambda: site.on("", as_json({}, 503), times=6), after=True)
-    with pytest.raises(GraderFault, match="cannot be reached"):
+    with pytest.raises(GraderFault, match="answered 503"):
         course.sync()
     site.hand_in(11, GOOD)
     course.sync()

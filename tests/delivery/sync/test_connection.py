@@ -4,10 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from grader.delivery.sync import connect
+from grader.delivery.sync.connection import apis, token_variable
 from grader.errors import UserError
-from grader.sync import connect
-from grader.sync.connection import VARIABLES
 
+VARIABLES = {name: token_variable(name) for name in apis()}
 MOODLE = "https://lms.example/m/mod/assign/view.php?id=77"
 CANVAS = "https://lms.example/courses/4/assignments/9"
 

@@ -3,19 +3,19 @@
 from collections.abc import Callable
 from datetime import UTC, datetime
 
+from grader.delivery.sync.api import Lms, Roll
+from grader.delivery.sync.ledger import Ledger
+from grader.delivery.sync.parcels import Parcel, parcel_of
+from grader.delivery.sync.pull import Latest, Puller
+from grader.delivery.sync.push import Dropped, LeftAlone, Push, is_ours
+from grader.delivery.sync.report import RoundReport
 from grader.errors import GraderFault, UserError
 from grader.gradebook import Outgoing, outgoing
 from grader.messages import label
 from grader.outputs import read_back, write_outputs
 from grader.pipeline.classroom import Classroom
 from grader.results import Author
-from grader.sync.ledger import Ledger
-from grader.sync.parcels import Parcel, parcel_of
-from grader.sync.pull import Latest, Puller
-from grader.sync.push import Dropped, LeftAlone, Push, is_ours
-from grader.sync.records import Lms, Roll
-from grader.sync.report import Report
-from grader.sync.web import Down
+from grader.support.http import HostDown
 
 
 class Sync:
@@ -36,7 +36,7 @@ class Sync:
         # Moodle notifies the student of each try, so a parcel that it drops is tried once a run.
         self._dropped: dict[tuple[str, str], Dropped] = {}
 
-    def round(self, report: Report) -> None:
+    def round(self, report: RoundReport) -> None:
         """`report` holds what was done even if an error cuts the round short."""
         lms, settings = self._lms, self._book.rubric.settings
         self._terms = terms = lms.terms()
@@ -64,7 +64,7 @@ class Sync:
         finally:
             report.notes += write_outputs(self._book)
 
-    def _grade(self, report: Report) -> None:
+    def _grade(self, report: RoundReport) -> None:
         book = self._book
         # The first round also catches up with a change of the assignment.
         self._classroom.grade(book.current_attempts() if self._first_round else book.pending())
@@ -73,13 +73,13 @@ class Sync:
             if attempt.state == "failed":
                 report.fault(f"Not graded, {attempt.fault}", *attempt.submission.authors)
 
-    def _list_without_work(self, roll: Roll, report: Report) -> None:
+    def _list_without_work(self, roll: Roll, report: RoundReport) -> None:
         """Staff may grade someone who handed in nothing, and that grade has no attempt to go to."""
         absent = (student for student in roll.people if not self._book.attempts_of(student))
         graded = (grade.student for grade in self._book.grades(absent) if grade.final)
         report.mention(f"No hand-in; enter their grade in {self._lms.title} by hand", *graded)
 
-    def _serve(self, sending: Outgoing, report: Report) -> None:
+    def _serve(self, sending: Outgoing, report: RoundReport) -> None:
         person = sending.grade.student
         try:
             parcel = self._parcel(sending)
@@ -92,7 +92,7 @@ class Sync:
                 self._push(person, parcel, report)
         except LeftAlone as reason:
             report.mention(f"Left alone, {reason}", person)
-        except Down:
+        except HostDown:
             raise
         except GraderFault as fault:
             report.fault(f"Not sent, {fault}", person)
@@ -110,7 +110,7 @@ class Sync:
     def _is_due(self, person: Author, parcel: Parcel | str) -> bool:
         return isinstance(parcel, Parcel) and parcel.key != self._ledger.pushed(person.id).key
 
-    def _push(self, person: Author, parcel: Parcel, report: Report) -> None:
+    def _push(self, person: Author, parcel: Parcel, report: RoundReport) -> None:
         if dropped := self._dropped.get((person.id, parcel.key)):
             raise dropped.with_traceback(None)
         current = self._latest[person.id].work.versions[person.id]

@@ -8,6 +8,7 @@ from decimal import ROUND_HALF_UP, Decimal
 
 from msgspec import Struct
 
+from grader.delivery.export.placing import Placed
 from grader.errors import UserError
 from grader.intake.roster import Person, Roster
 from grader.intake.tables import Row, Table, squashed
@@ -53,6 +54,10 @@ class System(Struct, frozen=True):
     locked: Callable[[Table, Column, Row], bool] = lambda *_: False
     page_name: Callable[[Roster, Person, Submission], tuple[str, bool] | None] = lambda *_: None
     """A page's name in the feedback archive, and whether the whole team will receive it."""
+    remarks: Callable[[Sequence[Placed]], list[str]] = lambda _: []
+    """Lines to print about those who are exported."""
+    grade_apart: str = ""
+    """Where an import gives a whole group one grade: what to do first when its members' differ."""
 
 
 def number_in(text: str) -> Decimal | None:

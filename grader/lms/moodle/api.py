@@ -1,20 +1,33 @@
 """Moodle's REST web services. Errors come with status 200, and a refused grade with none at all."""
 
 import html
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from decimal import Decimal
 from typing import IO, Any, TypeVar
 
+import httpx
 import msgspec
 
+from grader.delivery.sync.api import (
+    Api,
+    Attachment,
+    Page,
+    Posting,
+    Roll,
+    Standing,
+    Terms,
+    Version,
+    Work,
+)
+from grader.delivery.sync.site import LmsSite
 from grader.errors import GraderFault, UserError
+from grader.lms.moodle import replies
 from grader.outputs.files import stamp_of
 from grader.results import Author, Files, msg
-from grader.sync import moodle_replies as replies
-from grader.sync.records import Attachment, Page, Posting, Roll, Standing, Terms, Version, Work
-from grader.sync.web import MAX_ERROR, Down, Refused, Reply, Web
+from grader.support.http import MAX_ERROR, HostDown, HttpReply, RequestRefused
 
 T = TypeVar("T")
 
@@ -26,9 +39,9 @@ BEING_MARKED = ("inmarking", "inreview", "readyforrelease")
 class Moodle:
     name, title, adds_comments = "moodle", "Moodle", False
 
-    def __init__(self, web: Web, module: int) -> None:
-        self.address = f"{web.site}mod/assign/view.php?id={module}"
-        self._web, self._module = web, module
+    def __init__(self, site: LmsSite, module: int) -> None:
+        self.address = f"{site.address}mod/assign/view.php?id={module}"
+        self._site, self._module = site, module
         self._course: dict[str, int] = {}
         self._grades: dict[int, replies.Grade] = {}
 
@@ -97,10 +110,10 @@ class Moodle:
 
     def download(self, attachment: Attachment, into: IO[bytes]) -> None:
         limit = attachment.size + MAX_ERROR
-        reply = self._web.request(
+        reply = self._site.request(
             "POST", attachment.url, token_field="token", follow=True, into=into, limit=limit
         )
-        self._web.check(reply)
+        reply.check()
         is_json = "json" in reply.response.headers.get("Content-Type", "")
         # A student's own JSON file must not pass for a refusal, which would stop the class.
         if is_json and into.tell() != attachment.size:
@@ -158,11 +171,11 @@ class Moodle:
 
     def upload(self, student: str, page: Page) -> int:
         file = page.name, page.content, "text/html"
-        reply = self._web.request("POST", "webservice/upload.php", token_field="token", file=file)
+        reply = self._site.request("POST", "webservice/upload.php", token_field="token", file=file)
         stored = self._parse(reply, list[replies.Uploaded], "file uploads")
         if not stored or not stored[0].itemid:
-            cause = self._web.quote(stored[0].error) if stored else "no file arrived"
-            raise Refused(f"Moodle refused the page: {cause}")
+            cause = self._site.client.quote(stored[0].error) if stored else "no file arrived"
+            raise RequestRefused(f"Moodle refused the page: {cause}")
         return stored[0].itemid
 
     def post(self, posting: Posting) -> None:
@@ -209,7 +222,7 @@ class Moodle:
     def _call(
         self, function: str, shape: type[T], fields: dict[str, Any], repeatable: bool = True
     ) -> T:
-        reply = self._web.request(
+        reply = self._site.request(
             "POST",
             "webservice/rest/server.php",
             form={"wsfunction": function, "moodlewsrestformat": "json", **fields},
@@ -218,18 +231,18 @@ class Moodle:
         )
         return self._parse(reply, shape, function)
 
-    def _parse(self, reply: Reply, shape: type[T], what: str) -> T:
-        if reply.response.status_code == 403 and not reply.body:
+    def _parse(self, reply: HttpReply, shape: type[T], what: str) -> T:
+        if reply.status == 403 and not reply.body:
             raise UserError("Moodle's web services or their REST protocol are off: enable them.")
         self._raise_failure(reply.body, what)
-        return self._web.parse(reply, shape)
+        return reply.parse(shape)
 
     def _raise_failure(self, body: bytes, what: str) -> None:
         try:
             failure = msgspec.json.decode(body, type=replies.Failure)
         except (msgspec.DecodeError, RecursionError, UnicodeError):
             return
-        said = self._web.quote(f"{failure.message or failure.error} [{failure.errorcode}]")
+        said = self._site.client.quote(f"{failure.message or failure.error} [{failure.errorcode}]")
         if failure.errorcode == "invalidtoken":
             raise UserError("Moodle does not know this token: check GRADER_MOODLE_TOKEN.")
         if failure.errorcode == "accessexception":
@@ -242,7 +255,9 @@ class Moodle:
                 "The token's user has a filter on Moodle's grading table, which hides students "
                 "from the web services too: clear it, or use an account of its own."
             )
-        kind: type[GraderFault] = Down if failure.errorcode == "sitemaintenance" else Refused
+        kind: type[GraderFault] = (
+            HostDown if failure.errorcode == "sitemaintenance" else RequestRefused
+        )
         raise kind(f"Moodle answered: {said}")
 
 
@@ -278,3 +293,11 @@ def _work(row: replies.Submission, team: list[int], due: int) -> Work:
         due=_time(due) if due else None,
         doubts=() if row.userid or row.groupid else (msg("sync.default-group"),),
     )
+
+
+def _locate(url: httpx.URL) -> tuple[str, tuple[str, ...]] | None:
+    page = re.fullmatch(r"(.*)/mod/assign/view\.php", url.path)
+    return (page[1], (url.params.get("id", ""),)) if page else None
+
+
+API = Api("https://SITE/mod/assign/view.php?id=N", _locate, Moodle, bearer=False)

@@ -6,13 +6,13 @@ from datetime import datetime, timedelta
 
 from msgspec.structs import replace
 
+from grader.delivery.sync.api import Lms, Page, Posting, Standing, Version
+from grader.delivery.sync.ledger import Intent, Ledger, Pushed
+from grader.delivery.sync.parcels import Parcel
 from grader.errors import GraderFault
 from grader.feedback import student_page
 from grader.gradebook import Gradebook, record_sent
-from grader.sync.ledger import Intent, Ledger, Pushed
-from grader.sync.parcels import Parcel
-from grader.sync.records import Lms, Page, Posting, Standing, Version
-from grader.sync.web import Down, Refused
+from grader.support.http import HostDown, RequestRefused
 
 SETTLING = timedelta(minutes=5)
 """How long a request that got no answer may still take effect."""
@@ -95,7 +95,7 @@ class Push:
         )
         try:
             self._lms.post(Posting(self.student, self._number, before, points, comment, page))
-        except Down:
+        except HostDown:
             self._ledger.note(self.student, ours)
             raise
         except GraderFault as error:
@@ -107,7 +107,7 @@ class Push:
         commented = after.feedback is None or self._has_comment(after)
         if _same(after.points, before.points if commented else expected):
             ours = replace(ours, held=(after.points, after.signature))
-        answered = isinstance(fault, Refused | Dropped)
+        answered = isinstance(fault, RequestRefused | Dropped)
         self._ledger.note(self.student, ours if answered else replace(ours, intent=intent))
         raise fault
 

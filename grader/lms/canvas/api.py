@@ -1,24 +1,39 @@
 """Canvas's REST API. Lists come in pages, and each push adds a comment."""
 
 import html
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from decimal import Decimal
 from typing import IO, Annotated, Any, TypeVar
 
+import httpx
 from msgspec import Meta, Struct
 
+from grader.delivery.sync.api import (
+    Api,
+    Attachment,
+    Page,
+    Posting,
+    Roll,
+    Standing,
+    Terms,
+    Version,
+    Work,
+)
+from grader.delivery.sync.site import LmsSite
 from grader.errors import GraderFault, UserError
 from grader.intake.downloads.canvas import restore_names
 from grader.results import Author, Files
-from grader.sync.records import Attachment, Page, Posting, Roll, Standing, Terms, Version, Work
-from grader.sync.web import Refused, Reply, Web
+from grader.support.http import HttpReply, RequestRefused
 
 T = TypeVar("T")
 Time = Annotated[datetime, Meta(tz=True)]
 
 MAX_PAGES = 20_000
+LOW_ALLOWANCE = 100.0
+"""Of `X-Rate-Limit-Remaining`, below which requests are spaced out."""
 
 
 class Assignment(Struct):
@@ -89,21 +104,21 @@ class Slot(Struct):
 class Canvas:
     name, title, adds_comments = "canvas", "Canvas", True
 
-    def __init__(self, web: Web, course: int, assignment: int) -> None:
-        self.address = f"{web.site}courses/{course}/assignments/{assignment}"
-        self._web = web
+    def __init__(self, site: LmsSite, course: int, assignment: int) -> None:
+        self.address = f"{site.address}courses/{course}/assignments/{assignment}"
+        self._site = site
         self._course = f"api/v1/courses/{course}"
         self._base = f"{self._course}/assignments/{assignment}"
         self._groups: dict[str, list[str]] | None = None
 
     def terms(self) -> Terms:
         reply = self._request("GET", self._base)
-        if reply.response.status_code in (401, 403, 404):
+        if reply.status in (401, 403, 404):
             raise UserError(
                 f"The token's user sees no assignment at {self.address}: "
                 "check the address, and enrol that user in the course as a teacher."
             )
-        assignment = self._assignment = self._web.parse(reply, Assignment)
+        assignment = self._assignment = reply.parse(Assignment)
         self._groups = None
         maximum = assignment.points_possible or 0
         if assignment.grading_type in ("pass_fail", "not_graded") or maximum <= 0:
@@ -139,17 +154,17 @@ class Canvas:
 
     def download(self, attachment: Attachment, into: IO[bytes]) -> None:
         if not attachment.url:
-            raise Refused(f"Canvas gives no address for {attachment.name}.")
-        self._web.check(
-            self._web.request("GET", attachment.url, follow=True, into=into, limit=attachment.size)
-        )
+            raise RequestRefused(f"Canvas gives no address for {attachment.name}.")
+        self._site.request(
+            "GET", attachment.url, follow=True, into=into, limit=attachment.size
+        ).check()
 
     def restore_names(self, files: Files) -> Files:
         return restore_names(files)
 
     def standing(self, student: str, number: int) -> Standing:
         path = f"{self._base}/submissions/{student}?include[]=submission_comments"
-        row = self._web.parse(self._request("GET", path), Submission)
+        row = self._request("GET", path).parse(Submission)
         said = [comment.comment or "" for comment in row.submission_comments]
         said += [file.display_name for c in row.submission_comments for file in c.attachments]
         # The course's policy for missing work gave it, and the work has come since.
@@ -181,8 +196,8 @@ class Canvas:
     def upload(self, student: str, page: Page) -> int:
         about = {"name": page.name, "size": len(page.content), "content_type": "text/html"}
         path = f"{self._base}/submissions/{student}/comments/files"
-        slot = self._web.parse(self._request("POST", path, form=about), Slot)
-        reply = self._web.request(
+        slot = self._request("POST", path, form=about).parse(Slot)
+        reply = self._site.request(
             "POST",
             slot.upload_url,
             form={name: value for name, value in slot.upload_params.items() if name != "file"},
@@ -192,9 +207,9 @@ class Canvas:
             follow=True,
         )
         location = reply.response.headers.get("Location")
-        if reply.response.status_code == 201 and location:
-            reply = self._web.request("GET", location, follow=True)
-        return self._web.parse(reply, File).id
+        if reply.status == 201 and location:
+            reply = self._site.request("GET", location, follow=True)
+        return reply.parse(File).id
 
     def post(self, posting: Posting) -> None:
         fields: dict[str, Any] = {}
@@ -209,7 +224,7 @@ class Canvas:
                 "comment[file_ids][]": posting.page,
             }
         path = f"{self._base}/submissions/{posting.student}"
-        self._web.check(self._request("PUT", path, form=fields, repeatable=False))
+        self._request("PUT", path, form=fields, repeatable=False).check()
 
     def _content(self, attempt: Submission, row: Submission) -> object:
         """Equal for the members of a group, who each have a copy of its hand-in.
@@ -225,11 +240,11 @@ class Canvas:
 
     def _charges_lateness(self) -> bool:
         reply = self._request("GET", f"{self._course}/late_policy")
-        if reply.response.status_code == 404:
+        if reply.status == 404:
             return False
-        if reply.response.status_code in (401, 403):
+        if reply.status in (401, 403):
             raise UserError("The token's user may not edit grades: give them a teacher's role.")
-        policy = self._web.parse(reply, dict[str, LatePolicy]).get("late_policy", LatePolicy())
+        policy = reply.parse(dict[str, LatePolicy]).get("late_policy", LatePolicy())
         return policy.late_submission_deduction_enabled
 
     def _pages(self, path: str, shape: type[T]) -> Iterator[T]:
@@ -240,14 +255,17 @@ class Canvas:
                 raise GraderFault("Canvas's list has no last page.")
             seen.add(url)
             reply = self._request("GET", url)
-            yield from self._web.parse(reply, list[shape])  # type: ignore[valid-type]
+            yield from reply.parse(list[shape])  # type: ignore[valid-type]
             url = reply.response.links.get("next", {}).get("url")
 
-    def _request(self, method: str, url: str, **options: Any) -> Reply:
-        self._web.require_own(url)
-        reply = self._web.request(method, url, **options)
+    def _request(self, method: str, url: str, **options: Any) -> HttpReply:
+        self._site.require_own(url)
+        reply = self._site.request(method, url, **options)
+        allowance = re.match(r"-?[0-9]+", reply.response.headers.get("X-Rate-Limit-Remaining", ""))
+        if allowance and float(allowance[0]) < LOW_ALLOWANCE:
+            self._site.client.sleep(1)
         # Without that header, a 401 is about one student's rights and not about the token.
-        if reply.response.status_code == 401 and "WWW-Authenticate" in reply.response.headers:
+        if reply.status == 401 and "WWW-Authenticate" in reply.response.headers:
             raise UserError("Canvas does not accept this token: check GRADER_CANVAS_TOKEN.")
         return reply
 
@@ -270,3 +288,22 @@ def _work(team: list[tuple[Submission, Submission]]) -> Work:
         due=max(filter(None, (row.cached_due_date for _, row in team)), default=None),
         forgiven=any(row.late_policy_status in ("none", "extended") for _, row in team),
     )
+
+
+def _locate(url: httpx.URL) -> tuple[str, tuple[str, ...]] | None:
+    if page := re.fullmatch(
+        r"(?:/api/v1)?/courses/([0-9]+)/assignments/([0-9]+)(?:/.*)?", url.path
+    ):
+        return "", (page[1], page[2])
+    if page := re.fullmatch(r"/courses/([0-9]+)/gradebook/speed_grader", url.path):
+        return "", (page[1], url.params.get("assignment_id", ""))
+    return None
+
+
+def _is_throttled(reply: HttpReply) -> bool:
+    return reply.status == 403 and b"Rate Limit Ex" in reply.body
+
+
+API = Api(
+    "https://SITE/courses/N/assignments/N", _locate, Canvas, bearer=True, is_throttled=_is_throttled
+)

@@ -8,6 +8,8 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from grader import systems
+from grader.delivery.export.grade_file import Column, Mark, System, choose_column, number_in, scaled
+from grader.delivery.export.placing import LeftOut, Placed, place
 from grader.errors import UserError
 from grader.gradebook import (
     Gradebook,
@@ -18,22 +20,19 @@ from grader.gradebook import (
     record_sent,
 )
 from grader.intake.enrolment import listed
-from grader.intake.matching import same_name
 from grader.intake.roster import Roster, read_roster
 from grader.intake.tables import file_content, squashed
-from grader.lms.canvas import grade_file as canvas
-from grader.lms.placing import LeftOut, Placed, place
-from grader.lms.sheet import Column, Mark, System, choose_column, number_in, scaled
 from grader.messages import label
 from grader.outputs import write_outputs
 from grader.outputs.files import explaining, replacing, write_file
 
-SYSTEMS: dict[str, System] = {
-    name: module.SYSTEM for name, module in systems.modules("grade_file").items()
-}
 AGAIN = "export again"
 # What Blackboard writes where there is no grade yet. Any other word may be a teacher's.
 NO_GRADE = ("", "needsgrading", "needsmarking", "inprogress", "necessiteunenotation", "encours")
+
+
+def grade_files() -> dict[str, System]:
+    return {name: module.SYSTEM for name, module in systems.modules("grade_file").items()}
 
 
 def export(
@@ -47,7 +46,7 @@ def export(
     overwrite: bool = False,
 ) -> list[str]:
     """Writes the files, freezes the grades in them, and gives the lines to print."""
-    system, settings = SYSTEMS[lms], book.rubric.settings
+    system, settings = grade_files()[lms], book.rubric.settings
     roster = _roster(book, lms, roster_file)
     lines = write_outputs(book)  # takes in grades.xlsx, and brings the pages up to date
     # One transaction, so that nothing is accepted or frozen unless the files are written.
@@ -113,11 +112,7 @@ def export(
         lines += listed(f"No page in the archive; theirs is in {own_pages}", without_page)
     elif going:
         lines.append(f"No page goes with these grades. Each student's is in {own_pages}.")
-    if lms == "canvas":
-        lines += listed(
-            "Named like groups, whose other members need `grader grade --groups`",
-            (row.submission.origin.name for row in going if _is_lone_group(row)),
-        )
+    lines += system.remarks(going)
     if any(row.sending.sent and not _holds_grade(_cell(row, column)) for row in going):
         risk = "skip changed grades" if lms == "moodle" else "undo corrections made there since"
         lines.append(
@@ -126,8 +121,8 @@ def export(
         )
     if marks:
         steps = system.steps(roster, grade_file.name, archive.name if pages else "")
-        if lms == "canvas":
-            steps[:0] = listed(canvas.GRADE_APART, _in_uneven_teams(going))
+        if system.grade_apart:
+            steps[:0] = listed(system.grade_apart, _in_uneven_teams(going))
         lines += [f"In {system.title}, in this order:"]
         lines += [f"  {number}. {step}" for number, step in enumerate(steps, 1)]
     return lines
@@ -140,7 +135,7 @@ def _slim(book: Gradebook, lms: str) -> Iterable[Outgoing]:
 
 
 def _roster(book: Gradebook, lms: str, path: Path | None) -> Roster:
-    system = SYSTEMS[lms]
+    system = grade_files()[lms]
     data = file_content(path) if path else book.blob("roster") or None
     source = str(path or "the roster given to `grader grade`")
     roster = read_roster(data, source) if data is not None else None
@@ -156,7 +151,7 @@ def _column(
     book: Gradebook, lms: str, roster: Roster, asked: str, placed: list[Placed]
 ) -> tuple[Column, bool]:
     """And whether it is known to be this assignment's, as Moodle's is by its participants."""
-    system, source, settings = SYSTEMS[lms], roster.table.source, book.rubric.settings
+    system, source, settings = grade_files()[lms], roster.table.source, book.rubric.settings
     known = {title for row in placed if (title := row.submission.origin.title)}
     if earlier := book.blob(f"{lms} column"):
         known = {earlier.decode()}
@@ -220,7 +215,7 @@ def _marks(
     overwrite: bool,
 ) -> tuple[list[Placed], list[Mark], list[str]]:
     """Who goes, with what, and a line for each grade in the file that a person put there."""
-    system, step = SYSTEMS[lms], book.rubric.settings.round_to
+    system, step = grade_files()[lms], book.rubric.settings.round_to
     before = dict(book.query("SELECT person, cell FROM replaced WHERE lms = ?", lms))
     going, marks, disputed = [], [], []
     for row in placed:
@@ -239,11 +234,6 @@ def _marks(
         going.append(row)
         marks.append(Mark(person, person.row, points))
     return going, marks, disputed
-
-
-def _is_lone_group(row: Placed) -> bool:
-    name = row.submission.origin.name
-    return not row.sending.grade.partners and not same_name(name, row.person.name)
 
 
 def _teams(going: list[Placed]) -> dict[int, list[Placed]]:

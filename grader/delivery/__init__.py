@@ -1,0 +1,1 @@
+"""Gets grades to their destinations: a grade file, an LMS, the webhook."""

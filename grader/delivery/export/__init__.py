@@ -1,0 +1,1 @@
+"""`grader export`: from the gradebook to the files that an LMS imports."""
