@@ -1,9 +1,8 @@
 """The five kinds of figure, and the comparison with the simple perceptron."""
 
-from grader.documents import Documents, Gallery, Kind, Passage, Topic, Words, plain, sort_figures
+from grader.documents import Documents, Gallery, Kind, Words, plain, sort_figures
 
 from . import vocabulary as v
-from .work import Work
 
 SIMPLE, MULTI = r"(?:simple|single|perceptron(?! ?multi))", r"(?:mlp|pmc|multi|reseau|network)"
 KINDS = {
@@ -53,33 +52,22 @@ OTHER_PICTURES = Words(r"""
     equation|formule|data ?set\w*\.|donnees\.|initiali[sz]|learning rate|taux d'appr|gradient check
     universit
 """)
-PERCEPTRON = v.SIMPLE_PERCEPTRON | Words(r"(?:le|du|au|the) perceptron(?! ?multi)")
-COMPARISON = Topic(PERCEPTRON, v.MEASURE, reach=0) | Topic(
-    PERCEPTRON,
-    Words(r"mieux|meilleur|superieur|depasse|surpass|bat\b|better|beats?\b|outperform|worse"),
-    reach=0,
-)
 
 
-def find_figures(documents: Documents, work: Work) -> Gallery:
+def find_figures(documents: Documents, earlier: set[str], compared: bool) -> Gallery:
+    """`earlier` are the files of the earlier lab. If `compared`, the text has the comparison."""
     figures = [
         figure
         for figure in documents.figures
-        if not _is_earlier_lab(figure.file, f"{figure.name} {figure.caption} {figure.code}", work)
+        if not _is_earlier_lab(
+            figure.file, f"{figure.name} {figure.caption} {figure.code}", earlier
+        )
     ]
-    plots = (plot for plot in documents.plots if not _is_earlier_lab(plot.file, plot.code, work))
+    plots = (plot for plot in documents.plots if not _is_earlier_lab(plot.file, plot.code, earlier))
     kinds = dict(KINDS)
-    if written_comparison(work):  # then no picture could add to it, and none is a doubt
+    if compared:  # then no picture could add to it, and none is a doubt
         del kinds["comparison"]
     return sort_figures(figures, plots, kinds, OTHER_PICTURES | KINDS["comparison"].words)
-
-
-def written_comparison(work: Work) -> Passage | None:
-    """How the simple perceptron does, said in a report on the multilayer one."""
-    sentences = work.outside("introduction")
-    if work.all_talk:
-        sentences = [sentence for sentence in sentences if v.MEASURE.occur_in(sentence.plain)]
-    return COMPARISON.passage_in(sentences)
 
 
 EARLIER = v.SIMPLE_PERCEPTRON | Words(r"""
@@ -90,6 +78,6 @@ OURS = v.THIS_LAB | Words(r"""
 """)
 
 
-def _is_earlier_lab(file: str, words: str, work: Work) -> bool:
+def _is_earlier_lab(file: str, words: str, earlier: set[str]) -> bool:
     text = plain(f"{file} {words}")
-    return not OURS.occur_in(text) and (file in work.earlier or EARLIER.occur_in(text))
+    return not OURS.occur_in(text) and (file in earlier or EARLIER.occur_in(text))

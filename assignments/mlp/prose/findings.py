@@ -3,9 +3,9 @@
 from grader.documents import Gallery, Passage
 from grader.judge import HandIn, msg, once, review
 
-from .figures import find_figures, written_comparison
+from .figures import find_figures
 from .questions import find_answers
-from .report import Verdicts, judge_report, swallowed
+from .report import Verdicts, judge_report, swallowed, written_comparison
 from .work import Work, work_of
 
 SECTIONS = {
@@ -57,7 +57,7 @@ def answers(hand_in: HandIn) -> dict[str, Passage]:
 
 @once
 def gallery(hand_in: HandIn) -> Gallery:
-    return find_figures(hand_in.documents, work(hand_in))
+    return find_figures(hand_in.documents, work(hand_in).earlier, bool(comparison(hand_in)))
 
 
 @once

@@ -143,3 +143,19 @@ def _says_solved(sentence: str) -> bool:
         and (THEIR_OWN.occur_in(sentence) or not IN_GENERAL.occur_in(clause))
         for clause in CLAUSE.split(sentence)
     )
+
+
+PERCEPTRON = v.SIMPLE_PERCEPTRON | Words(r"(?:le|du|au|the) perceptron(?! ?multi)")
+COMPARISON = Topic(PERCEPTRON, v.MEASURE, reach=0) | Topic(
+    PERCEPTRON,
+    Words(r"mieux|meilleur|superieur|depasse|surpass|bat\b|better|beats?\b|outperform|worse"),
+    reach=0,
+)
+
+
+def written_comparison(work: Work) -> Passage | None:
+    """How the simple perceptron does, said in a report on the multilayer one."""
+    sentences = work.outside("introduction")
+    if work.all_talk:
+        sentences = [sentence for sentence in sentences if v.MEASURE.occur_in(sentence.plain)]
+    return COMPARISON.passage_in(sentences)
