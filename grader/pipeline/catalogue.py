@@ -10,7 +10,6 @@ from contextlib import suppress
 import msgspec
 from msgspec.structs import replace
 
-from grader import __version__
 from grader.assignment import Assignment, read_folder
 from grader.errors import UserError
 from grader.intake import unpack
@@ -22,6 +21,7 @@ from grader.loading import find_program
 from grader.results import Choice, Files, Rubric, digest_of
 from grader.sandbox.environment import fingerprint
 from grader.support.disk import swapped_in
+from grader.support.engine import engine_version
 from grader.support.paths import cache_dir
 
 SIGNATURES_FILE = "signatures.msgpack"
@@ -73,7 +73,7 @@ def known_signatures(
     from filelock import FileLock
 
     code, parts = reference_code(assignment), assignment.settings.judged_parts
-    key = fingerprint(__version__, assignment.fingerprint, digest_of(code), sorted(parts))
+    key = fingerprint(engine_version(), assignment.fingerprint, digest_of(code), sorted(parts))
     file = cache_dir() / f"signatures-{key}.msgpack"
     with FileLock(file.with_suffix(".lock")):
         with suppress(FileNotFoundError, msgspec.DecodeError):  # a power cut can leave it empty

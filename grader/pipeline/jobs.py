@@ -5,7 +5,6 @@ import hashlib
 import msgspec
 from msgspec import Struct
 
-from grader import __version__
 from grader.assignment import Assignment
 from grader.errors import UserError
 from grader.intake import readers
@@ -13,6 +12,7 @@ from grader.pipeline.requirements import available, insist
 from grader.results import Choice, Files, digest_of
 from grader.sandbox import Backend, Environment, prepare
 from grader.settings import Settings
+from grader.support.engine import engine_version
 
 UNREAD = "\0"
 """The one file of an upload that could not be read from disk. It holds the cause."""
@@ -39,7 +39,7 @@ class Setup(Struct, frozen=True):
     fingerprint: str
     environment: Environment
     engine: str
-    """Changes with this package's version and with the archive formats that it can open."""
+    """Changes with this package's code and with the archive formats that it can open."""
 
     def key(self, digest: str, choice: Choice, handouts: Files) -> str:
         """Equal keys give equal results, so a stored one can be used again."""
@@ -52,7 +52,7 @@ def set_up(assignment: Assignment, backend: Backend) -> Setup:
     """Check the back end, and build its image if need be."""
     insist(assignment, backend)
     environment = prepare(backend, assignment.sandbox, assignment.folder)
-    engine = f"{__version__} {readers()}"
+    engine = f"{engine_version()} {readers()}"
     folder, settings = str(assignment.folder), assignment.settings
     return Setup(folder, settings, assignment.fingerprint, environment, engine)
 

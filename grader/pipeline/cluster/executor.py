@@ -18,12 +18,12 @@ from typing import Any, Literal, ParamSpec, TypeVar
 
 import msgspec
 
-from grader import __version__
 from grader.errors import GraderFault, UserError
 from grader.pipeline.cluster import on_worker
 from grader.pipeline.cluster.scheduler import CONNECT_SECONDS, Scheduler
 from grader.pipeline.jobs import Setup
 from grader.sandbox import NoSandbox
+from grader.support.engine import engine_version
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -244,8 +244,8 @@ class Cluster(Executor):
                 theirs = await call(on_worker.version)
         except TimeoutError:
             raise UserError("it does not answer.") from None
-        if theirs != __version__:
-            raise UserError(f"it has mlp-grader {theirs}, not {__version__}. Install the same.")
+        if theirs != (ours := engine_version()):
+            raise UserError(f"it has mlp-grader {theirs}, not {ours}. Install the same.")
         offer = await call(partial(on_worker.check_in, self.run, self._bundle))
         worker.state, worker.setup = "checked", msgspec.msgpack.decode(offer, type=Setup)
         standard = await asyncio.shield(self._standard)
@@ -311,5 +311,5 @@ def _cause(error: Exception) -> str:
         return str(error)
     return (
         f"{type(error).__name__}: {error}. "
-        f"Is mlp-grader[cluster] {__version__} installed there, and on the scheduler?"
+        f"Is mlp-grader[cluster] {engine_version()} installed there, and on the scheduler?"
     )

@@ -17,7 +17,6 @@ from typing import Any
 import msgspec
 from distributed import get_worker
 
-import grader
 from grader.assignment import Assignment
 from grader.pipeline.catalogue import SIGNATURES_FILE
 from grader.pipeline.cluster.bundle import unpack
@@ -25,6 +24,7 @@ from grader.pipeline.jobs import Job, set_up
 from grader.pipeline.processes import Processes
 from grader.pipeline.workers import Workers
 from grader.results import Result
+from grader.support.engine import engine_version
 
 LEASE_SECONDS = 300.0
 """A worker ends its part of a run when its coordinator has been silent for so long."""
@@ -79,7 +79,7 @@ class WorkerRun:
 
 
 def version() -> str:
-    return grader.__version__
+    return engine_version()
 
 
 def check_in(run: str, bundle: bytes) -> bytes:

@@ -59,6 +59,7 @@ def grade(run, job):
 
 on_worker.grade = grade
 """
+OTHER_CODE = "from grader.support import engine; engine.code_digest = lambda _: 'other'"
 PARTS = frozenset({"double", "half"})
 
 
@@ -206,10 +207,10 @@ def test_a_frozen_worker_does_not_hold_its_job(cluster, tiny, monkeypatch):
             cluster.kill(victim)
 
 
-def test_another_version_or_image_is_refused_and_a_broken_engine_costs_no_result(cluster, tiny):
+def test_other_code_or_another_image_is_refused_and_a_broken_engine_costs_no_result(cluster, tiny):
     with workers_on(cluster, tiny, said := []) as workers:
         strangers = [
-            cluster.add_worker(first="import grader; grader.__version__ = '0.0.0'"),
+            cluster.add_worker(first=OTHER_CODE),
             cluster.add_worker(first="import platform; platform.python_version = lambda: '3.99'"),
             cluster.add_worker(first=BROKEN),
         ]
@@ -220,7 +221,7 @@ def test_another_version_or_image_is_refused_and_a_broken_engine_costs_no_result
     for stranger in strangers:
         cluster.kill(stranger)
     assert all("is refused" in line for line in said)
-    assert "mlp-grader 0.0.0, not" in str(said) and "python 3.99" in str(said)
+    assert "+other, not" in str(said) and "python 3.99" in str(said)
 
 
 def test_over_tls_only_our_certificate_connects_and_a_lost_scheduler_is_no_zero(
