@@ -362,7 +362,7 @@ class Attempts(Database):
             Attempt(
                 number,
                 replace(
-                    msgspec.json.decode(text, type=Submission, strict=False),
+                    msgspec.json.decode(text, type=Submission),
                     authors=tuple(authors[number]),
                 ),
                 digest,

@@ -12,51 +12,6 @@ from grader.gradebook.book import Gradebook
 from grader.gradebook.deliveries import times_sent
 from grader.results import Record
 
-TABLES = """
-CREATE TABLE IF NOT EXISTS lti_platforms (
-    issuer TEXT NOT NULL,
-    client_id TEXT NOT NULL,
-    auth_url TEXT NOT NULL,
-    token_url TEXT NOT NULL,
-    keys_url TEXT NOT NULL,
-    audience TEXT NOT NULL,
-    id INTEGER PRIMARY KEY AUTOINCREMENT,
-    UNIQUE (issuer, client_id)
-);
-CREATE TABLE IF NOT EXISTS lti_codes (
-    hash BLOB PRIMARY KEY,
-    purpose TEXT NOT NULL,
-    expires REAL NOT NULL
-);
-CREATE TABLE IF NOT EXISTS lti_courses (
-    id INTEGER PRIMARY KEY AUTOINCREMENT,
-    platform INTEGER NOT NULL REFERENCES lti_platforms ON DELETE CASCADE,
-    deployment TEXT NOT NULL,
-    context TEXT NOT NULL,
-    title TEXT NOT NULL,
-    UNIQUE (platform, deployment, context)
-);
-CREATE TABLE IF NOT EXISTS lti_activities (
-    id INTEGER PRIMARY KEY AUTOINCREMENT,
-    course INTEGER NOT NULL REFERENCES lti_courses ON DELETE CASCADE,
-    link TEXT NOT NULL,
-    title TEXT NOT NULL,
-    family TEXT NOT NULL,
-    line_item TEXT NOT NULL,
-    scopes TEXT NOT NULL,
-    UNIQUE (course, link)
-);
-CREATE TABLE IF NOT EXISTS lti_seats (
-    student TEXT NOT NULL REFERENCES people ON DELETE CASCADE,
-    activity INTEGER NOT NULL REFERENCES lti_activities ON DELETE CASCADE,
-    sub TEXT NOT NULL,
-    stamp INTEGER NOT NULL DEFAULT 0,
-    posted_after INTEGER,
-    shares TEXT NOT NULL DEFAULT '[]',
-    PRIMARY KEY (student, activity)
-)
-"""
-
 Purpose = Literal["platform", "course"]
 """What a one-time code lets in."""
 

@@ -144,6 +144,8 @@ CREATE TABLE replaced (
     PRIMARY KEY (student, lms, person)
 );
 
+CREATE TABLE ended_sessions (id TEXT PRIMARY KEY, expires REAL NOT NULL);
+
 CREATE TABLE lti_platforms (
     issuer TEXT NOT NULL,
     client_id TEXT NOT NULL,
@@ -166,6 +168,11 @@ CREATE TABLE lti_courses (
     context TEXT NOT NULL,
     title TEXT NOT NULL,
     UNIQUE (platform, deployment, context)
+);
+CREATE TABLE lti_teachers (
+    course INTEGER NOT NULL REFERENCES lti_courses ON DELETE CASCADE,
+    sub TEXT NOT NULL,
+    PRIMARY KEY (course, sub)
 );
 CREATE TABLE lti_activities (
     id INTEGER PRIMARY KEY AUTOINCREMENT,

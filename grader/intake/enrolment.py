@@ -7,6 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
+from grader.intake.downloads import download_formats
 from grader.intake.entry import Entry
 from grader.intake.matching import Directory, Match, Matcher, group_key, same_name
 from grader.intake.roster import Person, Roster, read_roster
@@ -19,11 +20,12 @@ from grader.intake.teams import (
     read_groups,
     refuse_shared_names,
 )
+from grader.intake.unclaimed import UNCLAIMED, claimed, team_name
 from grader.messages import label
 from grader.results import Author, msg
 
 MAX_TEAM = 6
-"""Larger groups are tutorial groups, whose members work apart. Moodle's worksheet has none."""
+"""Larger groups are tutorial groups, whose members work apart."""
 MAX_LISTED = 12
 
 
@@ -33,6 +35,8 @@ class ClassList(Struct, frozen=True):
     """On the roster or in a team, with no hand-in."""
     notes: list[str]
     """Lines to print."""
+    teams: list[tuple[str, ...]] = []
+    """The ids of each team of two or more, with a hand-in or not."""
 
     @property
     def ids(self) -> set[str]:
@@ -77,19 +81,28 @@ def enrol(entries: list[Entry], roster: Path | None, groups: Path | None) -> Cla
     else:
         assert sheet
         refuse_shared_names(sheet.table)
-        teams = _teams_of(people.values(), sheet.lms == "moodle", notes)
+        teams = _teams_of(people.values(), sheet.format.groups_are_teams, notes)
     team_of = {person.id: tuple(team) for team in teams.values() for person in team}
 
     handed: dict[tuple[str, ...], list[Entry]] = defaultdict(list)
     members_of: dict[tuple[str, ...], tuple[Person, ...]] = {}
-    unlisted, lone_groups = [], []
+    unlisted, lone_groups, unclaimed = [], [], []
+    under_a_member = [
+        n for n, form in download_formats().items() if form.groups == "member's number"
+    ]
     for entry, match in zip(entries, matches, strict=True):
         author, lms = _author(entry), entry.submission.origin.lms
         own = tuple(people[person.id] for person in match.people)
         group = match.group
-        if not own and lms and author.id not in team_of and group_key(author.name) in teams:
+        if author.id == UNCLAIMED:
+            name = team_name(entry)
+            if named := teams.get(group_key(name)):
+                entry, own, group = claimed(entry), tuple(named), True
+            else:
+                unclaimed.append(name)
+        elif not own and lms and author.id not in team_of and group_key(author.name) in teams:
             own, group = tuple(teams[group_key(author.name)]), True
-        if sheet and not own:
+        if sheet and not own and author.id != UNCLAIMED:
             unlisted.append(author)
             entry = entry.doubted(
                 msg("intake.other-name", listed=match.other.name, name=author.name)
@@ -98,7 +111,7 @@ def enrol(entries: list[Entry], roster: Path | None, groups: Path | None) -> Cla
             )
         own = own or (Person(author.id, author.name),)
         members = own if group else team_of.get(own[0].id, own)
-        if lms == "canvas" and len(members) == 1 and not same_name(author.name, own[0].name):
+        if lms in under_a_member and len(members) == 1 and not same_name(author.name, own[0].name):
             lone_groups.append(author)
         key = tuple(person.id for person in members)
         members_of[key] = members
@@ -111,14 +124,25 @@ def enrol(entries: list[Entry], roster: Path | None, groups: Path | None) -> Cla
         for person in (*people.values(), *(p for team in teams.values() for p in team))
         if person.id not in present
     }.values()
+    # The LMS shows all who have no group as having handed in, when one of them has.
+    sharing = [person for person in absent if person.group and not person.team]
     drafts = [author for e in merged if e.submission.draft for author in e.submission.authors]
     notes += listed(
         "Handed in according to the roster, but not in the download; download it again",
-        (person for person in absent if person.submitted),
+        (person for person in absent if person.submitted and person not in sharing),
     )
+    for name in unclaimed:
+        notes += listed(
+            "These have no group, and share one hand-in that is credited to none of them. "
+            f"To name its authors, put them in the team {name} of a --groups file",
+            sharing,
+        )
     notes += listed("Not on the roster", unlisted) + listed("Drafts", drafts)
     notes += listed("Named like groups, whose other members need --groups", lone_groups)
-    return ClassList(merged, [Author(person.id, person.name) for person in absent], notes)
+    missing = [Author(person.id, person.name) for person in absent]
+    without_work = (tuple(p.id for p in team) for team in teams.values())
+    all_teams = [*handed, *(team for team in without_work if present.isdisjoint(team))]
+    return ClassList(merged, missing, notes, [team for team in all_teams if len(team) > 1])
 
 
 def _is_one_of(entry: Entry, lists: Collection[bytes]) -> bool:
@@ -162,13 +186,13 @@ def _teams_of(people: Iterable[Person], trusted: bool, notes: list[str]) -> Team
 
 
 def _described(entry: Entry, people: Sequence[Person], group: bool) -> Entry:
-    """With what the worksheet says of it."""
+    """The entry, with what the roster says of it."""
     handed, first = entry.submission, people[0]
     late = handed.late or all(person.late for person in people)
     origin = replace(
         handed.origin,
         group=_author(entry).name if group else None,
-        on_time=bool(first.submitted and not late),
+        no_late_mark=bool(first.submitted and not late),
     )
     author = _author(entry) if group else Author(first.id, first.name or _author(entry).name)
     time = handed.time or first.time
@@ -180,7 +204,8 @@ def _described(entry: Entry, people: Sequence[Person], group: bool) -> Entry:
 
 def _of_team(entry: Entry, members: Sequence[Person]) -> Entry:
     due = max((person.due for person in members if person.due), default=None)
-    origin, owner = replace(entry.submission.origin, due=due), _author(entry)
+    origin, owner = entry.submission.origin, _author(entry)
+    origin = replace(origin, due=due, no_late_mark=origin.no_late_mark and not due)
     authors = tuple(
         Author(person.id, person.name or (owner.name if person.id == owner.id else ""))
         for person in members

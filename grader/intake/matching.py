@@ -12,10 +12,12 @@ from pathlib import PurePath
 
 from msgspec import Struct
 
+from grader import systems
 from grader.errors import UserError
-from grader.intake.downloads.moodle import of_two_assignments
+from grader.intake.downloads import download_formats
 from grader.intake.roster import Person, Roster
 from grader.intake.tables import squashed
+from grader.intake.unclaimed import UNCLAIMED
 from grader.messages import label
 from grader.results import Author, Origin
 from grader.support.text import fold
@@ -39,7 +41,7 @@ def _words(name: str) -> list[str]:
 
 
 def _spellings(name: str) -> set[str]:
-    """With the surname first or last, and no spaces, as Canvas writes it."""
+    """With the surname first or last, and no spaces, as an LMS may write it."""
     words = _words(name)[:12]
     return {"".join(words[at:] + words[:at]) for at in range(len(words))}
 
@@ -53,7 +55,7 @@ def same_name(ours: str, theirs: str) -> bool:
 
 
 def group_key(name: str) -> str:
-    """What is left of a group's name once Moodle has made a file name of it."""
+    """What is left of a group's name once an LMS has made a file name of it."""
     kept = re.sub(r"amp;|[&<>\"`|':\\/]", "", fold(html.unescape(name)))
     return " ".join(re.sub("[_*?]", " ", kept).split())
 
@@ -98,7 +100,7 @@ class Directory:
 
 class Matcher:
     def __init__(self, roster: Roster) -> None:
-        self.roster = roster
+        self.roster, self._downloads = roster, download_formats()
         self.directory = Directory(roster.people, roster.table.source)
         self.groups: dict[str, list[Person]] = defaultdict(list)
         for person in roster.people:
@@ -106,43 +108,44 @@ class Matcher:
                 self.groups[group_key(person.group)].append(person)
 
     def match(self, author: Author, origin: Origin) -> Match:
-        lms, listed = origin.lms, self.roster.lms
+        """Who on the roster this author is: one person, a group's members, or nobody."""
+        lms, listed, form = origin.lms, self.roster.lms, self.roster.format
         if lms and listed and lms != listed:
+            titles = systems.titles()
             raise UserError(
-                f"{self.directory.source} comes from {listed.title()}, but the hand-ins come from "
-                f"{lms.title()}. Give that system's file, or a plain class list."
+                f"{self.directory.source} comes from {titles[listed]}, but the hand-ins come from "
+                f"{titles[lms]}. Give that system's file, or a plain class list."
             )
+        if author.id == UNCLAIMED:
+            return Match()
+        download = self._downloads.get(lms or "")
+        groups = download.groups if download else None
         downloaded = origin.number == author.id and not origin.group
         members = self.groups.get(group_key(author.name)) if downloaded else None
         # Groups keep their names from one assignment to the next, so they prove nothing.
-        if members and of_two_assignments(
-            origin.download or "", PurePath(self.directory.source).name
-        ):
+        names = origin.download or "", PurePath(self.directory.source).name
+        if members and form.of_two_assignments and form.of_two_assignments(*names):
             raise UserError(self._foreign(author))
-        if members and lms in ("moodle", "brightspace"):
+        if members and groups == "own number":
             return Match(tuple(members), group=True)
-        if listed == lms and lms in ("moodle", "canvas") and author.id in self.directory.ids:
-            person = self.directory.ids[author.id]
-            # Canvas files a group's work under its name and one member's number.
-            if lms == "canvas" or same_name(author.name, person.name):
+        if listed == lms and form.has_download_numbers:
+            person = self.directory.ids.get(author.id)
+            if person and (groups == "member's number" or same_name(author.name, person.name)):
                 return Match((person,))
             if downloaded:
                 return Match(other=person)
-        if downloaded and listed == lms and lms in ("moodle", "canvas"):
-            return Match()
-        who = label(author)
+        who, by_login = label(author), bool(download and download.ids_are_logins)
         # A folder's name may be one person's student number and another's number in the LMS.
-        id_first = listed not in ("moodle", "canvas")
         numbered = [
             person
-            for person in self.directory.with_key(author.id, id_first=id_first)
-            if lms == "blackboard"
+            for person in self.directory.with_key(author.id, id_first=not form.has_download_numbers)
+            if by_login
             or same_name(author.name, person.name)
             or squashed(author.name) == squashed(person.group)
         ]
         if found := self.directory.only(numbered, who):
             return Match((found,))
-        if downloaded and listed == lms == "blackboard":
+        if downloaded and listed == lms and by_login:
             return Match()
         named = self.directory.only(self.directory.with_name(author.name or author.id), who)
         return Match((named,), by_name=True) if named else Match()
@@ -150,6 +153,7 @@ class Matcher:
     def check(self, matches: Sequence[tuple[Author, Match]]) -> None:
         """Refuses a roster that is not these hand-ins', or on which two of them are one person."""
         source = self.directory.source
+        matches = [(author, match) for author, match in matches if author.id != UNCLAIMED]
         found = [match for _, match in matches if match.people]
         wrong = sum(match.other is not None for _, match in matches)
         # Groups that the worksheet says have handed in nothing.
@@ -171,19 +175,14 @@ class Matcher:
                     )
 
     def _foreign(self, author: Author) -> str:
-        source, lms = self.directory.source, self.roster.lms
-        if author.id.startswith("anon_"):
+        source = self.directory.source
+        hidden = (form.hidden_prefix for form in self._downloads.values())
+        if author.id.startswith(tuple(filter(None, hidden))):
             return (
                 f"an anonymous download cannot be matched with {source}. Grade without --roster; "
                 "for the export, turn anonymous grading off, download again and grade again."
             )
-        if lms == "moodle":
-            return (
-                f"{source} is the worksheet of another assignment, or an old one: its participants "
-                "are not those of the hand-ins. Download this assignment's worksheet."
-            )
-        advice = "Export it with first and last names. " if lms == "brightspace" else ""
         return (
-            f"nobody who handed in, such as {author.name or author.id}, is in {source}. "
-            f"{advice}Check that it is this class's list, with the same ids or names."
+            f"{source} does not list those who handed in, such as {author.name or author.id}. "
+            + self.roster.format.if_foreign
         )

@@ -9,7 +9,7 @@ from collections.abc import Collection, Container, Iterable, Mapping
 from itertools import count
 from typing import TypeVar
 
-from grader.support.text import shared_start
+from grader.support.text import fold, shared_start
 
 T = TypeVar("T")
 
@@ -52,6 +52,9 @@ VENV_CONTENT = re.compile(
 )
 OWN_WORK = re.compile(r"(?!cwp\.py)[^/]*\.(py|ipynb|md|pdf)")
 """What conda does not put at the top of its environment."""
+VERSION_MARKS = re.compile(
+    r"( ?\([0-9]+\)|[-_ .](v[0-9]+|finale?|fixed|corrigee?|new|copy|copie)){1,4}\Z"
+)
 
 
 def normalised(name: str) -> str:
@@ -144,18 +147,31 @@ def complement(ours: Iterable[str], theirs: Iterable[str]) -> list[str]:
 
 
 def lacking(earlier: Collection[str], later: Collection[str]) -> list[str]:
-    """The code and reports of an earlier attempt that nothing takes the place of.
+    """The code and reports of an earlier attempt that nothing in a later one takes the place of.
 
-    A file may have moved or changed its name. One report stands for any other, but each file of
-    code needs its own successor.
+    A report's successor has its name, in any folder, format or version: `report_v2.pdf` stands for
+    `report.docx`, and `appendix.docx` does not. Code is found by what it holds, so its names may
+    change: it is enough that the files of tests, and the others, are as many as before.
     """
-    kept = set(map(posixpath.basename, later))
-    gone = sorted(name for name in earlier if posixpath.basename(name) not in kept)
-    if not gone:
-        return []
-    before, after = Counter(map(_kind, earlier)), Counter(map(_kind, later))
-    needed = {"code": before["code"], "document": 1, ".md": 1, "archive": 1}
-    return [name for name in gone if after[_kind(name)] < needed.get(_kind(name), 0)]
+    kept = set(map(_identity, later))
+    # An LMS may call a second `report.pdf` `report-1.pdf`. `part-2` is still not `part-1`.
+    kept |= {(role, re.sub(r"-[0-9]+\Z", "", title)) for role, title in kept}
+    gone = sorted(name for name in earlier if _identity(name) not in kept)
+    before, after = Counter(map(_role, earlier)), Counter(map(_role, later))
+    needed = {"code": before["code"], "tests": before["tests"], "archive": 1}
+    return [n for n in gone if _role(n) == "report" or after[_role(n)] < needed.get(_role(n), 0)]
+
+
+def _identity(name: str) -> tuple[str, str]:
+    """What the versions of one file have in common."""
+    return _role(name), VERSION_MARKS.sub("", fold(stem(posixpath.basename(name))))
+
+
+def _role(name: str) -> str:
+    kind = _kind(name)
+    if kind == "code" and "test" in posixpath.basename(name).lower():
+        return "tests"
+    return "report" if kind in ("document", ".md") else kind
 
 
 def _kind(name: str) -> str:

@@ -1,19 +1,19 @@
-"""The people of a class list, or of an LMS's own grade file."""
+"""The people of a class list, or of an LMS's own grade file.
+
+Each LMS's `roster.py` says how its file lists people, as a `RosterFormat` called `ROSTER`.
+"""
 
 import re
+from collections.abc import Callable, Sequence
 from datetime import datetime
 
 from msgspec import Struct
 
+from grader import systems
 from grader.errors import UserError
-from grader.intake.dates import parse_date
 from grader.intake.tables import Row, Table, read_table, squashed
-from grader.support.text import fold
 
-PARTICIPANT = re.compile(r"participant\s*([0-9]+)", re.IGNORECASE)
-BLACKBOARD_COLUMN = re.compile(r"\|[0-9]+\Z")
-CANVAS_COLUMN = re.compile(r" \([0-9]+\)\Z")
-# What Moodle and people write for someone who has no team.
+# What an LMS and people write for someone who has no team.
 NO_TEAM = re.compile(
     r"|none|na|aucune?|solo|seule?|alone|nogroup|defaultgroup|groupepardefaut"
     r"|monome|individual|individuel(le)?|no(team|partner)|(sans|pasde)(binome|equipe|groupe)"
@@ -34,7 +34,7 @@ class Person(Struct, frozen=True):
     group: str = ""
     row: Row | None = None
     submitted: bool | None = None
-    """This and what follows come from Moodle's worksheet only."""
+    """This and what follows come only from a grade file that has the state of each submission."""
     draft: bool = False
     late: bool = False
     time: datetime | None = None
@@ -45,11 +45,30 @@ class Person(Struct, frozen=True):
         return "" if is_no_team(self.group) else self.group
 
 
+class RosterFormat(Struct, frozen=True, kw_only=True):
+    """How one LMS's grade file lists people."""
+
+    recognises: Callable[[Table], bool]
+    person: Callable[[Table, Row], Person | None]
+    """Reads one row. None if it is nobody's."""
+    rank: int = 0
+    """Formats are tried from the lowest."""
+    has_download_numbers: bool = False
+    """Its ids are the LMS's own numbers, as in its download, and never a folder's name."""
+    groups_are_teams: bool = False
+    """Its groups are those that hand in together, whatever their size."""
+    of_two_assignments: Callable[[str, str], bool] | None = None
+    """Whether the names of a download and of this file show two different assignments."""
+    if_foreign: str = "Check that it is this class's list, with the same ids or names."
+    """What to do when it does not list those who handed in."""
+
+
 class Roster(Struct, frozen=True):
-    lms: str
-    """Whose grade file it is. Empty for a plain list."""
+    lms: str | None
+    """Whose grade file it is. None for a plain list."""
     people: tuple[Person, ...]
     table: Table
+    format: RosterFormat
 
 
 def read_roster(data: bytes, source: str) -> Roster:
@@ -59,10 +78,10 @@ def read_roster(data: bytes, source: str) -> Roster:
             f"{source} has no column that names the students. "
             "Give it a row of headings, such as `id,name`, in English or French."
         )
-    lms = _lms_of(table)
+    lms, form = _format_of(table)
     people: dict[str, Person] = {}
     for row in table.rows:
-        if person := person_in(table, row, lms):
+        if person := form.person(table, row):
             first = people.setdefault(person.id, person)
             if first.row and first.row.cells != row.cells:
                 raise UserError(
@@ -71,36 +90,41 @@ def read_roster(data: bytes, source: str) -> Roster:
                 )
     if not people:
         raise UserError(f"{source} lists no student under its headings.")
-    return Roster(lms, tuple(people.values()), table)
+    return Roster(lms, tuple(people.values()), table, form)
 
 
-def _lms_of(table: Table) -> str:
-    if any(PARTICIPANT.fullmatch(table.cell(row, "id")) for row in table.rows):
-        return "moodle"
-    headings = [squashed(heading) for heading in table.header]
-    if table.columns("end") or "orgdefinedid" in headings:
-        return "brightspace"
-    if table.columns("login") and any(map(BLACKBOARD_COLUMN.search, table.header)):
-        return "blackboard"
-    named = "student" in headings or "lastname" in headings
-    # A plain list may have these three headings too, but none of the others.
-    own = any(heading.startswith("sis") for heading in headings) or any(
-        map(CANVAS_COLUMN.search, table.header)
+def _format_of(table: Table) -> tuple[str | None, RosterFormat]:
+    formats = {name: module.ROSTER for name, module in systems.modules("roster").items()}
+    for name, form in sorted(formats.items(), key=lambda item: item[1].rank):
+        if form.recognises(table):
+            return name, form
+    return None, RosterFormat(recognises=bool, person=typed_person)
+
+
+def typed_person(table: Table, row: Row) -> Person | None:
+    """The person on a row of a list that someone typed, where a name may stand for the id."""
+    person = person_in(table, row, table.columns("id", "login", "email"), needs_id=False)
+    # Two stray quotes make one cell of the rows between them.
+    read = table.columns(
+        "id", "login", "email", "student", "name", "first", "last", "group", "team"
     )
-    return "canvas" if named and own and {"id", "section"} <= set(headings) else ""
+    if any(table.separator in row.cells[at].partition("\n")[2] for at in read):
+        raise UserError(f"{table.source}, above line {row.line}: a quote is not closed. Remove it.")
+    return person
 
 
-def person_in(table: Table, row: Row, lms: str = "") -> Person | None:
-    """None for a row that is nobody's, such as Canvas's `Points Possible` or a total."""
+def person_in(
+    table: Table, row: Row, ids: Sequence[int], *, needs_id: bool = True
+) -> Person | None:
+    """The person on a row, whose id is the first that the columns `ids` hold.
+
+    None for a row that is nobody's, such as a total.
+    """
     name = table.cell(row, "name")
     first, last = table.cell(row, "first"), table.cell(row, "last")
     if first:
         name = f"{first} {last or name}".strip()
-    order = ("login", "id", "email") if lms == "blackboard" else ("id", "login", "email")
-    columns = table.columns(*order)
-    if lms == "canvas":
-        columns.sort(key=lambda at: squashed(table.header[at]) != "id")
-    keys = [as_id(row.cells[at]) for at in columns]
+    keys = [as_id(row.cells[at]) for at in ids]
     # A column `student` holds the ids beside a column of names, and the names beside one of ids.
     if student := table.cell(row, "student"):
         if table.columns("id", "login") and not (name or last):
@@ -109,59 +133,14 @@ def person_in(table: Table, row: Row, lms: str = "") -> Person | None:
             keys.insert(0, as_id(student))
     name = " ".join((name or last).split())
     group = table.cell(row, *table.team_meanings)
-    if lms == "moodle":
-        found = next((found for key in keys if (found := PARTICIPANT.fullmatch(key))), None)
-        return _participant(table, row, found[1], name, keys, group) if found else None
-    if lms == "canvas" and not row.cells[columns[0]]:
-        return None
     keys = [key for key in keys if squashed(key)]
-    if not keys and (lms or not name):
+    if not keys and (needs_id or not name):
         return None
-    # Two stray quotes make one cell of the rows between them.
-    read = (
-        row.cells[at]
-        for at in [*columns, *table.columns("student", "name", "first", "last", "group", "team")]
-    )
-    if not lms and any(table.separator in cell.partition("\n")[2] for cell in read):
-        raise UserError(f"{table.source}, above line {row.line}: a quote is not closed. Remove it.")
     if TOTAL.fullmatch(squashed(next(filter(None, row.cells)))):
         return None
     return Person(keys[0] if keys else name, name, tuple(keys[1:]), group, row)
 
 
 def as_id(cell: str) -> str:
-    """Without Brightspace's `#`, and what a spreadsheet adds to a number."""
+    """A cell as an id: without a `#` or `'` in front, and what a spreadsheet adds to a number."""
     return re.sub(r"(?<=[0-9])[.,]0+\Z", "", cell) if cell[:1].isdigit() else cell.lstrip("#'")
-
-
-def _participant(
-    table: Table, row: Row, number: str, name: str, keys: list[str], group: str
-) -> Person:
-    state, *marks = re.split(" [-–—] ", fold(table.cell(row, "status")))
-    extensions = (parse_date(mark) for mark in marks if re.match("extension|prolongation", mark))
-    draft = state.startswith(("draft", "brouillon"))
-    submitted = draft or state.startswith(("submitted", "remis"))
-    nothing = state.startswith(("no submission", "pas de", "aucun"))
-    return Person(
-        number,
-        name,
-        tuple(filter(None, keys)),
-        group,
-        row,
-        submitted=True if submitted else False if nothing else None,
-        draft=draft,
-        late=submitted and any(re.search(r"\blate$|^en retard", mark) for mark in marks),
-        time=_date(table, row, "submitted"),
-        due=next(extensions, None) or _date(table, row, "due"),
-    )
-
-
-def _date(table: Table, row: Row, meaning: str) -> datetime | None:
-    text = table.cell(row, meaning)
-    date = parse_date(text)
-    if date is None and any(map(str.isdigit, text)):
-        raise UserError(
-            f"{table.source}, line {row.line}: cannot tell which date '{text}' is. "
-            "Give the worksheet as Moodle wrote it, in English or French."
-        )
-    return date

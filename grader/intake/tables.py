@@ -4,11 +4,13 @@ import csv
 import io
 import re
 from collections.abc import Iterator
+from functools import cache
 from itertools import islice
 from pathlib import Path
 
 from msgspec import Struct
 
+from grader import systems
 from grader.errors import UserError
 from grader.intake.limits import MB
 from grader.support.text import decode, fold, is_readable
@@ -22,14 +24,14 @@ MAX_START = 1 * MB
 END = "end"
 SEPARATORS = ",;\t|"
 
-# What a column means → its headings, folded and without spaces or punctuation.
+# What a column means → its headings, folded and without spaces or punctuation. Each LMS's
+# `roster.py` may add `HEADINGS` of its own.
 HEADINGS = {
     "id": (
-        "identifier|identifiant|canvasuserid|orgdefinedid|id|student(id|number|no)|userid|number"
-        "|(n|no|num|numero|id|code)d?e?l?(etudiante?|apogee)|matricule|numero|idnumber"
-        "|numerodidentification|sisuserid|brightspaceid|rosteridentifier"
+        "identifier|identifiant|id|student(id|number|no)|userid|number|idnumber|rosteridentifier"
+        "|(n|no|num|numero|id|code)d?e?l?(etudiante?|apogee)|matricule|numero|numerodidentification"
     ),
-    "login": "username|login(id)?|sisloginid|nomd?utilisateur|user|netid|githubusername",
+    "login": "username|login(id)?|nomd?utilisateur|user|netid|githubusername",
     "email": "e?mail(address)?|courriel|adresse(de)?(courriel|e?mail)",
     "student": "students?|etudiante?s?|eleves?",
     "name": "name|(full|student)name|nomcomplet|nom(et)?prenom|prenom(et)?nom",
@@ -39,18 +41,7 @@ HEADINGS = {
     "team": "team(name|number|no)?|pair|((nom|n|no|numero)(d|du|de|del)?)?(equipe|binome|trinome)",
     "group-id": "(group|team)id",
     "member": "(members?|membres?|partner|partenaire)[0-9]?|(student|etudiante?|eleve|id)[0-9]",
-    "status": "status|statut",
-    "submitted": "lastmodifiedsubmission|dernieremodificationtravailremis",
-    "due": "duedate|datelimite|datederemise",
-    "grade": "grade|note",
-    "maximum": "maximumgrade|notemaximale",
-    "scale": "scale|bareme",
-    "editable": "gradecanbechanged|lanotepeutetremodifiee",
-    "graded": "lastmodifiedgrade|dernieremodificationnote",
-    "comments": "feedbackcomments|feedbackparcommentaires",
-    "workflow": "markingworkflowstate|statutdufluxdevaluation",
     "section": "section",
-    "end": "endoflineindicator|indicateurdefindeligne",
 }
 
 
@@ -134,11 +125,21 @@ def _not_a_table(source: str) -> UserError:
     return UserError(f"{source} is neither CSV nor xlsx, or is damaged. Save it as one of those.")
 
 
+@cache
+def _headings() -> dict[str, str]:
+    """Ours, and those of every LMS."""
+    merged = dict(HEADINGS)
+    for module in systems.modules("roster").values():
+        for meaning, pattern in getattr(module, "HEADINGS", {}).items():
+            merged[meaning] = f"{merged[meaning]}|{pattern}" if meaning in merged else pattern
+    return merged
+
+
 def _meanings(header: tuple[str, ...]) -> dict[str, list[int]]:
     keys = [squashed(heading[:60]) for heading in header[:MAX_COLUMNS]]
     return {
         meaning: columns
-        for meaning, pattern in HEADINGS.items()
+        for meaning, pattern in _headings().items()
         if (columns := [at for at, key in enumerate(keys) if re.fullmatch(pattern, key)])
     }
 
@@ -161,7 +162,7 @@ def _row(line: int, cells: list[str]) -> Row:
 
 
 def _records(text: str, separator: str) -> Iterator[Row]:
-    csv.field_size_limit(2 * MAX_BYTES)  # Moodle's worksheet holds each student's online text
+    csv.field_size_limit(2 * MAX_BYTES)  # a grade file may hold each student's online text
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
     for cells in reader:
         if (row := _row(reader.line_num, cells)).cells and not row.cells[0].startswith("```"):

@@ -11,7 +11,7 @@ from grader.errors import GraderFault, UserError
 from grader.intake.entry import Entry
 from grader.intake.matching import Directory, group_key, same_name
 from grader.intake.names import complement
-from grader.intake.roster import Person, as_id, is_no_team, person_in
+from grader.intake.roster import Person, as_id, is_no_team, typed_person
 from grader.intake.tables import Row, Table, read_table, squashed
 from grader.intake.unpacking import unpack
 from grader.results import Files, Review, msg
@@ -87,7 +87,7 @@ def refuse_shared_names(table: Table) -> None:
 def _members(table: Table, row: Row, known: Directory) -> tuple[str, list[Person]]:
     name = table.cell(row, *table.team_meanings)
     if table.header and not table.columns("member"):
-        person = person_in(table, row)
+        person = typed_person(table, row)
         return group_key(name), [person] if person and person.team else []
     cells = [row.cells[at] for at in table.columns("member")] + [*row.cells[len(table.header) :]]
     if is_no_team(name):
@@ -143,7 +143,7 @@ def one_for_all(entries: list[Entry]) -> Entry:
     reviews = [review for entry in entries for review in entry.submission.reviews]
     try:
         uploads = [entry.read() for entry in entries]
-        # Moodle 3 gives each member a copy: there is nothing to open, and they are all alike.
+        # An LMS may give each member a copy: there is nothing to open, and they are all alike.
         copies = all(upload == uploads[0] for upload in uploads)
         works = [upload if copies else unpack(upload)[0] for upload in uploads]
     except GraderFault as fault:

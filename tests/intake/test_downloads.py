@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from grader.errors import UserError
 from grader.intake import read_input
 from grader.intake.dates import parse_date
-from grader.intake.downloads import PARSERS
+from grader.intake.downloads import download_formats
 from tests.support import lms_files as lms
 from tests.support.lms_files import NOON, Student, classroom
 from tests.support.packaging import wrapped, write_folder, zipped
@@ -76,7 +76,7 @@ def test_moodles_online_text_joins_the_files_and_junk_is_dropped(read):
 
 def test_moodles_default_group_goes_to_review(read):
     [entry] = read({"Groupe par défaut_assignsubmission_file/tp.py": b"1"}).values()
-    assert doubts(entry) == ["intake.default-group"]
+    assert doubts(entry) == ["intake.unclaimed"]
 
 
 def test_two_people_under_one_moodle_number_stop_the_run(read):
@@ -198,15 +198,15 @@ FILES = st.lists(st.sampled_from(BITS), max_size=6).map(lambda bits: "".join(bit
 def test_whatever_the_names_the_number_and_the_file_come_back(form, number, first, last, file):
     student = Student(number, first, last, {file: b"work"})
     [path] = [path for path, data in DOWNLOADS[form]([student]).items() if data == b"work"]
-    piece = PARSERS[form.partition("-")[0]](path)
+    piece = download_formats()[form.partition("-")[0]].parse(path)
     assert piece.file == file
     assert piece.student.endswith(student.login) or piece.student == str(number)
 
 
 @given(st.lists(st.sampled_from([*BITS, "/", "2024-13-45-99-99-99", "\n", "٣"])).map("".join))
 def test_no_name_breaks_a_parser(path):
-    for parse in PARSERS.values():
-        piece = parse(path)
+    for form in download_formats().values():
+        piece = form.parse(path)
         assert piece is None or (piece.student and path.endswith(piece.file))
 
 
@@ -260,6 +260,13 @@ def test_one_file_sent_again_replaces_that_file_alone(read):
         ("a.py b.py", "fix.zip:a.py", "fix.zip", "earlier-dropped"),
         ("tp.zip:a.py,b.py", "tp.zip:a.py", "tp.zip", "earlier-dropped"),
         ("v1.zip:a.py,r.pdf", "v2.zip:a.py", "v2.zip", "earlier-dropped"),
+        ("a.py report.docx", "a.py appendix.docx", "a.py appendix.docx", "earlier-dropped"),
+        ("a.py part-1.pdf", "a.py part-2.pdf", "a.py part-2.pdf", "earlier-dropped"),
+        ("a.py r.pdf", "a.py r-1.pdf", "a.py r-1.pdf", ""),
+        ("a.py REPORT.md", "a.py README.md", "README.md a.py", "earlier-dropped"),
+        ("a.py test.py", "a.py plots.py", "a.py plots.py", "earlier-dropped"),
+        ("a.py b.py", "a.py b_fixed.py", "a.py b_fixed.py", ""),
+        ("a.py Report.docx", "a.py report_v2-final.pdf", "a.py report_v2-final.pdf", ""),
         ("a.py r.docx", "a.py r.pdf", "a.py r.pdf", ""),
         ("a.py b.py", "all.zip:src/a.py,b.py", "all.zip", ""),
         ("all.zip:a.py", "a.py", "a.py", ""),

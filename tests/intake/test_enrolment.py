@@ -126,6 +126,15 @@ def test_times_late_marks_and_extensions_come_from_the_worksheet(enrolled, langu
     assert (handed["4822"].late, handed["4822"].origin.due) == (False, datetime(2024, 8, 1, 23, 59))
 
 
+def test_a_worksheet_with_no_late_mark_excuses_nobody(enrolled):
+    students = classroom(3)
+    students[0].late, students[1].extension = True, datetime(2024, 8, 1, 23, 59)
+    found = enrolled(lms.moodle_download(students), lms.moodle_worksheet(students))
+    origins = {e.submission.authors[0].id: e.submission.origin for e in found.entries}
+    assert not any(origin.on_time for origin in origins.values())
+    assert [id for id, origin in origins.items() if origin.no_late_mark] == ["4823"]
+
+
 def test_folders_match_a_roster_by_id_login_or_name(enrolled):
     roster = b"id,login,nom,prenom\n007,a,Roux,Ann\n8,BOB,Li,Bob\n9,c,N'Diaye,C\xc3\xa9line\n"
     found = enrolled({"7/a.py": b"", "bob/a.py": b"", "ndiaye_celine/a.py": b""}, roster)
@@ -181,10 +190,31 @@ def test_trap_3_a_moodle_group_is_graded_once_with_a_row_each(enrolled, old):
     assert (sorted(teams(found)), doubts(found)) == ([["4821", "4822"], ["4823", "4824"]], [])
 
 
-def test_students_without_a_group_are_not_a_team(enrolled):
-    students = [replace(s, group="Groupe par défaut") for s in classroom(2)]
-    download = lms.moodle_download(students, old_groups=True)
-    assert len(enrolled(download, lms.moodle_worksheet(students, "fr")).entries) == 2
+def without_groups(old, work=b"1"):
+    """Three students with no group, of whom one has handed in: a download, and its worksheet."""
+    students = [replace(s, group="Groupe par défaut", files={"tp.py": work}) for s in classroom(3)]
+    download = {"Groupe par défaut_assignsubmission_file/tp.py": work}
+    if old:
+        download = lms.moodle_download(students, old_groups=True)
+    return download, lms.moodle_worksheet(students, "fr")
+
+
+@pytest.mark.parametrize("old", [False, True])
+def test_the_work_of_students_with_no_group_is_only_theirs_whom_staff_name(enrolled, old):
+    download, worksheet = without_groups(old)
+    found = enrolled(download, worksheet)
+    assert (teams(found), doubts(found)) == ([["default-group"]], ["intake.unclaimed"])
+    assert [person.id for person in found.missing] == ["4821", "4822", "4823"]
+    team = found.entries[0].submission.reviews[0].message.args["team"]
+    [note] = found.notes
+    assert team in note and "4823" in note
+
+    groups = as_csv([["student", "group"], ["4822", team]])
+    found = enrolled(download, worksheet, groups)
+    assert (teams(found), doubts(found), found.notes) == ([["4822"]], [], [])
+    assert (found.entries[0].read(), found.entries[0].submission.time) == ({"tp.py": b"1"}, NOON)
+    # Another of them replaces the files.
+    assert teams(enrolled(*without_groups(old, b"2"), groups)) == [["default-group"]]
 
 
 def test_two_groups_of_one_name_stop_the_run(enrolled):
@@ -387,3 +417,8 @@ def test_partners_are_not_dropped_in_silence(enrolled, rows):
     with pytest.raises(UserError, match="no team has two members"):
         enrolled(PLAIN, groups=rows.encode())
     assert "two members" in enrolled(PLAIN, roster=rows.encode()).notes[0]
+
+
+def test_teams_are_listed_whether_or_not_they_handed_in(enrolled):
+    roster = b"id,team\nann,1\nbob,1\ncy,\ndan,2\neve,2\n"
+    assert enrolled(PLAIN, roster).teams == [("ann", "bob"), ("dan", "eve")]

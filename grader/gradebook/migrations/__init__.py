@@ -10,6 +10,8 @@ OLDEST_FORMAT = 3
 
 STEPS = (
     "all_tables",  # to format 4
+    "typed_origins",  # to format 5
+    "staff_rights",  # to format 6
 )
 
 FORMAT = OLDEST_FORMAT + len(STEPS)

@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 
 from grader.delivery.export.grade_file import Column, Mark, System, as_csv, maximum_in, with_points
-from grader.intake.roster import BLACKBOARD_COLUMN, Roster
+from grader.intake.roster import Roster
 from grader.intake.tables import Table
+from grader.lms.blackboard.roster import COLUMN_ID
 
 HEADING = re.compile(
     r"(?P<title>.*?)\s*\[[^\[\]0-9]*(?P<maximum>[0-9]+([\s.,][0-9]+)*)"
@@ -21,7 +22,7 @@ def columns(table: Table) -> list[Column]:
         if parts := HEADING.fullmatch(heading):
             maximum = None if NOT_POINTS.search(parts["shown"]) else maximum_in(parts["maximum"])
             found.append(Column(at, parts["title"], maximum))
-        elif BLACKBOARD_COLUMN.search(heading):
+        elif COLUMN_ID.search(heading):
             found.append(Column(at, heading.rpartition("|")[0].strip(), None))
     return [column for column in found if not TOTALS.fullmatch(column.title)]
 

@@ -24,7 +24,7 @@ from grader.delivery.sync.api import (
 )
 from grader.delivery.sync.site import LmsSite
 from grader.errors import GraderFault, UserError
-from grader.intake.downloads.canvas import restore_names
+from grader.lms.canvas.download import restore_names
 from grader.results import Author, Files
 from grader.support.http import HttpReply, RequestRefused
 

@@ -6,8 +6,9 @@ from grader.delivery.export.grade_file import Column, Mark, System, as_csv, numb
 from grader.delivery.export.placing import Placed
 from grader.intake.enrolment import listed
 from grader.intake.matching import same_name
-from grader.intake.roster import CANVAS_COLUMN, Person, Roster
+from grader.intake.roster import Person, Roster
 from grader.intake.tables import Row, Table, squashed
+from grader.lms.canvas.roster import COLUMN_ID
 from grader.results import Submission
 
 # Canvas finds these by their position.
@@ -39,7 +40,7 @@ def columns(table: Table) -> list[Column]:
             at, heading, number_in(maxima[0].cells[at]) if maxima else None, heading[: id.start()]
         )
         for at, heading in enumerate(table.header)
-        if (id := CANVAS_COLUMN.search(heading))
+        if (id := COLUMN_ID.search(heading))
     ]
 
 

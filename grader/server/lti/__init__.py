@@ -2,7 +2,6 @@
 
 from fastapi import FastAPI, Request, Response
 
-from grader.gradebook.lti import TABLES
 from grader.lms.lti.handshake import LtiRefusal
 from grader.results import msg
 from grader.server.logs import log
@@ -13,7 +12,6 @@ from grader.server.site import Site
 
 
 def install(app: FastAPI, site: Site) -> None:
-    site.book.add_tables(TABLES)
     # `grader lti` prints addresses, from another process.
     site.book.put_blob("lti-address", site.config.url.encode(), personal=False)
     app.add_exception_handler(LtiRefusal, _refuse)

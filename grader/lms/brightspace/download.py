@@ -3,7 +3,7 @@
 import re
 
 from grader.intake.dates import parse_date
-from grader.intake.downloads.piece import Piece
+from grader.intake.downloads import DownloadFormat, Piece
 from grader.results import Origin
 
 # A name may hold ` - ` and a file name anything, so the date is what separates them.
@@ -20,3 +20,6 @@ def parse(path: str) -> Piece | None:
         return None
     origin = Origin(number=found["user"], name=found["name"], prefix=found["prefix"])
     return Piece(found["user"], found["name"], found["file"], origin, parse_date(found["date"]))
+
+
+DOWNLOAD = DownloadFormat(parse=parse, rank=1, groups="own number")

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection
 
-from grader.intake.downloads.piece import Piece
+from grader.intake.downloads import DownloadFormat, Piece
 from grader.intake.names import ARCHIVE_SUFFIX, stem
 from grader.results import Files, Origin
 
@@ -65,3 +65,15 @@ def restore_names(files: Files) -> Files:
     originals = {name: original(name) for name in files}
     claims = Counter(originals.values())
     return {first if claims[first] == 1 else name: files[name] for name, first in originals.items()}
+
+
+DOWNLOAD = DownloadFormat(
+    parse=parse,
+    rank=3,
+    # A student's `loss_2_4_xor.png` looks like these names.
+    is_plausible=is_plausible,
+    usual_name="submissions",
+    restore_names=restore_names,
+    groups="member's number",
+    hidden_prefix="anon_",
+)

@@ -9,7 +9,7 @@ from pathlib import Path
 from grader.errors import GraderFault, UserError
 from grader.intake import limits
 from grader.intake.archives import open_zip
-from grader.intake.downloads import read_download
+from grader.intake.downloads import download_formats, read_download
 from grader.intake.entry import Entry, entry_of, over_the_limits
 from grader.intake.listing import Listing, list_folder, list_zip, stored_file
 from grader.intake.names import ARCHIVE_SUFFIX, by_student, normalised, unwrapped
@@ -98,10 +98,8 @@ def _refuse_downloads_among(path: Path, listing: Listing) -> None:
             found = _zipped_download(path / top)
         else:
             found = read_download({n: s for n, s in listing.items() if n.startswith(f"{top}/")})
-        # A student's `loss_2_4_xor.png` looks like Canvas's names.
-        if len(found) > 1 and (
-            found[0].submission.origin.lms != "canvas" or top.startswith("submissions")
-        ):
+        lms = found[0].submission.origin.lms if len(found) > 1 else None
+        if lms and top.startswith(download_formats()[lms].usual_name):
             raise UserError(f"{path / top} is a whole download, not a student. Give it alone.")
 
 

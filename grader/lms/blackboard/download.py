@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from grader.errors import GraderFault
 from grader.intake.dates import parse_date
-from grader.intake.downloads.piece import Piece
+from grader.intake.downloads import DownloadFormat, Piece, Pieces
 from grader.intake.listing import Listing
 from grader.results import Origin
 from grader.support.text import decode, shared_start
@@ -28,7 +28,7 @@ def parse(path: str) -> Piece | None:
     return Piece(found["head"], "", found["file"] or "", time=parse_date(found["date"]))
 
 
-def identify(pieces: dict[str, Piece], listing: Listing) -> dict[str, Piece]:
+def identify(pieces: Pieces, listing: Listing, _name: str) -> Pieces:
     """Names and usernames come from the receipts. Without one, the title is what all share."""
     people: dict[str, tuple[str, str]] = {}
     for path, piece in pieces.items():
@@ -51,3 +51,6 @@ def identify(pieces: dict[str, Piece], listing: Listing) -> dict[str, Piece]:
         return replace(piece, student=username, name=name, origin=origin)
 
     return {path: named(piece) for path, piece in pieces.items()}
+
+
+DOWNLOAD = DownloadFormat(parse=parse, rank=2, identify=identify, ids_are_logins=True)
