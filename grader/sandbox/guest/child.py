@@ -58,6 +58,7 @@ class Child:
         self.send = send
         self.pid = os.getpid()
         self.namespace: Any = None
+        self.candidates: Any = None
         self.reserve: object = np.empty(4 * MB, np.uint8)  # room to report a lack of memory
         self.objects: dict[int, object] = {}
         self.handles: dict[int, int] = {}
@@ -69,6 +70,9 @@ class Child:
         exit_on_own_signals()
 
     def answer(self, request: bytes) -> bytes:
+        return self.candidates.answer(request) if self.candidates else self.carry_out(request)
+
+    def carry_out(self, request: bytes) -> bytes:
         """Carry out a request's steps in order. The reply is the last one's value."""
         self.printed.size = 0
         try:
@@ -139,6 +143,11 @@ class Child:
         self.objects[handle] = value
         return handle
 
+    def forget_objects(self) -> None:
+        """Number the objects anew, so that requests that name them can be answered again."""
+        self.objects.clear()
+        self.handles.clear()
+
     def refer(self, value: object) -> object:
         # Knowing the methods, the host can call one without first asking what it is.
         return [
@@ -180,6 +189,12 @@ class Child:
 
     def do_seed(self, seed: int) -> None:
         reseed(seed)
+
+    def do_candidates(self, order: str, *arguments: object) -> object:
+        from .candidates import CandidateRunner  # only the search for slips needs it
+
+        self.candidates = self.candidates or CandidateRunner(self)
+        return self.candidates.order(order, *arguments)
 
     def do_get(self, value: object) -> object:
         return value
