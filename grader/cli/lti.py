@@ -109,7 +109,7 @@ def key(folder: Path) -> None:
                 registry.new_code(book, "course"),
                 "Open the activity as an instructor of the course, and type this key there. "
                 f"It works once, within {registry.CODE_DAYS} days.",
-                "Every instructor of that course will see and mark this whole gradebook.",
+                "That course's instructors will see and mark its own students.",
             ]
         )
 

@@ -73,14 +73,14 @@ def serve(
         suppress(KeyboardInterrupt),
         open_server(assignment, out, get_workers, host, port, language) as server,
     ):
-        config, door = server.site.config, server.app.state.door
-        door.tell = lambda link: say([f"Next staff sign-in: {link}"])
+        config, login = server.site.config, server.app.state.staff_login
+        login.tell = lambda link: say([f"Next staff sign-in: {link}"])
         hook = f"{config.url}/hooks/upload" if config.hook else "off (set GRADER_HOOK_SECRET)"
         say(
             [
                 f"Serving {out} at {config.url}",
                 f"Upload hook: {hook}",
-                f"Staff sign-in: {door.link}",
+                f"Staff sign-in: {login.link}",
             ]
         )
         server.run()

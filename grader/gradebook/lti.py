@@ -121,6 +121,23 @@ def remove(book: Gradebook, what: Purpose, number: int) -> bool:
         return bool(db.execute(f"DELETE FROM lti_{what}s WHERE id = ?", (number,)).rowcount)
 
 
+def add_teacher(book: Gradebook, course: int, sub: str) -> None:
+    """Note that the person whom the LMS calls `sub` has shown a teacher's rights in a course."""
+    with book.transaction() as db:
+        sql = "INSERT OR IGNORE INTO lti_teachers SELECT id, ? FROM lti_courses WHERE id = ?"
+        db.execute(sql, (sub, course))
+
+
+def is_teacher(book: Gradebook, course: int, sub: str) -> bool:
+    return bool(book.query("SELECT 1 FROM lti_teachers WHERE course = ? AND sub = ?", course, sub))
+
+
+def students_of(book: Gradebook, course: int) -> set[str]:
+    """The ids of those who have launched any activity of a course."""
+    sql = "SELECT student FROM lti_seats JOIN lti_activities ON id = activity WHERE course = ?"
+    return {student for (student,) in book.query(sql, course)}
+
+
 # One-time codes, of which only a hash is kept
 
 

@@ -17,7 +17,7 @@ from grader.server.site import Site
 
 def create_app(site: Site) -> FastAPI:
     app = FastAPI(openapi_url=None)
-    app.state.site, app.state.door = site, login.Door(site)
+    app.state.site, app.state.staff_login = site, login.StaffLogin(site)
     app.add_middleware(Guard, config=site.config)
     for kind in (Refused, HTTPException, RequestValidationError, ClientDisconnect):
         app.add_exception_handler(kind, _refuse)

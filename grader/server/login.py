@@ -25,8 +25,11 @@ from grader.server.uploads import has_controls
 router = APIRouter()
 
 
-class Door:
-    """Its routes are coroutines, which take turns, so that a link cannot be spent twice."""
+class StaffLogin:
+    """The current one-time link, and the count of tries at the password.
+
+    Its routes are coroutines, which take turns, so that a link cannot be spent twice.
+    """
 
     def __init__(self, site: Site) -> None:
         self._site = site
@@ -58,29 +61,29 @@ async def front(request: Request) -> Response:
 @router.get("/login")
 async def login_page(request: Request, site: TheSite, key: str = "") -> Response:
     """Opening a link does not spend it, since terminals and mail programs look ahead."""
-    fits = request.app.state.door.fits(key)
+    fits = request.app.state.staff_login.fits(key)
     problem = msg("server.login.spent") if key and not fits else None
     return _form(request, site, problem, key=key if fits else "")
 
 
 @router.post("/login")
 async def login(request: Request, site: TheSite, form: AnyForm) -> Response:
-    door: Door = request.app.state.door
+    staff_login: StaffLogin = request.app.state.staff_login
     if request.headers.get("sec-fetch-site") == "cross-site":
         raise Refused(403, msg("server.forged"))
     name, key = " ".join(text_of(form, "name").split()), text_of(form, "key")
     if password := site.config.password:
-        door.tries.take(address_of(request))
-        door.all_tries.take("")
+        staff_login.tries.take(address_of(request))
+        staff_login.all_tries.take("")
         if not same(text_of(form, "password"), password):
             return _form(request, site, msg("server.login.wrong"), name)
-        door.tries.forget(address_of(request))
-    elif not door.fits(key):
+        staff_login.tries.forget(address_of(request))
+    elif not staff_login.fits(key):
         return _form(request, site, msg("server.login.spent"))
     if not 0 < len(name) <= 80 or has_controls(name):
         return _form(request, site, msg("server.login.no-name"), key=key)
     if not password:
-        door.spend()
+        staff_login.spend()
     log("staff.signed-in", name=name)
     response = go_to("/review")
     sign_in(site, response, Identity(name, name, "staff"))
@@ -88,7 +91,7 @@ async def login(request: Request, site: TheSite, form: AnyForm) -> Response:
 
 
 @router.post("/logout")
-async def logout(request: Request, site: TheSite, _: SignedForm) -> Response:
+def logout(request: Request, site: TheSite, _: SignedForm) -> Response:
     response = go_to("/login")
     if who := identity_of(request):
         sign_out(site, response, who)

@@ -10,6 +10,7 @@ from itsdangerous import BadData, URLSafeTimedSerializer
 from msgspec.structs import replace
 from starlette.datastructures import FormData
 
+from grader.gradebook.sessions import end_session, has_ended
 from grader.results import Message, Record, msg
 from grader.server.refusals import Refused
 from grader.server.site import Site, same
@@ -27,6 +28,11 @@ class Identity(Record, frozen=True):
     language: Language | None = None
     """By default, the class's."""
     csrf: str = ""
+    """The secret of this session's forms, and so its id."""
+    course: int | None = None
+    """For staff who came from an LMS: the course whose students they see. Others see all."""
+    marker: bool = False
+    """Staff who mark, and do not publish."""
 
 
 def sign_in(site: Site, response: Response, identity: Identity) -> None:
@@ -37,16 +43,28 @@ def sign_in(site: Site, response: Response, identity: Identity) -> None:
 
 
 def sign_out(site: Site, response: Response, identity: Identity) -> None:
+    """End the session, in this browser and for any copy of its cookie."""
+    end_session(site.book, identity.csrf, LIFETIME)
     _set_cookie(site, response, identity, "", 0)
 
 
 def identity_of(request: Request) -> Identity | None:
+    """Who is signed in, if anyone."""
+    if not hasattr(request.state, "who"):
+        request.state.who = None  # for the page that apologises, if the gradebook cannot be read
+        request.state.who = _from_cookie(request)
+    who: Identity | None = request.state.who
+    return who
+
+
+def _from_cookie(request: Request) -> Identity | None:
     site: Site = request.app.state.site
     try:
         session = _signer(site).loads(request.cookies.get(_cookie(site), ""), max_age=LIFETIME)
     except BadData:
         return None
-    return msgspec.convert(session, Identity)
+    who = msgspec.convert(session, Identity)
+    return None if has_ended(site.book, who.csrf) else who
 
 
 def check_csrf(request: Request, form: FormData) -> None:
@@ -66,8 +84,8 @@ def _cookie(site: Site) -> str:
 
 
 def _signer(site: Site) -> URLSafeTimedSerializer:
-    """A new password ends every session."""
-    return site.signer(f"session {site.config.password}")
+    """Signs cookies. A new password ends every session, and so does a new kind of right."""
+    return site.signer(f"session {Identity.__struct_fields__} {site.config.password}")
 
 
 def _set_cookie(site: Site, response: Response, who: Identity, value: str, seconds: int) -> None:

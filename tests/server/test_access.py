@@ -100,6 +100,19 @@ def test_signing_out_ends_the_session(server):
         assert staff.get("/review").status_code == 401
 
 
+def test_a_cookie_copied_before_signing_out_is_refused_even_after_a_restart(tmp_path):
+    def status(server, cookies):
+        return httpx.get(f"{server.url}/review", cookies=cookies, verify=False).status_code
+
+    with serving(tmp_path) as server, marker(server) as staff, marker(server) as elsewhere:
+        copied, other = dict(staff.cookies), dict(elsewhere.cookies)
+        assert status(server, copied) == 200
+        staff.submit("/logout")
+        assert (status(server, copied), status(server, other)) == (401, 200)
+    with serving(tmp_path) as server:
+        assert (status(server, copied), status(server, other)) == (401, 200)
+
+
 def test_guessing_the_password_is_slowed_down_for_that_address_alone(server):
     def try_from(address, password):
         form, proxied = {"name": "Eve", "password": password}, {"x-forwarded-for": address}
@@ -114,8 +127,8 @@ def test_guessing_the_password_is_slowed_down_for_that_address_alone(server):
 def test_with_no_configuration_the_hook_is_off_and_a_link_lets_one_marker_in(tmp_path):
     env = {"GRADER_HOOK_SECRET": "", "GRADER_STAFF_PASSWORD": "", "GRADER_POSTS_PER_MINUTE": "5"}
     with serving(tmp_path, env) as server:
-        client, link, told = server.client, server.door.link, []
-        server.door.tell = told.append
+        client, link, told = server.client, server.login.link, []
+        server.login.tell = told.append
         assert post(client, body_of("ann", RIGHT)).status_code == 404
         assert client.post("/login", data={"name": "Eve", "password": ""}).status_code == 401
 

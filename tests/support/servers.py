@@ -96,8 +96,10 @@ def serving(tmp_path, env=None, settings="", get_workers=None, assignment=None):
         thread.start()
         try:
             with httpx.Client(base_url=url, timeout=60) as client:
-                site, door = server.site, server.app.state.door
-                yield SimpleNamespace(url=url, site=site, book=site.book, client=client, door=door)
+                site, login = server.site, server.app.state.staff_login
+                yield SimpleNamespace(
+                    url=url, site=site, book=site.book, client=client, login=login
+                )
         finally:
             server.stop()
             thread.join()

@@ -18,6 +18,7 @@ SCORE, RESULTS, COLUMN = (
 )
 SCOPES = (SCORE, RESULTS, COLUMN)
 MEMBERSHIP = "http://purl.imsglobal.org/vocab/lis/v2/membership"
+ASSISTANTS = (f"{MEMBERSHIP}/Instructor#TeachingAssistant", f"{MEMBERSHIP}/Instructor#Grader")
 
 Id = Annotated[str, Meta(min_length=1, max_length=255)]
 
@@ -97,6 +98,11 @@ class Launch(Claims, frozen=True, kw_only=True):
         if self._is("Instructor"):
             return "staff"
         return "student" if self._is("Learner") else None
+
+    @property
+    def assists(self) -> bool:
+        """Whether their role in the course is that of a teaching assistant or a grader."""
+        return any(held.startswith(ASSISTANTS) for held in self.roles)
 
     @property
     def person(self) -> Author:

@@ -25,6 +25,8 @@ class Dialect(Struct, frozen=True, kw_only=True):
     """Its `authorization_server` is the audience of our requests for a token."""
     wants_launch_address: bool = True
     """An activity that deep linking makes carries our address."""
+    tells_markers_apart: bool = True
+    """Its roles tell a teacher from someone who only marks."""
     keeps_typed_grades: bool = False
     """A tool's score never replaces a grade that a person typed there."""
 

@@ -9,6 +9,7 @@ from grader.gradebook import Gradebook
 from grader.gradebook import lti as stored
 from grader.gradebook.lti import Course, Platform, Purpose
 from grader.lms.lti.claims import Launch
+from grader.lms.lti.dialects import dialect_of
 from grader.lms.lti.transport import is_secure
 
 CODE_DAYS = 7
@@ -73,7 +74,24 @@ def connect(book: Gradebook, platform: Platform, launch: Launch, key: str) -> bo
             return False
         title = launch.course.title or launch.course.id
         stored.add_course(book, Course(platform.id, launch.deployment, launch.course.id, title))
+        if course := course_of(book, platform, launch):
+            stored.add_teacher(book, course, launch.sub)
         return True
+
+
+def note_selection(book: Gradebook, course: int, launch: Launch) -> None:
+    """Note that someone set up the activity, which takes the right to edit the course."""
+    stored.add_teacher(book, course, launch.sub)
+
+
+def only_marks(book: Gradebook, course: int, launch: Launch) -> bool:
+    """Whether this member of staff is a marker, who does not publish.
+
+    Where roles do not tell, the teachers are those who connected the course or set up its activity.
+    """
+    if dialect_of(launch.product.family).tells_markers_apart:
+        return launch.assists
+    return not stored.is_teacher(book, course, launch.sub)
 
 
 def _hash(code: str) -> bytes:

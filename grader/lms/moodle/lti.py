@@ -14,6 +14,8 @@ DIALECT = Dialect(
     platform=platform,
     # Given an address, Moodle forgets which tool answered, and looks for one on that domain.
     wants_launch_address=False,
+    # A non-editing teacher launches as an Instructor, exactly as a teacher does.
+    tells_markers_apart=False,
     # It calls them overrides.
     keeps_typed_grades=True,
 )

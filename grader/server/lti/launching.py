@@ -7,6 +7,7 @@ from typing import Any
 from urllib.parse import urlencode
 
 from fastapi import APIRouter, Request, Response
+from msgspec.structs import replace
 
 from grader.gradebook.lti import Platform
 from grader.lms.lti import registry, selection
@@ -132,6 +133,7 @@ class LaunchRoutes:
                 return self._ask_for_key(request, platform, launch, wrong=False)
             raise Refused(403, msg("lti.refused.not-connected"))
         if launch.selects:
+            registry.note_selection(self._book, course, launch)
             address, token = selection.answer(self._book, self._tool, platform, launch)
             return _page(request, "selected", address=address, token=token)
 
@@ -152,6 +154,9 @@ class LaunchRoutes:
         earlier = identity_of(request)
         csrf = earlier.csrf if earlier and (earlier.id, earlier.role) == (person.id, role) else ""
         identity = Identity(person.id, name, role, frame, csrf=csrf, language=launch.language)
+        if role == "staff":
+            marker = registry.only_marks(self._book, course, launch)
+            identity = replace(identity, course=course, marker=marker)
         sign_in(self._site, response, identity)
         log("lti.launch", role=role, course=course, activity=activity.id)
         return response

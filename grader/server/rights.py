@@ -1,0 +1,51 @@
+"""What one member of staff may see and do. Every staff route asks here.
+
+Staff who come from a course of an LMS see that course's students, and no others. Those who sign in
+with the server's password or link see everyone. Someone who is out of sight is refused just as
+someone who does not exist.
+"""
+
+from typing import Annotated
+
+from fastapi import Depends
+
+from grader.gradebook.lti import activities, students_of
+from grader.results import msg
+from grader.scoring import Grade
+from grader.server.refusals import Refused
+from grader.server.sessions import Identity, Staff
+from grader.server.site import Site
+
+
+def visible_grades(site: Site, who: Identity) -> dict[str, Grade]:
+    """The grades in brief of the students whom this person sees, by id."""
+    grades = site.roll.grades()
+    if who.course is None:
+        return grades
+    students = students_of(site.book, who.course)
+    return {student: grade for student, grade in grades.items() if student in students}
+
+
+def sees(site: Site, who: Identity, *students: str) -> bool:
+    """Whether this person sees any of these students."""
+    return who.course is None or not students_of(site.book, who.course).isdisjoint(students)
+
+
+def sees_destination(site: Site, who: Identity, destination: str) -> bool:
+    """Whether this person sees what goes to a destination: a course's staff see its columns."""
+    own = (a.destination for a in activities(site.book) if a.course == who.course)
+    return who.course is None or destination in own
+
+
+def require_publisher(who: Identity) -> None:
+    """Refuse a marker, who does not release results or decide what goes to an LMS."""
+    if who.marker:
+        raise Refused(403, msg("lti.markers-do-not-publish"))
+
+
+async def _publisher(who: Staff) -> Identity:
+    require_publisher(who)
+    return who
+
+
+Publisher = Annotated[Identity, Depends(_publisher)]
