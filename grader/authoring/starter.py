@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Collection, Iterator
 
-from grader.assignment import Assignment, read_folder
+from grader.assignment import Assignment, read_folder, write_folder
 from grader.errors import UserError
 from grader.judge.cells import Place, cells_of, label_of, with_cells
 from grader.results import Files
@@ -49,9 +49,8 @@ def starter_of(assignment: Assignment) -> Files:
 
 def write_starter(assignment: Assignment) -> None:
     for name, content in starter_of(assignment).items():
-        file = assignment.folder / "starter" / name
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_bytes(content)
+        if assignment.starter.get(name) != content:  # one that is right may stay inherited
+            write_folder(assignment.home / "starter", {name: content})
 
 
 def drift(assignment: Assignment) -> Iterator[str]:

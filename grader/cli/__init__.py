@@ -31,6 +31,7 @@ COMMANDS = {
     "check": "Run the public checks on one hand-in.",
     "kit": "Write the kit that students use at home.",
     "new": "Start an assignment.",
+    "switch": "Have another assignment folder go on in an output folder.",
     "validate": "Test an assignment against known right and wrong solutions.",
     "doctor": "Say what this machine lacks, and how to get it.",
 }
@@ -71,7 +72,9 @@ class Commands(click.Group):
         try:
             return super().invoke(ctx)
         except (UserError, GraderFault) as error:
-            click.echo(f"grader: {error}", err=True)
+            from grader.assignment import with_authors_paths
+
+            click.echo(f"grader: {with_authors_paths(str(error))}", err=True)
             sys.exit(2 if isinstance(error, UserError) else 1)
         except OSError as error:
             # Any look at a path that the user gave can meet a closed folder, or too long a name.

@@ -5,7 +5,7 @@ from functools import partial
 
 import click
 
-from grader.assignment import load_assignment
+from grader.assignment import load_assignment, with_authors_paths
 from grader.authoring import mutation, starter, validation
 from grader.authoring.table import mistake_table
 from grader.cli import options
@@ -63,6 +63,7 @@ def validate(
     assignment = load_assignment(assignment_name)
     if write_starter:
         starter.write_starter(assignment)
+        assignment = load_assignment(assignment_name)
     rubric = rubric_of(assignment, load_suite(assignment))
     if sandbox is None:
         sandbox, why = best_backend(assignment)
@@ -74,7 +75,7 @@ def validate(
         found = validation.validate(
             assignment, rubric, workers, seeds, partial(progress, "Validating")
         )
-        problems = found.problems + omissions * whole
+        problems = [*map(with_authors_paths, found.problems)] + omissions * whole
         say([*mistake_table(found), *found.notes, *omissions * (not whole), *problems])
         if mutate and not problems:
             changes = mutation.mutate(

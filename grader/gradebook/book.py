@@ -202,13 +202,6 @@ class Gradebook(Attempts):
                 self.put_blob("secret", secrets.token_bytes(32), personal=False)
                 self.put_blob("rubric", stored, personal=False)
         self._make_current()
-        name = self.rubric.settings.name
-        if name != rubric.settings.name:
-            raise UserError(
-                f"{self.folder} holds the grades of the assignment '{name}', "
-                f"not '{rubric.settings.name}': use another folder or, for a copy of that "
-                f'assignment, set name = "{name}" in its assignment.toml.'
-            )
         with self.transaction() as db:
             self.put_blob("rubric", stored, personal=False)
             # We hold the lock, so whoever claimed these is dead.

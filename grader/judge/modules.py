@@ -8,6 +8,7 @@ from importlib.util import module_from_spec
 from pathlib import Path
 from types import ModuleType
 
+from grader.assignment import with_authors_paths
 from grader.errors import UserError
 
 PACKAGE = "assignment"
@@ -37,7 +38,7 @@ def describe(error: BaseException, folder: Path) -> str:
     ours = [frame for frame in frames if Path(frame[0]).is_relative_to(folder)]
     file, line = (ours or frames)[-1]
     text = str(error).partition("\n")[0]
-    return f"{file}, line {line}: {type(error).__name__}: {text}"
+    return with_authors_paths(f"{file}, line {line}: {type(error).__name__}: {text}")
 
 
 def _name(file: Path, folder: Path) -> str:

@@ -1,7 +1,6 @@
 """What a kit knows of its assignment, beside the public checks."""
 
-from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
@@ -30,9 +29,6 @@ class KitAssignment(Assignment):
     @cached_property
     def starter(self) -> Files:
         return self.given
-
-    def without(self, parts: Collection[str]) -> Assignment:
-        return replace(self, settings=super().without(parts).settings)
 
 
 def read_manifest(engine: Path) -> Manifest:

@@ -45,7 +45,8 @@ def write_kit(assignment: Assignment, out: Path, language: Language | None = Non
 
 def _replaceable(assignment: Assignment, out: Path, archive: Path) -> set[str]:
     """The names at the top of an earlier kit. Raises UserError rather than lose anything else."""
-    if any(out.is_relative_to(folder) for folder in (assignment.folder, assignment.reference)):
+    places = [assignment.reference, *(layer.folder for layer in assignment.layers)]
+    if any(out.is_relative_to(place) for place in places):
         raise UserError(f"{out} would become part of the assignment. Choose an --out outside it.")
     if not may_replace(archive, KIT_ZIP):
         raise UserError(f"{archive} is not a kit, so it stays. Move it, or choose another --out.")

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import cast
@@ -17,6 +17,7 @@ from grader.gradebook import Attempt, Gradebook
 from grader.intake import Entry
 from grader.judge.suite import load_suite
 from grader.outputs import refuse_to_overwrite
+from grader.pipeline import same_assignment
 from grader.pipeline.catalogue import rubric_of
 from grader.pipeline.jobs import UNREAD, Job
 from grader.pipeline.processes import describe_fault
@@ -44,10 +45,16 @@ def open_gradebook(
         from grader.documents import read_documents
 
         read_documents({}, handouts)  # one that is unreadable is refused now, not for each student
-    with suppress(UserError), Gradebook.open(folder) as earlier:
-        language = language or cast(Language, (earlier.blob("language") or b"").decode())
+    with ExitStack() as stack:
+        earlier = None
+        with suppress(UserError):  # there is none yet
+            earlier = stack.enter_context(Gradebook.open(folder))
+        if earlier:
+            same_assignment.refuse_another(earlier, assignment)
+            language = language or cast(Language, (earlier.blob("language") or b"").decode())
     settings = replace(rubric.settings, language=language or rubric.settings.language)
     book = Gradebook.for_grading(folder, replace(rubric, settings=settings))
+    same_assignment.remember(book, assignment)
     book.put_blob("language", language.encode() if language else None, personal=False)
     if handouts:
         book.put_blob("own handouts", msgspec.msgpack.encode(dict(handouts)), personal=False)

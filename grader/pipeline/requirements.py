@@ -52,8 +52,8 @@ def insist(assignment: Assignment, backend: Backend) -> None:
     for part, why in unmet(assignment, backend).items():
         raise UserError(
             f"The part {part} cannot be graded here. {why.en} To do without it, set "
-            f'`mode = "manual"` or `enabled = false` under [parts.{part}], in your own copy of '
-            "the assignment (`grader new DIR --from ASSIGNMENT`)."
+            f'`mode = "manual"` or `enabled = false` under [parts.{part}], in a folder that '
+            "extends the assignment (`grader new DIR --from ASSIGNMENT`)."
         )
 
 

@@ -48,7 +48,7 @@ def place_in(file: Path, keys: Sequence[str], quoting: str = "") -> str:
         # A value may take several lines, so read on to its end.
         for end in range(count, len(lines) + 1):
             with suppress(tomllib.TOMLDecodeError):
-                return _table_at(tomllib.loads("\n".join(lines[:end])), keys) is not None
+                return table_at(tomllib.loads("\n".join(lines[:end])), keys) is not None
         return False
 
     first = bisect_left(range(1, len(lines)), True, key=is_set)
@@ -56,7 +56,8 @@ def place_in(file: Path, keys: Sequence[str], quoting: str = "") -> str:
     return f"{file}, line {next(quoted, first) + 1}"
 
 
-def _table_at(tables: Any, keys: Sequence[str]) -> Any:
+def table_at(tables: Any, keys: Sequence[str]) -> Any:
+    """The value that these keys lead to, or None."""
     for key in keys:
         tables = tables.get(key) if isinstance(tables, dict) else None
     return tables
@@ -68,7 +69,7 @@ def _keys_of(error: str, tables: Tables, convert: Callable[[Tables], object]) ->
 
     def is_at_fault(key: str) -> bool:
         alone = copy.deepcopy(tables)
-        table = _table_at(alone, keys)
+        table = table_at(alone, keys)
         for other in table.keys() - {key}:
             del table[other]
         try:
@@ -79,7 +80,7 @@ def _keys_of(error: str, tables: Tables, convert: Callable[[Tables], object]) ->
 
     steps = re.findall(r"\[[^\]]*\]|[\w-]+", error.partition(" - at `$")[2])
     for step in steps + re.findall(r"unknown field `([^`]+)`", error):
-        table = _table_at(tables, keys)
+        table = table_at(tables, keys)
         if isinstance(table, dict) and step == "[...]":
             step = next(filter(is_at_fault, table), step)
         if not isinstance(table, dict) or step not in table:

@@ -5,7 +5,7 @@ from grader.assignment import load_assignment, read_folder
 
 @pytest.mark.parametrize("name", ["mlp", "nn-intro"])
 def test_a_copy_is_whole_and_has_its_own_reference(run, tmp_path, name):
-    assert run("new", tmp_path / "mon « TP »", "--from", name).exit_code == 0
+    assert run("new", tmp_path / "mon « TP »", "--from", name, "--whole").exit_code == 0
     source, copy = load_assignment(name), load_assignment(tmp_path / "mon « TP »")
     assert (copy.settings.name, copy.reference) == ("mon « TP »", copy.folder / "reference")
     assert read_folder(copy.reference) == read_folder(source.reference)
@@ -15,7 +15,7 @@ def test_a_copy_is_whole_and_has_its_own_reference(run, tmp_path, name):
 
 
 def test_a_copy_of_a_bundled_assignment_validates(run, tmp_path):
-    run("new", tmp_path / "intro", "--from", "nn-intro")
+    run("new", tmp_path / "intro", "--from", "nn-intro", "--whole")
     settings = tmp_path / "intro/assignment.toml"
     text = settings.read_text("utf-8").replace("[parts.fashion]", "[parts.fashion]\nenabled=false")
     settings.write_text(text, "utf-8")
@@ -27,7 +27,7 @@ def test_a_copy_of_settings_saved_on_windows_is_renamed_too(run, folder):
     settings = folder / "assignment.toml"
     text = settings.read_text("utf-8").partition("\n")[2]
     settings.write_text(text, "utf-8-sig", newline="\r\n")
-    assert run("new", folder.with_name("again"), "--from", folder).exit_code == 0
+    assert run("new", folder.with_name("again"), "--from", folder, "--whole").exit_code == 0
     assert load_assignment(folder.with_name("again")).settings.name == "again"
 
 

@@ -62,12 +62,6 @@ def test_a_newer_format_is_refused(book):
         Gradebook.open(book.folder)
 
 
-def test_the_folder_of_another_assignment_is_refused(book):
-    book.close()
-    with pytest.raises(UserError, match=r"'sums', not 'other'.* set name = .sums"):
-        Gradebook.for_grading(book.folder, rubric(name="other"))
-
-
 def test_a_second_grader_is_refused_but_a_reader_is_not(book):
     hand_in(book, "a")
     with pytest.raises(UserError, match="Another grader"):

@@ -1,0 +1,110 @@
+"""`extends`: the chain of folders that an assignment is made of, and their merged settings."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from grader.assignment.folders import SETTINGS_FILE, bundled_names
+from grader.errors import UserError
+from grader.settings import Settings
+from grader.settings.reading import Tables, place_in, read_toml, table_at
+from grader.support.paths import bundled, located
+
+EXTENDS = "extends"
+REFERENCE = "reference"
+"""The setting, and the folder where a merged assignment keeps its reference."""
+
+
+@dataclass(frozen=True)
+class Layer:
+    """One folder of the chain."""
+
+    folder: Path
+    own: Tables
+    """Its assignment.toml, as written."""
+    merged: Tables
+    """With all that it inherits. A path that leaves its folder has been made absolute."""
+
+    @property
+    def reference(self) -> Path:
+        return Path(self.folder, self.own.get(REFERENCE, REFERENCE)).resolve()
+
+
+def layers_of(folder: Path, below: Sequence[Path] = ()) -> list[Layer]:
+    """The folder's layer, then that of the assignment which it extends, and so on."""
+    file = folder / SETTINGS_FILE
+    folder = folder.resolve()
+    own = read_toml(file, dict)
+    parents: list[Layer] = []
+    if EXTENDS in own:
+        parent = _parent(file, own[EXTENDS])
+        chain = [*below, folder]
+        if parent in chain:
+            circle = " extends ".join(map(str, [*chain[chain.index(parent) :], parent]))
+            raise UserError(
+                f"{place_in(file, [EXTENDS])}: this goes round in a circle: {circle}. "
+                "Have one of them extend a bundled assignment, or nothing."
+            )
+        parents = layers_of(parent, chain)
+
+    def merge(tables: Tables) -> Tables:
+        tables = {key: value for key, value in tables.items() if key != EXTENDS}
+        merged = on_top(parents[0].merged, tables) if parents else tables
+        msgspec.convert(merged, Settings)
+        return merged
+
+    merged = read_toml(file, merge)
+    if parents or below:
+        merged = _anchored(merged, [folder, *(parent.folder for parent in parents)])
+    return [Layer(folder, own, merged), *parents]
+
+
+def on_top(inherited: Tables, own: Tables) -> Tables:
+    """Tables are merged key by key, at any depth. Any other value, a list too, is replaced."""
+    merged = dict(inherited)
+    for key, value in own.items():
+        both = isinstance(value, dict) and isinstance(inherited.get(key), dict)
+        merged[key] = on_top(inherited[key], value) if both else value
+    return merged
+
+
+def place_of_setting(layers: Sequence[Layer], keys: Sequence[str]) -> str:
+    """The file and the line that gave a setting its value."""
+    setting = (layer for layer in layers if table_at(layer.own, keys) is not None)
+    return place_in(next(setting, layers[0]).folder / SETTINGS_FILE, keys)
+
+
+def _parent(file: Path, name: Any) -> Path:
+    if isinstance(name, str) and name in bundled_names():
+        return (bundled("assignments") / name).resolve()
+    if isinstance(name, str) and name and (located(file.parent, name) / SETTINGS_FILE).is_file():
+        return located(file.parent, name).resolve()
+    raise UserError(
+        f"{place_in(file, [EXTENDS])}: there is no assignment {name!r} to extend. Give one of "
+        f"{', '.join(bundled_names())}, or the way from this folder to one that holds "
+        f"{SETTINGS_FILE}."
+    )
+
+
+def _anchored(tables: Tables, folders: Sequence[Path]) -> Tables:
+    """Rewrite the paths of data so that they hold from the merged folder, which lies elsewhere."""
+
+    def anchored(entry: str) -> str:
+        path = Path(os.path.normpath(located(folders[0], entry)))
+        for folder in folders:
+            if path.is_relative_to(folder):
+                return path.relative_to(folder).as_posix()
+        return entry if entry.startswith(("~", "/")) else str(path)
+
+    changes: Tables = {}
+    if data := table_at(tables, ["sandbox", "data"]):
+        changes["sandbox"] = {"data": list(map(anchored, data))}
+    for name in tables["parts"]:
+        if places := table_at(tables, ["parts", name, "requires", "data_from"]):
+            requires = {"data_from": list(map(anchored, places))}
+            changes.setdefault("parts", {})[name] = {"requires": requires}
+    return on_top(tables, changes)
