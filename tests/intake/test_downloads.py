@@ -10,6 +10,7 @@ from grader.errors import UserError
 from grader.intake import read_input
 from grader.intake.dates import parse_date
 from grader.intake.downloads import download_formats
+from grader.intake.names import lacking
 from tests.support import lms_files as lms
 from tests.support.lms_files import NOON, Student, classroom
 from tests.support.packaging import wrapped, write_folder, zipped
@@ -296,3 +297,16 @@ def test_a_blackboard_username_is_never_blank(read, who):
 
 def test_a_name_that_is_only_canvass_mark_is_kept(read):
     assert read({"zoe_5_8_-1.py": b"1"})["5"].read() == {"-1.py": b"1"}
+
+
+STEMS, SUFFIXES = ["tp", "test_tp", "report", "appendix"], [".py", ".pdf", ".docx", ".md", ".png"]
+HANDED = st.sets(st.tuples(st.sampled_from(STEMS), st.sampled_from(SUFFIXES)).map("".join))
+
+
+@given(HANDED, HANDED)
+def test_a_report_is_lacking_exactly_when_no_report_has_its_name(earlier, later):
+    def reports(names):
+        return {name.partition(".")[0] for name in names if not name.endswith((".py", ".png"))}
+
+    assert reports(lacking(earlier, later)) == reports(earlier) - reports(later)
+    assert lacking(earlier, {f"moved/{name}" for name in earlier} | later) == []
