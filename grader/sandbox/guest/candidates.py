@@ -11,16 +11,13 @@ import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from types import CodeType, FrameType, FunctionType
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import numpy as np
 
 from . import channel
 from .frames import FAILURE
 from .loading_modules import compile_at
-
-if TYPE_CHECKING:
-    from .child import Child
 
 Swap = Sequence[Any]
 """The file, the first line and the name of a function; then its text, as it is and as edited."""
@@ -34,10 +31,20 @@ class TooManyLines(BaseException):
     """Ends a loop. It is no `Exception`, which the student's code might catch."""
 
 
+class Answering(Protocol):
+    """What the runner needs of the `Child` whose process it is in."""
+
+    def carry_out(self, request: bytes) -> bytes: ...
+
+    def forget_objects(self) -> None: ...
+
+    def own_files(self) -> Any: ...
+
+
 class CandidateRunner:
     """From its creation on, every request of its process passes through `answer`."""
 
-    def __init__(self, child: "Child") -> None:
+    def __init__(self, child: Answering) -> None:
         self._child = child
         self._answer = child.carry_out
         self._functions: dict[tuple[Any, ...], list[FunctionType]] = {}
