@@ -16,7 +16,7 @@ from typing import IO, Any, NamedTuple
 
 from grader.errors import GraderFault
 from grader.intake import limits, programs
-from grader.intake.limits import MB, Budget, Refused
+from grader.intake.limits import MB, ArchiveRefused, UnpackingBudget
 from grader.intake.names import (
     ARCHIVE_SUFFIX,
     ONE_COMPRESSED,
@@ -91,12 +91,12 @@ def _is_document(data: bytes) -> bool:
         return False
 
 
-def open_archive(name: str, data: bytes, budget: Budget) -> dict[str, bytes]:
-    """The files, without junk. Raises `Refused`."""
+def open_archive(name: str, data: bytes, budget: UnpackingBudget) -> dict[str, bytes]:
+    """The files, without junk. Raises `ArchiveRefused`."""
     if len(data) > limits.MAX_ARCHIVE:
         raise limits.too_large(limits.MAX_ARCHIVE)
     if budget.archives == 0:
-        raise Refused(msg("intake.cause.too-many-archives", limit=limits.MAX_ARCHIVES))
+        raise ArchiveRefused(msg("intake.cause.too-many-archives", limit=limits.MAX_ARCHIVES))
     if budget.seconds <= 0:
         raise limits.too_slow()
     budget.archives -= 1
@@ -104,13 +104,13 @@ def open_archive(name: str, data: bytes, budget: Budget) -> dict[str, bytes]:
     try:
         if data.startswith(RAR):
             if not programs.bsdtar():
-                raise Refused(msg("intake.cause.no-bsdtar"))
+                raise ArchiveRefused(msg("intake.cause.no-bsdtar"))
             return _in_another_process(data, budget)
         if data.startswith(ZSTANDARD):
-            raise Refused(msg("intake.cause.unknown-method"))
+            raise ArchiveRefused(msg("intake.cause.unknown-method"))
         if data.startswith(SEVEN_ZIP):
             if not programs.has_py7zr():
-                raise Refused(msg("intake.cause.no-py7zr"))
+                raise ArchiveRefused(msg("intake.cause.no-py7zr"))
             return _in_another_process(data, budget)
         if not data.startswith(ZIP) and ONE_COMPRESSED.search(name):
             content = _plain(data).read(budget.size + 1)
@@ -122,30 +122,30 @@ def open_archive(name: str, data: bytes, budget: Budget) -> dict[str, bytes]:
         if not all(map(is_plain, archive.filelist)):
             return _in_another_process(data, budget)
         return extract(*zip_members(archive), budget)
-    except (Refused, GraderFault):
+    except (ArchiveRefused, GraderFault):
         raise
     except MemoryError as error:
         raise GraderFault("this machine ran out of memory while opening an archive") from error
     except Exception as error:  # the readers raise a dozen kinds for damaged input
-        raise Refused(msg("intake.cause.damaged")) from error
+        raise ArchiveRefused(msg("intake.cause.damaged")) from error
     finally:
         budget.seconds -= time.thread_time() - start
 
 
-def extract(members: list[Member], read: Reader, budget: Budget) -> dict[str, bytes]:
+def extract(members: list[Member], read: Reader, budget: UnpackingBudget) -> dict[str, bytes]:
     for member in members:
         if len(member.name) > limits.MAX_PATH:
-            raise Refused(msg("intake.cause.long-path", limit=limits.MAX_PATH))
+            raise ArchiveRefused(msg("intake.cause.long-path", limit=limits.MAX_PATH))
         if leads_outside(member.name):
-            raise Refused(msg("intake.cause.outside", path=member.name))
+            raise ArchiveRefused(msg("intake.cause.outside", path=member.name))
     positions = {member.name: position for position, member in enumerate(members)}
     sources = {}
     for name in without_junk(positions):
         member = members[positions[name]]
         if member.encrypted:
-            raise Refused(msg("intake.cause.encrypted"))
+            raise ArchiveRefused(msg("intake.cause.encrypted"))
         if member.link is not None and leads_outside(member.link):
-            raise Refused(msg("intake.cause.outside", path=name))
+            raise ArchiveRefused(msg("intake.cause.outside", path=name))
         # A link to a folder is dropped: its files are there under their own names.
         source = positions.get(name if member.link is None else member.link)
         if source is not None and members[source].link is None:
@@ -207,7 +207,7 @@ def open_zip(file: IO[bytes]) -> zipfile.ZipFile:
     archive = zipfile.ZipFile(counting)
     archive.fp = file
     if sum(info.compress_size for info in archive.filelist) > archive.start_dir:  # they overlap
-        raise Refused(msg("intake.cause.damaged"))
+        raise ArchiveRefused(msg("intake.cause.damaged"))
     return archive
 
 
@@ -248,14 +248,14 @@ class _Metered:
     def read(self, size: int) -> bytes:
         self.allowed -= size
         if size < 0 or self.allowed < 0:
-            raise Refused(msg("intake.cause.damaged"))
+            raise ArchiveRefused(msg("intake.cause.damaged"))
         return self.stream.read(size)
 
     def seekable(self) -> bool:
         return True
 
 
-def tar_members(data: bytes, budget: Budget) -> tuple[list[Member], Reader]:
+def tar_members(data: bytes, budget: UnpackingBudget) -> tuple[list[Member], Reader]:
     deadline = time.thread_time() + budget.seconds
     stream: Any = _Metered(_plain(data))
     archive = tarfile.TarFile(fileobj=stream, encoding="latin-1")
@@ -270,7 +270,7 @@ def tar_members(data: bytes, budget: Budget) -> tuple[list[Member], Reader]:
             if time.thread_time() > deadline:
                 raise limits.too_slow()
             if len(info.name) > limits.MAX_PATH:
-                raise Refused(msg("intake.cause.long-path", limit=limits.MAX_PATH))
+                raise ArchiveRefused(msg("intake.cause.long-path", limit=limits.MAX_PATH))
             if info.size > limits.MAX_SIZE and without_junk([normalised(info.name)]):
                 raise limits.too_large()
             if info.offset_data + info.size > limits.MAX_SCANNED:
@@ -281,7 +281,7 @@ def tar_members(data: bytes, budget: Budget) -> tuple[list[Member], Reader]:
         # Reading on to the end of the stream also has its checksum checked.
         stream.allowed = MB
         if stream.tell() - archive.offset != tarfile.BLOCKSIZE or any(stream.read(MB)[:512]):
-            raise Refused(msg("intake.cause.damaged"))
+            raise ArchiveRefused(msg("intake.cause.damaged"))
 
     def member(info: tarfile.TarInfo) -> Member:
         def text(field: str, value: str) -> str:
@@ -303,7 +303,7 @@ def tar_members(data: bytes, budget: Budget) -> tuple[list[Member], Reader]:
     return [member(info) for info in infos], read
 
 
-def _in_another_process(data: bytes, budget: Budget) -> dict[str, bytes]:
+def _in_another_process(data: bytes, budget: UnpackingBudget) -> dict[str, bytes]:
     caps = ProcessCaps(budget.seconds, limits.MAX_MEMORY, WALL_SECONDS, data.startswith(RAR))
     arguments = data, budget.size, budget.files, programs.bsdtar()
     opened, seconds, stopped = call_capped(
@@ -313,7 +313,7 @@ def _in_another_process(data: bytes, budget: Budget) -> dict[str, bytes]:
     if stopped in ("time", "memory"):
         raise limits.too_slow() if stopped == "time" else limits.too_large()
     if opened is None or opened.cause:
-        raise Refused((opened and opened.cause) or msg("intake.cause.damaged"))
+        raise ArchiveRefused((opened and opened.cause) or msg("intake.cause.damaged"))
     if opened.fault:
         raise GraderFault(opened.fault)
     budget.spend(sum(map(len, opened.files.values())), len(opened.files))

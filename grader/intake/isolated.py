@@ -11,7 +11,7 @@ from contextlib import chdir
 from grader.errors import GraderFault, fault_if_killed
 from grader.intake import archives, limits
 from grader.intake.archives import Member, Opened, Reader
-from grader.intake.limits import Budget, Refused
+from grader.intake.limits import ArchiveRefused, UnpackingBudget
 from grader.intake.names import CONDA_MARK, JUNK_FOLDERS, leads_outside, normalised
 from grader.results import msg
 
@@ -83,15 +83,15 @@ def _rar_as_tar(data: bytes, bsdtar: str) -> bytes:
         said = errors.read(limits.MB).decode(errors="replace")
     fault_if_killed("The program that opens rar files", program.returncode)
     if "ncrypt" in said:
-        raise Refused(msg("intake.cause.encrypted"))
+        raise ArchiveRefused(msg("intake.cause.encrypted"))
     if program.returncode:
-        raise Refused(UNKNOWN_METHOD if "support" in said else msg("intake.cause.damaged"))
+        raise ArchiveRefused(UNKNOWN_METHOD if "support" in said else msg("intake.cause.damaged"))
     return tar.getvalue()
 
 
 def open_archive(data: bytes, size: int, files: int, bsdtar: str | None) -> Opened:
     """Give the archive's files, if they fit in this size and number."""
-    budget = Budget(size, files)
+    budget = UnpackingBudget(size, files)
     try:
         if bsdtar and data.startswith(archives.RAR):
             data = _rar_as_tar(data, bsdtar)
@@ -101,16 +101,18 @@ def open_archive(data: bytes, size: int, files: int, bsdtar: str | None) -> Open
             with tempfile.TemporaryDirectory() as empty, chdir(empty):
                 return _extracted(lambda: _seven_zip(data), budget)
         return _extracted(lambda: archives.zip_members(archives.open_zip(io.BytesIO(data))), budget)
-    except Refused as refusal:
+    except ArchiveRefused as refusal:
         return Opened(cause=refusal.cause)
     except (OSError, GraderFault) as error:
         return Opened(fault=f"this machine could not open an archive: {error}")
 
 
-def _extracted(members: Callable[[], tuple[list[Member], Reader]], budget: Budget) -> Opened:
+def _extracted(
+    members: Callable[[], tuple[list[Member], Reader]], budget: UnpackingBudget
+) -> Opened:
     try:
         return Opened(archives.extract(*members(), budget))
-    except (Refused, ImportError, MemoryError):
+    except (ArchiveRefused, ImportError, MemoryError):
         raise
     except Exception as error:  # the readers raise a dozen kinds for damaged input
         return Opened(cause=CAUSES.get(type(error).__name__, msg("intake.cause.damaged")))

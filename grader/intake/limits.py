@@ -24,27 +24,27 @@ MAX_MEMORY = 1_500 * MB
 """For a program that opens an archive on our behalf."""
 
 
-class Refused(Exception):
+class ArchiveRefused(Exception):
     """An archive is not opened, for this cause."""
 
     def __init__(self, cause: Message) -> None:
         self.cause = cause
 
 
-def too_large(limit: int = MAX_SIZE) -> Refused:
-    return Refused(msg("intake.cause.too-large", limit=limit // MB))
+def too_large(limit: int = MAX_SIZE) -> ArchiveRefused:
+    return ArchiveRefused(msg("intake.cause.too-large", limit=limit // MB))
 
 
-def too_many(limit: int = MAX_FILES) -> Refused:
-    return Refused(msg("intake.cause.too-many", limit=limit))
+def too_many(limit: int = MAX_FILES) -> ArchiveRefused:
+    return ArchiveRefused(msg("intake.cause.too-many", limit=limit))
 
 
-def too_slow() -> Refused:
-    return Refused(msg("intake.cause.too-slow", limit=MAX_CPU_SECONDS))
+def too_slow() -> ArchiveRefused:
+    return ArchiveRefused(msg("intake.cause.too-slow", limit=MAX_CPU_SECONDS))
 
 
 @dataclass
-class Budget:
+class UnpackingBudget:
     """What is left for one hand-in, over all of its archives."""
 
     size: int = MAX_SIZE

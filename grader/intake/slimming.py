@@ -18,7 +18,7 @@ from grader.intake.names import without_junk
 
 # Not OSError: a disk that fails is no fault of the hand-in.
 DAMAGED = (
-    limits.Refused,
+    limits.ArchiveRefused,
     zipfile.BadZipFile,
     zlib.error,
     EOFError,

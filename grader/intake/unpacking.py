@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from grader.intake import limits
 from grader.intake.archives import is_archive, open_archive
 from grader.intake.kit_files import without_kit_files
-from grader.intake.limits import Budget, Refused
+from grader.intake.limits import ArchiveRefused, UnpackingBudget
 from grader.intake.names import (
     free_name,
     leads_outside,
@@ -33,12 +33,14 @@ def unpack(upload: Files) -> tuple[Files, Findings]:
         elif named.get(name) != data:
             named[free_name(name, named)] = data
     own = {name: named[name] for name in without_junk(named)}
-    files = _opened(own, Budget(), 0, refusals)
+    files = _opened(own, UnpackingBudget(), 0, refusals)
     doubts = refusals or ([] if files else [msg("intake.empty")])
     return files, Findings(notes=tuple(doubts), reviews=tuple(map(Review, doubts)))
 
 
-def _opened(files: Files, budget: Budget, depth: int, refusals: list[Message]) -> dict[str, bytes]:
+def _opened(
+    files: Files, budget: UnpackingBudget, depth: int, refusals: list[Message]
+) -> dict[str, bytes]:
     files = without_kit_files(files)
     archives = [name for name, data in files.items() if is_archive(name, data)]
     result = dict(files)
@@ -47,7 +49,7 @@ def _opened(files: Files, budget: Budget, depth: int, refusals: list[Message]) -
     if depth == 0:  # deeper down, the archive that held them has paid
         try:
             budget.spend(sum(map(len, result.values())), len(result))
-        except Refused as refusal:
+        except ArchiveRefused as refusal:
             refusals.append(msg("intake.refused-whole", cause=refusal.cause))
             return {}
     else:
@@ -61,9 +63,9 @@ def _opened(files: Files, budget: Budget, depth: int, refusals: list[Message]) -
             break
         try:
             if depth >= limits.MAX_NESTING:
-                raise Refused(msg("intake.cause.too-deep", limit=limits.MAX_NESTING))
+                raise ArchiveRefused(msg("intake.cause.too-deep", limit=limits.MAX_NESTING))
             inside = _opened(open_archive(name, files[name], budget), budget, depth + 1, refusals)
-        except Refused as refusal:
+        except ArchiveRefused as refusal:
             refusals.append(msg("intake.refused", file=name, cause=refusal.cause))
             continue
         # Students often leave an archive of their work beside the work itself.

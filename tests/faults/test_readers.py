@@ -9,7 +9,7 @@ import pytest
 from grader.documents import read_documents
 from grader.errors import GraderFault
 from grader.intake import archives, isolated, limits, programs
-from grader.intake.limits import Budget
+from grader.intake.limits import UnpackingBudget
 from grader.support.children import call_capped, capped_child
 from grader.support.watch import ProcessCaps
 
@@ -46,7 +46,7 @@ def test_a_report_whose_reader_is_killed_is_not_called_damaged():
 def test_an_archive_whose_reader_is_killed_is_not_called_damaged(bsdtar_that_does):
     bsdtar_that_does("os.kill(os.getpid(), 9)")
     with pytest.raises(GraderFault, match="killed"):
-        archives.open_archive("a.rar", RAR, Budget())
+        archives.open_archive("a.rar", RAR, UnpackingBudget())
 
 
 def test_an_archives_reader_that_writes_too_much_is_ended(bsdtar_that_does, monkeypatch):
@@ -59,13 +59,13 @@ def test_a_stalled_reader_of_archives_is_our_fault(bsdtar_that_does, monkeypatch
     monkeypatch.setattr(archives, "WALL_SECONDS", 0.3)
     bsdtar_that_does("time.sleep(30)")
     with pytest.raises(GraderFault, match="overloaded"):
-        archives.open_archive("a.rar", RAR, Budget())
+        archives.open_archive("a.rar", RAR, UnpackingBudget())
 
 
 def test_the_time_of_a_program_that_the_child_starts_counts(bsdtar_that_does):
     bsdtar_that_does("while time.process_time() < 20: pass")
-    with pytest.raises(limits.Refused) as refused:
-        archives.open_archive("a.rar", RAR, Budget(seconds=0.3))
+    with pytest.raises(limits.ArchiveRefused) as refused:
+        archives.open_archive("a.rar", RAR, UnpackingBudget(seconds=0.3))
     assert refused.value.cause.id == "intake.cause.too-slow"
 
 

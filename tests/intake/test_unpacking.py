@@ -106,8 +106,8 @@ def test_a_compressed_file_that_is_cut_short_or_too_large_is_refused():
     packed = gzip.compress(b"x" * 100)
     files, findings = unpack({"a.py": b"x", "r.pdf.gz": packed[:-4]})
     assert (list(files), len(findings.reviews)) == (["a.py"], 1)
-    with pytest.raises(limits.Refused, match="too-large"):
-        open_archive("r.pdf.gz", packed, limits.Budget(size=99))
+    with pytest.raises(limits.ArchiveRefused, match="too-large"):
+        open_archive("r.pdf.gz", packed, limits.UnpackingBudget(size=99))
 
 
 def test_a_word_file_without_its_extension_stays_whole():
@@ -304,8 +304,8 @@ def test_a_reader_that_takes_too_much_memory_is_ended(monkeypatch):
 
 @pytest.mark.parametrize("pack", [seven_zipped, tarred])
 def test_a_reader_that_takes_too_long_is_ended(pack):
-    with pytest.raises(limits.Refused) as refused:
-        open_archive("work", pack(WORK), limits.Budget(seconds=1e-9))
+    with pytest.raises(limits.ArchiveRefused) as refused:
+        open_archive("work", pack(WORK), limits.UnpackingBudget(seconds=1e-9))
     assert refused.value.cause.id == "intake.cause.too-slow"
 
 
@@ -363,7 +363,9 @@ def test_two_archives_never_write_over_each_other():
 
 
 def test_an_archive_in_an_archive_is_not_counted_beside_its_contents(monkeypatch):
-    monkeypatch.setattr(unpacking, "Budget", lambda: limits.Budget(size=1500, nested=1500))
+    monkeypatch.setattr(
+        unpacking, "UnpackingBudget", lambda: limits.UnpackingBudget(size=1500, nested=1500)
+    )
     work = {"data.bin": random.Random(0).randbytes(1000)}
     upload = FORMS["zip"](FORMS["zip"](work))
     assert unpack(upload) == (work, Findings())

@@ -27,12 +27,12 @@ class Claims(msgspec.Struct, frozen=True, kw_only=True):
     """Platforms add fields of their own, which are ignored, and send null for what they lack."""
 
 
-class Named(Claims, frozen=True):
+class Reference(Claims, frozen=True):
     id: Id
     title: str | None = None
 
 
-class Grading(Claims, frozen=True):
+class GradeService(Claims, frozen=True):
     scope: tuple[str, ...] = ()
     lineitem: str | None = None
 
@@ -70,11 +70,11 @@ class Launch(Claims, frozen=True, kw_only=True):
     version: str = field(name=CLAIM + "version")
     deployment: Id = field(name=CLAIM + "deployment_id")
     roles: tuple[str, ...] = field(name=CLAIM + "roles")
-    course: Named | None = field(name=CLAIM + "context", default=None)
-    activity: Named | None = field(name=CLAIM + "resource_link", default=None)
+    course: Reference | None = field(name=CLAIM + "context", default=None)
+    activity: Reference | None = field(name=CLAIM + "resource_link", default=None)
     product: Product = field(name=CLAIM + "tool_platform", default=Product())
     presentation: Presentation = field(name=CLAIM + "launch_presentation", default=Presentation())
-    grading: Grading = field(name=SPEC + "lti-ags/claim/endpoint", default=Grading())
+    grading: GradeService = field(name=SPEC + "lti-ags/claim/endpoint", default=GradeService())
     selection: Selection | None = field(name=LINKING + "deep_linking_settings", default=None)
 
     def __post_init__(self) -> None:
