@@ -18,6 +18,8 @@ class Check:
     info: CheckInfo
     cpu: float | None
     where: str
+    calls_code: bool
+    """Whether it takes `student`."""
 
 
 def check(
@@ -54,7 +56,8 @@ def check(
             public=function.__module__.startswith("assignment.public."),
             needs=tuple(check_of(needed).info.id for needed in needs),
         )
-        function.__dict__["check"] = Check(info, cpu, place_of(function))
+        calls_code = "student" in inspect.signature(function).parameters
+        function.__dict__["check"] = Check(info, cpu, place_of(function), calls_code)
         return function
 
     return mark

@@ -2,7 +2,17 @@
 
 from grader.loading.own_tests import find_tests
 from grader.loading.program import Program, find_program, payload_of
+from grader.loading.second_try import may_skip
 from grader.loading.settling import doubts, settle
 from grader.loading.trials import try_faults
 
-__all__ = ["Program", "doubts", "find_program", "find_tests", "payload_of", "settle", "try_faults"]
+__all__ = [
+    "Program",
+    "doubts",
+    "find_program",
+    "find_tests",
+    "may_skip",
+    "payload_of",
+    "settle",
+    "try_faults",
+]

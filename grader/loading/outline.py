@@ -20,7 +20,8 @@ _MAX_WRITTEN = 50
 """Globals followed into one function. Each of its calls is listed under each of them."""
 _BLOCKS = ("body", "handlers", "cases", "orelse", "finalbody")
 _FILLS = frozenset({"append", "extend", "insert", "update", "add", "setdefault", "register"})
-_ENROLS = ("__init_subclass__", "__subclasses__", "metaclass")
+ENROLS = ("__init_subclass__", "__subclasses__", "metaclass")
+"""Words that show a base class to keep track of its subclasses."""
 _ALTERS_ARGUMENT = frozenset({"setattr", "shuffle"})
 
 
@@ -33,6 +34,8 @@ class Module:
     """The syntax of each statement."""
     stars: list[str] = field(default_factory=list)
     """The modules of its `from … import *`."""
+    in_main: list[int] = field(default_factory=list)
+    """The statements under `if __name__ == "__main__"`."""
     damage: list[Damage] = field(default_factory=list)
     writers: dict[str, list[int]] = field(default_factory=dict)
     """Name → the statements that set or alter it."""
@@ -78,15 +81,18 @@ def outline(path: str, cells: list[Source]) -> Module:
         for node, in_main in _top_level(tree.body):
             if isinstance(node, ast.ImportFrom) and node.names[0].name == "*":
                 module.stars.append(spec_of(node))
+            elif spec := _file_run_by(node):
+                module.stars.append(spec)
             elif isinstance(node, Import) and len(node.names) > 1:
                 pieces += [(cell.file, ast.unparse(one), one, in_main) for one in _split(node)]
             else:
                 pieces.append((cell.file, _text(lines, node), node, in_main))
-    enrols = any(word in cell.text for cell in cells for word in _ENROLS)
+    enrols = any(word in cell.text for cell in cells for word in ENROLS)
     effects = _Effects([node for _, _, node, _ in pieces], enrols)
     for index, (file, text, node, in_main) in enumerate(pieces):
         kind, *names = effects.of(node)
         if in_main:
+            module.in_main.append(index)
             kind = "script" if kind == "value" else kind
         module.statements.append(Statement(file, first_line(node), text, kind, *names))
         module.nodes.append(node)
@@ -144,6 +150,20 @@ def _top_level(body: Iterable[ast.stmt], in_main: bool = False) -> Iterator[tupl
             yield from ((other, in_main) for other in node.orelse)
         elif not (isinstance(node, ast.ImportFrom) and node.module == "__future__"):
             yield node, in_main
+
+
+def _file_run_by(node: ast.stmt) -> str | None:
+    """The module that `exec(open("a.py").read())` brings in, much as `from a import *` would."""
+    match node:
+        case ast.Expr(
+            ast.Call(
+                ast.Name("exec"),
+                [ast.Call(ast.Attribute(ast.Call(ast.Name("open"), [ast.Constant(str(file))])))],
+            )
+        ):
+            parts = re.split(r"[/\\]+", re.sub(r"\.(?:py|ipynb)$", "", file))
+            return ".".join(part for part in parts if part.strip(".")) or None
+    return None
 
 
 def _split(node: Import) -> Iterator[ast.stmt]:

@@ -11,12 +11,16 @@ from importlib.util import MAGIC_NUMBER
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from grader.assignment import Assignment
 from grader.loading.choosing import Chooser, CodeVersion
+from grader.loading.data_files import data_files
+from grader.loading.misplaced import misplaced_sources
 from grader.loading.outline import Function, Module, outline, statements_in
 from grader.loading.progress import progress
-from grader.loading.sources import Source, data_files, read_sources
+from grader.loading.second_try import left_out_in_order
+from grader.loading.sources import Source, read_sources
 from grader.loading.starter import Starter, read_starter
 from grader.loading.tracing import MAX_NOTES, Trace
 from grader.results import Choice, Files, Findings, Message, Review, msg
@@ -49,23 +53,72 @@ class Program(Struct):
     """The file and name of each class that may be a missing one under another name."""
     strays: tuple[str, ...]
     """When all is untouched: written functions that are named like what was to be written."""
+    unexplained: tuple[str, ...] = ()
+    """When a name is missing: the definitions that it might be, under another name or design."""
+
+    @property
+    def in_order(self) -> bool:
+        """Whether its files are run from top to bottom, and not only as far as they are needed."""
+        return self.payload["in_order"] is not None
 
 
-def payload_of(source: str) -> dict[str, Any]:
+def payload_of(source: str, in_order: bool = False) -> dict[str, Any]:
     """The payload for one source, saved as student.py, with all its names in reach."""
-    program = _find({"student.py": source.encode()}, Code(), {}, Starter(), Choice())
+    files = {"student.py": source.encode()}
+    program = _find(files, *read_sources(files, ()), Code(), {}, Starter(), Choice(), in_order)
     names = program.modules["student.py"].writers
     return program.payload | {"names": {name: ["student.py", name] for name in names}}
 
 
-def find_program(files: Files, assignment: Assignment, choice: Choice) -> Program:
+def find_program(
+    files: Files,
+    assignment: Assignment,
+    choice: Choice,
+    mended: Mapping[str, str] | None = None,
+    in_order: bool = False,
+) -> Program:
+    """Find the graded code in a hand-in.
+
+    `mended` gives other text for some scripts or cells, by `Source.file`. With `in_order`, the
+    sandbox runs the files from top to bottom.
+    """
     code = assignment.settings.code
     starter = read_starter(tuple(assignment.starter.items()), code.names)
-    return _find(files, code, assignment.guest, starter, choice)
 
+    def found_in(cells: Mapping[str, list[Source]], findings: Findings) -> Program:
+        if mended:
+            cells = {
+                path: [Source(cell.file, mended.get(cell.file, cell.text)) for cell in each]
+                for path, each in cells.items()
+            }
+        return _find(files, cells, findings, code, assignment.guest, starter, choice, in_order)
 
-def _find(files: Files, code: Code, guest: Files, starter: Starter, choice: Choice) -> Program:
     cells, findings = read_sources(files, code.names)
+    program = found_in(cells, findings)
+    if _written(program) == len(code.names):
+        return program
+    misplaced, remarks = misplaced_sources(files, code.names)
+    if misplaced and _written(wider := found_in(cells | misplaced, findings)) > _written(program):
+        used = (remarks[path] for path in wider.graded_files if path in remarks)
+        return replace(wider, findings=sum(used, wider.findings))
+    return program
+
+
+def _written(program: Program) -> int:
+    """How many of the assignment's names are there, and not blank."""
+    return len(program.payload["names"]) - len(program.untouched)
+
+
+def _find(
+    files: Files,
+    cells: Mapping[str, list[Source]],
+    findings: Findings,
+    code: Code,
+    guest: Files,
+    starter: Starter,
+    choice: Choice,
+    in_order: bool,
+) -> Program:
     modules = _outlines(cells)
     if files and not modules and not findings.reviews:
         findings = doubt(msg("loading.no-code"))
@@ -121,6 +174,7 @@ def _find(files: Files, code: Code, guest: Files, starter: Starter, choice: Choi
         "adapter": code.adapter,
         "members": members,
         "conventions": {},
+        "in_order": left_out_in_order(modules) if in_order else None,
     }
     sources = {path: "\n\n".join(cell.text for cell in each) for path, each in cells.items()}
     untouched = frozenset(n for n, v in chosen.items() if not v.work and not extensions[n])
@@ -128,8 +182,20 @@ def _find(files: Files, code: Code, guest: Files, starter: Starter, choice: Choi
     candidates = _candidates(chooser, homes, code) if wanting else ()
     data = data_files(files, sources.values())
     strays = _strays(modules, code, starter) if len(untouched) == len(code.names) else ()
+    missing = len(chosen) < len(code.names)
+    unexplained = _unexplained(modules, trace, code) if missing else ()
     return Program(
-        payload, data, findings, graded_files, sources, modules, code, untouched, candidates, strays
+        payload=payload,
+        files=data,
+        findings=findings,
+        graded_files=graded_files,
+        sources=sources,
+        modules=modules,
+        code=code,
+        untouched=untouched,
+        candidates=candidates,
+        strays=strays,
+        unexplained=unexplained,
     )
 
 
@@ -158,6 +224,7 @@ def _described(module: Module) -> bytes:
         stars=module.stars,
         defines=list(module.definitions),
         first=[name for name in marks if name in module.writers],
+        in_main=module.in_main,
     )
     return json.dumps(described).encode()
 
@@ -215,6 +282,20 @@ def _strays(modules: Mapping[str, Module], code: Code, starter: Starter) -> tupl
         if isinstance(node, Function)
         and any(word in node.name for word in words)
         and progress(node, given=starter.unfinished)
+    }
+    return tuple(sorted(found)[:MAX_NOTES])
+
+
+def _unexplained(modules: Mapping[str, Module], trace: Trace, code: Code) -> tuple[str, ...]:
+    """The definitions that are neither graded, nor used by graded code, nor tests."""
+    known = {*code.names, *code.supplied}
+    texts = (modules[path].statements[index].text for path, index in trace.statements)
+    known.update(word for text in texts for word in re.findall(r"\w+", text))
+    found = {
+        name
+        for module in modules.values()
+        for name in module.definitions
+        if name not in known and "test" not in name.lower()
     }
     return tuple(sorted(found)[:MAX_NOTES])
 

@@ -41,7 +41,12 @@ def settle(program: Program, session: Session) -> Findings:
     if program.graded_files:
         findings = Findings((msg("loading.graded", files=[*program.graded_files[:20]]),)) + findings
     if missing := [name for name in code.names if name not in payload["names"]]:
-        findings += doubt(msg("loading.not-found", names=missing))
+        # If nothing in the hand-in could be it, it was not written, and there is nothing to ask.
+        is_plain = payload["names"] and not program.unexplained and not program.findings.reviews
+        message = msg("loading.not-found", names=missing)
+        findings += (
+            Findings((message,)) if is_plain and not _is_damaged(program) else doubt(message)
+        )
     elif program.strays and not findings.reviews:
         findings += doubt(msg("loading.work-elsewhere", names=list(program.strays)))
     for name, (_, theirs) in payload["names"].items():
@@ -55,6 +60,10 @@ def settle(program: Program, session: Session) -> Findings:
                 findings += doubt(msg("loading.unloadable", name=name, cause=cause_of(error)))
                 break
     return findings
+
+
+def _is_damaged(program: Program) -> bool:
+    return any(module.damage for module in program.modules.values())
 
 
 def _recognise(program: Program, session: Session) -> Findings:

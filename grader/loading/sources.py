@@ -5,7 +5,7 @@ import codecs
 import re
 import textwrap
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
@@ -21,16 +21,14 @@ MAX_CODE = 2_000_000
 MAX_SCRIPT_LINES = 15_000
 MAX_LINES = 40_000
 """A `;` or a `{` counts as a line: each can cost the parser as much."""
-MAX_DATA_BYTES = 5_000_000
-"""All the data files that the code names, together."""
 
 SCRIPTS = (".py", ".pyw", ".py.txt")
 _IPYTHON = re.compile(r"^[ \t]*(?:[%!?]|>>> |[\w, ]{1,80}=[ \t]*[%!]|[\w.]{1,80}\?+$)", re.M)
 _WRITES_FILE = re.compile(r"%%(?:writefile|file) +(?:-a +)?[\"']?([^\n\"']+\.py)\b")
-_RUNS_FILE = re.compile(r"^%run +(?:-\w +)*[\"']?(?:\./)?([\w/]+)(?:\.py|\.ipynb)?[\"']? *$", re.M)
+_RUNS_FILE = re.compile(r"""^%run +(?:-\w +)*+(?:"([^"\n]+)"|'([^'\n]+)'|((?:\\ |\S)+)).*""", re.M)
+_PYLAB = re.compile(r"^%pylab\b.*", re.M)
+_AS_PYLAB = "import numpy, numpy as np, matplotlib, matplotlib.pyplot as plt; from pylab import *"
 _PLAIN_MAGIC = re.compile(r"^(?:%[a-z_]+|![a-z]+)(?: .*)?$", re.M)
-_FILE_NAME = re.compile(r"""["'/\\]([\w -]{1,100}+(?:\.\w{1,8}){1,2})(?=["'])""")
-_NOT_DATA = (".png", ".jpg", ".jpeg", ".svg", ".pdf", ".ipynb")
 _TIMED = re.compile(r"^([ \t]*)%time[ \t]+", re.M)
 _WRAPS_PYTHON = re.compile(r"%%(?:time|timeit|capture|prun|ipytest|run_pytest)\b")
 
@@ -52,7 +50,7 @@ def read_sources(files: Files, names: Sequence[str]) -> tuple[dict[str, list[Sou
     notes = []
     room, lines_left = MAX_CODE, MAX_LINES
     for path in paths[:MAX_FILES]:
-        notebook = is_notebook(path)
+        notebook = is_notebook(path) or holds_notebook(files[path])
         if len(files[path]) > (MAX_NOTEBOOK_BYTES if notebook else min(room, MAX_SCRIPT_BYTES)):
             too_large.append(path)
             continue
@@ -64,20 +62,30 @@ def read_sources(files: Files, names: Sequence[str]) -> tuple[dict[str, list[Sou
                 else msg("loading.not-text", file=path)
             )
             continue
-        size = sum(map(len, texts.values()))
-        lines = len(texts) + sum(text.count(mark) for text in texts.values() for mark in "\n;{")
+        size, lines = size_of(texts)
         if size > min(room, MAX_SCRIPT_BYTES) or lines > min(lines_left, MAX_SCRIPT_LINES):
             too_large.append(path)
             continue
         room, lines_left = room - size, lines_left - lines
         for module, cell in (
-            _notebook(path, texts) if notebook else [(path, Source(path, texts[0]))]
+            notebook_sources(path, texts) if notebook else [(path, Source(path, texts[0]))]
         ):
             if module == path or module not in files:
                 modules.setdefault(module, []).append(cell)
     if too_large:
         notes.append(msg("loading.too-large", files=sorted(too_large)[:10]))
     return dict(sorted(modules.items())), Findings(tuple(notes), tuple(map(Review, notes)))
+
+
+def size_of(texts: dict[int, str]) -> tuple[int, int]:
+    """The characters and the lines of some cells, as the limits count them."""
+    lines = len(texts) + sum(text.count(mark) for text in texts.values() for mark in "\n;{")
+    return sum(map(len, texts.values())), lines
+
+
+def holds_notebook(content: bytes) -> bool:
+    """Whether a file is a notebook, whatever its name says."""
+    return content[:100].lstrip(codecs.BOM_UTF8).lstrip()[:1] == b"{" and b'"cell_type"' in content
 
 
 def _script(content: bytes) -> dict[int, str] | None:
@@ -93,7 +101,8 @@ def _code_cells(content: bytes) -> dict[int, str] | None:
     return {cell.number: cell.text for cell in notebook.cells if cell.kind == "code"}
 
 
-def _notebook(path: str, texts: dict[int, str]) -> Iterator[tuple[str, Source]]:
+def notebook_sources(path: str, texts: dict[int, str]) -> Iterator[tuple[str, Source]]:
+    """Each of these cells as Python, with the module that it belongs to."""
     for number, text in texts.items():
         module, first = path, text.lstrip().partition("\n")[0]
         if written := _WRITES_FILE.match(first):
@@ -102,7 +111,8 @@ def _notebook(path: str, texts: dict[int, str]) -> Iterator[tuple[str, Source]]:
             text = text.replace(first, "", 1)
         elif first.startswith("%%"):
             continue
-        text = _TIMED.sub(r"\1", _RUNS_FILE.sub(_star_import, textwrap.dedent(text)))
+        text = _TIMED.sub(r"\1", _RUNS_FILE.sub(_as_exec, textwrap.dedent(text)))
+        text = _PYLAB.sub(_AS_PYLAB, text)
         yield module, Source(cell_label(path, number), _as_python(text))
 
 
@@ -141,20 +151,6 @@ def try_parse(text: str) -> ast.Module | SyntaxError:
         return SyntaxError(str(error) or "too deeply nested")
 
 
-def data_files(files: Files, sources: Iterable[str]) -> dict[str, bytes]:
-    """The files that the code names in a string: at their own path, and by their name alone."""
-    named = {name for text in sources for name in _FILE_NAME.findall(text)}
-    found: dict[str, bytes] = {}
-    room = MAX_DATA_BYTES
-    folders = {path.partition("/")[0] for path in files if "/" in path}
-    for path in sorted(path for path in files if path.rpartition("/")[2] in named):
-        places = {path, path.rpartition("/")[2]} - folders - found.keys()
-        size = len(files[path]) * len(places)
-        if size <= room and len(found) < MAX_FILES and not path.lower().endswith(_NOT_DATA):
-            found |= dict.fromkeys(sorted(places), files[path])
-            room -= size
-    return found
-
-
-def _star_import(run: re.Match[str]) -> str:
-    return f"from {run[1].replace('/', '.')} import *"
+def _as_exec(run: re.Match[str]) -> str:
+    file = (run[1] or run[2] or run[3]).replace("\\ ", " ")
+    return f"exec(open({file!r}).read())"

@@ -38,6 +38,8 @@ class Trace:
         self.modules, self.paths, self.homes, self.graded = modules, paths, homes, graded
         self.code = code
         self.files: set[str] = set()
+        self.statements: set[tuple[str, int]] = set()
+        """The file and place of each statement that the trace has come to."""
         self.taken: list[tuple[str, str, str]] = []
         """Each name that comes from another of the student's files, after its import."""
         self._star_imports: dict[str, tuple[str, str]] = {}
@@ -103,6 +105,7 @@ class Trace:
 
     def _statement(self, module: Module, index: int, methods: Sequence[str]) -> None:
         node, text = module.nodes[index], module.statements[index].text
+        self.statements.add((module.path, index))
         if module.statements[index].kind != "import":
             self.files.add(module.path)
         if module.path not in self._closed:

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Collection
 from contextlib import ExitStack
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 from msgspec.structs import replace
 
@@ -15,13 +15,22 @@ from grader.intake import unpack
 from grader.judge.diagnosis import Signatures, behaviour, diagnose
 from grader.judge.hand_in import HandIn
 from grader.judge.probes import Signature
-from grader.loading import Program, doubts, find_program, settle
+from grader.loading import Program, doubts, find_program, may_skip, settle
 from grader.pipeline.catalogue import catalogue, known_signatures
 from grader.pipeline.jobs import UNREAD, Job
-from grader.results import Choice, Files, Findings, Result, digest_of, msg
+from grader.results import Choice, Files, Findings, Message, Outcome, Result, digest_of, msg
 from grader.sandbox import Environment, Sandbox
 
 OVERRUNS = ("sandbox.cpu", "sandbox.waited")
+
+
+class Judged(NamedTuple):
+    """One run of the checks on a program."""
+
+    hand_in: HandIn
+    findings: Findings
+    quantity: Message | None
+    """The first one that went wrong."""
 
 
 class Grader:
@@ -52,16 +61,10 @@ class Grader:
             raise GraderFault(job.upload[UNREAD].decode())
         files, findings = unpack(job.upload)
         seed = int.from_bytes(hmac.digest(job.secret, digest_of(files).encode(), "sha256")[:4])
-        program = find_program(files, self.assignment, job.choice)
-        with self.sandbox.session(program.payload, program.files, seed) as session:
-            findings += program.findings + settle(program, session)
-            hand_in = HandIn(
-                files, program, session, seed, {**self.assignment.given, **job.handouts}
-            )
-            quantity = self.judge.run(hand_in, job.parts, job.public_only)
-
+        judged = self._better_try(files, job, seed)
+        hand_in, program, quantity = judged.hand_in, judged.hand_in.program, judged.quantity
         outcomes = tuple(hand_in.outcomes.values())
-        findings += doubts(program, outcomes) + Findings(reviews=tuple(hand_in.reviews))
+        findings += judged.findings
         extracts = {"code": dict(program.sources)}
         if hand_in.documents_were_read:
             findings += hand_in.documents.findings
@@ -77,6 +80,59 @@ class Grader:
             extracts=extracts,
         )
         return self._explain(result, program, job.public_only)
+
+    def _better_try(self, files: Files, job: Job, seed: int) -> Judged:
+        """Judge the code. If it loses points, run its files as the student would, and compare."""
+        program = find_program(files, self.assignment, job.choice)
+        first = self._judged(files, program, job, seed, job.parts)
+        lost = self._lost_in_code(first)
+        overran = any(o.message and o.message.id in OVERRUNS for o in lost)
+        if not lost or overran or not may_skip(program.modules, program.graded_files):
+            return first
+
+        def in_order(parts: Collection[str]) -> Judged:
+            program = find_program(files, self.assignment, job.choice, in_order=True)
+            return self._judged(files, program, job, seed, parts)
+
+        # Most often the loss is the student's own, which the parts that lost points will show.
+        parts = {self.judge.suite.checks[outcome.check].info.part for outcome in lost}
+        second = in_order(parts)
+        if self._points(second, parts) <= self._points(first, parts):
+            return first
+        second = second if parts >= job.parts else in_order(job.parts)
+        if self._points(second, job.parts) <= self._points(first, job.parts):
+            return first
+        return second._replace(findings=second.findings + Findings((msg("loading.in-order"),)))
+
+    def _judged(
+        self, files: Files, program: Program, job: Job, seed: int, parts: Collection[str]
+    ) -> Judged:
+        """Load a program in a session of its own, and run the checks of these parts."""
+        with self.sandbox.session(program.payload, program.files, seed) as session:
+            findings = program.findings + settle(program, session)
+            handouts = {**self.assignment.given, **job.handouts}
+            hand_in = HandIn(files, program, session, seed, handouts)
+            quantity = self.judge.run(hand_in, parts, job.public_only)
+        findings += doubts(program, hand_in.outcomes.values())
+        return Judged(hand_in, findings + Findings(reviews=tuple(hand_in.reviews)), quantity)
+
+    def _lost_in_code(self, judged: Judged) -> list[Outcome]:
+        """The outcomes that cost points, of the checks that call the student's code."""
+        outcomes, checks = judged.hand_in.outcomes.values(), self.judge.suite.checks
+        lost = (o for o in outcomes if o.credit < 1 and checks[o.check].info.points)
+        return [outcome for outcome in lost if checks[outcome.check].calls_code]
+
+    def _points(self, judged: Judged, parts: Collection[str]) -> float:
+        """What the checks give in these parts, out of the assignment's points."""
+        checks, total = self.judge.suite.checks, 0.0
+        for part in sorted(parts):
+            outcomes = [
+                o for o in judged.hand_in.outcomes.values() if checks[o.check].info.part == part
+            ]
+            if most := sum(checks[o.check].info.points for o in outcomes):
+                earned = sum(o.credit * checks[o.check].info.points for o in outcomes)
+                total += self.assignment.settings.parts[part].points * earned / most
+        return total
 
     @cached_property
     def signatures(self) -> Signatures:

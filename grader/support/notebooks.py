@@ -37,7 +37,8 @@ def read_notebook(data: bytes) -> Notebook | None:
         if "cells" not in content:
             import nbformat  # slow to import, and needed only for the older formats
 
-            content = nbformat.convert(nbformat.from_dict(content), 4)  # type: ignore[no-untyped-call]
+            old = nbformat.reader.reads(json.dumps(content))  # type: ignore[no-untyped-call]
+            content = nbformat.convert(old, 4)  # type: ignore[no-untyped-call]
         cells = [
             Cell(number, str(cell.get("cell_type")), _text(cell.get("source") or ""), cell)
             for number, cell in enumerate(content["cells"], 1)

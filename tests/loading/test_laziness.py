@@ -201,7 +201,12 @@ def test_ipython_syntax_costs_nothing_and_moves_no_line(mlp, cell):
 
 
 def test_a_notebook_of_the_old_format_is_read(mlp):
-    cell = {"cell_type": "code", "input": ["n = ", "42"], "outputs": [], "language": "python"}
+    cell = {
+        "cell_type": "code",
+        "input": ["m = 6", "n = 7 * m"],
+        "outputs": [],
+        "language": "python",
+    }
     old = {"nbformat": 3, "nbformat_minor": 0, "metadata": {}, "worksheets": [{"cells": [cell]}]}
     assert Namespace(program_of(mlp, {"a.ipynb": json.dumps(old)}, "n").payload).get("n") == 42
 

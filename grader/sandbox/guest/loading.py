@@ -17,7 +17,14 @@ from importlib.util import MAGIC_NUMBER
 from types import ModuleType
 from typing import Any
 
-from .loading_imports import USUAL_IMPORTS, Imports
+from .loading_imports import (
+    NOTEBOOK_BUILTINS,
+    NOTEBOOK_PACKAGES,
+    USUAL_IMPORTS,
+    Imports,
+    without_waiting,
+)
+from .loading_in_order import EagerModule, StepCounter
 from .loading_modules import ABSENT, Described, LazyModule
 from .loading_paths import Paths, module_parts
 from .own_tests import Trials
@@ -29,15 +36,21 @@ IN_LOOPS = (
     *("reversed", "round", "sum", "zip"),
 )
 """Copied among a module's globals. Builtins that are no plain dict are far slower to read."""
+SHADOWING = ("math", "pylab")
+"""Libraries that may not be loaded yet, and whose `import *` replaces some builtins."""
 
 
 class Namespace:
+    """Gives the student's definitions by name, and runs only the statements that they need."""
+
+    module_type = LazyModule
+
     def __init__(self, payload: dict[str, Any]) -> None:
         self.payload = payload
         self.own_files: set[str] = set()
         self.modules: dict[str, LazyModule] = {}
         self.paths = Paths(payload["modules"])
-        self.stand_ins: dict[str, Any] = {}
+        self.stand_ins: dict[str, Any] = dict(NOTEBOOK_PACKAGES)
         """What the student's code gets in place of a package."""
         self._imports = USUAL_IMPORTS | payload["imports"]
         self._described: dict[str, Described] = {}
@@ -97,6 +110,20 @@ class Namespace:
         return self._loaded[name]
 
     def load(self, path: str, name: str) -> Any:
+        """A name of one file, as it is graded."""
+        if self.payload["in_order"] is not None:
+            return self._in_order.load(path, name)
+        return self.load_lazily(path, name)
+
+    @cached_property
+    def _in_order(self) -> "Namespace":
+        """Graded code comes from there. The student's tests, which run many times, stay here."""
+        return NamespaceInOrder(self)
+
+    def on_import(self, path: str) -> None:
+        """Hears that the student's code imports one of their files."""
+
+    def load_lazily(self, path: str, name: str) -> Any:
         """A name of one file. A variable is computed by all the statements that touch it."""
         module = self.module(path)
         kinds = {module.statements[index].kind for index in module.writers.get(name, ())}
@@ -144,7 +171,7 @@ class Namespace:
         if path not in self.modules:
             described = self.described(path)
             name = "student." + ".".join(module_parts(path))
-            module = LazyModule(name, described.statements, partial(self._global, path))
+            module = self.module_type(name, described.statements, partial(self._global, path))
             self.modules[path] = module
             sys.modules[name] = module.module
             module.builtins["__import__"] = Imports(self, path)
@@ -162,7 +189,7 @@ class Namespace:
     def _starred_names(self, path: str, spec: str) -> set[str]:
         if (target := self.paths.locate(path, spec)) is not None:
             return set(self.module(target).writers)
-        library = importlib.import_module(spec) if spec == "math" else sys.modules.get(spec)
+        library = importlib.import_module(spec) if spec in SHADOWING else sys.modules.get(spec)
         return {name for name in dir(library) if not name.startswith("_")}
 
     # Finding a name
@@ -177,6 +204,8 @@ class Namespace:
             value = self.stand_ins.get(usual.partition(".")[0]) or pkgutil.resolve_name(usual)
         if value is ABSENT:
             value = self.anywhere(path, name)
+        if value is ABSENT:
+            value = NOTEBOOK_BUILTINS.get(name, ABSENT)
         if value is not ABSENT and not (self._seeking and name in self.payload["graded"]):
             self.module(path).globals[name] = value
         return value
@@ -246,6 +275,46 @@ class Namespace:
     @cached_property
     def tests(self) -> Trials:
         return Trials(self)
+
+
+class NamespaceInOrder(Namespace):
+    """Runs each file from top to bottom, when it is first needed or imported."""
+
+    module_type = EagerModule
+
+    def __init__(self, outer: Namespace) -> None:
+        super().__init__(outer.payload)
+        self.own_files, self._guests = outer.own_files, outer._guests
+        self.stand_ins |= without_waiting()
+        self._counter = StepCounter(self.own_files)
+        self._started: set[str] = set()
+
+    def load(self, path: str, name: str) -> Any:
+        if not self._started:
+            # Later names build on earlier ones, so theirs is the file that the student runs.
+            for main, _ in self.payload["names"].values():
+                self._run(main, as_main=True)
+        self._run(path, as_main=True)
+        return self.module(path).value(name)
+
+    def on_import(self, path: str) -> None:
+        self._run(path, as_main=False)
+
+    def provided(self, path: str, name: str) -> Any:
+        self.on_import(path)
+        return super().provided(path, name)
+
+    def _run(self, path: str, as_main: bool) -> None:
+        if path in self._started:
+            return
+        self._started.add(path)
+        described, module = self.described(path), self.module(path)
+        assert isinstance(module, EagerModule)
+        for spec in described.stars:
+            if (starred := self.paths.locate(path, spec)) is not None:
+                self.on_import(starred)
+        left_out = {*self.payload["in_order"][path], *(() if as_main else described.in_main)}
+        module.run_all(left_out, self._counter)
 
 
 def _rename_members(cls: type, members: dict[str, str]) -> None:

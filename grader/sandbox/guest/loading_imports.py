@@ -1,9 +1,11 @@
 """The imports of one of a student's files: their own files are found wherever they lie."""
 
+import dis
 import importlib
 import importlib.util
 import sys
-from collections.abc import Sequence
+import time
+from collections.abc import Iterator, Sequence
 from functools import partial
 from importlib.machinery import ModuleSpec
 from pathlib import Path
@@ -36,6 +38,39 @@ def altered(module: ModuleType, **changes: object) -> ModuleType:
     copy = ModuleType(module.__name__)
     vars(copy).update(changes, __getattr__=partial(getattr, module))
     return copy
+
+
+class Inert:
+    """Stands for a library that only shows things: it accepts any use, and does nothing."""
+
+    def __getattr__(self, name: str) -> "Inert":
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return self
+
+    def __call__(self, *args: object, **kwargs: object) -> "Inert":
+        return self
+
+    __getitem__ = __setitem__ = __enter__ = __call__
+
+    def __exit__(self, *args: object) -> None:
+        """Exceptions go through."""
+
+    def __iter__(self) -> Iterator["Inert"]:
+        # `fig, (left, right) = plt.subplots(…)` needs exactly as many items as it has names.
+        frame = sys._getframe(1)
+        operation, count = frame.f_code.co_code[frame.f_lasti : frame.f_lasti + 2]
+        return iter([self] * (count if dis.opname[operation] == "UNPACK_SEQUENCE" else 32))
+
+
+def without_waiting() -> dict[str, Any]:
+    """Stand-ins under which a demonstration neither draws nor sleeps."""
+    return {"matplotlib": Inert(), "seaborn": Inert(), "time": altered(time, sleep=lambda _: None)}
+
+
+NOTEBOOK_PACKAGES = dict.fromkeys(("IPython", "ipywidgets"), Inert())
+NOTEBOOK_BUILTINS = dict.fromkeys(("display", "get_ipython"), Inert())
+"""What Jupyter gives a notebook's code. There is no screen here to show anything on."""
 
 
 class Missing:
@@ -80,7 +115,11 @@ class Imports:
             return __import__(
                 "tqdm.auto" if names and name == "tqdm.notebook" else name, fromlist=names
             )
-        view = self._view(spec if names else top)
+        view = self._view(spec)
+        if not names and self._is_own(spec):
+            return self._packages_down_to(name, view)
+        if not names:
+            view = self._view(top)
         if self._is_own(spec) or (names and all(hasattr(view, each) for each in names)):
             return view
         missing = Missing(spec)
@@ -101,6 +140,15 @@ class Imports:
             raise AttributeError(f"module {spec!r} has no attribute {name!r}")
         return value
 
+    def _packages_down_to(self, name: str, view: ModuleType) -> ModuleType:
+        """What `import a.b.c` binds to `a`, whether or not the hand-in has such folders."""
+        package, _, last = name.rpartition(".")
+        if not package:
+            return view
+        parent = self._view(package)
+        setattr(parent, last, view)
+        return self._packages_down_to(package, parent)
+
     def _is_own(self, spec: str) -> bool:
         last = import_parts(spec)[-1]
         known = last in self.paths.folders or last in self.payload["supplied"].values()
@@ -109,6 +157,8 @@ class Imports:
     def _view(self, spec: str, path: str | None = None) -> ModuleType:
         view = ModuleType(spec)
         path = path or self.paths.locate(self.importer, spec)
+        if path is not None:
+            self.namespace.on_import(path)
         vars(view)["__getattr__"] = partial(self._attribute, spec, path)
         return view
 

@@ -47,6 +47,8 @@ class Described(NamedTuple):
     """Its functions and classes."""
     first: Sequence[str]
     """The names to set before anything else runs."""
+    in_main: Sequence[int]
+    """The statements under `if __name__ == "__main__"`."""
 
 
 def that_count(name: str, writers: list[int], statements: Sequence[Statement]) -> list[int]:

@@ -5,15 +5,12 @@ each run, with None for no fault, and gives an object with `reached`, the faults
 would have met, and `cut_short`.
 """
 
-import dis
-import sys
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from .loading_imports import altered
+from .loading_imports import Inert, altered, without_waiting
 from .own_tests_cases import cases_of, fixture
 from .seeding import reseed
 
@@ -28,29 +25,6 @@ class Enough(BaseException):
     """Raised by a module of faults to end a test that has become a long training run."""
 
 
-class Inert:
-    """Stands for a plotting library: drawing is slow, and checks nothing."""
-
-    def __getattr__(self, name: str) -> "Inert":
-        if name.startswith("__"):
-            raise AttributeError(name)
-        return self
-
-    def __call__(self, *args: object, **kwargs: object) -> "Inert":
-        return self
-
-    __getitem__ = __setitem__ = __enter__ = __call__
-
-    def __exit__(self, *args: object) -> None:
-        """Exceptions go through."""
-
-    def __iter__(self) -> Iterator["Inert"]:
-        # `fig, (left, right) = plt.subplots(…)` needs exactly as many items as it has names.
-        frame = sys._getframe(1)
-        operation, count = frame.f_code.co_code[frame.f_lasti : frame.f_lasti + 2]
-        return iter([self] * (count if dis.opname[operation] == "UNPACK_SEQUENCE" else 32))
-
-
 class Trials:
     """Spoils the process for anything else: the host drops it afterwards."""
 
@@ -58,8 +32,7 @@ class Trials:
 
     def __init__(self, namespace: "Namespace") -> None:
         self.namespace = namespace
-        namespace.stand_ins |= dict.fromkeys(("matplotlib", "seaborn"), Inert())
-        namespace.stand_ins["time"] = altered(time, sleep=lambda _: None)
+        namespace.stand_ins |= without_waiting()
         if any(b"pytest" in file for file in namespace.payload["modules"].values()):
             with suppress(ImportError):
                 import pytest

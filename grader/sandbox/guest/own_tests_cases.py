@@ -86,7 +86,7 @@ class _Test:
 
     def _fixture(self, name: str) -> Any:
         place = self.test["fixtures"].get(name)
-        return self.in_class.get(name) or (place and self.namespace.load(*place))
+        return self.in_class.get(name) or (place and self.namespace.load_lazily(*place))
 
     def combinations(self) -> Iterator[dict[str, Any]]:
         marks = _marks("parametrize", self.function, self.cls)
