@@ -8,9 +8,9 @@ import click
 
 from grader.assignment import load_assignment
 from grader.cli import options
-from grader.kit.options import self_check_options
-from grader.kit.running import Request, run
 from grader.messages import Wording
+from grader.selfcheck.options import self_check_options
+from grader.selfcheck.running import Request, run
 
 
 @click.command()

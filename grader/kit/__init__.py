@@ -1,1 +1,1 @@
-"""The student kit: what writes it (`writing`), and the self-check that it runs (`launch`)."""
+"""Builds the student kit. What the kit runs is in `grader.selfcheck`."""

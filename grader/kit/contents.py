@@ -8,18 +8,18 @@ from grader.errors import UserError
 from grader.intake.kit_files import LAUNCHER, sealed, starter_marks
 from grader.intake.names import KIT_ENGINE
 from grader.judge.diagnosis import Signatures
-from grader.kit.engine import engine_files, name_of, requirements
-from grader.kit.imports import libraries
+from grader.kit.engine import LIBRARIES, distributions_of, engine_files, name_of, requirements
 from grader.kit.leaks import refuse_leaks
-from grader.kit.manifest import ASSIGNMENT_FOLDER, MANIFEST_FILE, Manifest
 from grader.kit.public import own_data, public_files
-from grader.kit.starter import starter_files, starter_imports
+from grader.kit.sources import libraries
+from grader.kit.starter import imported_by, starter_files
 from grader.messages import PLACEHOLDER, Wording
-from grader.pipeline.catalogue import SIGNATURES_FILE, catalogue
+from grader.pipeline.catalogue import SIGNATURES_FILE, catalogue, reference_files
 from grader.pipeline.requirements import unmet
 from grader.pipeline.submission import Grader
 from grader.results import Files, digest_of
 from grader.sandbox.preparation import data_files, prepare
+from grader.selfcheck.manifest import ASSIGNMENT_FOLDER, MANIFEST_FILE, Manifest
 from grader.settings import LANGUAGES, Language, Part, Settings
 from grader.settings.lateness import Lateness
 from grader.support.paths import bundled
@@ -40,14 +40,7 @@ def kit_files(assignment: Assignment, language: Language) -> Files:
     checked |= {f"guide/{name[6:]}": text.encode() for name, text in guides.items()}
     refuse_leaks(assignment, {**public, **data, **checked})
 
-    engine, modules = engine_files(imported)
-    extras = (part.requires for part in settings.parts.values() if part.requires)
-    optional = {module.partition(".")[0] for extra in extras for module in extra.modules}
-    needs = requirements((modules | libraries(imported)) - optional, settings.sandbox.packages)
-    # The starter's own imports are installed too, but the self-check starts without them.
-    wants = requirements(
-        libraries(starter_imports(assignment)) - optional, settings.sandbox.packages
-    )
+    needs, wants = _requirements(assignment, imported)
     launcher = (bundled("templates") / "kit" / LAUNCHER).read_text("utf-8")
     ours = {
         **guides,
@@ -69,13 +62,30 @@ def kit_files(assignment: Assignment, language: Language) -> Files:
     inside = {**public, **data, SIGNATURES_FILE: msgspec.msgpack.encode(_signatures(assignment))}
     manifest = Manifest(at_home, dict(assignment.starter), digest_of(top))
     engine = {
-        **engine,
+        **engine_files(),
         **{f"{ASSIGNMENT_FOLDER}/{name}": content for name, content in inside.items()},
         MANIFEST_FILE: msgspec.msgpack.encode(manifest),
         "needs.txt": "".join(f"{line}\n" for line in needs).encode(),
         "conftest.py": NOT_FOR_PYTEST,
     }
     return top | {f"{KIT_ENGINE}/{name}": content for name, content in engine.items()}
+
+
+def _requirements(assignment: Assignment, imported: set[str]) -> tuple[list[str], list[str]]:
+    """What the self-check cannot start without, and what else the student's work will need.
+
+    The latter is what the starter imports, and what the sandbox preloads for every student, such as
+    matplotlib for figures, if the reference uses it.
+    """
+    settings = assignment.settings
+    extras = (part.requires for part in settings.parts.values() if part.requires)
+    optional = libraries(module for extra in extras for module in extra.modules)
+    needed = distributions_of(libraries(imported) - optional) | set(LIBRARIES)
+    solution = libraries(imported_by(reference_files(assignment)))
+    wanted = libraries(imported_by(assignment.starter))
+    wanted |= solution & libraries(settings.sandbox.preload)
+    listed = settings.sandbox.packages
+    return requirements(needed, listed), requirements(distributions_of(wanted - optional), listed)
 
 
 def _part_at_home(assignment: Assignment, name: str) -> Part:

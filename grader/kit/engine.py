@@ -1,64 +1,78 @@
-"""The part of this package that the self-check needs, and the libraries that it imports."""
+"""The part of this package that a kit holds, and the libraries that it needs. Both are named here.
+
+Whatever else a copied module imports, it must import only where the self-check does not go.
+"""
 
 import re
 import tomllib
 from collections.abc import Iterable
 from importlib import metadata
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
-from grader.kit.imports import files_of, libraries, reach
+from packaging.requirements import InvalidRequirement, Requirement
+
+from grader.assignment import read_folder
 from grader.results import Files
 from grader.support.paths import bundled
 
 PACKAGE = Path(__file__).parents[1]
-ENTRY_POINTS = ("grader.kit.launch", "grader.kit.cell")
-# Imported late, and only for staff: other sandboxes, rosters, and the making of signatures.
-NEVER_AT_HOME = ("grader.sandbox.docker_", "grader.sandbox.bubblewrap", "openpyxl", "filelock")
-# Few students check a 7z file, and on a new Python this needs a C compiler.
-NOT_INSTALLED = frozenset({"py7zr"})
-# The modules in these are not imported by name: one is sent as source, one is looked up by suffix.
-TAKEN_WHOLE = ("sandbox/guest", "documents/formats")
-TEMPLATE = re.compile(r"""["']([\w/.-]+\.(?:html|css|js))["']""")
+MODULES = ("__init__.py", "errors.py", "results.py", "systems.py")
+FOLDERS = (
+    *("selfcheck", "pipeline", "feedback", "scoring", "judge", "loading", "documents", "intake"),
+    *("sandbox", "assignment", "messages", "settings", "support"),
+)
+LEFT_OUT = ("pipeline/cluster/*", "sandbox/docker_*", "assignment/*.json")
+"""In those folders, but for staff alone."""
+TEMPLATES = ("student.html", "layout.html", "style.css")
+"""With all of macros/."""
+LIBRARIES = (
+    *("charset-normalizer", "click", "contourpy", "jinja2", "latex2mathml", "lxml", "mammoth"),
+    *("markdown-it-py", "markupsafe", "msgspec", "nbformat", "numpy", "packaging", "pillow"),
+    *("platformdirs", "psutil", "pylatexenc", "pypdfium2", "pytest", "pytest-json-report"),
+    *("ipython", "nbconvert"),
+)
+"""Not py7zr: few students check a 7z file, and on a new Python it needs a C compiler."""
 
 
-def engine_files(imported: Iterable[str]) -> tuple[Files, set[str]]:
-    """Its files, and its libraries' modules. `imported` is what the public checks import."""
-    starts = [f for name in (*ENTRY_POINTS, *imported) for f in files_of(name, "grader", PACKAGE)]
-    starts += [file for folder in TAKEN_WHOLE for file in (PACKAGE / folder).glob("*.py")]
-    found = reach(starts, "grader", PACKAGE, lambda name: name.startswith(NEVER_AT_HOME))
-    folders = {file.parent for file in found.files}
-    settings = [f for folder in folders for f in folder.iterdir() if f.suffix in (".toml", ".ini")]
-    files = {
-        file.relative_to(PACKAGE.parent).as_posix(): file.read_bytes()
-        for file in (*found.files, *settings)
+def engine_files() -> Files:
+    """By their path in the kit's engine."""
+    files = {name: (PACKAGE / name).read_bytes() for name in MODULES}
+    for folder in FOLDERS:
+        files |= {f"{folder}/{name}": data for name, data in read_folder(PACKAGE / folder).items()}
+    templates = bundled("templates")
+    files |= {f"templates/{name}": (templates / name).read_bytes() for name in TEMPLATES}
+    files |= {
+        f"templates/macros/{n}": data for n, data in read_folder(templates / "macros").items()
     }
-    return files | _templates("student.html"), libraries(found.outside) - NOT_INSTALLED
+    return {
+        f"grader/{name}": data
+        for name, data in files.items()
+        if not any(PurePosixPath(name).match(pattern) for pattern in LEFT_OUT)
+    }
 
 
-def _templates(name: str) -> dict[str, bytes]:
-    """A template, and those that it extends, imports or puts inline."""
-    files, pending = {}, [name]
-    while pending:
-        name = pending.pop()
-        if (path := f"grader/templates/{name}") not in files:
-            files[path] = (bundled("templates") / name).read_bytes()
-            pending += TEMPLATE.findall(files[path].decode())
-    return files
-
-
-def requirements(modules: Iterable[str], listed: Iterable[str]) -> list[str]:
-    """What installs these modules, in the versions that we, or else the assignment, ask for."""
-    asked = {name_of(line): line for line in (*listed, *_our_requirements()) if ";" not in line}
+def distributions_of(modules: Iterable[str]) -> set[str]:
+    """The names under which these modules are installed. One that is absent keeps its own."""
     providers = metadata.packages_distributions()
-    found = set()
-    for module in modules:
-        names = [name_of(name) for name in (*providers.get(module, ()), module)]
-        found.add(next((asked[name] for name in names if name in asked), names[0]))
-    return sorted(found)
+    return {name_of(providers.get(module, [module])[0]) for module in modules}
+
+
+def requirements(names: Iterable[str], listed: Iterable[str]) -> list[str]:
+    """Each distribution, in the versions that we, or else the assignment, ask for."""
+    asked = {name_of(line): line for line in (*listed, *_our_requirements()) if ";" not in line}
+    return sorted({_normalised(asked.get(name, name)) for name in names})
 
 
 def name_of(requirement: str) -> str:
     return re.sub(r"[_.]", "-", re.split(r"[^\w.-]", requirement.strip())[0]).lower()
+
+
+def _normalised(line: str) -> str:
+    """As a wheel's metadata writes it, so that a checkout gives the same kit."""
+    try:
+        return str(Requirement(line))
+    except InvalidRequirement:
+        return line
 
 
 def _our_requirements() -> list[str]:

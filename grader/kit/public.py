@@ -1,16 +1,26 @@
 """The part of an assignment's folder that goes into a kit. A file goes only if it is needed."""
 
 import re
-from pathlib import Path
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 from grader.assignment import SHEET_SUFFIX, Assignment, read_folder
 from grader.errors import UserError
-from grader.kit.imports import Reach, imports_in, parse, reach, strings_in
+from grader.judge.modules import PACKAGE
+from grader.kit.sources import imports_in, parse, strings_in
 from grader.results import Files
 from grader.settings.sandbox import FOR_STAFF
 from grader.support.paths import located
 
 ENTRY_POINTS = ("public/test_*.py", "public/conftest.py", "conftest.py", "probes.py")
+
+
+class PublicCode(NamedTuple):
+    files: dict[str, bytes]
+    strings: set[str]
+    """The string constants in them."""
+    imported: set[str]
+    """The dotted names that they import."""
 
 
 def is_for_staff(file: Path, assignment: Assignment) -> bool:
@@ -41,20 +51,12 @@ def public_files(assignment: Assignment) -> tuple[Files, set[str]]:
     """The files, and the dotted names that they import from elsewhere."""
     folder = assignment.folder
     if not any(folder.glob(ENTRY_POINTS[0])):
-        raise UserError(f"{folder} has no public check for a kit to run. Write one in public/.")
-    starts = [file for pattern in ENTRY_POINTS for file in sorted(folder.glob(pattern))]
-    found = reach(starts, "assignment", folder)
-    for file, importer in found.files.items():
-        if is_for_staff(file, assignment):
-            raise UserError(
-                f"No kit was written: {importer or file} needs {file.resolve()}, which students "
-                "must not get. Have it use stored numbers, or move what may be shown to a module "
-                "of its own."
-            )
-    files = {file.relative_to(folder).as_posix(): file.read_bytes() for file in found.files}
-    files |= _guest(assignment, found)
+        raise UserError(f"{assignment.home} has no public check for a kit: write one in public/.")
+    everything = read_folder(folder)
+    found = _public_code(assignment, everything)
+    files = found.files | _guest(assignment, found)
     words = {word for text in found.strings for word in re.split(r"[/\\]", text)}
-    for name, content in read_folder(folder).items():
+    for name, content in everything.items():
         path = Path(name)
         wanted = path.parts[0] in ("public", "messages") or path.suffix == SHEET_SUFFIX
         is_data = path.suffix != ".py" and path.parts[0] not in ("starter", "guide")
@@ -65,10 +67,41 @@ def public_files(assignment: Assignment) -> tuple[Files, set[str]]:
         files |= {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
     # Left out in silence: a name can match by chance, and the trial shows if one was needed.
     shown = {name: files[name] for name in files if not is_for_staff(folder / name, assignment)}
-    return shown, found.outside
+    return shown, found.imported
 
 
-def _guest(assignment: Assignment, found: Reach) -> dict[str, bytes]:
+def _public_code(assignment: Assignment, everything: Files) -> PublicCode:
+    """The public checks and probes, and the author's modules that they import. No other is shown.
+
+    Names are looked up among the files, not on the disk, which may take `Rig` for rig.py.
+    """
+    folder, found = assignment.folder, PublicCode({}, set(), set())
+    pending = [(f.relative_to(folder).as_posix(), "") for p in ENTRY_POINTS for f in folder.glob(p)]
+    while pending:
+        name, importer = pending.pop()
+        if name in found.files or name not in everything:
+            continue
+        if is_for_staff(folder / name, assignment):
+            raise UserError(
+                f"No kit was written: {folder / (importer or name)} needs {folder / name}, which "
+                "students must not get. Have it use stored numbers, or move what may be shown to "
+                "a module of its own."
+            )
+        found.files[name] = everything[name]
+        tree = parse(everything[name], str(folder / name))
+        package = [PACKAGE, *PurePosixPath(name).parts[:-1]]
+        strings, imported = set(strings_in(tree)), set(imports_in(tree, package))
+        found.strings.update(strings)
+        found.imported.update(imported)
+        for top, *parts in (
+            dotted.split(".") for dotted in {*imported, *strings, ".".join(package)}
+        ):
+            ways = ["/".join(parts[:n]) for n in range(1, len(parts) + 1) if top == PACKAGE]
+            pending += [(way + end, name) for way in ways for end in (".py", "/__init__.py")]
+    return found
+
+
+def _guest(assignment: Assignment, found: PublicCode) -> dict[str, bytes]:
     """The modules that the settings or a check name, as in `student["module.name"]`."""
     code, files = assignment.settings.code, {}
     modules = {name.removesuffix(".py") for name in assignment.guest}
@@ -79,6 +112,6 @@ def _guest(assignment: Assignment, found: Reach) -> dict[str, bytes]:
             files[name] = assignment.guest[f"{module}.py"]
             tree = parse(files[name], str(assignment.folder / name))
             imported = set(imports_in(tree, []))
-            found.outside |= {each for each in imported if each.partition(".")[0] not in modules}
+            found.imported.update(each for each in imported if each.split(".")[0] not in modules)
             pending += [*imported, *(text for text in strings_in(tree) if "." in text)]
     return files

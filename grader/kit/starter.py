@@ -10,7 +10,7 @@ import nbformat
 
 from grader.assignment import Assignment
 from grader.intake.kit_files import seal_of, sealed
-from grader.kit.imports import imports_in, parse
+from grader.kit.sources import imports_in, parse
 from grader.loading.sources import read_sources
 from grader.messages import Wording
 from grader.results import Files
@@ -48,8 +48,9 @@ def starter_files(assignment: Assignment, say: Wording) -> Files:
     return files
 
 
-def starter_imports(assignment: Assignment) -> set[str]:
-    cells, _ = read_sources(assignment.starter, ())
+def imported_by(files: Files) -> set[str]:
+    """What the starter's or the reference's scripts and notebooks import from elsewhere."""
+    cells, _ = read_sources(files, ())
     own = {part.removesuffix(".py") for path in cells for part in path.split("/")}
     trees = (parse(cell.text, cell.file) for each in cells.values() for cell in each)
     names = {name for tree in trees for name in imports_in(tree, ["check"])}

@@ -16,10 +16,10 @@ from grader.intake import read_upload
 from grader.intake.kit_files import LAUNCHER, is_page
 from grader.intake.names import KIT_ENGINE
 from grader.kit.contents import kit_files
-from grader.kit.manifest import read_manifest
-from grader.kit.packing import may_replace
 from grader.pipeline.catalogue import reference_code
 from grader.results import Files, digest_of
+from grader.selfcheck.manifest import read_manifest
+from grader.selfcheck.packing import may_replace
 from grader.settings import Language
 from grader.support.disk import zipped
 

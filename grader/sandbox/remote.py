@@ -1,7 +1,7 @@
 """Stand-ins, on the judge's side, for objects that live in the sandbox."""
 
-from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, Protocol
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -9,14 +9,32 @@ from msgspec.structs import replace
 from grader.results import Raised
 from grader.sandbox.errors import MissingAttribute, StudentError
 
-if TYPE_CHECKING:
-    from grader.sandbox.session import Session
-
 NO_DEFAULT: Any = object()
 
 
+class Requests(Protocol):
+    """What a stand-in asks of the session that made it."""
+
+    def find(self, name: str) -> Any: ...
+
+    def defer(self, name: str, target: "Reference", *values: object) -> None: ...
+
+    def call(
+        self, function: "Reference", args: Sequence[object], kwargs: dict[str, object]
+    ) -> Any: ...
+
+    def request(
+        self,
+        label: str,
+        name: str,
+        target: "Reference | None",
+        *values: object,
+        valid: Callable[[Any], bool] | None = None,
+    ) -> Any: ...
+
+
 class Reference(Struct, frozen=True):
-    session: "Session"
+    session: Requests
     process: int
     """Which of the session's processes holds the object."""
     path: tuple[int | str, ...]
@@ -101,7 +119,7 @@ class Remote:
 class StudentProxy:
     """The root of the proxy: `student.Name`, or `student["module.name"]`."""
 
-    def __init__(self, session: "Session") -> None:
+    def __init__(self, session: Requests) -> None:
         self.__session = session
 
     def __getitem__(self, name: str) -> Any:

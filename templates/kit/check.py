@@ -32,7 +32,7 @@ def _in_cell(arguments, live):
     if problem:
         print(problem)
         return
-    cell = runpy.run_path(os.path.join(ENGINE, "grader", "kit", "cell.py"))
+    cell = runpy.run_path(os.path.join(ENGINE, "grader", "selfcheck", "cell.py"))
     cell["check_in_cell"](os.path.join(KIT, "check.py"), arguments, live)
 
 
@@ -55,7 +55,8 @@ def _problem():
     if not missing:
         return None
     return (
-        "These packages are missing or too old. / Ces paquets sont absents ou trop anciens.\n"
+        "These packages are missing, or in another version.\n"
+        "Ces paquets sont absents, ou dans une autre version.\n"
         "    {0}\nInstall them with / Installez-les avec :\n"
         '    {1} -m pip install -r "{2}"'
     ).format(
@@ -74,14 +75,17 @@ def _installed(requirement):
         # type: (str) -> list[int]
         return [int(number) for number in re.findall(r"\d+", version)]
 
-    name, least = re.findall(r"([\w.-]+)(?:[>=]=([\d.]+))?", requirement)[0]
+    name = re.findall(r"[\w.-]+", requirement)[0]
+    least = numbers("".join(re.findall(r"[>=]=([\d.]+)", requirement)[:1]))
+    below = numbers("".join(re.findall(r"<([\d.]+)", requirement)[:1]))
     try:
         # Only the top of the file is needed, and parsing all of it is slow.
         text = metadata.distribution(name).read_text("METADATA") or ""
     except metadata.PackageNotFoundError:
         return False
     version = re.search(r"(?m)^Version: (.*)", text)
-    return not version or numbers(version.group(1)) >= numbers(least)
+    found = numbers(version.group(1)) if version else least
+    return found >= least and not (below and found >= below)
 
 
 def _main():
@@ -95,7 +99,7 @@ def _main():
 
     gc.set_threshold(100000)  # importing makes many objects and no garbage
     try:
-        from grader.kit.launch import main
+        from grader.selfcheck.launch import main
 
         return main(Path(ENGINE), sys.argv[1:])
     except (ImportError, FileNotFoundError) as error:

@@ -105,11 +105,12 @@ def test_missing_packages_are_named_with_the_command_that_installs_them(home, tm
     assert f'{python} -m pip install -r "{home / "requirements.txt"}"' in said
 
 
-def test_a_package_that_is_too_old_is_named(small_kit):
-    (small_kit / "_selfcheck/needs.txt").write_text("numpy>=1.9\npytest>=1000.1\n")
+@pytest.mark.parametrize("line", ["pytest>=1000.1", "pytest<2,>=1.1"])
+def test_a_package_that_is_too_old_or_too_new_is_named(small_kit, line):
+    (small_kit / "_selfcheck/needs.txt").write_text(f"numpy<99,>=1.9\n{line}\n")
     status, said = check(small_kit)
     assert status == 2
-    assert "pytest>=1000.1" in said
+    assert line in said
     assert "numpy" not in said
 
 
@@ -123,7 +124,7 @@ def test_too_old_a_python_is_told_so_in_both_languages(home):
     assert "Ceci est Python 3.9" in said
 
 
-@pytest.mark.parametrize("lost", ["needs.txt", "kit.msgpack", "grader/kit/running.py"])
+@pytest.mark.parametrize("lost", ["needs.txt", "kit.msgpack", "grader/selfcheck/running.py"])
 def test_a_kit_that_was_unzipped_in_part_says_so(small_kit, lost):
     (small_kit / "_selfcheck" / lost).unlink()
     status, said = check(small_kit)

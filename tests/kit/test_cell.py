@@ -3,7 +3,7 @@ import html
 import nbformat
 from nbclient import NotebookClient
 
-from grader.kit.cell import current_cells
+from grader.selfcheck.cell import current_cells
 from tests.support.kits import RIGHT, filled_in
 
 CODE = [RIGHT[name].decode() for name in RIGHT if name.startswith(("activ", "couche", "percep"))]

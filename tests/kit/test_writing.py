@@ -1,7 +1,11 @@
 import json
 import marshal
+import os
+import subprocess
+import sys
 import zipfile
 from importlib.util import MAGIC_NUMBER
+from pathlib import Path
 
 import nbformat
 import pytest
@@ -223,3 +227,48 @@ def test_a_starter_that_is_a_notebook_may_be_done_there_or_as_a_script(tmp_path)
         assert status == 0
         assert f"Code graded: {name}." in said
         (kit / name).write_bytes(untouched[name])
+
+
+def test_the_engine_in_it_imports_nothing_else_until_staffs_work_asks_for_it(mlp_kit):
+    """By its top-level imports. test_at_home.py runs it in a Python that has nothing more."""
+    engine = read_folder(mlp_kit / "_selfcheck/grader")
+    for absent in ("repair", "marking", "delivery", "gradebook", "lms", "ocr", "server", "kit"):
+        assert not [name for name in engine if name.startswith(f"{absent}/")]
+    start = "import sys; from grader.selfcheck import grading, launch; import grader.judge.runner; "
+    done = subprocess.run(
+        [sys.executable, "-c", start + "print(*sys.modules)"],
+        cwd=mlp_kit / "_selfcheck",
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stderr
+    assert {"docker", "httpx", "IPython", "nbconvert", "openpyxl"}.isdisjoint(done.stdout.split())
+
+
+def test_it_installs_what_figures_need(mlp_kit):
+    lines = (mlp_kit / "requirements.txt").read_text().splitlines()
+    assert "matplotlib" in lines and "scikit-learn" not in lines
+
+
+def test_a_disk_that_ignores_case_gives_the_same_kit(tmp_path, monkeypatch):
+    """There, `Days` of `from assignment.lab import Days` could be taken for the file days.py."""
+    added = {
+        "lab/__init__.py": "Days = 30",
+        "lab/days.py": "FOR_HIDDEN_CHECKS = 31",
+        "public/test_examples.py": PUBLIC + "\nfrom assignment.lab import Days\n",
+    }
+    assignment = dates(tmp_path / "dates", added)
+    expected = kit_files(assignment, "en")
+    assert not [name for name in expected if name.lower().endswith("days.py")]
+
+    def ignoring_case(method):
+        def wrapped(path, *arguments, **options):
+            names = os.listdir(path.parent) if os.path.isdir(path.parent) else []  # noqa: PTH112, PTH208
+            found = [name for name in names if name.lower() == path.name.lower()]
+            return method(path.with_name(found[0]) if found else path, *arguments, **options)
+
+        return wrapped
+
+    for name in ("is_file", "exists", "read_bytes"):
+        monkeypatch.setattr(Path, name, ignoring_case(getattr(Path, name)))
+    assert kit_files(assignment, "en") == expected

@@ -9,8 +9,8 @@ from grader.pipeline.cluster import on_worker
 from grader.pipeline.cluster.bundle import pack
 from grader.pipeline.cluster.executor import Cluster
 from grader.pipeline.cluster.scheduler import Scheduler
+from grader.pipeline.dispatch import Workers
 from grader.pipeline.jobs import Job, Setup
-from grader.pipeline.workers import Workers
 from grader.results import Result
 from grader.sandbox import Backend
 

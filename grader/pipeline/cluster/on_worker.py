@@ -20,9 +20,9 @@ from distributed import get_worker
 from grader.assignment import Assignment
 from grader.pipeline.catalogue import SIGNATURES_FILE
 from grader.pipeline.cluster.bundle import unpack
+from grader.pipeline.dispatch import Workers
 from grader.pipeline.jobs import Job, set_up
 from grader.pipeline.processes import Processes
-from grader.pipeline.workers import Workers
 from grader.results import Result
 from grader.support.engine import engine_version
 

@@ -7,10 +7,10 @@ from typing import Any
 import click
 
 from grader.errors import GraderFault, UserError
-from grader.kit.console import Console
-from grader.kit.manifest import kit_assignment
-from grader.kit.options import PATH, self_check_options
-from grader.kit.running import PAGE_FILE, Request, run
+from grader.selfcheck.console import Console
+from grader.selfcheck.manifest import kit_assignment
+from grader.selfcheck.options import PATH, self_check_options
+from grader.selfcheck.running import PAGE_FILE, Request, run
 from grader.settings import LANGUAGES
 
 

@@ -14,15 +14,15 @@ from grader.documents import start_reader
 from grader.errors import GraderFault, UserError
 from grader.feedback import all_public_pass, check_summary, student_page
 from grader.intake.kit_files import PAGE
-from grader.kit.console import Console
-from grader.kit.packing import pack
-from grader.kit.work import changes, read_work
 from grader.results import Choice, Files, msg
+from grader.selfcheck.console import Console
+from grader.selfcheck.packing import pack
+from grader.selfcheck.work import changes, read_work
 from grader.settings import Language
 
 if TYPE_CHECKING:
-    from grader.pipeline.selfcheck import SelfCheck
     from grader.sandbox import Backend
+    from grader.selfcheck.grading import SelfCheck
 
 PAGE_FILE = "self-check.html"
 PATIENCE_SECONDS = 3
@@ -53,7 +53,7 @@ def run(assignment: Assignment, request: Request) -> int:
         raise UserError(console.say("kit.watch-in-cell"))
     work = read_work(request.path, console.say)
     start_reader()
-    from grader.pipeline.selfcheck import SelfCheck  # imported while the reader starts
+    from grader.selfcheck.grading import SelfCheck  # imported while the reader starts
 
     checker = SelfCheck(assignment, request.backend)
     with checker.grader:

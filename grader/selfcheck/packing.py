@@ -5,8 +5,8 @@ from pathlib import Path
 
 from grader.errors import UserError
 from grader.intake.kit_files import PACKED
-from grader.kit.console import Console
 from grader.results import Files, msg
+from grader.selfcheck.console import Console
 from grader.support.disk import swapped_in, zipped
 
 MOST_LISTED = 60

@@ -21,10 +21,8 @@ FRAME = "box-sizing:border-box;width:100%;height:42em;border:1px solid #8884;res
 
 def check_in_cell(launcher: str, arguments: Sequence[str], live: bool) -> None:
     """`live` checks the cells that the kernel has run, rather than the saved notebook."""
-    from IPython.core.getipython import get_ipython
-    from IPython.display import publish_display_data
-
-    shell: Any = get_ipython()
+    # Outside a notebook, IPython may not even be installed.
+    shell: Any = "IPython" in sys.modules and sys.modules["IPython"].get_ipython()
     with tempfile.TemporaryDirectory() as scratch:
         page, cells = Path(scratch, "page.html"), Path(scratch, CELLS_FILE)
         command = [sys.executable, launcher, *(["--inline", str(page)] if shell else [])]
@@ -46,6 +44,8 @@ def check_in_cell(launcher: str, arguments: Sequence[str], live: bool) -> None:
         # In a frame, the page's styles and the notebook's stay apart. A bare `#` link there
         # would lead to the notebook's own address.
         source = html.escape(page.read_text("utf-8").replace('href="#', 'href="about:srcdoc#'))
+    from IPython.display import publish_display_data
+
     summary, _, packing = done.stdout.partition("\f\n")
     frame = f'<iframe title="check.py" style="{FRAME}" srcdoc="{source}"></iframe>'
     publish_display_data({"text/html": frame, "text/plain": summary})  # type: ignore[no-untyped-call]

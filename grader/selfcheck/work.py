@@ -9,9 +9,9 @@ from grader.errors import GraderFault, UserError
 from grader.intake import limits, read_upload
 from grader.intake.kit_files import without_kit_files
 from grader.intake.listing import list_folder
-from grader.kit.console import Console
 from grader.messages import Wording
 from grader.results import Files
+from grader.selfcheck.console import Console
 
 POLL_SECONDS = 0.25
 

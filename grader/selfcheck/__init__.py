@@ -1,0 +1,1 @@
+"""The self-check: what runs on a student's machine, from a kit or as `grader check`."""
