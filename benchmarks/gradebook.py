@@ -11,7 +11,8 @@ from msgspec.structs import replace
 
 from benchmarks.measuring import scratch_folder, timed
 from grader.assignment import load_assignment
-from grader.gradebook import Gradebook, decide
+from grader.gradebook import Gradebook
+from grader.marking import decide
 from grader.outputs import write_outputs
 from grader.results import Author, CheckInfo, Outcome, Result, Rubric, Submission, Surface, msg
 from grader.scoring import Comment

@@ -1,18 +1,18 @@
 """`grader adjust`: staff's say over grades."""
 
 from collections import Counter
-from datetime import datetime, time
 from pathlib import Path
 from typing import Any
 
 import click
 
-from grader import gradebook
+from grader import gradebook, marking
 from grader.cli.options import PATH
 from grader.cli.progress import say
 from grader.cli.show import out_of
 from grader.errors import UserError
 from grader.gradebook import Gradebook
+from grader.intake.enrolment import listed
 from grader.messages import label
 from grader.outputs import read_back, write_outputs
 from grader.results import Choice
@@ -33,28 +33,12 @@ ALL = "all"
 FOR_THE_CLASS = ("confirm", "close", "release", "accept_changes", "reason", "by", "alone")
 
 
-def number(text: str) -> float:
-    try:
-        return float(text.replace(",", "."))
-    except ValueError:
-        raise ValueError(f"'{text}' is not a number such as 12.5") from None
-
-
-def date(text: str) -> datetime:
-    """A day alone means its end."""
-    try:
-        moment = datetime.fromisoformat(text.strip())
-    except ValueError:
-        raise ValueError(f"write '{text}' year first: 2027-03-15, or '2027-03-15 18:00'") from None
-    return moment if len(text.strip()) > 10 else datetime.combine(moment, time(23, 59, 59))
-
-
 @click.command()
 @click.argument("folder", metavar="DIR", type=PATH)
 @click.argument("student", required=False)
-@click.option("--points", type=number, metavar="N", help="Set the total, or with --part that part.")
+@click.option("--points", metavar="N", help="Set the total, or with --part that part.")
 @click.option("--part", metavar="PART", help="The part that --points or --clear is about.")
-@click.option("--add", type=number, metavar="N", help="Add a bonus, or a penalty if negative.")
+@click.option("--add", metavar="N", help="Add a bonus, or a penalty if negative.")
 @click.option("--clear", is_flag=True, help="Give the total, or --part, back to the checks.")
 @click.option("--reason", default="", help="Why. Needed with points; only staff read it.")
 @click.option("--comment", help="Words for the student's page. An empty text removes them.")
@@ -62,7 +46,8 @@ def date(text: str) -> datetime:
 @click.option("--close", metavar="KIND", multiple=True, help="Close reviews of a kind, or 'all'.")
 @click.option("--use-file", metavar="FILE", multiple=True, help="Grade this file, of several.")
 @click.option("--map", metavar="NAME=THEIRS", multiple=True, help="The student's name for NAME.")
-@click.option("--extend", type=date, help="Their own due date: 2027-03-15, or '2027-03-15 18:00'.")
+@click.option("--use-attempt", type=int, metavar="N", help="Make their attempt N count.")
+@click.option("--extend", metavar="DATE", help="Their own due date, such as '2027-03-15 18:00'.")
 @click.option("--release", is_flag=True, help="Let the server show hidden results and the grade.")
 @click.option("--accept-changes", is_flag=True, help="Let changed grades go to the LMS again.")
 @click.option(
@@ -94,7 +79,7 @@ def adjust(folder: Path, student: str | None, **given: Any) -> None:
         raise UserError(f"--{wrong[0].replace('_', '-')} is for one student: name them after DIR.")
     if student is not None and not set(asked) - {"reason", "by", "alone"}:
         raise UserError("Say what to change, such as --points or --close: see --help.")
-    by = given["by"] or gradebook.current_user()
+    by = given["by"] or marking.current_user()
     with Gradebook.open(folder) as book:
         # What was typed before this command comes before it. A wrong cell is reported below,
         # since this command may be its remedy.
@@ -130,13 +115,21 @@ def _no_such_review(kind: str | None, part: str | None, listing: str) -> UserErr
 def _adjust_class(book: Gradebook, given: dict[str, Any], by: str) -> list[str]:
     lines = []
     for kind, part in _closings(given):
-        closed = gradebook.close_reviews(book, kind, part=part, by=by, reason=given["reason"])
-        if not closed and (part or kind not in (None, UNCONFIRMED)):
+        closed = marking.close_for_many(book, kind, part=part, by=by, reason=given["reason"])
+        if not any(closed) and (part or kind not in (None, UNCONFIRMED)):
             raise _no_such_review(kind, part, f"grader adjust {book.folder}")
-        lines.append(f"Closed {kind or 'reviews'} for {len(closed)} student(s).")
+        lines.append(f"Closed {kind or 'doubts'} for {len(closed.students)} student(s).")
+        lines += listed(
+            "Skipped, since their doubt may hide a wrong grade; look at each, then run "
+            f"`grader adjust {book.folder} STUDENT --close {kind or ALL}`",
+            closed.skipped,
+        )
     if given["release"]:
-        lines.append(
-            f"Released the results of {len(gradebook.release_all(book, by=by))} student(s)."
+        released, held = marking.release_class(book, by=by)
+        lines.append(f"Released the results of {len(released)} student(s).")
+        lines += listed(
+            "Held back while an extension runs; name a student to release theirs",
+            (grade.student for grade in held),
         )
     return lines
 
@@ -151,10 +144,10 @@ def _adjust_student(
         gradebook.merge(book, given["was"], student)
         lines.append(f"{student} has the attempts and decisions of {given['was']}, which is gone.")
     if given["undo"] is not None:
-        undone = gradebook.undo(book, student, by=by, number=given["undo"] or None, team=whole_team)
+        undone = marking.undo(book, student, by=by, number=given["undo"] or None, team=whole_team)
         lines += [f"Undone: {gradebook.action_text(decision.action)}" for decision in undone]
     actions = _actions(book, book.grade(student), given)
-    team = gradebook.decide(book, student, actions, by=by, reason=given["reason"], team=whole_team)
+    team = marking.decide(book, student, actions, by=by, reason=given["reason"], team=whole_team)
     for grade in book.grades(team):
         old, left = before.get(grade.student.id, grade), len(grade.reviews)
         was = f" (was {out_of(old.score, old.max_score)})" if old.score != grade.score else ""
@@ -182,52 +175,38 @@ def _actions(book: Gradebook, grade: Grade, given: dict[str, Any]) -> list[Actio
     if given["points"] is not None and given["clear"]:
         raise UserError("Give --points or --clear, not both.")
     if given["points"] is not None:
-        actions.append(SetPoints(given["points"], part))
+        actions.append(
+            SetPoints(marking.points_from(given["points"], marking.maximum_of(grade, part)), part)
+        )
     elif given["clear"]:
         actions.append(ClearPoints(part))
     elif part:
         raise UserError("--part goes with --points or --clear: add one of them.")
     if given["add"] is not None:
-        actions.append(AddPoints(given["add"]))
+        actions.append(AddPoints(marking.points_from(given["add"], grade.max_score)))
     if given["comment"] is not None:
-        actions.append(Comment(given["comment"].strip()))
+        actions.append(Comment(given["comment"]))
     for kind, of_part in _closings(given):
-        closing = gradebook.closing(grade, kind, of_part)
+        closing = marking.closings(grade, kind, of_part)
         if not closing and (of_part or kind not in (None, UNCONFIRMED)):
             raise _no_such_review(kind, of_part, f"grader show {book.folder} {grade.student.id}")
-        actions += closing
+        actions += [close for close in closing if close not in actions]
     if given["use_file"] or given["map"]:
         actions.append(Choose(_choice(book, grade, given["use_file"], given["map"])))
-    if given["extend"]:
-        actions.append(Extend(given["extend"]))
+    if given["use_attempt"] is not None:
+        actions.append(marking.attempt_from(book, grade.student.id, given["use_attempt"]))
+    if given["extend"] is not None:
+        actions.append(Extend(marking.date_from(given["extend"])))
     if given["release"]:
         actions.append(Release())
     return actions
 
 
 def _choice(book: Gradebook, grade: Grade, files: list[str], pairs: list[str]) -> Choice:
-    """Added to what was chosen before."""
-    attempt = book.attempt(grade.attempt)
-    if attempt is None:
-        return Choice()
-    names = dict(attempt.choice.names)
-    known = book.rubric.settings.code.names
-    for pair in pairs:
-        ours, _, theirs = (side.strip() for side in pair.partition("="))
-        if not ours or not theirs or (known and ours.split(".")[0] not in known):
-            raise UserError(
-                f"Cannot use --map {pair}: give NAME=THEIRS or NAME.member=THEIRS, "
-                f"where NAME is the assignment's ({', '.join(known)})."
-            )
-        names[ours] = theirs
-    present = book.files_seen(attempt)
-    chosen = []
-    for wanted in (file.replace("\\", "/") for file in files):
-        fits = [name for name in present if name.endswith(f"/{wanted}")]
-        if present and wanted not in present and len(fits) != 1:
-            raise UserError(f"'{wanted}' is not one file of this hand-in: {', '.join(present)}.")
-        chosen.append(fits[0] if fits and wanted not in present else wanted)
-    return Choice(tuple(chosen) or attempt.choice.files, names)
+    """The options add to what was chosen before."""
+    new, attempt = marking.choice_from(book, grade, files, pairs), book.attempt(grade.attempt)
+    old = attempt.choice if attempt else Choice()
+    return Choice(new.files or old.files, old.names | new.names)
 
 
 def _accept(book: Gradebook, students: list[str] | None, by: str) -> list[str]:
@@ -239,8 +218,14 @@ def _accept(book: Gradebook, students: list[str] | None, by: str) -> list[str]:
 
 
 def _open_reviews(book: Gradebook) -> list[str]:
-    kinds = Counter(kind for grade in book.grades() for kind in {r.kind for r in grade.reviews})
-    if not kinds:
-        return ["No review is open."]
-    counts = (f"  {count:>5}  {kind}" for kind, count in kinds.most_common())
-    return ["Students with open reviews, by kind:", *counts]
+    doubts: Counter[str] = Counter()
+    to_mark: Counter[str] = Counter()
+    for grade in book.grades():
+        doubts.update({doubt.kind for doubt in grade.doubts})
+        to_mark.update(grade.to_mark)
+    lines = []
+    for title, counts in (("with doubts, by kind", doubts), ("to mark, by part", to_mark)):
+        if counts:
+            lines.append(f"Students {title}:")
+            lines += (f"  {count:>5}  {name}" for name, count in counts.most_common())
+    return lines or ["No review is open."]

@@ -8,6 +8,7 @@ from grader.cli import options
 from grader.cli.progress import say
 from grader.errors import UserError
 from grader.gradebook import Gradebook
+from grader.gradebook.database import OWNER_ONLY
 
 
 @click.command()
@@ -20,8 +21,7 @@ def backup(folder: Path, target: Path) -> None:
     """
     with Gradebook.open(folder) as book:
         try:
-            # It holds every student's work, and the server's keys.
-            target.touch(mode=0o600, exist_ok=False)
+            target.touch(mode=OWNER_ONLY, exist_ok=False)
         except OSError as error:
             raise UserError(
                 f"Cannot create {target} ({error.strerror}): "

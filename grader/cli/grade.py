@@ -75,11 +75,12 @@ def grade(
     # Only now, so that these imports and the workers' take place side by side.
     from grader.cli.progress import progress, say
     from grader.feedback import class_summary
-    from grader.gradebook import Gradebook, note_renamed
+    from grader.gradebook import Gradebook
     from grader.intake import read_input, read_upload
     from grader.outputs import compare, read_back, write_outputs
+    from grader.pipeline.class_list import class_list
     from grader.pipeline.classroom import Classroom, open_gradebook
-    from grader.pipeline.run import class_list, grade_entries, left_over, only_of
+    from grader.pipeline.run import grade_entries, left_over, only_of
     from grader.pipeline.workers import open_workers
 
     entries = read_input(source)
@@ -112,14 +113,13 @@ def grade(
 
         classroom = Classroom(book, workers)
         with progress("Grading", len(entries)) as advance:
-            grade_entries(classroom, entries, bool(only), advance)
+            notes = grade_entries(classroom, people, entries, bool(only), advance)
         workers.release()
-        note_renamed(book, people.ids)
         with progress("Writing the pages", None):
             say(write_outputs(book))
 
         tally = classroom.tally
-        say(left_over(book, people))
+        say([*notes, *left_over(book, people)])
         say(class_summary(book.rubric, book.grades()).splitlines())
         if old:
             moves = [str(move) for move in compare(old, book)]

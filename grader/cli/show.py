@@ -59,6 +59,7 @@ def _summary(grade: Grade, attempts: list[int], folder: Path) -> Iterator[str]:
         "Files graded": result and ", ".join(result.graded_files),
         "Run with": result and ", ".join(f"{name} {v}" for name, v in result.versions.items()),
         "Comment": grade.comment,
+        "Earlier comment": grade.earlier_comment and grade.earlier_comment.text,
         "Page": folder / grade.page,
     }
     yield from (f"  {name}: {value}" for name, value in facts.items() if value)

@@ -2,16 +2,6 @@
 
 from grader.gradebook.attempts import Attempt
 from grader.gradebook.book import Gradebook
-from grader.gradebook.decisions import (
-    Conflict,
-    TooEarly,
-    close_reviews,
-    closing,
-    current_user,
-    decide,
-    release_all,
-    undo,
-)
 from grader.gradebook.deliveries import (
     Delivery,
     Outgoing,
@@ -24,23 +14,19 @@ from grader.gradebook.deliveries import (
     times_sent,
 )
 from grader.gradebook.history import Event, action_text, history
+from grader.gradebook.people import Forgotten
 from grader.gradebook.renaming import merge, note_renamed
 
 __all__ = [
     "Attempt",
-    "Conflict",
     "Delivery",
     "Event",
+    "Forgotten",
     "Gradebook",
     "Outgoing",
-    "TooEarly",
     "accept_changes",
     "acceptances",
     "action_text",
-    "close_reviews",
-    "closing",
-    "current_user",
-    "decide",
     "destinations",
     "history",
     "last_sent",
@@ -48,7 +34,5 @@ __all__ = [
     "note_renamed",
     "outgoing",
     "record_sent",
-    "release_all",
     "times_sent",
-    "undo",
 ]

@@ -88,10 +88,6 @@ class Database:
         with self.explaining():
             return self._connection().execute(sql, parameters).fetchall()
 
-    def add_tables(self, script: str) -> None:
-        with self.transaction() as db:
-            run_script(db, script)
-
     def blob(self, name: str) -> bytes | None:
         rows = self.query("SELECT content FROM blobs WHERE name = ?", name)
         return rows[0][0] if rows else None

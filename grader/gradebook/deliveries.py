@@ -7,8 +7,8 @@ from typing import Literal
 
 import msgspec
 
-from grader.gradebook.attempts import AMONG, batches, now
 from grader.gradebook.book import Gradebook
+from grader.gradebook.statements import AMONG, batches, now
 from grader.results import Record
 from grader.scoring import Grade
 

@@ -4,11 +4,13 @@ import msgspec
 from msgspec.structs import asdict, replace
 
 from grader.errors import GraderFault
-from grader.gradebook.attempts import describe, touch
-from grader.gradebook.book import Gradebook, words_of
-from grader.gradebook.decisions import current_user, decide
-from grader.results import Author, Origin
-from grader.scoring import Extend
+from grader.gradebook.attempts import describe
+from grader.gradebook.book import Gradebook
+from grader.gradebook.people import touch, words_of
+from grader.gradebook.statements import now
+from grader.gradebook.upgrade import BACKUPS
+from grader.results import Author, Origin, Submission
+from grader.scoring import Decision, Extend
 
 LEFTOVERS = (
     "DELETE FROM attempts WHERE id NOT IN (SELECT attempt FROM authors)",
@@ -19,31 +21,57 @@ LEFTOVERS = (
 )
 
 
-def erase(book: Gradebook, person: Author) -> list[str]:
-    """Gives the ids of their partners, who keep the joint work and its grade."""
+def erase(book: Gradebook, person: Author, by: str = "") -> list[str]:
+    """Erase a person and keep them out. Gives their partners, who keep the joint work's grade."""
     book.query("PRAGMA secure_delete = ON")
+    for backup in book.folder.glob(BACKUPS):
+        backup.unlink()
     with book.transaction() as db:
         attempts = book.attempts_of(person.id)
         partners = sorted({student for a in attempts for student in a.students} - {person.id})
         dues = {grade.student.id: grade.due for grade in book.grades(partners)}
         for attempt in attempts:
-            old = attempt.submission
-            kept = replace(
-                old,
-                origin=_without(person, old.origin),
-                reviews=tuple(r for r in old.reviews if not _names(person, r.message.args)),
-            )
             sql = "UPDATE attempts SET submission = ? WHERE id = ?"
-            db.execute(sql, (describe(kept), attempt.id))
+            db.execute(sql, (describe(without(person, attempt.submission)), attempt.id))
+            if attempt.uploader == person.id:
+                heir = next((s for s in attempt.students if s != person.id), None)
+                db.execute("UPDATE attempts SET uploader = ? WHERE id = ?", (heir, attempt.id))
         db.execute("DELETE FROM people WHERE id = ?", (person.id,))
+        book.keep_out(person)
         for statement in LEFTOVERS:
             db.execute(statement)
         touch(db, partners)
-        for partner, due in dues.items():
-            if due and book.grade(partner).due != due:
+        for grade in list(book.grades(partners)):
+            if (due := dues[grade.student.id]) and grade.due != due:
                 reason = "the team's, from a partner who was erased"
-                decide(book, partner, [Extend(due)], by=current_user(), reason=reason)
+                kept = Decision(Extend(due), "", reason, by, now(), for_team=True)
+                book.store_decision(kept, [grade.student.id])
     return partners
+
+
+def without(person: Author, submission: Submission) -> Submission:
+    """A submission, less this author and each text that names them."""
+    origin = asdict(submission.origin)
+    return replace(
+        submission,
+        authors=tuple(author for author in submission.authors if author.id != person.id),
+        origin=Origin(
+            **{k: v for k, v in origin.items() if not (isinstance(v, str) and names(person, v))}
+        ),
+        reviews=tuple(
+            review
+            for review in submission.reviews
+            if not names(person, msgspec.json.encode(review.message.args).decode())
+        ),
+    )
+
+
+def names(person: Author, text: str) -> bool:
+    """Whether a text holds this person's id or whole name, even run together as `lovelaceada`."""
+    present, name = words_of(text), words_of(person.name)
+    if any(own and own <= present for own in (words_of(person.id), name)):
+        return True
+    return len(name) > 1 and any(all(part in word for part in name) for word in present)
 
 
 def scrub(book: Gradebook) -> None:
@@ -55,19 +83,3 @@ def scrub(book: Gradebook) -> None:
             f"Another program is reading {book.path}, so erased data stays in its log file "
             "until that program closes it."
         )
-
-
-def _without(person: Author, origin: Origin) -> Origin:
-    """The origin, less each text that names this person."""
-    return Origin(
-        **{
-            field: value
-            for field, value in asdict(origin).items()
-            if not (isinstance(value, str) and _names(person, value))
-        }
-    )
-
-
-def _names(person: Author, value: object) -> bool:
-    present = words_of(msgspec.json.encode(value).decode())
-    return any(own and own <= present for own in (words_of(person.id), words_of(person.name)))

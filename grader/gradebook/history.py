@@ -18,6 +18,7 @@ from grader.scoring import (
     Extend,
     Release,
     SetPoints,
+    UseAttempt,
 )
 
 
@@ -49,6 +50,8 @@ def action_text(action: Action) -> str:
             return f"Review closed: {key}"
         case Extend(due):
             return f"Due date moved to {due.isoformat(' ', 'minutes')}"
+        case UseAttempt():
+            return "An earlier attempt was made to count"
         case Release():
             return "Results released"
         case Choose(choice):
@@ -66,18 +69,27 @@ def _attempts(book: Gradebook, student: str) -> list[Event]:
         sql = "SELECT at, score, max_score, fault FROM gradings WHERE attempt = ? ORDER BY id"
         for at, score, max_score, fault in book.query(sql, attempt.id):
             outcome = f"left ungraded: {fault}" if fault else "judged"
-            points = "" if score is None else f": {round(score, 2):g} of {max_score:g}"
+            points = (
+                "" if score is None else f": the checks give {round(score, 2):g} of {max_score:g}"
+            )
             events.append(Event(datetime.fromisoformat(at), f"Attempt {place} {outcome}{points}"))
     return events
 
 
 def _decisions(book: Gradebook, student: str) -> list[Event]:
-    events = []
+    events, own = [], book.attempt_ids([student])[student]
     sql = "SELECT number, decision, undone_by, undone_at FROM decisions WHERE student = ?"
     for number, stored, undone_by, undone_at in book.query(sql + " ORDER BY number", student):
         decision = msgspec.json.decode(stored, type=Decision)
         assert decision.at
         text = action_text(decision.action)
+        about = (
+            decision.action.attempt if isinstance(decision.action, UseAttempt) else decision.attempt
+        )
+        if len(own) > 1 and about in own:
+            text += f" [attempt {own.index(about) + 1}]"
+        elif about and about not in own:
+            text += " [another team's hand-in]"
         reason = f" (reason: {decision.reason})" if decision.reason else ""
         events.append(Event(decision.at, text + reason, decision.by, None if undone_at else number))
         if undone_at:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import msgspec
 
-from grader.gradebook.attempts import AMONG, Attempts
+from grader.gradebook.attempts import Attempts
+from grader.gradebook.statements import AMONG
 from grader.results import Findings, Result, Review, msg
 from grader.scoring import PartScore, score
 
@@ -27,9 +28,9 @@ def judged_attempts(book: Attempts, students: Sequence[str]) -> dict[str, list[J
     """Those of each student that have had a result, the latest first."""
     found: dict[str, list[Judged]] = defaultdict(list)
     for student, place, attempt, key, files in book.query(
-        "SELECT student, row_number() OVER (PARTITION BY student ORDER BY attempt), "
+        "SELECT student, row_number() OVER (PARTITION BY student ORDER BY place), "
         "attempt, key, files FROM authors JOIN attempts ON id = attempt "
-        f"LEFT JOIN results USING (key) WHERE student IN {AMONG} ORDER BY attempt DESC",
+        f"LEFT JOIN results USING (key) WHERE student IN {AMONG} ORDER BY place DESC",
         json.dumps(students),
     ):
         if files:

@@ -11,8 +11,12 @@ CREATE TABLE blobs (name TEXT PRIMARY KEY, personal INTEGER NOT NULL, content BL
 CREATE TABLE people (
     id TEXT PRIMARY KEY,
     name TEXT NOT NULL,
-    version INTEGER NOT NULL DEFAULT 0
+    version INTEGER NOT NULL DEFAULT 0,
+    team INTEGER,
+    left_input INTEGER NOT NULL DEFAULT 0
 );
+CREATE INDEX people_by_team ON people (team);
+CREATE TABLE forgotten (id_mark BLOB PRIMARY KEY, name_mark BLOB NOT NULL);
 
 CREATE TABLE contents (hash BLOB PRIMARY KEY, data BLOB NOT NULL);
 CREATE TABLE files (
@@ -30,13 +34,17 @@ CREATE TABLE attempts (
     state TEXT NOT NULL DEFAULT 'queued',
     round INTEGER NOT NULL DEFAULT 0,
     key TEXT,
-    fault TEXT NOT NULL DEFAULT ''
+    fault TEXT NOT NULL DEFAULT '',
+    uploader TEXT REFERENCES people ON DELETE SET NULL
 );
+CREATE INDEX attempts_by_digest ON attempts (digest);
+CREATE INDEX attempts_by_uploader ON attempts (uploader);
 CREATE INDEX attempts_by_state ON attempts (state, id);
 CREATE TABLE authors (
     student TEXT NOT NULL REFERENCES people ON DELETE CASCADE,
     attempt INTEGER NOT NULL REFERENCES attempts ON DELETE CASCADE,
     position INTEGER NOT NULL,
+    place INTEGER NOT NULL DEFAULT 0,
     PRIMARY KEY (student, attempt)
 ) WITHOUT ROWID;
 CREATE INDEX authors_by_attempt ON authors (attempt, position);

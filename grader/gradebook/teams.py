@@ -1,15 +1,20 @@
-"""What follows when a later run knows better who wrote a hand-in."""
+"""Says who the authors of an attempt are, and corrects that when a later run knows better.
 
+Decisions never move with an attempt: they stay with the people for whom they were made.
+"""
+
+import json
 import sqlite3
 from collections.abc import Iterable, Sequence
 
-import msgspec
-
-from grader.results import Author
-from grader.scoring import Decision
+from grader.gradebook.attempts import Attempt, Attempts
+from grader.gradebook.people import touch
+from grader.gradebook.statements import AMONG
+from grader.results import Author, Submission
 
 COPY_AUTHORS = (
-    "INSERT OR IGNORE INTO authors SELECT ?, attempt, position FROM authors WHERE student = ?"
+    "INSERT OR IGNORE INTO authors SELECT ?, attempt, position, place FROM authors "
+    "WHERE student = ?"
 )
 COPY_DELIVERIES = (
     "INSERT INTO deliveries SELECT NULL, ?, destination, sent, delivery "
@@ -19,26 +24,100 @@ COPY_DECISIONS = (
     "INSERT OR IGNORE INTO decisions SELECT number, ?, decision, undone_by, undone_at "
     "FROM decisions WHERE student = ?"
 )
+NEXT_PLACE = "(SELECT coalesce(max(place), 0) + 1 FROM authors WHERE student = :student)"
+
+
+class Teams(Attempts):
+    def set_team(self, team: Sequence[str]) -> None:
+        """Note that these people work together. What one of them uploaded becomes the team's."""
+        with self.transaction(durable=False) as db:
+            before = self.teams(team)
+            if before.get(team[0]) == sorted(team):
+                return
+            [(number,)] = db.execute("SELECT coalesce(max(team), 0) + 1 FROM people")
+            db.execute(
+                f"UPDATE people SET team = ? WHERE id IN {AMONG}", (number, json.dumps(team))
+            )
+            touch(db, set(team).union(*before.values()))
+            for upload in self._uploads(team):
+                set_authors(db, upload, team)
+
+    def _uploads(self, team: Sequence[str]) -> list[Attempt]:
+        """What these people sent to the server, oldest first."""
+        sql = f"SELECT id FROM attempts WHERE uploader IN {AMONG} ORDER BY id"
+        return self._load([number for (number,) in self.query(sql, json.dumps(team))])
+
+    def _correct_team(self, db: sqlite3.Connection, attempt: Attempt, team: Sequence[str]) -> None:
+        """Give an attempt to the right team. Who is left out has no claim to the earlier ones."""
+        old = attempt.students
+        for student in set(old) - set(team):
+            for earlier in self.attempts_of(student):
+                if earlier.id < attempt.id and not earlier.uploader and earlier.students == old:
+                    set_authors(db, earlier, [member for member in old if member in team])
+        set_authors(db, attempt, team)
+        for latest in (attempt, *(a for a in self._uploads(team) if a.id > attempt.id)):
+            make_latest(db, latest.id, team)
+
+    def _replace_group(self, db: sqlite3.Connection, submission: Submission) -> None:
+        """Give its members the place of an LMS's group, which stood for them with no roster."""
+        origin, members = submission.origin, [author.id for author in submission.authors]
+        group = origin.number
+        if group is None or (group in members and not origin.group):
+            return
+        # Groups and people are numbered apart, so a student may have this id too.
+        for attempt in self.attempts_of(group):
+            held = attempt.submission.origin
+            same_folder = (held.number, held.prefix) == (group, origin.prefix)
+            if same_folder and attempt.students == [group]:
+                _hand_to_members(db, Author(group, held.name), attempt, members)
+                touch(db, (group, *members))
+
+
+def add_authors(db: sqlite3.Connection, attempt: int, team: Sequence[str]) -> None:
+    """Make these people authors of an attempt. For those new to it, it becomes the latest."""
+    db.executemany(
+        f"INSERT INTO authors VALUES (:student, :attempt, :position, {NEXT_PLACE}) "
+        "ON CONFLICT DO UPDATE SET position = excluded.position",
+        ({"student": s, "attempt": attempt, "position": n} for n, s in enumerate(team)),
+    )
+    touch(db, team)
+
+
+def set_authors(db: sqlite3.Connection, attempt: Attempt, team: Sequence[str]) -> None:
+    gone = set(attempt.students) - set(team)
+    sql = "DELETE FROM authors WHERE attempt = ? AND student = ?"
+    db.executemany(sql, ((attempt.id, student) for student in gone))
+    add_authors(db, attempt.id, team)
+    touch(db, gone)
+
+
+def make_latest(db: sqlite3.Connection, attempt: int, students: Iterable[str]) -> None:
+    db.executemany(
+        f"UPDATE authors SET place = {NEXT_PLACE} WHERE student = :student AND attempt = :attempt",
+        ({"student": student, "attempt": attempt} for student in students),
+    )
 
 
 def hand_over(db: sqlite3.Connection, old: str, heir: str) -> None:
     """Drop an id that stood for this person, who inherits its attempts and its decisions."""
+    [(after,)] = db.execute(f"SELECT {NEXT_PLACE}", {"student": old})
+    db.execute("UPDATE authors SET place = place + ? WHERE student = ?", (after, heir))
     db.execute(COPY_AUTHORS, (heir, old))
     db.execute(COPY_DECISIONS, (heir, old))
     db.execute("DELETE FROM people WHERE id = ?", (old,))
 
 
-def replace_group(
-    db: sqlite3.Connection, group: Author, attempt: int, digest: str, members: Sequence[str]
+def _hand_to_members(
+    db: sqlite3.Connection, group: Author, attempt: Attempt, members: Sequence[str]
 ) -> None:
     """The members take this attempt, with what was decided about it and sent for it.
 
     The id keeps anything else, which may be that of a student with the same number.
     """
+    set_authors(db, attempt, members)
     for table, copy, column, value in (
-        ("authors", COPY_AUTHORS, "attempt", attempt),
-        ("decisions", COPY_DECISIONS, _field("decision", "digest"), digest),
-        ("deliveries", COPY_DELIVERIES, _field("delivery", "attempt"), attempt),
+        ("decisions", COPY_DECISIONS, _field("decision", "digest"), attempt.digest),
+        ("deliveries", COPY_DELIVERIES, _field("delivery", "attempt"), attempt.id),
     ):
         rows = ((member, group.id, value) for member in members if member != group.id)
         db.executemany(f"{copy} AND {column} = ?", rows)
@@ -52,29 +131,3 @@ def replace_group(
 
 def _field(column: str, name: str) -> str:
     return f"json_extract(CAST({column} AS TEXT), '$.{name}')"
-
-
-def correct_team(
-    db: sqlite3.Connection, attempt: int, digest: str, old: Sequence[str], new: Iterable[str]
-) -> None:
-    """The same files under another team: who is left out has no claim to them.
-
-    Who joins gets what staff decided about them for the whole team, unless marked already.
-    """
-    shared = set.intersection(*(_decided(db, student, digest) for student in old))
-    for student in set(new) - set(old):
-        if not _decided(db, student, digest):
-            rows = ((student, old[0], number) for number in shared)
-            db.executemany(f"{COPY_DECISIONS} AND number = ?", rows)
-    gone = ((attempt, student) for student in set(old) - set(new))
-    db.executemany("DELETE FROM authors WHERE attempt = ? AND student = ?", gone)
-
-
-def _decided(db: sqlite3.Connection, student: str, digest: str) -> set[int]:
-    """The numbers of the decisions that stand about these files."""
-    sql = "SELECT number, decision FROM decisions WHERE student = ? AND undone_at IS NULL"
-    return {
-        number
-        for number, stored in db.execute(sql, (student,))
-        if msgspec.json.decode(stored, type=Decision).digest == digest
-    }

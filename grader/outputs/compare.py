@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from grader.gradebook import Gradebook
-from grader.gradebook.attempts import batches
+from grader.gradebook.statements import batches
 from grader.messages import label
 from grader.outputs.table import shown
 from grader.results import Author, Record

@@ -1,12 +1,10 @@
 """Writing an output so that a reader sees the old file or the new one, and never half of one."""
 
 import errno
-import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import msgspec
 from filelock import FileLock
 
 from grader.errors import GraderFault, UserError
@@ -65,10 +63,6 @@ def taking_turns(folder: Path, name: str) -> Iterator[None]:
         yield
     finally:
         lock.release()
-
-
-def stamp_of(*things: object) -> str:
-    return hashlib.sha256(msgspec.msgpack.encode(things)).hexdigest()[:32]
 
 
 def sizes_of(*paths: Path) -> list[int]:

@@ -5,10 +5,12 @@ from pathlib import Path
 
 from grader.errors import UserError
 from grader.gradebook import Gradebook
-from grader.gradebook.erasure import erase, scrub
+from grader.gradebook.erasure import erase, names, scrub
+from grader.marking import current_user
+from grader.marking.spreadsheet.cells import key_of
+from grader.marking.spreadsheet.layout import NOTE, SHEET
 from grader.outputs.files import explaining, taking_turns, write_file
 from grader.outputs.render import CLASS_FILES, KEPT_SHEETS, sheet_lock, student_files, write_outputs
-from grader.outputs.sheet import NOTE, SHEET
 from grader.results import Author
 from grader.scoring import file_stem
 
@@ -33,7 +35,7 @@ def forget(book: Gradebook, person: Author) -> list[str]:
         for path in (*shared, *student_files(folder, file_stem(person.id))):
             with explaining(path):
                 path.unlink(missing_ok=True)
-        partners = erase(book, person)
+        partners = erase(book, person, current_user())
     try:
         scrub(book)
     finally:
@@ -42,7 +44,10 @@ def forget(book: Gradebook, person: Author) -> list[str]:
 
 
 def _blank_rows(path: Path, person: Author) -> None:
-    """In a copy that we kept of the user's sheet. Deleting the rows would break their formulas."""
+    """Empty the person's rows in a kept copy of the user's sheet, and any cell that names them.
+
+    Deleting the rows would break the user's formulas.
+    """
     from openpyxl import load_workbook
 
     with explaining(path):
@@ -50,11 +55,19 @@ def _blank_rows(path: Path, person: Author) -> None:
     if NOTE in workbook:
         del workbook[NOTE]
     for sheet in workbook.worksheets:
+        id_columns: set[int] = set()
         for row in sheet.iter_rows():
-            if any(cell.value == person.id for cell in row):
-                for cell in row:
-                    if cell.value is not None or cell.comment:
-                        cell.value = cell.comment = None
+            # An id may have become a number, which only its column tells from points.
+            ids = [c.value for c in row if isinstance(c.value, str) or c.column in id_columns]
+            is_theirs = any(str(value) == person.id for value in ids)
+            for cell in row:
+                if key_of(cell.value) == "student":
+                    id_columns.add(cell.column)
+                if cell.comment and (is_theirs or names(person, cell.comment.text)):
+                    cell.comment = None
+                is_named = cell.data_type == "s" and names(person, str(cell.value))
+                if cell.value is not None and (is_theirs or is_named):
+                    cell.value = None
     content = io.BytesIO()
     workbook.save(content)
     write_file(path, content.getvalue())

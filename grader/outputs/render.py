@@ -1,7 +1,6 @@
 """Renders the output folder from the gradebook, rewriting only what has changed."""
 
 import functools
-import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,17 +10,20 @@ from msgspec.structs import replace
 from grader import __version__, feedback
 from grader.errors import GraderFault, UserError
 from grader.gradebook import Gradebook
-from grader.gradebook.attempts import AMONG, batches
 from grader.gradebook.database import FILE
+from grader.gradebook.stamps import note_rendered, rendered
+from grader.gradebook.statements import batches
+from grader.marking.spreadsheet.changes import take_in
+from grader.marking.spreadsheet.layout import LAST_EDITION, SHEET, new_edition
 from grader.messages import Wording, engine_messages
-from grader.outputs.files import explaining, sizes_of, stamp_of, taking_turns, write_file
-from grader.outputs.readback import take_in
-from grader.outputs.sheet import LAST_EDITION, SHEET, as_xlsx, new_edition
+from grader.outputs.files import explaining, sizes_of, taking_turns, write_file
+from grader.outputs.spreadsheet import as_xlsx
 from grader.outputs.table import Row, as_csv, as_json, row_of
 from grader.results import Rubric
 from grader.scoring import Grade, file_stem
 from grader.support.disk import PARTIAL
 from grader.support.paths import bundled
+from grader.support.stamps import stamp_of
 
 TABLE, INDEX = "grades.csv", "index.html"
 CLASS_FILES = (TABLE, SHEET, INDEX)
@@ -150,8 +152,7 @@ class Run:
             self.survey = Survey(self.rubric, self.say)
         for batch in batches(ids):
             with taking_turns(self.folder, "students"):
-                sql = f"SELECT student, stamp FROM rendered WHERE student IN {AMONG}"
-                known, fresh = dict(self.book.query(sql, json.dumps(batch))), []
+                known, fresh = rendered(self.book, batch), {}
                 for grade in self.book.grades(batch):
                     student, stamp = grade.student.id, self._stamp(grade)
                     if self.survey:
@@ -160,11 +161,11 @@ class Run:
                     if known.get(student) != stamp_of(stamp, sizes_of(*paths)):
                         if student in known:
                             # Killed before the new stamp is stored, we must not trust the old.
-                            self._store_stamps([("", student)])
+                            note_rendered(self.book, {student: ""})
                         with self.going_on():
                             self._write_student(grade, paths)
-                            fresh.append((stamp_of(stamp, sizes_of(*paths)), student))
-                self._store_stamps(fresh)
+                            fresh[student] = stamp_of(stamp, sizes_of(*paths))
+                note_rendered(self.book, fresh)
         if students is None:
             self._remove_stale()
 
@@ -193,12 +194,6 @@ class Run:
 
     def _stamp(self, grade: Grade) -> str:
         return stamp_of(self.setting, replace(grade, version=0))
-
-    def _store_stamps(self, stamps: list[tuple[str, str]]) -> None:
-        if stamps:
-            with self.book.transaction(durable=False) as db:
-                sql = "INSERT OR REPLACE INTO rendered SELECT id, ? FROM people WHERE id = ?"
-                db.executemany(sql, stamps)
 
     def _write_student(self, grade: Grade, paths: list[Path]) -> None:
         data, page, staff = paths

@@ -7,14 +7,12 @@ from typing import Any
 
 import msgspec
 
+from grader.marking.spreadsheet.layout import part_heading
 from grader.messages import Wording
 from grader.results import Record, Rubric
 from grader.scoring import Grade, part_maxima
 
 Cell = str | float | None
-
-COMMENT, REASON, MANUAL = "comment", "reason", "manual_"
-OWN_HEADINGS = ("student", "name", "score", "max_score", "needs_review", "total", COMMENT, REASON)
 
 
 class Row(Record, frozen=True):
@@ -33,10 +31,6 @@ def shown(points: float | None) -> float | None:
         return None
     rounded = round(points, 2)
     return int(rounded) if rounded == int(rounded) else rounded
-
-
-def part_heading(part: str) -> str:
-    return f"part_{part}" if part in OWN_HEADINGS or part.startswith(MANUAL) else part
 
 
 def headings(rubric: Rubric) -> list[str]:
@@ -112,7 +106,10 @@ def as_json(rubric: Rubric, grade: Grade, say: Wording) -> bytes:
         ],
         "diagnoses": [diagnosis.mistake for diagnosis in result.diagnoses] if result else [],
         "needs_review": reasons(grade, say),
+        "doubts": [say(doubt.message) for doubt in grade.doubts],
+        "to_mark": grade.to_mark,
         "comment": grade.comment,
+        "earlier_comment": grade.earlier_comment.text if grade.earlier_comment else "",
         "partners": [partner.id for partner in grade.partners],
         "submitted": submission.time if submission else None,
         "late_days": grade.late_days,

@@ -164,18 +164,16 @@ class Classroom:
         for attempt in left:
             yield attempt, failed_starts[-1]
 
-    def take_in(self, entries: Iterable[Entry]) -> Iterator[Attempt]:
-        """Store each upload as it is reached. One that cannot be read is listed as ungraded."""
-        for entry in entries:
-            try:
-                files = entry.read()
-            except GraderFault as fault:
-                files = {UNREAD: str(fault).encode(errors="backslashreplace")}
-            with self.book.transaction(durable=False):
-                # Left in place, one would keep the best of their attempts unknown for ever.
-                self.book.drop_placeholders([a.id for a in entry.submission.authors], UNREAD)
-                attempt = self.book.add(entry.submission, files)
-            yield attempt
+    def take_in(self, entry: Entry) -> Attempt:
+        """Store one hand-in of the input. One that cannot be read is listed as ungraded."""
+        try:
+            files = entry.read()
+        except GraderFault as fault:
+            files = {UNREAD: str(fault).encode(errors="backslashreplace")}
+        with self.book.transaction(durable=False):
+            # Left in place, one would keep the best of their attempts unknown for ever.
+            self.book.drop_placeholders([a.id for a in entry.submission.authors], UNREAD)
+            return self.book.read_in(entry.submission, files)
 
     def key(self, attempt: Attempt) -> str:
         return self.workers.setup.key(attempt.digest, attempt.choice, self._handouts)

@@ -1,53 +1,17 @@
 """One run over a class: from the input folder to a result for everyone in the gradebook."""
 
-import json
-import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from pathlib import Path
 
 from grader.errors import GraderFault, UserError
-from grader.gradebook import Attempt, Gradebook
-from grader.intake import ClassList, Entry, enrol
+from grader.gradebook import Attempt, Gradebook, note_renamed
+from grader.intake import ClassList, Entry
 from grader.intake.enrolment import listed
 from grader.outputs import write_outputs
 from grader.pipeline.classroom import Classroom
+from grader.results import Author
 
 PAGES_AT_A_TIME = 8
-
-
-def class_list(
-    book: Gradebook, entries: list[Entry], roster: Path | None, groups: Path | None
-) -> ClassList:
-    """Put names and teams to the entries.
-
-    A roster or groups given once hold for later runs: leaving the option out of a second run must
-    not take a grade away from a partner.
-    """
-    given = {"roster": roster, "groups": groups}
-    with tempfile.TemporaryDirectory() as scratch:
-        paths = dict(given)
-        for name, path in given.items():
-            stored = None if path else book.blob(name)
-            if stored == b"":
-                raise UserError(
-                    f"`grader forget` dropped the stored {name}: "
-                    f"give --{name} again, without that person."
-                )
-            if stored:
-                paths[name] = kept = Path(scratch, f"{name} of the earlier run")
-                kept.write_bytes(stored)
-        people = enrol(entries, paths["roster"], paths["groups"])
-    for name, path in given.items():
-        if path:
-            book.put_blob(name, path.read_bytes())
-    # Someone whom only an earlier list named may have left it, or handed in under another id.
-    absent = [person.id for person in people.missing]
-    with book.transaction():
-        book.withdraw(set(json.loads(book.blob("absent") or b"[]")) - {*absent, *people.ids})
-        book.enrol(people.missing)
-        book.put_blob("absent", json.dumps(absent).encode())
-    return people
 
 
 def left_over(book: Gradebook, people: ClassList) -> list[str]:
@@ -71,18 +35,31 @@ def only_of(book: Gradebook, entries: list[Entry], students: Sequence[str]) -> l
 
 
 def grade_entries(
-    classroom: Classroom, entries: list[Entry], only: bool, advance: Callable[[], None]
-) -> None:
-    """Grade the entries, then all else in the gradebook; or with `only`, just these, afresh."""
+    classroom: Classroom,
+    people: ClassList,
+    entries: list[Entry],
+    only: bool,
+    advance: Callable[[], None],
+) -> list[str]:
+    """Grade these of the class's entries, then all else in the gradebook. Gives lines to print.
+
+    With `only` it grades just their authors, afresh.
+    """
+    book, present = classroom.book, people.ids
+    newcomers = present - book.attempt_ids(list(present)).keys()
     unwritten: list[str] = []
+    replaced: list[Author] = []
 
     def attempts() -> Iterator[Attempt]:
         seen = set()
-        for attempt in classroom.take_in(entries):
+        for entry in entries:
+            attempt = classroom.take_in(entry)
+            own = book.attempt_ids(attempt.students)
+            replaced.extend(a for a in attempt.submission.authors if own[a.id][-1] != attempt.id)
             seen.add(attempt.id)
             yield attempt
-        if not only:
-            yield from (a for a in classroom.book.current_attempts() if a.id not in seen)
+        authors = [author.id for entry in entries for author in entry.submission.authors]
+        yield from (a for a in book.current_attempts(authors if only else None) if a.id not in seen)
 
     def done(attempt: Attempt, judged: bool) -> None:
         advance()
@@ -93,4 +70,8 @@ def grade_entries(
                 write_outputs(classroom.book, unwritten, class_files=False)
             unwritten.clear()
 
-    classroom.grade(attempts(), done, afresh=only)
+    try:
+        classroom.grade(attempts(), done, afresh=only)
+    finally:  # the next run would not know who was new
+        note_renamed(book, present, newcomers)
+    return listed("Handed in newer work than this input holds, and that stays", replaced)

@@ -12,14 +12,31 @@ from grader.scoring.decisions import (
     Extend,
     Release,
     SetPoints,
+    UseAttempt,
 )
-from grader.scoring.grade import CheckScore, Grade, Line, OpenReview, PartScore, file_stem
-from grader.scoring.points import part_maxima
+from grader.scoring.grade import (
+    UNCONFIRMED,
+    UNMARKED,
+    CheckScore,
+    EarlierComment,
+    Grade,
+    Line,
+    OpenReview,
+    PartScore,
+    file_stem,
+)
+from grader.scoring.points import part_maxima, rounded
 from grader.scoring.public import public_view, score_public
-from grader.scoring.reviews import UNCONFIRMED, UNMARKED
+from grader.scoring.reviews import OLDER, READ_AGAIN, RENAMED
+from grader.scoring.teams import OTHER_TEAM, PARTNER_MARKED, Partners
 from grader.scoring.total import score
 
 __all__ = [
+    "OLDER",
+    "OTHER_TEAM",
+    "PARTNER_MARKED",
+    "READ_AGAIN",
+    "RENAMED",
     "UNCONFIRMED",
     "UNMARKED",
     "Action",
@@ -30,14 +47,17 @@ __all__ = [
     "Close",
     "Comment",
     "Decision",
+    "EarlierComment",
     "Extend",
     "Grade",
     "Line",
     "OpenReview",
     "PartScore",
+    "Partners",
     "Refusal",
     "Release",
     "SetPoints",
+    "UseAttempt",
     "days_late",
     "file_stem",
     "in_zone",
@@ -45,6 +65,7 @@ __all__ = [
     "part_maxima",
     "public_view",
     "refuse_attempt",
+    "rounded",
     "score",
     "score_public",
 ]

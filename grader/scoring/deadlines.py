@@ -24,29 +24,38 @@ def in_zone(lateness: Lateness, time: datetime) -> datetime:
 
 
 def due_for(
-    lateness: Lateness, submission: Submission, decisions: Iterable[Decision]
+    lateness: Lateness,
+    submission: Submission,
+    decisions: Iterable[Decision],
+    of_partners: Iterable[datetime] = (),
 ) -> datetime | None:
-    """The longest extension that the settings or the LMS give a member, unless staff set one.
+    """A student's due date: the longest extension from staff, or else from the settings or the LMS.
 
     The class's due date may have moved past an extension since, and then holds instead.
     """
     if lateness.due is None:
         return None
-    granted = [d.action for d in decisions if isinstance(d.action, Extend)][-1:]
+    granted = [d.action.due for d in decisions if isinstance(d.action, Extend)][-1:]
     listed = [lateness.extensions[a.id] for a in submission.authors if a.id in lateness.extensions]
     if submission.origin.due:
         listed.append(submission.origin.due)
-    own = [extension.due for extension in granted] or listed
+    own = [*granted, *of_partners] or listed
     return max(in_zone(lateness, time) for time in (lateness.due, *own))
 
 
 def days_late(lateness: Lateness, due: datetime | None, time: datetime | None) -> int:
-    """Periods of 24 hours begun since the due date and its grace."""
+    """The days begun since the due date and its grace. A change of the clocks never adds one."""
     if due is None or time is None:
         return 0
-    # Timestamps, because subtracting two times of one zone ignores a change of the clocks.
-    seconds = in_zone(lateness, time).timestamp() - due.timestamp() - 60 * lateness.grace_minutes
-    return max(0, math.ceil(seconds / 86_400))
+    time = in_zone(lateness, time)
+    seconds = time.timestamp() - due.timestamp() - 60 * lateness.grace_minutes
+    if seconds <= 0:
+        return 0
+    if lateness.timezone:
+        zone = ZoneInfo(lateness.timezone)
+        then, now = (moment.astimezone(zone).utcoffset() or timedelta() for moment in (due, time))
+        seconds -= max(0.0, (then - now).total_seconds())
+    return max(1, math.ceil(seconds / 86_400))
 
 
 def is_released(settings: Settings, grade: Grade, now: datetime) -> bool:

@@ -13,7 +13,7 @@ class SetPoints(Record, frozen=True, tag="SetPoints"):
     part: str = ""
     """Empty for the total, which then replaces parts, deductions and lateness alike."""
     out_of: float = 0.0
-    """Filled in by the gradebook, so that the mark follows a change of points or scale."""
+    """Filled in when it is decided, so that the mark follows a change of points or scale."""
 
 
 class ClearPoints(Record, frozen=True, tag="ClearPoints"):
@@ -51,14 +51,31 @@ class Choose(Record, frozen=True, tag="Choose"):
     choice: Choice
 
 
-Action = SetPoints | ClearPoints | AddPoints | Comment | Close | Extend | Release | Choose
+class UseAttempt(Record, frozen=True, tag="UseAttempt"):
+    """Make this attempt count, for as long as `latest` is the student's latest."""
+
+    attempt: int
+    latest: int
+
+
+Action = (
+    SetPoints | ClearPoints | AddPoints | Comment | Close | Extend | Release | Choose | UseAttempt
+)
 
 
 class Decision(Record, frozen=True):
+    """One action, and the work that it was about. The gradebook notes for whom it was made."""
+
     action: Action
     digest: str = ""
-    """Of the hand-in that it was about."""
+    """Of the files that it was about. Empty if nothing had been handed in."""
     reason: str = ""
     """For staff only."""
     by: str = ""
     at: datetime | None = None
+    attempt: int = 0
+    """The id of the attempt that held those files."""
+    for_team: bool = False
+    """It was made for a whole team as that stood then, and not for one person."""
+    number: int = 0
+    """Set when it is read from the gradebook. It is the same for all for whom it was made."""

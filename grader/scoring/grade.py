@@ -14,6 +14,9 @@ from grader.support.text import fold
 
 State = Literal["graded", "ungraded", "missing"]
 
+UNMARKED = "scoring.unmarked"
+"""The one kind of review that closing cannot settle: it needs points."""
+UNCONFIRMED = "scoring.unconfirmed"
 WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)")
 
 
@@ -38,7 +41,7 @@ class PartScore(Record, frozen=True):
 class Line(Record, frozen=True):
     """Points added to the parts' sum, or taken from it when negative. Students read it."""
 
-    kind: Literal["deduction", "late", "staff"]
+    kind: Literal["deduction", "late", "staff", "rounding"]
     message: Message
     points: float
 
@@ -56,12 +59,25 @@ class OpenReview(Record, frozen=True):
     def kind(self) -> str:
         return self.message.id
 
+    @property
+    def is_doubt(self) -> bool:
+        """False for work that merely waits to be marked or confirmed."""
+        return self.kind not in (UNMARKED, UNCONFIRMED)
+
+
+class EarlierComment(Record, frozen=True):
+    """What staff wrote about another attempt than the one that is shown."""
+
+    text: str
+    attempt: int
+    """Its place among the student's attempts, from 1. 0 if it is not one of them."""
+
 
 class Grade(Record, frozen=True):
     student: Author
     state: State
     score: float | None
-    """None unless the state is `graded`, and in a public view."""
+    """Rounded to `round_to`. None unless the state is `graded`, and in a public view."""
     auto_score: float | None
     """The score without staff's points."""
     max_score: float
@@ -72,10 +88,11 @@ class Grade(Record, frozen=True):
     lines: tuple[Line, ...] = ()
     reviews: tuple[OpenReview, ...] = ()
     """Most points at stake first."""
-    by_staff: bool = False
-    """Staff have set the total."""
+    total_mark: float | None = None
+    """The total that staff have set, before rounding."""
     comment: str = ""
-    """From staff, for the student."""
+    """From staff, for the student, about this attempt."""
+    earlier_comment: EarlierComment | None = None
     result: Result | None = None
     """Without `extracts`. None also when staff set the total of someone who has no result."""
     fault: str = ""
@@ -100,6 +117,21 @@ class Grade(Record, frozen=True):
         return self.score is not None and not self.reviews
 
     @property
+    def by_staff(self) -> bool:
+        """Staff have set the total."""
+        return self.total_mark is not None
+
+    @property
+    def doubts(self) -> tuple[OpenReview, ...]:
+        """The reviews that ask staff a question."""
+        return tuple(review for review in self.reviews if review.is_doubt)
+
+    @property
+    def to_mark(self) -> tuple[str, ...]:
+        """The parts that wait for a person to mark or confirm them."""
+        return tuple(name for name, part in self.parts.items() if part.pending)
+
+    @property
     def at_stake(self) -> float:
         return max((review.at_stake for review in self.reviews), default=0.0)
 
@@ -107,7 +139,7 @@ class Grade(Record, frozen=True):
     def marks(self) -> dict[str, float]:
         """The points that staff have set, by part. The total's name is empty."""
         marks = {name: part.score or 0.0 for name, part in self.parts.items() if part.by_staff}
-        return marks | ({"": self.score or 0.0} if self.by_staff else {})
+        return marks | ({} if self.total_mark is None else {"": self.total_mark})
 
     @property
     def page(self) -> str:

@@ -1,6 +1,7 @@
 """From outcomes to points: a part's points are shared among its checks."""
 
 from collections import defaultdict
+from decimal import ROUND_HALF_UP, Decimal
 from functools import lru_cache
 
 from grader.results import Outcome, Result, Rubric
@@ -12,6 +13,17 @@ from grader.settings import Mode, Settings
 def tidy(points: float) -> float:
     """Without the noise of binary fractions, so that full marks equal the maximum."""
     return round(points, 6) + 0.0
+
+
+@lru_cache(maxsize=1024)
+def rounded(points: float, maximum: float, step: float) -> float:
+    """Points to the nearest step, halves going up. Full marks stay full, and nothing is above."""
+    if points >= maximum:
+        return maximum
+    size = Decimal(repr(step))
+    # Points carry six decimals: 15.4999995 stands for a half.
+    steps = (Decimal(repr(points)) / size).quantize(Decimal("1e-4"))
+    return min(maximum, float(steps.to_integral_value(ROUND_HALF_UP) * size) + 0.0)
 
 
 def scale_factor(settings: Settings) -> float:

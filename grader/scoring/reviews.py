@@ -1,4 +1,4 @@
-"""Which doubts about a grade are still open, and how many points hang on each."""
+"""Which reviews of a grade are still open, and how many points hang on each."""
 
 import hashlib
 from collections.abc import Iterator, Mapping, Sequence
@@ -7,12 +7,12 @@ import msgspec
 
 from grader.results import Review, msg
 from grader.scoring.decisions import AddPoints, Choose, ClearPoints, Close, Decision, SetPoints
-from grader.scoring.grade import OpenReview, PartScore
+from grader.scoring.grade import UNCONFIRMED, UNMARKED, OpenReview, PartScore
 from grader.scoring.points import tidy
 
-UNMARKED = "scoring.unmarked"
-"""The one kind that closing cannot settle: it needs points."""
-UNCONFIRMED = "scoring.unconfirmed"
+OLDER = "scoring.older"
+READ_AGAIN = "scoring.read-again"
+RENAMED = "scoring.renamed"
 
 
 def marks_of(decisions: Sequence[Decision]) -> dict[str, Decision]:
@@ -26,7 +26,10 @@ def closed_keys(decisions: Sequence[Decision], digest: str) -> set[str]:
 
 
 def review_key(review: Review) -> str:
-    content = msgspec.json.encode(review, order="sorted")
+    """The name under which a review is closed. Gradebooks store it, so its recipe is fixed."""
+    message = {"id": review.message.id, "args": review.message.args}
+    fields = {"message": {k: v for k, v in message.items() if v}, "parts": review.parts}
+    content = msgspec.json.encode({k: v for k, v in fields.items() if v}, order="sorted")
     return f"{review.message.id}:{hashlib.sha256(content).hexdigest()[:8]}"
 
 

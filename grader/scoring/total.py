@@ -1,18 +1,23 @@
 """Puts outcomes, deductions, lateness and staff's decisions together into a grade."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
 from grader.messages import engine_messages
 from grader.results import Author, Findings, Message, Result, Review, Rubric, Submission, msg
-from grader.scoring.deadlines import days_late, due_for
+from grader.scoring.deadlines import days_late, due_for, in_zone
 from grader.scoring.decisions import AddPoints, Comment, Decision, Release, SetPoints
 from grader.scoring.grade import CheckScore, Grade, Line, PartScore
-from grader.scoring.points import check_scores, part_maxima, part_modes, scale_factor, tidy
+from grader.scoring.points import check_scores, part_maxima, part_modes, rounded, scale_factor, tidy
 from grader.scoring.reviews import closed_keys, marks_of, open_reviews, part_review, review_key
+from grader.scoring.teams import PARTNER_EXTENDED, Partners
+from grader.settings.lateness import Lateness
 
 NOBODY = Author("")
+ALONE = Partners()
+HALF_A_HUNDREDTH = 0.00501
+"""Rounding by no more than this does not show on a page."""
 OUTDATED = "The assignment has checks that this hand-in has not met: run `grader grade` again."
 
 
@@ -24,10 +29,11 @@ def score(
     decisions: Sequence[Decision] = (),
     digest: str = "",
     fault: str = "",
+    partners: Partners = ALONE,
 ) -> Grade:
     """Grade a hand-in whose content is `digest`. With no result and no submission, it is missing.
 
-    `decisions` are those about this student, oldest first.
+    `decisions` are those that were made for this student, oldest first.
     """
     settings = rubric.settings
     checks = check_scores(rubric, result) if result else {}
@@ -36,18 +42,20 @@ def score(
         result, checks, fault = None, {}, OUTDATED
 
     work = submission or Submission((student,))
-    due = due_for(settings.lateness, work, decisions)
+    due = due_for(settings.lateness, work, decisions, partners.extensions(personal=True))
     # An LMS that calls it on time may know of an extension that we do not.
     on_time = work.origin.on_time
     late_days = 0 if on_time else days_late(settings.lateness, due, work.time)
     max_score = tidy(sum(part_maxima(settings).values()))
-    parts = _parts(rubric, checks if result else None, decisions, digest)
+    parts = _parts(
+        rubric, checks if result else None, _unwritten(rubric, result), decisions, digest
+    )
 
     def bounded(points: Iterable[float | None], lines: Iterable[Line]) -> float:
         total = sum(filter(None, points)) + sum(line.points for line in lines)
         return tidy(min(max_score, max(0.0, total)))
 
-    total = auto_score = None
+    total = auto_score = total_mark = None
     lines: list[Line] = []
     if result:
         lines = _penalties(rubric, result.findings, late_days, max_score)
@@ -59,26 +67,34 @@ def score(
         ]
         total = bounded((part.score for part in parts.values()), lines)
     if (mark := marks_of(decisions).get("")) and isinstance(mark.action, SetPoints):
-        total = tidy(_share(mark.action) * max_score)
+        total = total_mark = tidy(_share(mark.action) * max_score)
         so_far = sum(p.score or 0 for p in parts.values()) + sum(line.points for line in lines)
         lines.append(Line("staff", msg("scoring.total-set"), tidy(total - so_far)))
 
-    on_points, on_person = result.findings.reviews if result else (), [*work.reviews]
-    undated = work.time is None and not on_time and settings.lateness.percent_per_day
-    if result and undated and not mark:
-        on_person.append(Review(msg("scoring.time-unknown")))
-    comments = [d.action.text for d in decisions if isinstance(d.action, Comment)]
+    if total is not None:
+        exact, total = total, rounded(total, max_score, settings.round_to)
+        if abs(total - exact) > HALF_A_HUNDREDTH:
+            message = msg("scoring.rounded", step=settings.round_to)
+            lines.append(Line("rounding", message, tidy(total - exact)))
+
+    on_points = [*(result.findings.reviews if result else ()), *partners.doubts(digest)]
+    on_person = [*work.reviews]
+    if result and settings.lateness.percent_per_day and not on_time and not mark:
+        on_person += _lateness_doubts(settings.lateness, work, late_days, partners)
+    comments = [
+        d.action.text for d in decisions if isinstance(d.action, Comment) and d.digest == digest
+    ]
     return Grade(
         student=student,
         state="graded" if total is not None else "ungraded" if submission or fault else "missing",
         score=total,
-        auto_score=auto_score,
+        auto_score=auto_score and rounded(auto_score, max_score, settings.round_to),
         max_score=max_score,
         parts={name: _tidy_part(part) for name, part in parts.items()},
         checks={k: CheckScore(c.part, tidy(c.score), tidy(c.max_score)) for k, c in checks.items()},
         lines=tuple(lines),
         reviews=open_reviews(parts, on_points, on_person, decisions, digest),
-        by_staff=mark is not None,
+        total_mark=total_mark,
         comment=comments[-1] if comments else "",
         result=result and replace(result, extracts={}),
         fault="" if result else fault,
@@ -94,9 +110,32 @@ def _share(action: SetPoints | AddPoints) -> float:
     return action.points / action.out_of if action.out_of else 0.0
 
 
+def _unwritten(rubric: Rubric, result: Result | None) -> set[str]:
+    """The suggested parts whose every check found nothing to mark. They need nobody."""
+    empty = {o.check for o in result.outcomes if o.nothing_handed_in} if result else set()
+    if not empty:
+        return set()
+    written = {check.part for check in rubric.checks if check.points and check.id not in empty}
+    return {name for name, mode in part_modes(rubric).items() if mode == "suggested"} - written
+
+
+def _lateness_doubts(
+    lateness: Lateness, work: Submission, days: int, partners: Partners
+) -> Iterator[Review]:
+    """Where the late penalty, or the lack of one, rests on a date that may be wrong."""
+    if work.time is None:
+        yield Review(msg("scoring.time-unknown"))
+    if days and work.origin.no_late_mark:
+        yield Review(msg("scoring.lms-not-late", days=days))
+    theirs = partners.extensions(personal=False)
+    if any(days_late(lateness, in_zone(lateness, due), work.time) < days for due in theirs):
+        yield Review(msg(PARTNER_EXTENDED))
+
+
 def _parts(
     rubric: Rubric,
     checks: Mapping[str, CheckScore] | None,
+    unwritten: set[str],
     decisions: Sequence[Decision],
     digest: str,
 ) -> dict[str, PartScore]:
@@ -112,7 +151,7 @@ def _parts(
             part = replace(part, score=_share(mark.action) * maxima[name], by_staff=True)
         elif checks is not None and mode != "auto" and maxima[name] and "" not in marks:
             confirmed = mode == "suggested" and review_key(part_review(name, part)) in closed
-            part = replace(part, pending=not confirmed)
+            part = replace(part, pending=not confirmed and name not in unwritten)
         parts[name] = part
     return parts
 

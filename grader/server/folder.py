@@ -5,9 +5,9 @@ import time
 from pathlib import Path
 
 from grader.gradebook import Gradebook
+from grader.marking.spreadsheet.layout import SHEET
 from grader.outputs import write_outputs
 from grader.outputs.render import sheet_lock
-from grader.outputs.sheet import SHEET
 from grader.server.background import Bell, Loop, SideProcess
 from grader.server.logs import log
 from grader.server.roll import Roll

@@ -57,17 +57,13 @@ class Grading(Loop):
         self._classroom, self._faults = None, []
         self._running.clear()
         self._open.__exit__(GraderFault, GraderFault("Grading was stopped."), None)
-        self._free_claims()
-
-    def _free_claims(self) -> None:
-        with self._book.transaction(durable=False) as db:
-            db.execute("UPDATE attempts SET state = 'queued' WHERE state = 'grading'")
+        self._book.free_claims()
 
     def _start(self) -> Classroom:
         workers = self._open.enter_context(self._get_workers())
         warming = workers.warm_up()
         classroom = Classroom(self._book, workers)
-        self._free_claims()
+        self._book.free_claims()
         # As `grade` does: a result made by other checks or another image no longer counts.
         graded = (a for a in self._book.current_attempts() if a.state == "graded")
         self._book.requeue([attempt for attempt in graded if not classroom.reuse(attempt)])
@@ -124,8 +120,7 @@ class Grading(Loop):
         """Only when nothing else waits, since a hand-in may meet its fault every time."""
         if self._running or time.monotonic() < self._retry_at:
             return
-        if self._book.query("SELECT 1 FROM attempts WHERE state = 'failed' LIMIT 1"):
-            self._book.retry_failed()
+        if self._book.retry_failed():
             self._retry_wait = min(2 * self._retry_wait, LAST_RETRY)
             self.woken.set()
         else:

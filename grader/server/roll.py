@@ -18,14 +18,14 @@ class Roll:
     def grades(self) -> dict[str, Grade]:
         """As of now, by id, without outcomes. Only those that changed are read again."""
         with self._lock:
-            known, people = self._grades, self._book.query("SELECT id, name, version FROM people")
+            known, versions = self._grades, self._book.versions()
             fresh = {
-                student: grade
-                for student, name, version in people
-                if (grade := known.get(student))
-                and (grade.student.name, grade.version) == (name, version)
+                person.id: grade
+                for person, version in versions.items()
+                if (grade := known.get(person.id))
+                and (grade.student, grade.version) == (person, version)
             }
-            for grade in self._book.grades(row[0] for row in people if row[0] not in fresh):
+            for grade in self._book.grades(p.id for p in versions if p.id not in fresh):
                 fresh[grade.student.id] = _in_brief(grade)
             self._grades = fresh
             return fresh

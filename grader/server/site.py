@@ -2,6 +2,7 @@
 
 import hashlib
 import hmac
+import re
 import secrets
 from base64 import urlsafe_b64encode
 from datetime import MAXYEAR, datetime
@@ -64,10 +65,11 @@ class Site:
 
     def holder(self, purpose: str, token: str) -> tuple[str, int] | None:
         """The student and the attempt that a token opens."""
-        sql = "SELECT student, attempt FROM authors WHERE attempt = ?"
-        for student, attempt in self.book.query(sql, token.partition("-")[0]):
-            if same(token, self.token(purpose, student, attempt)):
-                return student, attempt
+        number = token.partition("-")[0]
+        attempt = self.book.attempt(int(number)) if re.fullmatch("[0-9]{1,18}", number) else None
+        for student in attempt.students if attempt else ():
+            if same(token, self.token(purpose, student, int(number))):
+                return student, int(number)
         return None
 
     def feedback_url(self, grade: Grade, base: str = "") -> str:

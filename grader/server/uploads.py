@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from grader.gradebook import Attempt
 from grader.intake.limits import MAX_PATH, MB
 from grader.intake.names import leads_outside, normalised
-from grader.results import Author, Files, Submission, digest_of, msg
+from grader.results import Author, Files, digest_of, msg
 from grader.scoring import Grade, is_released, public_view, refuse_attempt
 from grader.server.config import Config
 from grader.server.logs import log
@@ -63,12 +63,14 @@ def accept(site: Site, author: Author, files: Files, arrived: datetime) -> Attem
         raise too_large(site.config)
     digest = digest_of(files)
     with site.book.transaction():
+        if site.book.forgotten([author.id]):
+            raise Refused(403, msg("server.forgotten"))
         earlier = site.book.attempts_of(author.id)
         if earlier and earlier[-1].digest == digest:
             return earlier[-1]
         if refused := policy_refusal(site, earlier):
             raise refused
-        attempt = site.book.add(Submission((author,), site.local(arrived)), files)
+        attempt = site.book.upload(author, files, site.local(arrived))
     log("upload.stored", attempt=attempt.id, files=len(files))
     site.bell.ring()
     return attempt

@@ -50,7 +50,7 @@ def test_a_total_for_missing_work_shows_no_earlier_score(book, grader):
 
 def test_a_whole_class_is_confirmed_closed_and_released(book, grader):
     change_rubric(book, essay="suggested")
-    assert "3  scoring.unconfirmed" in grader("adjust")
+    assert "to mark, by part:\n      3  essay" in grader("adjust")
     assert "2  tie" in grader("adjust --confirm essay")
     assert "No review is open" in grader("adjust --close tie --release")
     assert all(grade.final and grade.released for grade in book.grades())
@@ -74,11 +74,11 @@ def test_a_renamed_folder_is_held_until_its_marks_are_brought_over(book, grader)
         hand_in(book, student, content=b"work")
     grader("adjust ada --add -10 --reason 'Copied figure'")
     hand_in(book, "ada-l", content=b"work")
-    note_renamed(book, {"twin", "ada", "ada-l"})
+    note_renamed(book, {"twin", "ada", "ada-l"}, {"ada-l"})
     assert book.grade("ada-l").final
-    note_renamed(book, {"twin", "ada-l"})
+    note_renamed(book, {"twin", "ada-l"}, {"ada-l"})
     assert book.grade("twin").final and not book.grade("ada-l").final
-    assert "under the id ada." in grader("show ada-l")
+    assert "the grade of ada, who has left" in grader("show ada-l")
     assert "ada-l: 90 / 100 (was 100 / 100)\n" in grader("adjust ada-l --was ada")
     assert "ada" not in scores(book) and not (book.folder / "feedback/ada.html").exists()
 
@@ -96,7 +96,9 @@ def test_a_changed_grade_may_go_once_accepted(book, grader):
         ("adjust --points 0 --reason x", "for one student"),
         ("adjust 1", "Say what to change"),
         ("adjust 1 --points 3", "need a reason"),
-        ("adjust 1 --points many --reason x", "--points"),
+        ("adjust 1 --points many --reason x", "not a number"),
+        ("adjust 1 --points 12/15 --reason x", "out of 100"),
+        ("adjust 1 --use-attempt 2", "1 attempt"),
         ("adjust 1 --part essay --reason x", "goes with --points"),
         ("adjust 1 --points 3 --reason x --close typo", "no open review of the kind 'typo'"),
         ("adjust 1 --use-file net.py", "not one file"),

@@ -14,10 +14,11 @@ from hypothesis import strategies as st
 from grader.cli import main
 from grader.delivery.export.grade_file import scaled
 from grader.delivery.export.run import grade_files
-from grader.gradebook import Gradebook, decide
+from grader.gradebook import Gradebook
 from grader.intake import enrol, read_input
 from grader.intake.roster import read_roster
 from grader.intake.tables import read_table
+from grader.marking import decide
 from grader.results import Origin, Outcome, Result, Review, Submission, msg
 from grader.scoring import Comment, SetPoints
 from tests.support import gradebooks

@@ -39,7 +39,7 @@ def grades_in(folder):
                 "score": grade.score,
                 "final": grade.final,
                 "reviews": [review.key for review in grade.reviews],
-                "comment": grade.comment,
+                "comment": grade.comment or getattr(grade.earlier_comment, "text", ""),
                 "partners": [partner.id for partner in grade.partners],
                 "late_days": grade.late_days,
                 "released": grade.released,

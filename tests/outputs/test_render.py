@@ -8,7 +8,8 @@ from openpyxl import load_workbook
 
 from grader import feedback
 from grader.errors import GraderFault, UserError
-from grader.gradebook import Gradebook, decide, record_sent
+from grader.gradebook import Gradebook, record_sent
+from grader.marking import decide
 from grader.outputs import compare, forget, write_outputs
 from grader.results import Author, Diagnosis, Origin, Review, msg
 from grader.scoring import Comment, SetPoints
@@ -39,10 +40,10 @@ def test_the_files_follow_the_contract(book):
     hand_in(book, Author("7", "Zoé"), outcome=result("adds", diagnoses=(Diagnosis("sign"),)))
     decide(book, "7", [SetPoints(12.345, "essay")], by="ada", reason="private words")
     write_outputs(book)
-    row = {"student": "7", "name": "Zoé", "score": "72.34", "max_score": "100"}
+    row = {"student": "7", "name": "Zoé", "score": "72.35", "max_score": "100"}
     assert table(book) == [row | {"code": "60", "essay": "12.35", "needs_review": ""}]
     data = json.loads((book.folder / "results/7.json").read_bytes())
-    assert (data["score"], data["auto_score"], data["max_score"]) == (72.34, 80, 100)
+    assert (data["score"], data["auto_score"], data["max_score"]) == (72.35, 80, 100)
     assert (data["diagnoses"], data["needs_review"]) == (["sign"], [])
     assert data["parts"]["code"] == {"score": 60, "max_score": 80}
     assert [check["status"] for check in data["checks"]] == ["failed", "passed", "passed"]

@@ -27,7 +27,7 @@ def test_a_result_that_cannot_be_stored_leaves_only_that_hand_in_ungraded(tmp_pa
 
         monkeypatch.setattr(book, "finish", finish)
         classroom = Classroom(book, workers)
-        classroom.grade(classroom.take_in(read_input(tmp_path / "in")))
+        classroom.grade(map(classroom.take_in, read_input(tmp_path / "in")))
         assert (book.grade("ann").score, book.grade("bob").score) == (None, 10)
         assert classroom.tally.faults == 1
 
@@ -45,7 +45,7 @@ def test_an_upload_that_could_not_be_read_is_graded_once_it_can(tmp_path, keep):
     ):
         classroom = Classroom(book, workers)
         with mock.patch.object(Entry, "read", side_effect=GraderFault("The drive is gone.")):
-            classroom.grade(classroom.take_in(read_input(tmp_path / "in")))
+            classroom.grade(map(classroom.take_in, read_input(tmp_path / "in")))
         assert book.grade("ann").fault == "The drive is gone."
-        classroom.grade(classroom.take_in(read_input(tmp_path / "in")))
+        classroom.grade(map(classroom.take_in, read_input(tmp_path / "in")))
         assert (book.grade("ann").score, len(book.attempts_of("ann"))) == (10, 1)

@@ -38,6 +38,27 @@ def test_a_time_with_no_zone_is_in_the_courses_and_a_day_has_24_hours():
     assert handed_in(datetime(2027, 3, 28, 18, 30)).score == 90
 
 
+@pytest.mark.parametrize(
+    ("time", "days"),
+    [
+        ((30, 23, 58), 0),
+        ((31, 0, 0), 1),
+        ((31, 23, 30), 1),
+        ((31, 23, 59), 1),
+        ((31, 23, 59, 1), 2),
+    ],
+)
+def test_the_day_on_which_clocks_go_back_is_one_day(time, days):
+    assert handed_in(datetime(2027, 10, *time), due="2027-10-30T23:59:00").late_days == days
+
+
+@pytest.mark.parametrize(("days", "expected"), [(0, (100, True)), (2, (80, False))])
+def test_our_date_counts_where_the_lms_has_no_late_mark_and_staff_are_asked(days, expected):
+    work = submission("a", time=DUE_UTC + timedelta(days), origin=Origin(no_late_mark=True))
+    grade = score(rubric(lateness=DUE | {"percent_per_day": 10}), result(), submission=work)
+    assert (grade.score, grade.final) == expected
+
+
 def test_grace_and_cap_limit_the_penalty():
     assert handed_in(DUE_UTC + timedelta(minutes=9), grace_minutes=10).score == 100
     assert handed_in(DUE_UTC + timedelta(days=9), max_percent=25).score == 75

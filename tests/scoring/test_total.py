@@ -186,7 +186,7 @@ def test_checks_add_up_to_parts_and_parts_and_lines_to_the_score(assignment):
         own = sum(check.score for check in grade.checks.values() if check.part == name)
         assert part.score == pytest.approx(own, abs=1e-4)
     total = sum(p.score for p in grade.parts.values()) + sum(x.points for x in grade.lines)
-    assert grade.score == pytest.approx(max(0, total), abs=1e-4)
+    assert grade.score == pytest.approx(max(0, total), abs=0.0051)  # rounded to 0.01
 
 
 @given(assignments(), st.integers(0, 99))

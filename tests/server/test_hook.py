@@ -60,7 +60,8 @@ def test_an_upload_is_stored_graded_written_out_and_posted(server):
     assert "A negative number adds." in server.client.get(status["feedback_url"]).text
     table = server.book.folder / "grades.csv"
     until(lambda: table.exists() and "ann,Ann Lee,40" in table.read_text("utf-8-sig"))
-    assert json.loads((server.book.folder / "results/ann.json").read_bytes())["score"] == 40
+    result = server.book.folder / "results/ann.json"
+    until(lambda: result.exists() and json.loads(result.read_bytes())["score"] == 40)
     [posted] = until(lambda: [p for p in server.lms.posts if p["student"] == "ann"])
     assert (posted["score"], posted["upload_ids"]) == (40, ["first"])
     assert posted["feedback_url"] == status["feedback_url"]

@@ -1,7 +1,8 @@
 import pytest
 
-from grader.gradebook import accept_changes, close_reviews, decide, undo
+from grader.gradebook import accept_changes
 from grader.gradebook.erasure import erase
+from grader.marking import close_for_many, decide, undo
 from grader.results import Author, Review, msg
 from grader.scoring import SetPoints
 from grader.server.background import Bell
@@ -88,7 +89,7 @@ def test_a_receiver_that_asks_for_peace_gets_it(lms, failure):
 def test_a_grade_in_review_waits_until_it_is_settled(lms):
     hand_in(lms.book, "ann", content=b"2", outcome=result("sorts", reviews=[Review(msg("doubt"))]))
     assert lms.step() == []
-    close_reviews(lms.book, None, by="staff")
+    close_for_many(lms.book, None, by="staff")
     assert lms.step() == [40]
 
 

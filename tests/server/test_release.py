@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from grader.gradebook import decide
+from grader.marking import decide
 from grader.results import Author
 from grader.scoring import Extend
 from tests.support.servers import (

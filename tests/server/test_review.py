@@ -13,7 +13,7 @@ from click.testing import CliRunner
 from grader.cli import main
 from grader.errors import GraderFault
 from grader.gradebook import history
-from grader.outputs.sheet import manual_heading
+from grader.marking.spreadsheet.layout import manual_heading
 from grader.results import Author, Review, msg
 from grader.server.background import SideProcess
 from grader.server.review import viewing
@@ -151,8 +151,8 @@ def test_one_decision_settles_a_group_but_not_one_who_changed_meanwhile(server, 
 
 def test_points_are_added_to_a_group_once_however_often_its_form_is_sent(server, ada):
     for student in ("twice-1", "twice-2"):
-        hand_in(server, student, doubt="twice")
-    page = ada.get("/review/group", params={"key": "doubt twice"})
+        hand_in(server, student, doubt="loading.tie")
+    page = ada.get("/review/group", params={"key": "doubt loading.tie"})
     typed = {"points": "5", "target": "add", "reason": "unfair"}
     answers = [send(ada, page, typed, "beside") for _ in range(2)]
     assert [answer.status_code for answer in answers] == [303, 303]

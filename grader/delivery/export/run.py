@@ -11,17 +11,11 @@ from grader import systems
 from grader.delivery.export.grade_file import Column, Mark, System, choose_column, number_in, scaled
 from grader.delivery.export.placing import LeftOut, Placed, place
 from grader.errors import UserError
-from grader.gradebook import (
-    Gradebook,
-    Outgoing,
-    accept_changes,
-    current_user,
-    outgoing,
-    record_sent,
-)
+from grader.gradebook import Gradebook, Outgoing, accept_changes, outgoing, record_sent
 from grader.intake.enrolment import listed
 from grader.intake.roster import Roster, read_roster
 from grader.intake.tables import file_content, squashed
+from grader.marking import current_user
 from grader.messages import label
 from grader.outputs import write_outputs
 from grader.outputs.files import explaining, replacing, write_file

@@ -9,10 +9,10 @@ from grader.delivery.export.grade_file import scaled
 from grader.delivery.sync.api import Terms
 from grader.feedback.words import PlainWords
 from grader.gradebook import Gradebook, Outgoing
-from grader.outputs.files import stamp_of
 from grader.results import Message, msg
 from grader.scoring import Grade, days_late, is_released, public_view
 from grader.settings import Settings
+from grader.support.stamps import stamp_of
 
 
 class Parcel(Struct, frozen=True):

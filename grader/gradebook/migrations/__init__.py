@@ -12,6 +12,7 @@ STEPS = (
     "all_tables",  # to format 4
     "typed_origins",  # to format 5
     "staff_rights",  # to format 6
+    "teams_and_decisions",  # to format 7
 )
 
 FORMAT = OLDEST_FORMAT + len(STEPS)

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from grader import systems
 from grader.gradebook import Gradebook, outgoing
-from grader.gradebook.attempts import now
 from grader.gradebook.lti import Activity, activities, courses, platforms, students_in
+from grader.gradebook.statements import now
 from grader.lms.lti.activities import risks_typed_grades
 from grader.lms.lti.dialects import dialects
 from grader.lms.lti.tool import Tool

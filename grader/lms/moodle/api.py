@@ -25,9 +25,9 @@ from grader.delivery.sync.api import (
 from grader.delivery.sync.site import LmsSite
 from grader.errors import GraderFault, UserError
 from grader.lms.moodle import replies
-from grader.outputs.files import stamp_of
 from grader.results import Author, Files, msg
 from grader.support.http import MAX_ERROR, HostDown, HttpReply, RequestRefused
+from grader.support.stamps import stamp_of
 
 T = TypeVar("T")
 

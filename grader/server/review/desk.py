@@ -11,13 +11,23 @@ from starlette.datastructures import FormData
 
 from grader.errors import GraderFault, UserError
 from grader.feedback.student import Feedback
-from grader.gradebook import TooEarly, decide, history, undo
+from grader.gradebook import history
+from grader.marking import (
+    Conflict,
+    NotPossible,
+    attempt_from,
+    choice_from,
+    decide,
+    require_unchanged,
+    team_version,
+    undo,
+)
 from grader.results import Choice, msg
 from grader.scoring import Choose, Grade, Release, is_released
 from grader.server.logs import log
 from grader.server.pages import go_to
 from grader.server.refusals import Refused
-from grader.server.review.marking import actions_of, choice_of, edits, mapping_text, team_version
+from grader.server.review.forms import actions_of, edits, mapping_text
 from grader.server.review.queue import queue_of
 from grader.server.review.shared import address, review_page
 from grader.server.review.viewing import Shown, look_at, one_file
@@ -62,15 +72,13 @@ def mark(request: Request, site: TheSite, who: Staff, form: SignedForm, id: str 
     try:
         with site.book.transaction():
             grade = _grade(site, id)
-            if text_of(form, "version") != team_version(site.book, grade):
-                raise Refused(409, msg("review.conflict"))
+            require_unchanged(site.book, grade, text_of(form, "version"))
             _apply(site, who, grade, form)
-    except TooEarly:
-        return _page(request, site, who, id, Refused(422, msg("review.too-early")), form)
-    except UserError as error:
-        return _page(
-            request, site, who, id, Refused(422, msg("review.said", text=str(error))), form
-        )
+    except Conflict as error:
+        return _page(request, site, who, id, Refused(409, error.message), form)
+    except NotPossible as error:
+        said = Refused(422, msg("review.said", text=error.message))
+        return _page(request, site, who, id, said, form)
     except Refused as refused:
         return _page(request, site, who, id, refused, form)
     site.bell.ring()
@@ -102,10 +110,13 @@ def _apply(site: Site, who: Identity, grade: Grade, form: FormData) -> None:
     record = functools.partial(decide, book, student, by=who.name, team="alone" not in form)
     if (number := text_of(form, "undo")).isdecimal():
         undo(book, student, by=who.name, number=int(number[:18]))
+    elif (place := text_of(form, "use-attempt")).isdecimal():
+        record([attempt_from(book, student, int(place[:9]))])
     elif text_of(form, "do") == "release":
         record([Release()])
     elif text_of(form, "do") == "regrade" and (attempt := book.attempt(grade.attempt)):
-        choice = choice_of(form, site.rubric.settings.code, book.files_seen(attempt))
+        pairs = [line for line in text_of(form, "names").splitlines() if line.strip()]
+        choice = choice_from(book, grade, [str(name) for name in form.getlist("file")], pairs)
         if choice == attempt.choice:
             book.requeue([attempt])
         else:
@@ -139,10 +150,7 @@ def _page(
         grade = _grade(site, student)
         version, attempt = team_version(book, grade), book.attempt(grade.attempt)
         events = history(book, student)
-        sql = "SELECT name FROM files WHERE digest = ? LIMIT 200"
-        uploaded = [
-            row[0].decode(errors="replace") for row in book.query(sql, attempt and attempt.digest)
-        ]
+        uploaded = book.file_names(attempt)[:200] if attempt else []
     state.markers.note(who.name, student)
     others = state.markers.others(who.name)
     before, after = _neighbours(request, site, who, grade)
@@ -161,6 +169,7 @@ def _page(
         feedback=Feedback(site.rubric, grade, for_staff=True),
         shown=state.viewer.shown(grade),
         uploaded=uploaded,
+        attempts=book.attempt_ids([student])[student],
         raised_at={(o.raised.file, o.raised.line) for o in outcomes if o.raised},
         waiting=attempt is not None and attempt.state in ("queued", "grading"),
         version=version,

@@ -7,15 +7,14 @@ from fastapi import APIRouter, Request, Response
 from msgspec import Struct
 from starlette.datastructures import FormData
 
-from grader.errors import UserError
-from grader.gradebook import decide
-from grader.gradebook.attempts import batches, now
+from grader.gradebook.statements import batches, now
+from grader.marking import Closed, NotPossible, close_for_many, decide, maximum_of, points_from
 from grader.results import Message, Rubric, msg
-from grader.scoring import UNMARKED, Action, AddPoints, Close, Comment, Grade, OpenReview, SetPoints
+from grader.scoring import UNMARKED, Action, AddPoints, Comment, Grade, OpenReview, SetPoints
 from grader.server.logs import log
 from grader.server.pages import go_to
 from grader.server.refusals import Refused
-from grader.server.review.shared import address, by_name, points_in, review_page, ticked
+from grader.server.review.shared import address, by_name, review_page, ticked
 from grader.server.sessions import Identity, SignedForm, Staff, text_of
 from grader.server.site import Site, TheSite
 from grader.settings import Text
@@ -67,23 +66,26 @@ def decide_for_group(
     request: Request, site: TheSite, who: Staff, form: SignedForm, key: str = ""
 ) -> Response:
     chosen = ticked(form)
-    decided, skipped = 0, []
+    decided, skipped, unnamed = 0, [], 0
     try:
-        points = _points(form)
         # A hundred at a time, so that uploads get their turn at the gradebook.
         for batch in batches(list(chosen)):
             with site.book.transaction():
                 for grade in list(site.book.grades(batch)):
+                    points = _points(form, grade)
                     if _was_added(site, who, grade, points, form):
                         decided += 1
                     elif str(grade.version) != chosen[grade.student.id]:
                         skipped.append(grade.student.id)
                     else:
-                        decided += _decide(site, who, grade, key, points, form)
-        if not decided and not skipped:
+                        was_marked = _mark(site, who, grade, points, form)
+                        closed = _close(site, who, grade, key, form)
+                        decided += was_marked or bool(closed.students)
+                        unnamed += len(closed.skipped)
+        if not (decided or skipped or unnamed):
             raise Refused(422, msg("review.group.nothing"))
-    except UserError as error:
-        refused = Refused(422, msg("review.said", text=str(error)))
+    except NotPossible as error:
+        refused = Refused(422, msg("review.said", text=error.message))
         return _page(request, site, key, refused, form, set(chosen))
     except Refused as refused:
         return _page(request, site, key, refused, form, set(chosen))
@@ -93,14 +95,19 @@ def decide_for_group(
     if skipped:
         changed = Refused(409, msg("review.group.skipped", decided=decided, skipped=len(skipped)))
         return _page(request, site, key, changed, form, set(skipped))
+    if unnamed:
+        left = Refused(409, msg("review.group.one-by-one", decided=decided, left=unnamed))
+        return _page(request, site, key, left, None, set())
     return go_to(address())
 
 
-def _points(form: FormData) -> list[Action]:
-    points, target = points_in(form, "points"), text_of(form, "target")
-    if points is None:
+def _points(form: FormData, grade: Grade) -> list[Action]:
+    text, target = text_of(form, "points"), text_of(form, "target")
+    if not text:
         return []
-    return [AddPoints(points) if target == "add" else SetPoints(points, target.partition(":")[2])]
+    part = target.partition(":")[2]
+    points = points_from(text, maximum_of(grade, part))
+    return [AddPoints(points) if target == "add" else SetPoints(points, part)]
 
 
 def _was_added(
@@ -118,16 +125,29 @@ def _was_added(
     )
 
 
-def _decide(
-    site: Site, who: Identity, grade: Grade, key: str, points: list[Action], form: FormData
-) -> bool:
-    doubts = (r for r in grade.reviews if _doubt_key(r) == key and r.kind != UNMARKED)
-    actions = [*points, *(Close(review.key) for review in doubts)]
+def _mark(site: Site, who: Identity, grade: Grade, points: list[Action], form: FormData) -> bool:
+    actions = [*points]
     if (comment := text_of(form, "comment")) and comment not in grade.comment:
-        actions.append(Comment(f"{grade.comment}\n\n{comment}".strip()))
+        actions.append(Comment(f"{grade.comment}\n\n{comment}"))
     reason = text_of(form, "reason")
     decide(site.book, grade.student.id, actions, by=who.name, reason=reason, team=False)
     return bool(actions)
+
+
+def _close(site: Site, who: Identity, grade: Grade, key: str, form: FormData) -> Closed:
+    """Close the group's review for one of its members. A group of another sort has none."""
+    sort, _, rest = key.partition(" ")
+    kind, *parts = rest.split(" ")
+    if sort != "doubt" or kind in ("", UNMARKED):
+        return Closed([], [])
+    return close_for_many(
+        site.book,
+        kind,
+        part=parts[0] if parts else None,
+        students=[grade.student.id],
+        by=who.name,
+        reason=text_of(form, "reason"),
+    )
 
 
 def _page(

@@ -6,12 +6,12 @@ from datetime import UTC, datetime
 
 from fastapi import APIRouter, Request, Response
 
-from grader.gradebook import Outgoing, accept_changes, decide, last_sent, outgoing
-from grader.gradebook.attempts import batches
+from grader.gradebook import Outgoing, accept_changes, last_sent, outgoing
+from grader.marking import releasable, release_class
 from grader.messages import Wording
 from grader.outputs.table import as_csv, row_of
 from grader.results import msg
-from grader.scoring import Grade, Release, in_zone, is_released
+from grader.scoring import Grade, in_zone, is_released
 from grader.server.logs import log
 from grader.server.pages import go_to
 from grader.server.refusals import Refused
@@ -24,7 +24,11 @@ router = APIRouter()
 
 @router.get("/review/publish")
 def publishing(request: Request, site: TheSite, _: Staff) -> Response:
-    grades, (ready, extended) = site.roll.grades(), _unreleased(site)
+    grades, settings, now = site.roll.grades(), site.rubric.settings, datetime.now(UTC)
+    ready, extended = (
+        [grade for grade in listed if not is_released(settings, grade, now)]
+        for listed in releasable(settings, grades.values(), now)
+    )
     due = _class_due(site)
     graded = [grade for grade in grades.values() if grade.state != "missing"]
     return review_page(
@@ -47,11 +51,7 @@ def publishing(request: Request, site: TheSite, _: Staff) -> Response:
 def publish(site: TheSite, who: Staff, form: SignedForm) -> Response:
     book, action = site.book, text_of(form, "do")
     if action == "release":
-        ready, extended = _unreleased(site)
-        for batch in batches(ready + extended if "extended" in form else ready):
-            with book.transaction():
-                for grade in batch:
-                    decide(book, grade.student.id, [Release()], by=who.name, team=False)
+        release_class(book, by=who.name, extended="extended" in form)
     elif action == "accept":
         chosen = ticked(form)
         with book.transaction():
@@ -81,18 +81,6 @@ def table(site: TheSite, _: Staff) -> Response:
 def _class_due(site: Site) -> datetime | None:
     lateness = site.rubric.settings.lateness
     return lateness.due and in_zone(lateness, lateness.due)
-
-
-def _unreleased(site: Site) -> tuple[list[Grade], list[Grade]]:
-    """Those who have handed in; apart from them, those whose extension is still running."""
-    now, due = datetime.now(UTC), _class_due(site)
-    ready: list[Grade] = []
-    extended: list[Grade] = []
-    for grade in site.roll.grades().values():
-        if grade.state != "missing" and not is_released(site.rubric.settings, grade, now):
-            has_time = due and grade.due and grade.due > max(due, now)
-            (extended if has_time else ready).append(grade)
-    return ready, extended
 
 
 def _changes(site: Site, grades: Mapping[str, Grade]) -> dict[str, list[Outgoing]]:

@@ -1,6 +1,5 @@
 """What all review pages have in common: their frame, their addresses, and reading their forms."""
 
-import math
 from collections.abc import Iterable
 from typing import Any
 from urllib.parse import urlencode
@@ -8,11 +7,8 @@ from urllib.parse import urlencode
 from fastapi import Request, Response
 from starlette.datastructures import FormData
 
-from grader.results import msg
 from grader.scoring import Grade
 from grader.server.pages import page
-from grader.server.refusals import Refused
-from grader.server.sessions import text_of
 from grader.server.site import Site
 from grader.support.text import fold
 
@@ -38,18 +34,6 @@ def review_page(request: Request, name: str, /, status: int = 200, **context: An
 
 def by_name(grades: Iterable[Grade]) -> list[Grade]:
     return sorted(grades, key=lambda g: (fold(g.student.name or g.student.id), g.student.id))
-
-
-def points_in(form: FormData, field: str) -> float | None:
-    """With a decimal point or comma. None if the field is empty."""
-    text = text_of(form, field)
-    try:
-        points = float(text.replace(",", ".").replace("−", "-")) if text else None
-    except ValueError:
-        points = math.nan
-    if points is not None and not math.isfinite(points):
-        raise Refused(422, msg("review.not-a-number", text=text[:40]))
-    return points
 
 
 def ticked(form: FormData) -> dict[str, str]:

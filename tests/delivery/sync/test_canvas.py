@@ -1,7 +1,7 @@
 import pytest
 
 from grader.errors import GraderFault, UserError
-from grader.gradebook import decide
+from grader.marking import decide
 from grader.scoring import SetPoints
 from tests.support.assignments import RIGHT, SQUARES
 from tests.support.stand_ins import HANG_UP, START, as_json

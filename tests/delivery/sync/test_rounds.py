@@ -5,8 +5,9 @@ from datetime import timedelta
 import pytest
 
 from grader.errors import GraderFault, UserError
-from grader.gradebook import accept_changes, decide, release_all
+from grader.gradebook import accept_changes
 from grader.intake import limits
+from grader.marking import decide, release_class
 from grader.outputs import forget
 from grader.scoring import SetPoints
 from tests.support.assignments import RIGHT, SQUARES
@@ -145,7 +146,7 @@ def test_only_public_results_go_before_the_release(course, known_to):
     if known_to == "staff":
         assert course.sync().sent == []
         with course.book() as book:
-            release_all(book, by="t")
+            release_class(book, by="t")
     course.sync()
     assert site.grade_of(11) == 12 and HIDDEN_CHECK in site.feedback_of(11)[-1][1]
 

@@ -3,8 +3,9 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from grader.gradebook import accept_changes, decide, outgoing, release_all, undo
+from grader.gradebook import accept_changes, outgoing
 from grader.gradebook.deliveries import destinations
+from grader.marking import decide, release_class, undo
 from grader.outputs import forget
 from grader.scoring import Comment, SetPoints
 from tests.support.launches import Visitor, connected, lti
@@ -264,7 +265,7 @@ def test_nothing_goes_before_it_is_released_and_out_of_review(tmp_path):
             visitor.hand_in(files)
         until(lambda: "1 in review, 1 not released, 1 without a grade" in lti(server, "status"))
         released = datetime.now(UTC)
-        release_all(server.book, by="Ada")
+        release_class(server.book, by="Ada")
         settle(server, lms, 20)
         [score] = lms.scores
         assert lms.cell("2").stamp >= int(released.timestamp())

@@ -5,24 +5,27 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterator
+from datetime import datetime
 from typing import Any
 
 import msgspec
 
 from grader.errors import UserError
-from grader.outputs.sheet import NOTE, SHEET, Edition, Written, unescape
+from grader.marking.deciding import checked_maximum
+from grader.marking.spreadsheet.layout import NOTE, SHEET, Edition, Written, unescape
+from grader.marking.typed import points_from
 from grader.results import Record
+from grader.scoring import SetPoints
 from grader.support.text import fold
 
 MAX_UNPACKED = 200 * 2**20
 MAX_ROWS = 2**20
-NUMBER = re.compile(r"([+-]?(?:\d+[.,]?\d*|[.,]\d+))(?:\s*/\s*(\d+[.,]?\d*))?")
 
 
 class Typed(Record, frozen=True):
     address: str
     value: Any
-    percent: bool = False
+    number_format: str = ""
 
 
 class Saved(Record, frozen=True):
@@ -69,21 +72,39 @@ def parse(content: bytes) -> Saved:
 
 
 def points_in(cell: Typed, most: float) -> float | None:
-    """Reads `12.5`, `12,5` and `12,5/15`. Raises ValueError with what is wrong."""
+    """The points in a cell, or None if it is empty. What cannot be points is refused."""
     value = cell.value
     if value is None:
         return None
-    if cell.percent:
-        raise ValueError("it is a percentage: give points")
-    if isinstance(value, str) and (match := NUMBER.fullmatch(fold(value).strip())):
-        value, out_of = (float(text.replace(",", ".")) for text in match.groups(f"{most:f}"))
-        if round(out_of, 2) != round(most, 2):
-            raise ValueError(f"'{cell.value}' is out of {out_of:g}: give points out of {most:g}")
-    if isinstance(value, bool) or not isinstance(value, int | float):
-        raise ValueError(f"'{value}' is not a number: give points from 0 to {most:g}, or empty it")
-    if not 0 <= value <= max(most, round(most, 2), round(most, 4)):
-        raise ValueError(f"{value:g} is not possible: give points from 0 to {most:g}")
-    return float(value)
+    if isinstance(value, datetime):
+        points = _points_taken_for_a_date(value, cell.number_format, most)
+    elif isinstance(value, bool) or not isinstance(value, int | float):
+        points = points_from(str(value), most)
+    elif "%" in cell.number_format:
+        raise UserError("it is a percentage: give points")
+    else:
+        points = float(value)
+    checked_maximum(SetPoints(points), most)
+    return points
+
+
+def _points_taken_for_a_date(date: datetime, number_format: str, most: float) -> float:
+    """A spreadsheet makes a date of `12/15`: 15 December, or December 2015 where days go first.
+
+    The piece that is the maximum shows which piece is the points.
+    """
+    readings = {date.month} if most == date.day else set()
+    if (most, date.day) == (date.year % 100, 1) and "d" not in number_format.lower():
+        readings.add(date.month)
+    # In some languages `2.5` becomes 2 May, and is then shown with no slash.
+    if most == date.month and (most > 9 or "/" in number_format):
+        readings.add(date.day)
+    if len(readings) != 1:
+        raise UserError(
+            f"the spreadsheet has made a date of it ({date:%Y-%m-%d}): "
+            f"type the points alone, from 0 to {most:g}"
+        )
+    return float(*readings)
 
 
 def _by_heading(keys: dict[str, str], body: list[dict[str, Typed]]) -> Iterator[dict[str, Typed]]:
@@ -114,10 +135,9 @@ def _sheets(content: bytes) -> dict[str, list[dict[str, Typed]]]:
     sheets: dict[str, dict[str, dict[str, Typed]]] = {}
     for (sheet, address), cell in cells.items():
         column, line = _split(address)
-        percent = cell.data_type == "n" and "%" in cell.number_format
         row = sheets.setdefault(sheet, {}).setdefault(line, {})
         value = unescape(cell.value) if isinstance(cell.value, str) else cell.value
-        row[column] = Typed(address, value, percent)
+        row[column] = Typed(address, value, cell.number_format)
     return {sheet: list(rows.values()) for sheet, rows in sheets.items()}
 
 

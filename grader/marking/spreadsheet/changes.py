@@ -10,19 +10,24 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from grader.errors import UserError
-from grader.gradebook import Gradebook, current_user, decide
-from grader.gradebook.decisions import MAX_TEXT
-from grader.outputs.sheet import (
+from grader.gradebook import Gradebook
+from grader.gradebook.stamps import cells_read, note_cells_read
+from grader.marking.deciding import MAX_TEXT, current_user, decide
+from grader.marking.refusal import NotPossible
+from grader.marking.spreadsheet.cells import Saved, Typed, key_of, parse, points_in
+from grader.marking.spreadsheet.layout import (
+    COMMENT,
     LAST_EDITION,
+    REASON,
     SHEET,
     Edition,
     Written,
     gist,
     manual_heading,
     new_edition,
+    part_heading,
 )
-from grader.outputs.table import COMMENT, REASON, part_heading
-from grader.outputs.typed import Saved, Typed, key_of, parse, points_in
+from grader.marking.typed import maximum_of
 from grader.results import Record
 from grader.scoring import Action, ClearPoints, Comment, Grade, SetPoints
 
@@ -70,7 +75,7 @@ def take_in(book: Gradebook, content: bytes) -> Taken:
             raise UserError(f"{SHEET} belongs to another gradebook: move it out of {book.folder}.")
         return Taken(set(), 0, extras)
 
-    with book.transaction() as db:
+    with book.transaction():
         reader = Reader(book, saved, edition)
         edits = reader.edits()
         if problems := reader.problems:
@@ -96,10 +101,9 @@ def take_in(book: Gradebook, content: bytes) -> Taken:
                         seen=edit.seen,
                     )
                 )
-            # The sheet may stay open and be saved again: this cell has then been heard already.
-            if edition.id:
-                row = student, edition.id, heading, edit.value
-                db.execute("INSERT OR REPLACE INTO typed VALUES (?, ?, ?, ?)", row)
+        # The sheet may stay open and be saved again: these cells have then been heard already.
+        if edition.id:
+            note_cells_read(book, edition.id, ((*cell, e.value) for cell, e in edits.items()))
     count = sum(edit.action is not None for edit in edits.values())
     return Taken(changed, count, extras or reader.unread, reader.lacking)
 
@@ -114,8 +118,7 @@ class Reader:
         self.parts = {manual_heading(part): part for part in edition.maxima}
         self.grades = {g.student.id: replace(g, result=None, checks={}) for g in book.grades()}
         self.names = {row.cells["name"] for row in saved.written.values() if "name" in row.cells}
-        sql = "SELECT student, heading, value FROM typed WHERE edition = ?"
-        self.heard = {(row[0], row[1]): row[2] for row in book.query(sql, edition.id)}
+        self.heard = cells_read(book, edition.id)
         # A spreadsheet turns 007 into 7 as soon as its cell is no longer text.
         self.loosely: dict[str, list[str]] = defaultdict(list)
         for student in {*self.grades, *saved.written}:
@@ -184,7 +187,7 @@ class Reader:
             try:
                 if gist(points_in(cell, most)) == before:
                     continue
-            except ValueError:
+            except UserError:
                 pass
             advice = f"empty it, and type your points under {manual_heading(part)}"
             self._complain(cell, f"the column {heading} is computed: {advice}")
@@ -201,12 +204,15 @@ class Reader:
                 value = self._value(cell, heading)
                 if gist(value) == before:
                     continue
-                # Two markers' copies come in one after the other: the second takes nothing back.
-                if gist(value) == as_written and not self.is_last:
-                    self.lacking += gist(self._now(grade, heading)) != as_written
-                    continue
+                if not self.is_last:
+                    # The sheet was written again since, so this is another marker's copy. It
+                    # takes nothing back, and where it fills a cell it knows only what was written.
+                    before = as_written
+                    if gist(value) == as_written:
+                        self.lacking += gist(self._now(grade, heading)) != as_written
+                        continue
                 action = self._action(grade, heading, value, before)
-            except ValueError as error:
+            except UserError as error:
                 self._complain(cell, str(error))
             else:
                 reason = _text(row.get(REASON))[:MAX_TEXT]
@@ -216,7 +222,7 @@ class Reader:
         if heading != COMMENT:
             return points_in(cell, self.edition.maxima[self.parts[heading]])
         if len(_text(cell)) > MAX_TEXT:
-            raise ValueError(f"a comment can have {MAX_TEXT:,} characters: shorten it")
+            raise NotPossible("too-long", most=f"{MAX_TEXT:,}")
         return _text(cell)
 
     def _action(
@@ -227,8 +233,9 @@ class Reader:
             return None
         if gist(now) != before:
             stored = f"{now:g}" if isinstance(now, float) else f"'{now or ''}'"
-            raise ValueError(
-                f"{heading} of {grade.student.id} became {stored} after this sheet was written: "
+            raise UserError(
+                f"{heading} of {grade.student.id} became {stored} after this sheet was written, "
+                "in another copy or by another marker: "
                 "type that here to keep it, or set yours with `grader adjust`"
             )
         if isinstance(value, str):
@@ -237,9 +244,9 @@ class Reader:
         if value is None:
             return ClearPoints(part)
         if part and part not in grade.parts:
-            raise ValueError(f"the part {part} no longer counts: empty the cell")
+            raise UserError(f"the part {part} no longer counts: empty the cell")
         # The points or the scale may have changed since the sheet was written.
-        most, then = _maximum(grade, part), self.edition.maxima[part]
+        most, then = maximum_of(grade, part), self.edition.maxima[part]
         return SetPoints(min(most, value * most / then) if then else 0.0, part)
 
     def _now(self, grade: Grade, heading: str) -> str | float | None:
@@ -248,14 +255,10 @@ class Reader:
             return grade.comment
         part = self.parts[heading]
         mark = grade.marks.get(part)
-        return mark and round(mark * (self.edition.maxima[part] / _maximum(grade, part)), 4)
+        return mark and round(mark * (self.edition.maxima[part] / maximum_of(grade, part)), 4)
 
     def _complain(self, cell: Typed, problem: str) -> None:
-        self.problems.append(f"{cell.address}: {problem}.")
-
-
-def _maximum(grade: Grade, part: str) -> float:
-    return grade.parts[part].max_score if part else grade.max_score
+        self.problems.append(f"{cell.address}: {problem.removesuffix('.')}.")
 
 
 def _text(cell: Typed | None) -> str:

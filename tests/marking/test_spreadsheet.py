@@ -1,5 +1,6 @@
 import shutil
 import subprocess
+from datetime import datetime
 
 import pytest
 from hypothesis import given, settings
@@ -7,9 +8,10 @@ from hypothesis import strategies as st
 from openpyxl import load_workbook
 
 from grader.errors import UserError
-from grader.gradebook import Gradebook, decide, history, undo
+from grader.gradebook import Gradebook, history
+from grader.marking import decide, undo
+from grader.marking.spreadsheet.cells import Typed, points_in
 from grader.outputs import read_back, write_outputs
-from grader.outputs.typed import Typed, points_in
 from grader.results import Author
 from grader.scoring import Comment, SetPoints
 from tests.support.gradebooks import change_rubric, hand_in, rubric, scores
@@ -128,6 +130,7 @@ def test_a_stale_sheet_does_not_undo_a_later_decision(book, sheet):
 
 
 def test_a_sheet_that_stays_open_is_heard_once_for_each_change(book, sheet):
+    (book.folder / "~$grades.xlsx").touch()
     for points in (12, 13):
         sheet.type(2, manual_essay=points)
         write_outputs(book)
@@ -209,12 +212,47 @@ def test_the_sheet_of_another_gradebook_is_refused(sheet, tmp_path):
 
 
 @settings(max_examples=200)
-@given(st.text("0123456789.,/ -+e%", max_size=8) | st.floats() | st.dates() | st.text())
+@given(st.text("0123456789.,/ -+e%", max_size=8) | st.floats() | st.datetimes() | st.text())
 def test_a_cell_gives_points_in_range_or_a_complaint(value):
     try:
         assert 0 <= points_in(Typed("A1", value), 20) <= 20
-    except ValueError as error:
-        assert "give points" in str(error)
+    except UserError as error:
+        assert "points" in str(error)
+
+
+@pytest.mark.parametrize(
+    ("date", "shown_as", "most", "points"),
+    [
+        (datetime(2027, 12, 15), "mm/dd/yy", 15, 12),
+        (datetime(2027, 3, 5), "d-mmm", 5, 3),
+        (datetime(2027, 5, 3), "dd/mm/yy", 5, 3),
+        (datetime(2027, 10, 8), "d-mmm", 10, 8),
+        (datetime(2015, 12, 1), "mmm-yy", 15, 12),
+        (datetime(2027, 5, 5), "dd/mm/yy", 5, 5),
+        (datetime(2027, 12, 15), "mm/dd/yy", 20, None),
+        (datetime(2027, 5, 2), "dd. mmm", 5, None),  # 2.5, in German
+    ],
+)
+def test_points_that_became_a_date_are_read_as_typed(date, shown_as, most, points):
+    if points is None:
+        with pytest.raises(UserError, match="made a date of it"):
+            points_in(Typed("A1", date, shown_as), most)
+    else:
+        assert points_in(Typed("A1", date, shown_as), most) == points
+
+
+@pytest.mark.parametrize("row", [3, 4], ids=["the same row", "a partner's row"])
+def test_two_copies_that_fill_one_cell_are_a_conflict_until_staff_settle_it(book, sheet, row):
+    second = Spreadsheet(sheet.path)
+    sheet.type(3, manual_essay=12)
+    write_outputs(book)
+    second.type(row, manual_essay=7)
+    with pytest.raises(UserError, match=r"manual_essay of . became 12 .* another copy"):
+        write_outputs(book)
+    assert scores(book) == {"007": 100, "b": 92, "c": 92}
+    decide(book, "b", [SetPoints(7, "essay")], by="ada", reason="the second marker is right")
+    write_outputs(book)
+    assert scores(book) == {"007": 100, "b": 87, "c": 87}
 
 
 def test_a_second_markers_copy_does_not_erase_the_marks_of_the_first(book, sheet):

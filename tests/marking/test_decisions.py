@@ -3,17 +3,9 @@ from datetime import datetime
 import pytest
 
 from grader.errors import UserError
-from grader.gradebook import (
-    Conflict,
-    accept_changes,
-    close_reviews,
-    decide,
-    history,
-    outgoing,
-    record_sent,
-    undo,
-)
+from grader.gradebook import accept_changes, history, outgoing, record_sent
 from grader.gradebook.erasure import erase
+from grader.marking import Conflict, close_for_many, decide, require_unchanged, team_version, undo
 from grader.results import Author, Choice, Origin, Review, msg
 from grader.scoring import AddPoints, Choose, Close, Comment, Extend, SetPoints
 from tests.support.gradebooks import change_rubric, hand_in, result, scores, submission
@@ -47,7 +39,7 @@ def test_points_survive_a_regrade_and_are_flagged_by_another_hand_in(book):
     assert (book.grade("a").score, book.grade("a").final) == (70, True)
     hand_in(book, "a", content=b"other")
     assert (book.grade("a").score, book.grade("a").final) == (90, False)
-    close_reviews(book, None, by="ada")
+    close_for_many(book, None, by="ada")
     assert book.grade("a").final
 
 
@@ -87,17 +79,17 @@ def test_points_need_a_reason(book):
 
 def test_the_second_of_two_markers_is_stopped_even_through_a_partner(book):
     hand_in(book, "a", "b")
-    seen_a, seen_b = book.grade("a").version, book.grade("b").version
-    decide(book, "a", [SetPoints(10)], version=seen_a, **WHO)
+    seen = team_version(book, book.grade("b"))
+    require_unchanged(book, book.grade("b"), seen)
+    decide(book, "a", [SetPoints(10)], team=False, **WHO)
     with pytest.raises(Conflict):
-        decide(book, "b", [SetPoints(20)], version=seen_b, **WHO)
-    assert scores(book) == {"a": 10, "b": 10}
+        require_unchanged(book, book.grade("b"), seen)
 
 
 def test_reviews_close_by_kind_and_open_again_for_another_hand_in(book):
     hand_in(book, "a", outcome=doubted("tie"))
     hand_in(book, "b", outcome=doubted("tie", "scan"))
-    assert close_reviews(book, "tie", by="ada") == ["a", "b"]
+    assert close_for_many(book, "tie", by="ada").students == ["a", "b"]
     assert [[r.kind for r in grade.reviews] for grade in book.grades()] == [[], ["scan"]]
     hand_in(book, "a", content=b"other", outcome=doubted("tie"))
     assert not book.grade("a").final

@@ -1,0 +1,128 @@
+"""The people of a gradebook, the teams that they are in, and those who were forgotten."""
+
+import hmac
+import json
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from grader.errors import UserError
+from grader.gradebook.database import Database
+from grader.gradebook.statements import AMONG
+from grader.messages import label
+from grader.results import Author
+from grader.support.text import fold
+
+
+class Forgotten(UserError):
+    """Someone who was erased would have been stored again."""
+
+
+def words_of(name: str) -> frozenset[str]:
+    return frozenset("".join(c if c.isalnum() else " " for c in fold(name)).split())
+
+
+def touch(db: sqlite3.Connection, students: Iterable[str]) -> None:
+    """Note that these students' grades may have changed."""
+    db.executemany("UPDATE people SET version = version + 1 WHERE id = ?", zip(students))
+
+
+class People(Database):
+    @property
+    def secret(self) -> bytes:
+        """Random, made once. It seeds the checks' inputs, and never enters a sandbox."""
+        return self.blob("secret") or b""
+
+    def people(self) -> list[Author]:
+        """Everyone, by name."""
+        people = [Author(*row) for row in self.query("SELECT id, name FROM people")]
+        return sorted(people, key=lambda person: (fold(person.name or person.id), person.id))
+
+    def versions(self) -> dict[Author, int]:
+        """For each person, a number that goes up whenever their grade may have changed."""
+        rows = self.query("SELECT id, name, version FROM people")
+        return {Author(student, name): version for student, name, version in rows}
+
+    def find(self, student: str) -> Author:
+        """The person with this id, or else the only one whose name has these words."""
+        if rows := self.query("SELECT id, name FROM people WHERE id = ?", student):
+            return Author(*rows[0])
+        people, words = self.people(), words_of(student)
+        found = (
+            [p for p in people if fold(p.id) == fold(student.strip())]
+            or [p for p in people if words and words in (words_of(p.name), words_of(p.id))]
+            or [p for p in people if words and words <= words_of(p.name or p.id)]
+        )
+        if len(found) == 1:
+            return found[0]
+        if not found:
+            raise UserError(
+                f"There is no student '{student}' in {self.folder}: "
+                "give an id or a name from grades.csv."
+            )
+        listed = ", ".join(map(label, found[:8]))
+        raise UserError(f"'{student}' fits {len(found)} students: {listed}. Give the id.")
+
+    def enrol(self, people: Iterable[Author]) -> None:
+        """Give each a row, even with nothing handed in. An empty name does not erase one."""
+        rows = [(person.id, person.name) for person in people]
+        with self.transaction() as db:
+            if erased := self.forgotten(student for student, _ in rows):
+                raise Forgotten(
+                    f"{min(erased)} was erased from {self.folder}: "
+                    "`grader forget --allow-again` lets them back in."
+                )
+            db.executemany(
+                "INSERT INTO people (id, name) VALUES (?, ?) ON CONFLICT (id) DO UPDATE "
+                "SET name = excluded.name WHERE excluded.name NOT IN ('', name)",
+                rows,
+            )
+
+    def withdraw(self, students: Iterable[str]) -> None:
+        """Take back their rows, unless there is a hand-in, a decision or a delivery to keep."""
+        with self.transaction() as db:
+            db.execute(
+                f"DELETE FROM people WHERE id IN {AMONG} AND id NOT IN ("
+                "SELECT student FROM authors UNION SELECT student FROM decisions "
+                "UNION SELECT student FROM deliveries)",
+                (json.dumps(list(students)),),
+            )
+
+    def teams(self, students: Sequence[str]) -> dict[str, list[str]]:
+        """The members of each one's team, as last known. Those with none known are left out."""
+        found = defaultdict(list)
+        for student, member in self.query(
+            "SELECT own.id, other.id FROM people AS own JOIN people AS other USING (team) "
+            f"WHERE own.id IN {AMONG} ORDER BY other.id",
+            json.dumps(students),
+        ):
+            found[student].append(member)
+        return dict(found)
+
+    def forgotten(self, students: Iterable[str]) -> set[str]:
+        """Which of these ids were erased."""
+        marks = {mark for (mark,) in self.query("SELECT id_mark FROM forgotten")}
+        return {s for s in students if self._id_mark(s) in marks} if marks else set()
+
+    def forgotten_names(self, names: Iterable[str]) -> set[str]:
+        """Which of these names were erased, whatever the order of their words."""
+        marks = {mark for (mark,) in self.query("SELECT name_mark FROM forgotten")}
+        return {n for n in names if n and self._name_mark(n) in marks} if marks else set()
+
+    def keep_out(self, person: Author) -> None:
+        """Remember that this person was erased, by marks from which neither id nor name is read."""
+        with self.transaction() as db:
+            marks = self._id_mark(person.id), self._name_mark(person.name or person.id)
+            db.execute("INSERT OR REPLACE INTO forgotten VALUES (?, ?)", marks)
+
+    def allow_again(self, student: str) -> bool:
+        """Stop keeping out the person with this id or whole name. Gives whether there was one."""
+        with self.transaction() as db:
+            sql = "DELETE FROM forgotten WHERE id_mark = ? OR name_mark = ?"
+            return db.execute(sql, (self._id_mark(student), self._name_mark(student))).rowcount > 0
+
+    def _id_mark(self, student: str) -> bytes:
+        return hmac.digest(self.secret, f"forgotten {student}".encode(errors="replace"), "sha256")
+
+    def _name_mark(self, name: str) -> bytes:
+        return self._id_mark(" ".join(["name", *sorted(words_of(name))]))

@@ -1,0 +1,94 @@
+"""Closes reviews: those of one student, or the same for many."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from grader.gradebook import Gradebook
+from grader.marking.deciding import decide
+from grader.results import Author
+from grader.scoring import (
+    OLDER,
+    OTHER_TEAM,
+    PARTNER_MARKED,
+    READ_AGAIN,
+    RENAMED,
+    UNMARKED,
+    Close,
+    Grade,
+    OpenReview,
+)
+
+UNCLAIMED = {"intake.default-group", "sync.default-group"}
+"""Doubts that a student had any part in the work. Only staff can say so, by naming them."""
+WHOSE_WORK = {OLDER, OTHER_TEAM, PARTNER_MARKED, READ_AGAIN, RENAMED}
+"""Doubts that the right work is counted for the right person. `all` never closes them for many."""
+WORK_WAS_READ = {
+    *WHOSE_WORK,
+    *("intake.draft", "intake.not-on-roster", "intake.other-name", "intake.stray"),
+    *("loading.tie", "loading.other-interface", "scoring.choice-outdated"),
+    *("scoring.part-outdated", "scoring.total-outdated"),
+    *("scoring.time-unknown", "scoring.lms-not-late", "scoring.partner-extended"),
+}
+"""Doubts that cannot be why a part has no point. Any other may mean that we missed some work."""
+
+
+class Closed(NamedTuple):
+    students: list[str]
+    """Those of whom a review was closed."""
+    skipped: list[Author]
+    """Those with a doubt that stays open until it is closed under their name."""
+
+
+def closings(grade: Grade, kind: str | None = None, part: str | None = None) -> list[Close]:
+    """What closes a student's open reviews of this kind or key, or all that can be closed."""
+    return [Close(review.key) for review in _fitting(grade, kind, part)]
+
+
+def needs_name(grade: Grade, review: OpenReview) -> bool:
+    """Whether a doubt may be the cause of a zero, which must not become final among many."""
+    if not review.is_doubt:
+        return False
+    if not grade.score or review.kind in UNCLAIMED:
+        return True
+    parts = (grade.parts[name] for name in review.parts or grade.parts if name in grade.parts)
+    has_zero = any(part.max_score and part.score == 0 and not part.by_staff for part in parts)
+    return has_zero and review.kind not in WORK_WAS_READ
+
+
+def close_for_many(
+    book: Gradebook,
+    kind: str | None,
+    *,
+    by: str,
+    reason: str = "",
+    part: str | None = None,
+    students: Iterable[str] | None = None,
+) -> Closed:
+    """Close the reviews of one kind for these students, or for the class.
+
+    With no kind it closes their doubts, and leaves the work that waits to be marked.
+    """
+    closed = Closed([], [])
+    with book.transaction():
+        for grade in book.grades(students):
+            asked = [r for r in _fitting(grade, kind, part) if kind or r.is_doubt]
+            allowed = [
+                Close(review.key)
+                for review in asked
+                if not needs_name(grade, review) and (kind or review.kind not in WHOSE_WORK)
+            ]
+            if allowed:
+                decide(book, grade.student.id, allowed, by=by, reason=reason, team=False)
+                closed.students.append(grade.student.id)
+            if len(allowed) < len(asked):
+                closed.skipped.append(grade.student)
+    return closed
+
+
+def _fitting(grade: Grade, kind: str | None, part: str | None) -> list[OpenReview]:
+    return [
+        review
+        for review in grade.reviews
+        if (kind in (review.kind, review.key) if kind else review.kind != UNMARKED)
+        and (part is None or part in review.parts)
+    ]

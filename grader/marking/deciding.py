@@ -1,0 +1,173 @@
+"""Makes and undoes decisions: checks each, and says for whom it is and about which attempt."""
+
+import getpass
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from grader.gradebook import Gradebook
+from grader.gradebook.statements import now
+from grader.marking.refusal import Conflict, NotPossible
+from grader.marking.typed import maximum_of
+from grader.scoring import (
+    UNMARKED,
+    Action,
+    AddPoints,
+    Choose,
+    ClearPoints,
+    Close,
+    Comment,
+    Decision,
+    Extend,
+    Grade,
+    SetPoints,
+    UseAttempt,
+    in_zone,
+)
+from grader.support.text import unix_lines
+
+MAX_TEXT = 20_000
+"""Characters in a comment or a reason. A spreadsheet's cell holds 32,767."""
+OF_THE_TEAM = (Choose, Extend, UseAttempt)
+"""A hand-in is judged once and has one time, so these cannot be for one of its authors."""
+TO_JUDGE_AGAIN = (Choose, UseAttempt)
+
+
+def current_user() -> str:
+    try:
+        return getpass.getuser()
+    except (OSError, KeyError, ImportError):  # an account with no name, as in a container
+        return "staff"
+
+
+def team_version(book: Gradebook, grade: Grade) -> str:
+    """A text that changes with the grade of any member of the team. A form carries it."""
+    team = book.grades([grade.student.id, *(partner.id for partner in grade.partners)])
+    return " ".join(str(member.version) for member in team)
+
+
+def require_unchanged(book: Gradebook, grade: Grade, version: str) -> None:
+    """Refuse a decision that was made on the sight of another `team_version`."""
+    if version != team_version(book, grade):
+        raise Conflict("conflict")
+
+
+def decide(
+    book: Gradebook,
+    student: str,
+    actions: Sequence[Action],
+    *,
+    by: str,
+    reason: str = "",
+    team: bool = True,
+    seen: int | None = None,
+) -> list[str]:
+    """Record these together, or none of them. Gives the ids of those whom they concern.
+
+    `seen` is the attempt that the marker looked at, if it may not be the one that counts now.
+    """
+    with book.transaction():
+        grade, moment = book.grade(student), now()
+        actions = [_checked(book, grade, action, reason) for action in actions]
+        attempt = book.attempt(grade.attempt if seen is None else seen)
+        digest, number = (attempt.digest, attempt.id) if attempt else ("", 0)
+        members = _team_of(book, grade)
+        if attempt:
+            members = [student, *(m for m in members[1:] if m in attempt.students)]
+        concerned = members if team and attempt else [student]
+        for action in actions:
+            # Before a hand-in, only an extension is the team's: one of them may yet hand in alone.
+            for_all = isinstance(action, OF_THE_TEAM) or (team and attempt is not None)
+            students = members if for_all else [student]
+            # An extension for one person who has no hand-in yet will cover their future team.
+            for_team = students == members and (attempt is not None or len(members) > 1)
+            made = Decision(action, digest, reason, by, moment, number, for_team)
+            book.store_decision(made, students)
+            concerned = max(concerned, students, key=len)
+        if any(isinstance(action, TO_JUDGE_AGAIN) for action in actions):
+            _judge_again(book, student)
+        return concerned
+
+
+def undo(
+    book: Gradebook, student: str, *, by: str, number: int | None = None, team: bool = True
+) -> list[Decision]:
+    """Withdraw the decision with this number, or the last that were made together.
+
+    It is withdrawn for the student's present team. A former partner keeps it.
+    """
+    with book.transaction():
+        standing = book.decisions([student])[student]
+        if number is None:
+            last = [(made.at, made.by) for made in standing[-1:]]
+            chosen = [made for made in standing if (made.at, made.by) in last]
+        else:
+            chosen = [made for made in standing if made.number == number]
+        if not chosen:
+            raise NotPossible("nothing-to-undo", student=student)
+        members = _team_of(book, book.grade(student))
+        for made in chosen:
+            for_all = team or isinstance(made.action, OF_THE_TEAM)
+            book.strike_decision(made.number, members if for_all else [student], by)
+        if any(isinstance(made.action, TO_JUDGE_AGAIN) for made in chosen):
+            _judge_again(book, student)
+        return chosen
+
+
+def _team_of(book: Gradebook, grade: Grade) -> list[str]:
+    """The student first, then the partners for whom the same attempt counts, or none yet."""
+    student = grade.student.id
+    others = [partner.id for partner in grade.partners]
+    if not grade.attempt:
+        others = [member for member in book.teams([student]).get(student, ()) if member != student]
+    return [student, *(g.student.id for g in book.grades(others) if g.attempt == grade.attempt)]
+
+
+def _judge_again(book: Gradebook, student: str) -> None:
+    """The result of the attempt that now counts may be from other checks, or another choice."""
+    if attempt := book.attempt(book.grade(student).attempt):
+        book.requeue([attempt])
+
+
+def _checked(book: Gradebook, grade: Grade, action: Action, reason: str) -> Action:
+    """The action as it is stored. One that cannot be is refused."""
+    if max(len(reason), len(action.text) if isinstance(action, Comment) else 0) > MAX_TEXT:
+        raise NotPossible("too-long", most=f"{MAX_TEXT:,}")
+    match action:
+        case SetPoints() | AddPoints():
+            if not reason.strip():
+                raise NotPossible("no-reason")
+            part = action.part if isinstance(action, SetPoints) else ""
+            return replace(action, out_of=checked_maximum(action, maximum_of(grade, part)))
+        case ClearPoints(part) if part not in grade.marks:
+            raise NotPossible("nothing-to-clear")
+        case Comment(text):
+            return Comment(unix_lines(text).strip())
+        case Close(key):
+            review = next((review for review in grade.reviews if review.key == key), None)
+            if review is None:
+                raise NotPossible("no-such-review", student=grade.student.id, key=key)
+            if review.kind == UNMARKED:
+                raise NotPossible("needs-points", part=review.parts[0])
+        case Extend(due):
+            lateness = book.rubric.settings.lateness
+            if lateness.due is None:
+                raise NotPossible("no-due-date")
+            # A slip in the year must not make anyone late.
+            if in_zone(lateness, due) < in_zone(lateness, lateness.due):
+                raise NotPossible("too-early", date=str(due), due=str(lateness.due))
+            return Extend(in_zone(lateness, due))
+        case Choose() if not grade.attempt:
+            raise NotPossible("nothing-to-choose", student=grade.student.id)
+    return action
+
+
+def checked_maximum(action: SetPoints | AddPoints, most: float) -> float:
+    """What the action's points are out of. Points that cannot be given are refused."""
+    # People type the maximum as they read it, with two decimals, or four in the spreadsheet.
+    if action.points in (round(most, 2), round(most, 4)):
+        return action.points
+    least = 0.0 if isinstance(action, SetPoints) else -most
+    if not least <= action.points <= most:
+        raise NotPossible("out-of-range", points=float(action.points), least=least, most=most)
+    return most

@@ -1,0 +1,1 @@
+"""Reads the marks and comments that staff type in grades.xlsx."""

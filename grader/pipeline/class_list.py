@@ -1,0 +1,87 @@
+"""Puts names and teams to a run's hand-ins, and keeps the lists for later runs."""
+
+import json
+import tempfile
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from grader.errors import UserError
+from grader.gradebook import Gradebook
+from grader.gradebook.erasure import without
+from grader.intake import ClassList, Entry, enrol
+
+
+def class_list(
+    book: Gradebook, entries: list[Entry], roster: Path | None, groups: Path | None
+) -> ClassList:
+    """Enrol the class, less those who were forgotten.
+
+    A roster or groups given once hold for later runs: leaving the option out of a second run must
+    not take a grade away from a partner.
+    """
+    given = {"roster": roster, "groups": groups}
+    with tempfile.TemporaryDirectory() as scratch:
+        paths = {name: path or _stored(book, name, Path(scratch)) for name, path in given.items()}
+        everyone = enrol(entries, paths["roster"], paths["groups"])
+    people = _without_the_forgotten(book, everyone)
+    present, absent = people.ids, [person.id for person in people.missing]
+    with book.transaction():
+        for name, path in given.items():
+            if path:  # a list that may name someone who was erased is not kept
+                book.put_blob(name, path.read_bytes() if people is everyone else b"")
+        # Someone whom only an earlier list named may have left it, or handed in under another id.
+        book.withdraw(set(json.loads(book.blob("absent") or b"[]")) - {*absent, *present})
+        book.enrol(people.missing)
+        book.put_blob("absent", json.dumps(absent).encode())
+        # A team that has a hand-in is noted when that is stored.
+        in_teams = {student for team in people.teams for student in team}
+        alone = [(s,) for s in absent if s not in in_teams and paths["groups"]]
+        for team in (*people.teams, *alone):
+            if present.isdisjoint(team):
+                book.set_team(team)
+    return people
+
+
+def _stored(book: Gradebook, name: str, scratch: Path) -> Path | None:
+    """The list that an earlier run was given, as a file."""
+    stored = book.blob(name)
+    if stored is None:
+        return None
+    if not stored:
+        raise UserError(
+            f"The {name} file is not stored, since it may name someone whom `grader forget` "
+            f"erased: give --{name} again."
+        )
+    kept = scratch / f"{name} of the earlier run"
+    kept.write_bytes(stored)
+    return kept
+
+
+def _without_the_forgotten(book: Gradebook, people: ClassList) -> ClassList:
+    """The same list if it has none of them. A partner keeps the joint hand-in."""
+    erased = book.forgotten([*people.ids, *(person.id for person in people.missing)])
+    # A roster has its own id for someone who has handed in nothing.
+    names = book.forgotten_names(person.name for person in people.missing)
+    known = {person.id for person in book.people()} if names else set()
+    erased |= {p.id for p in people.missing if p.name in names and p.id not in known}
+    if not erased:
+        return people
+    entries = []
+    for entry in people.entries:
+        submission = entry.submission
+        for author in (author for author in entry.submission.authors if author.id in erased):
+            submission = without(author, submission)
+        if submission.authors:
+            entries.append(replace(entry, submission=submission))
+    teams = (tuple(student for student in team if student not in erased) for team in people.teams)
+    note = (
+        f"Left out, since `grader forget` erased them: {len(erased)}. "
+        "`grader forget DIR STUDENT --allow-again` lets one back in."
+    )
+    return ClassList(
+        entries,
+        [person for person in people.missing if person.id not in erased],
+        [*people.notes, note],
+        [team for team in teams if team],
+    )

@@ -1,0 +1,3 @@
+from tests.support.gradebooks import book
+
+__all__ = ["book"]
