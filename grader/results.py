@@ -163,6 +163,8 @@ class Quote(Record, frozen=True, tag="Quote"):
     """For staff only: facts to know when marking it. They hold no grade back."""
     fingerprints: tuple[int, ...] = ()
     """Of its longer sentences, to find them in other hand-ins."""
+    for_staff: bool = False
+    """The student's page leaves it out: it earned nothing, and is there to help the marker."""
 
 
 class Step(Record, frozen=True):

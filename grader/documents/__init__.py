@@ -1,9 +1,10 @@
 """Reports, answers and figures in any format, and the helpers that checks judge them with."""
 
-from grader.documents.answers import Question, answers_in
+from grader.documents.answers import Question, answers_in, replies_in
 from grader.documents.capped import start_reader
 from grader.documents.gallery import Gallery, Kind, sort_figures
 from grader.documents.model import Document, Documents, Figure, Paragraph, Plot, Sentence
+from grader.documents.presence import may_hold_writing
 from grader.documents.reading import read_documents
 from grader.documents.sections import Outline, Report
 from grader.documents.sentences import plain
@@ -25,8 +26,10 @@ __all__ = [
     "Topic",
     "Words",
     "answers_in",
+    "may_hold_writing",
     "plain",
     "read_documents",
+    "replies_in",
     "sort_figures",
     "start_reader",
 ]

@@ -3,11 +3,16 @@
 An assignment can then ship the hashes of a sheet without any of its sentences.
 """
 
+import hashlib
 import re
 import zlib
 from collections.abc import Iterable, Set
 
 RUN = 5
+COPIED = 0.75
+"""A sentence is copied when this share of its words lie in runs that a handout has."""
+DISTINCTIVE = 10
+"""Two people seldom write the same sentence of this many words by chance."""
 # Formulas come out differently from each format, so their commands and letters are left out.
 WORD = re.compile(r"\\[a-z]+|([a-z]{2,})")
 
@@ -39,6 +44,19 @@ def copied_words(words: list[str], ngrams: Set[int]) -> int:
             count += stop - max(start, end)
             end = stop
     return count
+
+
+def is_copied(plain: str, ngrams: Set[int]) -> bool:
+    words = words_of(plain)
+    return copied_words(words, ngrams) >= COPIED * max(1, len(words))
+
+
+def fingerprint_of(plain: str) -> int | None:
+    """Equal for sentences with the same words, whatever their numbers. A short one has none."""
+    words = words_of(plain)
+    if len(words) < DISTINCTIVE:
+        return None
+    return int.from_bytes(hashlib.sha256(" ".join(words).encode()).digest()[:7])
 
 
 def dump_ngrams(ngrams: Set[int]) -> str:

@@ -1,15 +1,16 @@
-"""Finds a report's sections by the names of their headings, however those are typed."""
+"""Finds a report's sections: by the names of their headings, or by what stands under them."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import groupby
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from grader.documents.model import BOLD, Document, Paragraph, Sentence
-from grader.documents.topics import Words
+from grader.documents.topics import Topic, Words
 
 NUMBERING = re.compile(
     r"(?::[a-z0-9_+ -]{1,30}: ?)?"  # an emoji, by its Markdown name
@@ -22,6 +23,7 @@ CONJUNCTION = re.compile(r" (?:et|and|&) | ?[/,] ?")
 LEADER = re.compile(r"(?:\. ?){4}")
 BARE, RUN_IN = BOLD + 1, BOLD + 2
 ASIDE = ""
+SEVERAL = 2
 
 
 class Heading(NamedTuple):
@@ -30,6 +32,24 @@ class Heading(NamedTuple):
     names: tuple[str, ...] = ()
     loose: bool = False
     numbered: bool = False
+
+
+_Line = tuple[Paragraph, Heading | None]
+
+
+@dataclass
+class _Stretch:
+    """A heading, and what follows it up to the next."""
+
+    names: list[str]
+    """The sections that the names of the headings above put it in."""
+    own: bool = False
+    """Its heading is the student's own, and is not a smaller one inside a section."""
+    named: bool = False
+    """Its heading names a section."""
+    sentences: list[Sentence] = field(default_factory=list)
+    content: list[Sentence] = field(default_factory=list)
+    """The same, but for a heading's subtitle, which is not prose here."""
 
 
 @dataclass
@@ -51,15 +71,15 @@ class Outline:
     """Words that head a section only in a report that has no plainer heading for it."""
     asides: Words = field(default_factory=lambda: Words(""))
     """Headings of what belongs to no section, such as references."""
+    contents: Mapping[str, Sequence[Topic]] = field(default_factory=dict)
+    """What each section treats. It places what stands under a heading of the student's own."""
 
     def reports_in(self, document: Document) -> list[Report]:
         """A new report starts wherever the outline starts again."""
         lines = [(paragraph, self._heading(paragraph)) for paragraph in document.paragraphs]
         starts = self._starts([heading for _, heading in lines])
         spans = zip(starts, [*starts[1:], None], strict=True)
-        reports = [
-            _report(document.file, lines[start:end], [*self.sections]) for start, end in spans
-        ]
+        reports = [self._report(document.file, lines[start:end]) for start, end in spans]
         for report in reports[:-1]:
             # A table of contents: what follows its last line is not that section.
             *listed, _ = [*report.sections.values()] or [[]]
@@ -68,9 +88,45 @@ class Outline:
                 report.sections.clear()
         return reports
 
+    def _report(self, file: str, lines: list[_Line]) -> Report:
+        report, first, last = Report(file), *self._ends
+        stretches = list(_stretches(lines, list(self.sections)))
+        treated = [self._treated_in(s.content) if s.own else [] for s in stretches]
+        final = max((n for n, names in enumerate(treated) if names), default=0)
+        for index, (stretch, found) in enumerate(zip(stretches, treated, strict=True)):
+            # Only what opens a report can be its first section, and what ends it its last.
+            opens = not any(s.prose for part in report.sections.values() for s in part)
+            ends = index == final and not opens and not any(s.named for s in stretches[index:])
+            found = [n for n in found if (opens or n != first) and (ends or n != last)]
+            # The first section does not run on into the student's own headings.
+            names = found if found and stretch.names == [first] else [*stretch.names, *found]
+            report.sentences += stretch.sentences
+            for name in dict.fromkeys(names):
+                report.sections.setdefault(name, []).extend(stretch.content)
+        return report
+
+    def _treated_in(self, sentences: list[Sentence]) -> list[str]:
+        """The sections that a text could be.
+
+        The first and last need one of their topics. Another needs several, or to be the only one
+        that the text starts on.
+        """
+        first, last = self._ends
+        found = {
+            name: passages
+            for name, topics in self.contents.items()
+            if (passages := [*filter(None, (topic.passage_in(sentences) for topic in topics))])
+        }
+        inner = [name for name in found if name not in (first, last)]
+        started: list[str] = []
+        for _, paragraph in groupby(sentences if inner else (), lambda s: s.place.paragraph):
+            text = list(paragraph)
+            if started := [n for n in inner if any(t.passage_in(text) for t in self.contents[n])]:
+                break
+        return [n for n in found if n not in inner or len(found[n]) >= SEVERAL or started == [n]]
+
     def _starts(self, headings: list[Heading | None]) -> list[int]:
-        order = list(self.sections)
-        first, last = order[0], order[-1]
+        first, last = self._ends
         starts = [0]
         seen: dict[str, tuple[int, int]] = {}
         for index, heading in enumerate(headings):
@@ -89,6 +145,11 @@ class Outline:
             for name in filter(None, heading.names):
                 seen[name] = min(heading.depth, seen.get(name, heading.depth))
         return starts
+
+    @property
+    def _ends(self) -> tuple[str, str]:
+        order = list(self.sections)
+        return order[0], order[-1]
 
     @cached_property
     def _any_name(self) -> Words:
@@ -151,16 +212,17 @@ def _names(sections: Mapping[str, Words], pieces: list[str], whole: bool) -> tup
     return tuple(name for name, words in sections.items() if any(heads(words, p) for p in pieces))
 
 
-def _report(file: str, lines: list[tuple[Paragraph, Heading | None]], order: list[str]) -> Report:
-    report = Report(file)
-    plainest: dict[str, _Place] = {}
+def _stretches(lines: list[_Line], order: list[str]) -> Iterator[_Stretch]:
+    plainest: dict[str, _Position] = {}
     for index, (_, heading) in enumerate(lines):
         if heading and not heading.loose:
-            place = _Place(heading.depth, index)
+            place = _Position(heading.depth, index)
             plainest |= {name: min(place, plainest.get(name, place)) for name in heading.names}
     plainest.pop(ASIDE, None)
     stack: list[Heading] = []
+    stretch, aside = _Stretch([]), None
     for index, (paragraph, heading) in enumerate(lines):
+        is_title = False
         if heading:
             names = tuple(
                 name
@@ -172,21 +234,24 @@ def _report(file: str, lines: list[tuple[Paragraph, Heading | None]], order: lis
             inside = heading.depth[0] == RUN_IN and bool(stack) and stack[0].depth[0] < RUN_IN
             if names or heading.depth[0] < RUN_IN:
                 stack = _enter(stack, heading._replace(names=names, loose=heading.loose or inside))
-        report.sentences += paragraph.sentences
-        for name in _open_sections(stack):
-            # A heading's subtitle is not the section's content.
-            is_title = heading and name in heading.names and heading.depth[0] < RUN_IN
-            sentences = (replace(s, prose=False) if is_title else s for s in paragraph.sentences)
-            report.sections.setdefault(name, []).extend(sentences)
-    return report
+                if aside is None or heading.depth <= aside:
+                    aside = heading.depth if names == (ASIDE,) else None
+                within = any(h.depth < heading.depth and h.names != (order[0],) for h in stack)
+                own = not (names or within or aside)
+                yield stretch
+                stretch = _Stretch(_open_sections(stack), own, named=any(names))
+                is_title = bool(names) and heading.depth[0] < RUN_IN
+        stretch.sentences += paragraph.sentences
+        stretch.content += (replace(s, prose=False) if is_title else s for s in paragraph.sentences)
+    yield stretch
 
 
-class _Place(NamedTuple):
+class _Position(NamedTuple):
     depth: tuple[int, int]
     line: int
 
 
-def _fits(name: str, line: int, plainest: Mapping[str, _Place], order: list[str]) -> bool:
+def _fits(name: str, line: int, plainest: Mapping[str, _Position], order: list[str]) -> bool:
     """A loose name fills a gap in the outline: "Architecture" among the results is no method."""
     major = {other: place for other, place in plainest.items() if place.depth[0] < RUN_IN}
     return name not in major and all(
@@ -195,7 +260,7 @@ def _fits(name: str, line: int, plainest: Mapping[str, _Place], order: list[str]
     )
 
 
-def _is_minor(name: str, heading: Heading, plainest: Mapping[str, _Place]) -> bool:
+def _is_minor(name: str, heading: Heading, plainest: Mapping[str, _Position]) -> bool:
     """A small "Results" inside the methods is not the section, if a large one comes elsewhere."""
     return (
         not heading.loose and name in plainest and heading.depth > max(plainest[name].depth, (2, 0))

@@ -1,12 +1,13 @@
 """Vocabulary, and the passage that shows that a topic is covered."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
-from grader.documents.filler import BLANK, is_filler
-from grader.documents.model import Sentence
+from grader.documents.handouts import fingerprint_of
+from grader.documents.model import Place, Sentence
 from grader.results import Message, Quote, Record
 
 MAX_QUOTE = 400
@@ -41,24 +42,39 @@ class Words:
 
 
 class Passage(Record, frozen=True):
-    """A student's words, and the file that they are in."""
+    """A student's words, with the file and the place where they start."""
 
     text: str
     file: str
+    place: Place = Place()
+    sentences: tuple[Sentence, ...] = ()
 
     @classmethod
     def of(cls, sentences: Sequence[Sentence]) -> "Passage":
-        return cls(" ".join(sentence.text for sentence in sentences), sentences[0].file)
+        text = " ".join(sentence.text for sentence in sentences)
+        return cls(text, sentences[0].file, sentences[0].place, tuple(sentences))
 
-    def quote(self, label: Message) -> Quote:
+    def quote(self, label: Message, flags: Sequence[Message] = ()) -> Quote:
+        """The exhibit that shows it. Only staff see the `flags`."""
         text = self.text if len(self.text) <= MAX_QUOTE else self.text[: MAX_QUOTE - 1] + "…"
-        return Quote(label, text, self.file)
+        at, fingerprints = self.place, (fingerprint_of(s.plain) for s in self.sentences)
+        return Quote(
+            label,
+            text,
+            self.file,
+            heading=at.heading,
+            page=at.page,
+            cell=at.cell,
+            paragraph=at.paragraph,
+            flags=tuple(flags),
+            fingerprints=tuple(filter(None, fingerprints)),
+        )
 
 
-def _label(sentence: Sentence) -> str:
-    """The few words before a colon, if something follows it."""
-    label, _, rest = sentence.plain.partition(":")
-    return label if rest and len(label.split()) <= 3 else ""
+class _Candidate(NamedTuple):
+    enough: bool
+    rank: tuple[int, int]
+    sentences: list[Sentence]
 
 
 @dataclass(frozen=True)
@@ -74,43 +90,39 @@ class Topic:
     at_least: int = 1
     """How many different details."""
     reach: int = 1
-    """How many neighbouring sentences may bring details."""
+    """How many neighbouring sentences on each side may bring details."""
     unless: Words | None = None
-    """A sentence with one of these is about something else."""
-    listed: bool = False
-    """Items of a list and lines such as "Pros: …" count too, though they are not sentences."""
+    """A sentence with one of these, or under one, is about something else."""
     otherwise: "Topic | None" = None
 
     def __or__(self, other: "Topic") -> "Topic":
         return replace(self, otherwise=self.otherwise | other if self.otherwise else other)
 
     def passage_in(self, sentences: Sequence[Sentence]) -> Passage | None:
-        """The shortest and then the most detailed passage that covers the topic."""
-        prose = [s for s in sentences if s.prose or self._is_listed(s)]
-        headings = {
-            h for h in {h for s in prose for h in (s.heading, s.lead)} if self.subject.occur_in(h)
-        }
-        best: tuple[tuple[int, bool, int], list[Sentence]] | None = None
-        for index, sentence in enumerate(prose):
-            named = self.subject.occur_in(sentence.plain if sentence.prose else _label(sentence))
-            under = sentence.heading in headings or sentence.lead in headings
-            if (named or under) and not self._is_off(sentence):
-                passage, details = self._around(prose, index)
-                rank = (-len(passage), named, details)
-                if details >= self.at_least and (best is None or rank > best[0]):
-                    best = rank, passage
-        if best:
-            return Passage.of(best[1])
-        return self.otherwise.passage_in(sentences) if self.otherwise else None
+        """The best passage that covers the topic."""
+        return _best([found for found in self._candidates(sentences) if found.enough])
 
-    def _is_listed(self, sentence: Sentence) -> bool:
-        if not self.listed or sentence.copied or sentence.title:
-            return False
-        listed = sentence.item or self.subject.occur_in(_label(sentence))
-        return listed and not (is_filler(sentence.plain) or BLANK.search(sentence.text))
+    def closest_in(self, sentences: Sequence[Sentence]) -> Passage | None:
+        """The best passage on the subject, even if it lacks details. It is for a person to read."""
+        return _best(list(self._candidates(sentences)))
+
+    def _candidates(self, sentences: Sequence[Sentence]) -> Iterator[_Candidate]:
+        """Each place where the subject is named. More details in fewer sentences rank higher."""
+        prose = [s for s in sentences if s.prose and not self._is_off(s)]
+        above = {text for sentence in prose for text in (sentence.heading, sentence.lead)}
+        headings = set(filter(self.subject.occur_in, above))
+        for index, sentence in enumerate(prose):
+            named = self.subject.occur_in(sentence.plain)
+            under = sentence.heading in headings or sentence.lead in headings
+            if named or under:
+                passage, details = self._around(prose, index)
+                merit = min(details, self.at_least + 2) + 2 * named + under - len(passage)
+                yield _Candidate(details >= self.at_least, (merit, details), passage)
+        if self.otherwise:
+            yield from self.otherwise._candidates(sentences)
 
     def _is_off(self, sentence: Sentence) -> bool:
-        return self.unless is not None and self.unless.occur_in(sentence.plain)
+        return bool(self.unless and self.unless.occur_in(f"{sentence.heading} {sentence.plain}"))
 
     def _around(self, prose: Sequence[Sentence], index: int) -> tuple[list[Sentence], int]:
         """A sentence with the neighbours that it needs, and how many details they have."""
@@ -122,8 +134,12 @@ class Topic:
                 continue
             near = prose[other]
             together = (near.file, near.heading) == (centre.file, centre.heading)
-            more = self.details.found_in(near.plain) - details
-            if more and together and not self._is_off(near):
+            if together and (more := self.details.found_in(near.plain) - details):
                 details |= more
                 taken.append(other)
         return [prose[position] for position in sorted(taken)], len(details)
+
+
+def _best(candidates: list[_Candidate]) -> Passage | None:
+    best = max(candidates, key=lambda found: (found.enough, found.rank), default=None)
+    return best and Passage.of(best.sentences)

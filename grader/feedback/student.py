@@ -1,7 +1,9 @@
 """What one student is told, and in which order. The page and the terminal both follow it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
+
+from msgspec.structs import replace
 
 from grader.results import (
     CheckInfo,
@@ -207,6 +209,16 @@ def all_public_pass(grade: Grade) -> bool:
     )
 
 
+def _for_students(exhibits: Iterable[Exhibit]) -> Iterator[Exhibit]:
+    """Without what is there for the marker: thumbnails, flags and the closest passages."""
+    for exhibit in exhibits:
+        if isinstance(exhibit, Quote):
+            if not exhibit.for_staff:
+                yield replace(exhibit, flags=())
+        elif not isinstance(exhibit, Picture):
+            yield exhibit
+
+
 def _views(rubric: Rubric, grade: Grade, for_staff: bool) -> Iterator[CheckView]:
     outcomes = {o.check: o for o in grade.result.outcomes} if grade.result else {}
     infos = [info for info in rubric.checks if info.id in grade.checks]
@@ -222,7 +234,7 @@ def _views(rubric: Rubric, grade: Grade, for_staff: bool) -> Iterator[CheckView]
         outcome = outcomes[info.id]
         exhibits = outcome.exhibits
         if exhibits and not for_staff:
-            exhibits = tuple(e for e in exhibits if not isinstance(e, Picture))
+            exhibits = tuple(_for_students(exhibits))
         status: Status = outcome.status
         if info.points or info.id in awaited or outcome.raised in errors:
             status = "partial" if status == "failed" and outcome.credit > 0 else status

@@ -175,21 +175,33 @@ def _lab():
     return checks, assignment.given
 
 
-def judged(files, handouts=None, xor="passed"):
-    """The points of each part, each check's credit, message and exhibits, and the reviews."""
+def judged(files, handouts=None, xor="passed", ring="passed"):
+    """The points of each part, each check's credit, message and exhibits, and the reviews.
+
+    `nothing_in` holds the parts for which every check says that nothing was handed in.
+    """
     files = {name: text.encode() if isinstance(text, str) else text for name, text in files.items()}
     checks, given = _lab()
-    hand_in = HandIn(files, None, None, 0, outcomes={"xor_learned": Outcome("xor_learned", xor)})
-    hand_in.documents = read_documents(files, {**given, **(handouts or {})})
+    outcomes = {
+        "xor_learned": Outcome("xor_learned", xor),
+        "learns_ring": Outcome("learns_ring", ring),
+    }
+    hand_in = HandIn(files, None, None, 0, {**given, **(handouts or {})}, outcomes)
+    hand_in.documents = read_documents(files, hand_in.handouts)
     found = SimpleNamespace(**dict.fromkeys(PARTS, 0), credit={}, exhibits={}, messages={})
+    found.nothing_in = set(PARTS)
     token = CURRENT.set(hand_in)
     try:
         for function in checks:
             info, credit, hand_in.exhibits = function.check.info, 1.0, []
+            nothing = False
             try:
                 function(hand_in)
             except Failure as failure:
                 credit, found.messages[info.id] = failure.credit, failure.message
+                nothing = failure.nothing_handed_in
+            if info.points and not nothing:
+                found.nothing_in.discard(info.part)
             found.credit[info.id], found.exhibits[info.id] = credit, hand_in.exhibits
             worth = info.points / (2 if info.part == "questions" else 1)
             setattr(found, info.part, round(getattr(found, info.part) + credit * worth, 6))

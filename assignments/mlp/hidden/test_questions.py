@@ -2,14 +2,17 @@
 
 from assignment.prose import findings
 
-from grader.judge import check, fail, msg, show
+from grader.judge import check, fail, msg
 
 
-def answered(hand_in, number):
-    passage = findings.answers(hand_in).get(number)
-    if passage is None:
-        fail(msg("questions.no-answer", number=number))
-    show(passage.quote(msg("questions.evidence")))
+def answered(hand_in, number, about=""):
+    if passage := findings.answers(hand_in).get(number):
+        findings.show_passage(hand_in, passage, msg("questions.evidence"), about)
+        return
+    if passage := findings.closest_answers(hand_in).get(number):
+        findings.show_passage(hand_in, passage, msg("report.closest"), for_staff=True)
+    nothing = findings.nothing_written(hand_in)
+    fail(msg("questions.no-answer", number=number), nothing_handed_in=nothing)
 
 
 @check(part="questions", points=1, fr="Question 1.1.1 : le sens du théorème d’approximation")
@@ -51,22 +54,22 @@ def test_question_statement(hand_in):
 @check(part="questions", points=1, fr="Question 3.1.1 : le plus petit réseau pour XOR")
 def test_question_smallest(hand_in):
     """Question 3.1.1: the smallest network for XOR."""
-    answered(hand_in, "3.1.1")
+    answered(hand_in, "3.1.1", about="xor")
 
 
 @check(part="questions", points=1, fr="Question 3.1.2 : le nombre de neurones cachés")
 def test_question_width(hand_in):
     """Question 3.1.2: the number of hidden neurons."""
-    answered(hand_in, "3.1.2")
+    answered(hand_in, "3.1.2", about="results")
 
 
 @check(part="questions", points=1, fr="Question 3.1.3 : plusieurs couches cachées")
 def test_question_layers(hand_in):
     """Question 3.1.3: several hidden layers."""
-    answered(hand_in, "3.1.3")
+    answered(hand_in, "3.1.3", about="results")
 
 
 @check(part="questions", points=1, fr="Question 3.1.4 : les poids initiaux")
 def test_question_initialisation(hand_in):
     """Question 3.1.4: the initial weights."""
-    answered(hand_in, "3.1.4")
+    answered(hand_in, "3.1.4", about="results")

@@ -1,161 +1,125 @@
-"""Which sections and topics a report has, and what it claims of XOR."""
+"""Which sections and topics a report has, and the best passage for each."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
 from grader.documents import Passage, Sentence, Topic, Words
-from grader.documents.filler import PROMISE
 
 from . import vocabulary as v
-from .facts import has_a_fact
-from .topics import IN_OTHER_WORDS, TOPICS
-from .work import Work
+from .topics import IN_ITS_SECTION, OUTLOOK, TOPICS, WORK_DONE
+from .work import Writing
 
-# The introduction only announces a topic, and the conclusion only recalls it.
-BODY = ("methods", "results", "discussion")
-
-ANSWERS = Words(r"exerci[cs]e|question|reponse|answer|\?")
-
-PLAINLY_SOLVED = Words(r"resolu(?!tion)|resou[td]|resolv|appris|apprend|solve|learn(?:s|ed|t)\b")
-SOLVED = PLAINLY_SOLVED | Words(r"""
-    reussi|succe|100 ?%|parfait|perfect
-    4 ?(?:/|sur|of|out of) ?4|(?:quatre|four|4) (?:\w+ ){1,4}(?:correct|right|bien)
-    converge(?!nce)|correctement|correctly|works\b|fonctionne|marche\b|y (?:arrive|parvient)
-    (?:accuracy|precision|exactitude) (?:\w+ ){0,2}\W{0,3}1(?:[.,]0+)?\b(?![.,]\d)
+ENDS = ("introduction", "conclusion")
+FIGURE = v.MEASURE | v.SIZES | v.COUNT | Words(r"\d+ (?:epo|iter)|\S+ ?[=←] ?[^\s=]|[δ∂∇]")
+# Told to the writer, or left undone.
+UNDONE = Words(r"""
+    ^\W*[a-z]{3,}(?:er|ir|re) (?:les?|la|l'|une?|des?|du|deux|que|si|xor)\b
+    +(?!.*\b(?:suffi|permet|amelior|divis|donne|change|aide|redui|fait))|^\W*(?:mots cles|keywords)
+    faut que|pas encore|prevue?s?\b|restent? a d|unable to w|no results|nothing to|skipped|we'll
 """)
-DENIED = (
-    v.FAILURE
-    | v.SIMPLE_PERCEPTRON
-    | Words(r"""
-        ne\b|n'|pas\b|not\b|[a-z]+n't|no\b|non\b(?! lin)|aucun|none|sans succes|mal\b|poorly
-        (?:50|75|25) ?%|devrai|should|pourr|could|theori|theory|objectif|but (?:est|de)|goal|aim
-        essa[iy]|tent[eo]|tr(?:y|ied)|attendu|expected|espe|hope
-    """)
-)
-# True of multilayer networks in general, and so no claim, unless the student's own is meant.
-IN_GENERAL = Words(r"""
-    peu(?:t|vent)\b|can\b|permet|allow|afin|pour|si\b|if\b|to (?:solve|learn)|faut|need
+# Planned or supposed, and so not found. Outside the results, it may be a way of explaining.
+UNSURE = UNDONE | Words(r"""
+    will\b|\w+'ll\b|should|ought|would have|whether|(?:see|savoir|determiner) (?:if|si)\b
+    devrai|objectif|[a-z]+erons\b|ser(?:a|ont)\b|encore\W*$|reporte|could not|did not|missing
 """)
-THEIR_OWN = v.SIZES | v.MEASURE | Words(r"notre|nos\b|mon\b|our\b|my\b|nous|we\b")
-CLAUSE = re.compile(
-    r";|, (?!\d)| (?:mais|but|alors que|tandis que|whereas|while|et|and|contrairement|unlike) "
-)
-YES = re.compile(r"[\W\d]*(?:oui|yes)\b", re.IGNORECASE)
-
-
-class Verdicts(NamedTuple):
-    sections: dict[str, Passage]
-    topics: dict[str, Passage]
-    misplaced: dict[str, Passage]
-    """Topics that are treated, in a report that lacks their section."""
-    all_talk: list[str]
-    """Sections that seem to treat several topics, and have no fact."""
-
-
-def judge_report(work: Work) -> Verdicts:
-    verdicts = Verdicts({}, {}, {}, [])
-    for name in (*BODY, "introduction", "conclusion"):
-        topics, sentences = TOPICS[name], work.section(name)
-        passage = _substance(sentences)
-        # With no body to introduce or conclude, a passing mention is not enough.
-        if not (passage or name in BODY or verdicts.sections.keys() & BODY or verdicts.misplaced):
-            continue
-        found = _covered(topics, sentences)
-        if not work.all_talk and name == "introduction":
-            # There, "we shall see how layers lift that limit" is content.
-            announced = [replace(s, prose=s.prose or _announces(s)) for s in sentences]
-            found = found or _covered(topics, announced)
-        elif not work.all_talk and passage:
-            missed = {topic: IN_OTHER_WORDS[topic] for topic in topics if topic not in found}
-            found |= _covered(missed, sentences)
-        if not work.all_talk and name in BODY and not has_a_fact(sentences, name == "results"):
-            if len(found) > 1:
-                verdicts.all_talk.append(name)
-                continue
-            found = _covered(topics, sentences)
-        verdicts.topics.update(found)
-        if passage := passage or next(iter(found.values()), None):
-            verdicts.sections[name] = passage
-        elif name in BODY:
-            elsewhere = work.outside("introduction", "conclusion")
-            elsewhere = [s for s in elsewhere if not ANSWERS.occur_in(f"{s.heading} {s.lead}")]
-            verdicts.misplaced.update(_covered(topics, elsewhere))
-    return verdicts
-
-
-def _announces(sentence: Sentence) -> bool:
-    return not (sentence.copied or sentence.title) and PROMISE.search(sentence.plain) is not None
-
-
-def swallowed(work: Work, verdicts: Verdicts) -> list[str]:
-    """Topics of missing sections that are treated in what passes for the first or last section."""
-    ends = [*work.section("introduction"), *work.section("conclusion")]
-    missing = (name for name in BODY if name not in (*verdicts.sections, *verdicts.all_talk))
-    found = (topic for name in missing for topic in _covered(TOPICS[name], ends))
-    return [topic for topic in found if topic not in verdicts.misplaced]
-
-
-def _covered(topics: dict[str, Topic], sentences: Sequence[Sentence]) -> dict[str, Passage]:
-    passages = {name: topic.passage_in(sentences) for name, topic in topics.items()}
-    return {name: passage for name, passage in passages.items() if passage}
-
-
-def _substance(sentences: Sequence[Sentence]) -> Passage | None:
-    """The first sentences of a section that, together, are clearly about this lab."""
-    terms: set[str] = set()
-    telling = []
-    for sentence in sentences:
-        if sentence.prose and (found := v.SPECIFIC.found_in(sentence.plain)):
-            terms |= found
-            telling.append(sentence)
-            if len(terms) >= 3:
-                return Passage.of(telling[-1:])
-    return None
-
-
-def xor_claim(work: Work, answer: Passage | None) -> Passage | None:
-    """Where the student says that their network solved XOR; `answer` is theirs to that question."""
-    claims = [
-        s
-        for s in work.outside("introduction")
-        if s.prose and v.XOR.occur_in(f"{s.heading} {s.lead} {s.plain}") and _says_solved(s.plain)
-    ]
-    if claims:
-        return Passage.of([max(claims, key=_clarity)])
-    return answer if answer and YES.match(answer.text) else None
-
-
-def _clarity(claim: Sentence) -> tuple[bool, bool, bool]:
-    """The clearest claim names XOR, says "solves" or "learns", and is about their own network."""
-    text = claim.plain
-    return v.XOR.occur_in(text), PLAINLY_SOLVED.occur_in(text), not IN_GENERAL.occur_in(text)
-
-
-def _says_solved(sentence: str) -> bool:
-    if v.DATA_SETS.occur_in(sentence) and not v.XOR.occur_in(sentence):
-        return False
-    return any(
-        SOLVED.occur_in(clause)
-        and not DENIED.occur_in(clause)
-        and (THEIR_OWN.occur_in(sentence) or not IN_GENERAL.occur_in(clause))
-        for clause in CLAUSE.split(sentence)
-    )
-
-
-PERCEPTRON = v.SIMPLE_PERCEPTRON | Words(r"(?:le|du|au|the) perceptron(?! ?multi)")
-COMPARISON = Topic(PERCEPTRON, v.MEASURE, reach=0) | Topic(
-    PERCEPTRON,
-    Words(r"mieux|meilleur|superieur|depasse|surpass|bat\b|better|beats?\b|outperform|worse"),
+# Praise and evasion fit any report on any subject.
+EMPTY = Words(r"""
+    importante?s?\b|essenti|crucia|adaptee?s?\b|raisonnable|bien (?:connu|choisi)|au coeur
+    habituel|conformes?\b|certaine|histor|the world|every (?:model|student|data)|there are many
+""")
+FEWEST_FACTS, FEWEST_TERMS = 6, 6
+COMPARISON = Topic(
+    v.ANY_PERCEPTRON,
+    v.MEASURE | Words(r"mieux|meilleur|superieur|depasse|bat\b|better|beats?\b|outperform|worse"),
     reach=0,
 )
 
 
-def written_comparison(work: Work) -> Passage | None:
-    """How the simple perceptron does, said in a report on the multilayer one."""
-    sentences = work.outside("introduction")
-    if work.all_talk:
-        sentences = [sentence for sentence in sentences if v.MEASURE.occur_in(sentence.plain)]
-    return COMPARISON.passage_in(sentences)
+class Verdicts(NamedTuple):
+    sections: dict[str, Passage]
+    """Those that have content."""
+    topics: dict[str, Passage]
+    """Those that are treated, wherever that is."""
+    closest: dict[str, Passage]
+    """For each other topic, the passage that a marker should read, if there is one."""
+    comparison: Passage | None = None
+    """How the simple perceptron does, beside the network."""
+    hollow: bool = False
+    """It names topics, but too little shows that the lab was done. Nothing is proposed."""
+
+
+def judge_report(writing: Writing, answers: Mapping[str, Passage]) -> Verdicts:
+    """A topic is looked for in its own section first, and then wherever else it could stand."""
+    # Answers on the theory are no part of the report. Those on XOR are, if there is a report.
+    has_sections = any(report.sections for report in writing.reports)
+    apart = (answer for number, answer in answers.items() if number < "2" or not has_sections)
+    left_out = {id(sentence) for answer in apart for sentence in answer.sentences}
+
+    def stated(sentences: Sequence[Sentence], section: str = "") -> list[Sentence]:
+        own = (s for s in sentences if s.prose and id(s) not in left_out)
+        unsaid = UNSURE if section == "results" else UNDONE
+        return [s for s in own if not unsaid.occur_in(s.plain)]
+
+    elsewhere = _elsewhere(writing)
+    sections: dict[str, Passage] = {}
+    topics, closest = {}, {}
+    for section, expected in TOPICS.items():
+        own, others = stated(writing.section(section), section), stated(elsewhere[section], section)
+        for name, topic in expected.items():
+            if passage := IN_ITS_SECTION.get(name, topic).passage_in(own):
+                sections.setdefault(section, passage)
+            if passage := passage or topic.passage_in(others):
+                topics[name] = passage
+            elif passage := topic.closest_in(own) or topic.closest_in(others):
+                closest[name] = passage
+        if section not in sections and (passage := _substance(own, section)):
+            sections[section] = passage
+    if has_sections and "xor" not in topics and "3.1.1" in answers:  # only its question names XOR
+        topics["xor"] = answers["3.1.1"]
+    if not _shows_work(stated(writing.outside())):
+        return Verdicts({}, {}, closest | topics, hollow=bool(topics))
+    comparison = COMPARISON.passage_in(stated(writing.outside("introduction"), "results"))
+    return Verdicts(sections, topics, closest, comparison)
+
+
+def _elsewhere(writing: Writing) -> dict[str, list[Sentence]]:
+    """Where the topics of each section may also stand.
+
+    The introduction only announces a result, unless it gives its figure, and what the conclusion
+    plans is not discussed.
+    """
+    body = set(map(id, writing.outside(*ENDS)))
+    later = writing.outside("introduction")
+    return {
+        "introduction": writing.outside("methods", "results", "discussion", "conclusion"),
+        "methods": writing.outside("conclusion"),
+        "results": [s for s in writing.outside() if id(s) in body or v.MEASURE.occur_in(s.plain)],
+        "discussion": [s for s in later if id(s) in body or not OUTLOOK.occur_in(s.plain)],
+        "conclusion": [],
+    }
+
+
+def _shows_work(sentences: Sequence[Sentence]) -> bool:
+    """Whether a text is about this lab, and has the few facts that even a weak report has.
+
+    A topic that is treated without padding is one fact, and a figure or a formula is two.
+    Empty talk has too many forms to list, so it is known by this lack.
+    """
+    firm = [s for s in sentences if not UNSURE.occur_in(s.plain)]
+    terms = set().union(*(v.SPECIFIC.found_in(s.plain) for s in firm))
+    if len(terms) < FEWEST_TERMS or not any(v.THIS_LAB.occur_in(s.plain) for s in firm):
+        return False
+    figures = sum(FIGURE.occur_in(s.plain) for s in firm)
+    plain = [s for s in firm if not EMPTY.occur_in(s.plain)]
+    expected = (topic for section in TOPICS.values() for topic in section.values())
+    needed = FEWEST_FACTS - 2 * figures
+    return needed <= 0 or sum(bool(topic.passage_in(plain)) for topic in expected) >= needed
+
+
+def _substance(sentences: Sequence[Sentence], section: str) -> Passage | None:
+    """The sentence of a section that says most about the lab, if together they say enough."""
+    words, enough = (WORK_DONE, 2) if section in ENDS else (v.SPECIFIC, 4)
+    terms = [words.found_in(sentence.plain) for sentence in sentences]
+    if len(set().union(*terms)) < enough:
+        return None
+    return Passage.of([sentences[terms.index(max(terms, key=len))]])

@@ -1,106 +1,103 @@
-"""Sets apart what a hand-in says about this lab from the earlier lab, and from padding."""
+"""Sets apart what a hand-in says about this lab from the earlier lab."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
+import tomllib
+from collections.abc import Iterator, Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from grader.documents import Documents, Report, Sentence, Words
+from grader.documents import Document, Documents, Report, Sentence, Words, plain
+from grader.documents.handouts import is_copied, ngrams_of
+from grader.documents.sentences import split_sentences
 
 from . import vocabulary as v
-from .facts import has_facts, is_empty_talk, is_padding
 from .outline import OUTLINE
 
-NETWORK = v.THIS_LAB | Words("reseau|network|net\\b|couches|layers")
-ON_SUBJECT = v.THIS_LAB | Words(r"""
-    (?:couche|layer|reseau|network).{0,80}\b(?:neuron|poids|weight|activation|sigmo|xor|epo)
-    (?:neuron|xor).{0,80}\b(?:couche|layer|reseau|network)
+EARLIER_LAB = v.ANY_PERCEPTRON | Words(r"""
+    regle du perceptron|perceptron rule|heaviside|rosenblatt|and\W{1,3}(?:et |and )?or\b
+    (?:portes?|fonctions?) logiques?|(?:tp|lab) ?1\b
 """)
-FEWEST_TERMS = 5
+# How the earlier lab's report speaks of this one.
+LOOKING_AHEAD = Words(r"faudr|il faut|necessi|prochain|pourr|would|will\b|next|need|could")
 # Docstrings have headings such as "Methods" and "Results" too, but not these.
 ONLY_IN_REPORTS = {"introduction", "discussion", "conclusion"}
 
 
-class Work(NamedTuple):
+class Writing(NamedTuple):
     """What a hand-in says about this lab."""
 
     reports: list[Report]
     asides: list[Report]
-    """No report, though answers may be there: comments in code, and prose on other subjects."""
+    """Comments in code. They are no report, though answers may be there."""
     earlier: set[str]
     """Files that are only about the earlier lab."""
-    all_talk: bool = False
-    """The reports are about this lab, but have too few facts to earn anything."""
 
     def section(self, name: str) -> list[Sentence]:
         return [s for report in self.reports for s in report.sections.get(name, ())]
 
     def outside(self, *names: str) -> list[Sentence]:
+        """The sentences of the reports, but for those that are only in these sections."""
+        others = (name for name in OUTLINE.sections if name not in names)
         left_out = {id(sentence) for name in names for sentence in self.section(name)}
+        left_out -= {id(sentence) for name in others for sentence in self.section(name)}
         return [s for report in self.reports for s in report.sentences if id(s) not in left_out]
 
 
-def work_of(documents: Documents) -> Work:
-    work = Work([], [], set())
-    written: list[Report] = []
+def writing_of(documents: Documents) -> Writing:
+    writing = Writing([], [], set())
     for document in documents.documents:
-        for report in OUTLINE.reports_in(document):
+        for report in OUTLINE.reports_in(_without_feedback(document)):
             laid_out = len(report.sections) >= 3 and report.sections.keys() & ONLY_IN_REPORTS
             if _is_earlier_lab(report):
-                work.earlier.add(report.file)
+                writing.earlier.add(report.file)
             elif document.comments and not laid_out:
-                work.asides.append(report)
+                writing.asides.append(report)
             else:
-                written.append(report)
-                work.reports.append(_without_padding(report))
-    work.earlier.difference_update(report.file for report in (*work.reports, *work.asides))
-    if not _has_substance([sentence.plain for sentence in work.outside() if sentence.prose]):
-        return Work([], [*work.asides, *work.reports], work.earlier)
-    whole = work._replace(reports=written)
-    return work._replace(all_talk=not has_facts(whole.outside(), whole.section("results")))
+                writing.reports.append(report)
+    writing.earlier.difference_update(r.file for r in (*writing.reports, *writing.asides))
+    return writing
 
 
-def _has_substance(prose: list[str]) -> bool:
-    """It is about networks, and has words for them that the outline does not supply."""
-    terms: set[str] = set()
-    for text in prose:
-        terms |= v.SPECIFIC.found_in(text) - {"xor"}
-        if len(terms) >= FEWEST_TERMS:
-            return any(map(ON_SUBJECT.occur_in, prose))
-    return False
+@cache
+def _feedback() -> frozenset[int]:
+    """The runs of words in this lab's messages, which students read in their self-check."""
+    folder = Path(__file__).parent.parent
+    files = (*folder.glob("messages/*.toml"), *folder.glob("*.toml"))
+    texts = (text for file in files for text in _texts(tomllib.loads(file.read_text("utf-8"))))
+    return ngrams_of(plain(sentence) for text in texts for sentence in split_sentences(text))
+
+
+def _texts(table: Mapping[str, Any]) -> Iterator[str]:
+    for key, value in table.items():
+        if isinstance(value, dict):
+            yield from _texts(value)
+        elif key in ("en", "fr"):
+            yield value
+
+
+def _without_feedback(document: Document) -> Document:
+    """Our own messages are given text too, when they are pasted back."""
+
+    def marked(sentence: Sentence) -> Sentence:
+        pasted = sentence.prose and is_copied(sentence.plain, _feedback())
+        return replace(sentence, prose=False, copied=True) if pasted else sentence
+
+    paragraphs = (
+        replace(p, sentences=tuple(map(marked, p.sentences))) for p in document.paragraphs
+    )
+    return replace(document, paragraphs=tuple(paragraphs))
 
 
 def _is_earlier_lab(report: Report) -> bool:
     """That report names the multilayer perceptron too, but only as what should come next."""
     prose = [sentence for sentence in report.sentences if sentence.prose]
-    theirs = {
-        id(s) for s in prose if v.EARLIER_LAB.occur_in(s.plain) and not v.THIS_LAB.occur_in(s.plain)
-    }
-    if len(theirs) < 2:
-        return False
-
-    def done(sentences: Iterable[Sentence], words: Words) -> int:
-        texts = (sentence.plain for sentence in sentences if sentence.prose)
-        return sum(words.occur_in(text) and not v.LOOKING_AHEAD.occur_in(text) for text in texts)
-
-    core = [s for name in ("methods", "results") for s in report.sections.get(name, ())]
-    if theirs.intersection(map(id, report.sections.get("methods", ()))) and not done(core, NETWORK):
-        return True
+    theirs = sum(EARLIER_LAB.occur_in(s.plain) and not v.THIS_LAB.occur_in(s.plain) for s in prose)
     ending = set(map(id, report.sections.get("conclusion", ())))
-    return done((s for s in prose if id(s) not in ending), v.THIS_LAB) < min(4, len(theirs) / 3)
-
-
-def _without_padding(report: Report) -> Report:
-    """Padding is not counted as prose, nor is the rest of a section that has little else."""
-    padding = [s for s in report.sentences if s.prose and is_padding(s.plain)]
-    for name, section in report.sections.items():
-        # A sound conclusion often has kind words for the lab, and no new fact.
-        if name != "conclusion" and is_empty_talk(section, name == "results"):
-            padding += section
-    demoted = {id(sentence): replace(sentence, prose=False) for sentence in padding}
-
-    def cleaned(sentences: Iterable[Sentence]) -> list[Sentence]:
-        return [demoted.get(id(sentence), sentence) for sentence in sentences]
-
-    sections = {name: cleaned(sentences) for name, sentences in report.sections.items()}
-    return Report(report.file, cleaned(report.sentences), sections)
+    ours = sum(
+        v.THIS_LAB.occur_in(s.plain) and not LOOKING_AHEAD.occur_in(s.plain)
+        for s in prose
+        if id(s) not in ending
+    )
+    return theirs >= 2 and ours < min(2, theirs / 3)

@@ -16,7 +16,8 @@ def test_report_sections(hand_in):
             show(found[name].quote(title))
     if missing := [title for name, title in findings.SECTIONS.items() if name not in found]:
         credit = len(found) / len(findings.SECTIONS)
-        fail(msg("report.sections-missing", sections=missing), credit=credit)
+        nothing = findings.nothing_written(hand_in)
+        fail(msg("report.sections-missing", sections=missing), credit, nothing_handed_in=nothing)
 
 
 @check(part="questions", points=0, fr="Les réponses trouvées, pour information")

@@ -52,6 +52,7 @@ def _markdown(fences: bool = True) -> Any:
 
     # Indented text is far more often a paragraph than code.
     parser: Any = MarkdownIt("commonmark").enable("table").disable("code")
+    parser.add_render_rule("list_item_open", _list_item)
     if fences:
         parser.add_render_rule("fence", _fence)
     else:
@@ -60,6 +61,17 @@ def _markdown(fences: bool = True) -> Any:
     parser.validateLink = lambda link: True
     parser.normalizeLink = lambda link: link
     return parser
+
+
+def _list_item(renderer: Any, tokens: Any, index: int, options: object, env: Any) -> str:
+    """An item keeps the number that was typed, unless it only repeats the one before.
+
+    CommonMark would count on, and make the answers "2." and "5." those to questions 2 and 3.
+    """
+    token, typed = tokens[index], env.setdefault("typed numbers", {})
+    repeats = typed.get(token.level) == token.info
+    typed[token.level] = token.info
+    return f'<li value="{token.info}">' if token.info and not repeats else "<li>"
 
 
 def _fence(renderer: Any, tokens: Any, index: int, *_: object) -> str:

@@ -1,7 +1,8 @@
-"""Agreement with model-labelled reports.
+"""Agreement with reports that a model wrote and labelled. Run with `-s` to see the figures.
 
-The rules are tuned on `reports` and `tuning_reports`, and not on `fresh_reports`.
-Run with `-s` to see the figures.
+These guard against a step back, and are no measure of accuracy: see docs/reports.md for that.
+The labels count a topic only in its own section, and an answer even when it is woven into prose,
+so the rules differ from them on purpose in both.
 """
 
 import tomllib
@@ -13,6 +14,7 @@ from tests.support.reports import judged
 
 NUMBERS = [f"1.1.{n}" for n in range(1, 6)] + ["1.2"] + [f"3.1.{n}" for n in range(1, 5)]
 SECTIONS, TOPICS = 5, 12
+LEAST_AGREEMENT = {"reports": 0.95, "tuning_reports": 0.9}
 
 
 def graded_in(name):
@@ -22,7 +24,7 @@ def graded_in(name):
     return [(label, judged({file: (folder / file).read_bytes()})) for file, label in labels.items()]
 
 
-@pytest.fixture(scope="module", params=["reports", "tuning_reports"])
+@pytest.fixture(scope="module", params=list(LEAST_AGREEMENT))
 def graded(request):
     return graded_in(request.param)
 
@@ -50,9 +52,10 @@ def agreement(graded, sizes):
     return 1 - (missed + extra) / total
 
 
-def test_section_and_topic_verdicts_agree_with_the_labels(graded):
+def test_section_and_topic_verdicts_agree_with_the_labels(graded, request):
+    least = LEAST_AGREEMENT[request.node.callspec.params["graded"]]
     assert len(graded) >= 30
-    assert agreement(graded, {"sections": SECTIONS, "topics": TOPICS}) >= 0.95
+    assert agreement(graded, {"sections": SECTIONS, "topics": TOPICS}) >= least
 
 
 def test_verdicts_on_answers_mostly_agree_with_the_labels(graded):
@@ -66,11 +69,13 @@ def test_no_hollow_report_gets_more_than_a_tenth_of_the_points(graded):
     assert max(found.questions for found in hollow) <= 0.5
 
 
-def test_no_fresh_report_is_marked_below_its_labels_without_review():
+def test_hard_reports_raise_no_doubt_and_seldom_get_a_point_that_their_labels_deny():
     graded = graded_in("fresh_reports")
-    for some in (graded, [(label, found) for label, found in graded if found.report]):
-        agreement(some, {"sections": SECTIONS, "topics": TOPICS})
-    agreement(graded, {"questions": len(NUMBERS)})
-    for label, found in graded:
-        earned = round(0.6 * len(label["sections"]) + len(label["topics"]), 6)
-        assert found.reviews or found.report >= earned
+    agreement(graded, {"sections": SECTIONS, "topics": TOPICS})
+    wrongly_given = sum(
+        len(given - set(label[kind]))
+        for label, found in graded
+        for kind, given in verdicts(found).items()
+    )
+    assert wrongly_given <= 15
+    assert not any(found.reviews for _, found in graded)

@@ -4,8 +4,11 @@ import io
 import json
 import random
 import textwrap
+import tomllib
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from PIL import Image
 
 from grader.assignment import load_assignment, read_folder
@@ -17,6 +20,7 @@ from tests.support.reports import (
     FRENCH_ANSWERS,
     TERSE_ENGLISH,
     judged,
+    plot,
     report,
     whole_hand_in,
 )
@@ -206,17 +210,102 @@ def test_headings_in_capitals_and_text_without_accents_are_found():
     ],
 )
 def test_synonyms_head_their_section(titles):
-    expected = 13.4 if "Fin" in titles else 15
-    assert judged({"rapport.md": report(titles=titles)}).report == expected
+    assert judged({"rapport.md": report(titles=titles)}).report == 15
+
+
+@pytest.mark.parametrize("heading", ["# {title}", "## {number}. {title}", "**{title}**"])
+@pytest.mark.parametrize(
+    "titles",
+    [
+        ["Introduction", "Sous le capot", "Résultats", "Discussion", "Conclusion"],
+        ["Introduction", "Sous le capot", "Le problème XOR", "À tête reposée", "Fin"],
+        ["Partie 1 : une droite", "Partie 2 : le calcul", "Partie 3", "Partie 4", "Partie 5"],
+    ],
+)
+def test_a_students_own_headings_go_to_the_section_of_what_they_head(titles, heading):
+    found = judged({"rapport.md": report(heading, titles)})
+    assert (found.report, found.reviews) == (15, [])
+    headings = [quote.heading for quote in found.exhibits["report_sections"]]
+    assert all(title in typed for title, typed in zip(titles, headings, strict=True))
+
+
+def test_one_heading_of_ones_own_may_hold_results_and_their_discussion():
+    text = report().replace("## Discussion\n", "").replace("Résultats", "Pour aller plus loin")
+    assert judged({"rapport.md": text}).report == 15
+
+
+def test_thanks_after_a_conclusion_under_ones_own_heading_cost_nothing():
+    text = report(titles=[*list(FRENCH)[:4], "Fin"]) + "## Merci\n\nLéa a relu ce texte avec nous."
+    assert judged({"rapport.md": f"{text}\n\n## Réponses\n\n{FRENCH_ANSWERS}"}).report == 15
+
+
+def test_a_topic_earns_its_point_in_another_section_whether_or_not_its_own_is_there():
+    strengths, overfitting, _ = FRENCH["Discussion"].split("\n\n")
+    sections = FRENCH | {"Résultats": f"{FRENCH['Résultats']}\n\n{overfitting}"}
+    for discussion in ("", strengths):
+        found = judged({"rapport.md": report(sections=sections | {"Discussion": discussion})})
+        assert found.credit["report_overfitting"] == 1
+
+
+PARAGRAPHS = [(title, text) for title, body in FRENCH.items() for text in body.split("\n\n")]
+ADDED = [
+    *(text for _, text in PARAGRAPHS),
+    "Ce travail fut très enrichissant, et le sujet est important.",
+    "TODO : relire cette partie.",
+    "Nous allons maintenant présenter la suite.",
+    "Le perceptron simple du TP 1 apprenait la porte AND.",
+]
+
+
+@settings(max_examples=40, deadline=None, derandomize=True)
+@given(
+    st.sets(st.sampled_from(PARAGRAPHS), min_size=4),
+    st.sampled_from([*FRENCH]),
+    st.sampled_from(ADDED),
+    st.sampled_from([None, ["Avant", "Dedans", "Au banc", "Après coup", "Fin"]]),
+)
+def test_writing_more_never_costs(kept, section, added, titles):
+    sections = {
+        title: "\n\n".join(x for t, x in PARAGRAPHS if t == title and (t, x) in kept)
+        for title in FRENCH
+    }
+    longer = sections | {section: f"{sections[section]}\n\n{added}"}
+    before, after = (
+        judged({"r.md": report(titles=titles, sections=s)}) for s in (sections, longer)
+    )
+    assert after.report >= before.report
 
 
 @pytest.mark.parametrize(
-    "others", [["Au banc", "À tête reposée", "Fin"], ["Résultats", "Discussion", "Conclusion"]]
+    "text",
+    [
+        "Sur les passagers du Lusitania, nous obtenons 81 %.",
+        "The network gets 88 % on Zorglub.",
+        "Pour les champignons de Bretagne, la précision est de 0,93.",
+    ],
 )
-def test_a_report_whose_headings_are_unknown_goes_to_review(others):
-    titles = ["Introduction", "Sous le capot", *others]
-    (review,) = judged({"rapport.md": report(titles=titles)}).reviews
-    assert review.message.id == "report.unknown-headings"
+def test_a_score_counts_whatever_its_data_set_is_called(text):
+    def credit(results):
+        sections = FRENCH | {"Résultats": results, "Discussion": ""}
+        return judged({"rapport.md": report(sections=sections)}).credit["report_datasets"]
+
+    assert (credit(text), credit("Sur XOR, la précision est de 100 %.")) == (1, 0)
+
+
+def test_a_passage_says_where_it_stands():
+    cells = [{"cell_type": "markdown", "source": f"## {t}\n\n{x}"} for t, x in FRENCH.items()]
+    found = judged({"tp.ipynb": json.dumps({"cells": cells})})
+    (quote,) = found.exhibits["report_regularisation"]
+    assert (quote.file, quote.heading, quote.cell) == ("tp.ipynb", "Discussion", 4)
+    assert found.documents.documents[0].paragraphs[quote.paragraph - 1].text == quote.text
+
+
+def test_the_marker_gets_the_closest_passage_of_a_topic_that_earns_nothing():
+    remark = "Le dropout a été vu en cours."
+    found = judged({"rapport.md": report(sections=FRENCH | {"Discussion": remark})})
+    (quote,) = found.exhibits["report_regularisation"]
+    assert (found.credit["report_regularisation"], found.reviews) == (0, [])
+    assert (quote.text, quote.for_staff) == (remark, True)
 
 
 def test_one_heading_may_name_two_sections():
@@ -274,10 +363,17 @@ def test_the_words_of_a_report_in_random_order_earn_nothing():
     assert judged({"REPORT.md": "\n\n".join(map(shuffled, paragraphs))}).report == 0
 
 
-def test_topics_outside_any_section_earn_half():
+def test_a_text_without_headings_earns_its_topics_and_no_section():
     found = judged({"rapport.md": "\n\n".join(FRENCH.values())})
-    assert found.report == 5
-    assert found.messages["report_xor"].id == "report.misplaced"
+    assert (found.report, found.credit["report_sections"]) == (11, 0)
+
+
+def test_the_labs_own_messages_pasted_back_earn_nothing():
+    mistakes = tomllib.loads((LAB.folder / "mistakes.toml").read_text("utf-8"))
+    texts = [mistake["explanation"]["fr"] for mistake in mistakes.values() if "title" in mistake]
+    assert len(texts) > 30
+    sections = {title: "\n\n".join(texts[n::5]) for n, title in enumerate(FRENCH)}
+    assert judged({"rapport.md": report(sections=sections)}).points == (0, 0, 0)
 
 
 def test_with_both_labs_in_one_file_only_this_one_counts():
@@ -412,6 +508,69 @@ def test_an_answer_earns_only_its_own_question():
     assert (found.questions, found.credit["question_guarantee"]) == (0.5, 1)
 
 
+def test_prose_that_shares_words_with_a_question_is_shown_to_the_marker_and_earns_nothing():
+    aside = "Avec plus de neurones, le calcul est plus lent sur notre portable."
+    found = judged({"rapport.md": report(sections=FRENCH | {"Discussion": aside})})
+    assert found.questions == 0
+    assert [(q.text, q.for_staff) for q in found.exhibits["question_width"]] == [(aside, True)]
+
+
+def answered(text, name="reponses.md"):
+    found = judged({name: text})
+    return {
+        check.removeprefix("question_"): found.exhibits[check][0].text[:2]
+        for check, credit in found.credit.items()
+        if check.startswith("question_") and credit
+    }
+
+
+FIVE_ANSWERS = [
+    "1. Le théorème dit qu’un réseau assez large imite toute fonction continue.",
+    "2. Le théorème ne garantit pas que la descente trouvera un jour les bons poids.",
+    "3. Approximer est affaire de modèle, alors qu’apprendre dépend aussi des exemples.",
+    "4. Avec plusieurs couches cachées, la convergence est plus rapide.",
+    "5. Les fonctions du second degré.",
+]
+
+
+@pytest.mark.parametrize("name", ["reponses.md", "reponses.txt"])
+@pytest.mark.parametrize("heading", ["Exercice 1.1", "Questions d’analyse (1.1)", "Questions"])
+def test_each_item_of_a_numbered_list_goes_to_its_own_question(heading, name):
+    expected = {"theorem": "1.", "guarantee": "2.", "learning": "3.", "depth": "4.", "school": "5."}
+    assert answered("\n\n".join([f"## {heading}", *FIVE_ANSWERS]), name) == expected
+
+
+def test_a_list_that_skips_questions_keeps_the_numbers_that_were_typed():
+    text = "\n".join(["## Exercice 1.1\n", FIVE_ANSWERS[1], FIVE_ANSWERS[4]])
+    assert answered(text) == {"guarantee": "2.", "school": "5."}
+
+
+def test_a_list_whose_items_are_all_typed_as_1_counts_on():
+    text = "\n".join(["## Exercice 1.1\n", *(f"1{line[1:]}" for line in FIVE_ANSWERS)])
+    assert len(answered(text)) == 5
+
+
+def test_a_list_under_another_exercise_answers_none_of_ours():
+    assert answered("\n\n".join(["## Exercice 2.2", *FIVE_ANSWERS])) == {}
+
+
+def test_a_numbered_subsection_is_no_answer_to_the_question_of_that_number():
+    text = "## 3.1 Essais\n\n### 3.1.2 Taille des lots\n\nLe réseau converge plus vite avec 16."
+    assert answered(text) == {}
+
+
+def test_an_answer_that_is_not_recognised_is_shown_to_the_marker():
+    found = judged({"reponses.md": "## Exercice 1.1\n\n5. Celles de madame Dupont, en première."})
+    (quote,) = found.exhibits["question_school"]
+    assert (found.questions, quote.for_staff) == (0, True) and "Dupont" in quote.text
+
+
+def flags(found):
+    quotes = (q for shown in found.exhibits.values() for q in shown if isinstance(q, Quote))
+    return {(flag.id.removeprefix("report.flag."), q.text) for q in quotes for flag in q.flags}
+
+
+@pytest.mark.parametrize("section", ["Résultats", "Conclusion"])
 @pytest.mark.parametrize(
     "claim",
     [
@@ -420,22 +579,16 @@ def test_an_answer_earns_only_its_own_question():
         "The simple perceptron fails on XOR, but the MLP reaches 100 %.",
     ],
 )
-def test_a_claim_to_solve_xor_that_the_code_does_not_bear_out_goes_to_review(claim):
-    files = {"rapport.md": report(sections=FRENCH | {"Résultats": claim})}
-    assert judged(files).reviews == []
-    (review,) = judged(files, xor="failed").reviews
-    assert review.message.args == {"file": "rapport.md", "claim": claim}
-    assert review.parts == ("xor", "report")
-
-
-def test_the_review_quotes_the_clearest_claim():
-    (review,) = judged(read_folder(LAB.reference), xor="failed").reviews
-    assert review.message.args["claim"].startswith("The network solves XOR")
+def test_a_claim_to_solve_xor_that_the_code_does_not_bear_out_is_flagged(claim, section):
+    files = {"rapport.md": report(sections=FRENCH | {"Résultats": ""} | {section: claim})}
+    assert flags(judged(files)) == set()
+    found = judged(files, xor="failed")
+    assert (flags(found), found.reviews) == ({("xor-not-learned", claim)}, [])
 
 
 def test_a_yes_under_the_question_on_xor_is_a_claim():
-    (review,) = judged({"reponses.md": FRENCH_ANSWERS}, xor="failed").reviews
-    assert "deux neurones" in review.message.args["claim"]
+    ((flag, text),) = flags(judged({"reponses.md": FRENCH_ANSWERS}, xor="failed"))
+    assert flag == "xor-not-learned" and "deux neurones" in text
 
 
 @pytest.mark.parametrize(
@@ -446,9 +599,76 @@ def test_a_yes_under_the_question_on_xor_is_a_claim():
         "En théorie, une couche cachée permet de résoudre XOR.",
     ],
 )
-def test_a_report_that_admits_failure_is_no_doubt(admission):
-    files = {"rapport.md": report(sections=FRENCH | {"Résultats": admission})}
-    assert judged(files, xor="failed").reviews == []
+def test_a_report_that_admits_failure_has_no_flag(admission):
+    files = {"rapport.md": report(sections=FRENCH | {"Résultats": admission, "Discussion": ""})}
+    assert flags(judged(files, xor="failed", ring="failed")) == set()
+
+
+@pytest.mark.parametrize("status", ["failed", "waiting"])
+def test_results_of_code_that_learns_nothing_are_flagged_and_no_doubt(status):
+    found = judged({"rapport.md": report()}, xor=status, ring=status)
+    flagged = [text for flag, text in flags(found) if flag == "does-not-learn"]
+    assert len(flagged) == 3 and all(text[:20] in FRENCH["Résultats"] for text in flagged)
+    assert (found.report, found.reviews) == (15, [])
+    assert {flag for flag, _ in flags(judged({"rapport.md": report()}, xor=status))} == {
+        "xor-not-learned"
+    }
+
+
+@pytest.mark.parametrize(
+    ("text", "impossible"),
+    [
+        ("Sur les spirales, la précision atteint 140 %.", True),
+        ("Le lundi, tout marchait à 100,5 %.", True),
+        ("We get 5/4 correct on XOR.", True),
+        ("The final loss is -0.02 on the moons.", True),
+        ("Sur les spirales, la précision atteint 100,0 %.", False),
+        ("Training takes 140 % longer with two layers.", False),
+        ("Le temps de calcul augmente de 250 % avec deux couches.", False),
+        ("We split the data 80/20 and the loss is 1e-3.", False),
+        ("The loss moves by -0.02 in each epoch.", False),
+    ],
+)
+def test_a_figure_that_no_run_can_give_is_flagged_wherever_it_stands(text, impossible):
+    sections = FRENCH | {"Conclusion": f"{FRENCH['Conclusion']}\n\n{text}"}
+    found = flags(judged({"rapport.md": report(sections=sections)}))
+    assert found == ({("impossible", text)} if impossible else set())
+
+
+STARTER = dict(LAB.starter)
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {},
+        STARTER,
+        STARTER | {"REPORT.md": TEMPLATE.replace("\n", "\r\n"), "data.csv": "1,2"},
+        {"mlp.py": "x = 1  # forward pass\n", "rapport.md": "\n"},
+    ],
+    ids=["no file", "starter", "saved again", "code"],
+)
+def test_without_a_word_of_ones_own_the_written_parts_need_nobody(files):
+    assert judged(files).nothing_in >= {"report", "questions"}
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"REPORT.md": TEMPLATE + "\n[2, 2, 1]\n"},
+        {"tp.ipynb": notebook_of("Oui")},
+        {"mlp.py": "# Il suffit de deux neurones cachés.\nx = 1\n"},
+        {"rapport.pdf": b"damaged"},
+        {"notes.wpd": b"a format that nobody reads"},
+        {"tp2": "Un texte sans extension."},
+        {"page.jpg": plot(1, kind="JPEG")},
+        {"rapport.md": EARLIER_LAB},
+    ],
+    ids=lambda files: next(iter(files)),
+)
+def test_anything_that_a_marker_could_read_waits_for_one(files):
+    found = judged(STARTER | files)
+    assert found.points[:2] == (0, 0) and not found.nothing_in & {"report", "questions"}
 
 
 def test_a_scanned_pdf_goes_to_review_and_the_rest_is_graded():
