@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from grader.gradebook.arrivals import Arrivals
 from grader.gradebook.attempts import Attempt
 from grader.gradebook.people import touch
+from grader.gradebook.shared_work import fingerprints_of
 from grader.gradebook.statements import now
 from grader.results import Result
 from grader.scoring import score
@@ -55,6 +56,7 @@ class Queue(Arrivals):
 
     def finish(self, attempt: Attempt, key: str, result: Result) -> None:
         """Store a result, unless its authors were forgotten or staff's choice changed meanwhile."""
+        fingerprints = [(number, key) for number in fingerprints_of(result)]
         with self.transaction(durable=False) as db:
             if self._conclude(db, attempt, key, result):
                 light = msgspec.msgpack.encode(replace(result, extracts={}))
@@ -62,6 +64,7 @@ class Queue(Arrivals):
                 row = key, json.dumps(result.parts), json.dumps(result.files), light
                 db.execute("INSERT OR REPLACE INTO results VALUES (?, ?, ?, ?)", row)
                 db.execute("INSERT OR REPLACE INTO extracts VALUES (?, ?)", (key, extracts))
+                db.executemany("INSERT OR IGNORE INTO fingerprints VALUES (?, ?)", fingerprints)
 
     def fail(self, attempt: Attempt, fault: str) -> None:
         """A fault of ours: the attempt stays ungraded, and is listed with this cause."""

@@ -11,6 +11,7 @@ from grader import __version__, feedback
 from grader.errors import GraderFault, UserError
 from grader.gradebook import Gradebook
 from grader.gradebook.database import FILE
+from grader.gradebook.shared_work import with_shared_work
 from grader.gradebook.stamps import note_rendered, rendered
 from grader.gradebook.statements import batches
 from grader.marking.spreadsheet.changes import take_in
@@ -157,13 +158,16 @@ class Run:
                     student, stamp = grade.student.id, self._stamp(grade)
                     if self.survey:
                         self.survey.add(stamp, grade)
+                    # The staff page changes too when somebody else hands in the same passage.
+                    flagged = with_shared_work(self.book, grade)
+                    stamp = stamp if flagged is grade else self._stamp(flagged)
                     paths = student_files(self.folder, file_stem(student))
                     if known.get(student) != stamp_of(stamp, sizes_of(*paths)):
                         if student in known:
                             # Killed before the new stamp is stored, we must not trust the old.
                             note_rendered(self.book, {student: ""})
                         with self.going_on():
-                            self._write_student(grade, paths)
+                            self._write_student(flagged, paths)
                             fresh[student] = stamp_of(stamp, sizes_of(*paths))
                 note_rendered(self.book, fresh)
         if students is None:
