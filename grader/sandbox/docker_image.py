@@ -1,16 +1,16 @@
 """Builds the Docker image on first use, and tags it by a hash of what goes into it."""
 
-import io
 import platform
 import sys
 import tarfile
 import tempfile
+import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
-from docker.errors import APIError, ImageNotFound
+from docker.errors import APIError, DockerException, ImageNotFound
 from docker.types import LogConfig
 from filelock import FileLock
 
@@ -23,15 +23,11 @@ from grader.support.paths import cache_dir
 
 REPOSITORY = "mlp-grader-sandbox"
 VERSIONS = ("python", "numpy")
-DOCKERFILE = f"""\
-FROM {{base}}
-USER 0
-COPY {PACKAGES[1:]} {PACKAGES}
-COPY {DATA[1:]} {DATA}
-RUN ["python3", "-c", "import compileall, os; \
-compileall.compile_dir(os.path.dirname(os.__file__), quiet=2, workers=0); \
-compileall.compile_dir('{PACKAGES}', quiet=2, workers=0)"]
-"""
+COMPILE = (
+    "import compileall, os; "
+    "[compileall.compile_dir(folder, quiet=2, workers=0) "
+    f"for folder in (os.path.dirname(os.__file__), '{PACKAGES}')]"
+)
 
 
 def check(client: Any, settings: SandboxSettings) -> dict[str, Any]:
@@ -83,24 +79,33 @@ def _described(client: Any, name: str, local: bool) -> Image:
 
 def _import(client: Any, tag: str, folders: Mapping[str, Path]) -> None:
     versions = layers.versions(folders[PACKAGES], platform.python_version())
-    changes = [f'LABEL {key}="{value}"' for key, value in versions.items()]
     with _archive(folders) as archive:
-        said = client.api.import_image_from_data(archive, REPOSITORY, tag, changes)
+        said = client.api.import_image_from_data(archive, REPOSITORY, tag, _labels(versions))
     if '"error"' in said:
         raise APIError(said)
 
 
 def _base(client: Any, name: str) -> str:
-    try:
+    """The id of an image, pulled if need be. The user's login is used only if it is asked for."""
+    with suppress(ImageNotFound):
         return str(client.images.get(name).id)
-    except ImageNotFound:
-        try:
+    advice = "or name an image that it has in [sandbox] base_image"
+    try:
+        return str(client.images.pull(name, auth_config={}).id)
+    except APIError as error:
+        cause = error.explanation
+    try:
+        with warnings.catch_warnings(action="ignore"):  # of a helper that is missing
             return str(client.images.pull(name).id)
-        except APIError as error:
-            raise UserError(
-                f"Docker could not pull {name} ({error.explanation}): check the network, "
-                "or name an image that it has in [sandbox] base_image."
-            ) from error
+    except APIError as error:
+        raise UserError(
+            f"Docker could not pull {name} ({error.explanation}): check the network, {advice}."
+        ) from error
+    except (DockerException, ValueError, KeyError) as error:  # the helper failed, or gave no JSON
+        raise UserError(
+            f"Docker could not pull {name} without a login ({cause}), and its credential helper "
+            f"gave none: check the network, run `docker pull {name}` yourself, {advice}."
+        ) from error
 
 
 def python_of(client: Any, image: str) -> str:
@@ -117,22 +122,38 @@ def python_of(client: Any, image: str) -> str:
 def _build(
     client: Any, name: str, base: str, machine: str, settings: SandboxSettings, data: Path
 ) -> None:
+    """Copy the layers into a container of the base, compile them there, and keep the result.
+
+    Not with a Dockerfile: the SDK has only the deprecated builder, for which it asks every
+    credential helper, and fails if one is missing or has expired.
+    """
     python = python_of(client, base)
     packages = layers.packages_layer(settings, (".".join(python.split(".")[:2]), machine))
-    with _archive({PACKAGES: packages, DATA: data}, DOCKERFILE.format(base=base)) as archive:
-        client.images.build(
-            fileobj=archive,
-            custom_context=True,
-            tag=name,
-            labels=layers.versions(packages, python),
-            network_mode="none",
-            rm=True,
-            forcerm=True,
-        )
+    container = client.containers.create(
+        base,
+        entrypoint=["python3", "-c", COMPILE],
+        user="0",
+        network_mode="none",
+        use_config_proxy=False,  # or the user's proxies and their passwords would be in the image
+    )
+    try:
+        with _archive({PACKAGES: packages, DATA: data}) as archive:
+            container.put_archive("/", archive)
+        container.start()
+        if status := container.wait(timeout=None)["StatusCode"]:
+            raise APIError(f"compiling the image's packages ended with status {status}")
+        repository, _, tag = name.partition(":")
+        container.commit(repository, tag, changes=_labels(layers.versions(packages, python)))
+    finally:
+        container.remove(v=True, force=True)
+
+
+def _labels(versions: Mapping[str, str]) -> list[str]:
+    return [f'LABEL {key}="{value}"' for key, value in versions.items()]
 
 
 @contextmanager
-def _archive(folders: Mapping[str, Path], dockerfile: str = "") -> Iterator[IO[bytes]]:
+def _archive(folders: Mapping[str, Path]) -> Iterator[IO[bytes]]:
     def owned_by_root(member: tarfile.TarInfo) -> tarfile.TarInfo:
         member.uid = member.gid = 0
         member.uname = member.gname = ""
@@ -149,9 +170,5 @@ def _archive(folders: Mapping[str, Path], dockerfile: str = "") -> Iterator[IO[b
                 for top in tops:
                     name = PurePosixPath(place[1:], top.relative_to(folder))
                     archive.add(top, str(name), filter=owned_by_root)
-            if dockerfile:
-                member = tarfile.TarInfo("Dockerfile")
-                member.size = len(dockerfile)
-                archive.addfile(member, io.BytesIO(dockerfile.encode()))
         file.seek(0)
         yield file

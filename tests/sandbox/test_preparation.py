@@ -1,12 +1,16 @@
 import io
+import json
+import os
 import platform
 import socket
 import time
+import uuid
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from types import SimpleNamespace
 
+import docker
 import numpy as np
 import pytest
 from msgspec.structs import replace
@@ -73,7 +77,56 @@ def test_a_change_to_the_guest_changes_the_id_and_not_the_image(warm, monkeypatc
     assert after.image == before.image
 
 
-def test_an_image_can_be_built_on_a_named_one(warm):
+@pytest.fixture
+def broken_helpers(tmp_path, monkeypatch):
+    """A Docker configuration of the test's own: one helper is missing, and one has expired."""
+
+    def install():
+        helper = tmp_path / "docker-credential-expired"
+        helper.write_text(f"#!/bin/sh\ntouch {tmp_path}/asked\necho token expired\nexit 1\n")
+        helper.chmod(0o755)
+        config = {"credsStore": "no-such-helper", "credHelpers": {"registry.invalid": "expired"}}
+        (tmp_path / "config.json").write_text(json.dumps(config))
+        monkeypatch.setenv("DOCKER_CONFIG", str(tmp_path))
+        monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+        return tmp_path / "asked"
+
+    return install
+
+
+@pytest.mark.parametrize("name", ["python:3-slim", "registry.invalid/python:3"])
+@pytest.mark.parametrize("public", [True, False])
+def test_a_pull_needs_no_credential_helper_unless_the_image_is_private(
+    broken_helpers, monkeypatch, name, public
+):
+    """No request leaves the test: the engine's answers are made up here."""
+    asked, pulled = broken_helpers(), []
+    client = docker.DockerClient(base_url=f"unix://{asked.parent}/no-engine", version="1.43")
+
+    def post(*_, **__):
+        if not public:
+            raise docker.errors.APIError("403", explanation="access denied")
+        pulled.append(name)
+
+    def get(_, wanted):
+        if not pulled:
+            raise docker.errors.ImageNotFound(wanted)
+        return SimpleNamespace(id="sha256:1")
+
+    monkeypatch.setattr(client.api, "_post", post)
+    monkeypatch.setattr(client.api, "_raise_for_status", lambda _: None)
+    monkeypatch.setattr(client.api, "_stream_helper", lambda *_, **__: [])
+    monkeypatch.setattr(type(client.images), "get", get)
+    if public:
+        assert docker_image._base(client, name) == "sha256:1" and not asked.exists()
+    else:
+        with pytest.raises(UserError, match=r"access denied.*credential helper.*docker pull"):
+            docker_image._base(client, name)
+
+
+def test_an_image_is_built_on_a_named_one_whatever_the_credential_helpers(
+    warm, broken_helpers, monkeypatch, request
+):
     """The base is our own image, made to look like an ordinary one: no registry is needed."""
     from grader.sandbox.docker_engine import engine
 
@@ -83,8 +136,20 @@ def test_an_image_can_be_built_on_a_named_one(warm):
     lines = f"FROM {ours.image.name}\nENV BASE=named {variables}"
     with engine() as client:
         client.images.build(fileobj=io.BytesIO(lines.encode()), tag=name, rm=True)
-    with open_sandbox("docker", replace(SMALL, base_image=name, runtime="runc")) as sandbox:
+    asked = broken_helpers()
+    settings = replace(SMALL, base_image=name, runtime="runc")
+    tag = f"test-{uuid.uuid4().hex}"  # or an earlier run's image would be found
+    monkeypatch.setattr(docker_image, "fingerprint", lambda *_: tag)
+
+    @request.addfinalizer
+    def remove():
+        with engine() as client:
+            client.images.remove(f"{docker_image.REPOSITORY}:{tag}", force=True)
+
+    with open_sandbox("docker", settings) as sandbox:
         assert run(sandbox, "return os.getenv('BASE'), np.__version__") == ("named", np.__version__)
+        assert run(sandbox, "return os.path.exists(np.__cached__)")
+    assert not asked.exists()
 
 
 def test_a_base_is_asked_for_its_python_whatever_the_engine_does_with_logs(warm, monkeypatch):
