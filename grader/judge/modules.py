@@ -24,7 +24,9 @@ def import_files(folder: Path, files: list[Path]) -> dict[Path, ModuleType]:
     importlib.invalidate_caches()
     try:
         return {file: importlib.import_module(_name(file, folder)) for file in files}
-    except Exception as error:
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:  # what `pytest.importorskip` raises is no Exception
         raise UserError(f"{describe(error, folder)}. Correct the assignment there.") from None
 
 

@@ -4,7 +4,7 @@ import builtins
 import dis
 import inspect
 import sys
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
 from types import CodeType, ModuleType
@@ -15,6 +15,11 @@ from grader.judge.checks import Check, check_of, place_of
 from grader.judge.modules import PACKAGE, import_files
 from grader.judge.probes import Probe
 from grader.results import CheckInfo
+
+UNSUPPORTED_MARKS = {
+    **dict.fromkeys(("skip", "skipif", "xfail"), "Give it points=0, or remove it."),
+    "parametrize": "Write one function for each check, or a loop in one.",
+}
 
 
 @dataclass(frozen=True)
@@ -57,6 +62,7 @@ def load_suite(assignment: Assignment) -> Suite:
             if ours and name.startswith("test_"):
                 if not hasattr(function, "check"):
                     raise UserError(f"{place_of(function)}: put @check(…) above {name}.")
+                _refuse_marks(function, module)
                 _add(check_of(function), found, assignment)
     if not found:
         raise UserError(f"{folder} has no check: write them in public/ or hidden/, as test_*.py.")
@@ -97,6 +103,20 @@ def _probes_of(module: ModuleType, assignment: Assignment) -> tuple[Probe, ...]:
         if probe.part:
             _verify_part(probe.part, place_of(probe.function), assignment)
     return probes
+
+
+def _refuse_marks(function: Callable[..., object], module: ModuleType) -> None:
+    """The judge runs every check, so one that its author took to be off would cost points."""
+    marks = ["skip"] * hasattr(function, "__unittest_skip__")
+    for holder in (function, module):
+        found = getattr(holder, "pytestmark", [])
+        marks += [mark.name for mark in (found if isinstance(found, list | tuple) else [found])]
+    for mark in marks:
+        if mark in UNSUPPORTED_MARKS:
+            raise UserError(
+                f"{place_of(function)}: a check cannot be marked `{mark}`. "
+                + UNSUPPORTED_MARKS[mark]
+            )
 
 
 def _verify_part(part: str, where: str, assignment: Assignment) -> None:

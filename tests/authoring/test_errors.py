@@ -4,6 +4,7 @@ import pytest
 
 from grader.assignment import load_assignment
 from grader.errors import UserError
+from grader.judge.suite import load_suite
 from grader.settings.reading import place_in
 
 SETTINGS, MISTAKES, HIDDEN = "assignment.toml", "mistakes.toml", "hidden/test_rules.py"
@@ -57,3 +58,20 @@ def test_a_key_that_is_not_a_table_of_messages_is_told_with_its_line(folder, edi
     line = edit("messages/feedback.toml", "", "[other]\nfr = 'Seul'")
     with pytest.raises(UserError, match=f"feedback.toml, line {line + 1}"):
         assert load_assignment(folder).messages
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("@check(", "@pytest.mark.skip\n@check(", "marked `skip`"),
+        ("def test_", "@pytest.mark.skipif(True, reason='')\ndef test_", "marked `skipif`"),
+        ("def test_", "@unittest.skip('later')\ndef test_", "marked `skip`"),
+        ("@check(", "pytestmark = pytest.mark.xfail\n@check(", "marked `xfail`"),
+        ("@check(", "pytest.importorskip('no_such_module')\n@check(", "no_such_module"),
+    ],
+)
+def test_a_check_that_pytest_would_skip_is_refused_at_loading(folder, edit, old, new, cause):
+    edit(HIDDEN, "import calendar", "import calendar, pytest, unittest")
+    edit(HIDDEN, old, new)
+    with pytest.raises(UserError, match=rf"test_rules.py, line \d+: .*{cause}"):
+        load_suite(load_assignment(folder))
