@@ -29,7 +29,6 @@ LIBRARIES = (
     *("charset-normalizer", "click", "contourpy", "jinja2", "latex2mathml", "lxml", "mammoth"),
     *("markdown-it-py", "markupsafe", "msgspec", "nbformat", "numpy", "packaging", "pillow"),
     *("platformdirs", "psutil", "pylatexenc", "pypdfium2", "pytest", "pytest-json-report"),
-    *("ipython", "nbconvert"),
 )
 """Not py7zr: few students check a 7z file, and on a new Python it needs a C compiler."""
 

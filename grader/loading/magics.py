@@ -9,12 +9,12 @@ MAGIC = re.compile(
     (?: (?P<target>[\w.,()\[\]'"* ]{1,80}=)[ \t]*[%!] | [%!?] | [\w.*]{1,80}\?+[ \t]*$ )"""
 )
 PROMPT = re.compile(r"(?m)^(?:>>>|\.\.\.|In \[\d+\]:| *\.{3,}:)(?: |$)")
-MOST_PARSED = 500_000
+MOST_PARSED = 50_000
 """Characters. The cell is parsed again for each magic, and past this all are replaced at once."""
 
 
 def without_magics(text: str) -> str:
-    """Each `%magic`, `!command` or `name?` becomes a call on `get_ipython()`, as in Jupyter.
+    """Take out each `%magic`, `!command` and `name?`. A name that one sets is still set.
 
     Python says which lines those are, by refusing them. So a line of a string, or one that carries
     on an expression with `%` or `!=`, stays as it is.
@@ -22,7 +22,9 @@ def without_magics(text: str) -> str:
     if re.match(r"\s*(?:>>> |In \[\d+\]: )", text):  # pasted from a console
         text = PROMPT.sub("", text)
     lines = text.split("\n")
-    for _ in range(MOST_PARSED // (len(text) + 1)):
+    if not any(map(MAGIC.match, lines)):
+        return text
+    for _ in range(1 + MOST_PARSED // (len(text) + 1)):
         refused = _refused_line("\n".join(lines))
         if refused is None:
             return "\n".join(lines)
@@ -51,6 +53,9 @@ def _replace(lines: list[str], at: int) -> bool:
     end = at
     while lines[end].endswith("\\") and end + 1 < len(lines):
         end += 1
-    call = f"{magic['target']} get_ipython().getoutput('')" if magic["target"] else "get_ipython()"
-    lines[at : end + 1] = [magic["indent"] + call, *[""] * (end - at)]
+    if magic["target"]:
+        python = f"{magic['target']} get_ipython().getoutput('')"
+    else:
+        python = "pass" if magic["indent"] else ""
+    lines[at : end + 1] = [magic["indent"] + python, *[""] * (end - at)]
     return True

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
+from grader.loading.magics import without_magics
 from grader.results import Files, Findings, Review, msg
 from grader.support.notebooks import cell_label, is_notebook, read_notebook
 from grader.support.text import decode, is_readable, unix_lines
@@ -23,12 +24,10 @@ MAX_LINES = 40_000
 """A `;` or a `{` counts as a line: each can cost the parser as much."""
 
 SCRIPTS = (".py", ".pyw", ".py.txt")
-_IPYTHON = re.compile(r"^[ \t]*(?:[%!?]|>>> |[\w, ]{1,80}=[ \t]*[%!]|[\w.]{1,80}\?+$)", re.M)
 _WRITES_FILE = re.compile(r"%%(?:writefile|file) +(?:-a +)?[\"']?([^\n\"']+\.py)\b")
 _RUNS_FILE = re.compile(r"""^%run +(?:-\w +)*+(?:"([^"\n]+)"|'([^'\n]+)'|((?:\\ |\S)+)).*""", re.M)
 _PYLAB = re.compile(r"^%pylab\b.*", re.M)
 _AS_PYLAB = "import numpy, numpy as np, matplotlib, matplotlib.pyplot as plt; from pylab import *"
-_PLAIN_MAGIC = re.compile(r"^(?:%[a-z_]+|![a-z]+)(?: .*)?$", re.M)
 _TIMED = re.compile(r"^([ \t]*)%time[ \t]+", re.M)
 _WRAPS_PYTHON = re.compile(r"%%(?:time|timeit|capture|prun|ipytest|run_pytest)\b")
 
@@ -113,32 +112,7 @@ def notebook_sources(path: str, texts: dict[int, str]) -> Iterator[tuple[str, So
             continue
         text = _TIMED.sub(r"\1", _RUNS_FILE.sub(_as_exec, textwrap.dedent(text)))
         text = _PYLAB.sub(_AS_PYLAB, text)
-        yield module, Source(cell_label(path, number), _as_python(text))
-
-
-def _as_python(text: str) -> str:
-    """A cell without IPython's syntax, line for line."""
-    if not _IPYTHON.search(text) or _parses(text):
-        return text
-    # Most notebooks have only `%matplotlib` or `!pip`, and nbconvert is slow to import.
-    plain = _PLAIN_MAGIC.sub("", text)
-    # IPython reads the whole cell again for each magic in it.
-    cost = len(_IPYTHON.findall(plain)) * len(plain)
-    if not 0 < cost <= 50_000 or _parses(plain):
-        return plain
-    from nbconvert.filters import ipython2python
-
-    code = text.lstrip("\n")
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            python: str = ipython2python(code)  # type: ignore[no-untyped-call]
-        return "\n" * (len(text) - len(code)) + python
-    except Exception:  # IPython's tokeniser gives up in several ways
-        return plain
-
-
-def _parses(text: str) -> bool:
-    return isinstance(try_parse(text), ast.Module)
+        yield module, Source(cell_label(path, number), without_magics(text))
 
 
 def try_parse(text: str) -> ast.Module | SyntaxError:

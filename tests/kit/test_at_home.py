@@ -77,7 +77,8 @@ def test_wrong_work_is_diagnosed_on_the_page_that_grader_check_gives(home, pytho
 
 
 def test_the_requirements_cover_what_is_imported_late(home, python, tmp_path):
-    """A zip in bzip2, LaTeX, and a notebook that needs IPython to be read."""
+    """A zip in bzip2, LaTeX, and a notebook with magics, which is read without IPython."""
+    assert subprocess.run([*python, "-c", "import IPython"], capture_output=True).returncode
     names = ("activation_functions.py", "couche.py", "perceptron_multicouches.py")
     sources = ["files = !ls\nif files:\n    !ls", *(RIGHT[name].decode() for name in names)]
     notebook = {"cells": [{"cell_type": "code", "source": text} for text in sources]}

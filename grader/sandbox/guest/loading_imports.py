@@ -10,13 +10,11 @@ from functools import partial
 from importlib.machinery import ModuleSpec
 from pathlib import Path
 from types import ModuleType, SimpleNamespace
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import Any, NoReturn
 
 from .loading_modules import ABSENT
 from .loading_paths import import_parts, module_parts
-
-if TYPE_CHECKING:
-    from .loading import Namespace
+from .loading_protocol import StudentCode
 
 USUAL_IMPORTS = {
     "np": "numpy",
@@ -91,7 +89,7 @@ class Missing:
 class Imports:
     """Stands for `__import__` in the file `importer`."""
 
-    def __init__(self, namespace: "Namespace", importer: str) -> None:
+    def __init__(self, namespace: StudentCode, importer: str) -> None:
         self.namespace = namespace
         self.payload = namespace.payload
         self.paths = namespace.paths

@@ -8,14 +8,12 @@ would have met, and `cut_short`.
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from .loading_imports import Inert, altered, without_waiting
+from .loading_protocol import StudentCode
 from .own_tests_cases import cases_of, fixture
 from .seeding import reseed
-
-if TYPE_CHECKING:
-    from .loading import Namespace
 
 SEED = 0
 """The same for every run, so that only the fault can change a test's verdict."""
@@ -30,7 +28,7 @@ class Trials:
 
     Enough = Enough
 
-    def __init__(self, namespace: "Namespace") -> None:
+    def __init__(self, namespace: StudentCode) -> None:
         self.namespace = namespace
         namespace.stand_ins |= without_waiting()
         if any(b"pytest" in file for file in namespace.payload["modules"].values()):

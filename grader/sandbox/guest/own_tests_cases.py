@@ -14,10 +14,9 @@ from functools import partial
 from itertools import islice, product
 from pathlib import Path
 from types import SimpleNamespace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    from .loading import Namespace
+from .loading_protocol import StudentCode
 
 MAX_CASES = 50
 """Of one parametrised test."""
@@ -36,7 +35,7 @@ def fixture(function: Any = None, **options: Any) -> Any:
     return function
 
 
-def cases_of(namespace: "Namespace", test: dict[str, Any]) -> list[Callable[[], object]]:
+def cases_of(namespace: StudentCode, test: dict[str, Any]) -> list[Callable[[], object]]:
     module = namespace.module(test["path"])
     if not test["name"]:
         return [partial(module.run, index, {}) for index in test["statements"]]
@@ -74,7 +73,7 @@ def _rows(argnames: Any, argvalues: Any, **_: Any) -> list[dict[str, Any]]:
 
 
 class _Test:
-    def __init__(self, namespace: "Namespace", test: dict[str, Any], cls: Any, function: Any):
+    def __init__(self, namespace: StudentCode, test: dict[str, Any], cls: Any, function: Any):
         self.namespace, self.test, self.cls, self.function = namespace, test, cls, function
         members = inspect.getmembers_static(cls) if cls and "pytest" in sys.modules else ()
         self.in_class = {n: f for n, f in members if hasattr(f, "fixture_options")}
