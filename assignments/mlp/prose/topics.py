@@ -48,7 +48,7 @@ CURVE = Words(r"courbe|curve|perte|loss|cout\b|mse\b|(?:erreur|error).{0,60}vali
 TREND = Words(r"""
     descend|decroi|diminu|baiss|chut|monte|remont|plateau|palier|stabili[sz]|stagn|diverg|oscill
     fall|fell|drop(?! ?out)|decreas|declin|ris(?:e|ing)|rose|climb|flat|level(?:s|led)? off|converg
-    sui(?:t|vent)\b|follow|close\b|proches?\b|passe de \d|decay
+    sui(?:t|vent)\b|follow|close\b|proches?\b|passe de \d|decay|improve|increased
 """)
 WEIGHING = Words(r"""
     avantage|atout|forces\b|points? (?:fort|faible)|qualites|inconvenient|faiblesse|defauts\b
