@@ -215,6 +215,11 @@ class Picture(Record, frozen=True, tag="Picture"):
     """Equal for the same picture in another hand-in."""
     flags: tuple[Message, ...] = ()
     """Facts to know when marking it. They hold no grade back."""
+    page: int = 0
+    cell: int = 0
+    """These two count from 1, in a file that has pages or cells."""
+    box: tuple[float, float, float, float] | None = None
+    """Its left, top, right and bottom, as shares of its page's width and height."""
 
 
 Exhibit = Note | Quote | Steps | Surface | Curve | Picture

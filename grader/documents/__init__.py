@@ -2,10 +2,11 @@
 
 from grader.documents.answers import Question, answers_in, replies_in
 from grader.documents.capped import start_reader
-from grader.documents.gallery import Gallery, Kind, sort_figures
+from grader.documents.collect import read_documents
+from grader.documents.gallery import Gallery, sort_figures
+from grader.documents.kinds import Kind
 from grader.documents.model import Document, Documents, Figure, Paragraph, Plot, Sentence
 from grader.documents.presence import may_hold_writing
-from grader.documents.reading import read_documents
 from grader.documents.sections import Outline, Report
 from grader.documents.sentences import plain
 from grader.documents.topics import Passage, Topic, Words

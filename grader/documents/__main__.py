@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 
 from grader.assignment import SHEET_SUFFIX
+from grader.documents.collect import handout_ngrams
 from grader.documents.handouts import dump_ngrams
-from grader.documents.reading import handout_ngrams
 from grader.errors import UserError
 
 

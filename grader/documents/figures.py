@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from itertools import pairwise
@@ -10,7 +11,7 @@ from urllib.parse import unquote
 from msgspec.structs import replace
 
 from grader.documents.formats import suffix_of
-from grader.documents.model import Block, Figure, Plot
+from grader.documents.model import Block, Figure, Place, Plot
 from grader.documents.sentences import split_sentences
 from grader.support.text import fold, shared_start
 
@@ -20,6 +21,8 @@ LABEL = re.compile(
     r"(?:[-:.–—)]|$|(?-i:[A-ZÀ-Ý]))",
     re.IGNORECASE,
 )
+PANEL = re.compile(r"\(?[a-h]\)\s")
+CITATION = re.compile(r"\bfig(?:ure)?s?\.?\s*(\d+(?:\.\d+)?)", re.IGNORECASE)
 DRAWS = re.compile(
     r"\.(?:plot|plot_surface|semilog[xy]|loglog|scatter|contourf?|pcolor(?:mesh)?|imshow|matshow"
     r"|barh?|hist|boxplot|errorbar|heatmap|lineplot|barplot|fill_between)\("
@@ -28,8 +31,8 @@ ENDS_PLOT = re.compile(r"\.(?:savefig|show)\(")
 DEFINITION = re.compile(r"\s*def (\w+)")
 PICTURE_NAME = re.compile(r"""([^"'/\\\n]{1,120})\.(?:png|jpe?g|svg|pdf|gif|webp|eps)["']""", re.I)
 HOLE = re.compile(r"\{[^{}]*\}|%\w")
-COVER = 4
 MAX_LINE = 400
+MAX_NEARBY = 1500
 MAX_CODE = 10_000
 MAX_PLOTS = 300
 
@@ -40,40 +43,77 @@ def mark_captions(blocks: Sequence[Block]) -> list[Block]:
     for index, block in enumerate(blocks):
         if block.kind == "text" or (block.kind == "heading" and block.level > 3):
             above = blocks[index - 1] if index else block
-            title = len(block.text) < 160 and block.text[:1].isupper() and block.kind == "text"
+            title = len(block.text) < 160 and not block.text[:1].islower() and block.kind == "text"
             title = title and not block.text.endswith((".", ":", "!", "?"))
+            title = title or (len(block.text) < 300 and bool(PANEL.match(block.text)))
             under = above.kind == "picture" and (title or block.text == above.text)
             if under or (LABEL.match(block.text) and len(block.text) < 400):
-                marked[index] = Block("caption", block.text)
+                marked[index] = replace(block, kind="caption", level=0)
     return marked
 
 
 def placed_pictures(file: str, blocks: Sequence[Block]) -> Iterator[Figure]:
     """The pictures of one document. One that is only linked has no data yet."""
-    heading = before = ""
-    run: list[Block] = []
-    above = ""
-    # A document keeps to one side for its captions.
-    kinds = [block.kind for block in blocks]
-    pairs = list(pairwise(kinds))
-    captions_above = pairs.count(("caption", "picture")) > pairs.count(("picture", "caption"))
-    for index, block in enumerate((*blocks, Block("text"))):
-        if block.kind == "picture":
-            run.append(block)
-            continue
-        below = block.text if block.kind == "caption" else ""
-        if index <= COVER < len(blocks) / 3 and not (above or below):  # the school's logo
-            run = [picture for picture in run if picture.text or picture.code or not picture.data]
-        for picture in run:
-            words = dict.fromkeys(filter(None, (above if captions_above else below, picture.text)))
-            beside = f"{heading}\n{before}"
-            yield Figure(file, picture.data, picture.link, " – ".join(words), picture.code, beside)
-        before = "" if run else before
-        run, above = [], below
+    captions, citing = _captions(blocks), _paragraphs_by_citation(blocks)
+    following = _following_paragraphs(blocks)
+    heading = before = lead = ""
+    for index, block in enumerate(blocks):
         if block.kind == "heading":
-            heading, before = block.text, ""
+            heading, before, lead = block.text, "", ""
         elif block.kind == "text":
-            before = "".join(split_sentences(block.text)[-1:])
+            before = lead = block.text[-MAX_NEARBY:]
+        elif block.kind != "picture":
+            lead = "" if index and blocks[index - 1].kind == "picture" else lead
+        else:
+            caption = " – ".join(dict.fromkeys(filter(None, (*captions[index], block.text))))
+            cited = (text for number in CITATION.findall(caption) for text in citing[number][:3])
+            yield Figure(
+                file,
+                block.data,
+                block.link,
+                caption,
+                block.code,
+                beside=f"{heading}\n{''.join(split_sentences(lead)[-1:])}",
+                place=Place(heading, block.page, block.cell, box=block.box),
+                labels=block.labels,
+                nearby="\n".join((before, following[index], *cited)),
+            )
+
+
+def _captions(blocks: Sequence[Block]) -> dict[int, tuple[str, ...]]:
+    """For each picture: the caption of its panel, if it has one, then that of the whole figure."""
+    pairs = list(pairwise(block.kind for block in blocks))
+    # A document keeps to one side for its captions.
+    above = pairs.count(("caption", "picture")) > pairs.count(("picture", "caption"))
+    numbered = list(enumerate(blocks))
+    found: dict[int, tuple[str, ...]] = {}
+    panel = whole = ""
+    for index, block in numbered if above else reversed(numbered):
+        if block.kind == "picture":
+            found[index] = panel, whole
+        elif PANEL.match(block.text) and len(block.text) < 300:
+            panel = block.text
+        else:
+            panel, whole = "", block.text if block.kind == "caption" else ""
+    return found
+
+
+def _following_paragraphs(blocks: Sequence[Block]) -> dict[int, str]:
+    """For each block, the next paragraph under the same heading."""
+    found, text = {}, ""
+    for index, block in reversed(list(enumerate(blocks))):
+        found[index] = text
+        if block.kind in ("text", "heading"):
+            text = block.text[:MAX_NEARBY] if block.kind == "text" else ""
+    return found
+
+
+def _paragraphs_by_citation(blocks: Sequence[Block]) -> dict[str, list[str]]:
+    citing: dict[str, list[str]] = defaultdict(list)
+    for text in (block.text[:MAX_NEARBY] for block in blocks if block.kind == "text"):
+        for number in set(CITATION.findall(text)):
+            citing[number].append(text)
+    return citing
 
 
 def plots_of(file: str, code: str) -> Iterator[Plot]:
@@ -110,7 +150,9 @@ def gather_figures(
             inside.append(replace(figure, code=_with_callees(figure.code, plots)))
         elif linked := _linked_file(figure, by_stem):
             caption = " – ".join(filter(None, (figure.caption, files[linked].caption)))
-            files[linked] = replace(files[linked], caption=caption[:1000], beside=figure.beside)
+            files[linked] = replace(
+                files[linked], caption=caption[:1000], beside=figure.beside, nearby=figure.nearby
+            )
     patterns = _saved_names(plots, code)
     for name, figure in files.items():
         stem = _stem(name)

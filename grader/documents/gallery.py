@@ -1,161 +1,165 @@
-"""Sorts figures into kinds. Only the pictures that could earn something are decoded."""
+"""Finds a picture for each kind of figure. Pictures are read only while a kind is missing."""
 
-import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from itertools import islice
+import hashlib
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
+from grader.documents import limits
 from grader.documents.capped import Budget
+from grader.documents.kinds import Clue, Kind, clues_of, kinds_of_code
 from grader.documents.model import Figure, Plot, Unreadable
 from grader.documents.pictures import Look
-from grader.documents.sentences import plain
 from grader.documents.topics import Passage, Words
+from grader.results import Message, Picture, msg
 
 KINDS_PER_PICTURE = 2
 """A figure may have two panels. A caption that names every kind does not make it five figures."""
-MAX_UNKNOWN = 6
-MAX_COMPARED = 60
-LABELS = re.compile(r"""def (\w+)|"([^"\n]*)"|'([^'\n]*)'""")
-PLOTTING = re.compile(r"plt\.|plot|title|label|savefig|\bax|sns\.|def |\.(?:png|jpe?g|svg|pdf)")
-CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])")
+MAX_UNKNOWN = 12
+MAX_REMEMBERED = 200
+NO_WORDS = Words("")
+
+_remembered: dict[tuple[str, bytes], Look] = {}
+"""Pictures that this process has read: a class hands in the same logo, and a student twice."""
 
 
-@dataclass(frozen=True)
-class Kind:
-    """A kind of figure."""
-
-    words: Words
-    """In a caption, a file name, or the titles and function names of plotting code."""
-    code: Words = field(default_factory=lambda: Words(""))
-    """Anywhere in plotting code."""
-
-
-class Shown(NamedTuple):
+class ShownFigure(NamedTuple):
     figure: Figure
     jpeg: bytes
-    """A thumbnail. Empty for a drawing, or a picture that could not be decoded."""
+    """A thumbnail. Empty for a drawing."""
     evidence: Passage
+    fingerprint: str = ""
+
+    def picture(self, label: Message) -> Picture:
+        """The thumbnail, for `show`."""
+        place = self.figure.place
+        return Picture(
+            label,
+            self.figure.file,
+            self.jpeg,
+            self.fingerprint,
+            page=place.page,
+            cell=place.cell,
+            box=place.box,
+        )
 
 
 class Gallery(NamedTuple):
-    shown: dict[str, Shown]
+    shown: dict[str, ShownFigure]
     """A picture for each kind that has one."""
     drawn: dict[str, Passage]
-    """For the other kinds: code that draws one, though no picture was handed in."""
-    unknown: list[Shown]
-    """Pictures that could be of a missing kind. Empty when no kind is missing."""
+    """For the other kinds: code that draws one, though no picture of it was found."""
+    unknown: list[ShownFigure]
+    """For the marker, when a kind is missing: pictures of no kind, and then spare ones."""
     blank: list[str]
     repeated: list[str]
+    not_plots: list[str]
+    unread: list[Message]
+    """When a kind is missing: the pictures that could not be read, or that a limit left out."""
 
 
-class _Clue(NamedTuple):
-    weakness: int
-    kinds: list[str]
-    text: str
+class _Seen(NamedTuple):
+    figure: Figure
+    """With its labels."""
+    look: Look
+    clues: list[Clue]
 
 
 def sort_figures(
-    figures: Sequence[Figure], plots: Iterable[Plot], kinds: Mapping[str, Kind], others: Words
+    figures: Sequence[Figure],
+    plots: Iterable[Plot],
+    kinds: Mapping[str, Kind],
+    others: Words = NO_WORDS,
+    leave_out: Callable[[Figure], bool] = lambda figure: False,
 ) -> Gallery:
-    """`others` names pictures that are of none of the kinds, and so are no cause for doubt."""
-    gallery = Gallery({}, {}, [], [], [])
-    looks = _Looks(figures)
-    clues = [list(_clues(figure, kinds, others)) for figure in figures]
-    uses = [0] * len(figures)
-    undecoded: list[int] = []
-    for kind in kinds:
-        candidates = [
-            (clue.weakness, uses[index], len(clue.kinds), index, clue.text)
-            for index, found in enumerate(clues)
-            for clue in found
-            if kind in clue.kinds and uses[index] < KINDS_PER_PICTURE
-        ]
-        for *_, index, text in sorted(candidates):
-            figure, look = figures[index], looks[index]
-            taken = (other for other, used in enumerate(uses) if used and other != index)
-            if look is None:
-                undecoded.append(index)
-            elif look.blank:
-                gallery.blank.append(figure.file)
-            elif not uses[index] and any(looks.repeat(index, other) for other in taken):
-                gallery.repeated.append(figure.file)
-            else:
-                gallery.shown[kind] = Shown(figure, look.jpeg, Passage(text, figure.file))
-                uses[index] += 1
-                break
-    missing = {name: kind for name, kind in kinds.items() if name not in gallery.shown}
-    if missing:
+    """Give each kind the picture with the surest clue.
+
+    A picture whose caption or name has one of `others` gets no kind from the text that leads to
+    it. `leave_out` is asked about each picture, with its labels.
+    """
+    gallery = Gallery({}, {}, [], [], [], [], [])
+    waiting = [(figure, {c.kind for c in clues_of(figure, kinds, others)}) for figure in figures]
+    seen: list[_Seen] = []
+    budget, read = Budget(), set[bytes]()
+    while waiting and (missing := kinds.keys() - gallery.shown.keys()):
+        if len(read) >= limits.PICTURES_READ:
+            gallery.unread.append(msg("documents.too-many-pictures", limit=limits.PICTURES_READ))
+            break
+        promising = (index for index, (_, named) in enumerate(waiting) if named & missing)
+        figure, _ = waiting.pop(next(promising, 0))
+        read.add(figure.data)
+        try:
+            look = _look_at(figure, budget)
+        except Unreadable as error:
+            if (unread := limits.unread_message(figure.file, error.cause)) not in gallery.unread:
+                gallery.unread.append(unread)
+            continue
+        figure = replace(figure, labels=figure.labels or look.labels)
+        if look.blank:
+            gallery.blank.append(figure.file)
+        elif not leave_out(figure):
+            clues = clues_of(figure, kinds, others, look.surface) if look.plot else []
+            seen.append(_Seen(figure, look, clues))
+            gallery.not_plots.extend([] if look.plot else [figure.file])
+            if clues:
+                _assign(seen, kinds, gallery)
+    if lacking := {name: kind for name, kind in kinds.items() if name not in gallery.shown}:
         for plot in plots:
-            for name, line in list(_kinds_of_code(plot.code, missing).items())[:KINDS_PER_PICTURE]:
+            for name, line in list(kinds_of_code(plot.code, lacking).items())[:KINDS_PER_PICTURE]:
                 gallery.drawn.setdefault(name, Passage(line, plot.file))
-        known = [index for index, found in enumerate(clues) if found][:MAX_COMPARED]
-        doubtful = [*undecoded, *(index for index, found in enumerate(clues) if not found)]
-        gallery.unknown.extend(islice(_unknown(doubtful, known, looks), MAX_UNKNOWN))
+        gallery.unknown.extend(_left_over(seen, gallery))
+    else:
+        gallery.unread.clear()
     return gallery
 
 
-class _Looks(dict[int, Look | None]):
-    """Each figure's look, decoded when first asked for. None if it cannot be."""
-
-    def __init__(self, figures: Sequence[Figure]) -> None:
-        self.figures, self.budget = figures, Budget()
-
-    def __missing__(self, index: int) -> Look | None:
-        figure = self.figures[index]
-        try:
-            self[index] = self.budget.run("picture", figure.file, figure.data, Look)
-        except Unreadable:
-            self[index] = None
-        return self[index]
-
-    def repeat(self, index: int, other: int) -> bool:
-        first, second = self[index], self[other]
-        return first is not None and second is not None and first.repeats(second)
+def _look_at(figure: Figure, budget: Budget) -> Look:
+    """OCR is spared where the document gives the labels as text."""
+    job = "labelled picture" if any(map(str.isalpha, "".join(figure.labels))) else "picture"
+    key = job, hashlib.sha256(figure.data).digest()
+    if key not in _remembered:
+        if len(_remembered) >= MAX_REMEMBERED:
+            del _remembered[next(iter(_remembered))]
+        _remembered[key] = budget.run(job, figure.file, figure.data, Look)
+    return _remembered[key]
 
 
-def _unknown(doubtful: list[int], known: list[int], looks: _Looks) -> Iterator[Shown]:
-    for index in dict.fromkeys(doubtful):
-        figure, look = looks.figures[index], looks[index]
-        if look is None or not (look.blank or any(looks.repeat(index, o) for o in known)):
-            known.append(index)
-            words = Passage(figure.caption or figure.name, figure.file)
-            yield Shown(figure, look.jpeg if look else b"", words)
+def _assign(seen: Sequence[_Seen], kinds: Iterable[str], gallery: Gallery) -> None:
+    """Fill `shown` and `repeated` afresh. The kind that the fewest pictures have chooses first."""
+    gallery.shown.clear()
+    gallery.repeated.clear()
+    offers = Counter(kind for one in seen for kind in {clue.kind for clue in one.clues})
+    uses: Counter[int] = Counter()
+    for kind in sorted(kinds, key=offers.__getitem__):
+        candidates = [
+            (clue.source, uses[index], index, clue.text)
+            for index, one in enumerate(seen)
+            for clue in one.clues
+            if clue.kind == kind and uses[index] < KINDS_PER_PICTURE
+        ]
+        for *_, index, text in sorted(candidates):
+            if index not in uses and any(seen[index].look.repeats(seen[o].look) for o in uses):
+                gallery.repeated.append(seen[index].figure.file)
+            else:
+                gallery.shown[kind] = _shown(seen[index], text)
+                uses[index] += 1
+                break
 
 
-def _clues(figure: Figure, kinds: Mapping[str, Kind], others: Words) -> Iterator[_Clue]:
-    """What a picture is said to show. Its caption and name come before its code and its place."""
-
-    def named(text: str) -> list[str]:
-        return [name for name, kind in kinds.items() if kind.words.occur_in(text)]
-
-    folder, _, name = figure.name.rpartition("/")
-    said = False
-    for weakness, text in enumerate((figure.caption, name)):
-        form = plain(CAMEL.sub(" ", text))
-        if (found := named(form)) or others.occur_in(form):
-            said = True
-            yield _Clue(weakness, found, text)
-    if drawn := _kinds_of_code(figure.code, kinds):
-        yield from (_Clue(2, [kind], line) for kind, line in drawn.items())
-    elif not said:
-        for text in (*reversed(figure.beside.split("\n")), folder.rpartition("/")[2]):
-            if found := named(plain(text)):
-                yield _Clue(3, found, text)
-                return
-        if others.occur_in(plain(figure.code + figure.beside)):
-            yield _Clue(3, [], "")
+def _left_over(seen: Sequence[_Seen], gallery: Gallery) -> list[ShownFigure]:
+    """The different pictures that earn nothing, the likeliest to be a missing figure first."""
+    earning = {shown.fingerprint for shown in gallery.shown.values()}
+    known = [one.look for one in seen if one.look.fingerprint in earning]
+    left: list[ShownFigure] = []
+    for one in sorted(seen, key=lambda one: (not one.look.plot, bool(one.clues))):
+        if len(left) < MAX_UNKNOWN and not any(map(one.look.repeats, known)):
+            known.append(one.look)
+            left.append(_shown(one, one.figure.caption or one.figure.name))
+    return left
 
 
-def _kinds_of_code(code: str, kinds: Mapping[str, Kind]) -> dict[str, str]:
-    """The kinds that code draws, each with the line that shows it."""
-    found: dict[str, str] = {}
-    for line in filter(PLOTTING.search, code.splitlines()):
-        labels = " | ".join("".join(groups) for groups in LABELS.findall(line))
-        labels = plain(re.sub(r"\{[^{}]*\}", "", labels))
-        for name, kind in kinds.items():
-            if name not in found and (
-                kind.words.occur_in(labels) or kind.code.occur_in(plain(line))
-            ):
-                found[name] = line.strip()
-    return found
+def _shown(one: _Seen, text: str) -> ShownFigure:
+    evidence = Passage(text, one.figure.file, one.figure.place)
+    return ShownFigure(one.figure, one.look.jpeg, evidence, one.look.fingerprint)

@@ -10,7 +10,24 @@ BOLD = 7
 Box = tuple[float, float, float, float]
 """A part of a page: its left, top, right and bottom, as shares of the page's width and height."""
 
-Cause = Literal["damaged", "encrypted", "scanned", "format", "size", "time", "memory"]
+Cause = Literal[
+    "damaged",
+    "encrypted",
+    "scanned",
+    "no-ocr",
+    "format",
+    "time",
+    "memory",
+    "bytes",
+    "unpacked",
+    "nesting",
+    "pages",
+    "characters",
+    "pixels",
+    "documents",
+    "all-characters",
+    "scans",
+]
 
 
 class Unreadable(Exception):
@@ -24,7 +41,8 @@ class Unreadable(Exception):
 class Block(Record, frozen=True):
     """What a format's reader gives, in reading order."""
 
-    kind: Literal["text", "heading", "caption", "picture", "code", "comment"]
+    kind: Literal["text", "heading", "caption", "picture", "scan", "code", "comment"]
+    """A `scan` is a picture that may be a whole page. `scans.py` reads it into other blocks."""
     text: str = ""
     """For a picture, its alternative text. For code, the source without its comments."""
     level: int = 0
@@ -40,6 +58,8 @@ class Block(Record, frozen=True):
     """From 1, in a notebook."""
     box: Box | None = None
     """Where it is on its page."""
+    labels: tuple[str, ...] = ()
+    """The lines of text in a picture, where the format gives them."""
 
 
 class Place(Record, frozen=True):
@@ -112,6 +132,10 @@ class Figure(Record, frozen=True):
     beside: str = ""
     """The heading above it and the sentence that leads to it."""
     place: Place = Place()
+    labels: tuple[str, ...] = ()
+    """Its title, axes and legend, where its document gives them as text."""
+    nearby: str = ""
+    """The paragraphs just before and after it, and those that cite its number."""
 
 
 class Documents(Record, frozen=True):

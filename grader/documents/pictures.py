@@ -1,53 +1,91 @@
-"""What a picture looks like: enough to tell a blank one, a repeated one, and to show it small."""
+"""What a picture looks like: whether it is a plot, what it says, and how to know it again."""
 
 import hashlib
 import io
-import re
 from typing import Any
 
+from msgspec.structs import replace
+
+from grader.documents import limits
 from grader.documents.model import Unreadable
 from grader.results import Record
 
-MAX_PIXELS = 80_000_000
-THUMBNAIL = 240
-PRINT = 40
+THUMBNAIL = 320
+MINIATURE = 40
 SMALLEST = 48
 FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF")
-SVG_SHAPE = re.compile(rb"<(?:\w+:)?(?:path|line|polyline|polygon|circle|rect|use|image)\b")
+SVG_STROKES = ("path", "line", "polyline", "polygon", "circle", "use")
+MOST_SVG_WORDS = 200
 
 
 class Look(Record, frozen=True):
-    blank: bool
-    fingerprint: bytes
-    """A tiny colour copy; or a hash, for a drawing that is not rendered."""
+    fingerprint: str
+    """A hash of its pixels, whatever file or document holds them."""
+    blank: bool = False
+    plot: bool = True
+    """False for a photograph, blocks of colour or a screenshot of text. The kit cannot tell."""
+    surface: bool = False
+    """Its axes are filled with colours."""
+    labels: tuple[str, ...] = ()
+    """Its title, the names of its axes, and its legend."""
+    miniature: bytes = b""
     jpeg: bytes = b""
+    """A thumbnail. These two are empty for a drawing, which is not rendered."""
 
     def repeats(self, other: "Look") -> bool:
         """The same picture, even if it was resized or saved in another format."""
-        if self.fingerprint == other.fingerprint or not (self.jpeg and other.jpeg):
+        if self.fingerprint == other.fingerprint or not (self.miniature and other.miniature):
             return self.fingerprint == other.fingerprint
         import numpy as np
 
-        a, b = (np.frombuffer(x.fingerprint, np.uint8).astype(float) for x in (self, other))
+        a, b = (np.frombuffer(x.miniature, np.uint8).astype(float) for x in (self, other))
         # Against the ink and not the area, since any two plots are mostly the same white.
         ink = np.square(a - np.median(a)).sum() + np.square(b - np.median(b)).sum()
         return bool(np.square(a - b).sum() < 0.01 * ink)
 
 
-def decode_picture(data: bytes) -> Look:
-    """Runs in the capped child."""
+def look_at_picture(data: bytes, read: bool = True) -> Look:
+    """Runs in the capped child. Its labels are read by OCR only if `read`."""
+    if b"<svg" in data[:2048]:
+        return _look_at_svg(data)
+    if data[40:44] == b" EMF" or data.startswith((b"\xd7\xcd\xc6\x9a", b"%!PS", b"VCLMTF")):
+        return Look(_hashed(data), blank=len(data) < 1000)
     from PIL import Image
 
-    if b"<svg" in data[:2048]:
-        return Look(len(SVG_SHAPE.findall(data)) < 4, hashlib.sha256(data).digest())
-    if data[40:44] == b" EMF" or data.startswith((b"\xd7\xcd\xc6\x9a", b"%!PS", b"VCLMTF")):
-        return Look(len(data) < 1000, hashlib.sha256(data).digest())
+    picture = open_picture(data, limits.PICTURE_SIDE)
+    small = picture.copy()
+    small.thumbnail((THUMBNAIL, THUMBNAIL), Image.Resampling.BOX, reducing_gap=None)
+    look = Look(
+        _hashed(picture.tobytes()),
+        blank=min(picture.size) < SMALLEST or _is_blank(small),
+        miniature=picture.resize((MINIATURE, MINIATURE), Image.Resampling.BILINEAR).tobytes(),
+        jpeg=_as_jpeg(small),
+    )
+    if look.blank or not limits.HAS_OCR:
+        return look
+    import numpy as np
+
+    from grader.ocr.labels import read_labels
+    from grader.ocr.layout import layout_of
+    from grader.ocr.plots import is_plot, is_surface
+
+    layout = layout_of(np.asarray(picture))
+    if not is_plot(layout):
+        return replace(look, plot=False)
+    labels = read_labels(layout) if read else []
+    return replace(look, surface=is_surface(layout), labels=tuple(labels))
+
+
+def open_picture(data: bytes, longest: int) -> Any:
+    """The right way up, in RGB on white, and reduced to at most `longest` pixels a side."""
+    from PIL import Image, ImageOps
+
     Image.MAX_IMAGE_PIXELS = None
     picture: Any = Image.open(io.BytesIO(data), formats=FORMATS)
-    if picture.width * picture.height > MAX_PIXELS:
-        raise Unreadable("size")
-    tiny = min(picture.size) < SMALLEST
-    picture.draft("RGB", (THUMBNAIL, THUMBNAIL))
+    if picture.width * picture.height > limits.PIXELS:
+        raise Unreadable("pixels")
+    picture.draft("RGB", (longest, longest))
+    ImageOps.exif_transpose(picture, in_place=True)
     if picture.mode.startswith("I"):  # 16-bit grey, which `convert` would clip to white
         picture = picture.convert("I").point(lambda level: level / 256)
     if picture.mode not in ("RGB", "RGBA"):
@@ -58,9 +96,30 @@ def decode_picture(data: bytes) -> Look:
         page = Image.new("RGB", picture.size, "white")
         page.paste(picture, mask=picture)
         picture = page
-    picture = picture.reduce(max(1, max(picture.size) // THUMBNAIL))
-    fingerprint = picture.resize((PRINT, PRINT), Image.Resampling.BILINEAR).tobytes()
-    return Look(tiny or _is_blank(picture), fingerprint, _as_jpeg(picture))
+    picture.thumbnail((longest, longest), Image.Resampling.BILINEAR, reducing_gap=1.0)
+    return picture
+
+
+def _look_at_svg(data: bytes) -> Look:
+    """Matplotlib draws letters as shapes, and leaves each text beside them in a comment."""
+    from lxml import etree
+
+    parser = etree.XMLParser(resolve_entities=False, no_network=True, huge_tree=True, recover=True)
+    root = etree.fromstring(data.lstrip(), parser)
+    texts = [
+        "".join(node.itertext()) if isinstance(node.tag, str) else node.text or ""
+        for node in root.iter("{*}text", "{*}foreignObject", etree.Comment)
+    ]
+    labels = tuple(dict.fromkeys(" ".join(text.split()) for text in texts if text.strip()))
+    strokes = sum(1 for _ in root.iter(*(f"{{*}}{name}" for name in SVG_STROKES)))
+    shapes = strokes + sum(1 for _ in root.iter("{*}rect", "{*}image"))
+    words = sum(word.isalpha() for label in labels for word in label.split())
+    plot = bool(strokes) and words <= MOST_SVG_WORDS
+    return Look(_hashed(data), blank=shapes < 4, plot=plot, labels=labels[:MOST_SVG_WORDS])
+
+
+def _hashed(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:32]
 
 
 def _is_blank(picture: Any) -> bool:

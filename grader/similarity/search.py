@@ -6,7 +6,7 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
-from grader.documents.reading import handout_ngrams
+from grader.documents.collect import handout_ngrams
 from grader.gradebook import Attempt, Gradebook
 from grader.gradebook.shared_work import partners_ever
 from grader.loading.sources import read_sources

@@ -101,15 +101,17 @@ def test_an_office_file_that_unpacks_to_too_much_is_refused_unopened():
     with zipfile.ZipFile(data, "w") as archive:
         archive.writestr("word/document.xml", "")
         archive.infolist()[0].file_size = 2**30
-    assert causes(read_documents({"a.docx": data.getvalue()}, {})) == {"a.docx": "size"}
+    assert causes(read_documents({"a.docx": data.getvalue()}, {})) == {"a.docx": "unpacked"}
 
 
 def test_too_much_text_is_refused():
-    assert causes(read_documents({"a.txt": b"many words " * 100_000}, {})) == {"a.txt": "size"}
+    assert causes(read_documents({"a.txt": b"many words " * 100_000}, {})) == {
+        "a.txt": "characters"
+    }
 
 
 def test_a_picture_with_too_many_pixels_is_refused_undecoded():
     data = io.BytesIO()
     Image.new("1", (10_000, 9_000)).save(data, "PNG")
-    with pytest.raises(Unreadable, match="size"):
+    with pytest.raises(Unreadable, match="pixels"):
         Budget().run("picture", "a.png", data.getvalue(), Look)

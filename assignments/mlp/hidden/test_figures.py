@@ -3,7 +3,6 @@
 from assignment.prose import findings
 
 from grader.judge import check, fail, msg, once, review, show
-from grader.results import Picture
 
 
 def shows(hand_in, kind):
@@ -12,25 +11,30 @@ def shows(hand_in, kind):
         show(shown.evidence.quote(msg("figures.evidence")))
         show_thumbnail(shown, findings.FIGURES[kind])
         return
-    ask_about_unknown_pictures(hand_in)
+    show_other_pictures(hand_in)
     if code := gallery.drawn.get(kind):
         show(code.quote(msg("figures.code")))
         fail(msg("figures.only-code"), credit=0.5)
-    fail(msg("figures.missing"))
+    fail(msg("figures.missing"), nothing_handed_in=has_no_figure(hand_in))
+
+
+def has_no_figure(hand_in):
+    documents = hand_in.documents
+    return not (documents.figures or documents.plots or documents.unread)
 
 
 def show_thumbnail(shown, label):
     if shown.jpeg:
-        show(Picture(label, shown.figure.file, shown.jpeg))
+        show(shown.picture(label))
 
 
 @once
-def ask_about_unknown_pictures(hand_in):
+def show_other_pictures(hand_in):
     """Called only when a kind is missing, since only then could they change the points."""
-    if unknown := findings.gallery(hand_in).unknown:
-        files = sorted({shown.figure.file for shown in unknown})
-        review(msg("figures.unknown-kind", files=files), parts=("figures",))
-    for shown in unknown:
+    gallery = findings.gallery(hand_in)
+    for unread in gallery.unread:
+        review(unread, parts=("figures",))
+    for shown in gallery.unknown:
         show_thumbnail(shown, msg("figures.kind.unknown"))
 
 
@@ -72,5 +76,6 @@ def test_figure_comparison(hand_in):
     elif "comparison" in findings.gallery(hand_in).shown | findings.gallery(hand_in).drawn:
         shows(hand_in, "comparison")
     else:
-        ask_about_unknown_pictures(hand_in)
-        fail(msg("figures.no-comparison"))
+        show_other_pictures(hand_in)
+        nothing = has_no_figure(hand_in) and findings.nothing_written(hand_in)
+        fail(msg("figures.no-comparison"), nothing_handed_in=nothing)

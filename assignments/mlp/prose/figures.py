@@ -1,24 +1,32 @@
 """The five kinds of figure, and the comparison with the simple perceptron."""
 
-from grader.documents import Documents, Gallery, Kind, Words, plain, sort_figures
+from posixpath import dirname
+
+from grader.documents import Documents, Figure, Gallery, Kind, Words, plain, sort_figures
 
 from . import vocabulary as v
 
 SIMPLE, MULTI = r"(?:simple|single|perceptron(?! ?multi))", r"(?:mlp|pmc|multi|reseau|network)"
+UNITS = r"(?:hidden|cache|neuron|unit|node|couche|layer)"
+SCORE = Words(r"loss|perte|err(?:or|eur)|cout|cost|mse\b|accura|precision|exactitude|score")
+TRAINING, TESTING = Words("train|entrain|apprentissage"), Words(r"val(?:id|\b)|test")
 KINDS = {
     "overfitting": Kind(
-        v.OVERFITTING
-        | Words("regulari[sz]|early stop|arret (?:precoce|anticipe)|generali[sz]ation gap")
+        v.OVERFITTING | Words("regulari[sz]|early stop|arret (?:precoce|anticipe)"),
+        purpose=True,
+        illustrated_by=(TRAINING, TESTING),
     ),
     "architectures": Kind(
-        Words(r"""
-            architectures|archis\b|archs\b
-            (?:compar|impact|effe[ct]|influence|selon|fonction d|par |by |per |vs).{0,30}arch
-            arch\w* .{0,20}(?:compar|impact|effect|perf|accura|stud|sweep|result)
-            (?:nombre de|nb) (?:neurones|couches)|number of (?:hidden )?(?:neurons|units|layers)
-            (?:hidden|layer|network) (?:size|width)|width\b|depth\b|largeur|profondeur
-            taille (?:de la couche|du reseau)
-        """)
+        Words(rf"""
+            architectures|archi?s\b|(?<=\| )architecture(?= \||$)
+            (?:compar|impact|effe[ct]|influence|selon|fonction d|par |by |per |vs)[^|]{{0,30}}arch
+            arch\w* [^|]{{0,20}}(?:compar|impact|effect|perf|stud|sweep|result)
+            (?:nombre|nb|number|taille|size|dimension)s? (?:(?:de|des|la|of|the) ){{0,2}}{UNITS}
+            (?:hidden|layer|network)s? (?:size|width|dim)|width\b|depth\b|largeur|profondeur
+            (?<!\d)(?P<count>\d+) (?P<unit>{UNITS}).*\b(?!(?P=count) )\d+ (?P=unit)
+            (?P<sizes>\[\d+, ?\d[\d, ]*\]).*(?!(?P=sizes))\[\d+, ?\d[\d, ]*\]
+        """),
+        purpose=True,
     ),
     "weights": Kind(
         Words(r"poids(?! initia)|(?<!initial )weights?\b(?! decay| init)|hinton"),
@@ -27,49 +35,29 @@ KINDS = {
     "decision": Kind(
         Words(r"decision|frontiere|boundar|surface|regions?\b|separatrice"),
         code=Words(r"contourf?\("),
+        axes=(Words(r"(?:feature|classe?) :? ?\d|xor"),),
+        surface=True,
     ),
     "curves": Kind(
         Words(r"""
-            courbes? (?:d'|de l'|de la |de |du )?(?:appr|entrain|valid|cout|erreur|precision)
-            courbes?\.|(?:learning|training|validation|accuracy|error|cost) ?curve|curves?\.|loss
-            perte|convergence|histor|train\w* (?:and|vs\.?|/) val\w* (?:error|accuracy|cost)
-            (?:erreur|cout|precision|exactitude)s?\W.{0,20}(?:entrain|appr).{0,25}valid
-            (?:evolution|au fil|au cours).{0,40}(?:erreur|cout|epo|entrain|appr)
-            (?:par|per|over|vs|by) epo
+            courbes? (?:d'|de (?:l'|la )?|du )?(?:appr|entrain|valid|cout|erreur|precis|loss|perte)
+            (?:learning|training|validation|accuracy|error|cost|loss) ?curve|convergence|histor[yi]
+            (?:courbes?|curves?|loss|perte)\w*(?: \w+)*\.\w{3}$
+            train\w* (?:and|vs\.?|/|&) (?:val|test)\w* (?:error|accuracy|cost|loss)
+            (?:erreur|cout|precision|perte)s?\W.{0,20}(?:entrain|appr).{0,25}valid
         """),
         code=Words(r"(?:plot|semilogy)\(.{0,60}(?:history|loss|perte)"),
+        axes=(SCORE, Words("epo(?:ch|que)|iteration|evolution|au (?:fil|cours)")),
     ),
     "comparison": Kind(
         Words(rf"""
             {SIMPLE}.{{0,40}}\b(?:vs|versus|contre|face|against|et|and|compar\w+)\b.{{0,40}}{MULTI}
             {MULTI}.{{0,40}}\b(?:vs|versus|contre|face|against|et|and|compar\w+)\b.{{0,40}}{SIMPLE}
             compar.{{0,40}}(?:simple|perceptron)|perceptrons? (?:simple )?compar
-        """)
+        """),
+        purpose=True,
     ),
 }
-OTHER_PICTURES = Words(r"""
-    logo|icon|badge|banner|schema|diagram(?!me en)|confusion|activation|derive|sigmoid\w*\.|roc\b
-    equation|formule|data ?set\w*\.|donnees\.|initiali[sz]|learning rate|taux d'appr|gradient check
-    universit
-""")
-
-
-def find_figures(documents: Documents, earlier: set[str], compared: bool) -> Gallery:
-    """`earlier` are the files of the earlier lab. If `compared`, the text has the comparison."""
-    figures = [
-        figure
-        for figure in documents.figures
-        if not _is_earlier_lab(
-            figure.file, f"{figure.name} {figure.caption} {figure.code}", earlier
-        )
-    ]
-    plots = (plot for plot in documents.plots if not _is_earlier_lab(plot.file, plot.code, earlier))
-    kinds = dict(KINDS)
-    if compared:  # then no picture could add to it, and none is a doubt
-        del kinds["comparison"]
-    return sort_figures(figures, plots, kinds, OTHER_PICTURES | KINDS["comparison"].words)
-
-
 EARLIER = v.SIMPLE_PERCEPTRON | Words(r"""
     (?:tp|lab) ?0?1\b|heaviside|(?:porte|gate) (?:and|or)\b|(?:and|or) gate
 """)
@@ -78,6 +66,20 @@ OURS = v.THIS_LAB | Words(r"""
 """)
 
 
-def _is_earlier_lab(file: str, words: str, earlier: set[str]) -> bool:
-    text = plain(f"{file} {words}")
-    return not OURS.occur_in(text) and (file in earlier or EARLIER.occur_in(text))
+def find_figures(documents: Documents, earlier: set[str], compared: bool) -> Gallery:
+    """`earlier` are the files of the earlier lab. If `compared`, the text has the comparison."""
+    reports = {document.file for document in documents.documents if not document.comments} - earlier
+    folders = sorted({dirname(file) + "/" for file in reports}, key=len, reverse=True)
+
+    def of_earlier_lab(file: str, words: str) -> bool:
+        # This lab's report may be in a folder of any name, and so may what lies beside it.
+        path = next((file.removeprefix(f) for f in folders if file.startswith(f)), file)
+        text = plain(f"{'' if file in reports else path} {words}")
+        return not OURS.occur_in(text) and (file in earlier or EARLIER.occur_in(text))
+
+    def leave_out(figure: Figure) -> bool:
+        return of_earlier_lab(figure.file, " ".join((figure.caption, figure.code, *figure.labels)))
+
+    plots = (plot for plot in documents.plots if not of_earlier_lab(plot.file, plot.code))
+    kinds = {name: kind for name, kind in KINDS.items() if not (compared and name == "comparison")}
+    return sort_figures(documents.figures, plots, kinds, leave_out=leave_out)

@@ -3,6 +3,7 @@
 from assignment.prose import findings
 from assignment.prose.questions import QUESTIONS
 
+from grader.documents.limits import HAS_OCR
 from grader.judge import check, fail, msg, show
 from grader.results import Note
 
@@ -37,13 +38,17 @@ def test_figures_found(hand_in):
         [title for kind, title in findings.FIGURES.items() if kind in found],
         [title for kind, title in findings.FIGURES.items() if kind not in found],
     )
+    unknown = {shown.figure.file for shown in gallery.unknown} - {*gallery.not_plots}
     for files, note in (
         (gallery.blank, msg("figures.blank")),
         (gallery.repeated, msg("figures.repeated")),
-        ([shown.figure.file for shown in gallery.unknown], msg("figures.unnamed")),
+        (gallery.not_plots, msg("figures.not-plots")),
+        (unknown, msg("figures.unnamed")),
     ):
         if files:
             show(Note(msg("figures.set-aside", why=note, files=sorted(set(files))[:10])))
+    if hand_in.documents.figures and not HAS_OCR:
+        show(Note(msg("figures.no-ocr")))
 
 
 def _tally(found, missed):

@@ -1,6 +1,8 @@
 """The comments and long strings of Python code, which need not be free of syntax errors."""
 
+import ast
 import re
+import warnings
 
 from grader.documents.formats.text import blocks_of_text, text_of
 from grader.documents.model import Block
@@ -12,10 +14,28 @@ TOKEN = re.compile(
     | "(?:\\.|[^"\\\n])*+"? | '(?:\\.|[^'\\\n])*+'?""",
     re.VERBOSE | re.DOTALL,
 )
+DEFINES = re.compile(r"^(?:def|class|import|from) \w", re.MULTILINE)
 
 
 def read_code(data: bytes) -> list[Block]:
     return blocks_of_code(text_of(data))
+
+
+def read_text_or_code(data: bytes) -> list[Block]:
+    """Plain text, unless the whole of it is a Python program."""
+    text = text_of(data)
+    return blocks_of_code(text) if _is_program(text) else blocks_of_text(text)
+
+
+def _is_program(text: str) -> bool:
+    if not DEFINES.search(text):
+        return False
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            ast.parse(text)
+    except (SyntaxError, ValueError, RecursionError):
+        return False
+    return True
 
 
 def blocks_of_code(source: str) -> list[Block]:

@@ -9,13 +9,14 @@ from posixpath import normpath
 from typing import Any
 
 from lxml import etree
+from msgspec.structs import replace
 
+from grader.documents import limits
 from grader.documents.formats.equations import equation_text
 from grader.documents.formats.web import blocks_of_html
 from grader.documents.formats.word import spelled_out, with_numbers, xml_in
 from grader.documents.model import Block, Unreadable
 
-MAX_UNPACKED = 300 * 2**20
 COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 WORD_STYLES = """
 p[style-name='Title'] => h1:fresh
@@ -51,8 +52,8 @@ def _open(data: bytes) -> zipfile.ZipFile:
     if data.startswith(COMPOUND_FILE):
         raise Unreadable("encrypted" if "Encrypt".encode("utf-16-le") in data else "format")
     archive = zipfile.ZipFile(io.BytesIO(data))
-    if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED:
-        raise Unreadable("size")
+    if sum(member.file_size for member in archive.infolist()) > limits.UNPACKED:
+        raise Unreadable("unpacked")
     return archive
 
 
@@ -74,7 +75,7 @@ def read_docx(data: bytes) -> list[Block]:
         external_file_access=False,
         convert_image=mammoth.images.img_element(keep),
     )
-    return _unless_scanned(blocks_of_html(with_numbers(html.value), pictures))
+    return _scans_if_no_text(blocks_of_html(with_numbers(html.value), pictures))
 
 
 def read_odt(data: bytes) -> list[Block]:
@@ -113,7 +114,7 @@ def read_odt(data: bytes) -> list[Block]:
             inner.extend(list(element))
             element.append(inner)
     html = etree.tostring(body, encoding="unicode", method="html")
-    return _unless_scanned(blocks_of_html(html, pictures))
+    return _scans_if_no_text(blocks_of_html(html, pictures))
 
 
 def _move_notes_out(body: Any) -> None:
@@ -164,7 +165,8 @@ def _html_tag(element: Any, styles: dict[str, Any], numbered: dict[str, int]) ->
     return ODT_TAGS.get(kind, "span"), bold
 
 
-def _unless_scanned(blocks: list[Block]) -> list[Block]:
-    if blocks and all(block.kind == "picture" for block in blocks):
-        raise Unreadable("scanned")
+def _scans_if_no_text(blocks: list[Block]) -> list[Block]:
+    """A document with nothing but pictures may hold the photographs of a report's pages."""
+    if all(block.kind == "picture" for block in blocks):
+        return [replace(block, kind="scan") for block in blocks if block.data]
     return blocks

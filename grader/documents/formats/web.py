@@ -87,7 +87,7 @@ def _parse(html: str) -> Any:
     parser = etree.HTMLParser(encoding="utf-8", no_network=True, huge_tree=True)
     root = etree.fromstring(html.encode(errors="replace") or b" ", parser)
     if any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log):
-        raise Unreadable("size")
+        raise Unreadable("nesting")
     return etree.Element("html") if root is None else root
 
 
@@ -127,9 +127,9 @@ class _Walk:
         if is_block:
             self.flush(within)
             inner = within if within == "figcaption" else tag
-            if tag == "tr" and sum(map(len, element.itertext())) > 400:
+            if tag == "tr" and _holds_prose(element):
                 inner = "p"
-        elif tag in ("br", "td", "th"):
+        elif tag in ("br", "td", "th", *BLOCKS):
             self.pieces.append("\n" if tag == "br" else " ")
         bold = bold or tag in ("b", "strong")
         self.add(element.text, bold)
@@ -182,6 +182,12 @@ class _Walk:
             data = from_base64(content) if kind.endswith("base64") else unquote_to_bytes(content)
             return Block("picture", words, data=data)
         return Block("picture", words, link=link, data=self.pictures.get(link, b""))
+
+
+def _holds_prose(row: Any) -> bool:
+    """A row that is long, or that has several paragraphs in a cell, is no row of data."""
+    several = any(len(cell.findall("p")) + len(cell.findall("*/li")) > 1 for cell in row)
+    return several or sum(map(len, row.itertext())) > 400
 
 
 def _number(text: str, default: int) -> int:

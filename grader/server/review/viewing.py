@@ -59,7 +59,7 @@ def look_at(folder: Path, number: int, first: tuple[str, ...]) -> Shown:
         files, _ = unpack(book.files(attempt))
         sources = book.extracts(attempt).get("code") or _scripts(files)
         handouts = msgspec.msgpack.decode(book.blob("handouts") or b"\x80", type=dict[str, bytes])
-    read = read_documents(files, handouts)
+    read = read_documents(files, handouts, read_scans=False)
     names = sorted(sources, key=lambda name: (name not in first, name))
     reports = [document for document in read.documents if not document.comments]
     documents, figures = list(_prose(reports)), list(_figures(read.figures))

@@ -10,8 +10,10 @@ from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 from PIL import Image
 
+from grader.documents import limits
 from grader.results import Picture
-from tests.support.reports import CAPTIONS, judged, plot, whole_hand_in
+from tests.support.pictures import colour_blocks, pdf_of, screenshot_of_code, titled_plots
+from tests.support.reports import CAPTIONS, FRENCH, judged, plot, report, whole_hand_in
 
 NAMES = ("frontiere", "courbes_apprentissage", "poids", "comparaison-architectures", "Overfitting")
 CURVES = 'plt.plot(mlp.history["loss"])\n'
@@ -25,9 +27,9 @@ def earned(files):
     return {name[7:]: share for name, share in credits if name.startswith("figure_") and share}
 
 
-def drawn(title, values=(3, 1, 2)):
+def drawn(title, values=(3, 1, 2), **names):
     figure = Figure()
-    figure.subplots().set(title=title)
+    figure.subplots().set(title=title, **names)
     figure.axes[0].plot(values)
     return figure
 
@@ -188,14 +190,13 @@ def test_staff_see_a_thumbnail_beside_the_kind_that_was_assumed():
     assert picture.jpeg.startswith(b"\xff\xd8")
 
 
-def test_a_picture_of_unknown_kind_goes_to_review_only_if_it_could_change_the_points():
+def test_a_picture_of_unknown_kind_is_shown_to_the_marker_and_is_no_doubt():
     files = whole_hand_in() | {"20270105_141203.png": plot(9)}
     assert len(earned(files)) == 6
     del files["img/3.png"]
-    found = judged(files)
-    (review,) = found.reviews
-    assert (review.message.args["files"], review.parts) == (["20270105_141203.png"], ("figures",))
-    assert [type(shown) for shown in found.exhibits["figure_weights"]] == [Picture]
+    assert len(earned(files)) == 5
+    (picture,) = judged(files).exhibits["figure_weights"]
+    assert (type(picture), picture.file) == (Picture, "20270105_141203.png")
 
 
 def test_a_logo_or_a_copy_of_a_known_picture_is_no_doubt():
@@ -205,4 +206,100 @@ def test_a_logo_or_a_copy_of_a_known_picture_is_no_doubt():
 
 def test_a_damaged_picture_that_could_have_counted_goes_to_review():
     (review,) = judged({"loss.png": plot(1)[:300]}).reviews
-    assert review.message.args["files"] == ["loss.png"]
+    assert review.message.args["file"] == "loss.png"
+
+
+FIVE = dict.fromkeys(("decision", "curves", "weights", "architectures", "overfitting"), 1)
+
+
+@pytest.mark.parametrize("kind", ["png", "svg", "pdf"])
+def test_plots_with_no_useful_name_are_known_by_their_titles_and_axes(kind):
+    files = {f"plot_2027-01-05_{n}.{kind}": saved(f, kind) for n, f in enumerate(titled_plots())}
+    assert earned(files) == FIVE
+
+
+def test_plots_pasted_into_a_pdf_without_captions_are_known_and_placed():
+    pictures = [saved(figure, "png") for figure in titled_plots()]
+    files = {"lab1_x/rapport.pdf": pdf_of(report("{title}"), pictures)}
+    assert earned(files).items() >= FIVE.items()
+    _, picture = judged(files).exhibits["figure_weights"]
+    assert picture.page == 3
+    assert picture.box == pytest.approx((0.2, 0.6, 0.8, 0.92), abs=0.02)
+    _, alone = judged({"x.png": pictures[2]}).exhibits["figure_weights"]
+    assert picture.fingerprint == alone.fingerprint != ""
+
+
+def test_a_plot_drawn_in_a_pdf_as_strokes_needs_no_caption_and_is_no_prose():
+    page = Figure(figsize=(8.27, 11.69))
+    page.text(0.1, 0.9, "We trained the network on the moons for a long time.")
+    page.add_axes((0.2, 0.5, 0.6, 0.3), xlabel="Epoch", ylabel="Loss").plot([3, 1, 2])
+    files = {"rapport.pdf": saved(page, "pdf")}
+    assert earned(files) == {"curves": 1}
+    (document,) = judged(files).documents.documents
+    assert len(document.paragraphs) == 1
+
+
+def test_pictures_beside_this_labs_report_count_in_a_folder_of_any_name():
+    files = {f"lab1_x/{name}": data for name, data in whole_hand_in().items()}
+    assert len(earned(files | {"mlp.py": "x = 1"})) == 6
+
+
+def test_pictures_pasted_into_the_handout_count_but_not_its_own():
+    def page(text, *pictures):
+        tags = (
+            f'<img src="data:image/png;base64,{base64.b64encode(p).decode()}">' for p in pictures
+        )
+        return (f"<p>{text}</p>".replace("\n\n", "</p><p>") + "".join(tags)).encode()
+
+    given, own = (saved(figure, "png") for figure in titled_plots()[:2])
+    prompts = "\n\n".join(FRENCH.values())
+    found = judged({"r.html": page(prompts, given, own)}, {"sheet.html": page(prompts, given)})
+    assert (found.credit["figure_decision"], found.credit["figure_curves"]) == (0, 1)
+
+
+def test_pictures_that_are_no_plots_earn_nothing_whatever_their_names():
+    files = {f"{name}.png": colour_blocks(seed) for seed, name in enumerate(NAMES)}
+    assert earned(files | {"learned_weights.png": screenshot_of_code()}) == {}
+
+
+def test_a_name_does_not_outweigh_what_the_plot_says_it_is():
+    curve = saved(drawn("", xlabel="Epoch", ylabel="Loss"), "png")
+    assert earned({"poids.png": curve}) == {"curves": 1}
+    assert earned({"overfitting.png": curve}) == {"curves": 1, "overfitting": 1}
+
+
+def test_a_caption_that_gives_an_error_by_epoch_is_a_learning_curve():
+    text = "![Squared error on both sets, by epoch](1.png)"
+    assert earned({"r.md": text, "1.png": plot(1)}) == {"curves": 1}
+
+
+def test_a_plot_with_words_of_its_own_takes_no_kind_from_the_sentence_before_it():
+    text = "Notre décision sur la profondeur tient au coût du calcul.\n\n![](1.png)"
+    timing = drawn("Durée du calcul", xlabel="Exemples", ylabel="Secondes")
+    assert earned({"r.md": text, "1.png": saved(timing, "png")}) == {}
+
+
+@pytest.mark.parametrize(("legend", "kinds"), [(["train", "validation"], 2), (["train"], 1)])
+def test_two_curves_show_overfitting_if_the_text_next_to_them_says_so(legend, kinds):
+    figure = drawn("", xlabel="Epoch", ylabel="Loss")
+    figure.axes[0].plot([3, 2, 2.5])
+    figure.axes[0].legend(legend)
+    text = "![](1.png)\n\nThe network overfits from the second epoch."
+    assert len(earned({"r.md": text, "1.png": saved(figure, "png")})) == kinds
+
+
+def test_panels_share_the_caption_of_their_figure():
+    text = "![](1.png)\n\n(a) XOR\n\n![](2.png)\n\n(b) Lunes\n\nFigure 1 : Poids appris"
+    found = judged({"r.md": text, "1.png": plot(1), "2.png": plot(2)})
+    assert [figure.caption for figure in found.documents.figures] == [
+        "(a) XOR – Figure 1 : Poids appris",
+        "(b) Lunes – Figure 1 : Poids appris",
+    ]
+
+
+def test_past_the_limit_the_marker_is_told_unless_every_kind_was_found(monkeypatch):
+    monkeypatch.setattr(limits, "PICTURES_READ", 6)
+    spare = {f"a{n}.png": plot(10 + n) for n in range(6)}
+    assert len(earned(whole_hand_in() | spare)) == 6
+    (review,) = judged(spare | {"b.png": plot(20)}).reviews
+    assert (review.message.id, review.message.args) == ("documents.too-many-pictures", {"limit": 6})

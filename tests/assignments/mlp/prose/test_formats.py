@@ -168,3 +168,10 @@ def test_a_handout_is_recognised_in_another_format(folder):
     handed_in = {"sujet.pdf": (folder / "model.writer.pdf").read_bytes()}
     found = judged(handed_in, handouts={"sheet.docx": (folder / "model.docx").read_bytes()})
     assert (found.points, found.reviews) == ((0, 0, 0), [])
+
+
+@pytest.mark.parametrize("suffix", ["docx", "odt"])
+def test_a_formula_keeps_its_sum_its_hat_and_its_root(suffix):
+    ((name, data),) = by_pandoc(r"$\sum_{i=1}^{m} \hat{y}_i + \sqrt{x}$ ici", suffix).items()
+    (block,) = read_blocks(name, data)
+    assert block.text.replace(" ", "") == "∑_i=1^mŷ_i+√(x)ici"

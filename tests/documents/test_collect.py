@@ -7,10 +7,13 @@ import zipfile
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from PIL import Image
 
-from grader.documents import read_documents
+from grader.documents import limits, read_documents
 from grader.documents.formats import READERS
 from grader.errors import UserError
+from grader.results import msg
+from tests.support.pictures import saved_as
 from tests.support.reports import plot
 
 SENTENCE = "Nous avons mesuré la durée de l’été à Besançon."
@@ -195,3 +198,36 @@ def test_a_report_in_an_unknown_format_is_named_unless_another_is_read():
 )
 def test_a_slip_of_markup_hides_no_text(name, text):
     assert read_documents({name: text.format(SENTENCE).encode()}, {}).prose == {name: SENTENCE}
+
+
+@pytest.mark.parametrize("name", ["tp.py.txt", "TP.PY.TXT", "code.txt"])
+def test_code_saved_as_text_is_code_and_no_report(name):
+    read = read_documents({name: f'def f():\n    """{SENTENCE}"""\n'.encode()}, {})
+    assert (read.prose, [document.comments for document in read.documents]) == ({}, [True])
+
+
+def test_a_report_that_quotes_code_is_still_a_report():
+    text = f"{SENTENCE}\n\ndef f():\n    return 1\n"
+    assert SENTENCE in read_documents({"a.txt": text.encode()}, {}).prose["a.txt"]
+
+
+def test_paragraphs_in_one_cell_of_a_table_stay_apart():
+    page = "<table><tr><td><p>Un</p><p>Deux</p></td></tr><tr><td><p>XOR</p></td><td><p>4/4</p>"
+    (document,) = read_documents({"a.html": page.encode()}, {}).documents
+    assert [paragraph.text for paragraph in document.paragraphs] == ["Un", "Deux", "XOR 4/4"]
+
+
+@pytest.mark.parametrize(
+    ("limit", "value", "cause"),
+    [("BYTES", 9, "bytes"), ("DOCUMENTS", 1, "documents"), ("ALL_CHARACTERS", 9, "all-characters")],
+)
+def test_a_file_past_a_limit_is_told_which_one(monkeypatch, limit, value, cause):
+    monkeypatch.setattr(limits, limit, value)
+    unread = read_documents(dict.fromkeys(("a.md", "b.md"), SENTENCE.encode()), {}).unread
+    assert (unread[-1].args["file"], unread[-1].args["cause"]) == ("b.md", limits.CAUSES[cause])
+
+
+def test_a_pdf_of_too_many_pages_is_told_so():
+    pages = [Image.new("1", (9, 9))] * (limits.PAGES + 1)
+    (unread,) = read_documents({"a.pdf": saved_as("PDF", *pages)}, {}).unread
+    assert unread.args["cause"] == msg("documents.cause.pages", limit=300)

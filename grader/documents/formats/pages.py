@@ -1,0 +1,185 @@
+"""Turns the lines and pictures of printed pages into blocks, for PDFs and for scans.
+
+Lines are joined into paragraphs, and headings are told by their size and weight. Lengths are in
+points, from the top left corner of the page.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from grader.documents.figures import LABEL
+from grader.documents.formats.text import continues
+from grader.documents.formats.web import is_title
+from grader.documents.model import BOLD, Block, Box
+
+# Not "96 %" or "4/4.", where the end of a sentence has wrapped onto a line of its own.
+PAGE_NUMBER = re.compile(r"\W*(?:page )?\d{1,3}(?: ?(?:/|sur|of) ?\d{1,3})?[^\w%.]*", re.IGNORECASE)
+LABEL_GAP = 14
+"""A plot's title and the names of its axes are at most this far from the rest of it."""
+LONGEST_LABEL = 12  # words
+
+
+class Area(NamedTuple):
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
+    @property
+    def height(self) -> float:
+        return self.bottom - self.top
+
+    def is_within(self, gap: float, other: "Area") -> bool:
+        across = max(self.left - other.right, other.left - self.right)
+        return max(across, self.top - other.bottom, other.top - self.bottom) <= gap
+
+    def holds_middle_of(self, other: "Area") -> bool:
+        x, y = other.left + other.width / 2, other.top + other.height / 2
+        return self.left <= x <= self.right and self.top <= y <= self.bottom
+
+
+def around(areas: Iterable[Area]) -> Area:
+    left, top, right, bottom = zip(*areas, strict=True)
+    return Area(min(left), min(top), max(right), max(bottom))
+
+
+class Sheet(NamedTuple):
+    """A page's number, from 1, and its size."""
+
+    number: int
+    width: float
+    height: float
+
+    def box(self, area: Area) -> Box:
+        left, right = (round(min(max(x / self.width, 0), 1), 4) for x in area[::2])
+        top, bottom = (round(min(max(y / self.height, 0), 1), 4) for y in area[1::2])
+        return left, top, right, bottom
+
+
+class PrintedLine(NamedTuple):
+    text: str
+    area: Area
+    sheet: Sheet
+    size: float
+    bold: bool = False
+    code: bool = False
+
+
+def with_labels(
+    drawing: Area, lines: Sequence[PrintedLine]
+) -> tuple[Area, list[PrintedLine]] | None:
+    """A plot's whole area and its own lines of text. None for a table or a framed paragraph."""
+    own = [line for line in lines if drawing.holds_middle_of(line.area)]
+    written = sum(line.area.width * line.area.height for line in own)
+    if written > 0.15 * drawing.width * drawing.height or not all(map(_may_be_a_label, own)):
+        return None
+    area = drawing
+    for _ in range(2):  # the ticks, then what stands beyond them
+        own = [
+            line
+            for line in lines
+            if line in own or (line.area.is_within(LABEL_GAP, area) and _is_label_of(drawing, line))
+        ]
+        area = around([drawing, *(line.area for line in own)])
+    return area, own
+
+
+def _may_be_a_label(line: PrintedLine) -> bool:
+    words = [word for word in line.text.split() if word[0].isalpha()]
+    return len(words) <= LONGEST_LABEL and not (len(words) > 3 and line.text.endswith((".", ":")))
+
+
+def _is_label_of(drawing: Area, line: PrintedLine) -> bool:
+    """Above or below a plot, a label is centred on it or is a row of ticks."""
+    beside = drawing.top < line.area.bottom and line.area.top < drawing.bottom
+    off_centre = abs(line.area.left + line.area.right - drawing.left - drawing.right) / 2
+    fits = line.area.width < 60 if beside else off_centre < 0.08 * drawing.width
+    ticks = not any(map(str.isalpha, line.text))
+    return (fits or ticks) and _may_be_a_label(line) and not LABEL.match(line.text)
+
+
+def in_order(
+    lines: Sequence[PrintedLine], pictures: Iterable[tuple[Area, Block]]
+) -> Iterator[PrintedLine | Block]:
+    """Each picture goes before the nearest line that is under it."""
+    places: dict[int, list[Block]] = {}
+    for area, picture in sorted(pictures, key=lambda one: (round(one[0].top), one[0].left)):
+        under = [
+            (_distance(area, line), index)
+            for index, line in enumerate(lines)
+            if line.area.bottom > area.bottom
+        ]
+        places.setdefault(min(under)[1] if under else len(lines), []).append(picture)
+    for index in range(len(lines) + 1):
+        yield from places.get(index, ())
+        yield from lines[index : index + 1]
+
+
+def _distance(area: Area, line: PrintedLine) -> float:
+    """A line of the other column is far away, and a caption is near."""
+    beside = line.area.right < area.left or line.area.left > area.right
+    return line.area.bottom - area.bottom + 100 * beside - 40 * bool(LABEL.match(line.text))
+
+
+def blocks_of_pages(items: Sequence[PrintedLine | Block], pages: int) -> Iterator[Block]:
+    items = _without_running_heads(items, pages)
+    lines = [item for item in items if isinstance(item, PrintedLine)]
+    styles: Counter[tuple[float, bool]] = Counter()
+    for line in lines:
+        styles[line.size, line.bold] += len(line.text) // (10 if line.code else 1)
+    body, body_is_bold = max(styles, key=styles.__getitem__, default=(0.0, False))
+    typed = sum(line.code for line in lines) > 0.9 * len(lines)
+    larger = sorted({line.size for line in lines if line.size > 1.1 * body}, reverse=True)
+    rights = sorted(line.area.right for line in lines)
+    margin = rights[int(0.9 * len(rights))] if rights else 0
+
+    def level_of(line: PrintedLine) -> int:
+        if line.size in larger:
+            return min(larger.index(line.size) + 1, BOLD - 1)
+        return BOLD if line.bold and not body_is_bold else 0
+
+    def joins(before: PrintedLine, line: PrintedLine) -> bool:
+        step = line.area.bottom - before.area.bottom
+        near = before.sheet != line.sheet or step < 3.2 * line.size
+        tight = before.sheet == line.sheet and step < 1.6 * line.size
+        full = margin - before.area.right < 0.6 * line.size * (len(line.text.split()[0]) + 2)
+        levels = level_of(before), level_of(line)
+        if levels[0] != levels[1] and not (full and set(levels) == {0, BOLD} and tight):
+            return False
+        return near and not LABEL.match(line.text) and continues(before.text, line.text, full)
+
+    run: list[PrintedLine] = []
+    for item in (*items, None):
+        if isinstance(item, PrintedLine) and item.code and not typed:
+            continue
+        if run and not (isinstance(item, PrintedLine) and joins(run[-1], item)):
+            text, sheet = " ".join(line.text for line in run), run[0].sheet
+            level = min(map(level_of, run)) if is_title(text) else 0
+            box = sheet.box(around(line.area for line in run if line.sheet == sheet))
+            yield Block("heading" if level else "text", text, level, page=sheet.number, box=box)
+            run = []
+        if isinstance(item, PrintedLine):
+            run.append(item)
+        elif item:
+            yield item
+
+
+def _without_running_heads(
+    items: Sequence[PrintedLine | Block], pages: int
+) -> list[PrintedLine | Block]:
+    def place(line: PrintedLine) -> tuple[str, int]:
+        return re.sub(r"\d+", "", line.text), round(line.area.bottom)
+
+    counts = Counter(place(item) for item in items if isinstance(item, PrintedLine))
+    return [
+        item
+        for item in items
+        if isinstance(item, Block)
+        or not (counts[place(item)] > max(2, pages / 2) or PAGE_NUMBER.fullmatch(item.text))
+    ]

@@ -1,0 +1,107 @@
+"""Says what kinds a figure is of: by its title, axes and legend first, then by what is around."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from grader.documents.model import Figure
+from grader.documents.sentences import plain, split_sentences
+from grader.documents.topics import Words
+
+QUOTED = re.compile(r"""def (\w+)|"([^"\n]*)"|'([^'\n]*)'""")
+PLOTTING = re.compile(r"plt\.|plot|title|label|savefig|\bax|sns\.|def |\.(?:png|jpe?g|svg|pdf)")
+CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])")
+WORD = re.compile(r"[a-z]{4}")
+LABELS, CAPTION, NAME, CODE, AROUND = range(5)
+"""Where a clue comes from, the surest first."""
+
+
+@dataclass(frozen=True)
+class Kind:
+    """A kind of figure."""
+
+    words: Words
+    """In its title, axes or legend, its caption or file name, or the strings of plotting code."""
+    code: Words = field(default_factory=lambda: Words(""))
+    """Anywhere in plotting code."""
+    axes: tuple[Words, ...] = ()
+    """A picture that has all of these among its labels and caption is of this kind too."""
+    surface: bool = False
+    """`axes` count only in a plot that is filled with colours."""
+    purpose: bool = False
+    """It is what a plot is used to show, so a plot of any other kind may be of this one too."""
+    illustrated_by: tuple[Words, ...] = ()
+    """A plot with all of these among its labels is of this kind if the text near it names it."""
+
+
+class Clue(NamedTuple):
+    source: int
+    kind: str
+    text: str
+    """The student's own words that show it."""
+
+
+def clues_of(
+    figure: Figure, kinds: Mapping[str, Kind], others: Words, surface: bool = False
+) -> list[Clue]:
+    """`figure.labels` is empty until the picture has been read."""
+    labels = " | ".join(figure.labels)
+    own = [Clue(LABELS, n, labels) for n, kind in kinds.items() if _names(kind, labels, surface)]
+    drawn = {clue.kind for clue in own if not kinds[clue.kind].purpose}
+    clues = [*own]
+    for told in _told(figure, kinds, surface):
+        # A name cannot make a learning curve into a map of weights.
+        agrees = not drawn or any(clue.kind in drawn for clue in told)
+        clues += (clue for clue in told if agrees or kinds[clue.kind].purpose)
+    silent = surface or not WORD.search(plain(labels))
+    if not clues and silent and not others.occur_in(plain(f"{figure.caption} {figure.name}")):
+        folder = figure.name.rpartition("/")[0].rpartition("/")[2]
+        for text in (*reversed(figure.beside.split("\n")), folder):
+            if clues := [Clue(AROUND, n, text) for n, kind in kinds.items() if _names(kind, text)]:
+                break
+    return [*clues, *_purposes(figure, kinds, known=bool(clues))]
+
+
+def _names(kind: Kind, text: str, surface: bool = False) -> bool:
+    form = plain(CAMEL.sub(" ", text))
+    if kind.words.occur_in(form):
+        return True
+    return (surface or not kind.surface) and _all_occur(kind.axes, form)
+
+
+def _all_occur(several: tuple[Words, ...], form: str) -> bool:
+    return bool(several) and all(words.occur_in(form) for words in several)
+
+
+def _told(figure: Figure, kinds: Mapping[str, Kind], surface: bool) -> Iterator[list[Clue]]:
+    for source, text in ((CAPTION, figure.caption), (NAME, figure.name.rpartition("/")[2])):
+        yield [Clue(source, n, text) for n, kind in kinds.items() if _names(kind, text, surface)]
+    yield [Clue(CODE, name, line) for name, line in kinds_of_code(figure.code, kinds).items()]
+
+
+def _purposes(figure: Figure, kinds: Mapping[str, Kind], known: bool) -> Iterator[Clue]:
+    """What the heading above a known plot, or the text near a fitting one, uses it for."""
+    heading = figure.beside.partition("\n")[0]
+    shows = plain(" | ".join((*figure.labels, figure.caption)))
+    for name, kind in kinds.items():
+        if kind.purpose and known and _names(kind, heading):
+            yield Clue(AROUND, name, heading)
+        elif _all_occur(kind.illustrated_by, shows):
+            sentences = (s for text in figure.nearby.split("\n") for s in split_sentences(text))
+            if sentence := next((s for s in sentences if _names(kind, s)), None):
+                yield Clue(AROUND, name, sentence)
+
+
+def kinds_of_code(code: str, kinds: Mapping[str, Kind]) -> dict[str, str]:
+    """The kinds that code draws, each with the line that shows it."""
+    found: dict[str, str] = {}
+    for line in filter(PLOTTING.search, code.splitlines()):
+        labels = " | ".join("".join(groups) for groups in QUOTED.findall(line))
+        labels = plain(re.sub(r"\{[^{}]*\}", "", labels))
+        for name, kind in kinds.items():
+            if name not in found and (
+                kind.words.occur_in(labels) or kind.code.occur_in(plain(line))
+            ):
+                found[name] = line.strip()
+    return found

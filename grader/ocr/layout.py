@@ -1,0 +1,129 @@
+"""Finds the lines of text and the large marks of a picture, from the shapes of its ink.
+
+A neural detector of text would take longer than the whole time that a plot may have.
+"""
+
+from typing import Any, NamedTuple
+
+import cv2
+import numpy as np
+
+from grader.ocr.engine import Pixels
+
+cv2.setNumThreads(1)
+
+SMALL = 900
+"""A picture under this many pixels is doubled, so that its letters have strokes to find."""
+MOST_LINES = 600
+
+
+class Patch(NamedTuple):
+    """A rectangle of the picture, in pixels."""
+
+    left: int
+    top: int
+    width: int
+    height: int
+    pieces: int = 1
+    """For a line of text, about how many letters it has."""
+
+    @property
+    def right(self) -> int:
+        return self.left + self.width
+
+    @property
+    def bottom(self) -> int:
+        return self.top + self.height
+
+    @property
+    def is_short(self) -> bool:
+        """A line of text that could be the number of a tick."""
+        return self.pieces <= 5 and self.width < 5 * self.height
+
+
+class Layout(NamedTuple):
+    pixels: Pixels
+    """The picture that the patches are in: dark on light, and doubled if it was small."""
+    across: list[Patch]
+    """Its horizontal lines of text."""
+    upwards: list[Patch]
+    """Its lines that are read from bottom to top, as the name of a y axis is."""
+    bodies: list[Patch]
+    """Its large connected marks: axes, curves, bars, coloured surfaces."""
+    marked: Any
+    """For each pixel of the picture as it came, 255 where it is not the plain background."""
+    plain: bool
+    """Its background is white, black or a light grey, as a plot's is and a photograph's is not."""
+
+
+def layout_of(picture: Pixels) -> Layout:
+    background = _background(picture)
+    pixels: Any = picture
+    if background.max() < 100:
+        pixels, background = 255 - picture, 255 - background
+    marked = 255 - cv2.inRange(pixels, background - 12.0, background + 12.0)
+    scale = 2 if max(picture.shape) < SMALL else 1
+    bodies = [Patch(*(scale * int(side) for side in body)) for body in _bodies(marked)]
+    pixels = cv2.resize(pixels, None, fx=scale, fy=scale, interpolation=cv2.INTER_LINEAR)
+    red, green, blue = cv2.split(pixels)
+    ink = cv2.min(cv2.min(red, green), blue) < 0.69 * background.min()
+    across, rest = _lines(_letters(ink), ink)
+    upwards, _ = _lines(rest[:, [1, 0, 3, 2]], ink.T)
+    upwards = [Patch(p.top, p.left, p.height, p.width, p.pieces) for p in upwards]
+    plain = background.min() > 175 and np.ptp(background) < 24 and marked.mean() < 0.92 * 255
+    return Layout(pixels, across, upwards, bodies, marked, bool(plain))
+
+
+def _background(picture: Pixels) -> Any:
+    """White if there is much of it, as in a plot with a dark surround. Else the edge's colour."""
+    if (picture[::4, ::4].min(axis=2) >= 250).mean() > 0.15:
+        return np.array([255, 255, 255])
+    return np.median(np.concatenate([picture[0], picture[-1], picture[:, 0], picture[:, -1]]), 0)
+
+
+def _components(mask: Any) -> Any:
+    """The left, top, width, height and area of each connected piece."""
+    return cv2.connectedComponentsWithStats(mask.view(np.uint8), connectivity=8)[2][1:]
+
+
+def _bodies(marked: Any) -> Any:
+    """What runs from one edge to the opposite one is left out, as the frame of a window is."""
+    pieces = _components(marked)[:, :4]
+    large = pieces[:, 2:].min(axis=1) > max(24, 0.08 * min(marked.shape))
+    return pieces[large & (pieces[:, 2:] < marked.shape[::-1]).all(axis=1)]
+
+
+def _letters(ink: Any) -> Any:
+    """The pieces of ink that have the size of a letter, or of a few that touch."""
+    pieces = _components(ink)
+    shorter, longer = pieces[:, 2:4].min(axis=1), pieces[:, 2:4].max(axis=1)
+    fits = (shorter < 0.06 * max(ink.shape)) & (longer < 12 * np.maximum(shorter, 3))
+    return pieces[fits & (longer >= 4), :4]
+
+
+def _lines(letters: Any, ink: Any) -> tuple[list[Patch], Any]:
+    """Join letters that stand side by side into lines. Also gives those in no long line."""
+    if not len(letters):
+        return [], letters
+    left, top, width, height = letters.T
+    right, bottom = left + width, top + height
+    # Each letter is drawn as a band through its middle, which reaches out to its neighbours.
+    reach, middle = (0.65 * height).astype(int) + 1, top + height // 2
+    thick = np.maximum(1, height // 5)
+    bands = np.zeros((bottom.max() // 2 + 1, right.max() // 2 + 1), np.uint8)
+    corners = np.stack([left - reach, middle - thick, right + reach, middle + thick]) // 2
+    for x0, y0, x1, y1 in np.maximum(corners, 0).T.tolist():
+        bands[y0 : y1 + 1, x0 : x1 + 1] = 1
+    numbers = cv2.connectedComponents(bands)[1][middle // 2, left // 2]
+    order = np.argsort(numbers, kind="stable")
+    lines, taken = [], np.zeros(len(letters), bool)
+    for members in np.split(order, np.flatnonzero(np.diff(numbers[order])) + 1):
+        if len(members) < 2 and width[members[0]] < 2.5 * height[members[0]]:
+            continue
+        x, y = left[members].min(), top[members].min()
+        across, down = right[members].max() - x, bottom[members].max() - y
+        level = down >= 6 and across >= 1.7 * down and down <= 1.8 * height[members].max()
+        if level and 0.08 < ink[y : y + down, x : x + across].mean() < 0.65:
+            lines.append(Patch(int(x), int(y), int(across), int(down), len(members)))
+            taken[members] = across > 5 * down
+    return lines[:MOST_LINES], letters[~taken]

@@ -1,0 +1,95 @@
+"""Which pictures are plots, and what is read in them."""
+
+import io
+import os
+import subprocess
+import sys
+
+import matplotlib.style
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from matplotlib.figure import Figure
+from PIL import Image
+from sklearn.datasets import load_sample_image
+
+from grader.documents.pictures import look_at_picture
+from tests.support.pictures import colour_blocks, png, screenshot_of_code
+
+
+def learning_curve(dpi=100):
+    figure = Figure(dpi=dpi)
+    axes = figure.subplots()
+    for gap, name in enumerate(("Entraînement", "Validation")):
+        axes.plot(1 / np.arange(1, 900) + gap / 9, label=name)
+    axes.set(title="Réseau à deux couches", xlabel="Époque", ylabel="Perte")
+    axes.legend()
+    return png(figure)
+
+
+def on_white(data):
+    page = Image.new("RGB", (700, 500), "white")
+    page.paste(Image.open(io.BytesIO(data)), (90, 70))
+    return png(page)
+
+
+@pytest.mark.parametrize(
+    ("style", "dpi"), [("default", 72), ("default", 300), ("ggplot", 100), ("dark_background", 100)]
+)
+def test_the_title_legend_and_axes_are_read_and_not_the_ticks(style, dpi):
+    with matplotlib.style.context(style):
+        labels = look_at_picture(learning_curve(dpi)).labels
+    expected = ["Réseau à deux couches", "Entraînement", "Validation", "Perte", "Époque"]
+    assert [label.lstrip("—-_ ") for label in labels] == expected
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: colour_blocks(0),
+        lambda: on_white(colour_blocks(0)),
+        screenshot_of_code,
+        lambda: screenshot_of_code("#202020", "#e0e0a0"),
+        lambda: screenshot_of_code(size=(1366, 768)),
+        lambda: png(Image.fromarray(load_sample_image("china.jpg"))),
+        lambda: png(Image.fromarray(load_sample_image("flower.jpg"))),
+        lambda: b'<svg xmlns="http://www.w3.org/2000/svg">' + b'<rect width="9"/>' * 9 + b"</svg>",
+    ],
+)
+def test_blocks_of_colour_code_and_photographs_are_no_plots(make):
+    look = look_at_picture(make())
+    assert (look.blank, look.plot) == (False, False)
+
+
+def test_panels_of_weights_with_no_axes_are_a_plot():
+    figure, chance = Figure(), np.random.default_rng(0)
+    for axes in figure.subplots(2, 4).flat:
+        axes.imshow(chance.normal(size=(8, 8)), cmap="gray")
+        axes.set_axis_off()
+    assert look_at_picture(png(figure)).plot
+
+
+@settings(max_examples=40, deadline=None, derandomize=True)
+@given(st.integers(1, 300), st.integers(1, 300), st.integers(1, 40), st.floats(0, 1))
+def test_a_picture_of_any_shape_gets_the_same_look_each_time(width, height, grain, ink):
+    cells = np.random.default_rng(grain).random((height // grain + 1, width // grain + 1)) > ink
+    data = png(Image.fromarray(cells).resize((width, height)))
+    assert look_at_picture(data) == look_at_picture(data)
+
+
+def test_reading_opens_no_socket_and_leaves_no_file(tmp_path):
+    """ONNX Runtime's telemetry, were it on, would first write a device's id under the home."""
+    program = (
+        "import os, sys; from grader.documents.pictures import look_at_picture;"
+        "sys.addaudithook(lambda event, _: event == 'socket.connect' and os._exit(3));"
+        "print(len(look_at_picture(sys.stdin.buffer.read()).labels))"
+    )
+    kept = {k: v for k, v in os.environ.items() if not k.startswith(("ORT_", "XDG_", "CI"))}
+    ran = subprocess.run(
+        [sys.executable, "-c", program],
+        input=learning_curve(),
+        env=kept | {"HOME": str(tmp_path)},
+        capture_output=True,
+    )
+    assert (ran.returncode, ran.stdout.strip(), list(tmp_path.iterdir())) == (0, b"5", [])
