@@ -18,7 +18,7 @@ from grader.scoring import (
     OpenReview,
 )
 
-UNCLAIMED = {"intake.default-group", "sync.default-group"}
+UNCLAIMED = {"intake.default-group", "intake.unclaimed", "sync.default-group"}
 """Doubts that a student had any part in the work. Only staff can say so, by naming them."""
 WHOSE_WORK = {OLDER, OTHER_TEAM, PARTNER_MARKED, READ_AGAIN, RENAMED}
 """Doubts that the right work is counted for the right person. `all` never closes them for many."""

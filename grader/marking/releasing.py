@@ -35,12 +35,15 @@ def releasable(settings: Settings, grades: Iterable[Grade], time: datetime) -> R
     return found
 
 
-def release_class(book: Gradebook, *, by: str, extended: bool = False) -> Releasable:
+def release_class(
+    book: Gradebook, *, by: str, extended: bool = False, students: Iterable[str] | None = None
+) -> Releasable:
     """Release the results of all who have handed in. Gives them, and those who were held back.
 
-    Those whose extension is still running are released only with `extended`.
+    Those whose extension is still running are released only with `extended`. `students` are the
+    class, where it is not the whole gradebook.
     """
-    found = releasable(book.rubric.settings, book.grades(), now())
+    found = releasable(book.rubric.settings, book.grades(students), now())
     if extended:
         found = Releasable([*found.ready, *found.extended], [])
     # A hundred at a time, so that uploads get their turn at the gradebook.

@@ -5,6 +5,7 @@ with the server's password or link see everyone. Someone who is out of sight is 
 someone who does not exist.
 """
 
+from collections.abc import Mapping
 from typing import Annotated
 
 from fastapi import Depends
@@ -29,6 +30,12 @@ def visible_grades(site: Site, who: Identity) -> dict[str, Grade]:
 def sees(site: Site, who: Identity, *students: str) -> bool:
     """Whether this person sees any of these students."""
     return who.course is None or not students_of(site.book, who.course).isdisjoint(students)
+
+
+def only_visible(site: Site, who: Identity, by_student: Mapping[str, str]) -> dict[str, str]:
+    """What a form says of each student, less those whom this person does not see."""
+    grades = visible_grades(site, who)
+    return {student: value for student, value in by_student.items() if student in grades}
 
 
 def sees_destination(site: Site, who: Identity, destination: str) -> bool:

@@ -31,6 +31,7 @@ from grader.server.review.forms import actions_of, edits, mapping_text
 from grader.server.review.queue import queue_of
 from grader.server.review.shared import address, review_page
 from grader.server.review.viewing import Shown, look_at, one_file
+from grader.server.rights import require_publisher, sees, visible_grades
 from grader.server.sessions import Identity, SignedForm, Staff, text_of
 from grader.server.site import Site, TheSite
 
@@ -68,10 +69,10 @@ def desk(
 
 @router.post("/review/student")
 def mark(request: Request, site: TheSite, who: Staff, form: SignedForm, id: str = "") -> Response:
-    _, following = _neighbours(request, site, who, _grade(site, id))
+    _, following = _neighbours(request, site, who, _grade(site, who, id))
     try:
         with site.book.transaction():
-            grade = _grade(site, id)
+            grade = _grade(site, who, id)
             require_unchanged(site.book, grade, text_of(form, "version"))
             _apply(site, who, grade, form)
     except Conflict as error:
@@ -83,24 +84,25 @@ def mark(request: Request, site: TheSite, who: Staff, form: SignedForm, id: str 
         return _page(request, site, who, id, refused, form)
     site.bell.ring()
     log("staff.decided", name=who.name, attempt=grade.attempt)
-    if text_of(form, "do") != "accept" or _grade(site, id).reviews:
+    if text_of(form, "do") != "accept" or _grade(site, who, id).reviews:
         return go_to(address("/student", id=id, saved=True))
     return go_to(address("/student", id=following) if following else address())
 
 
 @router.get("/review/file")
-def download(site: TheSite, _: Staff, attempt: int, name: str) -> Response:
+def download(site: TheSite, who: Staff, attempt: int, name: str) -> Response:
     """Only ever as a download of no known type, so that it cannot act as one of our pages."""
     known = 0 < attempt < 2**63 and site.book.attempt(attempt)
-    content = site.viewer.call(one_file, site.book.folder, attempt, name) if known else None
+    is_theirs = known and sees(site, who, *known.students)
+    content = site.viewer.call(one_file, site.book.folder, attempt, name) if is_theirs else None
     if content is None:
         raise Refused(404, msg("server.not-found"))
     disposition = f"attachment; filename*=UTF-8''{quote(posixpath.basename(name), safe='')}"
     return Response(content, 200, {"content-disposition": disposition}, "application/octet-stream")
 
 
-def _grade(site: Site, student: str) -> Grade:
-    for grade in site.book.grades([student]):
+def _grade(site: Site, who: Identity, student: str) -> Grade:
+    for grade in site.book.grades([student] if sees(site, who, student) else []):
         return grade
     raise Refused(404, msg("review.no-such-student"))
 
@@ -109,10 +111,13 @@ def _apply(site: Site, who: Identity, grade: Grade, form: FormData) -> None:
     book, student, reason = site.book, grade.student.id, text_of(form, "reason")
     record = functools.partial(decide, book, student, by=who.name, team="alone" not in form)
     if (number := text_of(form, "undo")).isdecimal():
-        undo(book, student, by=who.name, number=int(number[:18]))
+        undone = undo(book, student, by=who.name, number=int(number[:18]))
+        if any(isinstance(decision.action, Release) for decision in undone):
+            require_publisher(who)  # the caller's transaction then takes it back
     elif (place := text_of(form, "use-attempt")).isdecimal():
         record([attempt_from(book, student, int(place[:9]))])
     elif text_of(form, "do") == "release":
+        require_publisher(who)
         record([Release()])
     elif text_of(form, "do") == "regrade" and (attempt := book.attempt(grade.attempt)):
         pairs = [line for line in text_of(form, "names").splitlines() if line.strip()]
@@ -128,7 +133,7 @@ def _apply(site: Site, who: Identity, grade: Grade, form: FormData) -> None:
 def _neighbours(request: Request, site: Site, who: Identity, grade: Grade) -> tuple[str, str]:
     """Before and after it in the queue, less those that a colleague has open."""
     busy, place, ids = request.app.state.markers.others(who.name), 0, list[str]()
-    for case in queue_of(site.roll.grades().values()):
+    for case in queue_of(visible_grades(site, who).values()):
         if grade.student in (case.student, *case.partners) and case.reviews == grade.reviews:
             place = len(ids)
         elif not any(member.id in busy for member in (case.student, *case.partners)):
@@ -147,7 +152,7 @@ def _page(
 ) -> Response:
     book, state = site.book, request.app.state
     with book.snapshot():
-        grade = _grade(site, student)
+        grade = _grade(site, who, student)
         version, attempt = team_version(book, grade), book.attempt(grade.attempt)
         events = history(book, student)
         uploaded = book.file_names(attempt)[:200] if attempt else []
@@ -190,6 +195,6 @@ def _page(
 
 
 @router.get("/review/state")
-def regrade_state(site: TheSite, _: Staff, id: str = "") -> dict[str, bool]:
-    attempt = site.book.attempt(_grade(site, id).attempt)
+def regrade_state(site: TheSite, who: Staff, id: str = "") -> dict[str, bool]:
+    attempt = site.book.attempt(_grade(site, who, id).attempt)
     return {"done": attempt is None or attempt.state in ("graded", "failed")}

@@ -15,6 +15,7 @@ from grader.server.logs import log
 from grader.server.pages import go_to
 from grader.server.refusals import Refused
 from grader.server.review.shared import address, by_name, review_page, ticked
+from grader.server.rights import only_visible, visible_grades
 from grader.server.sessions import Identity, SignedForm, Staff, text_of
 from grader.server.site import Site, TheSite
 from grader.settings import Text
@@ -57,15 +58,15 @@ def _likenesses(rubric: Rubric, grade: Grade) -> Iterator[tuple[str, Message | T
 
 
 @router.get("/review/group")
-def group(request: Request, site: TheSite, _: Staff, key: str = "") -> Response:
-    return _page(request, site, key)
+def group(request: Request, site: TheSite, who: Staff, key: str = "") -> Response:
+    return _page(request, site, who, key)
 
 
 @router.post("/review/group")
 def decide_for_group(
     request: Request, site: TheSite, who: Staff, form: SignedForm, key: str = ""
 ) -> Response:
-    chosen = ticked(form)
+    chosen = only_visible(site, who, ticked(form))
     decided, skipped, unnamed = 0, [], 0
     try:
         # A hundred at a time, so that uploads get their turn at the gradebook.
@@ -86,18 +87,18 @@ def decide_for_group(
             raise Refused(422, msg("review.group.nothing"))
     except NotPossible as error:
         refused = Refused(422, msg("review.said", text=error.message))
-        return _page(request, site, key, refused, form, set(chosen))
+        return _page(request, site, who, key, refused, form, set(chosen))
     except Refused as refused:
-        return _page(request, site, key, refused, form, set(chosen))
+        return _page(request, site, who, key, refused, form, set(chosen))
     finally:
         site.bell.ring()
     log("staff.decided", name=who.name, students=decided)
     if skipped:
         changed = Refused(409, msg("review.group.skipped", decided=decided, skipped=len(skipped)))
-        return _page(request, site, key, changed, form, set(skipped))
+        return _page(request, site, who, key, changed, form, set(skipped))
     if unnamed:
         left = Refused(409, msg("review.group.one-by-one", decided=decided, left=unnamed))
-        return _page(request, site, key, left, None, set())
+        return _page(request, site, who, key, left, None, set())
     return go_to(address())
 
 
@@ -153,6 +154,7 @@ def _close(site: Site, who: Identity, grade: Grade, key: str, form: FormData) ->
 def _page(
     request: Request,
     site: Site,
+    who: Identity,
     key: str,
     refused: Refused | None = None,
     typed: FormData | None = None,
@@ -160,7 +162,7 @@ def _page(
 ) -> Response:
     titled = (
         (grade, dict(_likenesses(site.rubric, grade)).get(key))
-        for grade in by_name(site.roll.grades().values())
+        for grade in by_name(visible_grades(site, who).values())
     )
     return review_page(
         request,

@@ -16,20 +16,23 @@ from grader.server.logs import log
 from grader.server.pages import go_to
 from grader.server.refusals import Refused
 from grader.server.review.shared import address, by_name, review_page, ticked
-from grader.server.sessions import SignedForm, Staff, text_of
+from grader.server.rights import Publisher, only_visible, sees_destination, visible_grades
+from grader.server.sessions import Identity, SignedForm, Staff, text_of
 from grader.server.site import Site, TheSite
 
 router = APIRouter()
 
 
 @router.get("/review/publish")
-def publishing(request: Request, site: TheSite, _: Staff) -> Response:
-    grades, settings, now = site.roll.grades(), site.rubric.settings, datetime.now(UTC)
+def publishing(request: Request, site: TheSite, who: Publisher) -> Response:
+    grades, settings, now = visible_grades(site, who), site.rubric.settings, datetime.now(UTC)
     ready, extended = (
         [grade for grade in listed if not is_released(settings, grade, now)]
         for listed in releasable(settings, grades.values(), now)
     )
     due = _class_due(site)
+    waiting = site.outbox.waiting()
+    destinations = {d for d in {x.destination for x in waiting} if sees_destination(site, who, d)}
     graded = [grade for grade in grades.values() if grade.state != "missing"]
     return review_page(
         request,
@@ -41,19 +44,20 @@ def publishing(request: Request, site: TheSite, _: Staff) -> Response:
         in_review=sum(not grade.final for grade in graded),
         due=due,
         early=due is not None and datetime.now(UTC) < due,
-        changes=_changes(site, grades),
-        letters=site.outbox.waiting(),
+        changes=_changes(site, who, grades),
+        letters=[x for x in waiting if x.destination in destinations and x.student in grades],
         served=site.outbox.served,
     )
 
 
 @router.post("/review/publish")
-def publish(site: TheSite, who: Staff, form: SignedForm) -> Response:
+def publish(site: TheSite, who: Publisher, form: SignedForm) -> Response:
     book, action = site.book, text_of(form, "do")
     if action == "release":
-        release_class(book, by=who.name, extended="extended" in form)
-    elif action == "accept":
-        chosen = ticked(form)
+        students = list(visible_grades(site, who))
+        release_class(book, by=who.name, extended="extended" in form, students=students)
+    elif action == "accept" and sees_destination(site, who, text_of(form, "destination")):
+        chosen = only_visible(site, who, ticked(form))
         with book.transaction():
             # One that has moved again since it was shown stays on the list.
             seen = [
@@ -70,10 +74,10 @@ def publish(site: TheSite, who: Staff, form: SignedForm) -> Response:
 
 
 @router.get("/review/grades.csv")
-def table(site: TheSite, _: Staff) -> Response:
+def table(site: TheSite, who: Staff) -> Response:
     """As of now: the folder's own copy follows a decision only after a while."""
     say = Wording(site.rubric.settings.language, site.rubric.messages)
-    rows = (row_of(grade, say) for grade in by_name(site.roll.grades().values()))
+    rows = (row_of(grade, say) for grade in by_name(visible_grades(site, who).values()))
     headers = {"content-disposition": 'attachment; filename="grades.csv"'}
     return Response(as_csv(site.rubric, rows), 200, headers, "text/csv")
 
@@ -83,7 +87,7 @@ def _class_due(site: Site) -> datetime | None:
     return lateness.due and in_zone(lateness, lateness.due)
 
 
-def _changes(site: Site, grades: Mapping[str, Grade]) -> dict[str, list[Outgoing]]:
+def _changes(site: Site, who: Identity, grades: Mapping[str, Grade]) -> dict[str, list[Outgoing]]:
     """By destination. Only the grades that differ from what was last sent are read in full."""
     differing = defaultdict(list)
     for destination, student, sent in last_sent(site.book):
@@ -91,6 +95,8 @@ def _changes(site: Site, grades: Mapping[str, Grade]) -> dict[str, list[Outgoing
             differing[destination].append(grades[student])
     changes = defaultdict(list)
     for name, listed in differing.items():
+        if not sees_destination(site, who, name):
+            continue
         students = [grade.student.id for grade in by_name(listed)]
         for item in outgoing(site.book, name, students, follow_attempts=name in site.outbox.served):
             if item.status == "changed":
