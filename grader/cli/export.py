@@ -7,6 +7,7 @@ import click
 from grader.cli.options import PATH
 from grader.cli.progress import say
 from grader.delivery.export import run as exporting
+from grader.delivery.export.grade_file import grade_files
 from grader.gradebook import Gradebook
 
 
@@ -16,7 +17,7 @@ from grader.gradebook import Gradebook
     "--to",
     "lms",
     required=True,
-    type=click.Choice(list(exporting.grade_files()), case_sensitive=False),
+    type=click.Choice(list(grade_files()), case_sensitive=False),
     help="The LMS.",
 )
 @click.option("--out", required=True, metavar="FOLDER", type=PATH, help="Where the files go.")
@@ -29,6 +30,7 @@ from grader.gradebook import Gradebook
 @click.option("--column", default="", metavar="TITLE", help="The assignment's column in that file.")
 @click.option("--accept-changes", is_flag=True, help="Send grades that changed since an export.")
 @click.option("--overwrite", is_flag=True, help="Replace grades that were set in the LMS.")
+@click.option("--again", is_flag=True, help="Include the grades that were exported earlier.")
 def export(
     folder: Path,
     lms: str,
@@ -37,14 +39,22 @@ def export(
     column: str,
     accept_changes: bool,
     overwrite: bool,
+    again: bool,
 ) -> None:
     """Fill in the LMS's grade file from DIR, and pack the feedback pages.
 
     Whoever is ungraded, in review or already graded in the LMS is left out. A grade that has been
-    exported is frozen.
+    exported is frozen, and a later export holds only what is new or accepted.
     """
     with Gradebook.open(folder) as book:
         lines = exporting.export(
-            book, lms, out, roster, column_title=column, accept=accept_changes, overwrite=overwrite
+            book,
+            lms,
+            out,
+            roster,
+            column_title=column,
+            accept=accept_changes,
+            overwrite=overwrite,
+            again=again,
         )
     say(lines)

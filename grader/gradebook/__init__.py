@@ -11,7 +11,6 @@ from grader.gradebook.deliveries import (
     last_sent,
     outgoing,
     record_sent,
-    times_sent,
 )
 from grader.gradebook.history import Event, action_text, history
 from grader.gradebook.people import Forgotten
@@ -34,5 +33,4 @@ __all__ = [
     "note_renamed",
     "outgoing",
     "record_sent",
-    "times_sent",
 ]

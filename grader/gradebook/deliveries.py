@@ -11,6 +11,7 @@ from grader.gradebook.book import Gradebook
 from grader.gradebook.statements import AMONG, batches, now
 from grader.results import Record
 from grader.scoring import Grade
+from grader.scoring.points import rounded
 
 Status = Literal["held", "new", "same", "changed", "accepted"]
 
@@ -25,12 +26,23 @@ class Delivery(Record, frozen=True):
     attempt: int
     at: datetime
     by: str = ""
+    is_rounded: bool = False
+    """False in format 3, which kept the score as it was before `round_to`."""
 
-    def agrees_with(self, grade: Grade) -> bool:
-        """A change of scale alone is no change: an LMS gets the share of its own maximum."""
-        ours, theirs = self.score * grade.max_score, (grade.score or 0) * self.max_score
-        tolerance = 1e-6 * (self.max_score + grade.max_score)
-        return abs(ours - theirs) <= tolerance and self.comment == grade.comment
+    def agrees_with(self, grade: Grade, step: float = 0) -> bool:
+        """Whether the grade is still this one. `step` is the assignment's `round_to`.
+
+        A change of scale alone is no change: an LMS gets the share of its own maximum.
+        """
+        score, tolerance = self.score, 1e-6
+        if self.max_score != grade.max_score:
+            tolerance += step / 2  # each was rounded on its own scale
+        elif step and not self.is_rounded:
+            score = rounded(score, self.max_score, step)
+        ours, theirs = score * grade.max_score, (grade.score or 0) * self.max_score
+        earlier = grade.earlier_comment.text if grade.earlier_comment else ""
+        has_comment = self.comment in (grade.comment, grade.comment or earlier)
+        return has_comment and abs(ours - theirs) <= tolerance * (self.max_score + grade.max_score)
 
 
 class Outgoing(Record, frozen=True):
@@ -56,6 +68,7 @@ def outgoing(
     With `follow_attempts`, the grade of another attempt is `new` and needs no acceptance.
     """
     ids = [person.id for person in book.people()] if students is None else list(students)
+    step = book.rubric.settings.round_to
     for batch in batches(ids):
         sent, accepted = {}, {}
         for student, was_sent, stored in book.query(
@@ -75,10 +88,10 @@ def outgoing(
                 status = "held"
             elif last is None or (follow_attempts and last.attempt != grade.attempt):
                 status = "new"
-            elif last.agrees_with(grade):
+            elif last.agrees_with(grade, step):
                 status = "same"
             else:
-                status = "accepted" if agreed and agreed.agrees_with(grade) else "changed"
+                status = "accepted" if agreed and agreed.agrees_with(grade, step) else "changed"
             yield Outgoing(grade, status, last)
 
 
@@ -109,11 +122,6 @@ def last_sent(book: Gradebook) -> Iterator[tuple[str, str, Delivery]]:
         yield destination, student, msgspec.json.decode(stored, type=Delivery)
 
 
-def times_sent(book: Gradebook, destination: str, student: str) -> int:
-    sql = "SELECT count(*) FROM deliveries WHERE student = ? AND destination = ? AND sent"
-    return int(book.query(sql, student, destination)[0][0])
-
-
 def acceptances(book: Gradebook) -> dict[str, int]:
     """By student, a number that changes whenever staff accept a change of theirs."""
     sql = "SELECT student, max(id) FROM deliveries WHERE NOT sent GROUP BY student"
@@ -130,7 +138,7 @@ def _record(
                 raise ValueError(f"{grade.student.id} has no score to deliver")
             parts = {name: part.score for name, part in grade.parts.items()}
             frozen = Delivery(
-                grade.score, grade.max_score, parts, grade.comment, grade.attempt, now(), by
+                grade.score, grade.max_score, parts, grade.comment, grade.attempt, now(), by, True
             )
             # Selected from `people`, so that someone forgotten meanwhile stays so.
             db.execute(

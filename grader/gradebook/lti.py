@@ -1,6 +1,5 @@
 """What the gradebook keeps of LTI: platforms, their courses and activities, and who launched."""
 
-import json
 import time
 import zlib
 from typing import Literal
@@ -9,7 +8,6 @@ from urllib.parse import urlsplit
 from msgspec.structs import astuple
 
 from grader.gradebook.book import Gradebook
-from grader.gradebook.deliveries import times_sent
 from grader.results import Record
 
 Purpose = Literal["platform", "course"]
@@ -61,25 +59,6 @@ class Activity(Record, frozen=True):
         column = zlib.crc32(urlsplit(self.line_item).path.encode())
         # On one line, so that it comes back unchanged from a form.
         return " ".join(f"{self.course_title} / {self.title} [{self.id}-{column:08x}]".split())
-
-
-class Seat(Record, frozen=True):
-    """One student in one activity."""
-
-    student: str
-    sub: str
-    stamp: int
-    """The timestamp of the last score that was posted, in seconds."""
-    posted_after: int | None
-    """How many grades were recorded as delivered when that score left, unless it was refused."""
-    delivered: int
-    shares: list[float]
-    """The scores of ours that the LMS may hold, from 0 to 1. Several only while one is in doubt."""
-
-    @property
-    def in_doubt(self) -> bool:
-        """A score left and is not recorded as delivered: the LMS may have it, or not."""
-        return self.posted_after == self.delivered
 
 
 # Platforms and courses
@@ -198,20 +177,7 @@ def students_in(book: Gradebook, activity: Activity) -> dict[str, str]:
     return dict(book.query("SELECT student, sub FROM lti_seats WHERE activity = ?", activity.id))
 
 
-def seat_of(book: Gradebook, activity: Activity, student: str) -> Seat | None:
-    sql = (
-        "SELECT sub, stamp, posted_after, shares FROM lti_seats WHERE student = ? AND activity = ?"
-    )
-    for sub, stamp, posted_after, shares in book.query(sql, student, activity.id):
-        delivered = times_sent(book, activity.destination, student)
-        return Seat(student, sub, stamp, posted_after, delivered, json.loads(shares))
-    return None
-
-
-def save_seat(book: Gradebook, activity: Activity, seat: Seat) -> None:
-    with book.transaction() as db:
-        db.execute(
-            "UPDATE lti_seats SET stamp = ?, posted_after = ?, shares = ? "
-            "WHERE student = ? AND activity = ?",
-            (seat.stamp, seat.posted_after, json.dumps(seat.shares), seat.student, activity.id),
-        )
+def sub_of(book: Gradebook, activity: Activity, student: str) -> str | None:
+    """The LMS's id for a student, if they have launched this activity."""
+    sql = "SELECT sub FROM lti_seats WHERE student = ? AND activity = ?"
+    return next((sub for (sub,) in book.query(sql, student, activity.id)), None)

@@ -119,18 +119,16 @@ CREATE TABLE receipts (
     attempt INTEGER NOT NULL REFERENCES attempts ON DELETE CASCADE
 );
 CREATE INDEX receipts_by_student ON receipts (student);
+CREATE INDEX receipts_by_attempt ON receipts (attempt);
 
-CREATE TABLE outbox (
+CREATE TABLE ledger (
     destination TEXT NOT NULL,
     student TEXT NOT NULL REFERENCES people ON DELETE CASCADE,
-    letter TEXT NOT NULL UNIQUE,
-    content TEXT NOT NULL,
-    created REAL NOT NULL,
-    tries INTEGER NOT NULL,
-    in_doubt INTEGER NOT NULL,
-    owed INTEGER NOT NULL,
-    due REAL,
-    trouble TEXT NOT NULL,
+    entry BLOB NOT NULL,
+    owed INTEGER NOT NULL DEFAULT 0,
+    failures INTEGER NOT NULL DEFAULT 0,
+    due REAL DEFAULT 0,
+    trouble TEXT NOT NULL DEFAULT '',
     PRIMARY KEY (destination, student)
 );
 CREATE TABLE sync_taken (
@@ -139,17 +137,6 @@ CREATE TABLE sync_taken (
     number INTEGER NOT NULL,
     attempt INTEGER NOT NULL REFERENCES attempts ON DELETE CASCADE,
     PRIMARY KEY (student, stamp)
-);
-CREATE TABLE sync_pushed (
-    student TEXT PRIMARY KEY REFERENCES people ON DELETE CASCADE,
-    pushed BLOB NOT NULL
-);
-CREATE TABLE replaced (
-    student TEXT REFERENCES people ON DELETE CASCADE,
-    lms TEXT,
-    person TEXT,
-    cell TEXT,
-    PRIMARY KEY (student, lms, person)
 );
 
 CREATE TABLE ended_sessions (id TEXT PRIMARY KEY, expires REAL NOT NULL);
@@ -196,9 +183,6 @@ CREATE TABLE lti_seats (
     student TEXT NOT NULL REFERENCES people ON DELETE CASCADE,
     activity INTEGER NOT NULL REFERENCES lti_activities ON DELETE CASCADE,
     sub TEXT NOT NULL,
-    stamp INTEGER NOT NULL DEFAULT 0,
-    posted_after INTEGER,
-    shares TEXT NOT NULL DEFAULT '[]',
     PRIMARY KEY (student, activity)
 );
 """

@@ -5,6 +5,7 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
+from grader.delivery.webhook import ResultWebhook
 from grader.errors import GraderFault, UserError
 from grader.results import msg
 from grader.server import health, hook, login, lti, review, student
@@ -27,8 +28,8 @@ def create_app(site: Site) -> FastAPI:
         app.include_router(module.router)
     review.install(app, site)
 
-    if site.config.hook and site.config.result_url:
-        site.outbox.add(hook.Receiver(site.book, site.config.result_url, site.config.hook))
+    if (signer := site.config.hook) and (address := site.config.result_url):
+        site.outbox.add(ResultWebhook(site.book, address, signer, site.feedback_url))
     lti.install(app, site)
     return app
 

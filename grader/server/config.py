@@ -8,6 +8,7 @@ from standardwebhooks.webhooks import EmptyWebhookSecretError, Webhook
 
 from grader.errors import UserError
 from grader.intake.limits import MAX_FILES, MAX_SIZE, MB
+from grader.support.http import is_secure
 
 SHORTEST_PASSWORD = 10
 
@@ -41,6 +42,11 @@ def read_config(own_url: str) -> Config:
         raise UserError(
             "GRADER_PUBLIC_URL has a path: give the server a host name or a port of its own, "
             "such as https://grader.example.edu."
+        )
+    if result_url and not is_secure(result_url, with_login=True):
+        raise UserError(
+            "GRADER_RESULT_URL must start with https://, or grades would travel unencrypted. "
+            "Only an address of this machine, such as http://127.0.0.1, may do without."
         )
     if result_url and not hook:
         raise UserError("Results posted to GRADER_RESULT_URL are signed: set GRADER_HOOK_SECRET.")

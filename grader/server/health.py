@@ -7,8 +7,9 @@ import msgspec
 from fastapi import APIRouter
 
 from grader import __version__
+from grader.delivery.webhook import Posted
 from grader.results import msg
-from grader.server.hook import SIGNED, Posted, Receipt, Status, Upload
+from grader.server.hook import SIGNED, Receipt, Status, Upload
 from grader.server.refusals import Refused
 from grader.server.site import TheSite
 

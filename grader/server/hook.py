@@ -1,4 +1,4 @@
-"""The upload hook: signed uploads in, a status for each, and signed results out."""
+"""The upload hook: signed uploads in, and a status for each."""
 
 import binascii
 import io
@@ -7,18 +7,16 @@ import time
 from datetime import UTC, datetime
 from typing import Annotated, Any, Literal
 
-import httpx
 import msgspec
 from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from msgspec import Meta, Struct
 from standardwebhooks.webhooks import Webhook, WebhookVerificationError
 
-from grader.gradebook import Gradebook
+from grader.gradebook.receipts import note_upload, upload_of
 from grader.results import Author, Files, msg
-from grader.scoring import Grade, is_released
+from grader.scoring import is_released
 from grader.server.config import Config
-from grader.server.outbox import Letter, Undelivered
 from grader.server.refusals import Refused
 from grader.server.site import Site, TheSite
 from grader.server.uploads import accept, files_of, has_controls, too_many
@@ -60,20 +58,6 @@ class Status(Struct):
     max_score: float | msgspec.UnsetType = msgspec.UNSET
     needs_review: bool | msgspec.UnsetType = msgspec.UNSET
     feedback_url: str | msgspec.UnsetType = msgspec.UNSET
-
-
-class Posted(Struct):
-    """A final grade. It replaces any earlier one of this student."""
-
-    type: Literal["grade.final"]
-    timestamp: datetime
-    student: str
-    name: str
-    score: float
-    max_score: float
-    comment: str
-    feedback_url: str
-    upload_ids: list[str]
 
 
 @router.post("/hooks/upload")
@@ -132,18 +116,14 @@ def _take(
     except WebhookVerificationError:
         raise Refused(401, msg("server.wrong-signature")) from None
     receipt = headers["webhook-id"]
-    known = "SELECT student, attempt FROM receipts WHERE id = ?"
-    if not site.book.query(known, receipt):
+    if not (known := upload_of(site.book, receipt)):
         author, files = parse_upload(body)
-        with site.book.transaction() as db:
-            if not site.book.query(known, receipt):  # its twin may have come meanwhile
-                attempt = accept(site, author, files, arrived)
-                db.execute(
-                    "INSERT INTO receipts VALUES (?, ?, ?)", (receipt, author.id, attempt.id)
-                )
+        with site.book.transaction():
+            if not (known := upload_of(site.book, receipt)):  # its twin may have come meanwhile
+                known = author.id, accept(site, author, files, arrived).id
+                note_upload(site.book, receipt, *known)
         site.bell.ring()
-    [(student, number)] = site.book.query(known, receipt)
-    return student, number
+    return known
 
 
 def parse_upload(body: bytes) -> tuple[Author, Files]:
@@ -173,52 +153,3 @@ def _base(request: Request, site: Site) -> str:
 
 def _json(record: Any, status: int = 200) -> Response:
     return Response(msgspec.json.encode(record), status, media_type="application/json")
-
-
-class Receiver:
-    """The address that staff have set for the grades of those who handed in through the hook."""
-
-    name = "hook"
-
-    def __init__(self, book: Gradebook, url: str, hook: Webhook) -> None:
-        self._book, self._url, self._hook = book, url, hook
-        self._tls = httpx.create_ssl_context()
-
-    def wants(self, grade: Grade) -> bool:
-        return bool(self._book.query("SELECT 1 FROM receipts WHERE student = ?", grade.student.id))
-
-    def send(self, letter: Letter) -> None:
-        grade, now = letter.grade, datetime.now(UTC)
-        sql = "SELECT id FROM receipts WHERE student = ? AND attempt = ? ORDER BY rowid"
-        uploads = [row[0] for row in self._book.query(sql, grade.student.id, grade.attempt)]
-        who, points = (grade.student.id, grade.student.name), (grade.score or 0.0, grade.max_score)
-        posted = Posted(
-            "grade.final",
-            letter.created,
-            *who,
-            *points,
-            grade.comment,
-            letter.feedback_url,
-            uploads,
-        )
-        body = msgspec.json.encode(posted)
-        values = (
-            letter.id,
-            str(int(now.timestamp())),
-            self._hook.sign(letter.id, now, body),
-        )
-        headers = {**dict(zip(SIGNED, values, strict=True)), "content-type": "application/json"}
-        try:
-            # Streamed, so that the answer's body is never read. No redirect is followed.
-            with httpx.stream(
-                "POST", self._url, content=body, headers=headers, timeout=15, verify=self._tls
-            ) as answer:
-                wait = answer.headers.get("retry-after", "")
-        except httpx.HTTPError as error:  # its text may quote the address, and so a password
-            raise Undelivered(f"GRADER_RESULT_URL: {type(error).__name__}") from None
-        if not answer.is_success:
-            raise Undelivered(
-                f"GRADER_RESULT_URL: HTTP {answer.status_code}",
-                retry_after=float(wait) if wait.isdecimal() else None,
-                final=answer.status_code == 410,
-            )

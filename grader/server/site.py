@@ -34,12 +34,12 @@ class Site:
         self._words = {language: Words.of(self.rubric, language) for language in LANGUAGES}
         self.bell = Bell()
         self.roll = Roll(book)
-        self.outbox = Outbox(book, self.roll, self.bell, self.feedback_url)
+        self.outbox = Outbox(book, self.roll, self.bell)
         self.viewer = SideProcess(VIEWING_SECONDS)
         self.loops: list[Loop] = []
 
     def stalled(self) -> list[Loop]:
-        return [loop for loop in (*self.loops, *self.outbox.couriers) if loop.trouble]
+        return [loop for loop in (*self.loops, *self.outbox.senders) if loop.trouble]
 
     def words(self, language: Language | None = None) -> Words:
         return self._words[language or self.rubric.settings.language]

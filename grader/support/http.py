@@ -22,6 +22,7 @@ from grader.support.hosts import is_loopback
 
 T = TypeVar("T")
 
+SILENCE = 10.0
 MAX_ERROR = 2**20
 """Bytes in an answer that is no success."""
 LONGEST_PAUSE = 300.0
@@ -131,7 +132,7 @@ class HttpClient:
     def __init__(
         self,
         *,
-        silence: float = 10,
+        silence: float | None = None,
         deadline: float | None = 20,
         limit: int = 2**20,
         tries: int = 1,
@@ -144,7 +145,8 @@ class HttpClient:
         An answer may hold `limit` bytes. `secret` is blanked wherever an answer is quoted.
         `is_throttled` knows the host's own ways of saying 429.
         """
-        self._silence, self._deadline, self._limit, self._tries = silence, deadline, limit, tries
+        self._silence, self._deadline = silence or SILENCE, deadline
+        self._limit, self._tries = limit, tries
         self._secret, self.sleep, self._is_throttled = secret, sleep, is_throttled
         self._clients: dict[bool, httpx.Client] = {}
 

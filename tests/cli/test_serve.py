@@ -58,6 +58,11 @@ def test_a_bad_setting_is_named(refusal, name, value):
     assert name in refusal(**{name: value})
 
 
+def test_grades_are_not_posted_unencrypted(refusal):
+    said = refusal(GRADER_RESULT_URL="http://lms.example.edu/", GRADER_HOOK_SECRET=SECRET)
+    assert "GRADER_RESULT_URL must start with https://" in said
+
+
 def test_a_busy_port_is_named(refusal):
     with socket.create_server(("127.0.0.1", 0)) as other:
         assert "another --port" in refusal(other.getsockname()[1])

@@ -3,80 +3,24 @@
 import re
 import zipfile
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from decimal import Decimal
 
 import pytest
-from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grader.cli import main
-from grader.delivery.export.grade_file import scaled
-from grader.delivery.export.run import grade_files
+from grader.delivery.export.grade_file import grade_files
+from grader.delivery.points import scaled
 from grader.gradebook import Gradebook
-from grader.intake import enrol, read_input
 from grader.intake.roster import read_roster
 from grader.intake.tables import read_table
-from grader.marking import decide
-from grader.results import Origin, Outcome, Result, Review, Submission, msg
+from grader.results import Origin, Submission
 from grader.scoring import Comment, SetPoints
-from tests.support import gradebooks
 from tests.support import lms_files as lms
 from tests.support import lms_imports as imports
+from tests.support.exports import Evening
 from tests.support.lms_files import NOON, Student, as_csv, classroom
-from tests.support.packaging import write_folder, zipped
-
-
-class Evening:
-    def __init__(self, folder):
-        self.folder, self.book, self.out = folder, folder / "graded", folder / "upload"
-
-    def file(self, name, data):
-        return data and write_folder(self.folder, {name: data}) / name
-
-    def grade(self, download, roster=None, groups=None, **settings):
-        entries = read_input(self.file("download.zip", zipped(download)))
-        found = enrol(entries, self.file("roster", roster), self.file("groups", groups))
-        with Gradebook.for_grading(self.book, gradebooks.rubric(**settings)) as book:
-            book.put_blob("roster", roster)
-            book.enrol(found.missing)
-            for entry in found.entries:
-                work = entry.read()["tp.py"]
-                attempt = book.add(entry.submission, entry.read())
-                if work == b"fault":
-                    book.fail(attempt, "the engine is down")
-                elif work == b"doubt":
-                    doubt = Review(msg("intake.empty"))
-                    book.finish(attempt, "doubt", gradebooks.result(reviews=[doubt]))
-                else:
-                    credit = 1 - 0.07 * int(work.split()[-1])
-                    outcomes = tuple(Outcome(name, "failed", credit) for name in gradebooks.CHECKS)
-                    book.finish(attempt, attempt.digest, Result(("code", "essay"), outcomes))
-
-    def export(self, to, roster=None, *options, code=0):
-        given = ["--roster", str(self.file("worksheet", roster))] if roster else []
-        call = ["export", str(self.book), "--to", to, "--out", str(self.out), *given, *options]
-        done = CliRunner().invoke(main, call, catch_exceptions=False)
-        assert done.exit_code == code, done.output
-        return done.output
-
-    def decide(self, student, action, **options):
-        with Gradebook.open(self.book) as book:
-            decide(book, student, [action], by="staff", reason="appeal", **options)
-
-    @property
-    def grades(self):
-        [path] = self.out.glob("*-grades.*")
-        return path.read_bytes()
-
-    @property
-    def feedback(self):
-        [path] = self.out.glob("*-feedback.zip")
-        return path.read_bytes()
-
-    def page(self, student):
-        return (self.book / f"feedback/{student}.html").read_bytes()
 
 
 @pytest.fixture
@@ -91,7 +35,7 @@ WHEN = pytest.mark.parametrize("early", [True, False], ids=["roster-at-grade", "
 
 def through(evening, to, download, roster, early, groups=None):
     evening.grade(download, roster if early else None, groups)
-    named = ["--column", "TP"] if early and to in ("canvas", "brightspace") else []
+    named = ["--column", "TP"] if to in ("canvas", "brightspace") else []
     return evening.export(to, None if early else roster, *named)
 
 
@@ -156,7 +100,8 @@ def test_trap_1_brightspace_stops_on_namesakes_until_their_numbers_are_given(eve
     roster = lms.brightspace_grades(students)
     assert "ambiguous" in evening.export("brightspace", roster, code=2)
     lines = zip(["User ID", *THREE], roster.decode("utf-8-sig").splitlines(), strict=True)
-    evening.export("brightspace", "\n".join(f"{line},{id}" for id, line in lines).encode())
+    numbered = "\n".join(f"{line},{id}" for id, line in lines).encode()
+    evening.export("brightspace", numbered, "--column", "TP1")
     assert imports.brightspace_import(evening.grades, students) == THREE
 
 
@@ -206,7 +151,9 @@ def test_a_groups_exported_grade_stays_frozen_when_its_members_take_its_place(ev
     through(evening, "moodle", download, worksheet, early=False)
     evening.grade(download, worksheet)
     evening.decide("4821", SetPoints(50))
-    assert "Changed: Léo Lefèvre [4822] 100/100 -> 50/100" in evening.export("moodle")
+    assert "Changed: Léo Lefèvre [4822] 100/100 -> 50/100" in evening.export(
+        "moodle", None, "--again"
+    )
     assert imports.moodle_import(evening.grades, students) == {4823: 18.6, 4824: 18.6}
 
 
@@ -357,11 +304,13 @@ def test_an_exported_grade_changes_only_when_accepted(evening):
     students = classroom(3)
     through(evening, "moodle", lms.moodle_download(students), lms.moodle_worksheet(students), True)
     evening.decide("4822", SetPoints(50))
-    assert "Changed: Léo Lefèvre [4822] 93/100 -> 50/100" in evening.export("moodle")
+    assert "Changed: Léo Lefèvre [4822] 93/100 -> 50/100" in evening.export(
+        "moodle", None, "--again"
+    )
     assert imports.moodle_import(evening.grades, students) == {4821: 20, 4823: 17.2}
-    for options in (["--accept-changes"], []):
-        evening.export("moodle", None, *options)
-        assert imports.moodle_import(evening.grades, students) == THREE | {4822: 10}
+    for option, exported in (("--accept-changes", {}), ("--again", THREE)):
+        evening.export("moodle", None, option)
+        assert imports.moodle_import(evening.grades, students) == exported | {4822: 10}
 
 
 def test_a_grade_corrected_in_the_lms_is_not_overwritten_by_the_next_export(evening):
@@ -381,9 +330,9 @@ def test_a_grade_typed_in_the_lms_is_replaced_only_on_request(evening, typed):
     said = through(evening, "canvas", download, roster, True)
     assert imports.canvas_import(evening.grades, students) == {4822: 18.6, 4823: 17.2}
     assert f"[4821]: {typed} there, 20 here" in said
-    for options in (["--overwrite"], []):
-        evening.export("canvas", None, *options)
-        assert imports.canvas_import(evening.grades, students) == THREE
+    for option, exported in (("--overwrite", {4821: 20}), ("--again", THREE)):
+        evening.export("canvas", None, option)
+        assert imports.canvas_import(evening.grades, students) == exported
 
 
 @pytest.mark.parametrize("waiting", ["Needs Grading", "In Progress", "Nécessite une notation", "-"])
@@ -406,13 +355,140 @@ def test_accepting_a_regrade_keeps_a_correction_made_in_the_lms(evening):
         assert imports.canvas_import(evening.grades, students) == {4821: 10}
 
 
-def test_a_file_from_before_the_last_import_is_pointed_out(evening):
-    students = classroom(1)
-    download, roster = lms.canvas_download(students), lms.canvas_gradebook(students)
-    assert "download it again" not in through(evening, "canvas", download, roster, True)
-    assert "download it again" in evening.export("canvas")
-    students[0].grade = "20"
-    assert "download it again" not in evening.export("canvas", lms.canvas_gradebook(students))
+SYSTEMS = pytest.mark.parametrize(
+    ("to", "download", "grade_file", "imported"),
+    [
+        ("moodle", lms.moodle_download, lms.moodle_worksheet, imports.moodle_import),
+        ("canvas", lms.canvas_download, lms.canvas_gradebook, imports.canvas_import),
+        (
+            "brightspace",
+            lms.brightspace_download,
+            lms.brightspace_grades,
+            imports.brightspace_import,
+        ),
+        ("blackboard", lms.blackboard_download, lms.blackboard_grades, imports.blackboard_import),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+
+
+@SYSTEMS
+@WHEN
+def test_a_second_export_from_the_same_file_holds_only_new_and_accepted_grades(
+    evening, early, to, download, grade_file, imported
+):
+    students = classroom(4)
+    students[3].files = {"tp.py": b"doubt"}
+    through(evening, to, download(students), grade_file(students), early)
+    _, second, third, fourth = (s.login if to == "blackboard" else str(s.number) for s in students)
+    evening.decide(second, SetPoints(50))
+    evening.decide(third, Comment("Well argued"))
+    evening.close(fourth)
+    same_file = [] if early else ["--roster", str(evening.folder / "worksheet")]
+    assert "exported earlier: 1 grades" in evening.export(to, None, *same_file)
+    assert imported(evening.grades, students) == {4824: 20}
+    assert "older than the last export" in evening.export(to, None, *same_file, "--accept-changes")
+    assert imported(evening.grades, students) == {4822: 10, 4823: 17.2}
+    evening.export(to, None, *same_file)
+    assert imported(evening.grades, students) == {}
+
+
+@SYSTEMS
+def test_a_fresh_file_shows_which_grades_arrived_were_lost_or_were_corrected(
+    evening, to, download, grade_file, imported
+):
+    students = classroom(3)
+    through(evening, to, download(students), grade_file(students), True)
+    students[0].grade, students[2].grade = "20", "19"
+    said = evening.export(to, grade_file(students))
+    assert imported(evening.grades, students) == {4822: 18.6}
+    assert "already in" in said and "Exported again" in said and "19 there, 17.2 here" in said
+
+
+def test_an_earlier_grade_of_ours_that_a_teacher_puts_back_is_theirs(evening):
+    [student] = students = classroom(1)
+    through(evening, "moodle", lms.moodle_download(students), lms.moodle_worksheet(students), True)
+    evening.decide("4821", SetPoints(50))
+    for student.grade in ("20.00", "10.00", "20.00"):
+        said = evening.export("moodle", lms.moodle_worksheet(students), "--accept-changes")
+    assert "20.00 there, 10 here" in said
+
+
+@pytest.mark.parametrize(("maximum", "is_ours"), [("20", True), ("20.0", False), ("20.00", False)])
+def test_a_grade_item_without_decimals_still_shows_our_grade(evening, maximum, is_ours):
+    def worksheet():
+        return lms.moodle_worksheet(students).replace(b"20.00", maximum.encode())
+
+    students = classroom(2)
+    evening.grade(lms.moodle_download(students))
+    for student in students:
+        evening.decide(str(student.number), SetPoints(51))
+    students[1].grade = "10"
+    assert "10 there, 10.2 here" in evening.export("moodle", worksheet())
+    students[0].grade = "10"
+    evening.decide("4821", SetPoints(60))
+    evening.export("moodle", worksheet(), "--accept-changes")
+    assert imports.moodle_import(evening.grades, students) == ({4821: 12} if is_ours else {})
+
+
+@pytest.mark.parametrize(
+    ("to", "download", "grade_file", "imported"),
+    [
+        ("moodle", lms.moodle_download, lms.moodle_worksheet, imports.moodle_import),
+        ("blackboard", lms.blackboard_download, lms.blackboard_grades, imports.blackboard_import),
+    ],
+    ids=["moodle", "blackboard"],
+)
+def test_a_zero_for_missing_work_stays_back_once_the_work_has_come(
+    evening, to, download, grade_file, imported
+):
+    students = classroom(3)
+    students[1].files = students[2].files = {}
+    evening.grade(download(students), grade_file(students))
+    for name in ("Léo", "Aïcha"):
+        evening.decide(name, SetPoints(0))
+    students[1].files = {"tp.py": b"work = 1"}
+    if to == "blackboard":
+        students[1].grade, students[2].grade = "Needs Grading", "-"
+    said = evening.export(to, grade_file(students))
+    assert imported(evening.grades, students) == {4821: 20, 4823: 0}
+    assert re.search(r"not graded here.*\(1\): Léo", said)
+
+
+@WHEN
+def test_no_grade_goes_for_work_that_was_handed_in_again_even_if_staff_set_it(evening, early):
+    students = classroom(3)
+    evening.grade(lms.moodle_download(students), (early and lms.moodle_worksheet(students)) or None)
+    evening.decide("4821", SetPoints(50))
+    students[0].time = students[1].time = datetime.now() + timedelta(days=1)
+    said = evening.export("moodle", lms.moodle_worksheet(students))
+    assert imports.moodle_import(evening.grades, students) == {4823: 17.2}
+    assert re.search(r"handed in again since.*\(2\)", said)
+
+
+def test_a_partner_who_has_handed_in_since_does_not_get_the_teams_old_grade(evening):
+    students = classroom(2)
+    students[1].files = {}
+    groups = b"member1,member2\n4821,4822\n"
+    evening.grade(lms.moodle_download(students), lms.moodle_worksheet(students), groups)
+    students[1].files, students[1].time = {"tp.py": b"work = 1"}, datetime(2024, 4, 1)
+    assert "handed in again since" in evening.export("moodle", lms.moodle_worksheet(students))
+    assert imports.moodle_import(evening.grades, students) == {}
+
+
+@pytest.mark.parametrize(
+    ("language", "submitted", "reopened"),
+    [("en", "Submitted for grading", "Reopened"), ("fr", "Remis pour évaluation", "Rouvert")],
+)
+def test_no_grade_is_put_on_an_attempt_that_moodle_has_reopened(
+    evening, language, submitted, reopened
+):
+    students = classroom(2)
+    worksheet = lms.moodle_worksheet(students, language)
+    evening.grade(lms.moodle_download(students), worksheet)
+    said = evening.export("moodle", worksheet.replace(submitted.encode(), reopened.encode(), 1))
+    assert imports.moodle_import(evening.grades, students, language) == {4822: 18.6}
+    assert re.search(r"reopened in Moodle.*\(1\): Zoé", said)
 
 
 def test_a_change_that_an_old_worksheet_cannot_carry_goes_with_a_fresh_one(evening):
@@ -496,7 +572,28 @@ def test_an_earlier_assignments_file_kept_as_the_class_list_is_not_filled(
     assert "--column" in evening.export(to, code=2)
     assert not evening.out.exists()
     assert "3 grades" in evening.export(to, None, "--column", "TP")
-    assert "3 grades" in evening.export(to)
+    assert "3 grades" in evening.export(to, None, "--again")
+
+
+@pytest.mark.parametrize(
+    ("to", "grade_file"),
+    [
+        ("canvas", lms.canvas_gradebook),
+        ("brightspace", lms.brightspace_grades),
+        ("blackboard", lms.blackboard_grades),
+    ],
+)
+def test_an_only_column_under_another_title_is_not_filled_though_it_is_empty(
+    evening, to, grade_file
+):
+    def titled(title):
+        return re.sub(rb"TP(_?1| r\S+)", title, grade_file(students))
+
+    students = classroom(2)
+    evening.grade({f"{student.login}/tp.py": student.files["tp.py"] for student in students})
+    assert "'Midterm exam" in evening.export(to, titled(b"Midterm exam"), code=2)
+    assert not evening.out.exists()
+    assert "2 grades" in evening.export(to, titled(b"Sums"))
 
 
 @UNTITLED

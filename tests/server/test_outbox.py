@@ -1,18 +1,22 @@
+from contextlib import nullcontext
+
 import pytest
 
+from grader.delivery.sending import Target
 from grader.gradebook import accept_changes
 from grader.gradebook.erasure import erase
 from grader.marking import close_for_many, decide, undo
 from grader.results import Author, Review, msg
 from grader.scoring import SetPoints
 from grader.server.background import Bell
-from grader.server.outbox import Outbox, Undelivered
+from grader.server.outbox import Outbox
 from grader.server.roll import Roll
+from grader.support.http import HostDown, RequestRefused
 from tests.support.gradebooks import book, hand_in, result  # noqa: F401
 
 
-class Lms:
-    """Gets every letter, even one whose answer is then lost."""
+class Lms(Target):
+    """Gets every send, even one whose answer is then lost."""
 
     name = "lms"
 
@@ -21,22 +25,26 @@ class Lms:
         self.restart()
 
     def restart(self):
-        self.outbox = Outbox(self.book, Roll(self.book), Bell(), lambda grade: "")
+        self.outbox = Outbox(self.book, Roll(self.book), Bell())
         self.outbox.add(self)
         self.outbox.may_send.set()
 
     def wants(self, grade):
         return True
 
-    def send(self, letter):
-        self.got.append((letter.id, letter.grade.score))
+    def target(self, owed):
+        self.score = owed.grade.score
+        return nullcontext(self)
+
+    def post(self, send, at):
+        self.got.append((send.id, self.score))
         if self.failure:
             raise self.failure
 
     def step(self):
         """Gives the scores that arrive."""
         before = len(self.got)
-        self.outbox.couriers[0].step()
+        self.outbox.senders[0].step()
         return [score for _, score in self.got[before:]]
 
     def retry(self):
@@ -45,7 +53,7 @@ class Lms:
 
     @property
     def ids(self):
-        return {letter for letter, _ in self.got}
+        return {id for id, _ in self.got}
 
 
 @pytest.fixture
@@ -77,7 +85,9 @@ def test_every_retry_has_the_same_id_even_across_a_restart_and_a_regrade(lms):
     assert lms.retry() == [100] and len(lms.ids) == 1
 
 
-@pytest.mark.parametrize("failure", [Undelivered("gone", final=True), Undelivered("slow", 600)])
+@pytest.mark.parametrize(
+    "failure", [RequestRefused("gone", final=True), HostDown("slow", retry_after=600)]
+)
 def test_a_receiver_that_asks_for_peace_gets_it(lms, failure):
     lms.failure = failure
     assert lms.step() == [100] and lms.step() == []
@@ -98,7 +108,7 @@ def test_a_delivered_grade_changes_with_a_new_attempt_or_once_staff_accept(lms):
     hand_in(lms.book, "ann", content=b"2", outcome=result("sorts"))
     assert lms.step() == [40]
     set_total(lms, 55)
-    assert lms.step() == [] and lms.outbox.couriers[0].changed == {"ann"}
+    assert lms.step() == [] and lms.outbox.changed == 1
     accept_changes(lms.book, "lms", by="staff")
     assert lms.step() == [55] and len(lms.ids) == 3
 
@@ -120,6 +130,7 @@ def test_someone_who_was_forgotten_and_hands_in_again_gets_their_grade(lms):
     lms.step(), lms.step()
     erase(lms.book, Author("ann"))
     assert lms.step() == []
+    lms.book.allow_again("ann")
     hand_in(lms.book, "ann", content=b"2", outcome=result("sorts"))
     assert lms.step() == [40]
 

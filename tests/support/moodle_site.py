@@ -33,11 +33,16 @@ class MoodleSite(Site):
     extensions: dict = field(default_factory=dict)
     overrides: dict = field(default_factory=dict)
     groups: dict = field(default_factory=dict)
+    attempts: int = 1
+    """How many are allowed. -1 for no limit."""
+    reopening: str = "untilpass"
+    pass_mark: float = 0
+    may_use_rest: bool = True
 
     def __post_init__(self):
         self.names = {11: "Ann", 12: "Bob", 13: "Zoé <b>"}
         self.rows, self.records, self.states, self.drafts, self.contents = {}, {}, {}, {}, {}
-        self.gradebook = {}
+        self.gradebook, self.earlier_rows = {}, {}
         self._ids = count(100)
 
     @property
@@ -64,20 +69,32 @@ class MoodleSite(Site):
             {"type": "onlinetext", "editorfields": [{"name": "onlinetext", "text": text}]},
             {"type": "comments"},
         ]
-        self._row((user, 0)).update(status=status, timemodified=time)
+        for member in self._team(user):  # also all who have no group
+            self._row((member, 0)).update(status=status, timemodified=time)
         self._row(self._owner(user)).update(status=status, timemodified=time, plugins=plugins)
 
     def reopen(self, user):
         row = self._row(self._owner(user))
+        self.earlier_rows.setdefault(self._owner(user), []).append(dict(row))
         row.update(id=next(self._ids), attemptnumber=row["attemptnumber"] + 1, status="reopened")
+        row.update(timemodified=int(self.tick().timestamp()), plugins=[])
+        for member in self._team(user):
+            self._row((member, 0)).update(status="reopened", attemptnumber=row["attemptnumber"])
+
+    def release(self, user):
+        """In the marking workflow. It saves the latest attempt's grade again."""
+        self.states[user] = "released"
+        self._update(self._record(user, self._latest(user)), self._latest(user))
 
     def mark(self, user, points=None, comment=None):
-        record = self._record(user, self._row(self._owner(user))["attemptnumber"])
+        """-1 clears the grade."""
+        record = self._record(user, self._latest(user))
         record.update(grader=TEACHER, timemodified=int(self.tick().timestamp()))
         record["comment"] = record["comment"] if comment is None else comment
         if points is not None:
             record["grade"] = points
             self.gradebook[user] = points if points >= 0 else None
+            self._reopen_if_required(user)
 
     # What a student sees
 
@@ -115,7 +132,7 @@ class MoodleSite(Site):
             return as_json([{"itemid": item, "filename": form["file"][0]}])
         if request.path != "/moodle/webservice/rest/server.php":
             return 404, {"Content-Type": "text/html"}, b"<h1>Not found</h1>"
-        if form["wsfunction"] in self.forbidden:
+        if form["wsfunction"] in self.forbidden or not self.may_use_rest:
             return failure("accessexception", "Access control exception")
         if form.get("moodlewsrestformat") != "json":
             return 200, {"Content-Type": "application/xml"}, b"<RESPONSE/>"
@@ -141,6 +158,8 @@ class MoodleSite(Site):
             "revealidentities": 0,
             "configs": configs,
             "markingworkflow": int(self.workflow),
+            "attemptreopenmethod": self.reopening,
+            "maxattempts": self.attempts,
         }
         if self.penalties:  # Moodle 4 has no such field
             assignment["gradepenalty"] = 1
@@ -158,7 +177,7 @@ class MoodleSite(Site):
             {
                 "id": user,
                 "fullname": f"Participant {user + 900}" if self.blind else name,
-                "submitted": self.rows.get((user, 0), {}).get("status") == "submitted",
+                "submitted": self.rows.get(self._owner(user), {}).get("status") == "submitted",
                 **({"groupid": self.groups[user]} if user in self.groups else {}),
             }
             for user, name in self.names.items()
@@ -200,30 +219,48 @@ class MoodleSite(Site):
             status["feedback"] = {"gradefordisplay": None if shown is None else f"{shown:.2f}"}
             if record:
                 status["feedback"] |= {"grade": _grade(record), "plugins": self._plugins(record)}
-        for (owner, number), old in self.records.items():
-            if owner == user and number < row["attemptnumber"]:
-                earlier = {"grade": _grade(old), "feedbackplugins": self._plugins(old)}
-                status["previousattempts"].append({"attemptnumber": number, **earlier})
+        for earlier in reversed(self.earlier_rows.get(self._owner(user), [])):
+            attempt = {"attemptnumber": earlier["attemptnumber"], "submission": earlier}
+            if old := self.records.get((user, earlier["attemptnumber"])):
+                attempt |= {"grade": _grade(old), "feedbackplugins": self._plugins(old)}
+            status["previousattempts"].append(attempt)
         return status
 
     def mod_assign_save_grade(self, form):
         """Says nothing of what it drops."""
-        user, number, points = int(form["userid"]), int(form["attemptnumber"]), float(form["grade"])
-        assert (form["assignmentid"], form["addattempt"], form["applytoall"]) == ("9", "0", "0")
-        latest = self.rows[self._owner(user)]["attemptnumber"]
-        record = self._record(user, latest if number < 0 else number)
-        if "comments" in self.feedback_types:
-            record["comment"] = form.get(EDITOR, "")
-        if "file" in self.feedback_types and "plugindata[files_filemanager]" in form:
-            record["files"] = self.drafts[int(form["plugindata[files_filemanager]"])]
-        record.update(grader=ROBOT, timemodified=int(self.tick().timestamp()))
-        if user in self.overridden or points > self.maximum:
+        user, number = int(form["userid"]), int(form["attemptnumber"])
+        assert (form["assignmentid"], form["addattempt"]) == ("9", "0")
+        latest = self._latest(user)
+        for member in self._team(user) if form["applytoall"] == "1" else [user]:
+            record = self._record(member, latest if number < 0 else number)
+            if "comments" in self.feedback_types:
+                record["comment"] = form.get(EDITOR, "")
+            if "file" in self.feedback_types and "plugindata[files_filemanager]" in form:
+                record["files"] = self.drafts[int(form["plugindata[files_filemanager]"])]
+            record.update(grader=ROBOT, timemodified=int(self.tick().timestamp()))
+            if member not in self.overridden and float(form["grade"]) <= self.maximum:
+                record["grade"] = 0 if self.rubric else float(form["grade"])
+                self.states[member] = form["workflowstate"]
+                self._update(record, latest)
+
+    def _update(self, record, latest):
+        """`latest` is the number of the latest attempt when the request began."""
+        user = record["userid"]
+        record["timemodified"] = int(self.tick().timestamp())
+        if record["attemptnumber"] != latest:
             return
-        record["grade"] = 0 if self.rubric else points
-        self.states[user] = form["workflowstate"]
-        if record["attemptnumber"] == latest and not self.blind:
+        if not self.blind:
             released = not self.workflow or self.states[user] == "released"
-            self.gradebook[user] = record["grade"] if released and points >= 0 else None
+            self.gradebook[user] = record["grade"] if released and record["grade"] >= 0 else None
+        if self._latest(user) == latest:
+            self._reopen_if_required(user)
+
+    def _reopen_if_required(self, user):
+        grade = self.gradebook.get(user)
+        fails = self.reopening == "untilpass" and grade is not None and grade < self.pass_mark
+        has_more = self.attempts == -1 or self._latest(user) < self.attempts - 1
+        if has_more and (fails or self.reopening == "automatic"):
+            self.reopen(user)
 
     def _listing(self, form, name, rows):
         assert form["assignmentids[0]"] == "9"
@@ -233,6 +270,12 @@ class MoodleSite(Site):
 
     def _owner(self, user):
         return (0, self.groups.get(user, 0)) if self.teams else (user, 0)
+
+    def _team(self, user):
+        return [member for member in self.names if self._owner(member) == self._owner(user)]
+
+    def _latest(self, user):
+        return self._row(self._owner(user))["attemptnumber"]
 
     def _row(self, owner):
         new = {"id": next(self._ids), "userid": owner[0], "groupid": owner[1], "attemptnumber": 0}

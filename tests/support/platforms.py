@@ -77,6 +77,7 @@ class Platform:
         self.cells = {}
         """By column and user: `grade`, `comments`, `stamp`, and the dates of `attempts`."""
         self.scores, self.items, self.requests = [], [], []
+        self.locked = set()
         """Each score that it took, each deep-linked item, and each path that was asked for."""
         self.outage = None
         """An `Answer` that it gives to the tool's every request."""
@@ -244,8 +245,13 @@ class Platform:
         comments = [score["comment"]] if score.get("comment") else []
         need("activityProgress" in score, 400)
         if self.family == "moodle":
-            need(score["userId"] in self.students, 400, "Incorrect score received")
-            need(int(stamp) > cell.stamp, 409, "Refusing score with an earlier timestamp")
+            for is_refused, status in (
+                (score["userId"] not in self.students, 400),
+                (int(stamp) <= cell.stamp, 409),
+                (score["userId"] in self.locked, 500),
+            ):
+                if is_refused:
+                    raise Answer(status, "[]")
             counts = score["gradingProgress"] == "FullyGraded"
             cell.stamp, cell.comments = int(stamp), comments
         else:

@@ -1,27 +1,26 @@
-"""What the four systems' grade files have in common."""
+"""What grade files have in common. Each LMS's `grade_file.py` gives a `GRADE_FILE`."""
 
 import csv
 import io
 import re
 from collections.abc import Callable, Iterable, Sequence
-from decimal import ROUND_HALF_UP, Decimal
+from decimal import Decimal
 
 from msgspec import Struct
 
+from grader import systems
 from grader.delivery.export.placing import Placed
-from grader.errors import UserError
 from grader.intake.roster import Person, Roster
 from grader.intake.tables import Row, Table, squashed
 from grader.outputs.table import inert
 from grader.results import Submission
-from grader.support.text import fold
 
 NUMBER = re.compile(r"-?[0-9]+([.,][0-9]+)?")
 THOUSANDS = re.compile(r"(?<=[0-9])(\s|,(?=.*\.)|\.(?=.*,))(?=[0-9]{3})")
-"""A space, or the first of two different marks."""
+"""A space, or the first of two different filled."""
 
 
-class Column(Struct, frozen=True):
+class GradeColumn(Struct, frozen=True):
     """Where one assignment's grades go."""
 
     at: int
@@ -30,34 +29,48 @@ class Column(Struct, frozen=True):
     """None when it is not graded in points."""
     short_title: str = ""
     """Without the id that the LMS has added."""
+    decimals: int = 2
+    """To which the LMS has rounded the grades that it shows."""
 
     def is_one_of(self, titles: Iterable[str]) -> bool:
         own = {squashed(self.title), squashed(self.short_title)} - {""}
         return not own.isdisjoint(map(squashed, titles))
 
 
-class Mark(Struct, frozen=True):
+class FilledRow(Struct, frozen=True):
     person: Person
     row: Row
     points: str
 
 
-class System(Struct, frozen=True):
-    title: str
+class GradeFile(Struct, frozen=True, kw_only=True):
+    """How one LMS's grade file is filled in."""
+
     how_to_get: str
-    """Where the instructor finds the grade file."""
-    columns: Callable[[Table], list[Column]]
-    fill: Callable[[Table, Column, Sequence[Mark]], tuple[str, bytes]]
-    """Gives the file's extension and content. It has no row but those of the marks."""
+    """Where the instructor finds it."""
+    columns: Callable[[Table], list[GradeColumn]]
+    fill: Callable[[Table, GradeColumn, Sequence[FilledRow]], tuple[str, bytes]]
+    """Gives the file's extension and content. It has no row but those given."""
     steps: Callable[[Roster, str, str], list[str]]
-    """From the grade file's name and the feedback archive's, which may be empty."""
-    locked: Callable[[Table, Column, Row], bool] = lambda *_: False
+    """How to import it, given its name and the feedback archive's, which may be empty."""
+    is_for_one_assignment: bool = False
+    """Its people show which assignment it is for, so its column's title need not."""
+    awaiting: tuple[str, ...] = ()
+    """What stands in place of a grade for work that is not graded yet, squashed."""
+    closed: Callable[[Table, GradeColumn, Row], str | None] = lambda *_: None
+    """Why a row must get no grade."""
+    if_outdated: str = "put these over corrections made there since"
+    """What importing it does to grades that have changed in the LMS since it was saved."""
     page_name: Callable[[Roster, Person, Submission], tuple[str, bool] | None] = lambda *_: None
     """A page's name in the feedback archive, and whether the whole team will receive it."""
     remarks: Callable[[Sequence[Placed]], list[str]] = lambda _: []
     """Lines to print about those who are exported."""
     grade_apart: str = ""
     """Where an import gives a whole group one grade: what to do first when its members' differ."""
+
+
+def grade_files() -> dict[str, GradeFile]:
+    return {name: module.GRADE_FILE for name, module in systems.modules("grade_file").items()}
 
 
 def number_in(text: str) -> Decimal | None:
@@ -72,37 +85,9 @@ def maximum_in(text: str) -> Decimal | None:
     return number_in(text)
 
 
-def scaled(score: float, out_of: float, maximum: Decimal, step: float) -> str:
-    """With a dot, which every system reads in every language, and never above the maximum."""
-    share = Decimal(repr(score)) / Decimal(repr(out_of)) if out_of else Decimal(0)
-    size = Decimal(repr(step))
-    # Scores carry six decimals: 15.4999995 stands for a half.
-    steps = (share * maximum / size).quantize(Decimal("1e-4")).to_integral_value(ROUND_HALF_UP)
-    points = maximum if share >= 1 else max(Decimal(0), min(maximum, steps * size))
-    return f"{points.normalize():f}"
-
-
-def choose_column(columns: list[Column], source: str, asked: str, titles: list[str]) -> Column:
-    """The one that was asked for, else the only one, else the only one with a known title."""
-    if not asked and len(columns) == 1:
-        return columns[0]
-    fitting = [column for column in columns if column.is_one_of([asked] if asked else titles)]
-    if asked and not fitting:
-        fitting = [c for c in columns if _words(asked) in _words(c.short_title or c.title)]
-    if len(fitting) == 1:
-        return fitting[0]
-    choices = ", ".join(f"'{column.title}'" for column in fitting or columns)
-    raise UserError(f"which column of {source} is this assignment's? Give --column: {choices}.")
-
-
-def _words(title: str) -> str:
-    """Each between spaces, so that `Lab 1` is not found in `Lab 10`."""
-    return " ".join(["", *re.findall(r"[^\W\d_]+|\d+", fold(title)), ""])
-
-
-def with_points(column: Column, mark: Mark) -> list[str]:
-    cells = list(mark.row.cells)
-    cells[column.at] = mark.points
+def with_points(column: GradeColumn, entry: FilledRow) -> list[str]:
+    cells = list(entry.row.cells)
+    cells[column.at] = entry.points
     return cells
 
 

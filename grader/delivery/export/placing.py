@@ -2,24 +2,33 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from datetime import datetime
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from grader.gradebook import Outgoing
+from grader.gradebook import Gradebook, Outgoing
 from grader.intake.matching import Match, Matcher
 from grader.intake.roster import Person, Roster
 from grader.messages import label
 from grader.results import Submission
-from grader.settings import Settings
+from grader.scoring import in_zone
 
 AGAIN = "run `grader grade` again with --roster"
+NOT_GRADED_HERE = (
+    "handed in, but that work was not graded here; download and grade again, "
+    "or enter the grade by hand"
+)
 
 
 class Placed(Struct, frozen=True):
     person: Person
     sending: Outgoing
     submission: Submission
+
+    @property
+    def student(self) -> str:
+        return self.sending.grade.student.id
 
     @property
     def label(self) -> str:
@@ -33,9 +42,9 @@ LeftOut = dict[str, list[str]]
 
 
 def place(
-    roster: Roster, grades: Iterable[Outgoing], settings: Settings
+    book: Gradebook, roster: Roster, at_grading: Roster | None, grades: Iterable[Outgoing]
 ) -> tuple[list[Placed], LeftOut]:
-    """The rows are in the roster's order."""
+    """The rows, in the roster's order. `at_grading` is the grade file that `grade` last saw."""
     matcher = Matcher(roster)
     matched: list[tuple[Outgoing, Submission, Match]] = []
     for sending in grades:
@@ -55,17 +64,24 @@ def place(
         if not match.people:
             left_out[f"not in {roster.table.source}"].append(label(sending.grade.student))
         rows |= {person.id: Placed(person, sending, handed) for person in match.people}
+    before = {person.id: person for person in at_grading.people} if at_grading else {}
+    # What one member has handed in since is the whole team's work.
+    outdated = {
+        row.sending.grade.attempt
+        for row in rows.values()
+        if row.sending.grade.submission and _is_newer(book, row, before.get(row.person.id))
+    }
     placed = []
     for person in roster.people:
         row = rows.get(person.id)
-        if reason := _reason(row, settings) if row else "no hand-in":
+        if reason := _reason(book, row, outdated) if row else "no hand-in":
             left_out[reason].append(row.label if row else label(person))
         elif row:
             placed.append(row)
     return placed, left_out
 
 
-def _reason(row: Placed, settings: Settings) -> str:
+def _reason(book: Gradebook, row: Placed, outdated: set[int]) -> str | None:
     grade, person, handed = row.sending.grade, row.person, row.submission
     if grade.score is None:
         return "ungraded; run `grader grade` again"
@@ -73,15 +89,33 @@ def _reason(row: Placed, settings: Settings) -> str:
         return "in review; see index.html, then `grader adjust`"
     if row.sending.status == "changed":
         return "changed since the last export; --accept-changes sends them"
-    # What follows was not known when the class was graded. A partner's row may differ anyway.
-    if grade.partners and handed.origin.number != person.id and not handed.origin.group:
-        return ""
-    if grade.by_staff:
-        return ""
+    # What follows was not known when the class was graded, nor when staff set a total.
+    if not grade.submission:
+        return NOT_GRADED_HERE if person.submitted else None
+    if grade.attempt in outdated:
+        return f"handed in again since; download it, and {AGAIN}"
+    # A partner's row may differ anyway.
+    is_partner = grade.partners and handed.origin.number != person.id and not handed.origin.group
+    if is_partner or grade.by_staff:
+        return None
     if person.draft and not handed.draft:
         return f"a draft; {AGAIN}, then close its review"
-    if person.time and handed.time and person.time > handed.time.replace(tzinfo=None):
-        return "handed in again since; download and grade again"
-    if person.late and not handed.time and settings.lateness.percent_per_day:
+    if person.late and not handed.time and book.rubric.settings.lateness.percent_per_day:
         return f"late, and not yet charged for it; {AGAIN}"
-    return ""
+    return None
+
+
+def _is_newer(book: Gradebook, row: Placed, before: Person | None) -> bool:
+    """Whether the file shows a submission that came after the one that we graded."""
+    if not (row.person.time and row.person.submitted):
+        return False
+    lateness = book.rubric.settings.lateness
+
+    def moment(time: datetime) -> datetime:
+        """The file states no zone. Failing the course's, it is most likely this machine's."""
+        return in_zone(lateness, time) if lateness.timezone else time.astimezone()
+
+    seen = [moment(time) for time in (row.submission.time, before and before.time) if time]
+    if not seen and (attempt := book.attempt(row.sending.grade.attempt)):
+        seen = [attempt.received]
+    return bool(seen) and moment(row.person.time) > max(seen)

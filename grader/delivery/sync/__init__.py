@@ -1,4 +1,4 @@
-"""Pulls attempts from Moodle or Canvas, has them graded, and pushes grades and pages back."""
+"""Pulls attempts from an LMS, has them graded, and pushes grades and pages back."""
 
 from grader.delivery.sync.connection import connect
 from grader.delivery.sync.report import RoundReport

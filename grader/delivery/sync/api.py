@@ -1,4 +1,4 @@
-"""What `sync` needs of an LMS, in terms that fit both Moodle and Canvas."""
+"""What `sync` needs of an LMS. Its folder's `api.py` implements this."""
 
 from collections.abc import Callable, Sequence
 from datetime import datetime
@@ -7,7 +7,9 @@ from typing import IO, Protocol
 
 import httpx
 from msgspec import Struct
+from msgspec.structs import replace
 
+from grader.delivery.ownership import Shown
 from grader.results import Author, Files, Message
 from grader.support.http import HttpReply
 
@@ -27,7 +29,7 @@ class Version(Struct, frozen=True):
     number: int
     """The LMS's number for the attempt."""
     stamp: str
-    """Changes with the hand-in, which in Moodle can be edited within one attempt."""
+    """Changes with the hand-in, which an LMS may let be edited within one attempt."""
 
 
 class Attachment(Struct, frozen=True):
@@ -48,7 +50,9 @@ class Work(Struct, frozen=True):
     due: datetime | None
     """As far as the listing tells. `Lms.due` has the last word."""
     forgiven: bool = False
-    """Staff have marked it as not late."""
+    """The LMS says that it is not late, whatever the dates."""
+    seconds_late: int | None = None
+    """Staff have marked it as late by so much, whatever the dates."""
     doubts: tuple[Message, ...] = ()
 
 
@@ -57,25 +61,38 @@ class Roll(Struct, frozen=True):
     works: list[Work]
     """Each student's are in the order in which they came."""
     drafts: list[str] = []
+    excused: list[str] = []
+
+    def without(self, students: set[str]) -> "Roll":
+        """The same class without these students. Their partners keep the joint work."""
+        works = (
+            replace(work, versions={s: v for s, v in work.versions.items() if s not in students})
+            for work in self.works
+        )
+        return Roll(
+            {student: person for student, person in self.people.items() if student not in students},
+            [work for work in works if work.versions],
+            [student for student in self.drafts if student not in students],
+            [student for student in self.excused if student not in students],
+        )
 
 
-class Standing(Struct, frozen=True):
+class Standing(Shown, frozen=True, kw_only=True):
     """What the LMS holds for one student and one attempt, just now."""
 
     current: Version | None
-    """Their latest hand-in. None if it is a draft."""
-    points: float | None
-    signature: str
-    """Tells one saving of these points from another person's."""
-    blank: bool
-    """There is nothing that a push would replace."""
-    feedback: str | None
-    """Comments and the names of files. None if the LMS does not show them."""
+    """The latest work that they have submitted."""
     locked: str = ""
     """Why it must be left alone."""
+    excused: bool = False
+    """A grade given to their group passes them over."""
     hidden: str = ""
     """Why the student does not see it."""
     workflow: str = ""
+    reopened: bool = False
+    """A later attempt is open, so a grade saved now does not reach the gradebook."""
+    feedback_reopens: bool = False
+    """Saving feedback with no grade would open the next attempt."""
 
 
 class Page(Struct, frozen=True):
@@ -102,6 +119,10 @@ class Lms(Protocol):
     """Of the assignment's page, always spelt the same."""
     adds_comments: bool
     """A second push adds a comment, where the other kind of LMS replaces the first."""
+    grades_each_attempt: bool
+    """Each attempt has a grade of its own, and only the latest's reaches the gradebook."""
+    uneven_group: str
+    """Why a group is left alone whose members' grades differ, and what staff can do."""
 
     def terms(self) -> Terms:
         """Called first in each round. UserError if grades cannot be pushed soundly."""
@@ -119,7 +140,10 @@ class Lms(Protocol):
     def standing(self, student: str, number: int) -> Standing: ...
 
     def graded_with(self, student: str) -> Sequence[str]:
-        """The others to whom the LMS itself gives this student's grade."""
+        """The others who must get this student's points at the same moment."""
+
+    def grade_group(self, posting: Posting) -> None:
+        """Give them and the student these points, unless `post` does that by itself."""
 
     def upload(self, student: str, page: Page) -> int:
         """Gives the number by which `post` attaches it. The student sees nothing yet."""

@@ -9,10 +9,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.delivery.sync.api import Attachment, Lms, Roll, Work
-from grader.delivery.sync.ledger import Ledger
 from grader.delivery.sync.report import RoundReport
 from grader.errors import GraderFault
 from grader.gradebook import Attempt, Gradebook
+from grader.gradebook.receipts import lms_number, note_pulled, pulled_attempt
 from grader.intake.entry import entry_of
 from grader.intake.limits import MB
 from grader.intake.listing import Listing, Stored
@@ -34,8 +34,8 @@ class Latest(Struct, frozen=True):
 
 
 class Puller:
-    def __init__(self, lms: Lms, book: Gradebook, ledger: Ledger) -> None:
-        self._lms, self._book, self._ledger = lms, book, ledger
+    def __init__(self, lms: Lms, book: Gradebook) -> None:
+        self._lms, self._book = lms, book
 
     def pull(self, roll: Roll, now: datetime, report: RoundReport) -> dict[str, Latest]:
         """Leaves out those who have a hand-in that must wait: nothing may be pushed for them."""
@@ -70,7 +70,7 @@ class Puller:
     def _deal(
         self, work: Work, team: list[Author], is_last: bool, now: datetime, report: RoundReport
     ) -> Latest | None:
-        taken = {self._ledger.attempt_of(*item) for item in work.versions.items()}
+        taken = {pulled_attempt(self._book, id, own.stamp) for id, own in work.versions.items()}
         if None not in taken and not is_last:
             return Latest(work)
         earlier = [self._book.attempts_of(person.id) for person in team]
@@ -83,7 +83,7 @@ class Puller:
 
         if taken == {None}:  # otherwise only its team has changed
             if not is_last and any(
-                version.number < (self._ledger.number_of(student) or 0)
+                version.number < (lms_number(self._book, student) or 0)
                 for student, version in work.versions.items()
             ):
                 return Latest(work)  # added now, it would pass for the latest
@@ -106,7 +106,8 @@ class Puller:
             submission = replace(submission, time=newest.submission.time)
         submission = self._dated(submission, work, self._lms.due(work))
         with self._book.transaction():
-            self._ledger.take(work, self._book.add(submission, files).id)
+            versions = ((id, own.stamp, own.number) for id, own in work.versions.items())
+            note_pulled(self._book, self._book.add(submission, files).id, versions)
 
     def _read(self, work: Work, submission: Submission) -> tuple[Submission, Files]:
         """Under the limits of any other hand-in. What they leave out is not downloaded."""

@@ -3,19 +3,23 @@
 from collections.abc import Callable
 from datetime import UTC, datetime
 
+from grader.delivery.ownership import is_ours
+from grader.delivery.sending import LeftAlone, deliver, look, plan, postpone
 from grader.delivery.sync.api import Lms, Roll
-from grader.delivery.sync.ledger import Ledger
-from grader.delivery.sync.parcels import Parcel, parcel_of
 from grader.delivery.sync.pull import Latest, Puller
-from grader.delivery.sync.push import Dropped, LeftAlone, Push, is_ours
+from grader.delivery.sync.push import Push
 from grader.delivery.sync.report import RoundReport
+from grader.delivery.sync.updates import Update, update_for
 from grader.errors import GraderFault, UserError
-from grader.gradebook import Outgoing, outgoing
+from grader.gradebook import Gradebook, Outgoing, outgoing
+from grader.gradebook.ledger import entry_of, retry_now, retry_of
 from grader.messages import label
 from grader.outputs import read_back, write_outputs
 from grader.pipeline.classroom import Classroom
-from grader.results import Author
-from grader.support.http import HostDown
+from grader.support.http import HostDown, RequestFailed
+
+ADDRESS = "sync address"
+BY = "grader sync"
 
 
 class Sync:
@@ -29,12 +33,11 @@ class Sync:
     ) -> None:
         self._lms, self._classroom, self._book = lms, classroom, classroom.book
         self._dry_run, self._clock = dry_run, clock
-        self._ledger = Ledger(self._book, lms.address)
-        self._puller = Puller(lms, self._book, self._ledger)
+        _claim_folder(self._book, lms.address)
+        retry_now(self._book, lms.name)  # a new run is staff's request for another try
+        self._puller = Puller(lms, self._book)
         self._first_round = True
         self._latest: dict[str, Latest] = {}
-        # Moodle notifies the student of each try, so a parcel that it drops is tried once a run.
-        self._dropped: dict[tuple[str, str], Dropped] = {}
 
     def round(self, report: RoundReport) -> None:
         """`report` holds what was done even if an error cuts the round short."""
@@ -51,15 +54,20 @@ class Sync:
         roll = lms.roll(history=policy.keep == "best" or policy.attempts is not None)
         if not roll.people:
             report.notes.append(f"{lms.title} lists no student: may the token's user see them all?")
+        roll = roll.without(self._book.forgotten(roll.people))
         self._book.enrol(roll.people.values())
         report.mention("Drafts, left alone", *(roll.people[student] for student in roll.drafts))
+        report.mention(
+            f"Left alone, excused in {lms.title}", *(roll.people[s] for s in roll.excused)
+        )
 
         self._latest = self._puller.pull(roll, self._clock(), report)
         self._grade(report)
         report.notes += read_back(self._book)
         self._list_without_work(roll, report)
+        students = [student for student in self._latest if student not in roll.excused]
         try:
-            for sending in outgoing(self._book, lms.name, self._latest, follow_attempts=True):
+            for sending in outgoing(self._book, lms.name, students, follow_attempts=True):
                 self._serve(sending, report)
         finally:
             report.notes += write_outputs(self._book)
@@ -75,74 +83,102 @@ class Sync:
 
     def _list_without_work(self, roll: Roll, report: RoundReport) -> None:
         """Staff may grade someone who handed in nothing, and that grade has no attempt to go to."""
-        absent = (student for student in roll.people if not self._book.attempts_of(student))
+        absent = (s for s in roll.people if s not in roll.excused and not self._book.attempts_of(s))
         graded = (grade.student for grade in self._book.grades(absent) if grade.final)
         report.mention(f"No hand-in; enter their grade in {self._lms.title} by hand", *graded)
 
     def _serve(self, sending: Outgoing, report: RoundReport) -> None:
         person = sending.grade.student
         try:
-            parcel = self._parcel(sending)
-            if self._is_due(person, parcel):
+            update = self._update(sending)
+            if self._is_owed(person.id, update):
                 self._puller.update_dates(self._latest[person.id].work)
-                parcel = self._fresh_parcel(person.id)
-            if isinstance(parcel, str):
-                report.mention(parcel, person)
-            elif self._is_due(person, parcel):
-                self._push(person, parcel, report)
+                update = self._fresh_update(person.id)
+            if isinstance(update, str):
+                report.mention(update, person)
+            elif self._is_owed(person.id, update):
+                self._push(update, report)
         except LeftAlone as reason:
             report.mention(f"Left alone, {reason}", person)
         except HostDown:
             raise
         except GraderFault as fault:
             report.fault(f"Not sent, {fault}", person)
+        if caveat := entry_of(self._book, self._lms.name, person.id).caveat:
+            report.mention(caveat, person)
 
-    def _parcel(self, sending: Outgoing) -> Parcel | str:
+    def _update(self, sending: Outgoing) -> Update | str:
         refusal = self._latest[sending.grade.student.id].refusal
-        return parcel_of(self._book, sending, refusal, self._terms, self._clock())
+        return update_for(self._book, sending, refusal, self._terms, self._clock())
 
-    def _fresh_parcel(self, student: str) -> Parcel | str:
+    def _fresh_update(self, student: str) -> Update | str:
         """Staff may have changed a grade, or erased its student, since the round began."""
         known = [student] if student in self._latest else []
         found = outgoing(self._book, self._lms.name, known, follow_attempts=True)
-        return next(map(self._parcel, found), "Held, not graded")
+        return next(map(self._update, found), "Held, not graded")
 
-    def _is_due(self, person: Author, parcel: Parcel | str) -> bool:
-        return isinstance(parcel, Parcel) and parcel.key != self._ledger.pushed(person.id).key
+    def _is_owed(self, student: str, update: Update | str) -> bool:
+        if isinstance(update, str):
+            return False
+        entry = entry_of(self._book, self._lms.name, student)
+        return update.key != entry.arrived or entry.unanswered is not None
 
-    def _push(self, person: Author, parcel: Parcel, report: RoundReport) -> None:
-        if dropped := self._dropped.get((person.id, parcel.key)):
-            raise dropped.with_traceback(None)
+    def _push(self, update: Update, report: RoundReport) -> None:
+        lms, person = self._lms, update.grade.student
         current = self._latest[person.id].work.versions[person.id]
-        push = Push(self._lms, self._book, self._ledger, parcel, current)
-        partners = list(self._lms.graded_with(person.id)) if parcel.points is not None else []
-        for partner in partners:
-            self._check_partner(partner, parcel)
+        push = Push(lms, self._book, update, current, self._terms.takes_pages)
+        push.partners = lms.graded_with(person.id) if update.points is not None else ()
+        if self._dry_run or push.partners:
+            look(self._book, lms.name, update.sending, push)
+        for partner in push.partners:
+            self._check_partner(partner, update, push)
         if not self._dry_run:
-            try:
-                standing = push.send(self._terms.takes_pages, partners, self._clock)
-            except Dropped as dropped:
-                self._dropped[person.id, parcel.key] = dropped
-                raise
-            if standing.hidden:
-                report.mention(f"Sent, but hidden in {self._lms.title} {standing.hidden}", person)
+            self._send(update, push)
+            if push.standing.hidden:
+                report.mention(f"Sent, but hidden in {lms.title} {push.standing.hidden}", person)
         maximum = f"{self._terms.maximum.normalize():f}"
-        what = "public results" if parcel.points is None else f"{parcel.points}/{maximum}"
+        what = "public results" if update.points is None else f"{update.points}/{maximum}"
         report.sent.append(f"{label(person)}: {what}")
 
-    def _check_partner(self, partner: str, parcel: Parcel) -> None:
-        """The LMS would give them this grade too, so it must be theirs."""
-        standing = self._lms.standing(partner, 0)
-        if standing.locked:  # Canvas passes over an excused member
+    def _send(self, update: Update, push: Push) -> None:
+        book, name, student = self._book, self._lms.name, update.grade.student.id
+        send = plan(book, name, student, update.key, self._clock())
+        retry = retry_of(book, name, student)
+        if not retry.is_due(self._clock()):
+            raise RequestFailed(retry.trouble)
+        try:
+            deliver(book, name, update.sending, send, push, self._clock, BY)
+        except RequestFailed as failure:
+            if not isinstance(failure, HostDown):
+                postpone(book, name, student, failure, self._clock())
+            raise
+        push.note_caveat()
+        if push.lost_its_page(send.reference):
+            title = self._lms.title
+            raise RequestFailed(f"{title} kept the comment but not the page; attach it by hand")
+
+    def _check_partner(self, partner: str, update: Update, push: Push) -> None:
+        """They would get these points too, so these must be theirs."""
+        standing = self._lms.standing(partner, push.number)
+        if standing.excused:
             return
-        theirs = self._fresh_parcel(partner)
+        theirs, step = self._fresh_update(partner), self._book.rubric.settings.round_to
+        traces = entry_of(self._book, self._lms.name, partner).traces
         if (
             isinstance(theirs, str)
-            or theirs.points != parcel.points
+            or theirs.points != update.points
             or standing.current != self._latest[partner].work.versions[partner]
-            or not is_ours(standing, self._ledger.pushed(partner))
+            or standing.locked
+            or standing.workflow != push.standing.workflow
+            or not is_ours(standing, traces, last=theirs.sending.sent, going=None, step=step)
         ):
-            raise LeftAlone(
-                f"{self._lms.title} would give the whole group this grade, which is not every "
-                "member's; set the assignment to grade each student individually"
-            )
+            raise LeftAlone(self._lms.uneven_group)
+
+
+def _claim_folder(book: Gradebook, address: str) -> None:
+    """A folder serves one assignment of one LMS: ids from elsewhere would be other people."""
+    known = (book.blob(ADDRESS) or b"").decode()
+    if known != address and book.people():
+        source = known or "`grader grade` or `grader serve`"
+        raise UserError(f"{book.folder} holds a class from {source}: give another --out.")
+    book.put_blob(ADDRESS, address.encode(), personal=False)

@@ -13,6 +13,7 @@ STEPS = (
     "typed_origins",  # to format 5
     "staff_rights",  # to format 6
     "teams_and_decisions",  # to format 7
+    "one_ledger",  # to format 8
 )
 
 FORMAT = OLDEST_FORMAT + len(STEPS)

@@ -3,7 +3,14 @@
 import re
 from collections.abc import Sequence
 
-from grader.delivery.export.grade_file import Column, Mark, System, as_csv, maximum_in, with_points
+from grader.delivery.export.grade_file import (
+    FilledRow,
+    GradeColumn,
+    GradeFile,
+    as_csv,
+    maximum_in,
+    with_points,
+)
 from grader.intake.roster import Roster
 from grader.intake.tables import Table
 from grader.lms.blackboard.roster import COLUMN_ID
@@ -16,22 +23,22 @@ NOT_POINTS = re.compile("percent|pourcent|lett|text|compl", re.IGNORECASE)
 TOTALS = re.compile("(weighted )?total( pondéré)?", re.IGNORECASE)
 
 
-def columns(table: Table) -> list[Column]:
+def columns(table: Table) -> list[GradeColumn]:
     found = []
     for at, heading in enumerate(table.header):
         if parts := HEADING.fullmatch(heading):
             maximum = None if NOT_POINTS.search(parts["shown"]) else maximum_in(parts["maximum"])
-            found.append(Column(at, parts["title"], maximum))
+            found.append(GradeColumn(at, parts["title"], maximum))
         elif COLUMN_ID.search(heading):
-            found.append(Column(at, heading.rpartition("|")[0].strip(), None))
+            found.append(GradeColumn(at, heading.rpartition("|")[0].strip(), None))
     return [column for column in found if not TOTALS.fullmatch(column.title)]
 
 
-def fill(table: Table, column: Column, marks: Sequence[Mark]) -> tuple[str, bytes]:
+def fill(table: Table, column: GradeColumn, filled: Sequence[FilledRow]) -> tuple[str, bytes]:
     """In the form of the download, since Blackboard tells the two apart by their extension."""
     tabs = table.separator == "\t"
     kept = [*table.columns("last", "first", "login", "id"), column.at]
-    rows = (with_points(column, mark) for mark in marks)
+    rows = (with_points(column, entry) for entry in filled)
     text = as_csv(table, kept, rows, separator="\t" if tabs else ",", quote_all=True)
     return "xls" if tabs else "csv", text.encode("utf-16" if table.utf16 else "utf-8-sig")
 
@@ -43,10 +50,10 @@ def steps(roster: Roster, grades: str, feedback: str) -> list[str]:
     ]
 
 
-SYSTEM = System(
-    "Blackboard",
-    "in the Full Grade Center, choose “Work Offline”, then “Download”",
-    columns,
-    fill,
-    steps,
+GRADE_FILE = GradeFile(
+    how_to_get="in the Full Grade Center, choose “Work Offline”, then “Download”",
+    columns=columns,
+    fill=fill,
+    steps=steps,
+    awaiting=("needsgrading", "needsmarking", "inprogress", "necessiteunenotation", "encours"),
 )

@@ -3,7 +3,14 @@
 import re
 from collections.abc import Sequence
 
-from grader.delivery.export.grade_file import Column, Mark, System, as_csv, maximum_in, with_points
+from grader.delivery.export.grade_file import (
+    FilledRow,
+    GradeColumn,
+    GradeFile,
+    as_csv,
+    maximum_in,
+    with_points,
+)
 from grader.errors import UserError
 from grader.intake.roster import Person, Roster
 from grader.intake.tables import Table, squashed
@@ -13,16 +20,18 @@ ITEM = re.compile(r"(?P<title>.*?)\s*Points Grade\s*(<.*>)?", re.IGNORECASE)
 MAXIMUM = re.compile(r"MaxPoints:\s*([0-9]+([\s.,][0-9]+)*)", re.IGNORECASE)
 
 
-def columns(table: Table) -> list[Column]:
+def columns(table: Table) -> list[GradeColumn]:
     found = []
     for at, heading in enumerate(table.header):
         if item := ITEM.fullmatch(heading):
             maximum = MAXIMUM.search(heading)
-            found.append(Column(at, item["title"], maximum_in(maximum[1]) if maximum else None))
+            found.append(
+                GradeColumn(at, item["title"], maximum_in(maximum[1]) if maximum else None)
+            )
     return found
 
 
-def fill(table: Table, column: Column, marks: Sequence[Mark]) -> tuple[str, bytes]:
+def fill(table: Table, column: GradeColumn, filled: Sequence[FilledRow]) -> tuple[str, bytes]:
     keys = [at for at, h in enumerate(table.header) if squashed(h) in ("orgdefinedid", "username")]
     if not (keys and table.columns("end")):
         raise UserError(
@@ -30,7 +39,7 @@ def fill(table: Table, column: Column, marks: Sequence[Mark]) -> tuple[str, byte
             "Give the file as Brightspace wrote it."
         )
     kept = [*keys, *table.columns("last", "first"), column.at, *table.columns("end")]
-    return "csv", as_csv(table, kept, (with_points(column, mark) for mark in marks)).encode()
+    return "csv", as_csv(table, kept, (with_points(column, entry) for entry in filled)).encode()
 
 
 def page_name(roster: Roster, person: Person, handed: Submission) -> tuple[str, bool] | None:
@@ -49,11 +58,11 @@ def steps(roster: Roster, grades: str, feedback: str) -> list[str]:
     return lines
 
 
-SYSTEM = System(
-    "Brightspace",
-    "in Grades, choose “Export”, with the points grade, first and last names, and this item",
-    columns,
-    fill,
-    steps,
+GRADE_FILE = GradeFile(
+    how_to_get="in Grades, choose “Export”, with the points grade, first and last names, "
+    "and this item",
+    columns=columns,
+    fill=fill,
+    steps=steps,
     page_name=page_name,
 )

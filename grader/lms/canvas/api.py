@@ -78,6 +78,9 @@ class Submission(Struct):
     attachments: list[File] = []
     cached_due_date: Time | None = None
     late_policy_status: str | None = None
+    late: bool | None = None
+    """Canvas's own verdict, which heeds what staff have set."""
+    seconds_late: float = 0
     excused: bool | None = None
     entered_score: float | None = None
     """Before Canvas's own late penalty."""
@@ -102,7 +105,12 @@ class Slot(Struct):
 
 
 class Canvas:
-    name, title, adds_comments = "canvas", "Canvas", True
+    name, title = "canvas", "Canvas"
+    adds_comments, grades_each_attempt = True, False
+    uneven_group = (
+        "Canvas would give the whole group this grade, which is not every member's; "
+        "set the assignment to grade each student individually"
+    )
 
     def __init__(self, site: LmsSite, course: int, assignment: int) -> None:
         self.address = f"{site.address}courses/{course}/assignments/{assignment}"
@@ -132,22 +140,23 @@ class Canvas:
 
     def roll(self, history: bool) -> Roll:
         included = "include[]=user&include[]=group" + "&include[]=submission_history" * history
-        people = {}
+        people, excused = {}, []
         copies: dict[object, list[tuple[Submission, Submission]]] = defaultdict(list)
         for row in self._pages(f"{self._base}/submissions?{included}&", Submission):
             student = str(row.user_id)
             if student in people:  # the pages shifted while we read them
                 continue
             people[student] = Author(student, (row.user and row.user.name) or "")
+            excused += [student] if row.excused else []
             attempts = {a.attempt or 0: a for a in (*row.submission_history, row) if a.version}
             repeats: Counter[object] = Counter()
             for _, attempt in sorted(attempts.items()):
                 content = self._content(attempt, row)
                 repeats[content] += 1
                 copies[content, repeats[content]].append((attempt, row))
-        works = [_work(team) for team in copies.values()]
+        works = [_work(team) for team in copies.values() if not all(r.excused for _, r in team)]
         works.sort(key=lambda work: (work.time, max(v.number for v in work.versions.values())))
-        return Roll(people, works)
+        return Roll(people, works, excused=excused)
 
     def due(self, work: Work) -> datetime | None:
         return work.due
@@ -177,6 +186,7 @@ class Canvas:
             blank=row.entered_score is None or automatic,
             feedback=" ".join(said),
             locked="excused in Canvas" if row.excused else "",
+            excused=bool(row.excused),
             hidden="until you post the grades" if unposted else "",
         )
 
@@ -192,6 +202,9 @@ class Canvas:
             ]
             self._groups = {member: team for team in teams for member in team}
         return [member for member in self._groups.get(student, ()) if member != student]
+
+    def grade_group(self, posting: Posting) -> None:
+        """Nothing to do: Canvas gives the group the grade of its member."""
 
     def upload(self, student: str, page: Page) -> int:
         about = {"name": page.name, "size": len(page.content), "content_type": "text/html"}
@@ -280,14 +293,26 @@ def _work(team: list[tuple[Submission, Submission]]) -> Work:
         texts["link.html"] = f"<p>{html.escape(first.url)}</p>".encode()
     # What is attached to a link is Canvas's own picture of the page.
     files = first.attachments if first.submission_type == "online_upload" else []
+    rows = [row for _, row in team if not row.excused]
+    set_late = [round(row.seconds_late) for row in rows if row.late_policy_status == "late"]
+    is_latest = all(copy.attempt == row.attempt for copy, row in team)
     return Work(
         versions={str(row.user_id): copy.version for copy, row in team if copy.version},
         time=min(copy.submitted_at for copy, _ in team if copy.submitted_at),
         attachments=tuple(Attachment(f.display_name, f.size or 0, f.url) for f in files),
         texts=texts,
         due=max(filter(None, (row.cached_due_date for _, row in team)), default=None),
-        forgiven=any(row.late_policy_status in ("none", "extended") for _, row in team),
+        forgiven=any(map(_is_forgiven, rows)),
+        seconds_late=min(set_late) if is_latest and len(set_late) == len(rows) else None,
     )
+
+
+def _is_forgiven(row: Submission) -> bool:
+    """Staff have said that it is not late, or given it a status that replaces lateness."""
+    due, time = row.cached_due_date, row.submitted_at
+    # Canvas lets the minute of the due date pass.
+    is_past_due = bool(due and time and time.replace(second=0, microsecond=0) > due)
+    return row.late_policy_status in ("none", "extended") or (is_past_due and row.late is False)
 
 
 def _locate(url: httpx.URL) -> tuple[str, tuple[str, ...]] | None:

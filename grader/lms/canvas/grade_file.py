@@ -2,7 +2,14 @@
 
 from collections.abc import Sequence
 
-from grader.delivery.export.grade_file import Column, Mark, System, as_csv, number_in, with_points
+from grader.delivery.export.grade_file import (
+    FilledRow,
+    GradeColumn,
+    GradeFile,
+    as_csv,
+    number_in,
+    with_points,
+)
 from grader.delivery.export.placing import Placed
 from grader.intake.enrolment import listed
 from grader.intake.matching import same_name
@@ -33,10 +40,10 @@ def _points_possible(table: Table) -> list[Row]:
     return [row for row in table.rows[:3] if "pointspossible" in map(squashed, row.cells)]
 
 
-def columns(table: Table) -> list[Column]:
+def columns(table: Table) -> list[GradeColumn]:
     maxima = _points_possible(table)
     return [
-        Column(
+        GradeColumn(
             at, heading, number_in(maxima[0].cells[at]) if maxima else None, heading[: id.start()]
         )
         for at, heading in enumerate(table.header)
@@ -44,17 +51,17 @@ def columns(table: Table) -> list[Column]:
     ]
 
 
-def locked(table: Table, column: Column, row: Row) -> bool:
-    """The student is excused, or does not have this assignment."""
-    return row.cells[column.at].upper() in ("EX", "N/A")
+def closed(table: Table, column: GradeColumn, row: Row) -> str | None:
+    reasons = {"EX": "excused in Canvas", "N/A": "not given this assignment in Canvas"}
+    return reasons.get(row.cells[column.at].upper())
 
 
-def fill(table: Table, column: Column, marks: Sequence[Mark]) -> tuple[str, bytes]:
+def fill(table: Table, column: GradeColumn, filled: Sequence[FilledRow]) -> tuple[str, bytes]:
     headings = [squashed(heading) for heading in table.header]
     kept = [*(headings.index(heading) for heading in WHO if heading in headings), column.at]
     maxima = list(_points_possible(table)[0].cells)
     maxima[kept[0]] = "    Points Possible"
-    rows = [maxima, *(with_points(column, mark) for mark in marks)]
+    rows = [maxima, *(with_points(column, entry) for entry in filled)]
     return "csv", as_csv(table, kept, rows).encode()
 
 
@@ -88,14 +95,13 @@ def steps(roster: Roster, grades: str, feedback: str) -> list[str]:
     return [*lines, "If the assignment's grades are posted manually, post them."]
 
 
-SYSTEM = System(
-    "Canvas",
-    "in Grades, choose “Export”, then “Export Entire Gradebook”",
-    columns,
-    fill,
-    steps,
-    locked,
-    page_name,
-    remarks,
-    GRADE_APART,
+GRADE_FILE = GradeFile(
+    how_to_get="in Grades, choose “Export”, then “Export Entire Gradebook”",
+    columns=columns,
+    fill=fill,
+    steps=steps,
+    closed=closed,
+    page_name=page_name,
+    remarks=remarks,
+    grade_apart=GRADE_APART,
 )

@@ -4,7 +4,7 @@ from grader.gradebook import Gradebook
 from grader.gradebook.lti import Activity, add_student, save_activity
 from grader.lms.lti.claims import RESULTS, SCORE, Launch
 from grader.lms.lti.dialects import dialect_of
-from grader.lms.lti.transport import is_secure
+from grader.support.http import is_secure
 
 
 def note_launch(book: Gradebook, course: int, launch: Launch) -> Activity:

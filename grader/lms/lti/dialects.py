@@ -8,6 +8,7 @@ from msgspec import Struct
 from grader import systems
 from grader.gradebook.lti import Platform
 from grader.lms.lti.tool import Tool
+from grader.support.http import HttpReply, RequestRefused
 
 
 class Dialect(Struct, frozen=True, kw_only=True):
@@ -29,6 +30,14 @@ class Dialect(Struct, frozen=True, kw_only=True):
     """Its roles tell a teacher from someone who only marks."""
     keeps_typed_grades: bool = False
     """A tool's score never replaces a grade that a person typed there."""
+    adds_comments: bool = False
+    """Each score's comment is added to the earlier ones, where the standard replaces the last."""
+    score_fields: Callable[[bool], dict[str, Any]] = lambda _: {}
+    """Added to a score. It is told whether the score is for a new attempt."""
+    no_attempt_left: int | None = None
+    """The status with which it may refuse a score for a new attempt, but take it as a regrade."""
+    score_refusal: Callable[[HttpReply], RequestRefused | None] = lambda _: None
+    """Explains an answer to a score that does not explain itself."""
 
 
 def dialects() -> dict[str, Dialect]:

@@ -11,7 +11,6 @@ from urllib.parse import urlencode
 
 import jwt
 import msgspec
-import requests
 
 from grader.gradebook import Gradebook
 from grader.gradebook.lti import Platform
@@ -19,8 +18,8 @@ from grader.lms.lti.claims import Launch
 from grader.lms.lti.keys import ALGORITHM, PlatformKeys
 from grader.lms.lti.registry import find_platform
 from grader.lms.lti.tickets import Tickets
-from grader.lms.lti.transport import explain
 from grader.results import Message, Record, msg
+from grader.support.http import RequestFailed
 
 CLOCK_SKEW_SECONDS = 60
 
@@ -101,8 +100,8 @@ class Handshakes:
         platform, kid = login.platform, jwt.get_unverified_header(token).get("kid")
         try:
             key = self._keys.key(kid, platform.keys_url)
-        except (requests.RequestException, msgspec.DecodeError) as error:
-            raise LtiRefusal(502, msg("lti.refused.lms-down"), explain(error)) from error
+        except RequestFailed as error:
+            raise LtiRefusal(502, msg("lti.refused.lms-down"), str(error)) from error
         claims = jwt.decode(
             token,
             key,

@@ -9,7 +9,7 @@ import msgspec
 from jwcrypto.jwk import JWK
 
 from grader.gradebook import Gradebook
-from grader.lms.lti.transport import Transport
+from grader.support.http import HttpClient
 
 ALGORITHM = "RS256"
 KEEP_SECONDS = 3600
@@ -58,10 +58,8 @@ class PlatformKeys:
         if all(key.get("kid") != kid for key in known.keys):
             expires -= KEEP_SECONDS - RETRY_SECONDS
         if address not in self._sets or time.monotonic() >= expires:
-            with Transport() as transport:
-                response = transport.get(address)
-            response.raise_for_status()
-            known = msgspec.json.decode(response.content, type=KeySet)
+            with HttpClient() as client:
+                known = client.request("GET", address).parse(KeySet)
             self._sets[address] = time.monotonic() + KEEP_SECONDS, known
         for key in known.keys:
             if kid and key.get("kid") == kid and key.get("alg", ALGORITHM) == ALGORITHM:

@@ -3,7 +3,6 @@
 from typing import Any
 
 import msgspec
-import requests
 from msgspec import field
 from msgspec.structs import replace
 
@@ -14,7 +13,7 @@ from grader.lms.lti.claims import SCOPES, SPEC, Claims, Product
 from grader.lms.lti.dialects import Dialect, dialect_of
 from grader.lms.lti.registry import add_platform, check_addresses, find_platform
 from grader.lms.lti.tool import Tool
-from grader.lms.lti.transport import Transport, explain, origin
+from grader.support.http import HttpClient, RequestFailed, origin
 
 TOOL = SPEC + "lti-tool-configuration"
 
@@ -41,8 +40,8 @@ def register(book: Gradebook, tool: Tool, address: str, token: str) -> Platform:
     """
     try:
         platform = _exchange(tool, address, token)
-    except (requests.RequestException, msgspec.DecodeError) as error:
-        raise UserError(explain(error)) from error
+    except RequestFailed as error:
+        raise UserError(str(error)) from error
     known = find_platform(book, platform.issuer, platform.client_id)
     if known and replace(known, id=0) != platform:
         raise UserError("this issuer and client id are already registered, with other addresses")
@@ -55,10 +54,8 @@ def _exchange(tool: Tool, address: str, token: str) -> Platform:
     headers = {"Accept": "application/json"} | (
         {"Authorization": f"Bearer {token}"} if token else {}
     )
-    with Transport() as transport:
-        response = transport.get(address, headers=headers)
-        response.raise_for_status()
-        found = msgspec.json.decode(response.content, type=_Configuration)
+    with HttpClient() as client:
+        found = client.request("GET", address, headers=headers).parse(_Configuration)
         endpoints = found.authorization_endpoint, found.token_endpoint, found.jwks_uri
         check_addresses(found.issuer, *endpoints)
         # Otherwise any site could take a real LMS's name, and so its students' identities.
@@ -68,10 +65,10 @@ def _exchange(tool: Tool, address: str, token: str) -> Platform:
                 "If that is right, register it with `grader lti add`"
             )
         dialect = dialect_of(found.product.family)
-        ours = _description(tool, dialect)
-        response = transport.post(found.registration_endpoint, headers=headers, json=ours)
-        response.raise_for_status()
-    client_id = msgspec.json.decode(response.content, type=_Registered).client_id
+        ours = msgspec.json.encode(_description(tool, dialect))
+        headers["Content-Type"] = "application/json"
+        reply = client.request("POST", found.registration_endpoint, headers=headers, content=ours)
+    client_id = reply.parse(_Registered).client_id
     audience = found.authorization_server if dialect.names_its_audience else None
     return Platform(found.issuer, client_id, *endpoints, audience or "")
 

@@ -10,7 +10,7 @@ from grader.gradebook import lti as stored
 from grader.gradebook.lti import Course, Platform, Purpose
 from grader.lms.lti.claims import Launch
 from grader.lms.lti.dialects import dialect_of
-from grader.lms.lti.transport import is_secure
+from grader.support.http import is_secure
 
 CODE_DAYS = 7
 CODE_LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"

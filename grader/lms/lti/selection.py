@@ -10,9 +10,9 @@ from grader.lms.lti.dialects import dialect_of
 from grader.lms.lti.handshake import CLOCK_SKEW_SECONDS, LtiRefusal
 from grader.lms.lti.keys import signed
 from grader.lms.lti.tool import Tool
-from grader.lms.lti.transport import is_secure
 from grader.results import msg
 from grader.scoring import score
+from grader.support.http import is_secure
 
 VALID_SECONDS = 600
 

@@ -3,7 +3,7 @@
 import html
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from decimal import Decimal
 from typing import IO, Any, TypeVar
@@ -37,13 +37,21 @@ BEING_MARKED = ("inmarking", "inreview", "readyforrelease")
 
 
 class Moodle:
-    name, title, adds_comments = "moodle", "Moodle", False
+    name, title = "moodle", "Moodle"
+    adds_comments, grades_each_attempt = False, True
+    uneven_group = (
+        "the first member's grade would make Moodle reopen the attempt for the whole group, whose "
+        "other grades differ or are held; set the assignment to grant attempts manually"
+    )
 
     def __init__(self, site: LmsSite, module: int) -> None:
         self.address = f"{site.address}mod/assign/view.php?id={module}"
         self._site, self._module = site, module
         self._course: dict[str, int] = {}
         self._grades: dict[int, replies.Grade] = {}
+        self._earlier: dict[int, replies.Submission | None] = {}
+        """By the id of a reopened attempt, the one that was submitted before. That is settled."""
+        self._graded_together: dict[str, list[str]] = {}
 
     def terms(self) -> Terms:
         courses = self._call("mod_assign_get_assignments", replies.Courses, self._course).courses
@@ -81,21 +89,22 @@ class Moodle:
         extensions = {flag.userid: flag.extensionduedate for flag in flags}
         authors = defaultdict(list)
         for person in participants:
-            if not assignment.teamsubmission:
-                authors[person.id, 0].append(person.id)
-            # Everyone without a group shares one hand-in: it belongs to those who submitted it.
-            elif person.groupid or person.submitted:
-                authors[0, person.groupid].append(person.id)
+            owner = (0, person.groupid) if assignment.teamsubmission else (person.id, 0)
+            authors[owner].append(person.id)
 
-        works = []
+        works: list[Work] = []
         drafts: list[str] = []
-        for row in self._rows("mod_assign_get_submissions").submissions:
-            team = authors[row.userid, row.groupid]
-            if team and row.status == "submitted":
-                due = max(assignment.duedate, *(extensions.get(user, 0) for user in team))
-                works.append(_work(row, team, due))
-            elif row.status == "draft":
+        self._graded_together = {}
+        for latest in self._rows("mod_assign_get_submissions").submissions:
+            team = authors[latest.userid, latest.groupid]
+            if latest.status == "draft":
                 drafts += map(_student, team)
+            if team and (row := self._last_submitted(latest, team[0])):
+                dues = {user: max(assignment.duedate, extensions.get(user, 0)) for user in team}
+                works += _works(row, dues)
+                if row is latest and assignment.reopening(row.attemptnumber):
+                    members = list(map(_student, team))
+                    self._graded_together |= dict.fromkeys(members, members)
         people = {_student(p.id): Author(_student(p.id), p.fullname) for p in participants}
         return Roll(people, works, drafts)
 
@@ -125,8 +134,7 @@ class Moodle:
 
     def standing(self, student: str, number: int) -> Standing:
         assignment, user = self._assignment, _user(student)
-        who = {"assignid": assignment.id, "userid": user}
-        status = self._call("mod_assign_get_submission_status", replies.Status, who)
+        status = self._status(user)
         last = status.lastattempt or replies.LastAttempt("")
         row = last.teamsubmission if assignment.teamsubmission else last.submission
         workflow = last.gradingstatus if assignment.markingworkflow else ""
@@ -141,9 +149,11 @@ class Moodle:
         )
         grade, plugins = next(fitting, None) or (self._unshown_grade(user, number), [])
         points = grade.points if grade else None
-        said = [p.text for p in plugins] + [file.filename for p in plugins for file in p.files]
-        feedback = None if withheld and not plugins else " ".join(said).strip()
+        comment = " ".join(_plain(p.text) for p in plugins if p.type == "comments").strip()
+        files = tuple(file.filename for p in plugins for file in p.files)
+        is_shown = bool(plugins) or not withheld
         saved = bool(grade and (grade.grader or 0) > 0)
+        gives_feedback = assignment.gives("file") or assignment.gives("comments")
 
         locked = ""
         if workflow in BEING_MARKED:
@@ -155,19 +165,34 @@ class Moodle:
         hidden = "until you release it in the marking workflow" if withheld else ""
         if assignment.blind:
             hidden = "until identities are revealed"
+        reopened = bool(row and row.attemptnumber > number)
+        reopening = None if reopened else assignment.reopening(number)
+        submitted = row if row and row.status == "submitted" else status.submitted_earlier
         return Standing(
-            current=_version(row) if row and row.status == "submitted" else None,
+            current=_version(submitted) if submitted else None,
             points=points,
-            signature=f"{number} {grade.timemodified}" if grade else "",
-            blank=points is None and not (saved if feedback is None else feedback),
-            feedback=feedback if assignment.gives("file") or assignment.gives("comments") else None,
+            blank=points is None and (is_shown or not saved),
+            # Releasing a grade saves it again, so from then on only its content tells whose it is.
+            signature=f"{number} {grade.timemodified}" if grade and workflow != "released" else "",
+            feedback=" ".join((comment, *files)).strip() if is_shown and gives_feedback else None,
+            comment=comment,
+            files=tuple(f.filename for p in plugins if p.type == "file" for f in p.files),
             locked=locked,
             hidden=hidden,
             workflow=workflow,
+            reopened=reopened,
+            # "Until pass" goes by the gradebook's grade, and does nothing while there is none.
+            feedback_reopens=reopening == "automatic" or bool(reopening and points is not None),
         )
 
     def graded_with(self, student: str) -> Sequence[str]:
-        return ()
+        """Where a grade reopens the attempt, one member's would close it for the others."""
+        return [member for member in self._graded_together.get(student, ()) if member != student]
+
+    def grade_group(self, posting: Posting) -> None:
+        self._save(posting, for_all=True)
+        for member in self._graded_together[posting.student]:
+            del self._graded_together[member]
 
     def upload(self, student: str, page: Page) -> int:
         file = page.name, page.content, "text/html"
@@ -179,6 +204,9 @@ class Moodle:
         return stored[0].itemid
 
     def post(self, posting: Posting) -> None:
+        self._save(posting, for_all=False)
+
+    def _save(self, posting: Posting, *, for_all: bool) -> None:
         standing, points = posting.standing, posting.points
         # Any other state would take a released grade out of the gradebook.
         moves_on = points is not None and standing.workflow not in ("", "released")
@@ -190,15 +218,27 @@ class Moodle:
             "attemptnumber": posting.number,
             "addattempt": 0,
             "workflowstate": "readyforreview" if moves_on else standing.workflow,
-            "applytoall": 0,
+            "applytoall": int(for_all),
         }
         if self._assignment.gives("comments"):
             editor = "plugindata[assignfeedbackcomments_editor]"
-            fields[f"{editor}[text]"] = f"<p>{html.escape(posting.comment)}</p>"
+            fields[f"{editor}[text]"] = posting.comment and f"<p>{html.escape(posting.comment)}</p>"
             fields[f"{editor}[format]"] = 1
         if posting.page is not None:
             fields["plugindata[files_filemanager]"] = posting.page
         self._call("mod_assign_save_grade", object, fields, repeatable=False)
+
+    def _status(self, user: int) -> replies.Status:
+        who = {"assignid": self._assignment.id, "userid": user}
+        return self._call("mod_assign_get_submission_status", replies.Status, who)
+
+    def _last_submitted(self, latest: replies.Submission, user: int) -> replies.Submission | None:
+        """The listing has only the latest attempt, which is empty once Moodle has reopened it."""
+        if latest.status == "submitted":
+            return latest
+        if latest.attemptnumber and latest.id not in self._earlier:
+            self._earlier[latest.id] = self._status(user).submitted_earlier
+        return self._earlier.get(latest.id)
 
     def _unshown_grade(self, user: int, number: int) -> replies.Grade | None:
         """One that the student cannot see. Only what changed since the last call is asked for."""
@@ -247,8 +287,9 @@ class Moodle:
             raise UserError("Moodle does not know this token: check GRADER_MOODLE_TOKEN.")
         if failure.errorcode == "accessexception":
             raise UserError(
-                f"Moodle refuses {what}: {said}. Have it allowed in the token's service, "
-                "and check that the token has not expired."
+                f"Moodle refuses {what}: {said}. Check that the token's user has the capability "
+                "webservice/rest:use, that the token's service allows this, and that the token "
+                "has not expired."
             )
         if failure.errorcode == "userisfilteredout":
             raise UserError(
@@ -279,20 +320,33 @@ def _version(row: replies.Submission) -> Version:
     return Version(row.attemptnumber, stamp_of(row.id, row.timemodified, sorted(files)))
 
 
-def _work(row: replies.Submission, team: list[int], due: int) -> Work:
+def _plain(comment: str) -> str:
+    return html.unescape(re.sub(r"<[^<>]*>", " ", comment))
+
+
+def _works(row: replies.Submission, dues: dict[int, int]) -> Iterator[Work]:
+    """The work of these users, each given with their due date.
+
+    All who have no group share one submission, and Moodle does not say whose it is. Each then has
+    a copy of their own, in doubt, so that staff credit it to one student at a time.
+    """
     plugins = [plugin for plugin in row.plugins if plugin.type in ("file", "onlinetext")]
-    files = (file for plugin in plugins for file in plugin.files)
+    files = [file for plugin in plugins for file in plugin.files]
     text = "".join(plugin.text for plugin in plugins)
-    return Work(
-        versions={_student(user): _version(row) for user in team},
-        time=_time(row.timemodified),
-        attachments=tuple(
-            Attachment((f.filepath + f.filename).lstrip("/"), f.filesize, f.fileurl) for f in files
-        ),
-        texts={"onlinetext.html": text.encode()} if text else {},
-        due=_time(due) if due else None,
-        doubts=() if row.userid or row.groupid else (msg("sync.default-group"),),
-    )
+    is_nobodys = not (row.userid or row.groupid)
+    for team in [[user] for user in dues] if is_nobodys else [list(dues)]:
+        due = max(dues[user] for user in team)
+        yield Work(
+            versions={_student(user): _version(row) for user in team},
+            time=_time(row.timemodified),
+            attachments=tuple(
+                Attachment((f.filepath + f.filename).lstrip("/"), f.filesize, f.fileurl)
+                for f in files
+            ),
+            texts={"onlinetext.html": text.encode()} if text else {},
+            due=_time(due) if due else None,
+            doubts=(msg("sync.default-group"),) if is_nobodys else (),
+        )
 
 
 def _locate(url: httpx.URL) -> tuple[str, tuple[str, ...]] | None:

@@ -3,7 +3,14 @@
 import re
 from collections.abc import Sequence
 
-from grader.delivery.export.grade_file import Column, Mark, System, as_csv, number_in, with_points
+from grader.delivery.export.grade_file import (
+    FilledRow,
+    GradeColumn,
+    GradeFile,
+    as_csv,
+    number_in,
+    with_points,
+)
 from grader.errors import UserError
 from grader.intake.dates import parse_date
 from grader.intake.roster import Person, Roster
@@ -12,31 +19,41 @@ from grader.results import Submission
 
 FRENCH = {
     "Upload grading worksheet": "Déposer un formulaire d’évaluation",
-    "Upload multiple feedback files in a zip": "Déposer des fichiers de feedback dans un ZIP",
+    "Upload feedback files in a zip": "Déposer des fichiers de feedback dans un ZIP",
 }
 
 
-def columns(table: Table) -> list[Column]:
+def columns(table: Table) -> list[GradeColumn]:
     if not (table.columns("grade") and table.columns("graded")):
         raise UserError(
             f"{table.source} lacks the column `Grade` or `Last modified (grade)`, which Moodle "
             "requires. Give the worksheet as Moodle wrote it, in English or French."
         )
     at = table.columns("grade")[0]
-    maxima = {number_in(cell) for row in table.rows if (cell := table.cell(row, "maximum"))}
-    return [Column(at, table.header[at], maxima.pop() if len(maxima) == 1 else None)]
+    written = {cell for row in table.rows if (cell := table.cell(row, "maximum"))}
+    maxima = set(map(number_in, written))
+    # Moodle writes them all with the grade item's decimals. A spreadsheet may have dropped zeros.
+    numbers = filter(number_in, (*written, *(row.cells[at] for row in table.rows)))
+    decimals = max((len(re.sub(r"^.*[.,]|^[^.,]*$", "", cell)) for cell in numbers), default=2)
+    maximum = maxima.pop() if len(maxima) == 1 else None
+    return [GradeColumn(at, table.header[at], maximum, decimals=decimals)]
 
 
-def locked(table: Table, column: Column, row: Row) -> bool:
-    return squashed(table.cell(row, "editable")) in ("no", "non")
+def closed(table: Table, column: GradeColumn, row: Row) -> str | None:
+    if squashed(table.cell(row, "editable")) in ("no", "non"):
+        return "locked in Moodle"
+    # The row is the new attempt's. A grade on it could make Moodle open yet another.
+    if squashed(table.cell(row, "status")).startswith(("reopened", "rouvert")):
+        return "reopened in Moodle, where a grade would go to the new, empty attempt"
+    return None
 
 
-def fill(table: Table, column: Column, marks: Sequence[Mark]) -> tuple[str, bytes]:
+def fill(table: Table, column: GradeColumn, filled: Sequence[FilledRow]) -> tuple[str, bytes]:
     graded = table.columns("graded")[0]
 
-    def filled(mark: Mark) -> list[str]:
+    def cells_of(entry: FilledRow) -> list[str]:
         # Moodle's reader takes a backslash before a quote for an escape, and rejects the file.
-        cells = [cell.replace("\\", "&#92;") for cell in with_points(column, mark)]
+        cells = [cell.replace("\\", "&#92;") for cell in with_points(column, entry)]
         # It reads this date in English only, and skips a graded student whose date it cannot read.
         if _in_french(table) and (date := parse_date(cells[graded])):
             cells[graded] = f"{date:%Y-%m-%d %H:%M}"
@@ -44,7 +61,7 @@ def fill(table: Table, column: Column, marks: Sequence[Mark]) -> tuple[str, byte
 
     # An empty comment would erase Moodle's, and the exported one has lost its formatting.
     kept = [at for at in range(len(table.header)) if at not in table.columns("comments")]
-    return "csv", as_csv(table, kept, map(filled, marks)).encode("utf-8-sig")
+    return "csv", as_csv(table, kept, map(cells_of, filled)).encode("utf-8-sig")
 
 
 def page_name(roster: Roster, person: Person, handed: Submission) -> tuple[str, bool] | None:
@@ -69,14 +86,14 @@ def steps(roster: Roster, grades: str, feedback: str) -> list[str]:
         return f"“{FRENCH[item] if french else item}”"
 
     lines = [
-        f"Open the assignment's submissions with Moodle in {'French' if french else 'English'}, "
+        f"Open the assignment's Submissions with Moodle in {'French' if french else 'English'}, "
         "as the worksheet is, and with no group selected.",
-        f"Choose {menu('Upload grading worksheet')} and give {grades} (UTF-8, comma). "
-        "Check that the preview lists each grade.",
+        f"Under “Actions”, choose {menu('Upload grading worksheet')} and give {grades} "
+        "(UTF-8, comma). Check that the preview lists each grade.",
     ]
     if feedback:
         lines.append(
-            f"Only then choose {menu('Upload multiple feedback files in a zip')} and give "
+            f"Only then choose {menu('Upload feedback files in a zip')} and give "
             f"{feedback}. In the other order, Moodle skips the grades."
         )
     if roster.table.columns("workflow"):
@@ -86,13 +103,14 @@ def steps(roster: Roster, grades: str, feedback: str) -> list[str]:
     return lines
 
 
-SYSTEM = System(
-    "Moodle",
-    "in the assignment's submissions, choose “Download grading worksheet” (it needs the feedback "
-    "type “Offline grading worksheet”)",
-    columns,
-    fill,
-    steps,
-    locked,
-    page_name,
+GRADE_FILE = GradeFile(
+    how_to_get="in the assignment's Submissions, choose “Actions”, then “Download grading "
+    "worksheet” (it needs the feedback type “Offline grading worksheet”)",
+    columns=columns,
+    fill=fill,
+    steps=steps,
+    is_for_one_assignment=True,
+    closed=closed,
+    if_outdated="skip these changes",
+    page_name=page_name,
 )

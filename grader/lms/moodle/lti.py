@@ -2,12 +2,31 @@
 
 from grader.gradebook.lti import Platform
 from grader.lms.lti.dialects import Dialect
+from grader.support.http import HttpReply, RequestRefused
 
 
 def platform(site: str, client_id: str) -> Platform:
     site = site.strip().rstrip("/")
     auth, token, keys = (f"{site}/mod/lti/{page}.php" for page in ("auth", "token", "certs"))
     return Platform(site, client_id, auth, token, keys)
+
+
+def score_refusal(reply: HttpReply) -> RequestRefused | None:
+    """Moodle's two usual refusals come with an empty list for all explanation."""
+    if reply.body.strip() != b"[]":
+        return None
+    if reply.status == 400:
+        return RequestRefused(
+            "Moodle takes no grade for this person, who is not enrolled as a student in the "
+            "course. If they should be, enrol them and ask for another try.",
+            final=True,
+        )
+    if reply.status == 500:
+        return RequestRefused(
+            "Moodle did not save the grade, as happens when it is locked in the gradebook. "
+            "It goes once it is unlocked there."
+        )
+    return None
 
 
 DIALECT = Dialect(
@@ -18,4 +37,5 @@ DIALECT = Dialect(
     tells_markers_apart=False,
     # It calls them overrides.
     keeps_typed_grades=True,
+    score_refusal=score_refusal,
 )

@@ -29,6 +29,15 @@ class Assignment(Struct):
     configs: list[Config]
     gradepenalty: int = 0
     """From Moodle 5.0."""
+    attemptreopenmethod: str = "none"
+    maxattempts: int = 1
+    """-1 for no limit."""
+
+    def reopening(self, number: int) -> str | None:
+        """When saving a grade on this attempt opens the next: `automatic`, `untilpass` or never."""
+        has_more = self.maxattempts == -1 or number < self.maxattempts - 1
+        method = self.attemptreopenmethod
+        return method if has_more and method in ("automatic", "untilpass") else None
 
     @property
     def blind(self) -> bool:
@@ -146,6 +155,7 @@ class Feedback(Struct):
 
 
 class EarlierAttempt(Struct):
+    submission: Submission | None = None
     grade: Grade | None = None
     feedbackplugins: list[Plugin] = []
 
@@ -154,6 +164,13 @@ class Status(Struct):
     lastattempt: LastAttempt | None = None
     feedback: Feedback | None = None
     previousattempts: list[EarlierAttempt] = []
+
+    @property
+    def submitted_earlier(self) -> Submission | None:
+        """The last attempt that was submitted, before the latest one."""
+        rows = (attempt.submission for attempt in self.previousattempts)
+        submitted = (row for row in rows if row and row.status == "submitted")
+        return max(submitted, key=lambda row: row.attemptnumber, default=None)
 
 
 class Uploaded(Struct):

@@ -16,14 +16,14 @@ from grader.lms.lti.claims import Launch
 from grader.lms.lti.handshake import Handshakes, LtiRefusal
 from grader.lms.lti.tickets import Tickets
 from grader.lms.lti.tool import Tool
-from grader.lms.lti.transport import is_secure, origin
 from grader.results import msg
 from grader.server.logs import log
-from grader.server.lti.scores import Columns
+from grader.server.lti.columns import Columns
 from grader.server.pages import go_to, page
 from grader.server.refusals import Refused
 from grader.server.sessions import AnyForm, Identity, identity_of, sign_in, sign_out, text_of
 from grader.server.site import Site
+from grader.support.http import is_secure, origin
 
 COOKIE = "Path=/; HttpOnly; SameSite=None; Secure; Partitioned"
 LOGIN_FIELDS = (

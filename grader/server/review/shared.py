@@ -21,8 +21,8 @@ def address(path: str = "", /, **query: object) -> str:
 
 def review_page(request: Request, name: str, /, status: int = 200, **context: Any) -> Response:
     site: Site = request.app.state.site
-    held_up = sum(len(courier.changed) for courier in site.outbox.couriers)
-    held_up += sum(bool(letter.trouble) for letter in site.outbox.waiting())
+    held_up = site.outbox.changed
+    held_up += sum(bool(retry.trouble) for retry in site.outbox.waiting())
     context |= {
         "address": address,
         "rubric": site.rubric,

@@ -5,7 +5,7 @@ import pytest
 from grader.errors import GraderFault, UserError
 from tests.support.assignments import RIGHT, SQUARES
 from tests.support.moodle_site import failure
-from tests.support.stand_ins import START, Site, as_json, redirect
+from tests.support.stand_ins import HANG_UP, START, Site, as_json, redirect
 
 GOOD, POOR = {"work.py": RIGHT}, {"work.py": SQUARES}
 
@@ -19,12 +19,91 @@ def test_a_draft_is_left_alone(moodle):
 def test_a_reopened_attempt_gets_its_own_grade(moodle):
     site = moodle.site
     site.hand_in(11, POOR)
-    site.on(site.PUSH, lambda: site.reopen(11), after=True)  # "automatically until pass"
-    assert moodle.sync().faults == 0
+    site.attempts, site.pass_mark = 3, 15
+    assert moodle.sync(rounds=2).faults == 0
+    assert (site.grade_of(11), site.rows[11, 0]["status"], moodle.said) == (12, "reopened", "")
     site.hand_in(11, GOOD)
     moodle.sync()
     assert [push.form["attemptnumber"] for push in site.pushes] == ["0", "1"]
     assert site.grade_of(11) == 20
+
+
+@pytest.mark.parametrize("next_attempt", ["empty", "a draft"])
+def test_work_that_was_reopened_before_its_grade_came_is_graded_and_listed(moodle, next_attempt):
+    site = moodle.site
+    site.hand_in(11, POOR)
+    site.reopen(11)
+    if next_attempt == "a draft":
+        site.hand_in(11, GOOD, status="draft")
+    for _ in range(2):
+        moodle.sync()
+        assert "enter the grade there by hand (1): Ann" in moodle.said
+    assert (site.records[11, 0]["grade"], len(site.pushes)) == (12, 1)
+    site.hand_in(11, GOOD)
+    moodle.sync()
+    assert (site.grade_of(11), moodle.said) == (20, "")
+
+
+def test_a_change_to_a_grade_that_reopened_its_attempt_opens_no_other(moodle):
+    site = moodle.site
+    site.attempts, site.reopening = -1, "automatic"
+    site.hand_in(11, POOR)
+    moodle.sync()
+    moodle.adjust("Ann", "--points", "5", "--reason", "copied")
+    moodle.adjust("--accept-changes")
+    moodle.sync()
+    assert (site.records[11, 0]["grade"], site.rows[11, 0]["attemptnumber"]) == (10, 1)
+    assert "by hand (1): Ann" in moodle.said
+
+
+@pytest.mark.parametrize(
+    ("reopening", "attempts", "sent"),
+    [("automatic", 3, 0), ("automatic", 1, 1), ("untilpass", 3, 1)],
+)
+def test_public_results_never_use_up_an_attempt(moodle, reopening, attempts, sent):
+    site = moodle.site
+    site.attempts, site.reopening, site.pass_mark = attempts, reopening, 15
+    site.due = START + timedelta(days=1)
+    site.hand_in(11, POOR)
+    assert len(moodle.sync().sent) == sent
+    assert site.rows[11, 0]["status"] == "submitted"
+    assert sent or "open the next (1): Ann" in moodle.said
+    site.tick(days=2)
+    moodle.sync()
+    assert site.grade_of(11) == 12
+
+
+@pytest.mark.parametrize("mishap", [None, HANG_UP])
+@pytest.mark.parametrize("reopening", ["automatic", "untilpass"])
+def test_a_grade_that_reopens_a_group_reaches_every_member(moodle, reopening, mishap):
+    site = moodle.site
+    site.attempts, site.reopening, site.pass_mark = 3, reopening, 15
+    site.teams, site.groups = True, {11: 5, 12: 5, 13: 5}
+    site.hand_in(11, POOR)
+    site.on(site.PUSH, mishap, after=True, times=bool(mishap))
+    moodle.sync()
+    assert (moodle.sync().faults, moodle.said) == (0, "")
+    assert [site.grade_of(user) for user in site.names] == [12, 12, 12]
+    assert site.rows[0, 5]["attemptnumber"] == 1
+    references = {site.feedback_of(user)[0][0] for user in site.names}
+    assert len(references) == 3 and all(site.feedback_of(user)[0][1] for user in site.names)
+
+
+@pytest.mark.parametrize("cause", ["own points", "a person's comment"])
+def test_a_group_that_one_grade_would_reopen_waits_while_its_members_differ(moodle, cause):
+    site = moodle.site
+    site.attempts, site.reopening, site.teams, site.groups = 3, "automatic", True, {11: 5, 12: 5}
+    site.hand_in(11, POOR)
+    moodle.sync(dry_run=True)
+    if cause == "own points":
+        moodle.adjust("Bob", "--points", "5", "--reason", "absent", "--alone")
+    else:
+        site.mark(12, comment="See me.")
+    moodle.sync()
+    assert site.pushes == [] and "grant attempts manually" in moodle.said
+    site.reopening = "manual"
+    moodle.sync()
+    assert site.grade_of(11) == 12
 
 
 def test_an_earlier_attempts_grade_is_not_put_on_a_later_one(moodle):
@@ -86,6 +165,38 @@ def test_clearing_grade_and_comment_hands_a_student_back(moodle):
     assert site.grade_of(11) == 20
 
 
+def test_our_grade_that_a_teacher_cleared_is_blank_though_our_feedback_remains(moodle):
+    site = moodle.site
+    site.hand_in(11, POOR)
+    moodle.sync()
+    site.mark(11, -1)
+    site.hand_in(11, GOOD)
+    moodle.sync()
+    assert site.grade_of(11) == 20
+
+
+@pytest.mark.parametrize("touched", [None, "points", "before", "after", "file"])
+def test_a_released_grade_is_ours_while_its_points_and_feedback_are(moodle, touched):
+    site = moodle.site
+    site.workflow = True
+    site.hand_in(11, POOR)
+    moodle.sync()
+    site.release(11)
+    ours = site.records[11, 0]["comment"]
+    if touched == "points":
+        site.mark(11, 13)
+    elif touched == "file":
+        site.records[11, 0]["files"]["notes.pdf"] = b""
+    elif touched:
+        site.mark(11, comment=f"<p>Good.</p>{ours}" if touched == "before" else f"{ours}Good.")
+    site.hand_in(11, GOOD)
+    moodle.sync()
+    assert (site.grade_of(11) == 20, "a person graded" in moodle.said) == (
+        not touched,
+        bool(touched),
+    )
+
+
 def test_a_workflow_is_left_for_staff_to_release(moodle):
     site = moodle.site
     site.workflow = True
@@ -119,12 +230,16 @@ def test_blind_marking_is_reported(moodle):
     assert "until identities are revealed" in moodle.said
 
 
-def test_work_without_a_group_is_not_credited_to_everyone_without_one(moodle):
+def test_work_without_a_group_is_credited_only_to_those_whom_staff_name(moodle):
     site = moodle.site
     site.teams = True
     site.hand_in(11, GOOD)
     moodle.sync()
-    assert site.pushes == [] and "in review (1): Ann" in moodle.said
+    assert site.pushes == [] and "in review (3): Ann" in moodle.said
+    moodle.adjust("--close", "all")
+    moodle.adjust("Ann", "--close", "all")
+    moodle.sync()
+    assert [site.grade_of(user) for user in site.names] == [20, None, None]
 
 
 def test_someone_who_joins_a_group_shares_its_grade(moodle):
@@ -165,6 +280,7 @@ def test_the_grade_goes_whatever_feedback_is_turned_on(moodle, types):
         ("maximum", -3, "not graded in points"),
         ("may_grade", False, "teacher's role"),
         ("forbidden", ("mod_assign_get_submissions",), "refuses mod_assign_get_submissions"),
+        ("may_use_rest", False, "webservice/rest:use"),
         ("forbidden", ("download",), "refuses file downloads"),
         ("forbidden", ("upload",), "refuses file uploads"),
     ],

@@ -274,6 +274,21 @@ def test_a_push_that_landed_unseen_is_still_known_as_ours(course):
     assert site.grade_of(11) == 20
 
 
+def test_a_change_that_landed_unseen_is_taken_back_when_staff_undo_it(course):
+    site = course.site
+    site.hand_in(11, GOOD)
+    course.sync()
+    course.adjust("Ann", "--points", "5", "--reason", "copied")
+    course.adjust("--accept-changes")
+    site.on(site.PUSH, lambda: site.on("", as_json({}, 503), times=6), after=True)
+    with pytest.raises(GraderFault, match="answered 503"):
+        course.sync()
+    assert site.grade_of(11) == 10
+    course.adjust("Ann", "--undo")
+    course.sync()
+    assert site.grade_of(11) == 20
+
+
 def test_a_push_that_is_refused_is_reported_and_tried_on_the_next_run(course):
     site = course.site
     site.hand_in(11, GOOD)
@@ -298,6 +313,20 @@ def test_someone_forgotten_in_mid_round_is_passed_over(course):
     site.on(site.PUSH, erase)
     course.sync()
     assert (site.grade_of(11), site.grade_of(12)) == (20, None)
+
+
+def test_someone_who_was_forgotten_stays_out_and_their_partner_is_graded(course):
+    site = course.site
+    site.teams, site.groups = True, {11: 5, 12: 5}
+    site.settings = {"grade_group_students_individually": True}
+    site.hand_in(11, POOR)
+    course.sync()
+    with course.book() as book:
+        forget(book, book.find("Bob"))
+    site.hand_in(12, GOOD)
+    course.sync()
+    assert (site.grade_of(11), site.grade_of(12)) == (20, 12)
+    assert "Bob" not in course.said + (course.out / "grades.csv").read_text("utf-8-sig")
 
 
 def test_a_wrong_token_is_named_but_not_shown(course):

@@ -6,8 +6,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from grader.lms.lti import keys, tickets, transport
+from grader.lms.lti import keys, tickets
 from grader.lms.lti.claims import Launch
+from grader.support import http
 from tests.support.launches import connected, form_in, lti, register, secret
 from tests.support.platforms import CLAIM, ENDPOINT, INSTRUCTOR, LEARNER, ROLE, Answer, platform
 from tests.support.servers import RIGHT, until
@@ -183,7 +184,7 @@ def test_a_launch_says_so_when_the_platform_is_down_or_hangs(server, visitor, mo
         lms.outage = Answer(503, "Maintenance")
         page = visitor.launch(lms, "2")
         assert (page.status_code, "cannot reach" in page.text) == (502, True)
-        monkeypatch.setattr(transport, "SECONDS", 0.2)
+        monkeypatch.setattr(http, "SILENCE", 0.2)
         lms.outage = None
         lms.open.clear()
         assert "did not answer in time" in visitor.launch(lms, "2").text

@@ -4,7 +4,7 @@ from click.testing import CliRunner
 from grader.cli import main
 from grader.lms.canvas import lti as canvas_lti
 from grader.lms.lti import registry
-from grader.lms.lti.transport import is_secure
+from grader.support.http import is_secure
 from tests.support.launches import connect, lti, register, secret
 from tests.support.platforms import SCOPE, TOOL, Answer, platform
 from tests.support.servers import RIGHT, until
@@ -39,8 +39,8 @@ def test_without_a_valid_invitation_no_address_is_fetched(server, monkeypatch):
     ("outage", "words"),
     [
         (Answer(503, "<b>Maintenance"), "answered 503 &lt;b&gt;Maintenance"),
-        (Answer(200, "<html>Sign in"), "not what LTI prescribes"),
-        (Answer(200, {"issuer": 3}), "not what LTI prescribes"),
+        (Answer(200, "<html>Sign in"), "did not answer as its API should"),
+        (Answer(200, {"issuer": 3}), "did not answer as its API should"),
         (Answer(200, " " * 2**21), "too long"),
         (Answer(302, Location="/login?token=x"), "redirects to /login)"),
     ],

@@ -190,6 +190,26 @@ def test_a_score_that_was_not_taken_is_posted_again(server, moodle, visitor, mis
     assert len(moodle.scores) == 1
 
 
+def test_a_score_for_someone_who_is_no_student_waits_until_they_come_again(server, moodle, visitor):
+    visitor.launch(moodle, "2")
+    enrolled, moodle.students = moodle.students, set()
+    visitor.hand_in(RIGHT)
+    assert "not enrolled as a student" in trouble(server)
+    assert [retry.due for retry in server.site.outbox.waiting()] == [None]
+    moodle.students = enrolled
+    visitor.launch(moodle, "2")
+    until(lambda: moodle.cell("2").grade == 20, 20)
+
+
+def test_a_locked_grade_is_explained_and_goes_once_unlocked(server, moodle, visitor):
+    moodle.locked.add("2")
+    visitor.launch(moodle, "2")
+    visitor.hand_in(RIGHT)
+    assert "locked in the gradebook" in trouble(server)
+    moodle.locked.clear()
+    until(lambda: moodle.cell("2").grade == 20, 20)
+
+
 def test_a_token_that_the_lms_dropped_is_replaced(server, lms, visitor, graded):
     lms.tokens.clear()
     visitor.hand_in(RIGHT)
@@ -242,7 +262,7 @@ def test_with_the_lms_down_uploads_are_taken_and_the_last_grade_survives_a_resta
             zoe.launch(lms, "2")
             lms.outage = Answer(503, "Maintenance")
             zoe.hand_in(WRONG)
-            assert "the LMS answered 503" in trouble(server)
+            assert "answered 503" in trouble(server)
             assert zoe.hand_in(RIGHT).is_success
         with serving(tmp_path) as server:
             assert server.client.get("/lti/jwks").json() == keys

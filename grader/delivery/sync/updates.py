@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 
 from msgspec import Struct
 
-from grader.delivery.export.grade_file import scaled
+from grader.delivery.points import scaled
 from grader.delivery.sync.api import Terms
 from grader.feedback.words import PlainWords
 from grader.gradebook import Gradebook, Outgoing
@@ -15,7 +15,8 @@ from grader.settings import Settings
 from grader.support.stamps import stamp_of
 
 
-class Parcel(Struct, frozen=True):
+class Update(Struct, frozen=True):
+    sending: Outgoing
     grade: Grade
     """As the student may see it."""
     points: str | None
@@ -25,10 +26,10 @@ class Parcel(Struct, frozen=True):
     """Changes with what is worth another push, and not with the page's wording."""
 
 
-def parcel_of(
+def update_for(
     book: Gradebook, sending: Outgoing, refusal: Message | None, terms: Terms, now: datetime
-) -> Parcel | str:
-    """Or else why nothing goes."""
+) -> Update | str:
+    """What the LMS should show for this student now, or else why nothing goes."""
     rubric, grade = book.rubric, sending.grade
     settings, words = rubric.settings, PlainWords.of(rubric)
     if grade.state != "graded" or not grade.submission:
@@ -46,7 +47,7 @@ def parcel_of(
         if not terms.takes_pages or not latest.result:
             return "Held until the release"
         # The latest, because which is the best would tell of the hidden results.
-        grade, points = public_view(rubric, latest), None
+        grade, points, score, comment = public_view(rubric, latest), None, None, ""
         said = [msg("sync.public-results", time=time(latest))]
     elif sending.status == "held":
         return "Held, in review"
@@ -54,7 +55,15 @@ def parcel_of(
         return "Held, changed since it was sent; `grader adjust DIR --accept-changes` lets it go"
     else:
         assert grade.score is not None
-        points = scaled(grade.score, grade.max_score, terms.maximum, settings.round_to)
+        if sending.sent and sending.status == "same":  # frozen: it goes again as it went
+            score, out_of, comment = (
+                sending.sent.score,
+                sending.sent.max_score,
+                sending.sent.comment,
+            )
+        else:
+            score, out_of, comment = grade.score, grade.max_score, grade.comment
+        points = scaled(score, out_of, terms.maximum, settings.round_to)
         shown, maximum = (words.number(float(n), ".10g") for n in (points, terms.maximum))
         said = [msg("sync.graded", time=time(grade), points=shown, maximum=maximum)]
         if latest.attempt != grade.attempt:
@@ -64,8 +73,8 @@ def parcel_of(
     if refusal:
         said += [msg("sync.not-counted"), refusal]
 
-    facts = grade.attempt, latest.attempt, points, grade.score, grade.comment, [m.id for m in said]
-    return Parcel(grade, points, " ".join(map(words, said)), stamp_of(*facts))
+    facts = grade.attempt, latest.attempt, points, score, comment, [m.id for m in said]
+    return Update(sending, grade, points, " ".join(map(words, said)), stamp_of(*facts))
 
 
 def _is_released(settings: Settings, grade: Grade, now: datetime) -> bool:
