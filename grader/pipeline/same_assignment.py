@@ -23,7 +23,7 @@ from grader.support.paths import bundled
 BLOB = "graded with"
 MOST_LISTED = 12
 LONGEST_VALUE = 60
-NOT_COMPARED = ("name", "language", "reference", "sandbox.data", "requires.data_from")
+NOT_COMPARED = ("name", "language", "reference", "sandbox.data")
 """The name has a rule of its own, --lang may have set the language, and paths may move."""
 
 FlatSettings = dict[str, Any]
@@ -152,7 +152,7 @@ def _flat(settings: Settings) -> FlatSettings:
         for key, value in table.items():
             if isinstance(value, dict):
                 add(f"{prefix}{key}.", value)
-            elif not any(f".{prefix}{key}".endswith(f".{end}") for end in NOT_COMPARED):
+            elif f"{prefix}{key}" not in NOT_COMPARED and key != "data_from":
                 flat[f"{prefix}{key}"] = value
 
     add("", tables)

@@ -17,23 +17,23 @@ class Requests(Protocol):
 
     def find(self, name: str) -> Any: ...
 
-    def defer(self, name: str, target: "Reference", *values: object) -> None: ...
+    def defer(self, name: str, target: "RemoteAddress", *values: object) -> None: ...
 
     def call(
-        self, function: "Reference", args: Sequence[object], kwargs: dict[str, object]
+        self, function: "RemoteAddress", args: Sequence[object], kwargs: dict[str, object]
     ) -> Any: ...
 
     def request(
         self,
         label: str,
         name: str,
-        target: "Reference | None",
+        target: "RemoteAddress | None",
         *values: object,
         valid: Callable[[Any], bool] | None = None,
     ) -> Any: ...
 
 
-class Reference(Struct, frozen=True):
+class RemoteAddress(Struct, frozen=True):
     session: Requests
     process: int
     """Which of the session's processes holds the object."""
@@ -50,9 +50,9 @@ class Remote:
     """A student's object. It has no public attribute of its own, so that none hides theirs."""
 
     __slots__ = ("__reference__",)
-    __reference__: Reference
+    __reference__: RemoteAddress
 
-    def __init__(self, reference: Reference) -> None:
+    def __init__(self, reference: RemoteAddress) -> None:
         object.__setattr__(self, "__reference__", reference)
 
     def __getattr__(self, name: str) -> Any:
@@ -60,7 +60,7 @@ class Remote:
             raise AttributeError(name)
         own = self.__reference__
         label = f"{own.label}.{name}"
-        member = Reference(own.session, own.process, (*own.path, name), label)
+        member = RemoteAddress(own.session, own.process, (*own.path, name), label)
         if f" {name} " in own.methods:
             return Remote(member)
         try:

@@ -11,7 +11,7 @@ from grader.sandbox.errors import Stopped, StudentError
 from grader.sandbox.guest import channel
 from grader.sandbox.guest.frames import Frame, FrameKind
 from grader.sandbox.links import Link
-from grader.sandbox.remote import Reference, Remote, StudentProxy
+from grader.sandbox.remote import Remote, RemoteAddress, StudentProxy
 from grader.sandbox.replies import MAX_LINE, interpret
 from grader.settings.sandbox import SandboxSettings
 
@@ -77,7 +77,7 @@ class Session:
         if name in self._found:
             return self._found[name]
         self._start()
-        by_name = Reference(self, 0, (name,), name)
+        by_name = RemoteAddress(self, 0, (name,), name)
         # Files may be loaded only now, which may take longer than a call.
         self.flush()
         steps = [self._seed] * self._reseed + [(["get", by_name.path, []], [])]
@@ -87,10 +87,12 @@ class Session:
             value = self._found[name] = Remote(by_name)
         return value
 
-    def defer(self, name: str, target: Reference, *values: object) -> None:
+    def defer(self, name: str, target: RemoteAddress, *values: object) -> None:
         self._deferred.append(self._step(name, target, values))
 
-    def call(self, function: Reference, args: Sequence[object], kwargs: dict[str, object]) -> Any:
+    def call(
+        self, function: RemoteAddress, args: Sequence[object], kwargs: dict[str, object]
+    ) -> Any:
         name, values = ("call_with", (kwargs, *args)) if kwargs else ("call", args)
         return self.request(function.label, name, function, *values)
 
@@ -98,7 +100,7 @@ class Session:
         self,
         label: str,
         name: str,
-        target: Reference | None,
+        target: RemoteAddress | None,
         *values: object,
         valid: Callable[[Any], bool] | None = None,
     ) -> Any:
@@ -171,7 +173,7 @@ class Session:
             raise reply.failure
         return reply.value
 
-    def _step(self, name: str, target: Reference | None, values: Sequence[object]) -> Step:
+    def _step(self, name: str, target: RemoteAddress | None, values: Sequence[object]) -> Step:
         writer = channel.Encoder(self._refer)
         try:
             return [name, target and self._path(target), writer.nodes(values, 0)], writer.blobs
@@ -183,7 +185,7 @@ class Session:
             raise TypeError(f"Only data and this student's objects can be sent, not {value!r}.")
         return self._path(value.__reference__)
 
-    def _path(self, reference: Reference) -> tuple[int | str, ...]:
+    def _path(self, reference: RemoteAddress) -> tuple[int | str, ...]:
         if isinstance(reference.path[0], str):
             self.find(reference.path[0])  # a name outlives its process
         elif reference.process != self._process:
@@ -195,5 +197,7 @@ class Session:
             raise channel.ChannelError("not a reference")
         handle, kind, is_callable, methods = described
         return Remote(
-            Reference(self, self._process, (handle,), kind[:MAX_LINE], is_callable, f" {methods} ")
+            RemoteAddress(
+                self, self._process, (handle,), kind[:MAX_LINE], is_callable, f" {methods} "
+            )
         )

@@ -15,9 +15,10 @@ from grader.assignment import load_assignment, read_folder
 from grader.cli import main
 from grader.errors import UserError
 from grader.judge.cells import cells_of
-from grader.kit import writing
+from grader.kit import engine, writing
 from grader.kit.contents import kit_files
 from grader.kit.leaks import refuse_leaks
+from grader.kit.sources import imports_in, libraries, parse
 from grader.kit.writing import write_kit
 from grader.support.paths import bundled
 from tests.support.kits import MLP, RIGHT, RIGHT_DATES, check, dates, filled_in, with_mistake
@@ -231,9 +232,9 @@ def test_a_starter_that_is_a_notebook_may_be_done_there_or_as_a_script(tmp_path)
 
 def test_the_engine_in_it_imports_nothing_else_until_staffs_work_asks_for_it(mlp_kit):
     """By its top-level imports. test_at_home.py runs it in a Python that has nothing more."""
-    engine = read_folder(mlp_kit / "_selfcheck/grader")
+    copied = read_folder(mlp_kit / "_selfcheck/grader")
     for absent in ("repair", "marking", "delivery", "gradebook", "lms", "ocr", "server", "kit"):
-        assert not [name for name in engine if name.startswith(f"{absent}/")]
+        assert not [name for name in copied if name.startswith(f"{absent}/")]
     start = "import sys; from grader.selfcheck import grading, launch; import grader.judge.runner; "
     done = subprocess.run(
         [sys.executable, "-c", start + "print(*sys.modules)"],
@@ -272,3 +273,15 @@ def test_a_disk_that_ignores_case_gives_the_same_kit(tmp_path, monkeypatch):
     for name in ("is_file", "exists", "read_bytes"):
         monkeypatch.setattr(Path, name, ignoring_case(getattr(Path, name)))
     assert kit_files(assignment, "en") == expected
+
+
+def test_each_library_that_its_engine_imports_is_installed_or_known_to_be_for_staff():
+    """Late imports too, which a run of the self-check may not reach. Add a new one to a list."""
+    for_staff = {"docker", "filelock", "httpx", "ipython", "openpyxl", "py7zr", "uv"}
+    sources = {name: data for name, data in engine.engine_files().items() if name.endswith(".py")}
+    imported = libraries(
+        dotted
+        for name, data in sources.items()
+        for dotted in imports_in(parse(data, name), ["grader"] * 9)
+    )
+    assert engine.distributions_of(imported) - for_staff == set(engine.LIBRARIES)
