@@ -246,9 +246,10 @@ def test_the_engine_in_it_imports_nothing_else_until_staffs_work_asks_for_it(mlp
     assert {"docker", "httpx", "IPython", "nbconvert", "openpyxl"}.isdisjoint(done.stdout.split())
 
 
-def test_it_installs_what_figures_need(mlp_kit):
+def test_it_installs_what_figures_need_and_a_pytest_that_the_judge_knows(mlp_kit):
     lines = (mlp_kit / "requirements.txt").read_text().splitlines()
     assert "matplotlib" in lines and "scikit-learn" not in lines
+    assert any(line.startswith("pytest<") for line in lines)
 
 
 def test_a_disk_that_ignores_case_gives_the_same_kit(tmp_path, monkeypatch):
