@@ -43,7 +43,8 @@ def out_of(points: float | None, most: float) -> str:
 
 
 def _summary(grade: Grade, attempts: list[int], folder: Path) -> Iterator[str]:
-    state = "in review" if grade.reviews and grade.state == "graded" else grade.state
+    held = "in doubt" if grade.doubts else "to mark"
+    state = held if grade.reviews and grade.state == "graded" else grade.state
     yield f"{label(grade.student)}: {out_of(grade.score, grade.max_score)}, {state}"
     result, submission = grade.result, grade.submission
     adjusted = grade.auto_score not in (None, grade.score)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from grader.feedback.plots import round_step
 from grader.feedback.staff import staff_path
 from grader.results import Author, CheckInfo, Message, MistakeInfo, Raised, Result, Rubric
-from grader.scoring import UNCONFIRMED, UNMARKED, Grade, OpenReview, part_maxima
+from grader.scoring import Grade, OpenReview, part_maxima
 
 FEWEST_IN_BULK = 3
 
@@ -20,7 +20,8 @@ class Row(NamedTuple):
     state: str
     score: float | None
     parts: tuple[float | None, ...]
-    reviews: tuple[OpenReview, ...]
+    doubts: tuple[OpenReview, ...]
+    to_mark: tuple[str, ...]
     mistakes: tuple[str, ...]
     fault: str
     late: bool
@@ -61,7 +62,8 @@ class Overview:
             grade.state,
             grade.score,
             tuple(grade.parts[name].score for name in self.maxima),
-            grade.reviews,
+            grade.doubts,
+            grade.to_mark,
             tuple(d.mistake for d in result.diagnoses if d.mistake in self.rubric.mistakes),
             grade.fault,
             bool(grade.late_days or (grade.submission and grade.submission.late)),
@@ -93,30 +95,40 @@ class Overview:
         return statistics.fmean(scores) if (scores := self.scores) else None
 
     @property
-    def in_review(self) -> list[Row]:
+    def in_doubt(self) -> list[Row]:
         """Most points at stake first."""
-        rows = (row for row in self.rows if row.reviews)
-        return sorted(rows, key=lambda row: -row.reviews[0].at_stake)
+        rows = (row for row in self.rows if row.doubts)
+        return sorted(rows, key=lambda row: -row.doubts[0].at_stake)
+
+    @property
+    def to_mark(self) -> list[Row]:
+        """Those with a part that waits for a marker."""
+        return [row for row in self.rows if row.to_mark]
+
+    @property
+    def parts_to_mark(self) -> dict[str, list[Row]]:
+        """Each part that waits for a marker, and for whom."""
+        rows = self.to_mark
+        waiting = {part: [row for row in rows if part in row.to_mark] for part in self.maxima}
+        return {part: own for part, own in waiting.items() if own}
 
     @property
     def cases(self) -> list[list[Row]]:
-        """Those in review, with each team together unless its members' doubts or scores differ."""
+        """Those in doubt, with each team together unless its members' doubts or scores differ."""
         groups = defaultdict(list)
-        for row in self.in_review:
-            groups[row.team, row.score, *(review.key for review in row.reviews)].append(row)
+        for row in self.in_doubt:
+            groups[row.team, row.score, *(doubt.key for doubt in row.doubts)].append(row)
         return list(groups.values())
 
     @property
-    def like_reviews(self) -> list[tuple[OpenReview, int]]:
-        """One review of each sort that a single command can close for many, and for how many."""
-        groups: dict[object, dict[str, OpenReview]] = defaultdict(dict)
+    def like_doubts(self) -> list[tuple[OpenReview, int]]:
+        """One doubt of each kind that many students share, and how many they are."""
+        groups: dict[str, dict[str, OpenReview]] = defaultdict(dict)
         for row in self.rows:
-            for review in row.reviews:
-                if review.kind != UNMARKED:
-                    sort = (review.kind, review.parts if review.kind == UNCONFIRMED else ())
-                    groups[sort][row.student.id] = review
+            for doubt in row.doubts:
+                groups[doubt.kind][row.student.id] = doubt
         large = (list(group.values()) for group in groups.values() if len(group) >= FEWEST_IN_BULK)
-        return [(reviews[0], len(reviews)) for reviews in sorted(large, key=len, reverse=True)]
+        return [(doubts[0], len(doubts)) for doubts in sorted(large, key=len, reverse=True)]
 
     @property
     def causes(self) -> dict[str, list[Row]]:

@@ -157,7 +157,8 @@ def class_summary(
         lines.append("Commonest mistakes:")
         lines += [f"{len(rows):5}  {say(mistake.title)}" for mistake, rows in mistakes]
     for label, rows in (
-        ("To review", overview.in_review),
+        ("Doubts", overview.in_doubt),
+        ("To mark", overview.to_mark),
         ("No hand-in", overview.in_state("missing")),
         ("Not graded", overview.in_state("ungraded")),
     ):

@@ -4,8 +4,6 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 
-from msgspec.structs import replace
-
 from grader.gradebook import Attempt
 from grader.intake.limits import MAX_PATH, MB
 from grader.intake.names import leads_outside, normalised
@@ -77,7 +75,9 @@ def accept(site: Site, author: Author, files: Files, arrived: datetime) -> Attem
 
 
 def as_shown(site: Site, grade: Grade) -> Grade:
-    """What its student may see now: public checks until release, and no total while in review."""
-    if not is_released(site.rubric.settings, grade, datetime.now(UTC)):
-        return public_view(site.rubric, grade)
-    return grade if grade.final else replace(grade, score=None)
+    """What its student may see now: public checks until release, and then the whole grade.
+
+    The page calls it provisional for as long as it is not final.
+    """
+    released = is_released(site.rubric.settings, grade, datetime.now(UTC))
+    return grade if released else public_view(site.rubric, grade)

@@ -179,6 +179,22 @@ def test_full_credit_is_exactly_the_maximum_and_none_is_zero(assignment):
     assert with_credits(the_rubric, [0.0] * len(credits), ["d"]).score == 0
 
 
+@pytest.mark.parametrize(("empty", "to_mark"), [(True, ()), (False, ("essay",))])
+def test_a_suggested_part_needs_nobody_only_if_nothing_was_handed_in_for_it(empty, to_mark):
+    zero = Outcome("explains", "failed", nothing_handed_in=empty)
+    judged = replace(result(), outcomes=(*result().outcomes[:2], zero))
+    grade = score(rubric(essay="suggested"), judged)
+    assert (grade.score, grade.to_mark, grade.doubts, grade.final) == (80, to_mark, (), empty)
+
+
+@pytest.mark.parametrize(("points", "expected"), [(13.6, 13.5), (13.625, 13.75), (19.95, 20)])
+def test_a_score_is_rounded_once_and_the_page_says_so(points, expected):
+    mark = Decision(SetPoints(points, out_of=20))
+    grade = score(rubric(scale=20, round_to=0.25), result(), decisions=[mark])
+    assert (grade.score, grade.marks, grade.lines[-1].kind) == (expected, {"": points}, "rounding")
+    assert 20 + sum(line.points for line in grade.lines) == pytest.approx(expected)
+
+
 @given(assignments())
 def test_checks_add_up_to_parts_and_parts_and_lines_to_the_score(assignment):
     grade = with_credits(*assignment, ["d"])

@@ -194,7 +194,7 @@ def test_with_a_full_disk_nothing_is_acknowledged_and_the_same_id_works_later(se
         raise GraderFault(f"Cannot write {server.book.path}")
 
     with monkeypatch.context() as patch:
-        patch.setattr(server.book, "add", full)
+        patch.setattr(server.book, "upload", full)
         patch.setattr("shutil.disk_usage", lambda _: SimpleNamespace(free=0))
         answer = post(server.client, body_of("full", RIGHT), receipt="full")
         assert answer.status_code == server.client.head("/healthz").status_code == 503

@@ -40,12 +40,12 @@ class Markers:
 
 
 def queue_of(grades: Iterable[Grade]) -> list[Grade]:
-    """A team is listed once, unless its members' doubts differ."""
+    """Doubts first, then work to mark. A team is listed once, unless its reviews differ."""
     cases: dict[object, Grade] = {}
     for grade in by_name(grade for grade in grades if grade.reviews or grade.fault):
         doubts = tuple(review.key for review in grade.reviews)
         cases.setdefault((grade.attempt or grade.student.id, doubts), grade)
-    return sorted(cases.values(), key=lambda grade: -at_stake(grade))
+    return sorted(cases.values(), key=lambda g: (not (g.doubts or g.fault), -at_stake(g)))
 
 
 def at_stake(grade: Grade) -> float:
@@ -59,9 +59,7 @@ def queue(request: Request, site: TheSite, who: Staff, page: int = 1) -> Respons
     return review_page(
         request,
         "queue",
-        states=Counter(
-            "final" if g.final else "review" if g.score is not None else g.state for g in grades
-        ),
+        states=Counter(map(_state, grades)),
         groups=like_cases(site.rubric, grades),
         at_stake=at_stake,
         others=request.app.state.markers.others(who.name),
@@ -78,6 +76,12 @@ def everyone(request: Request, site: TheSite, _: Staff, q: str = "", page: int =
         if all(word in fold(f"{grade.student.id} {grade.student.name}") for word in words)
     )
     return review_page(request, "class", q=q, **_paged(by_name(found), page))
+
+
+def _state(grade: Grade) -> str:
+    if grade.score is None:
+        return grade.state
+    return "review" if grade.doubts else "to-mark" if grade.reviews else "final"
 
 
 def _paged(grades: list[Grade], page: int) -> dict[str, Any]:
