@@ -23,7 +23,7 @@ def page():
 
 def test_the_figures_leave_out_those_without_a_grade(page):
     figures = texts(page, "//dl[@class='figures']//dd")
-    assert figures == ["7 / 9", "17.5 / 20", "16.07 / 20", "2", "1", "1"]
+    assert figures == ["7 / 9", "17.5 / 20", "16.07 / 20", "2", "0", "1", "1"]
 
 
 def test_reviews_come_by_points_at_stake_with_their_command(page):
@@ -56,6 +56,7 @@ def test_the_commands_shown_do_settle_the_reviews(tmp_path):
             attempt = book.add(Submission((Author(student),)), {"line.py": student.encode()})
             book.finish(attempt, student, doubted)
         commands = texts(class_page(rubric, book.grades(), folder=str(tmp_path)), "//pre")
+        own = texts(staff_page(rubric, book.grade("Ada O'Hara"), folder=str(tmp_path)), "//pre")
 
     def reviews_left_after(commands):
         for command in commands:
@@ -64,8 +65,8 @@ def test_the_commands_shown_do_settle_the_reviews(tmp_path):
         with Gradebook.open(tmp_path) as book:
             return [len(grade.reviews) for grade in book.grades()]
 
-    assert reviews_left_after(commands[:3]) == [0, 3, 3]
-    assert reviews_left_after(commands[9:]) == [0, 1, 1]
+    assert reviews_left_after(own) == [0, 3, 3]
+    assert reviews_left_after(commands[-1:]) == [0, 2, 2]
 
 
 def test_the_ungraded_come_with_the_cause_and_the_missing_by_name(page):

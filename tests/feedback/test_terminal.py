@@ -63,7 +63,7 @@ def test_the_class_summary_says_how_it_went_and_what_is_left():
         "Commonest mistakes:",
         "    2  The step climbs",
         "    1  The offset is left out",
-        "To review: 2 (Bob, Ada)",
+        "Doubts: 2 (Bob, Ada)",
         "No hand-in: 1 (Ivy)",
         "Not graded: 1 (Hal)",
         "  The disk is full.",

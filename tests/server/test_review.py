@@ -17,6 +17,7 @@ from grader.marking.spreadsheet.layout import manual_heading
 from grader.results import Author, Review, msg
 from grader.server.background import SideProcess
 from grader.server.review import viewing
+from tests.support.desks import desk, fields, send
 from tests.support.gradebooks import submission
 from tests.support.packaging import write_folder
 from tests.support.servers import RIGHT, WRONG, marker, serving, until, write_assignment
@@ -48,24 +49,6 @@ def hand_in(server, *students, files=WRONG, doubt=None, parts=()):
     attempt = server.book.add(submission(*students, reviews=reviews), files)
     server.site.bell.ring()
     until(lambda: server.book.attempt(attempt.id).state == "graded")
-
-
-def fields(page, form="decision"):
-    """What a browser would send of that form, untouched."""
-    forms = lxml.html.fromstring(page.text).forms
-    found = next(f for f in forms if form in (f.get("id"), f.get("class")))
-    return found.form_values()
-
-
-def send(client, page, changes, form="decision"):
-    data = {}
-    for name, value in fields(page, form):
-        data.setdefault(name, []).append(value)
-    return client.post(page.url, data=data | changes)
-
-
-def desk(client, student):
-    return client.get("/review/student", params={"id": student}).raise_for_status()
 
 
 def test_a_folder_made_by_grade_is_reviewed_without_being_judged_again(server, ada):
