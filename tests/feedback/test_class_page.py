@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from grader.cli import main
-from grader.feedback import Overview, class_page
+from grader.feedback import Overview, class_page, staff_page
 from grader.feedback.staff import settling_command
 from grader.gradebook import Gradebook
 from grader.results import Author, Findings, Raised, Review, Submission

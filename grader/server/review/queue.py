@@ -11,6 +11,7 @@ from fastapi import APIRouter, Request, Response
 from grader.scoring import Grade
 from grader.server.review.groups import like_cases
 from grader.server.review.shared import by_name, review_page
+from grader.server.rights import visible_grades
 from grader.server.sessions import Staff
 from grader.server.site import TheSite
 from grader.support.text import fold
@@ -54,7 +55,7 @@ def at_stake(grade: Grade) -> float:
 
 @router.get("/review")
 def queue(request: Request, site: TheSite, who: Staff, page: int = 1) -> Response:
-    grades = site.roll.grades().values()
+    grades = visible_grades(site, who).values()
     cases = queue_of(grades)
     return review_page(
         request,
@@ -68,11 +69,11 @@ def queue(request: Request, site: TheSite, who: Staff, page: int = 1) -> Respons
 
 
 @router.get("/review/class")
-def everyone(request: Request, site: TheSite, _: Staff, q: str = "", page: int = 1) -> Response:
+def everyone(request: Request, site: TheSite, who: Staff, q: str = "", page: int = 1) -> Response:
     words = fold(q).split()[:10]
     found = (
         grade
-        for grade in site.roll.grades().values()
+        for grade in visible_grades(site, who).values()
         if all(word in fold(f"{grade.student.id} {grade.student.name}") for word in words)
     )
     return review_page(request, "class", q=q, **_paged(by_name(found), page))
