@@ -40,8 +40,11 @@ def only_visible(site: Site, who: Identity, by_student: Mapping[str, str]) -> di
 
 def sees_destination(site: Site, who: Identity, destination: str) -> bool:
     """Whether this person sees what goes to a destination: a course's staff see its columns."""
-    own = (a.destination for a in activities(site.book) if a.course == who.course)
-    return who.course is None or destination in own
+    if who.course is None:
+        return True
+    return any(
+        (a.course, a.destination) == (who.course, destination) for a in activities(site.book)
+    )
 
 
 def require_publisher(who: Identity) -> None:

@@ -4,6 +4,8 @@ from grader.gradebook import Gradebook
 from grader.gradebook.lti import Activity, add_student, save_activity
 from grader.lms.lti.claims import RESULTS, SCORE, Launch
 from grader.lms.lti.dialects import dialect_of
+from grader.lms.lti.handshake import LtiRefusal
+from grader.results import msg
 from grader.support.http import is_secure
 
 
@@ -22,6 +24,8 @@ def note_launch(book: Gradebook, course: int, launch: Launch) -> Activity:
             scopes=" ".join(grading.scope),
         )
         if launch.role == "student":
+            if book.forgotten([launch.person.id]):
+                raise LtiRefusal(403, msg("server.forgotten"))
             book.enrol([launch.person])
             add_student(book, activity, launch.person.id, launch.sub)
     return activity

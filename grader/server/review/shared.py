@@ -9,6 +9,8 @@ from starlette.datastructures import FormData
 
 from grader.scoring import Grade
 from grader.server.pages import page
+from grader.server.rights import sees_destination
+from grader.server.sessions import identity_of
 from grader.server.site import Site
 from grader.support.text import fold
 
@@ -21,8 +23,12 @@ def address(path: str = "", /, **query: object) -> str:
 
 def review_page(request: Request, name: str, /, status: int = 200, **context: Any) -> Response:
     site: Site = request.app.state.site
-    held_up = site.outbox.changed
-    held_up += sum(bool(retry.trouble) for retry in site.outbox.waiting())
+    who = identity_of(request)
+    assert who
+    seen = {name for name in site.outbox.served if sees_destination(site, who, name)}
+    queues = (sender.queue for sender in site.outbox.senders)
+    held_up = sum(len(queue.changed) for queue in queues if queue.destination.name in seen)
+    held_up += sum(bool(r.trouble) for r in site.outbox.waiting() if r.destination in seen)
     context |= {
         "address": address,
         "rubric": site.rubric,
