@@ -147,6 +147,8 @@ def _prompts(sentences: Sequence[Sentence], questions: Sequence[Question]) -> li
         is_section = number and number[1].rpartition(".")[0] in sections
         is_section = is_section and (sentence.title or not text.endswith("."))
         put = asked or (None if is_section else _numbered(text, questions, exercise))
+        if put and put.item and sentence.title and not heads_questions:
+            put = None  # "2. Learning rate" heads a section
         put = put or next((_Prompt(q) for q in questions if named and q.number == named[1]), None)
         if put:
             prompts.append(current := put)

@@ -54,6 +54,22 @@ for (const label of all(".rubric label:has(a)")) {
   };
 }
 
+/* A quotation leads to its paragraph in the report, if the desk shows that. */
+const paragraphs = new Map(all("[data-paragraph]").map((found) => [found.dataset.paragraph, found]));
+for (const quote of all("[data-quotes]")) {
+  const paragraph = paragraphs.get(quote.dataset.quotes);
+  if (!paragraph?.textContent.includes(quote.querySelector("blockquote").textContent.slice(0, 12))) continue;
+  const caption = quote.querySelector("figcaption");
+  const link = Object.assign(document.createElement("button"), { type: "button", className: "link" });
+  link.append(...caption.childNodes);
+  caption.append(link);
+  link.onclick = () => {
+    paragraphs.forEach((other) => other.classList.toggle("quoted", other === paragraph));
+    paragraph.closest("details").open = true;
+    paragraph.scrollIntoView({ block: "center" });
+  };
+}
+
 /* A slip of the finger on `j` must not cost what was typed. */
 let unsaved = false;
 for (const form of all("#decision")) form.oninput = () => { unsaved = true; };

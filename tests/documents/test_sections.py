@@ -71,6 +71,25 @@ def test_a_loose_name_heads_a_section_only_if_no_plain_one_does():
     assert prose_by_section(report)["data"] == []
 
 
+def test_a_heading_of_ones_own_goes_to_the_section_of_what_stands_under_it():
+    outline = Outline(
+        OUTLINE.sections, contents={"apparatus": [Topic(Words("bob"), Words("steel"))]}
+    )
+    text = "# Aim\n\nWe time a pendulum.\n\n# On the bench\n\nThe bob is of steel.\n\n# Data"
+    (report,) = outline.reports_in(document(text))
+    assert prose_by_section(report) == {
+        "aim": ["We time a pendulum."],
+        "apparatus": ["The bob is of steel."],
+        "data": [],
+    }
+
+
+def test_the_closest_passage_is_given_even_when_it_does_not_cover_the_topic():
+    sentences = document("We like the period. The period is in seconds. It rained.").sentences
+    assert PERIOD.passage_in(sentences) is None
+    assert PERIOD.closest_in(sentences).text == "The period is in seconds."
+
+
 def test_a_topic_needs_its_subject_and_details_and_quotes_them():
     assert PERIOD.passage_in(document("We looked at the period with care.").sentences) is None
     text = "It was raining. The period grows with length. It took seconds. We went home."

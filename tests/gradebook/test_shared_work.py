@@ -5,7 +5,9 @@ from msgspec.structs import replace
 from grader.documents import Passage, read_documents
 from grader.gradebook.shared_work import with_shared_work
 from grader.messages import Wording
-from grader.results import Author, Outcome, Picture, msg
+from grader.outputs import write_outputs
+from grader.outputs.forgetting import forget
+from grader.results import Author, Outcome, Picture, Quote, msg
 from tests.support.gradebooks import hand_in, result
 
 SHARED = "With thirty points only, our widest network learned the noise by heart in 300 epochs."
@@ -81,3 +83,40 @@ def test_no_stored_result_or_grade_holds_the_flag(book):
     before = book.grade("a").result
     write(book, "b")
     assert book.grade("a").result == before and book.grade("a").final
+
+
+def pages(book, student):
+    kinds = (("staff", "html"), ("feedback", "html"), ("results", "json"))
+    return [(book.folder / kind / f"{student}.{end}").read_text("utf-8") for kind, end in kinds]
+
+
+def test_only_the_staff_page_shows_the_flag_and_it_follows_the_class(book):
+    write(book, "a", picture="00ff")
+    write_outputs(book)
+    write(book, Author("b", "<i>Bo Liddell"), picture="00ff")
+    write_outputs(book)
+    staff, *students = pages(book, "a")
+    assert staff.count("also handed in by &lt;i&gt;Bo Liddell") == 2
+    assert not any("Liddell" in page or "also handed in" in page for page in students)
+
+
+def test_forgetting_a_person_erases_their_fingerprints_and_their_name_in_flags(book):
+    write(book, "a")
+    alone = book.query("SELECT * FROM fingerprints")
+    write(book, Author("b", "Bo Liddell"), besides=OWN.format("big"))
+    write_outputs(book)
+    forget(book, book.find("b"))
+    assert book.query("SELECT * FROM fingerprints") == alone != []
+    assert flags(book, "a") == [] and "Liddell" not in pages(book, "a")[0]
+
+
+def test_a_students_page_has_no_flag_and_no_passage_that_is_for_the_marker(book):
+    flagged = Quote(LABEL, "We reach 140 %.", "r.pdf", "Trials", page=3, flags=(msg("page.got"),))
+    closest = Quote(LABEL, "A passing remark.", "r.pdf", for_staff=True)
+    explains = Outcome("explains", "passed", 1.0, exhibits=(flagged, closest))
+    hand_in(book, "a", outcome=replace(result(), outcomes=(*result().outcomes[:-1], explains)))
+    write_outputs(book)
+    staff, student, _ = pages(book, "a")
+    assert "A passing remark." in staff and 'class="tag flag"' in staff
+    assert "A passing remark." not in student and 'class="tag flag"' not in student
+    assert "r.pdf</bdi>, page 3 · <bdi>Trials" in student

@@ -12,6 +12,7 @@ from starlette.datastructures import FormData
 from grader.errors import GraderFault, UserError
 from grader.feedback.student import Feedback
 from grader.gradebook import history
+from grader.gradebook.shared_work import with_shared_work
 from grader.marking import (
     Conflict,
     NotPossible,
@@ -166,12 +167,13 @@ def _page(
         if form
         else {}
     )
+    flagged = with_shared_work(book, grade, functools.cache(functools.partial(sees, site, who)))
     response = review_page(
         request,
         "desk",
         refused.status if refused else 200,
         grade=grade,
-        feedback=Feedback(site.rubric, grade, for_staff=True),
+        feedback=Feedback(site.rubric, flagged, for_staff=True),
         shown=state.viewer.shown(grade),
         uploaded=uploaded,
         attempts=book.attempt_ids([student])[student],

@@ -559,6 +559,11 @@ def test_a_numbered_subsection_is_no_answer_to_the_question_of_that_number():
     assert answered(text) == {}
 
 
+def test_numbered_headings_are_no_list_of_answers():
+    headed = (f"### {n}. Essai\n\nAvec 8 neurones, le réseau converge mieux ({n})." for n in "1234")
+    assert answered("\n\n".join(["## Question 7", *headed])) == {}
+
+
 def test_an_answer_that_is_not_recognised_is_shown_to_the_marker():
     found = judged({"reponses.md": "## Exercice 1.1\n\n5. Celles de madame Dupont, en première."})
     (quote,) = found.exhibits["question_school"]
