@@ -22,6 +22,8 @@ class Subject:
     files: Files
     parts: frozenset[str]
     mistake: str = ""
+    repair: bool = False
+    """Whether to search for its slips. Most subjects test the checks alone."""
     results: list[Result] = field(default_factory=list)
     """One for each seed."""
     faults: set[str] = field(default_factory=set)
@@ -51,7 +53,7 @@ def judge_all(
     workers: Workers, subjects: Iterable[Subject], seeds: int, done: Callable[[], None]
 ) -> None:
     jobs = (
-        (subject, Job(subject.files, str(seed).encode(), subject.parts))
+        (subject, Job(subject.files, str(seed).encode(), subject.parts, repair=subject.repair))
         for subject in subjects
         for seed in range(seeds)
     )

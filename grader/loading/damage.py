@@ -48,7 +48,7 @@ def parse(cell: Source) -> tuple[ast.Module, str, list[Damage]]:
     tree = _attempt(cell.text)
     if isinstance(tree, ast.Module):
         return tree, cell.text, []
-    texts = [_spaces(cell.text, 4), _spaces(cell.text, 8)]
+    texts = [spaced(cell.text, 4), spaced(cell.text, 8)]
     for text in dict.fromkeys([*texts, _F_STRING.sub(_requoted, texts[0])]):
         if text != cell.text and isinstance(tree := _attempt(text), ast.Module):
             return tree, text, []
@@ -60,7 +60,7 @@ def parse(cell: Source) -> tuple[ast.Module, str, list[Damage]]:
     return ast.Module([], []), "", [Damage(cell.file, tree.lineno or 1, tree.msg)]
 
 
-def _spaces(text: str, tab: int) -> str:
+def spaced(text: str, tab: int) -> str:
     """Tabs, and the invisible characters of text pasted from a web page, as plain spaces."""
     return _INDENT.sub(lambda indent: indent[0].expandtabs(tab), text.translate(_PASTED))
 

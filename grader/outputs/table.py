@@ -105,6 +105,12 @@ def as_json(rubric: Rubric, grade: Grade, say: Wording) -> bytes:
             for line in grade.lines
         ],
         "diagnoses": [diagnosis.mistake for diagnosis in result.diagnoses] if result else [],
+        "slips": [
+            {"file": slip.file, "line": slip.line}
+            | ({"cell": slip.cell} if slip.cell else {})
+            | {"kind": slip.kind, "cost": shown(cost)}
+            for slip, cost in ((each.slip, each.cost) for each in grade.slips)
+        ],
         "needs_review": reasons(grade, say),
         "doubts": [say(doubt.message) for doubt in grade.doubts],
         "to_mark": grade.to_mark,

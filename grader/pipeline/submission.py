@@ -2,10 +2,10 @@
 
 import hmac
 import warnings
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import ExitStack
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 from msgspec.structs import replace
 
@@ -16,10 +16,13 @@ from grader.judge.diagnosis import Signatures, behaviour, diagnose
 from grader.judge.hand_in import HandIn
 from grader.judge.probes import Signature
 from grader.loading import Program, doubts, find_program, may_skip, settle
-from grader.pipeline.catalogue import catalogue, known_signatures
+from grader.pipeline.catalogue import catalogue, known_signatures, reference_code
 from grader.pipeline.jobs import UNREAD, Job
 from grader.results import Choice, Files, Findings, Message, Outcome, Result, digest_of, msg
 from grader.sandbox import Environment, Sandbox
+
+if TYPE_CHECKING:
+    from grader.repair import Repairer
 
 OVERRUNS = ("sandbox.cpu", "sandbox.waited")
 
@@ -62,24 +65,44 @@ class Grader:
         files, findings = unpack(job.upload)
         seed = int.from_bytes(hmac.digest(job.secret, digest_of(files).encode(), "sha256")[:4])
         judged = self._better_try(files, job, seed)
-        hand_in, program, quantity = judged.hand_in, judged.hand_in.program, judged.quantity
-        outcomes = tuple(hand_in.outcomes.values())
-        findings += judged.findings
-        extracts = {"code": dict(program.sources)}
+        program = judged.hand_in.program
+        result = self._explain(self._result(judged, findings, job.parts), program, job.public_only)
+        may_repair = job.repair and self.assignment.settings.code.repair and not job.public_only
+        if not (may_repair and self._lost_in_code(judged)):
+            return result
+        from grader.repair import Regrading  # the student kit does without it
+
+        def load(texts: Mapping[str, str]) -> Program:
+            return find_program(files, self.assignment, job.choice, texts, program.in_order)
+
+        def judge(mended: Program, parts: Collection[str]) -> Result:
+            again = self._judged(files, mended, job, seed, parts, judged.hand_in)
+            return self._result(again, findings, parts)
+
+        return self.repairer.repair(result, program, Regrading(load, judge, self._explain))
+
+    @cached_property
+    def repairer(self) -> "Repairer":
+        from grader.repair import Repairer
+
+        return Repairer(self.assignment, reference_code(self.assignment), self.sandbox, self.judge)
+
+    def _result(self, judged: Judged, unpacked: Findings, parts: Collection[str]) -> Result:
+        hand_in, findings = judged.hand_in, unpacked + judged.findings
+        extracts = {"code": dict(hand_in.program.sources)}
         if hand_in.documents_were_read:
             findings += hand_in.documents.findings
             extracts["prose"] = dict(hand_in.documents.prose)
-        result = Result(
-            parts=tuple(part for part in self.assignment.settings.parts if part in job.parts),
-            outcomes=outcomes,
+        return Result(
+            parts=tuple(part for part in self.assignment.settings.parts if part in parts),
+            outcomes=tuple(hand_in.outcomes.values()),
             findings=findings,
-            first_fault=quantity and msg("judge.first-fault", what=quantity),
-            files=tuple(files),
-            graded_files=tuple(program.graded_files),
+            first_fault=judged.quantity and msg("judge.first-fault", what=judged.quantity),
+            files=tuple(hand_in.files),
+            graded_files=tuple(hand_in.program.graded_files),
             versions=self.sandbox.environment.versions,
             extracts=extracts,
         )
-        return self._explain(result, program, job.public_only)
 
     def _better_try(self, files: Files, job: Job, seed: int) -> Judged:
         """Judge the code. If it loses points, run its files as the student would, and compare."""
@@ -105,13 +128,24 @@ class Grader:
         return second._replace(findings=second.findings + Findings((msg("loading.in-order"),)))
 
     def _judged(
-        self, files: Files, program: Program, job: Job, seed: int, parts: Collection[str]
+        self,
+        files: Files,
+        program: Program,
+        job: Job,
+        seed: int,
+        parts: Collection[str],
+        earlier: HandIn | None = None,
     ) -> Judged:
-        """Load a program in a session of its own, and run the checks of these parts."""
+        """Load a program in a session of its own, and run the checks of these parts.
+
+        The documents of an `earlier` run are not read again.
+        """
         with self.sandbox.session(program.payload, program.files, seed) as session:
             findings = program.findings + settle(program, session)
             handouts = {**self.assignment.given, **job.handouts}
             hand_in = HandIn(files, program, session, seed, handouts)
+            if earlier and earlier.documents_were_read:
+                hand_in.documents = earlier.documents
             quantity = self.judge.run(hand_in, parts, job.public_only)
         findings += doubts(program, hand_in.outcomes.values())
         return Judged(hand_in, findings + Findings(reviews=tuple(hand_in.reviews)), quantity)
@@ -156,7 +190,7 @@ class Grader:
                 settle(program, session)
             return self.judge.probe(HandIn({}, program, session, 0), right, parts)
 
-    def _explain(self, result: Result, program: Program, public_only: bool) -> Result:
+    def _explain(self, result: Result, program: Program, public_only: bool = False) -> Result:
         """Add the diagnosis, if points were lost where a catalogued mistake can cost them."""
         infos = [
             (outcome, self.judge.suite.checks[outcome.check].info) for outcome in result.outcomes

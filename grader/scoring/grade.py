@@ -8,7 +8,7 @@ import re
 from datetime import datetime
 from typing import Literal
 
-from grader.results import Author, Message, Record, Result, Submission
+from grader.results import Author, Message, Record, Result, Slip, Submission
 from grader.settings import Mode
 from grader.support.text import fold
 
@@ -26,6 +26,13 @@ class CheckScore(Record, frozen=True):
     max_score: float
 
 
+class PricedSlip(Record, frozen=True):
+    slip: Slip
+    part: str
+    """Where it is charged first. Empty if it costs nothing."""
+    cost: float
+
+
 class PartScore(Record, frozen=True):
     score: float | None
     """None without a result, and for a manual part that nobody has marked."""
@@ -36,6 +43,8 @@ class PartScore(Record, frozen=True):
     by_staff: bool = False
     pending: bool = False
     """Staff have yet to mark or confirm it."""
+    given_back: float = 0.0
+    """What `auto_score` has beyond the checks, because the mended code counts. May be negative."""
 
 
 class Line(Record, frozen=True):
@@ -86,6 +95,7 @@ class Grade(Record, frozen=True):
     checks: dict[str, CheckScore] = {}
     """The checks that count, in order. Each has an outcome in `result`."""
     lines: tuple[Line, ...] = ()
+    slips: tuple[PricedSlip, ...] = ()
     reviews: tuple[OpenReview, ...] = ()
     """Most points at stake first."""
     total_mark: float | None = None

@@ -11,6 +11,7 @@ from grader.scoring.decisions import AddPoints, Comment, Decision, Release, SetP
 from grader.scoring.grade import CheckScore, Grade, Line, PartScore
 from grader.scoring.points import check_scores, part_maxima, part_modes, rounded, scale_factor, tidy
 from grader.scoring.reviews import closed_keys, marks_of, open_reviews, part_review, review_key
+from grader.scoring.slips import Mending, mending_of
 from grader.scoring.teams import PARTNER_EXTENDED, Partners
 from grader.settings.lateness import Lateness
 
@@ -47,9 +48,8 @@ def score(
     on_time = work.origin.on_time
     late_days = 0 if on_time else days_late(settings.lateness, due, work.time)
     max_score = tidy(sum(part_maxima(settings).values()))
-    parts = _parts(
-        rubric, checks if result else None, _unwritten(rubric, result), decisions, digest
-    )
+    mending, unwritten = mending_of(rubric, result, checks), _unwritten(rubric, result)
+    parts = _parts(rubric, checks if result else None, mending, unwritten, decisions, digest)
 
     def bounded(points: Iterable[float | None], lines: Iterable[Line]) -> float:
         total = sum(filter(None, points)) + sum(line.points for line in lines)
@@ -78,6 +78,7 @@ def score(
             lines.append(Line("rounding", message, tidy(total - exact)))
 
     on_points = [*(result.findings.reviews if result else ()), *partners.doubts(digest)]
+    on_points += mending.doubts
     on_person = [*work.reviews]
     if result and settings.lateness.percent_per_day and not on_time and not mark:
         on_person += _lateness_doubts(settings.lateness, work, late_days, partners)
@@ -93,6 +94,7 @@ def score(
         parts={name: _tidy_part(part) for name, part in parts.items()},
         checks={k: CheckScore(c.part, tidy(c.score), tidy(c.max_score)) for k, c in checks.items()},
         lines=tuple(lines),
+        slips=mending.slips,
         reviews=open_reviews(parts, on_points, on_person, decisions, digest),
         total_mark=total_mark,
         comment=comments[-1] if comments else "",
@@ -135,6 +137,7 @@ def _lateness_doubts(
 def _parts(
     rubric: Rubric,
     checks: Mapping[str, CheckScore] | None,
+    mending: Mending,
     unwritten: set[str],
     decisions: Sequence[Decision],
     digest: str,
@@ -143,10 +146,11 @@ def _parts(
     maxima = part_maxima(rubric.settings)
     parts = {}
     for name, mode in part_modes(rubric).items():
-        earned = None
+        earned, given_back = None, mending.given_back.get(name, 0.0)
         if checks is not None and mode != "manual":
             earned = sum((check.score for check in checks.values() if check.part == name), 0.0)
-        part = PartScore(earned, earned, maxima[name], mode)
+            earned += given_back
+        part = PartScore(earned, earned, maxima[name], mode, given_back=tidy(given_back))
         if (mark := marks.get(name)) and isinstance(mark.action, SetPoints):
             part = replace(part, score=_share(mark.action) * maxima[name], by_staff=True)
         elif checks is not None and mode != "auto" and maxima[name] and "" not in marks:

@@ -21,6 +21,7 @@ points = 4
 title = { en = "Half", fr = "Moitié" }
 [code]
 names = ["double", "half"]
+repair = false
 [sandbox]
 cpu = 0.5
 """
@@ -75,9 +76,10 @@ def grader_of(name):
         yield grader
 
 
-def judged(grader, files, parts=None, secret=b"secret"):
+def judged(grader, files, parts=None, secret=b"secret", repair=False):
     files = {"work.py": files.encode()} if isinstance(files, str) else files
-    return grader.grade(Job(files, secret, parts or grader.assignment.settings.judged_parts))
+    parts = parts or grader.assignment.settings.judged_parts
+    return grader.grade(Job(files, secret, parts, repair=repair))
 
 
 def statuses(result):

@@ -40,6 +40,7 @@ title = { en = "Sums", fr = "Sommes" }
 
 [code]
 names = ["add"]
+repair = false
 
 [parts.small]
 title = { en = "Small numbers", fr = "Petits nombres" }

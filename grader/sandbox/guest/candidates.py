@@ -10,6 +10,7 @@ import hashlib
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from types import CodeType, FrameType, FunctionType
 from typing import Any, Protocol
 
@@ -157,7 +158,14 @@ class CandidateRunner:
 
     def _on_call(self, frame: FrameType, event: str, value: object) -> Callable[..., Any] | None:
         self._work += 1
-        return self._on_line if frame.f_code.co_filename in self._own_files else None
+        if frame.f_code.co_filename in self._own_files:
+            return self._on_line
+        is_import = frame.f_code.co_name == "_find_and_load"
+        return partial(self._on_import, self._work - 1) if is_import else None
+
+    def _on_import(self, work: int, frame: FrameType, event: str, value: object) -> None:
+        """An import is not counted: another back end may have made it beforehand."""
+        self._work = work
 
     def _on_line(self, frame: FrameType, event: str, value: object) -> Callable[..., Any]:
         if self._watch:

@@ -1,0 +1,164 @@
+"""Puts the edits of the statements that a failed check ran in the order in which to try them."""
+
+import ast
+from collections import Counter
+from collections.abc import Hashable, Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any
+
+from grader.loading.outline import called_name
+from grader.repair.code import Code, Line, Routine, own_lines, own_parts, variable_of
+from grader.repair.edits import Edit, spliced
+from grader.repair.expressions import expression_edits
+from grader.repair.reference import Reference, tokens_of
+from grader.repair.statements import statement_edits
+from grader.repair.typos import definition_edits, import_edits, typing_edits
+from grader.repair.unwritten import Unwritten
+
+MOST_STATEMENTS = 60
+"""The most suspect statements are edited, and no others."""
+LARGEST_STATEMENT = 600
+MOST_ADDED = 6
+"""The names, numbers and operators that one edit may add."""
+PLAIN_TYPING = 1.8
+"""Rarer typing slips take their turn among the others, which may explain the same failure."""
+MOST_SPARE = 2
+"""A function with more unused variables offers a choice of answers, and none is taken."""
+
+
+@dataclass
+class Candidates:
+    """The edits of one version of the code. Each statement's are made once, when first needed."""
+
+    code: Code
+    reference: Reference
+    unwritten: Unwritten
+    _made: dict[tuple[Any, bool], list[Edit]] = field(default_factory=dict)
+
+    def ranked(self, suspects: Mapping[Line, float], typing_only: bool) -> list[Edit]:
+        """`suspects` has the lines to edit, each with the rarity of a slip on it."""
+        found: list[tuple[float, Routine, Any]] = []
+        for routine in self.code.routines:
+            if any((routine.script.file, n) in suspects for n in routine.lines):
+                for statement in () if self.unwritten.is_blank(routine) else routine.statements:
+                    lines = [(routine.script.file, n) for n in own_lines(statement)]
+                    if rarities := [suspects[line] for line in lines if line in suspects]:
+                        found.append((min(rarities), routine, statement))
+        found.sort(key=lambda each: each[0])
+        edits: list[tuple[float, Edit]] = []
+        by_routine: dict[Routine, list[tuple[float, Any]]] = {}
+        for rarity, routine, statement in found[:MOST_STATEMENTS]:
+            by_routine.setdefault(routine, []).append((rarity, statement))
+        for routine, statements in by_routine.items():
+            sorts = (
+                [True] if typing_only or self.unwritten.is_unfinished(routine) else [True, False]
+            )
+            alike: dict[Hashable, dict[int, tuple[float, Edit]]] = {}
+            for rarity, statement in statements:
+                for edit in (e for sort in sorts for e in self._of(routine, statement, sort)):
+                    if typing_only and edit.rarity > PLAIN_TYPING:
+                        continue
+                    edits.append((rarity + edit.rarity, edit))
+                    if edit.twin and edit.rarity < 4:
+                        alike.setdefault(edit.twin, {}).setdefault(statement.lineno, edits[-1])
+            edits += [twin for group in alike.values() if len(group) > 1 for twin in _twins(group)]
+            if not typing_only:
+                edits += [(statements[0][0] + e.rarity, e) for e in _defaults(routine)]
+        edits.sort(key=lambda each: each[0])
+        distinct: dict[Hashable, Edit] = {}
+        for _, edit in edits:
+            distinct.setdefault((edit.file, edit.splices), edit)
+        return list(distinct.values())
+
+    def of_definitions(self) -> list[Edit]:
+        """Typing slips in what a failed check may never have reached: `def` lines and imports."""
+        model, routines = self.reference.code, self.code.routines
+        asked = (
+            r
+            for r in routines
+            if not r.owner or r.owner.name in (*model.classes, *self.code.called)
+        )
+        edits = [edit for routine in asked for edit in definition_edits(routine, model)]
+        for script in self.code.scripts.values():
+            edits += import_edits(script, self.code, model)
+        return sorted(edits, key=lambda edit: edit.rarity)
+
+    def _of(self, routine: Routine, statement: Any, typing: bool) -> list[Edit]:
+        if (statement, typing) not in self._made:
+            self._made[statement, typing] = list(self._weighed(routine, statement, typing))
+        return self._made[statement, typing]
+
+    def _weighed(self, routine: Routine, statement: Any, typing: bool) -> Iterator[Edit]:
+        """The statement's edits that add little. Those that near the reference become less rare."""
+        script, lines = routine.script, own_lines(statement)
+        start, end = script.at(lines[0]), script.line_end(lines[-1])
+        if end - start > LARGEST_STATEMENT or _is_fixed_choice(statement):
+            return
+        text = script.text[start:end]
+        old = tokens_of(text)
+        had, likeness = Counter(old), self.reference.likeness(routine, old)
+        parts = (part for each in routine.statements for part in own_parts(each))
+        size = sum(len(tokens_of(routine.text(part))) for part in parts)
+        spare = set(routine.unused) if len(routine.unused) > MOST_SPARE else set()
+        for edit in self._raw(routine, statement, typing):
+            if all(start <= each.start and each.end <= end for each in edit.splices):
+                changed = spliced(text, edit.splices, start)
+                new = tokens_of(changed)
+                added = Counter(new) - had
+                if changed == text or spare & added.keys():
+                    continue
+                if added.total() > max(1, min(MOST_ADDED, size - (had - Counter(new)).total())):
+                    continue
+                gain = self.reference.likeness(routine, new) - likeness
+                edit = edit._replace(
+                    rarity=edit.rarity - 0.3 * max(-3, min(gain, 4)) + 0.2 * added.total()
+                )
+            yield edit
+
+    def _raw(self, routine: Routine, statement: Any, typing: bool) -> Iterator[Edit]:
+        if typing:
+            yield from typing_edits(routine, statement, self.reference.code)
+            return
+        if isinstance(routine.node, ast.FunctionDef):
+            yield from statement_edits(routine, statement)
+        if not isinstance(statement, ast.Raise | ast.Assert) and not _prints(statement):
+            yield from expression_edits(routine, statement)
+            if routine.name:
+                yield from self.reference.edits(routine, statement)
+
+
+def _twins(group: dict[int, tuple[float, Edit]]) -> Iterator[tuple[float, Edit]]:
+    """The same edit in two neighbouring statements, or in all three."""
+    members = [group[line] for line in sorted(group)]
+    sets: list[Any] = [*pairwise(members), *([members] * (len(members) == 3))]
+    if len(members) > 2:
+        sets.append((members[0], members[-1]))
+    for chosen in sets:
+        splices = tuple(splice for _, edit in chosen for splice in edit.splices)
+        if all(one.end <= other.start for one, other in pairwise(splices)):
+            rarity = max(rarity for rarity, _ in chosen) + 1
+            yield rarity, chosen[0][1]._replace(splices=splices, marks=())
+
+
+def _defaults(routine: Routine) -> Iterator[Edit]:
+    """A number that is the default of a parameter."""
+    for node in routine.node.args.defaults if isinstance(routine.node, ast.FunctionDef) else ():
+        if isinstance(node, ast.Constant) and type(node.value) in (int, float):
+            for new in {0.5, 0, 1} - {node.value}:
+                yield routine.edit(routine.replacing(node, repr(new)), "constant", 4, reloads=True)
+
+
+def _prints(statement: Any) -> bool:
+    return isinstance(statement, ast.Expr) and called_name(statement.value) == "print"
+
+
+def _is_fixed_choice(statement: Any) -> bool:
+    """`if False:` and `[a, b][0]` keep code in reserve, which the search must not pick from."""
+    for node in (each for part in own_parts(statement) for each in ast.walk(part)):
+        match node:
+            case ast.IfExp(test) if not any(map(variable_of, ast.walk(test))):
+                return True
+            case ast.Subscript(ast.List() | ast.Tuple(), ast.Constant()):
+                return True
+    return isinstance(statement, ast.If) and not any(map(variable_of, ast.walk(statement.test)))

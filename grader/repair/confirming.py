@@ -1,0 +1,113 @@
+"""Grades the mended code as any hand-in is graded, on inputs that the search has not seen.
+
+Of these runs only the credit of each check is kept, and the ids of their doubts and diagnoses.
+"""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from grader.loading import Program
+from grader.repair.edits import Edit, Texts, edited, without
+from grader.results import Diagnosis, Findings, Repair, Result, Review, Slip, msg
+
+Credits = dict[str, float]
+
+
+class Regrading(NamedTuple):
+    """How the pipeline would treat the same hand-in, with other text in its scripts."""
+
+    load: Callable[[Texts], Program]
+    judge: Callable[[Program, Collection[str]], Result]
+    """Runs the checks of these parts."""
+    diagnose: Callable[[Result, Program], Result]
+
+
+class Regraded(NamedTuple):
+    program: Program
+    result: Result
+    credits: Credits
+
+
+@dataclass
+class Confirmation:
+    result: Result
+    """Of the code as handed in."""
+    regrading: Regrading
+    texts: Texts
+    parts: Collection[str]
+    """Those to judge again."""
+
+    def repaired(
+        self,
+        edits: Sequence[Edit],
+        slips: Sequence[Slip],
+        code_checks: tuple[str, ...],
+        failing: Collection[str],
+    ) -> Result:
+        """`failing` are the checks that the search left failing, with no blank to explain it."""
+        as_is = _credits(self.result)
+        mended = self._regraded(edits) if edits else None
+        if mended is None or sum(mended.credits.values()) <= sum(as_is.values()):
+            lost = [name for name in code_checks if as_is[name] < 1]
+            unexplained = [] if self.result.diagnoses else lost if edits else [*failing]
+            return replace(self.result, repair=Repair(code_checks, unexplained=tuple(unexplained)))
+        is_whole = all(mended.credits[name] == 1 for name in code_checks)
+        remaining = () if is_whole else self._mistakes(mended)
+        gone = [d.mistake for d in self.result.diagnoses if d.mistake not in remaining]
+        confirmed = []
+        for index, slip in enumerate(slips):
+            others = without(edits, index)
+            unmended = self._regraded(others) if others else None
+            credits = unmended.credits if unmended else as_is
+            if sum(credits.values()) >= sum(mended.credits.values()):  # it is not needed
+                rest = [*slips[:index], *slips[index + 1 :]]
+                if len(others) == len(rest):
+                    return self.repaired(others, rest, code_checks, failing)
+            own = self._mistakes(unmended) if unmended and gone else gone
+            mistakes = tuple(name for name in own if name in gone)
+            gone = [name for name in gone if name not in mistakes]
+            confirmed.append(
+                replace(slip, without=_unlike(credits, mended.credits), mistakes=mistakes)
+            )
+        still = () if remaining else tuple(name for name in failing if mended.credits[name] < 1)
+        known = {diagnosis.mistake for diagnosis in self.result.diagnoses}
+        uncovered = (Diagnosis(name) for name in remaining if name not in known)
+        return replace(
+            self.result,
+            repair=Repair(code_checks, tuple(confirmed), _unlike(mended.credits, as_is), still),
+            findings=_still_standing(self.result.findings, mended.result.findings),
+            diagnoses=(*self.result.diagnoses, *uncovered),
+        )
+
+    def _regraded(self, edits: Sequence[Edit]) -> Regraded:
+        program = self.regrading.load(edited(self.texts, edits))
+        result = self.regrading.judge(program, self.parts)
+        return Regraded(program, result, _credits(self.result) | _credits(result))
+
+    def _mistakes(self, regraded: Regraded) -> tuple[str, ...]:
+        diagnosed = self.regrading.diagnose(regraded.result, regraded.program)
+        return tuple(diagnosis.mistake for diagnosis in diagnosed.diagnoses)
+
+
+def _credits(result: Result) -> Credits:
+    return {outcome.check: outcome.credit for outcome in result.outcomes}
+
+
+def _unlike(credits: Credits, others: Credits) -> Credits:
+    return {name: credit for name, credit in credits.items() if credit != others[name]}
+
+
+def _still_standing(findings: Findings, mended: Findings) -> Findings:
+    """A doubt that goes away with the slips was about them. One that comes with them is new."""
+    before = {review.message.id for review in findings.reviews}
+    after = {review.message.id for review in mended.reviews}
+    settled = [review.message for review in findings.reviews if review.message.id not in after]
+    reviews = [review for review in findings.reviews if review.message.id in after]
+    if new := [review for review in mended.reviews if review.message.id not in before]:
+        kinds = sorted({review.message.id for review in new})
+        reviews.append(Review(msg("slips.doubtful", kinds=kinds), new[0].parts))
+    notes = tuple(note for note in findings.notes if note not in settled)
+    return replace(findings, notes=notes, reviews=tuple(reviews))

@@ -1,0 +1,170 @@
+"""Repairs one hand-in: searches for its slips, confirms them, and says what they explain."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import closing, suppress
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from grader.assignment import Assignment
+from grader.judge.checks import Check
+from grader.judge.expectations import as_array, shown
+from grader.judge.mistakes import load_mistakes
+from grader.judge.runner import Judge
+from grader.loading import Program
+from grader.loading.sources import read_sources
+from grader.repair.candidates import Candidates
+from grader.repair.code import Code
+from grader.repair.confirming import Confirmation, Regrading
+from grader.repair.edits import Edit, Texts, edited
+from grader.repair.oracle import ENDLESS, Oracle, SandboxLost
+from grader.repair.places import slip_of, statement_on
+from grader.repair.reference import Reference
+from grader.repair.search import MOST_EDITS, MOST_WORK, Search, Version
+from grader.repair.syntax import syntax_edits
+from grader.repair.unwritten import Unwritten
+from grader.results import Files, Outcome, Result, Slip, Value
+from grader.sandbox import Sandbox
+
+OTHER_INTERFACE = "loading.other-interface"
+
+
+class Effort(NamedTuple):
+    """What one search took."""
+
+    candidates: int = 0
+    work: int = 0
+
+
+class Repairer:
+    def __init__(
+        self, assignment: Assignment, reference: Files, sandbox: Sandbox, judge: Judge
+    ) -> None:
+        """`reference` is the code of the model hand-in."""
+        names = assignment.settings.code.names
+        self._sandbox, self._judge = sandbox, judge
+        self._costly = assignment.settings.requirements.keys()
+        self._reference = Reference(_texts_in(reference, names))
+        starter = _texts_in(assignment.starter, names)
+        self._unwritten = Unwritten(starter, self._reference.code, names)
+        self._made_in = {
+            name: self._reference.functions_with([old for way in mistake.ways for old in way])
+            for name, mistake in load_mistakes(assignment).items()
+        }
+        self.last_effort = Effort()
+
+    def repair(self, result: Result, program: Program, regrading: Regrading) -> Result:
+        """The result with its `repair`, and without the doubts that a slip explains."""
+        outcomes = {outcome.check: outcome for outcome in result.outcomes}
+        checks = {name: self._judge.suite.checks[name] for name in outcomes}
+        own = {name: outcomes[name] for name, check in checks.items() if check.calls_code}
+        code = Code.of(_graded_texts(program), self._reference.code)
+        is_written = any(map(self._unwritten.is_begun, code.routines)) or any(
+            script.damage for script in code.scripts.values()
+        )
+        failing = self._unwritten.others(code, own, {}) if is_written else []
+        # A slow check that has passed is left to the confirmation.
+        searched = [
+            checks[name]
+            for name, outcome in own.items()
+            if checks[name].info.part not in self._costly
+            and not (checks[name].cpu and outcome.status == "passed")
+        ]
+        edits: list[Edit] = []
+        slips: list[Slip] = []
+        self.last_effort = Effort()
+        if is_written and any(own[check.info.id].status != "passed" for check in searched):
+            with suppress(SandboxLost):  # the code as handed in ends its process
+                last, slips = self._searched(code, searched, result, regrading)
+                failing = [n for n in failing if n not in last.survey.outcomes] + last.failing
+                edits = [step.edit for step in last.steps]
+        for edit in self._in_costly_parts(code, edits, own):
+            edits.append(edit)
+            slips.append(slip_of(code, edits, len(edits) - 1))
+        lost = {checks[name].info.part for name, o in outcomes.items() if o.status != "passed"}
+        parts = [part for part in result.parts if part in lost or part not in self._costly]
+        confirmation = Confirmation(result, regrading, code.texts, parts)
+        return confirmation.repaired(edits, slips, tuple(own), failing)
+
+    def _searched(
+        self, code: Code, checks: list[Check], result: Result, regrading: Regrading
+    ) -> tuple[Version, list[Slip]]:
+        """The code at its best, and a slip for each edit that makes it so."""
+        outcomes = {outcome.check: outcome for outcome in result.outcomes}
+        hints = {name for each in result.diagnoses for name in self._made_in.get(each.mistake, ())}
+        with closing(
+            Oracle(self._sandbox, self._judge, regrading.load, checks, outcomes)
+        ) as oracle:
+            search = Search(oracle, self._reference, self._unwritten, hints)
+            last = None
+            if any(review.message.id == OTHER_INTERFACE for review in result.findings.reviews):
+                # What was taken for a convention of the student's may be the slip itself.
+                oracle.adapts = False
+                last = search.mend(first := search.first_version(code), MOST_WORK // 4)
+                oracle.close()
+            if last is None or last.failing or not last.steps:
+                oracle.adapts = True
+                last = search.mend(first := search.first_version(code))
+            self.last_effort = Effort(search.candidates, oracle.work)
+            edits = [step.edit for step in last.steps]
+            slips = [slip_of(code, edits, index) for index in range(len(edits))]
+            for index, step in enumerate(last.steps):
+                with suppress(SandboxLost):
+                    slips[index] = _watched(oracle, first, slips[index], step.edit.file, step.check)
+        return last, slips
+
+    def _in_costly_parts(
+        self, code: Code, edits: list[Edit], outcomes: Mapping[str, Outcome]
+    ) -> list[Edit]:
+        """A part with requirements is too slow to search. Try the likeliest cure of its error."""
+        checks = self._judge.suite.checks
+        costly = (o for name, o in outcomes.items() if checks[name].info.part in self._costly)
+        error = next((o.raised for o in costly if o.raised and o.raised.file in code.scripts), None)
+        if error is None or len(edits) == MOST_EDITS:
+            return []
+        now = code.with_texts(edited(code.texts, edits))
+        script = now.scripts[error.file]
+        if not 0 < error.line <= len(script.lines):
+            return []
+        if error.type == "SyntaxError":
+            return syntax_edits(script, error.line)[:1]
+        candidates = Candidates(now, self._reference, self._unwritten)
+        typing = candidates.ranked({(error.file, error.line): 0}, typing_only=True)
+        sure = (edit for edit in typing if edit.sure)
+        return [e for e in sure if script.text[slice(*e.splices[0][:2])] in error.text][:1]
+
+
+def _texts_in(files: Files, names: Sequence[str]) -> Texts:
+    modules = read_sources(files, names)[0].values()
+    return {cell.file: cell.text for cells in modules for cell in cells}
+
+
+def _graded_texts(program: Program) -> Texts:
+    """A syntax error may have hidden a name, and with it that its file is the one to grade."""
+    is_short = len(program.payload["names"]) < len(program.code.names)
+    return {
+        cell.file: cell.text
+        for path, module in program.modules.items()
+        if path in program.graded_files or (is_short and module.damage)
+        for cell in module.cells
+    }
+
+
+def _watched(oracle: Oracle, first: Version, slip: Slip, file: str, check: str) -> Slip:
+    """Add what the line does in the code as handed in: its error, and the numbers on it."""
+    raised = (outcome.raised for outcome in first.survey.outcomes.values())
+    error = next((e for e in raised if e and (e.file, e.line) == (file, slip.line)), None)
+    slip = replace(slip, raised=error if error and error.type != ENDLESS else None)
+    statement = statement_on(first.code, file, slip.line)
+    if statement is None or (file, slip.line) not in first.survey.lines[check]:
+        return slip
+    oracle.open(first.code.texts)
+    values = oracle.values(check, first.survey, file, *statement)
+    # Only the names that were asked for, and only numbers.
+    stored = (name if name == "return" else f"{name} =" for name in statement.stored)
+    kept = {
+        name: Value("None") if values[name] is None else shown(values[name])
+        for name in (*statement.read, *stored)
+        if name in values and (values[name] is None or as_array(values[name]) is not None)
+    }
+    return replace(slip, values=kept)

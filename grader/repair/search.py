@@ -1,0 +1,395 @@
+"""Searches for the few edits under which the checks pass, within a fixed amount of work."""
+
+import math
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from grader.repair.candidates import Candidates
+from grader.repair.code import Code, Line
+from grader.repair.edits import Edit, edited
+from grader.repair.oracle import Oracle, SandboxLost, Survey
+from grader.repair.reference import Reference
+from grader.repair.syntax import syntax_edits
+from grader.repair.unwritten import Unwritten
+
+MOST_EDITS = 3
+MOST_WORK = 5_000_000
+"""For one hand-in, as `Oracle` counts it."""
+MOST_CANDIDATES = 10_000
+BATCH = 40
+FIRST_LOOK, SECOND_LOOK, SIDE_LOOK = 600, 1800, 150
+"""Candidates tried on the first failed check, in two turns, and between them on each other one."""
+MOST_TARGETS = 4
+PATIENCE = 120
+"""Once an edit mends its own part, this many more are tried, for one that mends the rest too."""
+MOST_PARTIAL = 6
+"""Of the edits that mend only some checks of their part, those that are fully judged."""
+MOST_SYNTAX = 10
+
+
+@dataclass(frozen=True)
+class Step:
+    edit: Edit
+    check: str
+    """The failed check for which it was found."""
+    routine: tuple[str, str]
+    """The file and the name of what it is in."""
+
+
+@dataclass
+class Version:
+    """The student's code with some edits made, and what the checks say of it."""
+
+    code: Code
+    survey: Survey
+    failing: list[str]
+    """The checks that it does not pass, but for those that wait for unwritten code."""
+    steps: tuple[Step, ...] = ()
+
+    @property
+    def passed(self) -> int:
+        return sum(map(self.survey.passes, self.survey.outcomes))
+
+
+@dataclass
+class Finds:
+    """What the candidates for one version have given so far."""
+
+    tried: dict[str, int] = field(default_factory=dict)
+    """How many were tried on each check."""
+    seen: set[object] = field(default_factory=set)
+    """The edits that passed some check, and so were looked at."""
+    hardest: list[str] = field(default_factory=list)
+    """The checks that have refused an edit, the latest first."""
+    partial: list[tuple[Edit, str]] = field(default_factory=list)
+    """The edits that passed one check, with that check, and failed another of its part."""
+    best: Version | None = None
+    """With the best edit that mends its whole part, or that gets past an error."""
+
+
+class Search:
+    def __init__(
+        self, oracle: Oracle, reference: Reference, unwritten: Unwritten, hints: Collection[str]
+    ) -> None:
+        """`hints` name the functions in which the diagnosed mistakes are usually made."""
+        self._hints = hints
+        self._oracle, self._reference, self._unwritten = oracle, reference, unwritten
+        self.candidates = 0
+        self._limit = MOST_WORK
+
+    def first_version(self, code: Code) -> Version:
+        self._oracle.open(code.texts)
+        survey = self._oracle.survey()
+        assert survey
+        return Version(code, survey, self._unwritten.others(code, survey.outcomes, survey.lines))
+
+    def mend(self, version: Version, limit: int = MOST_WORK) -> Version:
+        """The best version that more edits lead to, which may be this one."""
+        best = version
+        if len(version.steps) == MOST_EDITS or version.passed == len(version.survey.outcomes):
+            return best
+        self._limit = limit
+        for better in self._improvements(version):
+            # An edit that may be a false lead gets only half of what is left.
+            share = 1 if self._is_trusted(better) else 2
+            reached = self.mend(better, self._oracle.work + (limit - self._oracle.work) // share)
+            self._limit = limit
+            if self._is_trusted(reached) and reached.passed > best.passed:
+                best = reached
+            if share == 1 or not best.failing:
+                break
+        return best
+
+    def _is_trusted(self, version: Version) -> bool:
+        """An edit that leaves its own function wrong may have helped by chance."""
+        checks = self._oracle.checks
+        for step in version.steps:
+            own = checks[step.check]
+            routines = (r for r in version.code.routines if (r.script.file, r.name) == step.routine)
+            lines = {(step.routine[0], line) for routine in routines for line in routine.lines}
+            for name in () if step.edit.sure else version.failing:
+                comparable = checks[name].info.part == own.info.part and (
+                    own.cpu or not checks[name].cpu
+                )
+                if comparable and not lines.isdisjoint(version.survey.lines[name]):
+                    return False
+        return True
+
+    @property
+    def _is_spent(self) -> bool:
+        return self._oracle.work >= self._limit or self.candidates >= MOST_CANDIDATES
+
+    def _improvements(self, version: Version) -> Iterator[Version]:
+        """Versions with one more edit, the most promising first."""
+        candidates, finds = Candidates(version.code, self._reference, self._unwritten), Finds()
+        definitions = candidates.of_definitions()
+        surest = [edit for edit in definitions if edit.rarity < 0.55]
+        if better := self._parsing(version) or self._reloaded(version, surest[:4]):
+            yield better
+            return
+        targets = self._targets(version)
+        ranked: dict[tuple[str, bool], list[Edit]] = {}
+
+        def look(target: str, most: int, typing: bool = False) -> None:
+            if finds.best or self._is_spent:
+                return
+            if (target, typing) not in ranked:
+                lines = self._suspects(version, target, targets[: targets.index(target)])
+                ranked[target, typing] = candidates.ranked(lines, typing)
+            start = 0 if typing else finds.tried.get(target, 0)
+            finds.tried[target] = start if typing else most
+            self._try(version, target, ranked[target, typing][start:most], finds)
+
+        for target in targets[:1]:
+            look(target, BATCH, typing=True)
+        finds.best = finds.best or self._reloaded(version, definitions[len(surest) :][:3])
+        for index, target in enumerate(targets):
+            look(target, SIDE_LOOK if index else FIRST_LOOK)
+        for target in targets[:1]:
+            look(target, SECOND_LOOK)
+        if not finds.best:
+            yield from self._partial(version, finds)
+        for target in targets[:1]:
+            look(target, MOST_CANDIDATES)
+        if finds.best:
+            yield finds.best
+
+    def _parsing(self, version: Version) -> Version | None:
+        """Mend a syntax error that some check met, or that took a method away."""
+        errors = (o.raised for o in version.survey.outcomes.values() if o.raised)
+        met = {(e.file, e.line) for e in errors if e.type == "SyntaxError"}
+        damage = [(s, d) for s in version.code.scripts.values() for d in s.damage]
+        damage.sort(key=lambda each: (each[1].file, each[1].line) not in met)
+        for script, each in damage[:3]:
+            is_met = (each.file, each.line) in met
+            if is_met or script.is_in_definition(each.line):
+                edits = syntax_edits(script, each.line)[: MOST_SYNTAX if is_met else 3]
+                if better := self._reloaded(version, edits, is_met):
+                    return better
+        return None
+
+    def _reloaded(
+        self, version: Version, edits: Sequence[Edit], any_is_better: bool = False
+    ) -> Version | None:
+        """The best of some edits that need the files loaded anew."""
+        best = None
+        first = next(name for name in version.survey.outcomes if not version.survey.passes(name))
+        for edit in edits:
+            if self._is_spent or (best and not best.failing):
+                break
+            reached = self._judged(version, edit, first, strict=False)
+            moved = reached and edit.sure and _errors(reached) != _errors(version)
+            floor = best.passed if best else version.passed - bool(any_is_better or moved)
+            if reached and reached.passed > floor:
+                best = reached
+        return best
+
+    def _targets(self, version: Version) -> list[str]:
+        """Failed checks to screen on: the simplest of the first part, then some that differ."""
+        survey, checks = version.survey, self._oracle.checks
+        parts = list(dict.fromkeys(check.info.part for check in checks.values()))
+        failed = [name for name in version.failing if not survey.outcomes[name].waits_for]
+
+        def simplicity(name: str) -> tuple[object, ...]:
+            check = checks[name]
+            size = len(survey.lines[name]) // 4
+            return bool(check.cpu), parts.index(check.info.part), size, survey.work[name] // 2000
+
+        kinds: dict[object, str] = {}
+        for name in sorted(failed, key=simplicity):
+            outcome = survey.outcomes[name]
+            cause = (
+                outcome.raised.line if outcome.raised else outcome.message and outcome.message.id
+            )
+            if not (kinds and checks[name].cpu):
+                kinds.setdefault((cause, survey.lines[name]), name)
+        return list(kinds.values())[:MOST_TARGETS]
+
+    def _suspects(self, version: Version, target: str, earlier: list[str]) -> dict[Line, float]:
+        """The lines that a check ran, each with the rarity of the slip being there."""
+        survey, checks = version.survey, self._oracle.checks
+        failed = [name for name in version.failing if survey.lines[name]]
+        passed = [name for name in survey.outcomes if survey.passes(name)]
+        troubled = {checks[name].info.part for name in failed}
+        sound = {
+            n
+            for name in passed
+            if checks[name].info.part not in troubled
+            for n in survey.lines[name]
+        }
+        tried = {line for name in earlier for line in survey.lines[name]}
+        found = {}
+        for line in survey.lines[target]:
+            passing = sum(line in survey.lines[name] for name in passed)
+            absent = sum(line not in survey.lines[name] for name in failed) / len(failed)
+            found[line] = 0.5 * math.log2(1 + passing) + absent + 1.5 * (line in sound)
+            found[line] += line in tried
+        # A table or a constant is computed once, by whichever check needs it first.
+        ran = version.code.routines_on(survey.lines[target])
+        read = {name.rpartition(".")[2] for routine in ran for name in routine.reads}
+        most = max(found.values(), default=0.0)
+        for routine in version.code.routines:
+            if not routine.name and not read.isdisjoint(routine.stores):
+                found[routine.script.file, routine.lines[0]] = most + 1
+            elif not routine.name and self._unwritten.names.isdisjoint(routine.stores):
+                for number in routine.lines if not routine.has_lambda else ():
+                    found.pop((routine.script.file, number), None)
+        for routine in (each for each in ran if each.name in self._hints and not version.steps):
+            for line in found.keys() & {(routine.script.file, n) for n in routine.lines}:
+                found[line] -= 1
+        raised = survey.outcomes[target].raised
+        # A line that works in many other checks was more likely given something wrong.
+        if raised and sum((raised.file, raised.line) in survey.lines[name] for name in passed) < 5:
+            for routine in version.code.routines_on({(raised.file, raised.line)}):
+                for line in ((raised.file, number) for number in routine.lines):
+                    if line in found:
+                        found[line] -= 2 if line[1] == raised.line else 0.7
+        return found
+
+    def _try(self, version: Version, target: str, edits: list[Edit], finds: Finds) -> None:
+        """Screen the edits on one check, and judge those that pass it."""
+        oracle, code, survey = self._oracle, version.code, version.survey
+        hopeless, past_error = {""}, None
+        requests, left, is_recorded = 0, PATIENCE, False
+        while edits and left > 0 and not self._is_spent:
+            size = 1 if edits[0].reloads else BATCH // 8 if oracle.checks[target].cpu else BATCH
+            batch = edits[: next((i for i, e in enumerate(edits[:size]) if i and e.reloads), size)]
+            try:
+                if batch[0].reloads:
+                    digests = [f"new {len(edits)}"]
+                else:
+                    if not (is_recorded and oracle.holds(code.texts)):
+                        oracle.open(code.texts)
+                        same, requests = oracle.record(target, survey)
+                        hopeless, is_recorded = hopeless | {same}, True
+                    digests = oracle.screen(target, [code.swaps(each) for each in batch], survey)
+                batch = batch[: len(digests)]
+                for edit, digest in zip(batch, digests, strict=True):
+                    self.candidates += 1
+                    at_error = not past_error and _is_at_error(version, target, edit)
+                    if (digest in hopeless and not at_error) or edit.splices in finds.seen:
+                        continue
+                    if self._is_spent:
+                        break
+                    outcome, asked = oracle.outcome(target, self._made(version, edit), survey)
+                    if outcome.status == "passed":
+                        self._consider(version, edit, target, finds)
+                        if finds.best and not finds.best.failing:
+                            return
+                    elif asked <= requests:  # the same answers to the same requests fail again
+                        hopeless.add(digest)
+                    before, now = survey.outcomes[target].raised, outcome.raised
+                    if at_error and before and (not now or now.text != before.text):
+                        past_error = edit
+            except SandboxLost:
+                pass
+            edits = edits[len(batch) :]
+            left -= len(batch) if finds.best else 0
+        if past_error and not finds.best:
+            finds.best = self._judged(version, past_error, target, strict=False)
+
+    def _made(self, version: Version, edit: Edit) -> list[list[object]]:
+        """Load the version with the edit. Gives the functions to exchange, if that will do."""
+        if edit.reloads:
+            self._oracle.open(edited(version.code.texts, [edit]))
+            return []
+        if not self._oracle.holds(version.code.texts):
+            self._oracle.open(version.code.texts)
+            self._oracle.survey()  # a function must have been loaded to be exchanged
+        return version.code.swaps(edit)
+
+    def _consider(self, version: Version, edit: Edit, target: str, finds: Finds) -> None:
+        """Judge an edit that passes one check, first on those that have refused others."""
+        finds.seen.add(edit.splices)
+        checks, swaps = self._oracle.checks, self._made(version, edit)
+        own = [n for n in version.failing if checks[n].info.part == checks[target].info.part]
+        # Once a part is mended, only an edit that mends more is worth a look.
+        wanted = version.failing if finds.best else own
+        last = [name for name in own[-1:] if not checks[name].cpu]
+        for name in list(dict.fromkeys([*finds.hardest, *last]))[:4]:
+            if name != target and (name in wanted or version.survey.passes(name)):
+                outcome, _ = self._oracle.outcome(name, swaps, version.survey)
+                if outcome.status == "failed":
+                    finds.hardest.insert(0, name)
+                    finds.partial += [(edit, target)] * (name in own)
+                    return
+        reached = self._judged(version, edit, target, strict=True, hardest=finds.hardest)
+        if reached and not self._is_trusted_last(reached):
+            finds.partial.append((edit, target))
+            finds.hardest[:0] = [name for name in reached.failing if name in own][:1]
+        elif reached and (not finds.best or reached.passed > finds.best.passed):
+            finds.best = reached
+            finds.hardest[:0] = [name for name in reached.failing if name in version.failing][:1]
+
+    def _is_trusted_last(self, version: Version) -> bool:
+        last = Version(version.code, version.survey, version.failing, version.steps[-1:])
+        return self._is_trusted(last)
+
+    def _partial(self, version: Version, finds: Finds) -> Iterator[Version]:
+        """The two edits that mend most, of those that leave something wrong in their part."""
+        by_check: dict[str, list[Edit]] = {}
+        for edit, target in finds.partial:
+            by_check.setdefault(target, []).append(edit)
+        turns = [(i, t, e) for t, edits in by_check.items() for i, e in enumerate(edits)]
+        judged = (
+            self._judged(version, edit, target, strict=False)
+            for _, target, edit in sorted(turns, key=lambda turn: turn[0])[:MOST_PARTIAL]
+            if not self._is_spent
+        )
+        better = [each for each in judged if each and each.passed > version.passed]
+        yield from sorted(better, key=lambda each: -each.passed)[:2]
+
+    def _judged(
+        self,
+        version: Version,
+        edit: Edit,
+        target: str,
+        strict: bool,
+        hardest: list[str] | None = None,
+    ) -> Version | None:
+        """The version with this edit, unless it breaks what worked: one check if `strict`."""
+
+        def gives_up(survey: Survey) -> bool:
+            broken = [
+                n for n in survey.outcomes if version.survey.passes(n) and not survey.passes(n)
+            ]
+            broken = [name for name in broken if self._oracle.checks[name].info.points]
+            if hardest is not None:
+                hardest[:0] = broken[:1]
+            return len(broken) > (0 if strict else 2)
+
+        try:
+            survey = self._oracle.survey(self._made(version, edit), gives_up)
+        except SandboxLost:
+            return None
+        if survey is None:
+            return None
+        code = version.code.with_texts(edited(version.code.texts, [edit]))
+        if _line_count(code) != _line_count(version.code) and not edit.reloads:
+            # Only the exchanged function has its new line numbers.
+            lines = version.survey.lines
+            if any(not survey.passes(name) for name in survey.outcomes):
+                return self._judged(version, edit._replace(reloads=True), target, strict)
+            survey.lines = lines
+        routine = code.routine_at(edit.file, edit.splices[0].start)
+        step = Step(edit, target, (edit.file, routine.name if routine else ""))
+        failing = self._unwritten.others(code, survey.outcomes, survey.lines)
+        return Version(code, survey, failing, (*version.steps, step))
+
+
+def _line_count(code: Code) -> int:
+    return sum(len(script.lines) for script in code.scripts.values())
+
+
+def _errors(version: Version) -> set[tuple[str, str]]:
+    raised = (outcome.raised for outcome in version.survey.outcomes.values())
+    return {(each.type, each.text) for each in raised if each}
+
+
+def _is_at_error(version: Version, target: str, edit: Edit) -> bool:
+    """Whether the edit corrects something that is surely wrong, where the check's error is."""
+    raised = version.survey.outcomes[target].raised
+    if not (edit.sure and raised and raised.file == edit.file):
+        return False
+    script = version.code.scripts[edit.file]
+    return any(script.line_of(splice.start) == raised.line for splice in edit.splices)

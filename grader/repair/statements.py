@@ -1,0 +1,171 @@
+"""Slips of a whole statement: one too many, one out of place, or its result lost."""
+
+import ast
+from collections.abc import Iterator
+from typing import Any
+
+from grader.loading.outline import called_name
+from grader.repair.code import Routine, is_docstring, own_parts, variable_of
+from grader.repair.edits import Edit, Splice
+from grader.repair.typos import shifted
+
+FARTHEST_MOVE = 6
+COMPOUND = (ast.For, ast.While, ast.If)
+
+
+def statement_edits(routine: Routine, statement: Any) -> Iterator[Edit]:
+    block = block_of(routine, statement)
+    if not block or not _has_its_lines(routine, statement):
+        return
+    whole = routine.script.span(statement)
+    # What follows a plain `return` is dead code, which no edit may bring to life.
+    shields = isinstance(statement, ast.Return) and statement is not block[-1]
+    if not hasattr(statement, "body") and not (shields and block is routine.node.body):
+        is_leftover = isinstance(statement, ast.Raise) or isinstance(
+            getattr(statement, "value", None), ast.Constant
+        )
+        yield routine.edit(
+            Splice(*whole, "pass"), "statement", 2 - 1.5 * is_leftover, twin="dropped"
+        )
+    if not shields:
+        yield from _moves(routine, statement, block)
+        yield from _levels(routine, statement, block)
+    yield from _results(routine, statement, block)
+
+
+def block_of(routine: Routine, statement: Any) -> list[Any]:
+    parent = routine.parents.get(statement)
+    blocks = (getattr(parent, name, None) for name in ("body", "orelse", "finalbody"))
+    return next((b for b in blocks if isinstance(b, list) and statement in b), [])
+
+
+def _has_its_lines(routine: Routine, statement: Any) -> bool:
+    return not routine.script.lines[statement.lineno - 1][: statement.col_offset].strip()
+
+
+def _lines(routine: Routine, statement: Any) -> tuple[int, int]:
+    return routine.script.at(statement.lineno), routine.script.line_end(statement.end_lineno)
+
+
+def added_after(routine: Routine, statement: Any, text: str, change: str, rarity: float) -> Edit:
+    """A new statement. The one before it is pointed at."""
+    end = routine.script.line_end(statement.end_lineno)
+    splice = Splice(end, end, "\n" + " " * statement.col_offset + text)
+    last = routine.script.lines[statement.end_lineno - 1]
+    marks = ((end - len(last.lstrip()), end),)
+    return routine.edit(splice, change, rarity, marks=marks)
+
+
+def _moves(routine: Routine, statement: Any, block: list[Any]) -> Iterator[Edit]:
+    script, index = routine.script, block.index(statement)
+    start, end = _lines(routine, statement)
+    text, marks = script.text[start:end], (script.span(statement),)
+    places = range(max(index - FARTHEST_MOVE, 0), min(index + FARTHEST_MOVE + 1, len(block)))
+    if any(isinstance(each, ast.Return) for each in block[:index]):
+        # Of dead code, only a last store that was written just after `return` may move.
+        is_late = statement is block[-1] and _stores_attribute(statement)
+        places = range(index - is_late, index)
+    for place in () if hasattr(statement, "body") else places:
+        if place == index or is_docstring(block[place]):
+            continue
+        first, last = _lines(routine, block[place])
+        rarity = 1.5 + abs(place - index) / 5
+        if place > index:
+            moved = (Splice(start - 1, end, ""), Splice(last, last, "\n" + text))
+            yield routine.edit(moved, "place", rarity + 0.3, marks=marks)
+            continue
+        moved = (Splice(start - 1, end, ""), Splice(first, first, text + "\n"))
+        yield routine.edit(moved, "place", rarity, marks=marks)
+        value = statement.value if isinstance(statement, ast.Return) else None
+        if value and not variable_of(value):  # it may be computed too late
+            early = f"{' ' * statement.col_offset}result = {routine.text(value)}\n"
+            moved = (Splice(*script.span(value), "result"), Splice(first, first, early))
+            yield routine.edit(moved, "place", rarity - 0.3, marks=marks)
+
+
+def _stores_attribute(statement: Any) -> bool:
+    targets = getattr(statement, "targets", None) or [getattr(statement, "target", None)]
+    return isinstance(targets[0], ast.Attribute)
+
+
+def _levels(routine: Routine, statement: Any, block: list[Any]) -> Iterator[Edit]:
+    """Into the loop or branch before it, or out of the one that it ends, with those that follow."""
+    script, index, parent = routine.script, block.index(statement), routine.parents[statement]
+    marks = ((script.span(statement)[0], script.line_end(statement.lineno)),)
+    before = block[index - 1] if index else None
+    if isinstance(before, COMPOUND):
+        inner = (before.orelse or before.body)[-1]
+        for rank, last in enumerate(block[index : index + FARTHEST_MOVE]):
+            lines = range(statement.lineno, last.end_lineno + 1)
+            if splices := shifted(script, lines, inner.col_offset - statement.col_offset):
+                yield routine.edit(splices, "level", 1.5 + rank / 5, marks=marks)
+    if index and isinstance(parent, COMPOUND) and block[-1].end_lineno == parent.end_lineno:
+        lines = range(statement.lineno, block[-1].end_lineno + 1)
+        if splices := shifted(script, lines, parent.col_offset - statement.col_offset):
+            yield routine.edit(splices, "level", 1.3 + len(block[index + 1 :]) / 5, marks=marks)
+
+
+def _results(routine: Routine, statement: Any, block: list[Any]) -> Iterator[Edit]:
+    """A value that is computed, and then neither returned nor kept."""
+    script, code = routine.script, routine.code
+    start, whole = script.span(statement)[0], (script.span(statement),)
+    variables = routine.variables(statement)
+    match statement:
+        case ast.Expr(ast.Call(ast.Name("print"), [*_, shown])):
+            if statement is block[-1]:
+                yield routine.edit(Splice(*whole[0], f"return {routine.text(shown)}"), "return", 2)
+        case ast.Expr(value):
+            yield routine.edit(Splice(start, start, "return "), "return", 1.5, marks=whole)
+            used = {variable_of(node) for node in ast.walk(value)}
+            for name, rarity in variables.items():
+                rarity = 1.2 if name in used else 3 + rarity
+                yield routine.edit(
+                    Splice(start, start, f"{name} = "), "result", rarity, marks=whole
+                )
+            yield from _reversed_in_place(routine, statement, block)
+        case ast.Return(None):
+            for name, rarity in variables.items():
+                yield routine.edit(Splice(*whole[0], f"return {name}"), "return", 1.5 + rarity)
+    stored = [variable_of(each) for each in own_parts(statement)[:1]]
+    ends = statement is block[-1] and not isinstance(statement, ast.Return | ast.Raise)
+    if ends and block is routine.node.body and routine.name != "__init__":
+        last = {name: -1.5 for name in stored if name and isinstance(statement, ast.Assign)}
+        latest = (
+            dict.fromkeys(routine.stores, 0.0) | variables | dict.fromkeys(routine.unused, -1.5)
+        )
+        for name, rarity in (latest | last).items():
+            yield added_after(routine, statement, f"return {name}", "new", 2.2 + rarity)
+            yield added_after(routine, statement, f"return {name}.T", "new", 3.2 + rarity)
+        if len(routine.stores) > 1:
+            for first, second in zip(routine.stores, list(routine.stores)[1:], strict=False):
+                yield added_after(routine, statement, f"return {first}, {second}", "new", 3.5)
+                yield added_after(routine, statement, f"return {second}, {first}", "new", 3.5)
+    elif ends and isinstance(statement, ast.Assign) and stored[0] in routine.unused:
+        yield added_after(routine, statement, f"return {stored[0]}", "new", 2)
+    if not routine.owner:
+        return
+    fresh = [name for name, line in routine.stores.items() if line == statement.lineno]
+    first = next(each for each in routine.statements if not is_docstring(each))
+    fresh += [name for name in routine.parameters[1:] if statement is first]
+    own = {variable_of(n) for n in routine.nodes if isinstance(getattr(n, "ctx", 0), ast.Store)}
+    for attribute in code.awaited(routine.owner):
+        if f"self.{attribute}" in own:
+            continue
+        for name in fresh:
+            rarity = 1.5 if name.lower() in attribute.lower() else 2.5
+            yield added_after(routine, statement, f"self.{attribute} = {name}", "new", rarity)
+        if statement is first and routine.name == "__init__":
+            yield added_after(routine, statement, f"self.{attribute} = []", "new", 2)
+    for name in set(fresh) & set(routine.unused):
+        for attribute in routine.attributes:
+            yield added_after(routine, statement, f"self.{attribute}.append({name})", "new", 3)
+
+
+def _reversed_in_place(routine: Routine, statement: Any, block: list[Any]) -> Iterator[Edit]:
+    """`items.reverse()` before a loop, which stays reversed for the next call."""
+    if called_name(statement.value) != "reverse":
+        return
+    for loop in block[block.index(statement) + 1 :]:
+        if isinstance(loop, ast.For):
+            turned = routine.replacing(loop.iter, f"reversed({routine.text(loop.iter)})")
+            yield routine.edit((Splice(*routine.script.span(statement), "pass"), turned), "call", 1)

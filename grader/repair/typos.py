@@ -1,0 +1,356 @@
+"""Typing slips that parse: a name that is nearly another, `self` left out, `=-`, a bracket."""
+
+import ast
+import builtins
+import re
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from grader.repair.code import Code, Routine, Script, own_parts, variable_of
+from grader.repair.edits import Edit, Splice
+from grader.repair.spelling import distance, nearest
+from grader.sandbox.guest.loading_imports import USUAL_IMPORTS
+
+NUMPY = frozenset(name for name in dir(np) if name[0] != "_")
+IN_NUMPY = {"random": frozenset(dir(np.random)), "linalg": frozenset(dir(np.linalg))}
+OF_VALUES = frozenset(
+    name for kind in (np.ndarray, list, dict, str) for name in dir(kind) if name[0] != "_"
+)
+BUILT_IN = frozenset(dir(builtins))
+KEYWORDS = frozenset({"axis", "keepdims", "size", "dtype", "low", "high", "shape", "reverse"})
+MOST_COPIES = 12
+
+
+def typing_edits(routine: Routine, statement: Any, model: Code) -> Iterator[Edit]:
+    """`model` is the reference solution, whose names the checks may ask for."""
+    for part in own_parts(statement):
+        for node in ast.walk(part):
+            if isinstance(node, ast.Name):
+                yield from _name(routine, statement, node, model)
+            elif isinstance(node, ast.Attribute):
+                yield from _attribute(routine, node, model)
+            elif isinstance(node, ast.Call):
+                yield from _call(routine, node)
+            elif isinstance(node, ast.Constant) and node.value in routine.code.strings:
+                yield from _string(routine, node, model)
+            yield from _punctuation(routine, node)
+    yield from _assignment(routine, statement)
+
+
+def _typo(routine: Routine, splice: Splice, change: str, rarity: float, sure: bool = False) -> Edit:
+    return routine.edit(splice, change, rarity, "typing", sure=sure, twin=(change, splice.text))
+
+
+def _renamings(
+    routine: Routine, node: Any, word: str, options: Iterable[tuple[str, float]], sure: bool
+) -> Iterator[Edit]:
+    """Each other word for one that ends the node: in all its copies at once, and here alone."""
+    script, code = routine.script, routine.code
+    end = script.span(node)[1]
+    for new, rarity in options:
+        # Of two spellings, the one that is written more often is the one that was meant.
+        rarity += 0.6 * (code.words[new.rpartition(".")[2]] < code.words[word])
+        change = "self" if new == f"self.{word}" else "name"
+        here = Splice(end - len(word), end, new)
+        if 1 < len(copies := _copies(routine, node)) <= MOST_COPIES:
+            splices = tuple(Splice(stop - len(word), stop, new) for stop in copies)
+            yield routine.edit(
+                splices, change, rarity + (-0.1 if sure else 0.5), "typing", sure=sure
+            )
+        yield routine.edit(here, change, rarity, "typing", sure=sure)
+
+
+def _copies(routine: Routine, node: Any) -> list[int]:
+    """Where the same name ends: a variable's in its function, and an attribute's in its file."""
+    if isinstance(node, ast.Name):
+        same = [n for n in routine.nodes if isinstance(n, ast.Name) and n.id == node.id]
+    else:
+        near = (r for r in routine.code.routines if r.script is routine.script and r.name)
+        nodes = (n for each in near for n in each.nodes if isinstance(n, ast.Attribute))
+        same = [n for n in nodes if n.attr == node.attr]  # type: ignore[misc]
+    return sorted({routine.script.span(each)[1] for each in same})
+
+
+def _near(word: str, names: Iterable[str], prefix: str = "") -> list[tuple[str, float]]:
+    return [(prefix + name, distance(word, name) / 3) for name in nearest(word, names)]
+
+
+def _name(routine: Routine, statement: Any, node: ast.Name, model: Code) -> Iterator[Edit]:
+    word, code = node.id, routine.code
+    local = [*routine.parameters, *routine.stores]
+    own = [*routine.attributes, *(code.members if word in code.members else ())]
+    if isinstance(node.ctx, ast.Store):
+        if word not in routine.unused:
+            yield from _self_left_out(routine, node, model)
+            return
+        options = _near(word, [*local, *routine.reads])
+        if routine.owner:
+            kept = {*own, *code.members_read, *model.members}
+            options += [(f"self.{word}", 0.0)] * (word in kept) + _near(word, kept, "self.")
+        yield from _renamings(routine, node, word, [(n, r + 0.5) for n, r in options], False)
+        return
+    set_before = routine.stores.get(word, 0) < statement.lineno or word in routine.parameters
+    known = word in local or word in code.globals or word in BUILT_IN or word in USUAL_IMPORTS
+    if known and (set_before or isinstance(routine.parents[node], ast.comprehension)):
+        if word in own and word not in local:  # a demonstration has a variable of that name
+            yield from _renamings(routine, node, word, [(f"self.{word}", 1)], False)
+        return
+    options = _near(word, [*local, *code.globals, *BUILT_IN, "np", "self"])
+    if routine.owner:
+        options += [(f"self.{word}", -0.5)] * (word in own)
+        options += [(new, rarity + 0.3) for new, rarity in _near(word, own, "self.")]
+    options += [(f"np.{word}", 0.0)] * (word in NUMPY)
+    options += [(f"{name}.{word}", 1.0) for name in code.classes if word in code.members]
+    options += [(f"self.{word[4:].lstrip('_')}", 0.0)] * word.startswith("self")
+    options += [(f"np.{word[2:]}", 0.0)] * (word[:2] == "np" and word[2:] in NUMPY)
+    options += [(repr(word), 0.5)] * (word in code.strings or word in model.strings)
+    options += [(f"{word[:-1]}.T", 0.5)] * (word[-1] == "T" and word[:-1] in local)
+    options += [("self", 0.5)] * (word == "this")
+    yield from _renamings(routine, node, word, options, not known)
+
+
+def _self_left_out(routine: Routine, node: ast.Name, model: Code) -> Iterator[Edit]:
+    """A local variable that is used, and should have been kept too."""
+    if routine.owner and node.id in (*routine.code.members_read, *model.members):
+        splices = tuple(
+            Splice(e - len(node.id), e - len(node.id), "self.") for e in _copies(routine, node)
+        )
+        if node.id not in routine.parameters:
+            yield routine.edit(splices, "self", 1.5, "typing")
+
+
+def _attribute(routine: Routine, node: ast.Attribute, model: Code) -> Iterator[Edit]:
+    word, code, owner = node.attr, routine.code, variable_of(node.value)
+    if isinstance(node.ctx, ast.Store):
+        wanted = {*code.members_read, *routine.attributes, *model.members}
+        odd = word not in code.members_read or word not in model.members
+        if odd:
+            late = 0.4 if word not in code.members_read else 1.2
+            options = [(new, rarity + late) for new, rarity in _near(word, wanted)]
+            yield from _renamings(routine, node, word, options, False)
+        return
+    if owner in ("np", "numpy"):
+        names = NUMPY
+        if word in IN_NUMPY["random"] and word not in names:
+            yield from _renamings(routine, node, word, [(f"random.{word}", 0.5)], True)
+    elif owner.partition(".")[0] in ("np", "numpy"):
+        names = IN_NUMPY.get(owner.partition(".")[2], frozenset({word}))
+    elif owner == "self" and routine.owner:
+        methods = (r.name for r in code.routines if r.owner is routine.owner or routine.owner.bases)
+        names = frozenset({*routine.attributes, *methods})
+        if word in (*routine.parameters, *routine.stores):
+            splice = routine.replacing(node, word)
+            yield _typo(routine, splice, "self", 1.5, sure=word not in code.members)
+    else:
+        lent = (name for names in code.unary.values() for name in names)
+        names = frozenset({*code.members, *OF_VALUES, *lent})
+    if word not in names:
+        yield from _renamings(routine, node, word, _near(word, names), True)
+    elif word not in model.members and word not in OF_VALUES and word not in NUMPY:
+        options = [(new, 1.5 + rarity) for new, rarity in _near(word, names) if rarity < 1]
+        yield from _renamings(routine, node, word, options, False)
+    parent = routine.parents[node]
+    called = isinstance(parent, ast.Call) and parent.func is node
+    if not called and callable(getattr(np.ndarray, word, None) or getattr(str, word, None)):
+        end = routine.script.span(node)[1]
+        yield _typo(routine, Splice(end, end, "()"), "bracket", 0.5)
+
+
+def _string(routine: Routine, node: Any, model: Code) -> Iterator[Edit]:
+    start, end = routine.script.span(node)
+    for new, rarity in _near(node.value, routine.code.strings | model.strings):
+        if rarity < 1:
+            rarity += 2 * (node.value in model.strings)
+            yield routine.edit(Splice(start, end, repr(new)), "name", rarity + 0.5, "typing")
+            near = (r for r in routine.code.routines if r.script is routine.script and r.name)
+            same = (n for r in near for n in r.nodes if getattr(n, "value", None) == node.value)
+            spans = sorted({routine.script.span(n) for n in same if isinstance(n, ast.Constant)})
+            if 1 < len(spans) <= MOST_COPIES:
+                splices = tuple(Splice(*span, repr(new)) for span in spans)
+                yield routine.edit(splices, "name", rarity + 0.6, "typing")
+
+
+def _call(routine: Routine, node: ast.Call) -> Iterator[Edit]:
+    script, text = routine.script, routine.text
+    function, arguments = text(node.func), [text(each) for each in node.args]
+    keywords = [text(each) for each in node.keywords]
+
+    def call(*parts: str) -> Splice:
+        return Splice(*script.span(node), f"{function}({', '.join([*parts, *keywords])})")
+
+    known = routine.code.signatures.get(function.rpartition(".")[2], KEYWORDS)
+    for each in node.keywords:
+        if each.arg and each.arg not in known:
+            start = script.span(each)[0]
+            for new, rarity in _near(each.arg, known):
+                yield _typo(
+                    routine, Splice(start, start + len(each.arg), new), "name", rarity, True
+                )
+    if not keywords:
+        splice = Splice(*script.span(node), f"{function}[{', '.join(arguments)}]")
+        yield _typo(routine, splice if arguments else splice._replace(text=function), "bracket", 2)
+    if arguments[:1] == ["self"]:
+        yield _typo(routine, call(*arguments[1:]), "self", 0)
+    for size in range(2, min(len(arguments), 3) + 1):  # `np.zeros(n, 1)`
+        yield _typo(
+            routine, call(*arguments[:-size], f"({', '.join(arguments[-size:])})"), "bracket", 2
+        )
+    for index, argument in enumerate(node.args):
+        if isinstance(argument, ast.Tuple):
+            opened = [*arguments[:index], *map(text, argument.elts), *arguments[index + 1 :]]
+            yield _typo(routine, call(*opened), "bracket", 2)
+        if isinstance(argument, ast.Attribute) and argument.attr != "T":  # a dot for a comma
+            halves = [text(argument.value), argument.attr]
+            if argument.attr in (*routine.parameters, *routine.stores):
+                yield _typo(
+                    routine, call(*arguments[:index], *halves, *arguments[index + 1 :]), "comma", 1
+                )
+
+
+def _punctuation(routine: Routine, node: Any) -> Iterator[Edit]:
+    text, operand = routine.text, routine.operand
+    match node:
+        case ast.BinOp(op=ast.BitXor()):
+            start, end = routine.script.span(node.left)[1], routine.script.span(node.right)[0]
+            at = routine.script.text.index("^", start, end)
+            yield _typo(routine, Splice(at, at + 1, "**"), "power", -0.5, True)
+        case ast.Subscript(value, index, ast.Load()) if not isinstance(index, ast.Slice):
+            splice = Splice(*routine.script.span(node), f"{operand(value)}({text(index)})")
+            yield _typo(routine, splice, "bracket", 2.5)
+        case ast.Tuple([only], ast.Load()):
+            yield _typo(routine, routine.replacing(node, text(only)), "comma", 0.5)
+        case ast.Call(ast.Constant() | ast.BinOp() | ast.Name() as factor, [other], []):
+            if variable_of(factor) in ("", *routine.stores, *routine.parameters):  # `s(1 - s)`
+                splice = routine.replacing(node, f"{operand(factor)} * {operand(other)}")
+                yield _typo(routine, splice, "punctuation", 1)
+    items = getattr(node, "elts", None) or (node.args if isinstance(node, ast.Call) else [])
+    for left, right in pairwise(items):  # `0,5` and `self,weights`
+        start, end = routine.script.span(left)[1], routine.script.span(right)[0]
+        if routine.script.text[start:end] == ",":
+            yield _typo(routine, Splice(start, end, "."), "comma", 2)
+    is_argument = isinstance(routine.parents[node], ast.Call | ast.Subscript)
+    if is_argument and isinstance(node, ast.Constant) and re.fullmatch(r"\d\.\d", text(node)):
+        splice = Splice(*routine.script.span(node), text(node).replace(".", ", "))
+        yield _typo(routine, splice, "comma", 3)
+
+
+def _assignment(routine: Routine, statement: Any) -> Iterator[Edit]:
+    script = routine.script
+    match statement:
+        case ast.Assign([target], value):
+            start = script.span(target)[1]
+            if found := re.compile(r" *= *([-+])").match(script.text, start):
+                rarity = -0.5 if f"={found[1]}" in found[0] else 2.5
+                splice = Splice(start, found.end(), f" {found[1]}= ")
+                yield _typo(routine, splice, "operator", rarity)
+        case ast.Expr(ast.Compare(target, [ast.Eq()], [value])):
+            splice = Splice(script.span(target)[1], script.span(value)[0], " = ")
+            splice = splice._replace(text=script.text[splice.start : splice.end].replace("==", "="))
+            yield _typo(routine, splice, "operator", -0.5)
+        case ast.Expr(ast.BinOp(ast.Name() | ast.Attribute() as target, ast.Add() | ast.Sub())):
+            if found := re.compile(r" *[-+]").match(script.text, script.span(target)[1]):
+                yield _typo(routine, Splice(found.end(), found.end(), "="), "operator", 0)
+                yield _typo(routine, Splice(found.end() - 1, found.end(), "="), "operator", 0.5)
+        case ast.AnnAssign(target, value=None):
+            if found := re.compile(r" *:").match(script.text, script.span(target)[1]):
+                yield _typo(routine, Splice(*found.span(), " ="), "operator", 0)
+    for part in own_parts(statement):
+        yield from _brackets(routine, part)
+
+
+def _brackets(routine: Routine, part: Any) -> Iterator[Edit]:
+    """A bracket in another place, or a pair of them left out."""
+    if part.lineno != part.end_lineno or not any(isinstance(n, ast.BinOp) for n in ast.walk(part)):
+        return
+    script = routine.script
+    start, end = script.span(part)
+    spans = [script.span(n) for n in ast.walk(part) if isinstance(n, ast.expr)]
+    closings = [at for at in range(start, end) if script.text[at] == ")"]
+    starts = sorted({span[0] for span in spans})
+    ends = sorted({*(span[1] for span in spans), *(at + 1 for at in closings)})
+    if len(starts) > 14:
+        return
+    old, seen = script.text[start:end], {ast.dump(part)}
+    moves = [(Splice(at, at + 1, ""), Splice(to, to, ")")) for at in closings for to in ends]
+    moves += [(Splice(a, a, "("), Splice(b, b, ")")) for a in starts for b in ends if a < b]
+    for one, other in moves:
+        first, second = sorted((one, other))
+        if first.end > second.start:
+            continue
+        new = old[: first.start - start] + first.text + script.text[first.end : second.start]
+        new += second.text + old[second.end - start :]
+        try:
+            shape = ast.dump(ast.parse(new, mode="eval").body)
+        except SyntaxError:
+            continue
+        if shape not in seen:
+            seen.add(shape)
+            yield routine.edit(Splice(start, end, new), "bracket", 2.8, "typing")
+
+
+def definition_edits(routine: Routine, model: Code) -> Iterator[Edit]:
+    """Slips in the line that starts a function: its name, `self`, a parameter, its indentation."""
+    node, script, code = routine.node, routine.script, routine.code
+    if not isinstance(node, ast.FunctionDef):
+        return
+    start = script.span(node)[0]
+    head = re.compile(r"def\s+(\w+)\s*\(").match(script.text, start)
+    if not head:
+        return
+    defined = {r.name for r in code.routines if r.owner is routine.owner}
+    asked = {r.name for r in model.routines if bool(r.owner) == bool(routine.owner)}
+    if node.name not in asked and node.name not in code.called:
+        wanted = (asked | code.called - OF_VALUES - NUMPY - BUILT_IN) - defined
+        for new, rarity in _near(node.name, wanted):
+            splice = Splice(*head.span(1), new)
+            yield routine.edit(splice, "name", rarity, "typing", sure=True, reloads=True)
+    names = [each.arg for each in node.args.args]
+    if routine.owner and not node.decorator_list and not {"self", "cls"} & {*names[:1]}:
+        splice = Splice(head.end(), head.end(), "self, " if names else "self")
+        yield routine.edit(splice, "self", -0.5, "typing", sure=True, reloads=True)
+    for each in node.args.args:
+        if not routine.reads[each.arg]:
+            unknown = {n for n in routine.reads if n.isidentifier()} - {*routine.stores, *names}
+            for new, rarity in _near(each.arg, unknown - code.globals - BUILT_IN):
+                at = script.span(each)[0]
+                splice = Splice(at, at + len(each.arg), new)
+                rarity += 0.6 * (code.words[new] <= code.words[each.arg]) - 0.3 * (
+                    new in model.words
+                )
+                yield routine.edit(splice, "name", rarity, "typing", sure=True, reloads=True)
+    yield from _misplaced_methods(routine)
+
+
+def _misplaced_methods(routine: Routine) -> Iterator[Edit]:
+    """A method that is indented into the one before it, or out of its class."""
+    inner = (each for each in routine.statements if isinstance(each, ast.FunctionDef))
+    for node, shift in [(routine.node, 4)] * (not routine.owner) + [(each, -4) for each in inner]:
+        if [each.arg for each in node.args.args[:1]] == ["self"]:
+            last = node.end_lineno
+            splices = shifted(routine.script, range(node.lineno, last + 1), shift)
+            marks = ((routine.script.span(node)[0], routine.script.line_end(node.lineno)),)
+            yield routine.edit(splices, "indentation", 0.5, "typing", reloads=True, marks=marks)
+
+
+def import_edits(script: Script, code: Code, model: Code) -> Iterator[Edit]:
+    """A misspelt module, or name in one."""
+    modules = {*USUAL_IMPORTS.values(), *(file.rpartition("/")[2][:-3] for file in code.scripts)}
+    for node in ast.walk(script.tree):
+        if isinstance(node, ast.Import | ast.ImportFrom) and node.lineno not in script.cut:
+            start, end = script.span(node)
+            for word in re.finditer(r"(?<!as )\b\w+", script.text[start:end]):
+                known = {*modules, *code.classes, *model.classes, *NUMPY}
+                for new, rarity in () if word[0] in known else _near(word[0], known):
+                    if rarity < 1 and word[0] not in ("import", "from", "as"):
+                        splice = Splice(start + word.start(), start + word.end(), new)
+                        yield Edit(script.file, (splice,), "typing", "name", rarity, True, True)
+
+
+def shifted(script: Script, lines: Iterable[int], by: int) -> tuple[Splice, ...]:
+    """Indents these lines further, or less if `by` is negative."""
+    written = (n for n in lines if script.lines[n - 1].strip())
+    starts = (script.at(n) for n in written if script.lines[n - 1].startswith(" " * -by))
+    return tuple(Splice(at, at + max(-by, 0), " " * by) for at in starts)

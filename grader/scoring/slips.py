@@ -1,0 +1,104 @@
+"""Charges each slip once: the mended work counts, less a price for each edit, if that is better."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
+
+from grader.results import Repair, Result, Review, Rubric, Slip, msg
+from grader.scoring.grade import CheckScore, PricedSlip
+from grader.scoring.points import scale_factor, tidy
+
+DEFAULT_PRICES = {"typing": 0.1, "other": 0.3}
+"""As shares of the code's points."""
+UNEXPLAINED_SHARE = 1 / 3
+"""Losing more of the code's points than this, for no known cause, is a doubt."""
+
+Points = dict[str, float]
+"""By part."""
+
+
+class Mending(NamedTuple):
+    slips: tuple[PricedSlip, ...] = ()
+    given_back: Mapping[str, float] = {}
+    """What each part gets beyond its checks. Empty when the work as handed in is as good."""
+    doubts: tuple[Review, ...] = ()
+
+
+def mending_of(
+    rubric: Rubric,
+    result: Result | None,
+    checks: Mapping[str, CheckScore],
+    overruled: Collection[str] = (),
+) -> Mending:
+    """`checks` are the points as handed in. Those that staff have `overruled` stay as they are."""
+    if result is None or (repair := result.repair) is None:
+        return Mending()
+
+    def earned(*layers: Mapping[str, float]) -> dict[str, float]:
+        credits = {name: credit for layer in layers for name, credit in layer.items()}
+        return {
+            name: check.max_score * credits[name]
+            if name in credits and name not in overruled
+            else check.score
+            for name, check in checks.items()
+        }
+
+    def by_part(points: Mapping[str, float]) -> Points:
+        found: Points = defaultdict(float)
+        for name, check in checks.items():
+            found[check.part] += points[name]
+        return found
+
+    code_points = sum(checks[name].max_score for name in repair.code_checks if name in checks)
+    as_is, mended = by_part(earned()), by_part(earned(repair.credits))
+    left, priced = dict(mended), []
+    for slip in repair.slips:
+        unmended = by_part(earned(repair.credits, slip.without))
+        losses = {p: mended[p] - unmended[p] for p in mended if tidy(mended[p] - unmended[p]) > 0}
+        cost = _charge(left, losses, _price(rubric, slip, code_points))
+        priced.append(PricedSlip(slip, next(iter(losses), ""), tidy(cost)))
+    doubts: tuple[Review, ...] = ()
+    if all(review.parts for review in result.findings.reviews):  # else staff look at it all anyway
+        doubts = _doubts(repair, checks, earned(repair.credits), code_points, overruled)
+    if tidy(sum(left.values()) - sum(as_is.values())) > 0:
+        return Mending(tuple(priced), {part: left[part] - as_is[part] for part in left}, doubts)
+    # The slips then share what the work as handed in has lost by them.
+    lost, asked = sum(mended.values()) - sum(as_is.values()), sum(each.cost for each in priced)
+    share = min(1.0, max(lost, 0.0) / asked) if asked else 0.0
+    shared = (PricedSlip(each.slip, each.part, tidy(each.cost * share)) for each in priced)
+    return Mending(tuple(shared), {}, doubts)
+
+
+def _price(rubric: Rubric, slip: Slip, code_points: float) -> float:
+    prices = rubric.settings.slips
+    price = prices.typing if slip.kind == "typing" else prices.other
+    if price is None:
+        return DEFAULT_PRICES[slip.kind] * code_points
+    return price * scale_factor(rubric.settings)
+
+
+def _charge(left: Points, losses: Points, price: float) -> float:
+    """Take from `left` what a slip costs, and give that. Its own part is the first of `losses`."""
+    is_cheap = sum(losses.values()) <= price
+    owed = min(price, sum(losses.values()))
+    taken = 0.0
+    for part, loss in losses.items():
+        step = min(left[part], loss if is_cheap else owed - taken)
+        left[part] -= step
+        taken += step
+    return taken
+
+
+def _doubts(
+    repair: Repair,
+    checks: Mapping[str, CheckScore],
+    mended: Mapping[str, float],
+    code_points: float,
+    overruled: Collection[str],
+) -> tuple[Review, ...]:
+    open_checks = [name for name in repair.unexplained if name in checks and name not in overruled]
+    lost = {name: checks[name].max_score - mended[name] for name in open_checks}
+    if tidy(sum(lost.values()) - UNEXPLAINED_SHARE * code_points) <= 0:
+        return ()
+    parts = dict.fromkeys(checks[name].part for name, points in lost.items() if points)
+    return (Review(msg("slips.unexplained"), tuple(parts)),)
