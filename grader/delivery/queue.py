@@ -1,7 +1,8 @@
 """What the server owes to one destination, and the sending of it.
 
 What is owed follows from the gradebook alone: each final, released grade, less what has arrived.
-No crash can therefore lose a delivery.
+No crash can therefore lose a delivery. Until a student's first final grade, a destination may also
+take their provisional score.
 """
 
 import hmac
@@ -26,7 +27,8 @@ class Destination(Protocol):
     def name(self) -> str:
         """As the gradebook records it."""
 
-    def wants(self, grade: Grade) -> bool: ...
+    def wants(self, grade: Grade) -> bool:
+        """It is asked of final grades, and of those that wait only for marking."""
 
     def target(self, owed: Outgoing) -> AbstractContextManager[Target]:
         """The student's place there, for one try."""
@@ -59,7 +61,7 @@ class DeliveryQueue:
             self._seen.pop(forgotten, None)
             self.changed.discard(forgotten)
         for student, grade in grades.items():
-            may_go = grade.final and is_released(settings, grade, now)
+            may_go = (grade.final or _awaits_marking(grade)) and is_released(settings, grade, now)
             state = grade.attempt, grade.version, may_go, accepted.get(student)
             if self._seen.get(student) != state and not stop():
                 self._seen[student] = state
@@ -83,19 +85,27 @@ class DeliveryQueue:
         (self.changed.add if owed and owed.status == "changed" else self.changed.discard)(student)
         if not (
             owed
-            and owed.may_go
-            and (owed.status != "same" or entry_of(book, name, student).unanswered)
+            and (owed.may_go or (_awaits_marking(owed.grade) and not owed.sent))
             and is_released(book.rubric.settings, owed.grade, _now())
             and self.destination.wants(owed.grade)
         ):
             set_owed(book, name, student, False)
             return None
-        grade, last = owed.grade, owed.sent and owed.sent.at
-        content = (name, student), last, grade.attempt, grade.score, grade.max_score, grade.comment
-        key = hmac.digest(book.secret, msgspec.json.encode(content), "sha256")[:16].hex()
+        entry, key = entry_of(book, name, student), self._key(owed)
+        if (owed.status == "same" or key == entry.arrived) and not entry.unanswered:
+            set_owed(book, name, student, False)
+            return None
         send = plan(book, name, student, key, _now())
         set_owed(book, name, student, True)
         return owed, send
+
+    def _key(self, owed: Outgoing) -> str:
+        grade, last = owed.grade, owed.sent and owed.sent.at
+        if not grade.final:
+            return f"provisional {grade.attempt} {grade.score}/{grade.max_score}"
+        place = self.destination.name, grade.student.id
+        content = place, last, grade.attempt, grade.score, grade.max_score, grade.comment
+        return hmac.digest(self._book.secret, msgspec.json.encode(content), "sha256")[:16].hex()
 
     def _try(self, owed: Outgoing, send: Send) -> TryOutcome:
         name, student = self.destination.name, owed.grade.student.id
@@ -111,6 +121,10 @@ class DeliveryQueue:
         # The grade may have moved on while this one was on its way.
         self.look_again(student)
         return TryOutcome(send)
+
+
+def _awaits_marking(grade: Grade) -> bool:
+    return grade.score is not None and not grade.final and not grade.doubts
 
 
 def _now() -> datetime:

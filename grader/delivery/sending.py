@@ -29,6 +29,7 @@ from grader.gradebook.ledger import (
     save_retry,
     set_owed,
 )
+from grader.scoring import Grade
 from grader.support.http import HostDown, RequestFailed, RequestRefused, pause_after
 
 Clock = Callable[[], datetime]
@@ -42,7 +43,7 @@ class Target:
     """One student's place at a destination. The defaults are for one that cannot be read."""
 
     freezes = True
-    """What goes is the grade, and not only feedback."""
+    """What goes is the grade, and not only feedback or a provisional score."""
     settling = timedelta(0)
     """How long to wait for an unanswered send, where a second one would do harm."""
     reads_back = False
@@ -121,7 +122,7 @@ def deliver(
         for prepare in target.preparations(reference):
             prepare()
             shown = look(book, destination, owed, target)
-        shown = _post(book, destination, student, send, target, shown, clock())
+        shown = _post(book, destination, owed.grade, send, target, shown, clock())
 
     trace = target.trace(reference)
     # A person who graded while we sent only feedback keeps their grade.
@@ -130,7 +131,9 @@ def deliver(
     with book.transaction():
         entry = entry_of(book, destination, student)
         traces, count = (trace,) if trace else (), entry.count + 1
-        arrived = LedgerEntry(traces, send.key, count, left=entry.left, caveat=entry.caveat)
+        arrived = replace(entry, traces=traces, arrived=send.key, count=count)
+        provisional = None if target.freezes else owed.grade.attempt
+        arrived = replace(arrived, send=None, unanswered=None, provisional=provisional)
         save_entry(book, destination, student, arrived)
         save_retry(book, Retry(destination, student))
         set_owed(book, destination, student, False)
@@ -171,13 +174,14 @@ def _await_unanswered(
 def _post(
     book: Gradebook,
     destination: str,
-    student: str,
+    grade: Grade,
     send: Send,
     target: Target,
     before: Shown | None,
     now: datetime,
 ) -> Shown | None:
     """Gives what was read back, if anything."""
+    student = grade.student.id
     entry, trace = entry_of(book, destination, student), target.trace(send.reference)
     at = max(now, entry.left + timedelta(seconds=1)) if entry.left else now
     held: tuple[Trace, ...] = (trace_of(before),) if before else ()
@@ -185,6 +189,8 @@ def _post(
         held += entry.traces
     unsent = replace(entry, traces=tuple(dict.fromkeys(held)), left=at)
     sent = replace(unsent, unanswered=send.reference)
+    if not target.freezes:
+        sent = replace(sent, provisional=grade.attempt)
     if trace and trace not in held:
         sent = replace(sent, traces=(*sent.traces, trace))
     save_entry(book, destination, student, sent)

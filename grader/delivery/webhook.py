@@ -45,7 +45,7 @@ class ResultWebhook:
     name: str = "hook"
 
     def wants(self, grade: Grade) -> bool:
-        return has_uploaded(self.book, grade.student.id)
+        return grade.final and has_uploaded(self.book, grade.student.id)
 
     @contextmanager
     def target(self, owed: Outgoing) -> Iterator[Target]:

@@ -59,6 +59,8 @@ class LedgerEntry(Record, frozen=True):
     """The reference of a send that left, and that may or may not have arrived."""
     left: datetime | None = None
     """When something last left."""
+    provisional: int | None = None
+    """The attempt for which something short of its final grade may have arrived."""
     caveat: str = ""
     """Why what arrived is not yet the student's grade there."""
 

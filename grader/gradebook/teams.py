@@ -99,11 +99,17 @@ def make_latest(db: sqlite3.Connection, attempt: int, students: Iterable[str]) -
 
 
 def hand_over(db: sqlite3.Connection, old: str, heir: str) -> None:
-    """Drop an id that stood for this person, who inherits its attempts and its decisions."""
+    """Drop an id that stood for this person, who inherits all that is known of it."""
     [(after,)] = db.execute(f"SELECT {NEXT_PLACE}", {"student": old})
     db.execute("UPDATE authors SET place = place + ? WHERE student = ?", (after, heir))
     db.execute(COPY_AUTHORS, (heir, old))
     db.execute(COPY_DECISIONS, (heir, old))
+    # Where something has gone under the new id, that is the later word.
+    elsewhere = "AND destination NOT IN (SELECT destination FROM deliveries WHERE student = ?1)"
+    db.execute(
+        f"UPDATE OR IGNORE ledger SET student = ?1 WHERE student = ?2 {elsewhere}", (heir, old)
+    )
+    db.execute(f"{COPY_DELIVERIES} {elsewhere} ORDER BY id", (heir, old))
     db.execute("DELETE FROM people WHERE id = ?", (old,))
 
 

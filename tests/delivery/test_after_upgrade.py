@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 import pytest
 
 from grader.delivery.export.run import export
-from grader.gradebook import Gradebook, destinations
+from grader.gradebook import Gradebook, destinations, outgoing
 from grader.gradebook.ledger import Trace, entry_of
 from grader.intake.tables import read_table
 from grader.pipeline.workers import local_workers
@@ -50,6 +50,16 @@ def test_a_fresh_worksheet_is_read_as_it_was_before(tmp_path):
     # 101 had been overwritten and not imported, 102 has arrived, and a teacher has changed 103.
     assert [grades.get(number) for number in shown] == ["20", None, None, "19.5"]
     assert "11.00 there, 14.17 here" in said
+
+
+def test_a_score_that_was_stored_before_its_rounding_has_not_changed(tmp_path):
+    restore("class", tmp_path)
+    with closing(sqlite3.connect(tmp_path / "gradebook.sqlite")) as db, db:
+        rounding = """replace(content, '"round_to":0.01', '"round_to":2.0')"""
+        db.execute(f"UPDATE blobs SET content = CAST({rounding} AS BLOB) WHERE name = 'rubric'")
+    with Gradebook.open(tmp_path) as book:
+        [owed] = outgoing(book, "moodle", ["103"])
+    assert (owed.sent.score, owed.grade.score, owed.status) == (85, 86, "same")
 
 
 def test_a_post_that_was_waiting_goes_under_its_old_id_and_no_other_does(tmp_path):

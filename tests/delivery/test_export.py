@@ -13,8 +13,10 @@ from hypothesis import strategies as st
 from grader.delivery.export.grade_file import grade_files
 from grader.delivery.points import scaled
 from grader.gradebook import Gradebook
+from grader.gradebook.renaming import merge
 from grader.intake.roster import read_roster
 from grader.intake.tables import read_table
+from grader.outputs import forget
 from grader.results import Origin, Submission
 from grader.scoring import Comment, SetPoints
 from tests.support import lms_files as lms
@@ -405,6 +407,66 @@ def test_a_fresh_file_shows_which_grades_arrived_were_lost_or_were_corrected(
     assert "already in" in said and "Exported again" in said and "19 there, 17.2 here" in said
 
 
+def test_a_correction_seen_in_one_export_is_kept_by_the_next_until_grade_gets_a_newer_file(evening):
+    students = classroom(2)
+    download = lms.canvas_download(students)
+    through(evening, "canvas", download, lms.canvas_gradebook(students), True)
+    students[0].grade = "19"
+    evening.export("canvas", lms.canvas_gradebook(students))
+    evening.decide("4821", SetPoints(50))
+    assert "19 there, 10 here" in evening.export("canvas", None, "--accept-changes")
+    students[0].grade = "20"
+    evening.grade(download, lms.canvas_gradebook(students))
+    evening.export("canvas")
+    assert imports.canvas_import(evening.grades, students) == {4821: 10}
+
+
+def test_a_grade_file_brings_no_forgotten_name_back_into_the_gradebook(evening):
+    students = classroom(2)
+    through(evening, "moodle", lms.moodle_download(students), lms.moodle_worksheet(students), False)
+    with Gradebook.open(evening.book) as book:
+        forget(book, book.find("4822"))
+    evening.export("moodle", lms.moodle_worksheet(students))
+    stored = b"".join(path.read_bytes() for path in evening.book.glob("gradebook.sqlite*"))
+    assert ("Zoé".encode() in stored, "Léo".encode() in stored) == (True, False)
+
+
+def test_an_exported_grade_stays_ours_and_frozen_when_its_student_gets_another_id(evening):
+    [student] = students = classroom(1)
+    evening.grade({f"{student.login}/tp.py": b"work = 1"})
+    evening.export("moodle", lms.moodle_worksheet(students))
+    evening.grade({f"{student.name}/tp.py": b"work = 1"})
+    with Gradebook.open(evening.book) as book:
+        merge(book, student.login, student.name)
+    evening.decide(student.name, SetPoints(50))
+    student.grade = "18.60"
+    assert "Changed: " in evening.export("moodle", lms.moodle_worksheet(students))
+    evening.export("moodle", None, "--accept-changes")
+    assert imports.moodle_import(evening.grades, students) == {4821: 10}
+
+
+def test_the_lms_gets_the_very_number_of_the_page_when_their_scales_agree(evening):
+    students = classroom(3)
+    evening.grade(lms.moodle_download(students), round_to=0.25, scale=20)
+    evening.export("moodle", lms.moodle_worksheet(students))
+    with Gradebook.open(evening.book) as book:
+        scores = {int(grade.student.id): grade.score for grade in book.grades()}
+    assert imports.moodle_import(evening.grades, students) == scores
+    assert scores == {4821: 20, 4822: 18.5, 4823: 17.25}
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "is_frozen"),
+    [({}, {"scale": 7}, False), ({}, {"round_to": 2}, True), ({"round_to": 2}, {}, True)],
+)
+def test_another_scale_is_no_change_but_another_rounding_is(evening, before, after, is_frozen):
+    students = classroom(2)
+    evening.grade(lms.moodle_download(students), lms.moodle_worksheet(students), **before)
+    evening.export("moodle")
+    evening.grade(lms.moodle_download(students), lms.moodle_worksheet(students), **after)
+    assert ("Changed: " in evening.export("moodle")) == is_frozen
+
+
 def test_an_earlier_grade_of_ours_that_a_teacher_puts_back_is_theirs(evening):
     [student] = students = classroom(1)
     through(evening, "moodle", lms.moodle_download(students), lms.moodle_worksheet(students), True)
@@ -453,6 +515,8 @@ def test_a_zero_for_missing_work_stays_back_once_the_work_has_come(
     said = evening.export(to, grade_file(students))
     assert imported(evening.grades, students) == {4821: 20, 4823: 0}
     assert re.search(r"not graded here.*\(1\): Léo", said)
+    evening.export(to, None, "--again")  # what that file showed is not forgotten
+    assert imported(evening.grades, students) == {4821: 20, 4823: 0}
 
 
 @WHEN

@@ -30,7 +30,7 @@ class Lms(Target):
         self.outbox.may_send.set()
 
     def wants(self, grade):
-        return True
+        return grade.final
 
     def target(self, owed):
         self.score = owed.grade.score

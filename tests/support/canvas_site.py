@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from datetime import datetime
 from itertools import count
 from urllib.parse import urlencode
 
@@ -172,6 +173,12 @@ class CanvasSite(Site):
         due = self.extensions.get(user, self.due)
         row |= history[-1] if history else {"attempt": None, "submitted_at": None}
         row["score"] = row["entered_score"] and row["entered_score"] - self.late_penalty
+        time = row["submitted_at"] and datetime.fromisoformat(row["submitted_at"])
+        status, override = row.get("late_policy_status"), row.pop("seconds_late_override", 0)
+        past_due = max(0, int((time - due).total_seconds())) if time and due else 0
+        row["seconds_late"] = override if status == "late" else past_due
+        is_late = status == "late" if status else past_due > 0
+        row["late"] = is_late and not (row["excused"] or row.get("custom_grade_status_id"))
         extras = {
             "user": {"id": user, "name": self.names[user]},
             "submission_history": history,

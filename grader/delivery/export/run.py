@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -14,17 +13,14 @@ from grader.delivery.export.columns import find_column, remember_column
 from grader.delivery.export.grade_file import grade_files
 from grader.delivery.export.placing import Placed, place
 from grader.delivery.export.selection import Selection
+from grader.delivery.export.sources import keep, roster_at_grading, source_file
 from grader.errors import UserError
 from grader.gradebook import Gradebook, Outgoing, accept_changes, outgoing
 from grader.intake.enrolment import listed
-from grader.intake.roster import Roster, read_roster
-from grader.intake.tables import file_content
 from grader.marking import current_user
 from grader.messages import label
 from grader.outputs import write_outputs
 from grader.outputs.files import write_file
-
-STORED = "the roster given to `grader grade`"
 
 
 def export(
@@ -40,15 +36,15 @@ def export(
 ) -> list[str]:
     """Writes the files, freezes the grades in them, and gives the lines to print."""
     form, title, now = grade_files()[lms], systems.titles()[lms], datetime.now(UTC)
-    roster = _roster(book, lms, roster_file)
-    saved = datetime.fromtimestamp(roster_file.stat().st_mtime, UTC) if roster_file else None
+    source = source_file(book, lms, roster_file)
+    roster, saved = source.read(lms), source.saved
     lines = write_outputs(book)  # takes in grades.xlsx, and brings the pages up to date
     # One transaction, so that nothing is accepted or frozen unless the files are written.
     with book.transaction():
         if accept:
             accept_changes(book, lms, by=current_user())
         grades = list(_slim(book, lms))
-        at_grading = _stored_roster(book, lms) if roster_file else roster
+        at_grading = roster_at_grading(book, lms) if saved else roster
         placed, left_out = place(book, roster, at_grading, grades)
         column = find_column(book, lms, form, roster.table, column_title, placed)
         chosen = Selection(book, lms, form, roster.table, column, saved, now, overwrite, again)
@@ -63,6 +59,7 @@ def export(
         write_archive(archive, {name: book.folder / page for name, page in pages.items()})
         write_file(grade_file, content, AGAIN)
         chosen.record(by=current_user())
+        keep(book, lms, source, roster)
         if chosen.going:
             remember_column(book, lms, form, column)
 
@@ -93,25 +90,6 @@ def _slim(book: Gradebook, lms: str) -> Iterable[Outgoing]:
     """The grades without their results, which for a large class would fill the memory."""
     for sending in outgoing(book, lms):
         yield replace(sending, grade=replace(sending.grade, result=None, checks={}))
-
-
-def _roster(book: Gradebook, lms: str, path: Path | None) -> Roster:
-    data = file_content(path) if path else book.blob("roster") or None
-    source = str(path or STORED)
-    roster = read_roster(data, source) if data is not None else None
-    if roster is None or roster.lms != lms:
-        cause = f"{source} is not" if roster else "the export fills in"
-        raise UserError(
-            f"{cause} {systems.titles()[lms]}'s own grade file. "
-            f"Give that as --roster: {grade_files()[lms].how_to_get}."
-        )
-    return roster
-
-
-def _stored_roster(book: Gradebook, lms: str) -> Roster | None:
-    with suppress(UserError):
-        return _roster(book, lms, None)
-    return None
 
 
 def _on_earlier_exports(chosen: Selection, title: str) -> Iterator[str]:

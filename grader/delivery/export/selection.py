@@ -28,7 +28,7 @@ class Selection:
     table: Table
     column: GradeColumn
     saved: datetime | None
-    """When the grade file was saved. None for the one that the gradebook keeps."""
+    """When the grade file was saved. None if that is not known."""
     now: datetime
     overwrite: bool
     again: bool

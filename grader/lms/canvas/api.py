@@ -309,10 +309,8 @@ def _work(team: list[tuple[Submission, Submission]]) -> Work:
 
 def _is_forgiven(row: Submission) -> bool:
     """Staff have said that it is not late, or given it a status that replaces lateness."""
-    due, time = row.cached_due_date, row.submitted_at
-    # Canvas lets the minute of the due date pass.
-    is_past_due = bool(due and time and time.replace(second=0, microsecond=0) > due)
-    return row.late_policy_status in ("none", "extended") or (is_past_due and row.late is False)
+    is_waived = row.seconds_late > 0 and row.late is False
+    return is_waived or row.late_policy_status in ("none", "extended")
 
 
 def _locate(url: httpx.URL) -> tuple[str, tuple[str, ...]] | None:

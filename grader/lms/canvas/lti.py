@@ -56,6 +56,7 @@ DIALECT = Dialect(
     selection_fields={"placements": [PLACEMENT]},
     # It names its bare host as the authorization server, and takes the token address.
     names_its_audience=False,
+    keeps_pending_scores=True,
     adds_comments=True,
     score_fields=lambda is_new: {f"{ISSUER}/lti/submission": {"new_submission": is_new}},
     no_attempt_left=422,

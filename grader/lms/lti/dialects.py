@@ -30,6 +30,8 @@ class Dialect(Struct, frozen=True, kw_only=True):
     """Its roles tell a teacher from someone who only marks."""
     keeps_typed_grades: bool = False
     """A tool's score never replaces a grade that a person typed there."""
+    keeps_pending_scores: bool = False
+    """It shows a `PendingManual` score as work to grade, where others erase the grade."""
     adds_comments: bool = False
     """Each score's comment is added to the earlier ones, where the standard replaces the last."""
     score_fields: Callable[[bool], dict[str, Any]] = lambda _: {}

@@ -1,8 +1,9 @@
 """Posts grades to an LMS's column, through Assignment and Grade Services.
 
-Only finished scores are ever posted: an LMS erases its grade on any other progress. Nothing goes
-where we could not see a grade that a person typed. Canvas's `prioritize_non_tool_grade` is no help
-there: it keeps any grade, ours included, and answers as if it had taken the new one.
+An unfinished score goes only to an LMS that keeps it apart: the others erase their grade for it.
+Nothing goes where we could not see a grade that a person typed. Canvas's
+`prioritize_non_tool_grade` is no help there: it keeps any grade, ours included, and answers as if
+it had taken the new one.
 """
 
 from collections.abc import Callable, Iterator
@@ -40,7 +41,10 @@ class LtiColumn:
         self._book, self.name, self._tokens = book, name, tokens
 
     def wants(self, grade: Grade) -> bool:
-        return self._place(grade.student.id) is not None
+        place = self._place(grade.student.id)
+        return place is not None and (
+            grade.final or dialect_of(place[1].family).keeps_pending_scores
+        )
 
     @contextmanager
     def target(self, owed: Outgoing) -> Iterator[Target]:
@@ -101,12 +105,13 @@ class _Cell(Target):
         maximum, step = Decimal(repr(self._maximum)), book.rubric.settings.round_to
         self._points = float(scaled(grade.score, grade.max_score, maximum, step))
         is_said = self._dialect.adds_comments and sent and sent.comment == grade.comment
-        self._comment = "" if is_said else grade.comment
+        self._comment = "" if is_said or not grade.final else grade.comment
+        self.freezes = grade.final
+        self._entry = entry_of(book, activity.destination, grade.student.id)
 
     def look(self) -> Shown | None:
         activity, keeps_typed = self._activity, self._dialect.keeps_typed_grades
-        entry = entry_of(self._book, activity.destination, self._owed.grade.student.id)
-        if RESULTS not in activity.scopes.split() or (keeps_typed and not entry.unanswered):
+        if RESULTS not in activity.scopes.split() or (keeps_typed and not self._entry.unanswered):
             return None
         address = self._address("results", user_id=self._sub)
         found = self._request(address, RESULT_LIST)
@@ -125,7 +130,9 @@ class _Cell(Target):
         )
 
     def has_arrived(self, shown: Shown, reference: str, *, just_posted: bool) -> bool:
-        if self._held is None or shown.points is None:
+        # A result does not say whether its score is pending, and the final one may be the same.
+        may_be_pending = self.freezes and self._entry.provisional is not None
+        if self._held is None or shown.points is None or may_be_pending:
             return False
         needs_none = self._dialect.adds_comments and not self._comment
         is_said = needs_none or self._comment == (self._held.comment or "")
@@ -142,7 +149,7 @@ class _Cell(Target):
             "scoreGiven": self._points,
             "scoreMaximum": self._maximum,
             "activityProgress": "Completed",
-            "gradingProgress": "FullyGraded",
+            "gradingProgress": "FullyGraded" if grade.final else "PendingManual",
             # An LMS may refuse a score that is not later than the last, in whole seconds.
             "timestamp": _iso(at.replace(microsecond=0)),
         }
@@ -153,7 +160,8 @@ class _Cell(Target):
             time = attempt.submission.time or attempt.received
             handed_in = in_zone(self._book.rubric.settings.lateness, time)
             score["submission"] = {"submittedAt": _iso(handed_in)}
-        is_new = attempt is not None and (sent is None or sent.attempt != grade.attempt)
+        known = sent.attempt if sent else self._entry.provisional
+        is_new = attempt is not None and known != grade.attempt
         reply = self._post(score, is_new)
         if is_new and reply.status == self._dialect.no_attempt_left:
             # Our policy took this attempt, so its grade is owed all the same.

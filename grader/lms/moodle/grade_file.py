@@ -91,6 +91,12 @@ def steps(roster: Roster, grades: str, feedback: str) -> list[str]:
         f"Under “Actions”, choose {menu('Upload grading worksheet')} and give {grades} "
         "(UTF-8, comma). Check that the preview lists each grade.",
     ]
+    if roster.table.columns("group"):
+        lines.insert(
+            0,
+            "If the assignment grants further attempts automatically, set that to “Manually” for "
+            "now: each member's grade would use up one of the group's.",
+        )
     if feedback:
         lines.append(
             f"Only then choose {menu('Upload feedback files in a zip')} and give "

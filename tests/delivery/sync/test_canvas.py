@@ -1,3 +1,5 @@
+from datetime import timedelta
+
 import pytest
 
 from grader.errors import GraderFault, UserError
@@ -138,12 +140,27 @@ def test_lateness_is_charged_once(canvas):
         canvas.sync()
 
 
-def test_lateness_that_staff_waived_in_canvas_costs_nothing(canvas):
+@pytest.mark.parametrize(
+    ("status", "points"),
+    [({}, 16), ({"late_policy_status": "none"}, 20), ({"custom_grade_status_id": 4}, 20)],
+)
+def test_lateness_that_staff_waived_in_canvas_costs_nothing(canvas, status, points):
     canvas.set(LATENESS)
+    canvas.site.due = START - timedelta(days=1.5)
     canvas.site.hand_in(11, GOOD)
-    canvas.site.row(11)["late_policy_status"] = "none"
+    canvas.sync(dry_run=True)
+    canvas.site.row(11).update(status)
     canvas.sync()
-    assert canvas.site.grade_of(11) == 20
+    assert canvas.site.grade_of(11) == points
+
+
+def test_the_work_of_an_excused_student_is_not_even_pulled(canvas):
+    canvas.site.hand_in(11, GOOD)
+    canvas.site.row(11)["excused"] = True
+    assert (canvas.sync().pulled, canvas.said) == (
+        0,
+        "Left alone, excused in Canvas (1): Ann [11].",
+    )
 
 
 def test_manual_posting_is_reported(canvas):

@@ -5,7 +5,7 @@ import pytest
 
 from grader.gradebook import accept_changes, outgoing
 from grader.gradebook.deliveries import destinations
-from grader.marking import decide, release_class, undo
+from grader.marking import close_for_many, decide, release_class, undo
 from grader.outputs import forget
 from grader.scoring import Comment, SetPoints
 from tests.support.launches import Visitor, connected, lti
@@ -290,6 +290,31 @@ def test_nothing_goes_before_it_is_released_and_out_of_review(tmp_path):
         [score] = lms.scores
         assert lms.cell("2").stamp >= int(released.timestamp())
         assert score["userId"] == "2"
+
+
+def test_a_score_that_waits_for_marking_is_pending_only_where_the_lms_keeps_that_apart(tmp_path):
+    with (
+        serving(tmp_path, settings='mode = "suggested"\n') as server,
+        connected(server, "moodle") as moodle,
+        connected(server, "canvas") as canvas,
+        Visitor(server) as visitor,
+    ):
+        for lms, user, files in (
+            (moodle, "2", RIGHT),
+            (canvas, "3", {"notes.txt": b"No code."}),
+            (canvas, "2", RIGHT),
+        ):
+            visitor.launch(lms, user)
+            visitor.hand_in(files)
+        settle(server, canvas, 20)
+        assert statuses(server, latest_student(server)) == set()  # nothing is frozen
+        canvas.mishaps = [Answer(502)]
+        close_for_many(server.book, "scoring.unconfirmed", by="Ada")
+        settle(server, moodle, 20)
+        until(lambda: server.site.outbox.retry_now() or len(canvas.scores) == 2)
+    assert [s["gradingProgress"] for s in canvas.scores] == ["PendingManual", "FullyGraded"]
+    assert [s["gradingProgress"] for s in moodle.scores] == ["FullyGraded"]
+    assert len(canvas.cell("2").attempts) == 1
 
 
 def test_forgetting_a_student_leaves_no_trace_of_their_launches(tmp_path):
