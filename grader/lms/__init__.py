@@ -3,6 +3,8 @@
 To add an LMS, add a folder whose `__init__.py` gives its `TITLE` and imports nothing, with any of:
 
 - `download.py`, which reads its archive of a class's submissions;
-- `grade_file.py`, which fills in the file that it imports grades from;
-- `api.py`, through which `grader sync` speaks to it.
+- `roster.py`, which reads the people in its grade file;
+- `grade_file.py`, which fills that file in;
+- `api.py`, through which `grader sync` speaks to it;
+- `lti.py`, which says how it departs from the standard in `lti/`.
 """

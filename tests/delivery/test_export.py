@@ -432,10 +432,11 @@ def test_a_grade_file_brings_no_forgotten_name_back_into_the_gradebook(evening):
 
 
 def test_an_exported_grade_stays_ours_and_frozen_when_its_student_gets_another_id(evening):
-    [student] = students = classroom(1)
-    evening.grade({f"{student.login}/tp.py": b"work = 1"})
+    student, other = students = classroom(2)
+    rest = {f"{other.login}/tp.py": b"doubt"}
+    evening.grade({f"{student.login}/tp.py": b"work = 1", **rest})
     evening.export("moodle", lms.moodle_worksheet(students))
-    evening.grade({f"{student.name}/tp.py": b"work = 1"})
+    evening.grade({f"{student.name}/tp.py": b"work = 1", **rest})
     with Gradebook.open(evening.book) as book:
         merge(book, student.login, student.name)
     evening.decide(student.name, SetPoints(50))
