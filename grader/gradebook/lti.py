@@ -27,7 +27,7 @@ class Platform(Record, frozen=True):
     id: int = 0
 
 
-class Course(Record, frozen=True):
+class ConnectedCourse(Record, frozen=True):
     """A course of a platform that is connected to this gradebook."""
 
     platform: int
@@ -79,12 +79,12 @@ def save_platform(book: Gradebook, platform: Platform) -> None:
         )
 
 
-def courses(book: Gradebook) -> list[Course]:
+def courses(book: Gradebook) -> list[ConnectedCourse]:
     sql = "SELECT platform, deployment, context, title, id FROM lti_courses ORDER BY id"
-    return [Course(*row) for row in book.query(sql)]
+    return [ConnectedCourse(*row) for row in book.query(sql)]
 
 
-def add_course(book: Gradebook, course: Course) -> None:
+def add_course(book: Gradebook, course: ConnectedCourse) -> None:
     """Connect a course, unless its platform has been removed meanwhile."""
     with book.transaction() as db:
         db.execute(

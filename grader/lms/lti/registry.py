@@ -7,7 +7,7 @@ import time
 from grader.errors import UserError
 from grader.gradebook import Gradebook
 from grader.gradebook import lti as stored
-from grader.gradebook.lti import Course, Platform, Purpose
+from grader.gradebook.lti import ConnectedCourse, Platform, Purpose
 from grader.lms.lti.claims import Launch
 from grader.lms.lti.dialects import dialect_of
 from grader.support.http import is_secure
@@ -73,7 +73,9 @@ def connect(book: Gradebook, platform: Platform, launch: Launch, key: str) -> bo
         if launch.course is None or not spend(book, "course", key):
             return False
         title = launch.course.title or launch.course.id
-        stored.add_course(book, Course(platform.id, launch.deployment, launch.course.id, title))
+        stored.add_course(
+            book, ConnectedCourse(platform.id, launch.deployment, launch.course.id, title)
+        )
         if course := course_of(book, platform, launch):
             stored.add_teacher(book, course, launch.sub)
         return True

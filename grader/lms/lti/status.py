@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from grader import systems
 from grader.gradebook import Gradebook, outgoing
+from grader.gradebook.ledger import retry_of
 from grader.gradebook.lti import Activity, activities, courses, platforms, students_in
 from grader.gradebook.statements import now
 from grader.lms.lti.activities import risks_typed_grades
@@ -55,6 +56,8 @@ def _summary(book: Gradebook, activity: Activity) -> str:
             counts["in review" if owed.grade.reviews else "without a grade"] += 1
         elif owed.status in ("same", "changed"):
             counts["sent" if owed.status == "same" else "changed since sent"] += 1
+        elif retry_of(book, activity.destination, owed.grade.student.id).trouble:
+            counts["failed (see the Publish page)"] += 1
         else:
             counts["to send" if is_released(settings, owed.grade, now()) else "not released"] += 1
     listed = ", ".join(f"{count} {state}" for state, count in sorted(counts.items()))

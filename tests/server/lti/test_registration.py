@@ -98,6 +98,13 @@ def test_a_moodle_is_added_by_its_address_and_adding_it_again_keeps_its_courses(
     assert f"{server.url}/lti/login" in printed
 
 
+def test_status_tells_a_grade_that_the_lms_refused_from_one_on_its_way(server, moodle, visitor):
+    visitor.launch(moodle, "2")
+    moodle.students = set()
+    visitor.hand_in(RIGHT)
+    assert until(lambda: "Lab 1: 1 failed" in lti(server, "status"))
+
+
 @pytest.mark.parametrize(
     ("site", "issuer", "host"),
     [
