@@ -21,6 +21,7 @@ from grader.scoring import (
     Action,
     AddPoints,
     Choose,
+    ClearCheck,
     ClearPoints,
     Comment,
     Extend,
@@ -36,11 +37,12 @@ FOR_THE_CLASS = ("confirm", "close", "release", "accept_changes", "reason", "by"
 @click.command()
 @click.argument("folder", metavar="DIR", type=PATH)
 @click.argument("student", required=False)
-@click.option("--points", metavar="N", help="Set the total, or with --part that part.")
+@click.option("--points", metavar="N", help="Set the total, or --part, or --check.")
 @click.option("--part", metavar="PART", help="The part that --points or --clear is about.")
+@click.option("--check", metavar="ID", help="The check that --points or --clear is about.")
 @click.option("--add", metavar="N", help="Add a bonus, or a penalty if negative.")
-@click.option("--clear", is_flag=True, help="Give the total, or --part, back to the checks.")
-@click.option("--reason", default="", help="Why. Needed with points; only staff read it.")
+@click.option("--clear", is_flag=True, help="Give the total, --part or --check back.")
+@click.option("--reason", default="", help="Why, for staff. An ordinary mark needs none.")
 @click.option("--comment", help="Words for the student's page. An empty text removes them.")
 @click.option("--confirm", metavar="PART", multiple=True, help="Accept suggested points, or 'all'.")
 @click.option("--close", metavar="KIND", multiple=True, help="Close reviews of a kind, or 'all'.")
@@ -69,6 +71,7 @@ def adjust(folder: Path, student: str | None, **given: Any) -> None:
 
     \b
       grader adjust out 4821 --part report --points 12.5 --reason "Read by hand"
+      grader adjust out 4821 --check test_report_xor --points 0.5
       grader adjust out "Ada Lovelace" --close all
       grader adjust out --confirm all
     """
@@ -145,7 +148,7 @@ def _adjust_student(
         lines.append(f"{student} has the attempts and decisions of {given['was']}, which is gone.")
     if given["undo"] is not None:
         undone = marking.undo(book, student, by=by, number=given["undo"] or None, team=whole_team)
-        lines += [f"Undone: {gradebook.action_text(decision.action)}" for decision in undone]
+        lines += [f"Undone: {gradebook.action_text(book, made.action)}" for made in undone]
     actions = _actions(book, book.grade(student), given)
     team = marking.decide(book, student, actions, by=by, reason=given["reason"], team=whole_team)
     for grade in book.grades(team):
@@ -156,7 +159,9 @@ def _adjust_student(
             f"{label(grade.student)}: {out_of(grade.score, grade.max_score)}{was}{reviews}"
         )
     grade = book.grade(student)
-    if grade.by_staff and (given["part"] or given["add"] is not None):
+    if (check := grade.checks.get(given["check"])) and grade.parts[check.part].by_staff:
+        lines.append(f"Its part was set by hand, and stays so until --part {check.part} --clear.")
+    if grade.by_staff and (given["part"] or given["check"] or given["add"] is not None):
         lines.append("The total was set by hand, so it stays: --clear lets the parts count again.")
     if grade.state == "missing" and (given["part"] or given["add"] is not None):
         lines.append("Nothing was handed in, so only --points without --part gives a score.")
@@ -174,7 +179,15 @@ def _actions(book: Gradebook, grade: Grade, given: dict[str, Any]) -> list[Actio
     part = given["part"] or ""
     if given["points"] is not None and given["clear"]:
         raise UserError("Give --points or --clear, not both.")
-    if given["points"] is not None:
+    if check := given["check"]:
+        if part or (given["points"] is None and not given["clear"]):
+            raise UserError("--check goes with --points or --clear, and without --part.")
+        actions.append(
+            ClearCheck(check)
+            if given["clear"]
+            else marking.check_mark_from(grade, check, given["points"])
+        )
+    elif given["points"] is not None:
         actions.append(
             SetPoints(marking.points_from(given["points"], marking.maximum_of(grade, part)), part)
         )

@@ -5,14 +5,15 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from contextlib import closing
 
 import msgspec
 from msgspec.structs import replace
 
 from grader.gradebook.people import People, touch
 from grader.gradebook.statements import AMONG, now
-from grader.scoring import Decision
+from grader.scoring import Decision, Item
 
 
 class Decisions(People):
@@ -55,3 +56,38 @@ class Decisions(People):
                 (by, now().isoformat(), number, json.dumps(students)),
             )
             touch(db, students)
+
+    def last_made_by(self, marker: str, among: Collection[str]) -> list[tuple[str, Decision]]:
+        """A marker's last decisions that stand, made at one moment, each with its student."""
+        found: list[tuple[str, Decision]] = []
+        sql = "SELECT student, number, decision FROM decisions WHERE undone_at IS NULL"
+        with self.snapshot() as db, closing(db.execute(f"{sql} ORDER BY number DESC")) as rows:
+            for student, number, stored in rows:
+                made = msgspec.json.decode(stored, type=Decision)
+                if made.by == marker and student in among:
+                    if found and made.at != found[0][1].at:
+                        break
+                    found.append((student, replace(made, number=number)))
+        return found[::-1]
+
+    def item_revisions(self) -> list[Item]:
+        """Every state that staff's own items have had, oldest first."""
+        rows = self.query("SELECT item FROM rubric_items ORDER BY id")
+        return [msgspec.json.decode(stored, type=Item) for (stored,) in rows]
+
+    def items(self) -> dict[int, Item]:
+        """Staff's own items as they stand, by number."""
+        return {item.number: item for item in self.item_revisions()}
+
+    def store_item(self, item: Item) -> None:
+        """Store a new item, or a new state of one, which may change the grade of all who had it."""
+        with self.transaction() as db:
+            row = item.number, msgspec.json.encode(item)
+            db.execute("INSERT INTO rubric_items (number, item) VALUES (?, ?)", row)
+            if item.revision:
+                holders = self.query(
+                    "SELECT DISTINCT student FROM decisions WHERE undone_at IS NULL "
+                    "AND json_extract(CAST(decision AS TEXT), '$.action.item') = ?",
+                    item.number,
+                )
+                touch(db, (student for (student,) in holders))

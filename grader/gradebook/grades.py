@@ -36,7 +36,7 @@ class _Batch:
     def __init__(self, book: Grades, students: Sequence[str], only: int | None = None) -> None:
         self.book, self.only, wanted = book, only, json.dumps(students)
         with book.snapshot():
-            self.rubric = book.rubric
+            self.rubric, self.items = book.rubric, book.items()
             sql = f"SELECT id, name, version FROM people WHERE id IN {AMONG}"
             rows = {row[0]: row for row in book.query(sql, wanted)}
             self.people = [rows[student] for student in students if student in rows]
@@ -87,6 +87,7 @@ class _Batch:
             attempt.digest,
             attempt.fault,
             Partners(theirs, self.made_for[student]),
+            self.items,
         )
         return replace(grade, attempt=attempt.id)
 

@@ -91,6 +91,7 @@ CREATE TABLE decisions (
     PRIMARY KEY (student, number)
 );
 CREATE INDEX decisions_by_number ON decisions (number);
+CREATE TABLE rubric_items (id INTEGER PRIMARY KEY, number INTEGER NOT NULL, item BLOB NOT NULL);
 
 CREATE TABLE deliveries (
     id INTEGER PRIMARY KEY,

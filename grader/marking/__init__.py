@@ -1,29 +1,61 @@
 """Every decision of staff, once. The commands, the desk and the spreadsheet all call it."""
 
 from grader.marking.closing import Closed, close_for_many, closings, needs_name
-from grader.marking.deciding import current_user, decide, require_unchanged, team_version, undo
+from grader.marking.deciding import (
+    current_user,
+    decide,
+    require_unchanged,
+    team_version,
+    undo,
+    undo_last,
+)
 from grader.marking.refusal import Conflict, NotPossible
 from grader.marking.releasing import Releasable, releasable, release_class
-from grader.marking.typed import attempt_from, choice_from, date_from, maximum_of, points_from
+from grader.marking.rubric import (
+    add_item,
+    change_item,
+    check_mark_from,
+    clearing,
+    mark_version,
+    require_same_mark,
+    retire_item,
+)
+from grader.marking.typed import (
+    attempt_from,
+    check_of,
+    choice_from,
+    date_from,
+    maximum_of,
+    points_from,
+)
 
 __all__ = [
     "Closed",
     "Conflict",
     "NotPossible",
     "Releasable",
+    "add_item",
     "attempt_from",
+    "change_item",
+    "check_mark_from",
+    "check_of",
     "choice_from",
+    "clearing",
     "close_for_many",
     "closings",
     "current_user",
     "date_from",
     "decide",
+    "mark_version",
     "maximum_of",
     "needs_name",
     "points_from",
     "releasable",
     "release_class",
+    "require_same_mark",
     "require_unchanged",
+    "retire_item",
     "team_version",
     "undo",
+    "undo_last",
 ]

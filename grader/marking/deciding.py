@@ -1,26 +1,33 @@
 """Makes and undoes decisions: checks each, and says for whom it is and about which attempt."""
 
 import getpass
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from datetime import datetime
 
 from msgspec.structs import replace
 
 from grader.gradebook import Gradebook
 from grader.gradebook.statements import now
 from grader.marking.refusal import Conflict, NotPossible
-from grader.marking.typed import maximum_of
+from grader.marking.typed import check_of, maximum_of
 from grader.scoring import (
     UNMARKED,
     Action,
     AddPoints,
     Choose,
+    ClearCheck,
     ClearPoints,
     Close,
     Comment,
+    CommentAt,
     Decision,
     Extend,
+    GiveItem,
     Grade,
+    MarkCheck,
+    Place,
     SetPoints,
+    TakeItem,
     UseAttempt,
     in_zone,
 )
@@ -28,6 +35,7 @@ from grader.support.text import unix_lines
 
 MAX_TEXT = 20_000
 """Characters in a comment or a reason. A spreadsheet's cell holds 32,767."""
+MAX_EXCERPT = 400
 OF_THE_TEAM = (Choose, Extend, UseAttempt)
 """A hand-in is judged once and has one time, so these cannot be for one of its authors."""
 TO_JUDGE_AGAIN = (Choose, UseAttempt)
@@ -61,13 +69,15 @@ def decide(
     reason: str = "",
     team: bool = True,
     seen: int | None = None,
+    moment: datetime | None = None,
 ) -> list[str]:
     """Record these together, or none of them. Gives the ids of those whom they concern.
 
     `seen` is the attempt that the marker looked at, if it may not be the one that counts now.
+    Decisions for several students that are given one `moment` are undone together.
     """
     with book.transaction():
-        grade, moment = book.grade(student), now()
+        grade, moment = book.grade(student), moment or now()
         actions = [_checked(book, grade, action, reason) for action in actions]
         attempt = book.attempt(grade.attempt if seen is None else seen)
         digest, number = (attempt.digest, attempt.id) if attempt else ("", 0)
@@ -114,6 +124,17 @@ def undo(
         return chosen
 
 
+def undo_last(book: Gradebook, among: Collection[str], *, by: str) -> list[tuple[str, Decision]]:
+    """Withdraw this marker's own last step, for each of these students whom it concerned."""
+    with book.transaction():
+        if not (last := book.last_made_by(by, among)):
+            raise NotPossible("nothing-of-yours")
+        for student, made in last:
+            if made in book.decisions([student])[student]:  # else it went with a partner's
+                undo(book, student, by=by, number=made.number, team=made.for_team)
+        return last
+
+
 def _team_of(book: Gradebook, grade: Grade) -> list[str]:
     """The student first, then the partners for whom the same attempt counts, or none yet."""
     student = grade.student.id
@@ -131,14 +152,32 @@ def _judge_again(book: Gradebook, student: str) -> None:
 
 def _checked(book: Gradebook, grade: Grade, action: Action, reason: str) -> Action:
     """The action as it is stored. One that cannot be is refused."""
-    if max(len(reason), len(action.text) if isinstance(action, Comment) else 0) > MAX_TEXT:
+    text = action.text if isinstance(action, Comment | CommentAt) else ""
+    if max(len(reason), len(text)) > MAX_TEXT:
         raise NotPossible("too-long", most=f"{MAX_TEXT:,}")
     match action:
         case SetPoints() | AddPoints():
-            if not reason.strip():
-                raise NotPossible("no-reason")
             part = action.part if isinstance(action, SetPoints) else ""
-            return replace(action, out_of=checked_maximum(action, maximum_of(grade, part)))
+            most = maximum_of(grade, part)
+            # To mark a part that waits for a person is ordinary, and needs no reason.
+            if not reason.strip() and (not part or grade.parts[part].mode == "auto"):
+                raise NotPossible("no-reason")
+            return replace(action, out_of=checked_maximum(action, most))
+        case MarkCheck(name, credit):
+            check = check_of(grade, name)
+            checked_maximum(SetPoints(credit), 1.0)
+            own = check.score if check.auto_score is None else check.auto_score
+            return MarkCheck(name, credit, abs(credit * check.max_score - own) < 1e-5)
+        case ClearCheck(name) if not check_of(grade, name).by_staff:
+            raise NotPossible("nothing-to-clear")
+        case GiveItem(number) | TakeItem(number) if number not in book.items():
+            raise NotPossible("no-such-item")
+        case GiveItem() | CommentAt() if not grade.attempt:
+            raise NotPossible("nothing-to-mark", student=grade.student.id)
+        case CommentAt(text, place):
+            if not text.strip():
+                raise NotPossible("no-words")
+            return CommentAt(unix_lines(text).strip(), _checked_place(place))
         case ClearPoints(part) if part not in grade.marks:
             raise NotPossible("nothing-to-clear")
         case Comment(text):
@@ -160,6 +199,14 @@ def _checked(book: Gradebook, grade: Grade, action: Action, reason: str) -> Acti
         case Choose() if not grade.attempt:
             raise NotPossible("nothing-to-choose", student=grade.student.id)
     return action
+
+
+def _checked_place(place: Place) -> Place:
+    numbers = place.line, place.cell, place.page, place.paragraph
+    on_page = all(share is None or 0 <= share <= 1 for share in (place.x, place.y))
+    if not (0 < len(place.file) <= 1000 and on_page and all(0 <= n < 10**7 for n in numbers)):
+        raise NotPossible("no-such-place")
+    return replace(place, excerpt=place.excerpt[:MAX_EXCERPT])
 
 
 def checked_maximum(action: SetPoints | AddPoints, most: float) -> float:

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Sequence
 from datetime import datetime, time
+from difflib import get_close_matches
 
 from grader.gradebook import Gradebook
 from grader.marking.refusal import NotPossible
 from grader.results import Choice
-from grader.scoring import Grade, UseAttempt
+from grader.scoring import CheckScore, Grade, UseAttempt
 from grader.support.text import fold
 
 NUMBER = r"(?:\d{1,9}[.,]?\d*|[.,]\d+)"
@@ -22,6 +23,17 @@ def maximum_of(grade: Grade, part: str) -> float:
     if part and part not in grade.parts:
         raise NotPossible("no-such-part", part=part[:SHOWN], parts=list(grade.parts))
     return grade.parts[part].max_score if part else grade.max_score
+
+
+def check_of(grade: Grade, check: str) -> CheckScore:
+    """A check of this grade, by its id. Only one that is worth points can be marked."""
+    if not grade.result:
+        raise NotPossible("nothing-to-mark", student=grade.student.id)
+    worth = [name for name, found in grade.checks.items() if found.max_score]
+    if check not in worth:
+        nearest = get_close_matches(check[:SHOWN], worth, 3, cutoff=0)
+        raise NotPossible("no-such-check", check=check[:SHOWN], nearest=nearest)
+    return grade.checks[check]
 
 
 def points_from(text: str, maximum: float) -> float:

@@ -84,6 +84,7 @@ def as_json(rubric: Rubric, grade: Grade, say: Wording) -> bytes:
             "status": (outcome := outcomes[check.id]).status,
             "score": round(grade.checks[check.id].score, 4),
             "max_score": round(grade.checks[check.id].max_score, 4),
+            "by_staff": grade.checks[check.id].by_staff,
             "message": say(outcome.message) if outcome.message else "",
         }
         for check in rubric.checks
@@ -100,6 +101,10 @@ def as_json(rubric: Rubric, grade: Grade, say: Wording) -> bytes:
             name: {"score": shown(part.score), "max_score": shown(part.max_score)}
             for name, part in grade.parts.items()
         },
+        "items": [
+            {"part": item.part, "text": item.text, "points": shown(item.points)}
+            for item in grade.items
+        ],
         "lines": [
             {"kind": line.kind, "text": say(line.message), "points": shown(line.points)}
             for line in grade.lines
@@ -115,6 +120,10 @@ def as_json(rubric: Rubric, grade: Grade, say: Wording) -> bytes:
         "doubts": [say(doubt.message) for doubt in grade.doubts],
         "to_mark": grade.to_mark,
         "comment": grade.comment,
+        "placed_comments": [
+            {"text": comment.text, **msgspec.structs.asdict(comment.place)}
+            for comment in grade.placed_comments
+        ],
         "earlier_comment": grade.earlier_comment.text if grade.earlier_comment else "",
         "partners": [partner.id for partner in grade.partners],
         "submitted": submission.time if submission else None,

@@ -58,8 +58,76 @@ class UseAttempt(Record, frozen=True, tag="UseAttempt"):
     latest: int
 
 
-Action = (
-    SetPoints | ClearPoints | AddPoints | Comment | Close | Extend | Release | Choose | UseAttempt
+class MarkCheck(Record, frozen=True, tag="MarkCheck"):
+    """Give one check this share of its points, whatever it found."""
+
+    check: str
+    credit: float
+    agrees: bool = False
+    """Filled in when it is decided: the check had given just that."""
+
+
+class ClearCheck(Record, frozen=True, tag="ClearCheck"):
+    """Let a check give its own points again."""
+
+    check: str
+
+
+class Item(Record, frozen=True):
+    """An item that staff add to a part's rubric: points and words that they can give to many."""
+
+    number: int
+    part: str
+    text: str = ""
+    """Students read it."""
+    points: float = 0.0
+    out_of: float = 0.0
+    """What the part was worth, so that the item follows a change of points or scale."""
+    retired: bool = False
+    """It is no longer offered. Those who have it keep it."""
+    revision: int = 0
+    by: str = ""
+    at: datetime | None = None
+
+    def points_of(self, maximum: float) -> float:
+        """Its points, in a part that is worth so much."""
+        return round(self.points * maximum / self.out_of, 6) + 0.0 if self.out_of else 0.0
+
+
+class GiveItem(Record, frozen=True, tag="GiveItem"):
+    """It names the item and not its points, which staff may change later."""
+
+    item: int
+
+
+class TakeItem(Record, frozen=True, tag="TakeItem"):
+    item: int
+
+
+class Place(Record, frozen=True):
+    """Somewhere in a student's files. Numbers count from 1, and are 0 where they do not apply."""
+
+    file: str
+    line: int = 0
+    cell: int = 0
+    page: int = 0
+    paragraph: int = 0
+    x: float | None = None
+    y: float | None = None
+    """These two are shares of the page's width and height, from its top left corner."""
+    excerpt: str = ""
+    """The line or the passage that stands there."""
+
+
+class CommentAt(Record, frozen=True, tag="CommentAt"):
+    """A comment on one place. There may be many, and undoing one removes it."""
+
+    text: str
+    place: Place
+
+
+Action = (SetPoints | ClearPoints | AddPoints | MarkCheck | ClearCheck | GiveItem | TakeItem) | (
+    Comment | CommentAt | Close | Extend | Release | Choose | UseAttempt
 )
 
 

@@ -9,6 +9,7 @@ from datetime import datetime
 from typing import Literal
 
 from grader.results import Author, Message, Record, Result, Slip, Submission
+from grader.scoring.decisions import Place
 from grader.settings import Mode
 from grader.support.text import fold
 
@@ -23,7 +24,36 @@ WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)")
 class CheckScore(Record, frozen=True):
     part: str
     score: float
+    """The points that count."""
     max_score: float
+    auto_score: float | None = None
+    """What the check itself gave, if staff have marked it."""
+
+    @property
+    def by_staff(self) -> bool:
+        return self.auto_score is not None
+
+    @property
+    def overruled(self) -> bool:
+        """Staff have given other points than the check did."""
+        return self.auto_score not in (None, self.score)
+
+
+class GivenItem(Record, frozen=True):
+    """One of staff's own items, which this student has. Students read it."""
+
+    number: int
+    part: str
+    text: str
+    points: float
+    """Within the part's `score`, unless staff have set that."""
+
+
+class PlacedComment(Record, frozen=True):
+    number: int
+    """That of its decision, which undoes it."""
+    text: str
+    place: Place
 
 
 class PricedSlip(Record, frozen=True):
@@ -44,7 +74,7 @@ class PartScore(Record, frozen=True):
     pending: bool = False
     """Staff have yet to mark or confirm it."""
     given_back: float = 0.0
-    """What `auto_score` has beyond the checks, because the mended code counts. May be negative."""
+    """What it gets beyond its checks, because the mended code counts. May be negative."""
 
 
 class Line(Record, frozen=True):
@@ -94,6 +124,7 @@ class Grade(Record, frozen=True):
     """The parts that are switched on, in order."""
     checks: dict[str, CheckScore] = {}
     """The checks that count, in order. Each has an outcome in `result`."""
+    items: tuple[GivenItem, ...] = ()
     lines: tuple[Line, ...] = ()
     slips: tuple[PricedSlip, ...] = ()
     reviews: tuple[OpenReview, ...] = ()
@@ -102,6 +133,7 @@ class Grade(Record, frozen=True):
     """The total that staff have set, before rounding."""
     comment: str = ""
     """From staff, for the student, about this attempt."""
+    placed_comments: tuple[PlacedComment, ...] = ()
     earlier_comment: EarlierComment | None = None
     result: Result | None = None
     """Without `extracts`. None also when staff set the total of someone who has no result."""

@@ -1,7 +1,7 @@
 """Which reviews of a grade are still open, and how many points hang on each."""
 
 import hashlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 
 import msgspec
 
@@ -11,6 +11,7 @@ from grader.scoring.grade import UNCONFIRMED, UNMARKED, OpenReview, PartScore
 from grader.scoring.points import tidy
 
 OLDER = "scoring.older"
+PART_OUTDATED = "scoring.part-outdated"
 READ_AGAIN = "scoring.read-again"
 RENAMED = "scoring.renamed"
 
@@ -34,7 +35,7 @@ def review_key(review: Review) -> str:
 
 
 def part_review(name: str, part: PartScore) -> Review:
-    if part.mode == "manual":
+    if part.score is None:
         return Review(msg(UNMARKED, part=name), (name,))
     # The share is in the key, so that another suggestion needs another confirmation.
     percent = round(100 * (part.auto_score or 0) / part.max_score, 2)
@@ -47,12 +48,19 @@ def open_reviews(
     on_person: Sequence[Review],
     decisions: Sequence[Decision],
     digest: str,
+    marked_earlier: Set[str] = frozenset(),
 ) -> tuple[OpenReview, ...]:
-    """A doubt on points also goes when staff set those points. One on a person must be closed."""
+    """A doubt on points also goes when staff set those points. One on a person must be closed.
+
+    `marked_earlier` are the parts whose checks or items were marked on other files.
+    """
     marks = marks_of(decisions)
     marked = {name for name, decision in marks.items() if decision.digest == digest}
     doubts = [*on_person, *_outdated(parts, decisions, digest)]
     if "" not in marked:
+        doubts += [
+            Review(msg(PART_OUTDATED, part=p), (p,)) for p in sorted(marked_earlier - marked)
+        ]
         doubts += [r for r in on_points if (set(r.parts or parts) & set(parts)) - marked]
     doubts += [part_review(name, part) for name, part in parts.items() if part.pending]
 
@@ -74,7 +82,7 @@ def _outdated(
     marks = marks_of(decisions)
     for name, decision in marks.items():
         if name in parts and decision.digest != digest:
-            yield Review(msg("scoring.part-outdated", part=name), (name,))
+            yield Review(msg(PART_OUTDATED, part=name), (name,))
     if any(d.digest != digest for d in ([marks[""]] if "" in marks else added)):
         yield Review(msg("scoring.total-outdated"))
     chosen = [d for d in decisions if isinstance(d.action, Choose)]

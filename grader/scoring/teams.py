@@ -4,12 +4,14 @@ Those never count for the student, except for an extension that a person got bef
 Where one could change the grade, it raises a doubt.
 """
 
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
 from datetime import datetime
 from typing import NamedTuple
 
 from grader.results import Review, msg
-from grader.scoring.decisions import AddPoints, Decision, Extend
+from grader.scoring.decisions import AddPoints, Decision, Extend, GiveItem, MarkCheck
+from grader.scoring.grade import CheckScore
+from grader.scoring.marks import Items, standing_marks
 from grader.scoring.reviews import marks_of
 
 PARTNER_MARKED = "scoring.partner-marked"
@@ -36,10 +38,19 @@ class Partners(NamedTuple):
                     dues.append(last.action.due)
         return dues
 
-    def doubts(self, digest: str) -> Iterator[Review]:
+    def doubts(
+        self, digest: str, checks: Mapping[str, CheckScore], items: Items
+    ) -> Iterator[Review]:
         """Points that staff gave this very work for a whole team, before the student was in it."""
         for theirs in self.decisions:
-            added = [made for made in theirs if isinstance(made.action, AddPoints)]
-            for part, made in [*marks_of(theirs).items(), *(("", made) for made in added)]:
+            given = [*marks_of(theirs).items()]
+            given += [("", made) for made in theirs if isinstance(made.action, AddPoints)]
+            for made in standing_marks(theirs, digest):
+                match made.action:
+                    case MarkCheck(check, agrees=False) if check in checks:
+                        given.append((checks[check].part, made))
+                    case GiveItem(item) if item in items:
+                        given.append((items[item].part, made))
+            for part, made in given:
                 if made.for_team and made.digest == digest and made.number not in self.shared:
                     yield Review(msg(PARTNER_MARKED), (part,) if part else ())

@@ -9,6 +9,7 @@ from grader.results import Author, Findings, Message, Result, Review, Rubric, Su
 from grader.scoring.deadlines import days_late, due_for, in_zone
 from grader.scoring.decisions import AddPoints, Comment, Decision, Release, SetPoints
 from grader.scoring.grade import CheckScore, Grade, Line, PartScore
+from grader.scoring.marks import Items, Marks, marks_on, placed_comments
 from grader.scoring.points import check_scores, part_maxima, part_modes, rounded, scale_factor, tidy
 from grader.scoring.reviews import closed_keys, marks_of, open_reviews, part_review, review_key
 from grader.scoring.slips import Mending, mending_of
@@ -31,6 +32,7 @@ def score(
     digest: str = "",
     fault: str = "",
     partners: Partners = ALONE,
+    items: Items | None = None,
 ) -> Grade:
     """Grade a hand-in whose content is `digest`. With no result and no submission, it is missing.
 
@@ -48,8 +50,12 @@ def score(
     on_time = work.origin.on_time
     late_days = 0 if on_time else days_late(settings.lateness, due, work.time)
     max_score = tidy(sum(part_maxima(settings).values()))
-    mending, unwritten = mending_of(rubric, result, checks), _unwritten(rubric, result)
-    parts = _parts(rubric, checks if result else None, mending, unwritten, decisions, digest)
+    marks = marks_on(checks, part_maxima(settings), items or {}, decisions, digest)
+    mending = unmarked = mending_of(rubric, result, checks)
+    if by_staff := [name for name, check in marks.checks.items() if check.by_staff]:
+        mending = mending_of(rubric, result, marks.checks, by_staff)
+    proposed = _earned(checks, unmarked)
+    parts = _parts(rubric, result, proposed, marks, mending, decisions, digest)
 
     def bounded(points: Iterable[float | None], lines: Iterable[Line]) -> float:
         total = sum(filter(None, points)) + sum(line.points for line in lines)
@@ -77,7 +83,10 @@ def score(
             message = msg("scoring.rounded", step=settings.round_to)
             lines.append(Line("rounding", message, tidy(total - exact)))
 
-    on_points = [*(result.findings.reviews if result else ()), *partners.doubts(digest)]
+    on_points = [
+        *(result.findings.reviews if result else ()),
+        *partners.doubts(digest, checks, items or {}),
+    ]
     on_points += mending.doubts
     on_person = [*work.reviews]
     if result and settings.lateness.percent_per_day and not on_time and not mark:
@@ -92,12 +101,17 @@ def score(
         auto_score=auto_score and rounded(auto_score, max_score, settings.round_to),
         max_score=max_score,
         parts={name: _tidy_part(part) for name, part in parts.items()},
-        checks={k: CheckScore(c.part, tidy(c.score), tidy(c.max_score)) for k, c in checks.items()},
+        checks={
+            name: CheckScore(c.part, tidy(c.score), tidy(c.max_score), c.auto_score)
+            for name, c in marks.checks.items()
+        },
+        items=marks.items,
         lines=tuple(lines),
         slips=mending.slips,
-        reviews=open_reviews(parts, on_points, on_person, decisions, digest),
+        reviews=open_reviews(parts, on_points, on_person, decisions, digest, marks.outdated),
         total_mark=total_mark,
         comment=comments[-1] if comments else "",
+        placed_comments=placed_comments(decisions, digest),
         result=result and replace(result, extracts={}),
         fault="" if result else fault,
         partners=tuple(member for member in work.authors if member.id != student.id),
@@ -134,27 +148,41 @@ def _lateness_doubts(
         yield Review(msg(PARTNER_EXTENDED))
 
 
+def _earned(checks: Mapping[str, CheckScore], mending: Mending) -> dict[str, float]:
+    """By part: the points of its checks, and what the mended code adds."""
+    earned = dict(mending.given_back)
+    for check in checks.values():
+        earned[check.part] = earned.get(check.part, 0.0) + check.score
+    return earned
+
+
 def _parts(
     rubric: Rubric,
-    checks: Mapping[str, CheckScore] | None,
+    result: Result | None,
+    proposed: Mapping[str, float],
+    marks: Marks,
     mending: Mending,
-    unwritten: set[str],
     decisions: Sequence[Decision],
     digest: str,
 ) -> dict[str, PartScore]:
-    marks, closed = marks_of(decisions), closed_keys(decisions, digest)
-    maxima = part_maxima(rubric.settings)
-    parts = {}
+    """`proposed` is what each part earns without staff."""
+    set_points, closed = marks_of(decisions), closed_keys(decisions, digest)
+    maxima, unwritten = part_maxima(rubric.settings), _unwritten(rubric, result)
+    earned, parts = _earned(marks.checks, mending), {}
     for name, mode in part_modes(rubric).items():
-        earned, given_back = None, mending.given_back.get(name, 0.0)
-        if checks is not None and mode != "manual":
-            earned = sum((check.score for check in checks.values() if check.part == name), 0.0)
-            earned += given_back
-        part = PartScore(earned, earned, maxima[name], mode, given_back=tidy(given_back))
-        if (mark := marks.get(name)) and isinstance(mark.action, SetPoints):
-            part = replace(part, score=_share(mark.action) * maxima[name], by_staff=True)
-        elif checks is not None and mode != "auto" and maxima[name] and "" not in marks:
-            confirmed = mode == "suggested" and review_key(part_review(name, part)) in closed
+        most, added, auto, points = maxima[name], marks.added_to(name), None, None
+        if result and mode != "manual":
+            auto, points = proposed.get(name, 0.0), earned.get(name, 0.0)
+        if result and added is not None:  # a part with no checks starts from full marks
+            points = min(most, max(0.0, (most if points is None else points) + added))
+        given_back = tidy(mending.given_back.get(name, 0.0))
+        part = PartScore(points, auto, most, mode, given_back=given_back)
+        if (mark := set_points.get(name)) and isinstance(mark.action, SetPoints):
+            part = replace(part, score=_share(mark.action) * most, by_staff=True)
+        elif result and mode != "auto" and most and "" not in set_points:
+            confirmed = points is not None and review_key(part_review(name, part)) in closed
+            if mode == "suggested" and marks.current:
+                confirmed = confirmed or marks.cover(name, result.outcomes)
             part = replace(part, pending=not confirmed and name not in unwritten)
         parts[name] = part
     return parts

@@ -14,6 +14,7 @@ STEPS = (
     "staff_rights",  # to format 6
     "teams_and_decisions",  # to format 7
     "one_ledger",  # to format 8
+    "rubric_items",  # to format 9
 )
 
 FORMAT = OLDEST_FORMAT + len(STEPS)

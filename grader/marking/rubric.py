@@ -1,0 +1,114 @@
+"""Marks with the rubric: gives single checks their points, and keeps staff's own items."""
+
+from collections.abc import Iterable, Iterator
+
+from msgspec.structs import replace
+
+from grader.gradebook import Gradebook
+from grader.gradebook.statements import now
+from grader.marking.deciding import MAX_TEXT, checked_maximum
+from grader.marking.refusal import Conflict, NotPossible
+from grader.marking.typed import check_of, points_from
+from grader.scoring import (
+    Action,
+    AddPoints,
+    ClearCheck,
+    ClearPoints,
+    Grade,
+    Item,
+    MarkCheck,
+    SetPoints,
+    TakeItem,
+    part_maxima,
+)
+from grader.support.text import unix_lines
+
+MAX_ITEMS = 200
+
+
+def check_mark_from(grade: Grade, check: str, text: str) -> MarkCheck:
+    """The mark that gives a check the points that staff typed."""
+    most = check_of(grade, check).max_score
+    points = points_from(text, most)
+    return MarkCheck(check, points / checked_maximum(SetPoints(points), most) if points else 0.0)
+
+
+def require_same_mark(grade: Grade, check: str, attempt: int, seen: str) -> None:
+    """Refuse a mark if its check changed since the marker saw its `mark_version`.
+
+    The rest of the grade may have changed, so two markers can share the questions of one student.
+    """
+    if grade.attempt != attempt or seen != mark_version(grade, check):
+        raise Conflict("conflict")
+
+
+def mark_version(grade: Grade, check: str) -> str:
+    """A text that changes with the points of a check, and when staff first mark it."""
+    found = grade.checks.get(check)
+    return f"{found.score:g}{'!' * found.by_staff}" if found else ""
+
+
+def clearing(grade: Grade, parts: Iterable[str]) -> Iterator[Action]:
+    """What gives these parts back to the checks: their points, marks and items all go."""
+    for part in parts:
+        if part in grade.marks:
+            yield ClearPoints(part)
+        yield from (ClearCheck(n) for n, c in grade.checks.items() if c.part == part and c.by_staff)
+        yield from (TakeItem(item.number) for item in grade.items if item.part == part)
+
+
+def add_item(book: Gradebook, part: str, points: str, text: str, *, by: str) -> Item:
+    """Add an item to a part's rubric. If it has the very same already, that one is given."""
+    with book.transaction():
+        known = book.items()
+        item = _checked(book, Item(max(known, default=0) + 1, part), points, text, by)
+        for other in known.values():
+            if not other.retired and _content(other) == _content(item):
+                return other
+        if sum(not other.retired for other in known.values()) >= MAX_ITEMS:
+            raise NotPossible("too-many-items", most=MAX_ITEMS)
+        book.store_item(item)
+        return item
+
+
+def change_item(
+    book: Gradebook, number: int, revision: int, points: str, text: str, *, by: str
+) -> None:
+    """Give an item other points or words, for everyone who has it. `revision` is the one seen."""
+    with book.transaction():
+        old = _current(book, number, revision)
+        new = _checked(book, replace(old, revision=revision + 1), points, text, by)
+        if _content(new) != _content(old):
+            book.store_item(new)
+
+
+def retire_item(book: Gradebook, number: int, revision: int, *, by: str, retired: bool) -> None:
+    """Stop offering an item, or offer it again. Those who have it keep it."""
+    with book.transaction():
+        old = _current(book, number, revision)
+        book.store_item(replace(old, revision=revision + 1, retired=retired, by=by, at=now()))
+
+
+def _current(book: Gradebook, number: int, revision: int) -> Item:
+    if (item := book.items().get(number)) is None:
+        raise NotPossible("no-such-item")
+    if item.revision != revision:
+        raise Conflict("item-changed", name=item.by)
+    return item
+
+
+def _content(item: Item) -> tuple[str, str, float]:
+    return item.part, item.text, item.points_of(1.0)
+
+
+def _checked(book: Gradebook, item: Item, points: str, text: str, by: str) -> Item:
+    maxima, text = part_maxima(book.rubric.settings), unix_lines(text).strip()
+    if item.part not in maxima:
+        raise NotPossible("no-such-part", part=item.part[:60], parts=list(maxima))
+    if not text:
+        raise NotPossible("no-words")
+    if len(text) > MAX_TEXT:
+        raise NotPossible("too-long", most=f"{MAX_TEXT:,}")
+    added = AddPoints(points_from(points or "0", maxima[item.part]))
+    out_of = abs(checked_maximum(added, maxima[item.part]))
+    return replace(item, points=added.points, out_of=out_of, text=text, by=by, at=now())
