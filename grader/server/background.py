@@ -13,11 +13,11 @@ from grader.server.logs import log
 T = TypeVar("T")
 
 POLL_SECONDS = 1.0
-"""How soon a loop sees what nobody rings for: the clock, and other commands' decisions."""
+"""How soon a loop sees what nobody notifies it of: the clock, and other commands' decisions."""
 PAUSE_AFTER_FAULT = 3.0
 
 
-class Bell:
+class Changes:
     """Wakes every loop when the gradebook has changed."""
 
     def __init__(self) -> None:
@@ -27,23 +27,23 @@ class Bell:
         self._listeners.append(listener := threading.Event())
         return listener
 
-    def ring(self) -> None:
+    def notify(self) -> None:
         for listener in self._listeners:
             listener.set()
 
 
 class Loop:
-    """Repeats `step` in a thread, at each ring of the bell and at intervals. No fault ends it."""
+    """Repeats `step` in a thread, at each change and at intervals. No fault ends it."""
 
     rest = 0
-    """After a step, it ignores the bell for so many times the processor time that the step took."""
+    """After a step, it ignores changes for so many times the processor time that the step took."""
 
-    def __init__(self, name: str, bell: Bell) -> None:
+    def __init__(self, name: str, changes: Changes) -> None:
         self.name = name
         self.trouble = ""
         """Why the last step failed, for staff."""
         self.stopping = threading.Event()
-        self.woken = bell.listen()
+        self.woken = changes.listen()
 
     def step(self) -> None:
         raise NotImplementedError

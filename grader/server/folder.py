@@ -8,7 +8,7 @@ from grader.gradebook import Gradebook
 from grader.marking.spreadsheet.layout import SHEET
 from grader.outputs import write_outputs
 from grader.outputs.render import sheet_lock
-from grader.server.background import Bell, Loop, SideProcess
+from grader.server.background import Changes, Loop, SideProcess
 from grader.server.logs import log
 from grader.server.roll import Roll
 
@@ -19,8 +19,8 @@ REST = 10
 class Folder(Loop):
     """It writes in another process: a large spreadsheet would keep uploads waiting."""
 
-    def __init__(self, book: Gradebook, roll: Roll, bell: Bell) -> None:
-        super().__init__("folder", bell)
+    def __init__(self, book: Gradebook, roll: Roll, changes: Changes) -> None:
+        super().__init__("folder", changes)
         self._book, self._roll = book, roll
         self._writer = SideProcess(1800)
         self._written: set[tuple[str, str, int]] | None = None

@@ -13,7 +13,7 @@ from grader.pipeline.jobs import Job
 from grader.pipeline.processes import describe_fault
 from grader.pipeline.workers import Workers
 from grader.results import Files, Result
-from grader.server.background import Bell, Loop
+from grader.server.background import Changes, Loop
 from grader.server.logs import log
 
 GetWorkers = Callable[[], AbstractContextManager[Workers]]
@@ -25,13 +25,15 @@ FAULTS_IN_A_ROW = 3
 
 
 class Grading(Loop):
-    def __init__(self, book: Gradebook, bell: Bell, get_workers: GetWorkers, model: Files) -> None:
+    def __init__(
+        self, book: Gradebook, changes: Changes, get_workers: GetWorkers, model: Files
+    ) -> None:
         """`model` is any hand-in that makes a worker load all that it will need."""
-        super().__init__("grading", bell)
+        super().__init__("grading", changes)
         self.is_current = threading.Event()
         """Set once the results of checks that have changed since the last run are withdrawn."""
         self._model = model
-        self._book, self._bell, self._get_workers = book, bell, get_workers
+        self._book, self._changes, self._get_workers = book, changes, get_workers
         self._open = ExitStack()
         self._classroom: Classroom | None = None
         self._running: dict[Future[Result], Attempt] = {}
@@ -75,7 +77,7 @@ class Grading(Loop):
             workers.signatures().exception()
             wait([workers.submit(job) for _ in range(workers.count)])
         log("grading.ready", workers=workers.count)
-        self._bell.ring()
+        self._changes.notify()
         return classroom
 
     def _collect(self, classroom: Classroom) -> None:
@@ -92,7 +94,7 @@ class Grading(Loop):
                     log("attempt.graded", attempt=attempt.id)
                 self._faults.clear()
             del self._running[future]
-            self._bell.ring()
+            self._changes.notify()
 
     def _fail(self, attempt: Attempt, error: BaseException) -> None:
         assert self._classroom
@@ -110,7 +112,7 @@ class Grading(Loop):
             with failing_alone(attempt, self._fail):
                 job = None if classroom.reuse(attempt) else classroom.job(attempt)
             if job is None:
-                self._bell.ring()
+                self._changes.notify()
             else:
                 future = classroom.workers.submit(job)
                 self._running[future] = attempt

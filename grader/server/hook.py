@@ -122,7 +122,7 @@ def _take(
             if not (known := upload_of(site.book, receipt)):  # its twin may have come meanwhile
                 known = author.id, accept(site, author, files, arrived).id
                 note_upload(site.book, receipt, *known)
-        site.bell.ring()
+        site.changes.notify()
     return known
 
 

@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 from grader.delivery.queue import DeliveryQueue, Destination
 from grader.gradebook import Gradebook
 from grader.gradebook.ledger import Retry, queue_of, retry_now
-from grader.server.background import Bell, Loop
+from grader.server.background import Changes, Loop
 from grader.server.logs import log
 from grader.server.roll import Roll
 
@@ -17,8 +17,8 @@ FAILURES_IN_A_ROW = 5
 
 
 class Outbox:
-    def __init__(self, book: Gradebook, roll: Roll, bell: Bell) -> None:
-        self.book, self.roll, self.bell = book, roll, bell
+    def __init__(self, book: Gradebook, roll: Roll, changes: Changes) -> None:
+        self.book, self.roll, self.changes = book, roll, changes
         self.senders: list[Sender] = []
         self._running: ExitStack | None = None
         self.may_send = threading.Event()
@@ -51,7 +51,7 @@ class Outbox:
         for sender in self.senders:
             sender.queue.look_again(student)
             retry_now(self.book, sender.queue.destination.name, student)
-        self.bell.ring()
+        self.changes.notify()
 
     def waiting(self) -> list[Retry]:
         """All that is owed, with what has failed most often first."""
@@ -62,7 +62,7 @@ class Outbox:
         for sender in self.senders:
             retry_now(self.book, sender.queue.destination.name)
             sender.quiet_until = 0
-        self.bell.ring()
+        self.changes.notify()
 
 
 class Sender(Loop):
@@ -71,7 +71,7 @@ class Sender(Loop):
     rest = 30  # each step goes through the class, and a course may have many columns
 
     def __init__(self, outbox: Outbox, destination: Destination) -> None:
-        super().__init__("outbox", outbox.bell)
+        super().__init__("outbox", outbox.changes)
         self._outbox, self.queue = outbox, DeliveryQueue(outbox.book, destination)
         self.quiet_until = 0.0
 

@@ -64,8 +64,8 @@ def open_server(
         site.roll.grades()  # the one slow reading of the class; requests wait at the socket
         server = Server(site, listener)
         # They stop in the opposite order, so that the folder gets the last results.
-        grading = Grading(book, site.bell, get_workers, read_folder(assignment.reference))
-        site.loops += [Folder(book, site.roll, site.bell), grading]
+        grading = Grading(book, site.changes, get_workers, read_folder(assignment.reference))
+        site.loops += [Folder(book, site.roll, site.changes), grading]
         for loop in site.loops:
             stack.enter_context(loop.running())
         stack.enter_context(site.outbox.running(may_send=grading.is_current))

@@ -14,7 +14,7 @@ from itsdangerous import URLSafeTimedSerializer
 from grader.feedback.words import Words
 from grader.gradebook import Gradebook
 from grader.scoring import Grade, in_zone
-from grader.server.background import Bell, Loop, SideProcess
+from grader.server.background import Changes, Loop, SideProcess
 from grader.server.config import Config
 from grader.server.outbox import Outbox
 from grader.server.roll import Roll
@@ -32,9 +32,9 @@ class Site:
             book.put_blob(KEY, secrets.token_bytes(32), personal=False)
         self._key = book.blob(KEY) or b""
         self._words = {language: Words.of(self.rubric, language) for language in LANGUAGES}
-        self.bell = Bell()
+        self.changes = Changes()
         self.roll = Roll(book)
-        self.outbox = Outbox(book, self.roll, self.bell)
+        self.outbox = Outbox(book, self.roll, self.changes)
         self.viewer = SideProcess(VIEWING_SECONDS)
         self.loops: list[Loop] = []
 

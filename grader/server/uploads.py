@@ -70,7 +70,7 @@ def accept(site: Site, author: Author, files: Files, arrived: datetime) -> Attem
             raise refused
         attempt = site.book.upload(author, files, site.local(arrived))
     log("upload.stored", attempt=attempt.id, files=len(files))
-    site.bell.ring()
+    site.changes.notify()
     return attempt
 
 

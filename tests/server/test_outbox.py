@@ -8,7 +8,7 @@ from grader.gradebook.erasure import erase
 from grader.marking import close_for_many, decide, undo
 from grader.results import Author, Review, msg
 from grader.scoring import SetPoints
-from grader.server.background import Bell
+from grader.server.background import Changes
 from grader.server.outbox import Outbox
 from grader.server.roll import Roll
 from grader.support.http import HostDown, RequestRefused
@@ -25,7 +25,7 @@ class Lms(Target):
         self.restart()
 
     def restart(self):
-        self.outbox = Outbox(self.book, Roll(self.book), Bell())
+        self.outbox = Outbox(self.book, Roll(self.book), Changes())
         self.outbox.add(self)
         self.outbox.may_send.set()
 

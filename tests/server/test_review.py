@@ -47,7 +47,7 @@ def ada(server):
 def hand_in(server, *students, files=WRONG, doubt=None, parts=()):
     reviews = (Review(msg(doubt), parts),) if doubt else ()
     attempt = server.book.add(submission(*students, reviews=reviews), files)
-    server.site.bell.ring()
+    server.site.changes.notify()
     until(lambda: server.book.attempt(attempt.id).state == "graded")
 
 

@@ -83,7 +83,7 @@ def mark(request: Request, site: TheSite, who: Staff, form: SignedForm, id: str 
         return _page(request, site, who, id, said, form)
     except Refused as refused:
         return _page(request, site, who, id, refused, form)
-    site.bell.ring()
+    site.changes.notify()
     log("staff.decided", name=who.name, attempt=grade.attempt)
     if text_of(form, "do") != "accept" or _grade(site, who, id).reviews:
         return go_to(address("/student", id=id, saved=True))

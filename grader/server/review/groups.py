@@ -91,7 +91,7 @@ def decide_for_group(
     except Refused as refused:
         return _page(request, site, who, key, refused, form, set(chosen))
     finally:
-        site.bell.ring()
+        site.changes.notify()
     log("staff.decided", name=who.name, students=decided)
     if skipped:
         changed = Refused(409, msg("review.group.skipped", decided=decided, skipped=len(skipped)))

@@ -68,7 +68,7 @@ def publish(site: TheSite, who: Publisher, form: SignedForm) -> Response:
         site.outbox.retry_now()
     else:
         raise Refused(400, msg("server.bad-request"))
-    site.bell.ring()
+    site.changes.notify()
     log(f"staff.{action}", name=who.name)
     return go_to(address("/publish"))
 

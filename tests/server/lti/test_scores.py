@@ -46,7 +46,7 @@ def mark(server, *actions, accept=True):
         decide(server.book, student, actions, by="Ada", reason="Appeal")
         for name in destinations(server.book) if accept else ():
             accept_changes(server.book, name, [student], by="Ada")
-    server.site.bell.ring()
+    server.site.changes.notify()
 
 
 @pytest.fixture
