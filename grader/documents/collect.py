@@ -131,15 +131,20 @@ def _added_to_handout(
     found: Sequence[Figure], document: Document, ngrams: Set[int]
 ) -> list[Figure]:
     """The student's pictures in a file that is mostly a handout, without the handout's words."""
-    if suffix_of(document.file) == ".pdf" and not any(s.prose for s in document.sentences):
+    own = {sentence.text for sentence in document.sentences if sentence.prose}
+    if suffix_of(document.file) == ".pdf" and not own:
         return []  # the sheet itself
 
     def is_copied(caption: str) -> bool:
         runs = ngrams_of(map(plain, split_sentences(caption)))
         return sum(run in ngrams for run in runs) > len(runs) / 2
 
+    def own_words(text: str) -> str:
+        lines = (split_sentences(line) for line in text.split("\n"))
+        return "\n".join(" ".join(filter(own.__contains__, line)) for line in lines)
+
     return [
-        replace(figure, beside="", nearby="")
+        replace(figure, beside=own_words(figure.beside), nearby=own_words(figure.nearby))
         for figure in found
         if not (figure.data and is_copied(figure.caption))
     ]

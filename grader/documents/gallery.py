@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from grader.documents import limits
 from grader.documents.capped import Budget
-from grader.documents.kinds import Clue, Kind, clues_of, kinds_of_code
+from grader.documents.kinds import Clue, Kind, clues_of, has_words, kinds_of_code
 from grader.documents.model import Figure, Plot, Unreadable
 from grader.documents.pictures import Look
 from grader.documents.topics import Passage, Words
@@ -96,7 +96,7 @@ def sort_figures(
             if (unread := limits.unread_message(figure.file, error.cause)) not in gallery.unread:
                 gallery.unread.append(unread)
             continue
-        figure = replace(figure, labels=figure.labels or look.labels)
+        figure = replace(figure, labels=look.labels or figure.labels)
         if look.blank:
             gallery.blank.append(figure.file)
         elif not leave_out(figure):
@@ -117,7 +117,7 @@ def sort_figures(
 
 def _look_at(figure: Figure, budget: Budget) -> Look:
     """OCR is spared where the document gives the labels as text."""
-    job = "labelled picture" if any(map(str.isalpha, "".join(figure.labels))) else "picture"
+    job = "labelled picture" if has_words(figure.labels) else "picture"
     key = job, hashlib.sha256(figure.data).digest()
     if key not in _remembered:
         if len(_remembered) >= MAX_REMEMBERED:

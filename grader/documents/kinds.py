@@ -1,7 +1,7 @@
 """Says what kinds a figure is of: by its title, axes and legend first, then by what is around."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -26,9 +26,7 @@ class Kind:
     code: Words = field(default_factory=lambda: Words(""))
     """Anywhere in plotting code."""
     axes: tuple[Words, ...] = ()
-    """A picture that has all of these among its labels and caption is of this kind too."""
-    surface: bool = False
-    """`axes` count only in a plot that is filled with colours."""
+    """A picture that has all of these among its labels, or in its caption, is of this kind too."""
     purpose: bool = False
     """It is what a plot is used to show, so a plot of any other kind may be of this one too."""
     illustrated_by: tuple[Words, ...] = ()
@@ -45,16 +43,20 @@ class Clue(NamedTuple):
 def clues_of(
     figure: Figure, kinds: Mapping[str, Kind], others: Words, surface: bool = False
 ) -> list[Clue]:
-    """`figure.labels` is empty until the picture has been read."""
+    """`figure.labels` is empty until the picture has been read.
+
+    The text that leads to a picture counts only if nothing else says what it is: it has no words
+    of its own, or it is a `surface` of colours, whose axes seldom do.
+    """
     labels = " | ".join(figure.labels)
-    own = [Clue(LABELS, n, labels) for n, kind in kinds.items() if _names(kind, labels, surface)]
+    own = [Clue(LABELS, n, labels) for n, kind in kinds.items() if _names(kind, labels)]
     drawn = {clue.kind for clue in own if not kinds[clue.kind].purpose}
     clues = [*own]
-    for told in _told(figure, kinds, surface):
+    for told in _told(figure, kinds):
         # A name cannot make a learning curve into a map of weights.
         agrees = not drawn or any(clue.kind in drawn for clue in told)
         clues += (clue for clue in told if agrees or kinds[clue.kind].purpose)
-    silent = surface or not WORD.search(plain(labels))
+    silent = surface or not has_words(figure.labels)
     if not clues and silent and not others.occur_in(plain(f"{figure.caption} {figure.name}")):
         folder = figure.name.rpartition("/")[0].rpartition("/")[2]
         for text in (*reversed(figure.beside.split("\n")), folder):
@@ -63,20 +65,23 @@ def clues_of(
     return [*clues, *_purposes(figure, kinds, known=bool(clues))]
 
 
-def _names(kind: Kind, text: str, surface: bool = False) -> bool:
+def has_words(labels: Iterable[str]) -> bool:
+    """They say more than ticks and "x1" do."""
+    return any(WORD.search(plain(label)) for label in labels)
+
+
+def _names(kind: Kind, text: str) -> bool:
     form = plain(CAMEL.sub(" ", text))
-    if kind.words.occur_in(form):
-        return True
-    return (surface or not kind.surface) and _all_occur(kind.axes, form)
+    return kind.words.occur_in(form) or _all_occur(kind.axes, form)
 
 
 def _all_occur(several: tuple[Words, ...], form: str) -> bool:
     return bool(several) and all(words.occur_in(form) for words in several)
 
 
-def _told(figure: Figure, kinds: Mapping[str, Kind], surface: bool) -> Iterator[list[Clue]]:
+def _told(figure: Figure, kinds: Mapping[str, Kind]) -> Iterator[list[Clue]]:
     for source, text in ((CAPTION, figure.caption), (NAME, figure.name.rpartition("/")[2])):
-        yield [Clue(source, n, text) for n, kind in kinds.items() if _names(kind, text, surface)]
+        yield [Clue(source, n, text) for n, kind in kinds.items() if _names(kind, text)]
     yield [Clue(CODE, name, line) for name, line in kinds_of_code(figure.code, kinds).items()]
 
 

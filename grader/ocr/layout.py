@@ -48,6 +48,8 @@ class Layout(NamedTuple):
     """Its horizontal lines of text."""
     upwards: list[Patch]
     """Its lines that are read from bottom to top, as the name of a y axis is."""
+    letters: Any
+    """The left, top, width and height of each piece of ink that has the size of a letter."""
     bodies: list[Patch]
     """Its large connected marks: axes, curves, bars, coloured surfaces."""
     marked: Any
@@ -67,11 +69,12 @@ def layout_of(picture: Pixels) -> Layout:
     pixels = cv2.resize(pixels, None, fx=scale, fy=scale, interpolation=cv2.INTER_LINEAR)
     red, green, blue = cv2.split(pixels)
     ink = cv2.min(cv2.min(red, green), blue) < 0.69 * background.min()
-    across, rest = _lines(_letters(ink), ink)
+    letters = _letters(ink)
+    across, rest = _lines(letters, ink)
     upwards, _ = _lines(rest[:, [1, 0, 3, 2]], ink.T)
     upwards = [Patch(p.top, p.left, p.height, p.width, p.pieces) for p in upwards]
     plain = background.min() > 175 and np.ptp(background) < 24 and marked.mean() < 0.92 * 255
-    return Layout(pixels, across, upwards, bodies, marked, bool(plain))
+    return Layout(pixels, across, upwards, letters, bodies, marked, bool(plain))
 
 
 def _background(picture: Pixels) -> Any:
@@ -89,7 +92,9 @@ def _components(mask: Any) -> Any:
 def _bodies(marked: Any) -> Any:
     """What runs from one edge to the opposite one is left out, as the frame of a window is."""
     pieces = _components(marked)[:, :4]
-    large = pieces[:, 2:].min(axis=1) > max(24, 0.08 * min(marked.shape))
+    shorter, longer = pieces[:, 2:].min(axis=1), pieces[:, 2:].max(axis=1)
+    strip = (shorter > 12) & (longer > 0.4 * min(marked.shape))  # as a matrix of one row is
+    large = strip | (shorter > max(24, 0.08 * min(marked.shape)))
     return pieces[large & (pieces[:, 2:] < marked.shape[::-1]).all(axis=1)]
 
 

@@ -11,28 +11,38 @@ from grader.ocr.layout import Layout, Patch
 
 def is_plot(layout: Layout) -> bool:
     """It has axes with ticks; or else large marks on a plain background, and little text."""
-    if any(_has_ticks(body, layout.across) for body in layout.bodies):
+    ticked = max((_axes_with_ticks(body, layout.letters) for body in layout.bodies), default=0)
+    if ticked == 2 or (ticked and layout.plain):
         return True
     if not layout.bodies or not layout.plain or is_text(layout):
         return False
     if sum(line.is_short for line in layout.across) >= 6 and layout.marked.mean() < 0.5 * 255:
         return True  # axes in three dimensions, whose ticks are in no row or column
-    if not _has_straight_sides(layout.marked):
+    if not _has_straight_sides(layout.marked) and not any(map(_is_strip, layout.bodies)):
         return False
-    return bool(layout.across) or _has_panels(layout) or not _is_blocks(layout.pixels)
+    return len(layout.letters) >= 3 or _has_panels(layout) or not _is_blocks(layout.pixels)
 
 
-def _has_ticks(body: Patch, lines: list[Patch]) -> bool:
-    """Short lines stand well apart along its left side, and along its foot."""
-    short = [line for line in lines if line.is_short]
-    beside = [
-        line.top
-        for line in short
-        if abs(body.left - line.right) < 2 * line.height and body.top < line.bottom < body.bottom
-    ]
-    under = [line for line in short if abs(line.top - body.bottom) < 2 * line.height]
-    apart = len(beside) >= 2 and np.diff(sorted(beside)).min() > body.height / 15
-    return bool(apart) and (len(beside) > 3 or any(body.left < o.left < body.right for o in under))
+def _axes_with_ticks(body: Patch, letters: Any) -> int:
+    """How many of its left side and its foot have evenly spaced labels."""
+    left, top, width, height = letters.T
+    x, y = left + width / 2, top + height / 2
+    beside = (abs(body.left - x - height) < height) & (body.top - height < y) & (y < body.bottom)
+    under = (abs(y - body.bottom - height) < height) & (body.left - height < x) & (x < body.right)
+    return _are_even(y[beside], height[beside]) + _are_even(x[under], height[under])
+
+
+def _are_even(places: Any, heights: Any) -> int:
+    if len(places) < 3:
+        return 0
+    places, size = np.sort(places), np.median(heights)
+    labels = np.split(places, np.flatnonzero(np.diff(places) > 1.3 * size) + 1)
+    steps = np.diff([(label[0] + label[-1]) / 2 for label in labels])
+    return int(len(steps) >= 2 and steps.min() > 2.5 * size and np.ptp(steps) < 0.2 * steps.min())
+
+
+def _is_strip(body: Patch) -> bool:
+    return max(body.width, body.height) > 6 * min(body.width, body.height)
 
 
 def _has_panels(layout: Layout) -> bool:
@@ -52,20 +62,28 @@ def is_surface(layout: Layout) -> bool:
         inside = layout.pixels[
             body.top + down : body.bottom - down : 4, body.left + across : body.right - across : 4
         ]
-        if (np.ptp(inside, axis=2) > 20).mean() > 0.75 and inside.std(axis=(0, 1)).max() > 12:
+        usual = (np.abs(inside - np.median(inside, axis=(0, 1))).max(axis=2) < 10).mean()
+        if (inside.min(axis=2) < 250).mean() > 0.9 and usual < 0.7:
             return True
     return False
 
 
 def is_text(layout: Layout) -> bool:
-    """Its lines of words take up much of the room that its ink spans."""
+    """Its lines of words stand one under another, or fill much of the room that its ink spans."""
     words = [line for line in layout.across if line.width > 4 * line.height]
     if len(words) < 2:
         return False
+    if sum(any(_is_just_under(line, other) for other in words) for line in words) >= 6:
+        return True
     marks = [*layout.across, *layout.bodies]
     width = max(mark.right for mark in marks) - min(mark.left for mark in marks)
     height = max(mark.bottom for mark in marks) - min(mark.top for mark in marks)
     return sum(line.width * line.height for line in words) > 0.09 * width * height
+
+
+def _is_just_under(line: Patch, other: Patch) -> bool:
+    overlap = line.left < other.right and other.left < line.right
+    return overlap and 0 <= line.top - other.bottom < 1.2 * line.height
 
 
 def _has_straight_sides(marked: Any) -> bool:

@@ -62,6 +62,14 @@ def test_blocks_of_colour_code_and_photographs_are_no_plots(make):
     assert (look.blank, look.plot) == (False, False)
 
 
+@pytest.mark.parametrize("shape", [(1, 30), (2, 30), (4, 2), (30, 1)])
+def test_a_matrix_with_nothing_but_its_ticks_is_a_plot(shape):
+    figure = Figure()
+    figure.subplots().imshow(np.random.default_rng(0).normal(size=shape))
+    look = look_at_picture(png(figure))
+    assert (look.blank, look.plot) == (False, True)
+
+
 def test_panels_of_weights_with_no_axes_are_a_plot():
     figure, chance = Figure(), np.random.default_rng(0)
     for axes in figure.subplots(2, 4).flat:

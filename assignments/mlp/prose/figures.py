@@ -35,19 +35,15 @@ KINDS = {
     "decision": Kind(
         Words(r"decision|frontiere|boundar|surface|regions?\b|separatrice"),
         code=Words(r"contourf?\("),
-        axes=(Words(r"(?:feature|classe?) :? ?\d|xor"),),
-        surface=True,
     ),
     "curves": Kind(
         Words(r"""
-            courbes? (?:d'|de (?:l'|la )?|du )?(?:appr|entrain|valid|cout|erreur|precis|loss|perte)
-            (?:learning|training|validation|accuracy|error|cost|loss) ?curve|convergence|histor[yi]
-            (?:courbes?|curves?|loss|perte)\w*(?: \w+)*\.\w{3}$
-            train\w* (?:and|vs\.?|/|&) (?:val|test)\w* (?:error|accuracy|cost|loss)
-            (?:erreur|cout|precision|perte)s?\W.{0,20}(?:entrain|appr).{0,25}valid
+            courbes? (?:d'|de (?:l'|la )?|du )?(?:appr|entrain|valid|cout|erreur|precis)
+            (?:learning|training|validation|accuracy|error|cost) ?curve|(?:courbe|curve)s?\.
+            loss|perte|convergence|histor[yi]
         """),
         code=Words(r"(?:plot|semilogy)\(.{0,60}(?:history|loss|perte)"),
-        axes=(SCORE, Words("epo(?:ch|que)|iteration|evolution|au (?:fil|cours)")),
+        axes=(SCORE, Words("epo(?:ch|que)|iteration|evolution|(?:en)?train[^|]{0,20}valid")),
     ),
     "comparison": Kind(
         Words(rf"""

@@ -72,15 +72,18 @@ class PrintedLine(NamedTuple):
 
 
 def with_labels(
-    drawing: Area, lines: Sequence[PrintedLine]
+    drawing: Area, lines: Sequence[PrintedLine], whole: bool = False
 ) -> tuple[Area, list[PrintedLine]] | None:
-    """A plot's whole area and its own lines of text. None for a table or a framed paragraph."""
+    """A plot's whole area and its own lines of text. None for a table or a framed paragraph.
+
+    A drawing that is `whole` has no labels outside it.
+    """
     own = [line for line in lines if drawing.holds_middle_of(line.area)]
     written = sum(line.area.width * line.area.height for line in own)
     if written > 0.15 * drawing.width * drawing.height or not all(map(_may_be_a_label, own)):
         return None
     area = drawing
-    for _ in range(2):  # the ticks, then what stands beyond them
+    for _ in range(0 if whole else 2):  # the ticks, then what stands beyond them
         own = [
             line
             for line in lines

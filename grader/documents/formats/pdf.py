@@ -5,7 +5,7 @@ import io
 import math
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from typing import Any, NamedTuple
 
@@ -15,6 +15,7 @@ import pypdfium2.raw as raw
 from grader.documents import limits
 from grader.documents.figures import LABEL
 from grader.documents.formats.pages import (
+    LABEL_GAP,
     Area,
     PrintedLine,
     Sheet,
@@ -108,11 +109,13 @@ def _survey(page: Any, number: int) -> PdfPage:
     full = covered > 0.5 * sheet.width * sheet.height or len(strokes) > 500
     may_be_scanned = full and letters < 60 and not any(LABEL.match(line.text) for line in lines)
     for drawing in (*forms, *_drawings(strokes, [*forms, *(g.area for g in graphics)])):
-        if found := with_labels(drawing, lines):
+        if found := with_labels(drawing, lines, whole=drawing in forms):
             area, own = found
             lines = [line for line in lines if line not in own]
-            graphics = [g for g in graphics if not area.holds_middle_of(g.area)]
-            graphics.append(Graphic(area, labels=tuple(line.text for line in own)))
+            others = [g for g in graphics if not area.holds_middle_of(g.area)]
+            # A picture inside the drawing may have words too, which only OCR can read.
+            labels = tuple(line.text for line in own) if others == graphics else ()
+            graphics = [*others, Graphic(area, labels=labels)]
         elif drawing in forms:
             graphics.append(Graphic(drawing))
     return PdfPage(sheet, lines, graphics, may_be_scanned)
@@ -166,25 +169,44 @@ def _mended(words: str) -> str:
 def _objects(page: Any, sheet: Sheet) -> tuple[list[Graphic], list[Area], list[Area]]:
     """The page's pictures, its included drawings, and its loose strokes."""
     pictures, forms, strokes = [], [], []
-    corner = page.get_bbox()
-    sides = [ctypes.c_float() for _ in range(4)]
     width, height = ctypes.c_uint(), ctypes.c_uint()
-    for index in range(raw.FPDFPage_CountObjects(page)):
-        thing = raw.FPDFPage_GetObject(page, index)
-        kind = raw.FPDFPageObj_GetType(thing)
-        if kind == raw.FPDF_PAGEOBJ_TEXT or not raw.FPDFPageObj_GetBounds(thing, *sides):
-            continue
-        left, top, right, bottom = _area(corner, *(side.value for side in sides))
-        area = Area(max(left, 0), max(top, 0), min(right, sheet.width), min(bottom, sheet.height))
+    things = (raw.FPDFPage_GetObject(page, n) for n in range(raw.FPDFPage_CountObjects(page)))
+    for thing, kind, area in _placed(things, pdfium.PdfMatrix(), page.get_bbox(), sheet):
         smaller = min(area.width, area.height)
         if kind == raw.FPDF_PAGEOBJ_IMAGE and smaller >= SMALLEST_PICTURE:
             raw.FPDFImageObj_GetImagePixelSize(thing, width, height)
             pictures.append(Graphic(area, (width.value, height.value)))
         elif kind == raw.FPDF_PAGEOBJ_FORM and smaller >= SMALLEST_DRAWING:
             forms.append(area)
-        elif area.width * area.height < 0.6 * sheet.width * sheet.height:  # not its background
+        elif not _fills(sheet, area):  # which would be its background
             strokes.append(area)
     return pictures, forms, strokes
+
+
+def _placed(
+    things: Iterable[Any], matrix: Any, corner: tuple[float, ...], sheet: Sheet
+) -> Iterator[tuple[Any, int, Area]]:
+    """Each object but text, with its kind and area. A group that fills the page is opened."""
+    sides, inner = [ctypes.c_float() for _ in range(4)], raw.FS_MATRIX()
+    for thing in things:
+        kind = raw.FPDFPageObj_GetType(thing)
+        if kind == raw.FPDF_PAGEOBJ_TEXT or not raw.FPDFPageObj_GetBounds(thing, *sides):
+            continue
+        left, top, right, bottom = _area(corner, *matrix.on_rect(*(side.value for side in sides)))
+        area = Area(max(left, 0), max(top, 0), min(right, sheet.width), min(bottom, sheet.height))
+        if kind == raw.FPDF_PAGEOBJ_FORM and _fills(sheet, area):
+            raw.FPDFPageObj_GetMatrix(thing, inner)
+            count = raw.FPDFFormObj_CountObjects(thing)
+            parts = [raw.FPDFFormObj_GetObject(thing, index) for index in range(count)]
+            yield from _placed(
+                parts, pdfium.PdfMatrix.from_raw(inner).multiply(matrix), corner, sheet
+            )
+        else:
+            yield thing, kind, area
+
+
+def _fills(sheet: Sheet, area: Area) -> bool:
+    return area.width * area.height > 0.5 * sheet.width * sheet.height
 
 
 def _is_one_plot(lines: list[PrintedLine], strokes: list[Area], sheet: Sheet) -> bool:
@@ -205,13 +227,22 @@ def _drawings(strokes: list[Area], taken: list[Area]) -> list[Area]:
         groups.append((whole, 1 + sum(count for _, count in touched)))
         if len(groups) > MOST_DRAWINGS:
             break
+    small = [area for area, _ in groups if min(area.width, area.height) < LABEL_GAP]
     return [
-        area
+        _with_outlined_letters(area, small)
         for area, count in groups
         if count >= 5
         and min(area.width, area.height) >= SMALLEST_DRAWING
         and sum(map(area.holds_middle_of, taken)) < 2
     ]
+
+
+def _with_outlined_letters(drawing: Area, small: list[Area]) -> Area:
+    """A plot that was an SVG has its labels drawn as strokes, a little apart from its axes."""
+    letters = [area for area in small if area.width < 1.3 * drawing.width]
+    for _ in range(2):  # the ticks, then what stands beyond them
+        drawing = around([drawing, *(a for a in letters if a.is_within(LABEL_GAP, drawing))])
+    return drawing
 
 
 def _render(page: Any, graphic: Graphic, small: bool) -> bytes:

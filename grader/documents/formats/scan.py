@@ -1,10 +1,12 @@
 """The picture of a page: its lines are read by OCR, and its plots are cut out."""
 
 import io
+import re
 import statistics
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
 from grader.documents.figures import LABEL
 from grader.documents.formats.pages import (
@@ -28,13 +30,14 @@ POINTS = 842
 LEGIBLE = 0.88
 """Under this mean confidence, a page is handwritten, blurred or upside down."""
 TYPE_SIZE = 11
+CUT_WORD = re.compile(r"(?<=[a-zé]{2})- (?=[a-zé]{2})")
 
 
 def read_scan(data: bytes) -> list[Block]:
     """A picture that is only a plot comes back as one `picture` block with no data."""
     picture = open_picture(data, PAGE_SIDE)
     layout = layout_of(np.asarray(picture))
-    if is_plot(layout) and sum(line.width > 20 * line.height for line in layout.across) < 3:
+    if _is_only_a_plot(layout):
         return [Block("picture")]
     read = [line for line in read_page(np.asarray(picture)) if line.text.strip()]
     if read and not _is_legible(read):
@@ -48,7 +51,21 @@ def read_scan(data: bytes) -> list[Block]:
             area, own = found
             lines = [line for line in lines if line not in own]
             plots.append((area, _cut_out(picture, area, sheet)))
-    return list(blocks_of_pages(list(in_order(_by_column(lines, sheet), plots)), 1))
+    blocks = blocks_of_pages(list(in_order(_by_column(lines, sheet), plots)), 1)
+    return [replace(block, text=CUT_WORD.sub("", block.text)) for block in blocks]
+
+
+def _is_only_a_plot(layout: Layout) -> bool:
+    """Its few lines of words are within the plot, but for a title and the name of an axis."""
+    if not is_plot(layout):
+        return False
+    words = [line for line in layout.across if line.width > 4 * line.height]
+    outside = [
+        line
+        for line in words
+        if not any(body.top < line.top < body.bottom for body in layout.bodies)
+    ]
+    return len(outside) <= 3 and sum(line.width > 20 * line.height for line in words) < 3
 
 
 def _is_legible(read: list[ReadLine]) -> bool:

@@ -5,9 +5,11 @@ import io
 import json
 
 import numpy as np
+import pypdfium2 as pdfium
 import pytest
 from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
+from matplotlib.patheffects import Normal
 from PIL import Image
 
 from grader.documents import limits
@@ -239,6 +241,40 @@ def test_a_plot_drawn_in_a_pdf_as_strokes_needs_no_caption_and_is_no_prose():
     assert len(document.paragraphs) == 1
 
 
+def test_a_plot_whose_letters_are_strokes_too_is_read_from_its_picture():
+    page = Figure(figsize=(8.27, 11.69))
+    page.text(0.1, 0.9, "We trained the network on the moons for a long time.")
+    axes = page.add_axes((0.2, 0.5, 0.6, 0.3))
+    axes.plot([3, 1, 2])
+    axes.set_title("Hidden weights").set_path_effects([Normal()])  # drawn as outlines
+    assert earned({"rapport.pdf": saved(page, "pdf")}) == {"weights": 1}
+
+
+def included(pdf, scale, left, bottom):
+    """An A4 page that includes the first page of a PDF, as LaTeX does."""
+    document = pdfium.PdfDocument.new()
+    page = document.new_page(595, 842)
+    form = pdfium.PdfDocument(pdf).page_as_xobject(0, document).as_pageobject()
+    form.transform(pdfium.PdfMatrix().scale(scale, scale).translate(left, bottom))
+    page.insert_obj(form)
+    page.gen_content()
+    document.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+def test_a_vector_plot_that_a_pdf_includes_gives_its_own_text():
+    files = {"rapport.pdf": included(saved(titled_plots()[3], "pdf"), 0.7, 100, 400)}
+    assert earned(files) == {"architectures": 1}
+    assert "Nombre de neurones" in judged(files).documents.figures[0].labels
+
+
+def test_a_plot_is_found_on_a_page_that_another_pdf_includes():
+    inner = pdf_of(FRENCH["Résultats"], [saved(titled_plots()[1], "png")])
+    found = judged({"rapport.pdf": included(inner, 0.9, 30, 42)})
+    _, picture = found.exhibits["figure_curves"]
+    assert picture.box == pytest.approx((0.23, 0.59, 0.77, 0.88), abs=0.02)
+
+
 def test_pictures_beside_this_labs_report_count_in_a_folder_of_any_name():
     files = {f"lab1_x/{name}": data for name, data in whole_hand_in().items()}
     assert len(earned(files | {"mlp.py": "x = 1"})) == 6
@@ -303,3 +339,25 @@ def test_past_the_limit_the_marker_is_told_unless_every_kind_was_found(monkeypat
     assert len(earned(whole_hand_in() | spare)) == 6
     (review,) = judged(spare | {"b.png": plot(20)}).reviews
     assert (review.message.id, review.message.args) == ("documents.too-many-pictures", {"limit": 6})
+
+
+@pytest.mark.parametrize(
+    ("legend", "compares"),
+    [
+        (["[2, 4, 1]", "[2, 8, 1]"], True),
+        (["4 neurones", "16 neurones"], True),
+        (["[2, 4, 1]"], False),
+    ],
+)
+def test_a_legend_of_several_sizes_compares_architectures(legend, compares):
+    figure = drawn("", xlabel="Epoch", ylabel="Loss")
+    figure.axes[0].plot([3, 2, 2.5])
+    figure.axes[0].legend(legend)
+    assert ("architectures" in earned({"1.png": saved(figure, "png")})) == compares
+
+
+def test_a_coloured_surface_is_known_by_the_sentence_before_it():
+    surface = titled_plots()[0]
+    surface.axes[0].set_title("Les deux lunes")
+    text = "Voici la frontière obtenue :\n\n![](1.png)"
+    assert earned({"r.md": text, "1.png": saved(surface, "png")}) == {"decision": 1}
