@@ -701,7 +701,12 @@ def test_someone_taken_out_of_a_team_after_an_export_is_listed_for_correction(ev
         ("brightspace", "Username;TP Points Grade <Numeric MaxPoints:1,000 Weight:5>", 1000),
         ("canvas", "Student;TP (1)\nPoints Possible;1,000.00", 1000),
         ("canvas", "Student;TP (1)\nPoints Possible;1\u202f000,00", 1000),
-        ("moodle", "Note;Note maximale;Dernière modification (note)\n;20,000;-", 20),
+        (
+            "moodle",
+            "Identifiant;Note;Note maximale;Dernière modification (note)\n"
+            "Participant1;;20,000;-\nTotal;;60;",
+            20,
+        ),
     ],
 )
 def test_a_mark_between_thousands_is_not_a_decimal_one(system, file, maximum):

@@ -82,10 +82,15 @@ class Sync:
                 report.fault(f"Not graded, {attempt.fault}", *attempt.submission.authors)
 
     def _list_without_work(self, roll: Roll, report: RoundReport) -> None:
-        """Staff may grade someone who handed in nothing, and that grade has no attempt to go to."""
-        absent = (s for s in roll.people if s not in roll.excused and not self._book.attempts_of(s))
-        graded = (grade.student for grade in self._book.grades(absent) if grade.final)
-        report.mention(f"No hand-in; enter their grade in {self._lms.title} by hand", *graded)
+        """List the grades that have no submission in the LMS to go to."""
+        listed = {*roll.drafts, *roll.excused, *(s for work in roll.works for s in work.versions)}
+        for grade in self._book.grades(student for student in roll.people if student not in listed):
+            if grade.submission:
+                what = f"Left alone, {self._lms.title} no longer has their hand-in"
+                report.mention(what, grade.student)
+            elif grade.final:  # staff may grade someone who handed in nothing
+                what = f"No hand-in; enter their grade in {self._lms.title} by hand"
+                report.mention(what, grade.student)
 
     def _serve(self, sending: Outgoing, report: RoundReport) -> None:
         person = sending.grade.student

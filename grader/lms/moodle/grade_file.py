@@ -15,6 +15,7 @@ from grader.errors import UserError
 from grader.intake.dates import parse_date
 from grader.intake.roster import Person, Roster
 from grader.intake.tables import Row, Table, squashed
+from grader.lms.moodle.roster import PARTICIPANT
 from grader.results import Submission
 
 FRENCH = {
@@ -30,10 +31,11 @@ def columns(table: Table) -> list[GradeColumn]:
             "requires. Give the worksheet as Moodle wrote it, in English or French."
         )
     at = table.columns("grade")[0]
-    written = {cell for row in table.rows if (cell := table.cell(row, "maximum"))}
+    rows = [row for row in table.rows if PARTICIPANT.fullmatch(table.cell(row, "id"))]
+    written = {cell for row in rows if (cell := table.cell(row, "maximum"))}
     maxima = set(map(number_in, written))
     # Moodle writes them all with the grade item's decimals. A spreadsheet may have dropped zeros.
-    numbers = filter(number_in, (*written, *(row.cells[at] for row in table.rows)))
+    numbers = filter(number_in, (*written, *(row.cells[at] for row in rows)))
     decimals = max((len(re.sub(r"^.*[.,]|^[^.,]*$", "", cell)) for cell in numbers), default=2)
     maximum = maxima.pop() if len(maxima) == 1 else None
     return [GradeColumn(at, table.header[at], maximum, decimals=decimals)]

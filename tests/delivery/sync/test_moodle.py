@@ -16,6 +16,14 @@ def test_a_draft_is_left_alone(moodle):
     assert "Drafts, left alone (1): Ann" in moodle.said
 
 
+def test_someone_whose_submission_was_removed_is_listed(moodle):
+    moodle.site.hand_in(11, GOOD)
+    moodle.sync(dry_run=True)
+    moodle.site.hand_in(11, {}, status="new")
+    assert moodle.sync().sent == []
+    assert "no longer has their hand-in (1): Ann" in moodle.said
+
+
 def test_a_reopened_attempt_gets_its_own_grade(moodle):
     site = moodle.site
     site.hand_in(11, POOR)
