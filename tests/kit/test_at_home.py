@@ -58,7 +58,10 @@ def test_the_starter_fails_and_right_work_in_its_place_passes(kit, python):
     assert page.count("Not checked here") == 1
 
 
-def test_wrong_work_is_diagnosed_on_the_page_that_grader_check_gives(home, python, tmp_path):
+def test_wrong_work_is_diagnosed_on_the_page_that_grader_check_gives(
+    home, python, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("grader.documents.limits.HAS_OCR", False)  # the one thing that a kit lacks
     work = tmp_path / "work"
     write_folder(work, with_mistake("bias-missing"))
     status, said = check(home, work, "--lang", "fr", python=python)
