@@ -12,6 +12,8 @@ from grader.gradebook.upgrade import BACKUPS
 from grader.results import Author, Origin, Submission
 from grader.scoring import Decision, Extend
 
+PASS_RECEIPTS = "UPDATE receipts SET student = ?, id = hex(randomblob(8)) WHERE attempt = ?"
+"""The sender's own id for an upload may name the student, so it is replaced."""
 LEFTOVERS = (
     "DELETE FROM attempts WHERE id NOT IN (SELECT attempt FROM authors)",
     "DELETE FROM results WHERE key NOT IN (SELECT key FROM gradings WHERE key IS NOT NULL)",
@@ -36,6 +38,8 @@ def erase(book: Gradebook, person: Author, by: str = "") -> list[str]:
             if attempt.uploader == person.id:
                 heir = next((s for s in attempt.students if s != person.id), None)
                 db.execute("UPDATE attempts SET uploader = ? WHERE id = ?", (heir, attempt.id))
+                if heir:  # the partner's grade is still owed to whoever sent the upload
+                    db.execute(PASS_RECEIPTS, (heir, attempt.id))
         db.execute("DELETE FROM people WHERE id = ?", (person.id,))
         book.keep_out(person)
         for statement in LEFTOVERS:

@@ -181,11 +181,10 @@ def test_a_forgotten_person_is_in_no_byte_of_the_folder_and_their_partner_keeps_
 
 
 def test_the_commands_on_the_pages_follow_a_copy_of_the_folder(book, tmp_path):
-    change_rubric(book, essay="suggested")
-    hand_in(book, "a")
+    hand_in(book, "a", outcome=result(reviews=[Review(msg("tie"))]))
     write_outputs(book)
     shutil.copytree(book.folder, tmp_path / "moved")
     with Gradebook.open(tmp_path / "moved") as copy:
         write_outputs(copy)
     for page in ("index.html", "staff/a.html"):
-        assert "moved a --confirm" in (copy.folder / page).read_text("utf-8")
+        assert "moved a --close tie" in (copy.folder / page).read_text("utf-8")
