@@ -13,14 +13,14 @@ from msgspec.structs import replace
 
 from grader.delivery.points import scaled
 from grader.gradebook import Delivery
-from grader.gradebook.ledger import Trace
+from grader.gradebook.ledger import GradeTrace
 
 TOLERANCE = 0.0051
 """An LMS may keep only two decimals."""
 REFERENCE = "[0-9a-f]{10}"
 
 
-class Shown(Struct, frozen=True, kw_only=True):
+class ShownGrade(Struct, frozen=True, kw_only=True):
     """What a destination shows for one student, just now."""
 
     points: float | None
@@ -55,11 +55,11 @@ def page_name(reference: str) -> str:
 
 
 def is_ours(
-    shown: Shown,
-    traces: Sequence[Trace],
+    shown: ShownGrade,
+    traces: Sequence[GradeTrace],
     *,
     last: Delivery | None,
-    going: Trace | None,
+    going: GradeTrace | None,
     step: float,
 ) -> bool:
     """Whether sending what is `going` would replace nothing of a person's.
@@ -71,12 +71,12 @@ def is_ours(
         if going and has_points(replace(shown, decimals=2), going):
             return True
         if last:
-            traces = (*traces, Trace(last.score, last.max_score))
+            traces = (*traces, GradeTrace(last.score, last.max_score))
     grade_is_ours = shown.blank or any(matches(shown, trace, step) for trace in traces)
     return grade_is_ours and _feedback_is_ours(shown, traces)
 
 
-def matches(shown: Shown, trace: Trace, step: float) -> bool:
+def matches(shown: ShownGrade, trace: GradeTrace, step: float) -> bool:
     """Whether this is that trace, untouched."""
     if shown.word or trace.word:
         return shown.word == trace.word
@@ -87,7 +87,7 @@ def matches(shown: Shown, trace: Trace, step: float) -> bool:
     return shown.feedback is None or trace.reference in shown.feedback
 
 
-def has_points(shown: Shown, trace: Trace) -> bool:
+def has_points(shown: ShownGrade, trace: GradeTrace) -> bool:
     """Whether it shows these points, once rescaled and rounded as the destination does."""
     points = trace.points
     if points is not None and trace.out_of and shown.out_of:
@@ -102,9 +102,9 @@ def same_points(ours: float | None, theirs: float | None) -> bool:
     return ours == theirs if ours is None or theirs is None else abs(ours - theirs) < TOLERANCE
 
 
-def trace_of(shown: Shown, reference: str = "", comment: str = "") -> Trace:
+def trace_of(shown: ShownGrade, reference: str = "", comment: str = "") -> GradeTrace:
     """Notes what is shown as ours. `comment` is the one that we sent, if it may not be shown."""
-    return Trace(
+    return GradeTrace(
         shown.points,
         word=shown.word,
         signature=shown.signature,
@@ -113,14 +113,14 @@ def trace_of(shown: Shown, reference: str = "", comment: str = "") -> Trace:
     )
 
 
-def _as_sent(trace: Trace, maximum: float | None, step: float) -> Trace:
+def _as_sent(trace: GradeTrace, maximum: float | None, step: float) -> GradeTrace:
     """A score, as the points that we would send for it."""
     if trace.points is None or not trace.out_of or not maximum:
         return trace
-    return Trace(float(scaled(trace.points, trace.out_of, Decimal(repr(maximum)), step)))
+    return GradeTrace(float(scaled(trace.points, trace.out_of, Decimal(repr(maximum)), step)))
 
 
-def _feedback_is_ours(shown: Shown, traces: Iterable[Trace]) -> bool:
+def _feedback_is_ours(shown: ShownGrade, traces: Iterable[GradeTrace]) -> bool:
     if not all(re.fullmatch(page_name(REFERENCE), name) for name in shown.files):
         return False
     if not shown.comment:

@@ -15,14 +15,14 @@ from datetime import datetime, timedelta
 
 from msgspec.structs import replace
 
-from grader.delivery.ownership import Shown, has_points, is_ours, same_points, short, trace_of
+from grader.delivery.ownership import ShownGrade, has_points, is_ours, same_points, short, trace_of
 from grader.errors import GraderFault
 from grader.gradebook import Gradebook, Outgoing, record_sent
 from grader.gradebook.ledger import (
+    GradeTrace,
     LedgerEntry,
     Retry,
     Send,
-    Trace,
     entry_of,
     retry_of,
     save_entry,
@@ -49,22 +49,22 @@ class Target:
     reads_back = False
     """An answer of success proves nothing there."""
 
-    def look(self) -> Shown | None:
+    def look(self) -> ShownGrade | None:
         """What it holds, if that can be read. It may raise LeftAlone."""
         return None
 
-    def whose(self, shown: Shown) -> str:
+    def whose(self, shown: ShownGrade) -> str:
         """Tells staff that a person's grade is in the way."""
         raise NotImplementedError
 
-    def has_arrived(self, shown: Shown, reference: str, *, just_posted: bool) -> bool:
+    def has_arrived(self, shown: ShownGrade, reference: str, *, just_posted: bool) -> bool:
         raise NotImplementedError
 
     def preparations(self, reference: str) -> list[Callable[[], None]]:
         """The requests that come before the post. After each, we look again."""
         return []
 
-    def trace(self, reference: str) -> Trace | None:
+    def trace(self, reference: str) -> GradeTrace | None:
         """What it will hold after the post."""
         return None
 
@@ -92,7 +92,7 @@ def plan(book: Gradebook, destination: str, student: str, key: str, now: datetim
     return send
 
 
-def look(book: Gradebook, destination: str, owed: Outgoing, target: Target) -> Shown | None:
+def look(book: Gradebook, destination: str, owed: Outgoing, target: Target) -> ShownGrade | None:
     """What the destination holds. Raises LeftAlone if any of it is a person's."""
     shown, step = target.look(), book.rubric.settings.round_to
     traces = entry_of(book, destination, owed.grade.student.id).traces
@@ -153,7 +153,7 @@ def postpone(
     return retry
 
 
-def expect(book: Gradebook, destination: str, student: str, trace: Trace) -> None:
+def expect(book: Gradebook, destination: str, student: str, trace: GradeTrace) -> None:
     """Note what a student is about to get from a send for their whole group."""
     with book.transaction():
         entry = entry_of(book, destination, student)
@@ -162,7 +162,7 @@ def expect(book: Gradebook, destination: str, student: str, trace: Trace) -> Non
 
 
 def _await_unanswered(
-    entry: LedgerEntry, shown: Shown | None, settling: timedelta, now: datetime
+    entry: LedgerEntry, shown: ShownGrade | None, settling: timedelta, now: datetime
 ) -> None:
     if not (settling and entry.unanswered and entry.left and now - entry.left < settling):
         return
@@ -177,14 +177,14 @@ def _post(
     grade: Grade,
     send: Send,
     target: Target,
-    before: Shown | None,
+    before: ShownGrade | None,
     now: datetime,
-) -> Shown | None:
+) -> ShownGrade | None:
     """Gives what was read back, if anything."""
     student = grade.student.id
     entry, trace = entry_of(book, destination, student), target.trace(send.reference)
     at = max(now, entry.left + timedelta(seconds=1)) if entry.left else now
-    held: tuple[Trace, ...] = (trace_of(before),) if before else ()
+    held: tuple[GradeTrace, ...] = (trace_of(before),) if before else ()
     if not before or entry.unanswered:
         held += entry.traces
     unsent = replace(entry, traces=tuple(dict.fromkeys(held)), left=at)
@@ -215,7 +215,7 @@ def _post(
     raise failure
 
 
-def _is_half_of(trace: Trace, before: Shown, after: Shown) -> bool:
+def _is_half_of(trace: GradeTrace, before: ShownGrade, after: ShownGrade) -> bool:
     """Whether the destination kept our feedback without the points, or the points alone."""
     has_feedback = after.feedback is None or trace.reference in after.feedback
     return same_points(after.points, before.points if has_feedback else trace.points)

@@ -14,7 +14,7 @@ from grader.gradebook.statements import AMONG
 from grader.results import Record
 
 
-class Trace(Record, frozen=True):
+class GradeTrace(Record, frozen=True):
     """Something that a destination may show, and that we are free to replace."""
 
     points: float | None
@@ -47,7 +47,7 @@ class Send(Record, frozen=True):
 
 
 class LedgerEntry(Record, frozen=True):
-    traces: tuple[Trace, ...] = ()
+    traces: tuple[GradeTrace, ...] = ()
     """Several only until we have seen which of them the destination holds."""
     arrived: str | None = None
     """The key of the last send that arrived."""

@@ -10,7 +10,7 @@ import pytest
 
 from grader.delivery.export.run import export
 from grader.gradebook import Gradebook, destinations, outgoing
-from grader.gradebook.ledger import Trace, entry_of
+from grader.gradebook.ledger import GradeTrace, entry_of
 from grader.intake.tables import read_table
 from grader.pipeline.workers import local_workers
 from tests.support.courses import Course
@@ -76,7 +76,7 @@ def test_a_post_that_was_waiting_goes_under_its_old_id_and_no_other_does(tmp_pat
         [column] = (name for name in destinations(server.book) if "Lab 1" in name)
         entry = entry_of(server.book, column, "lti-9d810a076d-2")
     assert [(post["student"], post["id"]) for post in lms.posts] == [("h2", waiting)]
-    assert (entry.traces, entry.send, entry.unanswered) == ((Trace(0.3, 1),), None, None)
+    assert (entry.traces, entry.send, entry.unanswered) == ((GradeTrace(0.3, 1),), None, None)
     assert entry.left == datetime.fromtimestamp(1798908308, UTC)
 
 

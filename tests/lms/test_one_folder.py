@@ -46,10 +46,10 @@ GRADE_FILE = GradeFile(
 from datetime import UTC, datetime
 from decimal import Decimal
 
-from grader.delivery.sync.api import Api, Roll, Standing, Terms, Version, Work
+from grader.delivery.sync.api import Api, LmsClass, Standing, Terms, LmsVersion, LmsWork
 from grader.results import Author
 
-FIRST = Version(1, "first")
+FIRST = LmsVersion(1, "first")
 
 class Slate:
     name, title, adds_comments, grades_each_attempt = "slate", "Slate", False, False
@@ -66,8 +66,8 @@ class Slate:
     def roll(self, history):
         board, time = self.board(), datetime(2030, 1, 1, tzinfo=UTC)
         texts = {id: {"work.py": row["work"].encode()} for id, row in board.items()}
-        works = [Work({id: FIRST}, time, (), texts[id], None) for id in board]
-        return Roll({id: Author(id) for id in board}, works)
+        works = [LmsWork({id: FIRST}, time, (), texts[id], None) for id in board]
+        return LmsClass({id: Author(id) for id in board}, works)
 
     def due(self, work):
         return None

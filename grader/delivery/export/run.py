@@ -12,7 +12,7 @@ from grader.delivery.export.archive import AGAIN, name_pages, write_archive
 from grader.delivery.export.columns import find_column, remember_column
 from grader.delivery.export.grade_file import grade_files
 from grader.delivery.export.placing import Placed, place
-from grader.delivery.export.selection import Selection
+from grader.delivery.export.selection import ExportRows
 from grader.delivery.export.sources import keep, roster_at_grading, source_file
 from grader.errors import UserError
 from grader.gradebook import Gradebook, Outgoing, accept_changes, outgoing
@@ -47,7 +47,7 @@ def export(
         at_grading = roster_at_grading(book, lms) if saved else roster
         placed, left_out = place(book, roster, at_grading, grades)
         column = find_column(book, lms, form, roster.table, column_title, placed)
-        chosen = Selection(book, lms, form, roster.table, column, saved, now, overwrite, again)
+        chosen = ExportRows(book, lms, form, roster.table, column, saved, now, overwrite, again)
         chosen.choose(placed, left_out)
 
         extension, content = form.fill(roster.table, column, chosen.filled)
@@ -92,7 +92,7 @@ def _slim(book: Gradebook, lms: str) -> Iterable[Outgoing]:
         yield replace(sending, grade=replace(sending.grade, result=None, checks={}))
 
 
-def _on_earlier_exports(chosen: Selection, title: str) -> Iterator[str]:
+def _on_earlier_exports(chosen: ExportRows, title: str) -> Iterator[str]:
     source = chosen.table.source
     if chosen.arrived:
         yield f"Left out, already in {title}: {len(chosen.arrived)} grades."
@@ -113,7 +113,7 @@ def _on_earlier_exports(chosen: Selection, title: str) -> Iterator[str]:
     )
 
 
-def _on_changes(grades: list[Outgoing], chosen: Selection, title: str) -> Iterator[str]:
+def _on_changes(grades: list[Outgoing], chosen: ExportRows, title: str) -> Iterator[str]:
     for change in grades:
         if change.sent and change.status in ("changed", "accepted"):
             was, now = change.sent, change.grade

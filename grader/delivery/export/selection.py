@@ -13,15 +13,15 @@ from msgspec.structs import replace
 
 from grader.delivery.export.grade_file import FilledRow, GradeColumn, GradeFile, number_in
 from grader.delivery.export.placing import NOT_GRADED_HERE, LeftOut, Placed
-from grader.delivery.ownership import Shown, has_points, is_ours, trace_of
+from grader.delivery.ownership import ShownGrade, has_points, is_ours, trace_of
 from grader.delivery.points import scaled
 from grader.gradebook import Gradebook, record_sent
-from grader.gradebook.ledger import LedgerEntry, Trace, entries_of, save_entry
+from grader.gradebook.ledger import GradeTrace, LedgerEntry, entries_of, save_entry
 from grader.intake.tables import Table, squashed
 
 
 @dataclass
-class Selection:
+class ExportRows:
     book: Gradebook
     lms: str
     form: GradeFile
@@ -76,7 +76,7 @@ class Selection:
             (frozen.score, frozen.max_score) if frozen else (grade.score, grade.max_score)
         )
         points = scaled(score, out_of, self.column.maximum, step)
-        going, shown = Trace(float(points), row=row.person.id), self._shown(cell)
+        going, shown = GradeTrace(float(points), row=row.person.id), self._shown(cell)
         traces = [trace for trace in entry.traces if trace.row in ("", row.person.id)]
         is_old = sent and not (self.saved and self.saved > (entry.left or sent.at))
 
@@ -97,16 +97,16 @@ class Selection:
 
         held = [going] if shown.blank else [replace(trace_of(shown), row=row.person.id), going]
         if sent and is_old:
-            held += [*traces, Trace(sent.score, sent.max_score, row=row.person.id)]
+            held += [*traces, GradeTrace(sent.score, sent.max_score, row=row.person.id)]
             self.changed_unseen += [] if frozen else [row]
         self._note(row, entry, held, left=self.now)
         self.going.append(row)
         self.filled.append(FilledRow(row.person, row.person.row, points))
 
-    def _shown(self, cell: str) -> Shown:
+    def _shown(self, cell: str) -> ShownGrade:
         """Any word but the LMS's own for work that awaits a grade may be a teacher's."""
         number, blank = number_in(cell), squashed(cell) in ("", *self.form.awaiting)
-        return Shown(
+        return ShownGrade(
             points=None if number is None else float(number),
             word=cell if number is None and not blank else "",
             blank=blank,
@@ -115,7 +115,11 @@ class Selection:
         )
 
     def _note(
-        self, row: Placed, stored: LedgerEntry, traces: list[Trace], left: datetime | None = None
+        self,
+        row: Placed,
+        stored: LedgerEntry,
+        traces: list[GradeTrace],
+        left: datetime | None = None,
     ) -> None:
         entry = self._entries.get(row.student, stored)
         others = (trace for trace in entry.traces if trace.row != row.person.id)

@@ -9,7 +9,7 @@ import httpx
 from msgspec import Struct
 from msgspec.structs import replace
 
-from grader.delivery.ownership import Shown
+from grader.delivery.ownership import ShownGrade
 from grader.results import Author, Files, Message
 from grader.support.http import HttpReply
 
@@ -23,7 +23,7 @@ class Terms(Struct, frozen=True):
     charges_lateness: bool = False
 
 
-class Version(Struct, frozen=True):
+class LmsVersion(Struct, frozen=True):
     """One student's view of a hand-in."""
 
     number: int
@@ -38,10 +38,10 @@ class Attachment(Struct, frozen=True):
     url: str
 
 
-class Work(Struct, frozen=True):
+class LmsWork(Struct, frozen=True):
     """A hand-in, before its files are downloaded."""
 
-    versions: dict[str, Version]
+    versions: dict[str, LmsVersion]
     """By author."""
     time: datetime
     attachments: tuple[Attachment, ...]
@@ -56,20 +56,20 @@ class Work(Struct, frozen=True):
     doubts: tuple[Message, ...] = ()
 
 
-class Roll(Struct, frozen=True):
+class LmsClass(Struct, frozen=True):
     people: dict[str, Author]
-    works: list[Work]
+    works: list[LmsWork]
     """Each student's are in the order in which they came."""
     drafts: list[str] = []
     excused: list[str] = []
 
-    def without(self, students: set[str]) -> "Roll":
+    def without(self, students: set[str]) -> "LmsClass":
         """The same class without these students. Their partners keep the joint work."""
         works = (
             replace(work, versions={s: v for s, v in work.versions.items() if s not in students})
             for work in self.works
         )
-        return Roll(
+        return LmsClass(
             {student: person for student, person in self.people.items() if student not in students},
             [work for work in works if work.versions],
             [student for student in self.drafts if student not in students],
@@ -77,10 +77,10 @@ class Roll(Struct, frozen=True):
         )
 
 
-class Standing(Shown, frozen=True, kw_only=True):
+class Standing(ShownGrade, frozen=True, kw_only=True):
     """What the LMS holds for one student and one attempt, just now."""
 
-    current: Version | None
+    current: LmsVersion | None
     """The latest work that they have submitted."""
     locked: str = ""
     """Why it must be left alone."""
@@ -127,10 +127,10 @@ class Lms(Protocol):
     def terms(self) -> Terms:
         """Called first in each round. UserError if grades cannot be pushed soundly."""
 
-    def roll(self, history: bool) -> Roll:
+    def roll(self, history: bool) -> LmsClass:
         """With `history`, earlier attempts too if the LMS lists them."""
 
-    def due(self, work: Work) -> datetime | None:
+    def due(self, work: LmsWork) -> datetime | None:
         """The latest due date of its authors, with extensions and overrides."""
 
     def download(self, attachment: Attachment, into: IO[bytes]) -> None: ...

@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from grader.delivery.sync.api import Attachment, Lms, Roll, Work
+from grader.delivery.sync.api import Attachment, Lms, LmsClass, LmsWork
 from grader.delivery.sync.report import RoundReport
 from grader.errors import GraderFault
 from grader.gradebook import Attempt, Gradebook
@@ -28,7 +28,7 @@ MAX_DOWNLOAD = 2_000 * MB
 class Latest(Struct, frozen=True):
     """A student's latest hand-in in the LMS, once it is dealt with."""
 
-    work: Work
+    work: LmsWork
     refusal: Message | None = None
     """Why it does not count."""
 
@@ -37,7 +37,7 @@ class Puller:
     def __init__(self, lms: Lms, book: Gradebook) -> None:
         self._lms, self._book = lms, book
 
-    def pull(self, roll: Roll, now: datetime, report: RoundReport) -> dict[str, Latest]:
+    def pull(self, roll: LmsClass, now: datetime, report: RoundReport) -> dict[str, Latest]:
         """Leaves out those who have a hand-in that must wait: nothing may be pushed for them."""
         last = {student: work for work in roll.works for student in work.versions}
         latest: dict[str, Latest] = {}
@@ -60,7 +60,7 @@ class Puller:
                 waiting.update(work.versions)
         return {student: found for student, found in latest.items() if student not in waiting}
 
-    def update_dates(self, work: Work) -> None:
+    def update_dates(self, work: LmsWork) -> None:
         """Extensions are often granted after the hand-in."""
         due = self._lms.due(work)
         attempts = {a.id: a for student in work.versions for a in self._book.attempts_of(student)}
@@ -68,7 +68,7 @@ class Puller:
             self._book.describe_again(attempt, self._dated(attempt.submission, work, due))
 
     def _deal(
-        self, work: Work, team: list[Author], is_last: bool, now: datetime, report: RoundReport
+        self, work: LmsWork, team: list[Author], is_last: bool, now: datetime, report: RoundReport
     ) -> Latest | None:
         taken = {pulled_attempt(self._book, id, own.stamp) for id, own in work.versions.items()}
         if None not in taken and not is_last:
@@ -99,7 +99,7 @@ class Puller:
         report.pulled += 1
         return Latest(work)
 
-    def _take(self, work: Work, team: list[Author], newest: Attempt | None) -> None:
+    def _take(self, work: LmsWork, team: list[Author], newest: Attempt | None) -> None:
         submission = Submission(tuple(team), work.time, reviews=tuple(map(Review, work.doubts)))
         submission, files = self._read(work, submission)
         if newest and newest.digest == digest_of(files):  # the same files again are no later
@@ -109,7 +109,7 @@ class Puller:
             versions = ((id, own.stamp, own.number) for id, own in work.versions.items())
             note_pulled(self._book, self._book.add(submission, files).id, versions)
 
-    def _read(self, work: Work, submission: Submission) -> tuple[Submission, Files]:
+    def _read(self, work: LmsWork, submission: Submission) -> tuple[Submission, Files]:
         """Under the limits of any other hand-in. What they leave out is not downloaded."""
         with tempfile.TemporaryDirectory(prefix="grader-") as scratch:
             listing: Listing = {}
@@ -141,7 +141,7 @@ class Puller:
 
         return Stored(attachment.size, lambda: downloaded().open("rb"), attachment.name)
 
-    def _dated(self, submission: Submission, work: Work, due: datetime | None) -> Submission:
+    def _dated(self, submission: Submission, work: LmsWork, due: datetime | None) -> Submission:
         """The later of the LMS's due date and the assignment's own holds."""
         lateness = self._book.rubric.settings.lateness
         is_later = due and lateness.due and due > in_zone(lateness, lateness.due)
@@ -156,7 +156,7 @@ class Puller:
         return replace(submission, origin=origin, late=late)
 
 
-def _listed(work: Work) -> str:
+def _listed(work: LmsWork) -> str:
     return f"{work.due} {work.forgiven}"
 
 

@@ -5,13 +5,13 @@ from datetime import datetime, timedelta
 
 from msgspec.structs import replace
 
-from grader.delivery.ownership import Shown, page_name, same_points, short, signed_comment
+from grader.delivery.ownership import ShownGrade, page_name, same_points, short, signed_comment
 from grader.delivery.sending import LeftAlone, Target, expect
-from grader.delivery.sync.api import Lms, Page, Posting, Standing, Version
+from grader.delivery.sync.api import Lms, LmsVersion, Page, Posting, Standing
 from grader.delivery.sync.updates import Update
 from grader.feedback import student_page
 from grader.gradebook import Gradebook
-from grader.gradebook.ledger import Send, Trace, entry_of, save_entry
+from grader.gradebook.ledger import GradeTrace, Send, entry_of, save_entry
 from grader.gradebook.receipts import lms_number
 from grader.support.http import RequestRefused
 
@@ -23,7 +23,7 @@ class Push(Target):
     """As of the last look."""
 
     def __init__(
-        self, lms: Lms, book: Gradebook, update: Update, current: Version, with_page: bool
+        self, lms: Lms, book: Gradebook, update: Update, current: LmsVersion, with_page: bool
     ) -> None:
         """`current` is the latest submission that we know of. Raises LeftAlone."""
         self._lms, self._book, self._update = lms, book, update
@@ -60,10 +60,10 @@ class Push(Target):
             )
         return standing
 
-    def whose(self, shown: Shown) -> str:
+    def whose(self, shown: ShownGrade) -> str:
         return f"a person graded it in {self._lms.title}"
 
-    def has_arrived(self, shown: Shown, reference: str, *, just_posted: bool) -> bool:
+    def has_arrived(self, shown: ShownGrade, reference: str, *, just_posted: bool) -> bool:
         if shown.feedback is None:  # all that shows is that something was saved
             has_feedback = just_posted and not shown.blank
         else:
@@ -80,10 +80,10 @@ class Push(Target):
             steps.append(self._grade_group)
         return steps
 
-    def trace(self, reference: str) -> Trace:
+    def trace(self, reference: str) -> GradeTrace:
         assert self._before
         points = self._update.points
-        return Trace(
+        return GradeTrace(
             self._before.points if points is None else float(points),
             reference=short(reference),
             comment=signed_comment(self._update.comment, short(reference)),
@@ -129,7 +129,7 @@ class Push(Target):
     def _grade_group(self) -> None:
         assert self._update.points is not None
         for member in (self._student, *self.partners):
-            expect(self._book, self._lms.name, member, Trace(float(self._update.points)))
+            expect(self._book, self._lms.name, member, GradeTrace(float(self._update.points)))
         self._lms.grade_group(self._posting("", None))
 
     def _posting(self, comment: str, page: int | None) -> Posting:

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from grader.delivery.ownership import is_ours
 from grader.delivery.sending import LeftAlone, deliver, look, plan, postpone
-from grader.delivery.sync.api import Lms, Roll
+from grader.delivery.sync.api import Lms, LmsClass
 from grader.delivery.sync.pull import Latest, Puller
 from grader.delivery.sync.push import Push
 from grader.delivery.sync.report import RoundReport
@@ -81,7 +81,7 @@ class Sync:
             if attempt.state == "failed":
                 report.fault(f"Not graded, {attempt.fault}", *attempt.submission.authors)
 
-    def _list_without_work(self, roll: Roll, report: RoundReport) -> None:
+    def _list_without_work(self, roll: LmsClass, report: RoundReport) -> None:
         """List the grades that have no submission in the LMS to go to."""
         listed = {*roll.drafts, *roll.excused, *(s for work in roll.works for s in work.versions)}
         for grade in self._book.grades(student for student in roll.people if student not in listed):

@@ -14,13 +14,13 @@ from msgspec import Meta, Struct
 from grader.delivery.sync.api import (
     Api,
     Attachment,
+    LmsClass,
+    LmsVersion,
+    LmsWork,
     Page,
     Posting,
-    Roll,
     Standing,
     Terms,
-    Version,
-    Work,
 )
 from grader.delivery.sync.site import LmsSite
 from grader.errors import GraderFault, UserError
@@ -36,7 +36,7 @@ LOW_ALLOWANCE = 100.0
 """Of `X-Rate-Limit-Remaining`, below which requests are spaced out."""
 
 
-class Assignment(Struct):
+class CanvasAssignment(Struct):
     name: str
     grading_type: str
     points_possible: float | None = None
@@ -51,31 +51,31 @@ class LatePolicy(Struct):
     late_submission_deduction_enabled: bool = False
 
 
-class Named(Struct):
+class UserOrGroup(Struct):
     id: int | None = None
     name: str | None = None
 
 
-class File(Struct):
+class CanvasFile(Struct):
     id: int
     display_name: str = ""
     size: int | None = None
     url: str = ""
 
 
-class Comment(Struct):
+class CanvasComment(Struct):
     comment: str | None = None
-    attachments: list[File] = []
+    attachments: list[CanvasFile] = []
 
 
-class Submission(Struct):
+class CanvasSubmission(Struct):
     user_id: int
     attempt: int | None = None
     submitted_at: Time | None = None
     submission_type: str | None = None
     body: str | None = None
     url: str | None = None
-    attachments: list[File] = []
+    attachments: list[CanvasFile] = []
     cached_due_date: Time | None = None
     late_policy_status: str | None = None
     late: bool | None = None
@@ -87,16 +87,16 @@ class Submission(Struct):
     grader_id: int | None = None
     grade_matches_current_submission: bool = True
     posted_at: Time | None = None
-    user: Named | None = None
-    group: Named | None = None
-    submission_history: list["Submission"] = []
-    submission_comments: list[Comment] = []
+    user: UserOrGroup | None = None
+    group: UserOrGroup | None = None
+    submission_history: list["CanvasSubmission"] = []
+    submission_comments: list[CanvasComment] = []
 
     @property
-    def version(self) -> Version | None:
+    def version(self) -> LmsVersion | None:
         if not (self.attempt and self.submitted_at):
             return None
-        return Version(self.attempt, str(self.attempt))
+        return LmsVersion(self.attempt, str(self.attempt))
 
 
 class Slot(Struct):
@@ -126,7 +126,7 @@ class Canvas:
                 f"The token's user sees no assignment at {self.address}: "
                 "check the address, and enrol that user in the course as a teacher."
             )
-        assignment = self._assignment = reply.parse(Assignment)
+        assignment = self._assignment = reply.parse(CanvasAssignment)
         self._groups = None
         maximum = assignment.points_possible or 0
         if assignment.grading_type in ("pass_fail", "not_graded") or maximum <= 0:
@@ -138,11 +138,11 @@ class Canvas:
             )
         return Terms(assignment.name, Decimal(repr(maximum)), True, self._charges_lateness())
 
-    def roll(self, history: bool) -> Roll:
+    def roll(self, history: bool) -> LmsClass:
         included = "include[]=user&include[]=group" + "&include[]=submission_history" * history
         people, excused = {}, []
-        copies: dict[object, list[tuple[Submission, Submission]]] = defaultdict(list)
-        for row in self._pages(f"{self._base}/submissions?{included}&", Submission):
+        copies: dict[object, list[tuple[CanvasSubmission, CanvasSubmission]]] = defaultdict(list)
+        for row in self._pages(f"{self._base}/submissions?{included}&", CanvasSubmission):
             student = str(row.user_id)
             if student in people:  # the pages shifted while we read them
                 continue
@@ -156,9 +156,9 @@ class Canvas:
                 copies[content, repeats[content]].append((attempt, row))
         works = [_work(team) for team in copies.values() if not all(r.excused for _, r in team)]
         works.sort(key=lambda work: (work.time, max(v.number for v in work.versions.values())))
-        return Roll(people, works, excused=excused)
+        return LmsClass(people, works, excused=excused)
 
-    def due(self, work: Work) -> datetime | None:
+    def due(self, work: LmsWork) -> datetime | None:
         return work.due
 
     def download(self, attachment: Attachment, into: IO[bytes]) -> None:
@@ -173,7 +173,7 @@ class Canvas:
 
     def standing(self, student: str, number: int) -> Standing:
         path = f"{self._base}/submissions/{student}?include[]=submission_comments"
-        row = self._request("GET", path).parse(Submission)
+        row = self._request("GET", path).parse(CanvasSubmission)
         said = [comment.comment or "" for comment in row.submission_comments]
         said += [file.display_name for c in row.submission_comments for file in c.attachments]
         # The course's policy for missing work gave it, and the work has come since.
@@ -197,8 +197,11 @@ class Canvas:
             return ()
         if self._groups is None:
             teams = [
-                [str(user.id) for user in self._pages(f"api/v1/groups/{group.id}/users?", Named)]
-                for group in self._pages(f"api/v1/group_categories/{category}/groups?", Named)
+                [
+                    str(user.id)
+                    for user in self._pages(f"api/v1/groups/{group.id}/users?", UserOrGroup)
+                ]
+                for group in self._pages(f"api/v1/group_categories/{category}/groups?", UserOrGroup)
             ]
             self._groups = {member: team for team in teams for member in team}
         return [member for member in self._groups.get(student, ()) if member != student]
@@ -222,7 +225,7 @@ class Canvas:
         location = reply.response.headers.get("Location")
         if reply.status == 201 and location:
             reply = self._site.request("GET", location, follow=True)
-        return reply.parse(File).id
+        return reply.parse(CanvasFile).id
 
     def post(self, posting: Posting) -> None:
         fields: dict[str, Any] = {}
@@ -239,7 +242,7 @@ class Canvas:
         path = f"{self._base}/submissions/{posting.student}"
         self._request("PUT", path, form=fields, repeatable=False).check()
 
-    def _content(self, attempt: Submission, row: Submission) -> object:
+    def _content(self, attempt: CanvasSubmission, row: CanvasSubmission) -> object:
         """Equal for the members of a group, who each have a copy of its hand-in.
 
         Grading rewrites a copy's group, so the files say best who handed in together.
@@ -248,7 +251,7 @@ class Canvas:
             return row.user_id
         if attempt.attachments:
             return frozenset(file.id for file in attempt.attachments)
-        group = (attempt.group or row.group or Named()).id
+        group = (attempt.group or row.group or UserOrGroup()).id
         return (group, attempt.body, attempt.url) if group else row.user_id
 
     def _charges_lateness(self) -> bool:
@@ -283,7 +286,7 @@ class Canvas:
         return reply
 
 
-def _work(team: list[tuple[Submission, Submission]]) -> Work:
+def _work(team: list[tuple[CanvasSubmission, CanvasSubmission]]) -> LmsWork:
     """From each member's copy of the attempt, and their submission as it is now."""
     first = team[0][0]
     texts = {}
@@ -296,7 +299,7 @@ def _work(team: list[tuple[Submission, Submission]]) -> Work:
     rows = [row for _, row in team if not row.excused]
     set_late = [round(row.seconds_late) for row in rows if row.late_policy_status == "late"]
     is_latest = all(copy.attempt == row.attempt for copy, row in team)
-    return Work(
+    return LmsWork(
         versions={str(row.user_id): copy.version for copy, row in team if copy.version},
         time=min(copy.submitted_at for copy, _ in team if copy.submitted_at),
         attachments=tuple(Attachment(f.display_name, f.size or 0, f.url) for f in files),
@@ -307,7 +310,7 @@ def _work(team: list[tuple[Submission, Submission]]) -> Work:
     )
 
 
-def _is_forgiven(row: Submission) -> bool:
+def _is_forgiven(row: CanvasSubmission) -> bool:
     """Staff have said that it is not late, or given it a status that replaces lateness."""
     is_waived = row.seconds_late > 0 and row.late is False
     return is_waived or row.late_policy_status in ("none", "extended")

@@ -16,11 +16,11 @@ from urllib.parse import urlencode, urlsplit
 
 import msgspec
 
-from grader.delivery.ownership import Shown
+from grader.delivery.ownership import ShownGrade
 from grader.delivery.points import scaled
 from grader.delivery.sending import LeftAlone, Target
 from grader.gradebook import Gradebook, Outgoing
-from grader.gradebook.ledger import Send, Trace, entry_of
+from grader.gradebook.ledger import GradeTrace, Send, entry_of
 from grader.gradebook.lti import Activity, Platform, activities, platforms, sub_of
 from grader.lms.lti.activities import risks_typed_grades
 from grader.lms.lti.claims import COLUMN, RESULTS, SCOPES, Claims
@@ -109,7 +109,7 @@ class _Cell(Target):
         self.freezes = grade.final
         self._entry = entry_of(book, activity.destination, grade.student.id)
 
-    def look(self) -> Shown | None:
+    def look(self) -> ShownGrade | None:
         activity, keeps_typed = self._activity, self._dialect.keeps_typed_grades
         if RESULTS not in activity.scopes.split() or (keeps_typed and not self._entry.unanswered):
             return None
@@ -119,17 +119,19 @@ class _Cell(Target):
         own = (r for r in results if str(r.user_id) == self._sub and r.result_score is not None)
         held = self._held = next(own, None)
         if held is None:
-            return Shown(points=None, blank=True)
-        return Shown(points=held.result_score, out_of=held.result_maximum or 1, blank=keeps_typed)
+            return ShownGrade(points=None, blank=True)
+        return ShownGrade(
+            points=held.result_score, out_of=held.result_maximum or 1, blank=keeps_typed
+        )
 
-    def whose(self, shown: Shown) -> str:
+    def whose(self, shown: ShownGrade) -> str:
         total = (shown.points or 0) / (shown.out_of or 1) * self._owed.grade.max_score
         return (
             f"The LMS holds {shown.points:g} out of {shown.out_of:g}, "
             f"which did not come from here. Clear it there, or set the total here to {total:g}."
         )
 
-    def has_arrived(self, shown: Shown, reference: str, *, just_posted: bool) -> bool:
+    def has_arrived(self, shown: ShownGrade, reference: str, *, just_posted: bool) -> bool:
         # A result does not say whether its score is pending, and the final one may be the same.
         may_be_pending = self.freezes and self._entry.provisional is not None
         if self._held is None or shown.points is None or may_be_pending:
@@ -139,8 +141,8 @@ class _Cell(Target):
         expected = self._points / self._maximum * (shown.out_of or 1)
         return is_said and abs(shown.points - expected) < 1e-5
 
-    def trace(self, reference: str) -> Trace:
-        return Trace(self._points, self._maximum)
+    def trace(self, reference: str) -> GradeTrace:
+        return GradeTrace(self._points, self._maximum)
 
     def post(self, send: Send, at: datetime) -> None:
         grade, sent = self._owed.grade, self._owed.sent

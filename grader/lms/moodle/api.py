@@ -14,13 +14,13 @@ import msgspec
 from grader.delivery.sync.api import (
     Api,
     Attachment,
+    LmsClass,
+    LmsVersion,
+    LmsWork,
     Page,
     Posting,
-    Roll,
     Standing,
     Terms,
-    Version,
-    Work,
 )
 from grader.delivery.sync.site import LmsSite
 from grader.errors import GraderFault, UserError
@@ -48,8 +48,8 @@ class Moodle:
         self.address = f"{site.address}mod/assign/view.php?id={module}"
         self._site, self._module = site, module
         self._course: dict[str, int] = {}
-        self._grades: dict[int, replies.Grade] = {}
-        self._earlier: dict[int, replies.Submission | None] = {}
+        self._grades: dict[int, replies.MoodleGrade] = {}
+        self._earlier: dict[int, replies.MoodleSubmission | None] = {}
         """By the id of a reopened attempt, the one that was submitted before. That is settled."""
         self._graded_together: dict[str, list[str]] = {}
 
@@ -77,7 +77,7 @@ class Moodle:
         maximum, charges = Decimal(repr(assignment.grade)), bool(assignment.gradepenalty)
         return Terms(assignment.name, maximum, assignment.gives("file"), charges)
 
-    def roll(self, history: bool) -> Roll:
+    def roll(self, history: bool) -> LmsClass:
         assignment = self._assignment
         everyone = {"groupid": 0, "filter": "", "onlyids": 1, "includeenrolments": 0}
         participants = self._call(
@@ -92,7 +92,7 @@ class Moodle:
             owner = (0, person.groupid) if assignment.teamsubmission else (person.id, 0)
             authors[owner].append(person.id)
 
-        works: list[Work] = []
+        works: list[LmsWork] = []
         drafts: list[str] = []
         self._graded_together = {}
         for latest in self._rows("mod_assign_get_submissions").submissions:
@@ -106,9 +106,9 @@ class Moodle:
                     members = list(map(_student, team))
                     self._graded_together |= dict.fromkeys(members, members)
         people = {_student(p.id): Author(_student(p.id), p.fullname) for p in participants}
-        return Roll(people, works, drafts)
+        return LmsClass(people, works, drafts)
 
-    def due(self, work: Work) -> datetime | None:
+    def due(self, work: LmsWork) -> datetime | None:
         """Only this function, one user at a time, tells of overrides."""
         dates = [work.due]
         for student in work.versions:
@@ -140,7 +140,7 @@ class Moodle:
         workflow = last.gradingstatus if assignment.markingworkflow else ""
         withheld = workflow not in ("", "released")
 
-        shown = status.feedback or replies.Feedback()
+        shown = status.feedback or replies.MoodleFeedback()
         earlier = [(attempt.grade, attempt.feedbackplugins) for attempt in status.previousattempts]
         fitting = (
             (grade, plugins)
@@ -228,11 +228,13 @@ class Moodle:
             fields["plugindata[files_filemanager]"] = posting.page
         self._call("mod_assign_save_grade", object, fields, repeatable=False)
 
-    def _status(self, user: int) -> replies.Status:
+    def _status(self, user: int) -> replies.MoodleStatus:
         who = {"assignid": self._assignment.id, "userid": user}
-        return self._call("mod_assign_get_submission_status", replies.Status, who)
+        return self._call("mod_assign_get_submission_status", replies.MoodleStatus, who)
 
-    def _last_submitted(self, latest: replies.Submission, user: int) -> replies.Submission | None:
+    def _last_submitted(
+        self, latest: replies.MoodleSubmission, user: int
+    ) -> replies.MoodleSubmission | None:
         """The listing has only the latest attempt, which is empty once Moodle has reopened it."""
         if latest.status == "submitted":
             return latest
@@ -240,7 +242,7 @@ class Moodle:
             self._earlier[latest.id] = self._status(user).submitted_earlier
         return self._earlier.get(latest.id)
 
-    def _unshown_grade(self, user: int, number: int) -> replies.Grade | None:
+    def _unshown_grade(self, user: int, number: int) -> replies.MoodleGrade | None:
         """One that the student cannot see. Only what changed since the last call is asked for."""
         since = max((grade.timemodified for grade in self._grades.values()), default=0)
         changed = self._rows("mod_assign_get_grades", since=since).grades
@@ -250,7 +252,7 @@ class Moodle:
 
     def _rows(self, function: str, **fields: int) -> replies.Rows:
         listing = self._call(
-            function, replies.Listing, {"assignmentids[0]": self._assignment.id, **fields}
+            function, replies.MoodleListing, {"assignmentids[0]": self._assignment.id, **fields}
         )
         if any(warning.warningcode == "1" for warning in listing.warnings):
             raise UserError(
@@ -279,7 +281,7 @@ class Moodle:
 
     def _raise_failure(self, body: bytes, what: str) -> None:
         try:
-            failure = msgspec.json.decode(body, type=replies.Failure)
+            failure = msgspec.json.decode(body, type=replies.MoodleFailure)
         except (msgspec.DecodeError, RecursionError, UnicodeError):
             return
         said = self._site.client.quote(f"{failure.message or failure.error} [{failure.errorcode}]")
@@ -314,17 +316,17 @@ def _time(seconds: int) -> datetime:
     return datetime.fromtimestamp(seconds, UTC)
 
 
-def _version(row: replies.Submission) -> Version:
+def _version(row: replies.MoodleSubmission) -> LmsVersion:
     """Times are in seconds, so the files count too."""
     files = [(f.filename, f.filesize, f.timemodified) for p in row.plugins for f in p.files]
-    return Version(row.attemptnumber, stamp_of(row.id, row.timemodified, sorted(files)))
+    return LmsVersion(row.attemptnumber, stamp_of(row.id, row.timemodified, sorted(files)))
 
 
 def _plain(comment: str) -> str:
     return html.unescape(re.sub(r"<[^<>]*>", " ", comment))
 
 
-def _works(row: replies.Submission, dues: dict[int, int]) -> Iterator[Work]:
+def _works(row: replies.MoodleSubmission, dues: dict[int, int]) -> Iterator[LmsWork]:
     """The work of these users, each given with their due date.
 
     All who have no group share one submission, and Moodle does not say whose it is. Each then has
@@ -336,7 +338,7 @@ def _works(row: replies.Submission, dues: dict[int, int]) -> Iterator[Work]:
     is_nobodys = not (row.userid or row.groupid)
     for team in [[user] for user in dues] if is_nobodys else [list(dues)]:
         due = max(dues[user] for user in team)
-        yield Work(
+        yield LmsWork(
             versions={_student(user): _version(row) for user in team},
             time=_time(row.timemodified),
             attachments=tuple(

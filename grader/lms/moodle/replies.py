@@ -8,14 +8,14 @@ class Warning_(Struct):
     message: str = ""
 
 
-class Config(Struct):
+class MoodleConfig(Struct):
     plugin: str
     subtype: str
     name: str
     value: str | None = None
 
 
-class Assignment(Struct):
+class MoodleAssignment(Struct):
     id: int
     cmid: int
     course: int
@@ -26,7 +26,7 @@ class Assignment(Struct):
     blindmarking: int
     revealidentities: int
     markingworkflow: int
-    configs: list[Config]
+    configs: list[MoodleConfig]
     gradepenalty: int = 0
     """From Moodle 5.0."""
     attemptreopenmethod: str = "none"
@@ -44,23 +44,23 @@ class Assignment(Struct):
         return bool(self.blindmarking and not self.revealidentities)
 
     def gives(self, feedback: str) -> bool:
-        return Config(feedback, "assignfeedback", "enabled", "1") in self.configs
+        return MoodleConfig(feedback, "assignfeedback", "enabled", "1") in self.configs
 
 
 class Course(Struct):
-    assignments: list[Assignment]
+    assignments: list[MoodleAssignment]
 
 
 class Courses(Struct):
     courses: list[Course]
 
 
-class Area(Struct):
+class MoodleArea(Struct):
     activemethod: str | None = None
 
 
 class Areas(Struct):
-    areas: list[Area]
+    areas: list[MoodleArea]
 
 
 class Participant(Struct):
@@ -74,7 +74,7 @@ class Dates(Struct):
     duedate: int = 0
 
 
-class File(Struct):
+class MoodleFile(Struct):
     filename: str
     filepath: str
     filesize: int
@@ -83,7 +83,7 @@ class File(Struct):
 
 
 class FileArea(Struct):
-    files: list[File] = []
+    files: list[MoodleFile] = []
 
 
 class EditorField(Struct):
@@ -96,7 +96,7 @@ class Plugin(Struct):
     editorfields: list[EditorField] = []
 
     @property
-    def files(self) -> list[File]:
+    def files(self) -> list[MoodleFile]:
         return [file for area in self.fileareas for file in area.files]
 
     @property
@@ -104,7 +104,7 @@ class Plugin(Struct):
         return "".join(field.text or "" for field in self.editorfields).strip()
 
 
-class Submission(Struct):
+class MoodleSubmission(Struct):
     id: int
     userid: int
     groupid: int
@@ -114,7 +114,7 @@ class Submission(Struct):
     plugins: list[Plugin] = []
 
 
-class Grade(Struct):
+class MoodleGrade(Struct):
     userid: int
     attemptnumber: int
     timemodified: int
@@ -132,41 +132,41 @@ class Flags(Struct):
 
 
 class Rows(Struct):
-    submissions: list[Submission] = []
-    grades: list[Grade] = []
+    submissions: list[MoodleSubmission] = []
+    grades: list[MoodleGrade] = []
     userflags: list[Flags] = []
 
 
-class Listing(Struct):
+class MoodleListing(Struct):
     assignments: list[Rows]
     warnings: list[Warning_] = []
 
 
 class LastAttempt(Struct):
     gradingstatus: str
-    submission: Submission | None = None
-    teamsubmission: Submission | None = None
+    submission: MoodleSubmission | None = None
+    teamsubmission: MoodleSubmission | None = None
 
 
-class Feedback(Struct):
-    grade: Grade | None = None
+class MoodleFeedback(Struct):
+    grade: MoodleGrade | None = None
     gradefordisplay: str | None = None
     plugins: list[Plugin] = []
 
 
 class EarlierAttempt(Struct):
-    submission: Submission | None = None
-    grade: Grade | None = None
+    submission: MoodleSubmission | None = None
+    grade: MoodleGrade | None = None
     feedbackplugins: list[Plugin] = []
 
 
-class Status(Struct):
+class MoodleStatus(Struct):
     lastattempt: LastAttempt | None = None
-    feedback: Feedback | None = None
+    feedback: MoodleFeedback | None = None
     previousattempts: list[EarlierAttempt] = []
 
     @property
-    def submitted_earlier(self) -> Submission | None:
+    def submitted_earlier(self) -> MoodleSubmission | None:
         """The last attempt that was submitted, before the latest one."""
         rows = (attempt.submission for attempt in self.previousattempts)
         submitted = (row for row in rows if row and row.status == "submitted")
@@ -178,7 +178,7 @@ class Uploaded(Struct):
     error: str = ""
 
 
-class Failure(Struct):
+class MoodleFailure(Struct):
     errorcode: str
     message: str = ""
     error: str = ""
