@@ -20,6 +20,7 @@ from assignment.lab.backward_probes import (
     output_derivative,
     rate,
     reach,
+    relu_keeps_z,
     returns_gradient,
     several_outputs,
     timing,
@@ -30,6 +31,7 @@ from assignment.lab.forward_probes import (
     activation_relu,
     activation_sigmoid,
     activation_tanh,
+    activations_known,
     bias,
     chain,
     hidden_activation,
@@ -40,7 +42,17 @@ from assignment.lab.forward_probes import (
     returns_output,
     written,
 )
-from assignment.lab.training_probes import accuracy, history, initial_weights, loss_error, loss_mean
+from assignment.lab.training_probes import (
+    accuracy,
+    fit_epochs,
+    fit_samples,
+    history,
+    history_lists,
+    history_validation,
+    initial_weights,
+    loss_error,
+    loss_mean,
+)
 
 PROBES = [
     written,
@@ -48,6 +60,7 @@ PROBES = [
     activation_sigmoid,
     activation_tanh,
     activation_relu,
+    activations_known,
     product,
     bias,
     kept,
@@ -58,6 +71,7 @@ PROBES = [
     derivative_sigmoid,
     derivative_tanh,
     derivative_relu,
+    relu_keeps_z,
     weights_step,
     direction,
     rate,
@@ -77,6 +91,10 @@ PROBES = [
     loss_error,
     loss_mean,
     accuracy,
+    fit_epochs,
+    fit_samples,
     history,
+    history_lists,
+    history_validation,
     initial_weights,
 ]

@@ -12,6 +12,7 @@ from grader.sandbox import Session, Stopped, StudentError
 
 Short = Annotated[str, msgspec.Meta(max_length=1000)]
 Several = Annotated[list[Short], msgspec.Meta(max_length=100)]
+Options = Annotated[dict[Short, Short | bool | int | float | None], msgspec.Meta(max_length=100)]
 _OTHER_VERSION = re.compile(
     r"SyntaxError: (?:f-string|multiple exception types)"
     r"|AttributeError: .*(?:was removed (?:in|from)|was a deprecated alias)",
@@ -30,6 +31,8 @@ class Recognised(msgspec.Struct):
     changes: Several = []
     """Each difference, in code rather than words."""
     lacking: Several = []
+    may_have_options: bool = False
+    """Whether to ask the adapter's `options_off`, once the changes are in place."""
 
 
 def settle(program: Program, session: Session) -> Findings:
@@ -77,8 +80,31 @@ def _recognise(program: Program, session: Session) -> Findings:
     findings = Findings()
     if found.lacking:
         findings += doubt(msg("loading.not-found", names=found.lacking))
-    if not found.changes:
-        return findings
+    if found.changes:
+        _adapt(program, wanting, found)
+        session.fresh()
+        findings += doubt(msg("loading.other-interface", changes=found.changes))
+    return findings + _switch_off_options(program, session) if found.may_have_options else findings
+
+
+def _switch_off_options(program: Program, session: Session) -> Findings:
+    """Have the checks run without the additions that an argument can switch off."""
+    try:
+        answer = session.student[f"{program.code.adapter}.options_off"]()
+        values = msgspec.convert(answer, Options)
+    except (StudentError, Stopped, msgspec.ValidationError):
+        return Findings()
+    if not values:
+        return Findings()
+    program.payload["conventions"] = program.payload["conventions"] | {"options": values}
+    session.fresh()
+    shown = [f"{name}={value!r}" for name, value in values.items()]
+    return Findings((msg("loading.options-off", options=shown),))
+
+
+def _adapt(program: Program, wanting: list[str], found: Recognised) -> None:
+    """Put the adapter's reading in the payload."""
+    payload = program.payload
     for name, (path, theirs) in found.names.items():
         if name in wanting and (path, theirs) in program.candidates:
             blank = payload["names"].get(name, [None])[0]
@@ -93,8 +119,6 @@ def _recognise(program: Program, session: Session) -> Findings:
         if name in payload["names"]:
             payload["members"][name] = members | payload["members"].get(name, {})
     payload["conventions"] = found.conventions
-    session.fresh()
-    return findings + doubt(msg("loading.other-interface", changes=found.changes))
 
 
 def doubts(program: Program, outcomes: Iterable[Outcome]) -> Findings:

@@ -28,13 +28,11 @@ class ActivationFunction:
             return np.where(z >= 0, 1.0, 0.0)
         if self.name == "leaky_relu":
             return np.where(z > 0, z, self.alpha * z)
-        # <solution>
         if self.name == "sigmoid":
             return sigmoid(z)
         if self.name == "tanh":
             return np.tanh(z)
         return np.maximum(0.0, z)  # relu
-        # </solution>
 
     def derivative(self, z: Array) -> Array:
         """f′(z), element by element. The argument is z, not the activation f(z)."""
@@ -43,11 +41,9 @@ class ActivationFunction:
             return np.zeros(np.shape(z))
         if self.name == "leaky_relu":
             return np.where(z > 0, 1.0, self.alpha)
-        # <solution>
         if self.name == "sigmoid":
             s = sigmoid(z)
             return s * (1.0 - s)
         if self.name == "tanh":
             return 1.0 - np.tanh(z) ** 2
         return np.where(z > 0, 1.0, 0.0)  # relu
-        # </solution>

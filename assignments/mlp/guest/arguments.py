@@ -64,6 +64,12 @@ class Arguments:
         free = [n for n in self._free() if n in self.required or n in self.theirs[: len(left)]]
         self.names.update(zip(left, free, strict=False))
 
+    @property
+    def matched(self) -> list[str]:
+        """The parameters that stand for the sheet's. An `alpha` of `fit` may be anything."""
+        passed = (*self.by_position, *self.by_name)
+        return [theirs for ours, theirs in self.names.items() if ours in passed]
+
     def _free(self) -> list[str]:
         return [name for name in self.theirs if name not in self.names.values()]
 

@@ -1,25 +1,116 @@
-"""Lets a network train in spite of a fault in what only reports on the training."""
+"""Trains a student's network, and reads what it learned and what it noted on the way."""
 
 import math
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from building import built, load, weights_in
+from holdings import attributes_of
+from interface import attempt
+from stepping import method_of, step
+
+MAX_CURVES = 20
+Curves = dict[str, np.ndarray]
 
 
-def spare(network: Any, y: np.ndarray) -> bool:
-    """Put a stand-in for each measure that raises, and say whether there was one."""
-    spared = False
+def spare(network: Any) -> bool:
+    """Put a stand-in for each measure that raises, and say whether there was one.
+
+    The sheet's unwritten loss gives 0, and the starter's raises: neither stops the learning.
+    """
+    y, spared = np.array([[0.0], [1.0], [1.0], [0.0]]), False
     for name in ("compute_loss", "compute_accuracy"):
         if method := getattr(network, name, None):
             try:
                 method(y.copy(), y / 2 + 0.25)
             except Exception:
-                setattr(network, name, lambda *_, **__: math.nan)
+                attempt(setattr, network, name, lambda *_, **__: math.nan)
                 spared = True
     return spared
 
 
-def run(network: Any, X: np.ndarray, y: np.ndarray, epochs: int) -> None:
-    """Train without `fit`, in one call from the judge."""
+def fitted(
+    _: Any, network: Any, layers: Any, X: Any, y: Any, epochs: int, asked: Any
+) -> tuple[Any, ...]:
+    """Train through `fit`. Give what `spare` says, then what `_learned` finds."""
+    spared = spare(network)
+    returned = network.fit(X, y, epochs=epochs, verbose=False)
+    return spared, *_learned(network, layers, returned, asked)
+
+
+def repeated(
+    network_class: Any, network: Any, layers: Any, X: Any, y: Any, epochs: int, asked: Any
+) -> tuple[Any, ...]:
+    """The same without the loop of `fit`, by repeating one step."""
+    spared = spare(network)
+    method = "train_epoch" if hasattr(network, "train_epoch") else method_of(network_class)
     for _ in range(epochs):
-        network.train_epoch(X, y)
+        step(network, method, X, y, network.forward(X) if method == "backward" else None)
+    return spared, *_learned(network, layers, None, asked)
+
+
+def _learned(network: Any, layers: Any, returned: Any, X: Any) -> tuple[Any, ...]:
+    """A trained network's W and b, its losses, and what `forward` and `predict` make of X."""
+    weights = [(np.array(W), np.array(b)) for W, b in weights_in(layers)]
+    losses = (attempt(curves_of, network, returned) or {}).get("loss")
+    names = ("forward", "predict")
+    return weights, losses, *(attempt(_from_weights, network, n, layers, weights, X) for n in names)
+
+
+def _from_weights(network: Any, method: str, layers: Any, weights: Any, X: Any) -> Any:
+    """A method's outputs, if they come from the weights. Those of a truth table do not."""
+
+    def outputs_with(changed: Any) -> np.ndarray:
+        load(layers, changed)
+        return np.array(getattr(network, method)(X.copy()), dtype=float).reshape(len(X), 1)
+
+    first, *middle, last = weights
+    own = outputs_with(weights)
+    opposite = outputs_with([first, *middle, (-last[0], -last[1])])
+    blind = outputs_with([(0 * first[0], first[1]), *middle, last])
+    return own if ((own > 0.5) != (opposite > 0.5)).all() and np.ptp(blind) < 1e-6 else None
+
+
+def curves_of(network: Any, returned: Any = None) -> Curves:
+    """The curves in `history`, or else in what `fit` returned, in any usual layout."""
+    for history in (getattr(network, "history", None), returned):
+        if history is None or history is network:
+            continue
+        if isinstance(history, list):
+            rows = [_by_name(row) for row in history]
+            names = dict.fromkeys(name for row in rows for name in row)
+            history = {name: [row[name] for row in rows if name in row] for name in names}
+        found = {str(name): attempt(_as_curve, each) for name, each in _by_name(history).items()}
+        if curves := {name: each for name, each in found.items() if each is not None and each.size}:
+            return dict(list(curves.items())[:MAX_CURVES])
+    return {}
+
+
+def _by_name(record: Any) -> Mapping[Any, Any]:
+    if isinstance(record, Mapping):
+        return record
+    return dict(enumerate(record)) if isinstance(record, tuple | list) else attributes_of(record)
+
+
+def _as_curve(values: Any) -> np.ndarray | None:
+    """One number for each entry. A curve of other things still has its length."""
+    if isinstance(values, str | Mapping):
+        return None
+    curve = attempt(np.array, values, dtype=float)
+    return (
+        curve.ravel()
+        if curve is not None and curve.size == len(values)
+        else np.full(len(values), np.nan)
+    )
+
+
+def watched(
+    network_class: Any, weights: Any, X: Any, y: Any, epochs: int, validation: Any
+) -> tuple[Any, ...]:
+    """Fit a new network. Give how many values its history began with, its curves, and W and b."""
+    network, layers = built(network_class, weights, "sigmoid", 0.5)
+    spare(network)
+    noted = sum(map(len, curves_of(network).values()))
+    returned = network.fit(X, y, epochs=epochs, verbose=False, **validation)
+    return noted, curves_of(network, returned), weights_in(layers)

@@ -12,6 +12,8 @@ from functools import cache, wraps
 from typing import Any
 
 import numpy as np
+from building import listed
+from holdings import put
 from interface import LAYER, NETWORK, Habits, attempt, namespace
 
 MAX_EPOCHS = 3
@@ -102,18 +104,19 @@ def _layer_forward(
 ) -> Any:
     run.count("forward")
     if run.meets("layer-bias") and isinstance(bias := getattr(layer, "bias", None), np.ndarray):
-        kept, layer.bias = bias.copy(), np.zeros_like(bias)
+        kept = bias.copy()
+        put(layer, "bias", np.zeros_like(bias))
         try:
             return real(layer, *args, **kwargs)
         finally:
-            bias[...] = kept  # it may be a view of the array that was just zeroed
-            layer.bias = bias
+            put(layer, "bias", kept)
     output = real(layer, *args, **kwargs)
     if run.meets("layer-activation"):
         z: Any = getattr(layer, "last_z", None)
         if np.shape(z) != np.shape(output):
             z = attempt(lambda: layer.weights @ _first(args, kwargs) + layer.bias)
-        output = layer.last_activation = output if z is None else z
+        output = output if z is None else z
+        attempt(setattr, layer, "last_activation", output)
     if not run.inside and run.meets("layer-shape"):
         output = _misshapen(output)
     return output
@@ -128,7 +131,7 @@ def _network_forward(
         values = _first(args, kwargs) if columns else _first(args, kwargs).T
         rows = "forward" in _habits(LAYER).get("transposed", ())
         with suppress(Exception):
-            for layer in network.couches[:-1]:
+            for layer in listed(network.couches)[:-1]:
                 values = layer.forward(values.T).T if rows else layer.forward(values)
         shape = np.shape(output) if columns else np.shape(output)[::-1]
         output = np.resize(values, shape) if columns else np.resize(values, shape).T

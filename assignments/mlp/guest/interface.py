@@ -6,12 +6,11 @@ Most hand-ins keep to the sheet, so the modules that do the work are imported on
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar
+from functools import cache
+from typing import Any, TypeVar
 
 import numpy as np
-
-if TYPE_CHECKING:
-    from views import View
+from holdings import put
 
 T = TypeVar("T")
 Habits = dict[str, Any]
@@ -42,13 +41,9 @@ def knows(build: Callable[..., Any], activation: str) -> bool:
 
 
 def takes_weights(layer: Any) -> bool:
-    """Whether assigning `weights` and `bias` acts: they may be read-only, or other names."""
-    X = np.ones((layer.weights.shape[1], 2))
+    """Whether there is a way to set `weights` and `bias`."""
     for name in ("weights", "bias"):
-        before = np.array(layer.forward(X))
-        setattr(layer, name, getattr(layer, name) + 0.5)
-        if np.array_equal(before, layer.forward(X)):
-            return False
+        put(layer, name, np.array(getattr(layer, name), dtype=float) + 0.5)
     return True
 
 
@@ -85,7 +80,14 @@ def recognise(wanting: list[str], candidates: list[Place]) -> dict[str, Any]:
         return {}
     from readings import differences
 
-    return differences(wanting, candidates)
+    return differences(wanting, candidates) | {"may_have_options": True}
+
+
+def options_off() -> dict[str, Any]:
+    """The values that switch off the additions which are on by default, by argument."""
+    from options import switched_off
+
+    return switched_off()
 
 
 def try_out(name: str) -> None:
@@ -93,8 +95,19 @@ def try_out(name: str) -> None:
     namespace.get(name)(*((3, 4) if name == LAYER else ([3, 4, 2],)))
 
 
-def adapt(name: str, theirs: type, conventions: dict[str, Habits]) -> Callable[..., View]:
+@cache
+def _switch_off(values: tuple[tuple[str, Any], ...]) -> None:
+    from options import switch_off
+
+    switch_off(dict(values))
+
+
+def adapt(name: str, theirs: type, conventions: dict[str, Habits]) -> Callable[..., Any]:
     """What checks get in place of the student's class."""
+    if "options" in conventions:
+        _switch_off(tuple(conventions["options"].items()))
+    if not conventions.keys() - {"options"}:
+        return theirs
     from views import Layer, Network
 
     layer = conventions.get(LAYER, {})

@@ -11,6 +11,8 @@ from typing import Any
 
 import numpy as np
 from activation_functions import APPLIES, DERIVES, FUNCTIONS, ActivationFunction
+from holdings import attributes_of
+from interface import attempt
 
 Z = np.array([[-2.0, 0.5, 1.0], [1.5, -1.0, 0.25]])
 
@@ -35,9 +37,26 @@ def _misleads_its_derivative(theirs: Any, name: str) -> bool:
 
 def lend(layers: list[Any], names: list[str]) -> None:
     for layer, name in zip(layers, names, strict=True):
-        held = getattr(getattr(layer, "inner", layer), "__dict__", {})
-        for attribute, theirs in held.items():
-            if type(theirs).__name__ == "ActivationFunction" and _misleads_its_derivative(
-                theirs, name
-            ):
-                held[attribute] = ActivationFunction(name)
+        for attribute, theirs in _activations_of(layer).items():
+            if _misleads_its_derivative(theirs, name):
+                object.__setattr__(
+                    getattr(layer, "inner", layer), attribute, ActivationFunction(name)
+                )
+
+
+def _activations_of(layer: Any) -> dict[str, Any]:
+    held = attributes_of(getattr(layer, "inner", layer))
+    return {
+        name: each for name, each in held.items() if type(each).__name__ == "ActivationFunction"
+    }
+
+
+def gives_sigmoid_for(layer: Any, name: str) -> bool:
+    """Whether the layer's `ActivationFunction` is a sigmoid even when asked for this name."""
+    function, slope = FUNCTIONS["sigmoid"]
+    for theirs in _activations_of(layer).values():
+        asked = attempt(type(theirs), name)
+        a, derivative = _at_z(asked, "apply", APPLIES), _at_z(asked, "derivative", DERIVES)
+        if a is not None and derivative is not None and np.allclose(a, function(Z, 0)):
+            return any(np.allclose(derivative, slope(each, 0)) for each in (a, Z))
+    return False

@@ -14,6 +14,8 @@ from typing import Any
 
 import numpy as np
 from arguments import SHEET, Arguments, plain
+from building import listed
+from holdings import attributes_of
 from interface import LAYER, NETWORK, Habits, Place, attempt, knows, namespace, takes_weights
 from views import KEPT, Layer, Network, View
 
@@ -35,6 +37,13 @@ HINTS = {
     "fit": r"fit|train|entrain|appr",
     "compute_loss": r"loss|perte|cou?s?t|mse|err",
     "compute_accuracy": r"acc|preci|exact|score",
+    "weights": r"^_*(w|weights?|poids)$",
+    "bias": r"^_*(b|bias(es)?|biais)$",
+}
+KEPT_HINTS = {
+    "last_input": r"(^|_)(x|inputs?|entrees?)($|_)",
+    "last_z": r"(^|_)z($|_)",
+    "last_activation": r"(^|_)(a|activations?|out(put)?s?|sorties?)($|_)",
 }
 ACTIVATIONS = {
     "sigmoid": "Sigmoid SIGMOID sigmoide sigmoïde Sigmoide Sigmoïde logistic",
@@ -50,6 +59,14 @@ def has_shape(value: object, *shape: int) -> bool:
 def only(names: list[str], hint: str = "$^") -> str | None:
     hinted = [name for name in names if re.search(hint, plain(name))] or names
     return hinted[0] if len(hinted) == 1 else None
+
+
+def _is_named_like(ours: str, taken: dict[str, str], name: str, value: Any) -> bool:
+    """Whether an attribute that is still empty has a name for this kept value."""
+    is_empty = value is None or np.size(value) == 0
+    return (
+        is_empty and name not in taken.values() and bool(re.search(KEPT_HINTS[ours], plain(name)))
+    )
 
 
 class ClassReading:
@@ -76,14 +93,7 @@ class ClassReading:
         self, ours: str, behaves: Callable[[View], object], turns: Sequence[Turn] = ((),)
     ) -> bool:
         """Settle which method plays the part of `ours`, and whether its arrays are transposed."""
-        others = [
-            name
-            for name in dir(self.cls)
-            if name not in (*self.methods, *self.names.values())
-            and not NEVER_TRIED.search(plain(name))
-            and inspect.isfunction(getattr(self.cls, name))
-            and self._takes(name, ours)
-        ]
+        others = self._others(ours)
         # Under the sheet's names, a missing `predict` is missing work and not another name.
         spare = ["__call__", self.names.get("forward", "__call__")][ours == "predict"]
         for names in [[ours]] if hasattr(self.cls, ours) else [others, [spare]]:
@@ -94,6 +104,26 @@ class ClassReading:
                     self.habits["transposed"] += turn
                     return True
         return False
+
+    def guess(self, *methods: str) -> None:
+        """Go by their names for methods that a mistake keeps from behaving as they should."""
+        for ours in methods:
+            if not hasattr(self.cls, self.names.get(ours, ours)):
+                hinted = [
+                    name for name in self._others(ours) if re.search(HINTS[ours], plain(name))
+                ]
+                self.names |= {ours: hinted[0]} if len(hinted) == 1 else {}
+
+    def _others(self, ours: str) -> list[str]:
+        """The methods that take the arguments of `ours`, and play no other part."""
+        return [
+            name
+            for name in dir(self.cls)
+            if name not in (*self.methods, *self.names.values())
+            and not NEVER_TRIED.search(plain(name))
+            and inspect.isfunction(getattr(self.cls, name))
+            and self._takes(name, ours)
+        ]
 
     def _by_calls(self, ours: str, names: list[str]) -> list[str]:
         """A network's `forward` is what `predict` calls. Else a method outranks its helpers."""
@@ -113,10 +143,9 @@ class ClassReading:
         self, ours: str, instance: View, holds: Callable[[str, Any], object]
     ) -> None:
         if not hasattr(instance.inner, ours):
-            values = getattr(instance.inner, "__dict__", {})
-            if name := only(
-                [name for name, value in values.items() if attempt(holds, name, value)]
-            ):
+            values = attributes_of(instance.inner)
+            fitting = [name for name, value in values.items() if attempt(holds, name, value)]
+            if name := only(fitting, HINTS.get(ours, "$^")):
                 self.names[ours] = name
 
     def signatures(self) -> dict[str, Arguments]:
@@ -129,7 +158,8 @@ class ClassReading:
 
     def lacking(self, *attributes: str) -> list[str]:
         inner = self.new().inner
-        wanted = (*self.methods, *attributes)
+        # Checks can take their steps without `train_epoch`.
+        wanted = (*(name for name in self.methods if name != "train_epoch"), *attributes)
         return [ours for ours in wanted if not hasattr(inner, self.names.get(ours, ours))]
 
 
@@ -142,7 +172,25 @@ class LayerReading(ClassReading):
             reading = cls(theirs, {"sizes_swapped": swapped})
             if attempt(reading.read):
                 return reading
-        return cls(theirs)
+        reading = cls(theirs)
+        attempt(reading.guess_all)
+        return reading
+
+    def guess_all(self) -> None:
+        """Name the members of a layer that has a mistake. Its conventions are left as they are."""
+        self.guess("forward", "backward")
+        self._find_parameters()
+        attempt(self._find_kept)
+
+    def _find_parameters(self) -> None:
+        for ours, size in (("weights", INPUTS * NEURONS), ("bias", NEURONS)):
+            self.find_attribute(ours, self.new(), partial(self._acts, size))
+            if ours not in self.names:  # a mistake may leave it unused
+
+                def has_size(_: str, value: Any, size: int = size) -> bool:
+                    return isinstance(value, np.ndarray) and value.size == size
+
+                self.find_attribute(ours, self.new(), has_size)
 
     def read(self) -> bool:
         def gives_outputs(layer: View) -> bool:
@@ -150,21 +198,18 @@ class LayerReading(ClassReading):
 
         if not self.find("forward", gives_outputs, [(), ("forward", "backward", *KEPT)]):
             return False
-        self.find_attribute("weights", self.new(), partial(self._acts, INPUTS * NEURONS))
-        self.find_attribute("bias", self.new(), partial(self._acts, NEURONS))
+        self._find_parameters()
         layer = self.new()
         if np.size(layer.bias) != NEURONS:
             return False
         self.habits["transposed"] += ["weights"] * has_shape(layer.weights, INPUTS, NEURONS)
         self.habits["transposed"] += ["bias"] * has_shape(layer.bias, 1, NEURONS)
         self.habits["flat_bias"] = has_shape(layer.bias, NEURONS)
-        if not attempt(takes_weights, self.new()):
-            self.habits["in_place"] = True
-            self.habits["in_place"] = bool(attempt(takes_weights, self.new()))
         self._find_spellings()
         attempt(self._find_kept)
         if not hasattr(self.cls, "backward"):
             self.find("backward", self._propagates)
+            self.guess("backward")
         return True
 
     def _acts(self, size: int, name: str, value: Any) -> bool:
@@ -184,13 +229,15 @@ class LayerReading(ClassReading):
 
     def _find_kept(self) -> None:
         layer = self.new()
-        a = layer.forward(X.T)
+        a = attempt(layer.forward, X.T)
         for ours, kept in zip(KEPT, (X.T, layer.weights @ X.T + layer.bias, a), strict=True):
 
             def holds(_: str, value: Any, kept: np.ndarray = layer.stored(ours, kept)) -> bool:  # noqa: B008
                 return value.shape == kept.shape and np.allclose(value, kept, atol=1e-5)
 
             self.find_attribute(ours, layer, holds)
+            if ours not in self.names and a is None:  # it raised before it could keep them
+                self.find_attribute(ours, layer, partial(_is_named_like, ours, self.names))
 
     @staticmethod
     def _propagates(layer: View) -> bool:
@@ -204,6 +251,7 @@ class NetworkReading(ClassReading):
     def of(cls, theirs: type) -> ClassReading:
         reading = cls(theirs)
         attempt(reading.read)
+        attempt(reading.guess, *reading.methods)
         return reading
 
     def read(self) -> None:
@@ -227,7 +275,7 @@ class NetworkReading(ClassReading):
 
     @staticmethod
     def _is_layers(_: str, value: Any) -> bool:
-        return len(value) == len(SIZES) - 1 and all(hasattr(each, "__dict__") for each in value)
+        return len(value) == len(SIZES) - 1 and all(map(attributes_of, listed(value)))
 
     @staticmethod
     def _gives_outputs(ours: str, network: View) -> bool:
@@ -275,6 +323,11 @@ def _stands_in(
     return found[0] if len(found) == 1 else None
 
 
+def _refuses_weights(reading: ClassReading) -> bool:
+    layer = reading.new()
+    return not attempt(takes_weights, layer)
+
+
 def _has_blank_activation(reading: ClassReading) -> bool:
     """A written layer, with the earlier lab's class still unwritten: maybe the wrong copy of it."""
     layer = reading.new()
@@ -305,6 +358,8 @@ def differences(wanting: list[str], candidates: list[Place]) -> dict[str, Any]:
         used = attempt(lambda reading=reading: type(reading.new().couches[0].inner))
         lacking = attempt(reading.lacking, *reading.essential) or ()
         report["lacking"] += [f"{name}.{member}" for member in lacking]
+        if name == LAYER and not lacking and attempt(_refuses_weights, reading):
+            report["lacking"].append(f"{name}.weights = W")
         if name == LAYER and attempt(_has_blank_activation, reading):
             report["lacking"].append("ActivationFunction.apply")
         report["members"] |= {name: reading.names} if reading.names else {}
@@ -313,7 +368,6 @@ def differences(wanting: list[str], candidates: list[Place]) -> dict[str, Any]:
         departures += [f"{name}.{member} → ᵀ" for member in reading.habits["transposed"]]
         departures += [f"{name}(n_neurons, n_input)"] * reading.habits.get("sizes_swapped", False)
         departures += [f"{name}.bias → (n,)"] * reading.habits.get("flat_bias", False)
-        departures += [f"{name}.weights[...] = W"] * reading.habits.get("in_place", False)
         departures += [f"{a!r} → {b!r}" for a, b in reading.habits.get("activations", {}).items()]
         report["changes"] += departures
         habits[name] = reading.habits

@@ -1,37 +1,14 @@
 """A few calls in one, since each call from the judge costs more than a tiny network does."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
+from building import built, layer_built, weights_in
+from holdings import arrays_in, put
+from stepping import method_of, step
 
-
-def built(network_class: Any, weights: Any, activation: str, rate: float) -> tuple[Any, Any]:
-    """A new network whose layers have these W and b, and what it holds in `couches`."""
-    sizes = [weights[0][0].shape[1], *(len(W) for W, _ in weights)]
-    try:
-        network = network_class(sizes, activation=activation, learning_rate=rate)
-    except Exception:
-        if rate < 1:
-            raise
-        # A constructor may well refuse the large rates that only these checks ask for.
-        network = network_class(sizes, activation=activation, learning_rate=0.5)
-        for each in (network, *network.couches):
-            each.learning_rate = rate
-    layers = network.couches
-    if isinstance(layers, list | tuple) and len(layers) == len(weights):
-        load(layers, weights)
-    return network, layers
-
-
-def load(layers: Any, weights: Any) -> None:
-    """Into their own arrays if those fit, since an optimiser may hold them too."""
-    for layer, pair in zip(layers, weights, strict=True):
-        for name, value in zip(("weights", "bias"), pair, strict=True):
-            own: Any = getattr(layer, name, None)
-            fits = type(own) is np.ndarray and (own.shape, own.dtype) == (value.shape, value.dtype)
-            if fits and own.flags.writeable:
-                own[...], value = value, own
-            setattr(layer, name, value)
+KEPT = ("last_input", "last_z", "last_activation")
 
 
 def passed(
@@ -42,10 +19,12 @@ def passed(
     return network, layers, network.forward(X)
 
 
-def stepped(network: Any, layers: Any, X: Any, y: Any, output: Any) -> list[tuple[Any, Any]]:
-    """W and b after `backward`."""
-    network.backward(X, y, output)
-    return [(each.weights, each.bias) for each in layers]
+def stepped(
+    network_class: Any, network: Any, layers: Any, X: Any, y: Any, output: Any
+) -> list[tuple[Any, Any]]:
+    """W and b after one step."""
+    step(network, method_of(network_class), X, y, output)
+    return weights_in(layers)
 
 
 def handed(
@@ -56,16 +35,18 @@ def handed(
 
     network, layers = built(network_class, weights, activation, rate)
     lend(layers, [activation] * (len(layers) - 1) + ["sigmoid"])
-    output = _keep(layers, values)
-    return network, layers, stepped(network, layers, X, y, output)
+    if method_of(network_class) != "backward":
+        hand_over(network, layers, values)
+    return network, layers, stepped(network_class, network, layers, X, y, keep(layers, values))
 
 
 def outputs_with(network: Any, layer: Any, name: str, values: Any, X: Any) -> list[Any]:
     """The network's output with each of these values for one of a layer's arrays."""
-    outputs = []
+    before, outputs = np.array(getattr(layer, name)), []
     for value in values:
-        setattr(layer, name, value.copy())
+        put(layer, name, value.copy())
         outputs.append(np.array(network.forward(X.copy())))
+    put(layer, name, before)
     return outputs
 
 
@@ -78,25 +59,39 @@ def nudged(
         network.couches = layers = [layer]
     output = np.array(network.forward(X), dtype=float)
     if output.shape == error.shape:
-        network.backward(X, output - error, output.copy())
-    return network, layers, output, [(each.weights, each.bias) for each in layers]
+        step(network, method_of(network_class), X, output - error, output.copy())
+    return network, layers, output, weights_in(layers)
 
 
-def hand_over(network: Any, values: Any) -> None:
+def hand_over(network: Any, layers: Any, values: Any) -> None:
     """From now on, `forward` gives each layer's input, z and a from `values`."""
-    network.forward = lambda *_, **__: _keep(network.couches, values)
+    network.forward = lambda *_, **__: keep(layers, values)
 
 
-def _keep(layers: Any, values: Any) -> Any:
+def keep(layers: Any, values: Any) -> Any:
+    """Give each layer its input, z and a from `values`, and give the network's output."""
     for layer, kept in zip(layers, values, strict=True):
-        layer.last_input, layer.last_z, layer.last_activation = map(np.array, kept)
+        for name, value in zip(KEPT, kept, strict=True):
+            with suppress(AttributeError):  # it keeps them in its own way
+                setattr(layer, name, np.array(value))
     return np.array(values[-1][2].T)
 
 
-def weight_after(layer_class: Any, weight: float, x: float, error: float, **options: Any) -> Any:
+def holds(layer: Any, *values: np.ndarray) -> bool:
+    """Whether a layer has each of these arrays somewhere, under any name."""
+    arrays = [array for array in arrays_in(layer) if array.dtype.kind == "f"]
+    arrays += [array.T for array in arrays]
+    return all(
+        any(a.shape == value.shape and np.allclose(a, value, atol=1e-5) for a in arrays)
+        for value in values
+    )
+
+
+def weight_after(
+    layer_class: Any, weight: float, x: float, error: float, activation: str, rate: float
+) -> Any:
     """The weights of a lone neuron with no bias, after one step."""
-    layer = layer_class(1, 1, **options)
-    layer.weights, layer.bias = np.array([[weight]]), np.zeros((1, 1))
+    layer = layer_built(layer_class, np.array([[weight]]), np.zeros((1, 1)), activation, rate)
     layer.forward(np.array([[x]]))
     layer.backward(np.array([[error]]))
     return layer.weights

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from arguments import SHEET, Arguments
+from building import listed
+from holdings import put
 
 if TYPE_CHECKING:
     from interface import Habits
@@ -84,8 +86,8 @@ class Layer(View):
     kind = "layer"
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if name in ("weights", "bias") and self.habits.get("in_place"):
-            getattr(self.inner, self.names.get(name, name))[...] = self.stored(name, value)
+        if name in ("weights", "bias"):
+            put(self.inner, self.names.get(name, name), self.stored(name, value))
         else:
             super().__setattr__(name, value)
 
@@ -105,7 +107,9 @@ class Network(View):
 
     def shown(self, name: str, value: Any) -> Any:
         if name == "couches":
-            return [Layer(layer, self.habits.get("layer", {}), self.rate) for layer in value]
+            return [
+                Layer(layer, self.habits.get("layer", {}), self.rate) for layer in listed(value)
+            ]
         return super().shown(name, value)
 
     def stored(self, name: str, value: Any) -> Any:

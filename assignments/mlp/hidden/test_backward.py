@@ -11,6 +11,7 @@ from functools import partial, wraps
 import numpy as np
 from assignment.hidden import maths
 from assignment.lab.example import scale_of
+from assignment.lab.forward_probes import lacks_activation
 from assignment.lab.readings import StepTrial
 from assignment.lab.rig import (
     as_rows,
@@ -82,7 +83,7 @@ def lone_layer(student, hand_in):
     except FAILURES:
         layer = layer_with(student, W, b, rate=RATE)
     student["lending.lend"]([layer], ["sigmoid"])
-    layer.last_input, layer.last_z, layer.last_activation = right
+    student["shortcuts.keep"]([layer], [right])
     returned = layer.backward(given)
     step = step_since([layer], weights, RATE)
 
@@ -93,11 +94,22 @@ def lone_layer(student, hand_in):
     return returned, W.T @ delta
 
 
+@once
+def has_network(student):
+    with suppress(*FAILURES):
+        test_network_builds(student)
+        return True
+    return False
+
+
 def or_in_lone_layer(test):
     """What is a layer's work counts even if the network never gets as far as to use it."""
 
     @wraps(test)
     def either(student, hand_in, **fixtures):
+        if not has_network(student):
+            lone_layer(student, hand_in)
+            return
         try:
             test(student, hand_in, **fixtures)
         except FAILURES as failure:
@@ -142,6 +154,18 @@ def needs_error(student, hand_in):
 def is_exact(reading):
     for index in reversed(range(len(reading.inputs))):
         reading.compare_layer(index)
+
+
+def compare_gradient(student, hand_in, activation):
+    """The slope of their own forward pass will do, unless this activation was never written."""
+    reading = trial_that_runs(student, hand_in, UNEQUAL, 7, activation).passes(is_exact)
+    true = maths.gradient(
+        reading.case, maths.forward(reading.case.weights, reading.case.X, activation)
+    )
+    if not close(reading.gradient.weights[0], true.weights[0]) and lacks_activation(
+        student, activation
+    ):
+        fail(msg("mlp.activation-unwritten", name=activation))
 
 
 def layers_that_moved(step):
@@ -199,7 +223,6 @@ def test_step_descends(student, hand_in, rng):
 @check(
     part="backward",
     points=4,
-    needs=NEEDS,
     fr="Dans chaque couche, le gradient des poids a la forme δ·aᵀ, où a est l’entrée de la couche.",
 )
 @or_in_lone_layer
@@ -219,7 +242,6 @@ def test_weights_follow_inputs(student, hand_in):
 @check(
     part="backward",
     points=2,
-    needs=NEEDS,
     fr="Dans chaque couche, le biais suit le même δ que les poids.",
 )
 @or_in_lone_layer
@@ -245,7 +267,6 @@ def test_bias_follows_delta(student, hand_in):
 @check(
     part="backward",
     points=3,
-    needs=NEEDS,
     fr="Le pas sur un lot réunit les pas de chacun de ses exemples.",
 )
 @or_in_lone_layer
@@ -312,7 +333,7 @@ def test_gradient_sigmoid(student, hand_in):
 )
 def test_gradient_tanh(student, hand_in):
     """A network with tanh layers follows the true gradient on a batch."""
-    trial_that_runs(student, hand_in, UNEQUAL, 7, "tanh").passes(is_exact)
+    compare_gradient(student, hand_in, "tanh")
 
 
 @check(
@@ -323,7 +344,7 @@ def test_gradient_tanh(student, hand_in):
 )
 def test_gradient_relu(student, hand_in):
     """A network with relu layers follows the true gradient on a batch."""
-    trial_that_runs(student, hand_in, UNEQUAL, 7, "relu").passes(is_exact)
+    compare_gradient(student, hand_in, "relu")
 
 
 @check(

@@ -1,11 +1,25 @@
 """The forward pass on random weights. Most checks isolate one term, so a slip costs only those."""
 
+from contextlib import suppress
+
 import numpy as np
+from assignment.hidden import maths
 from assignment.hidden.maths import FUNCTIONS, draw, outputs, random_weights
-from assignment.lab.rig import KEPT, as_rows, forward_of, layer_with, network_with, output_of
+from assignment.lab.rig import (
+    KEPT,
+    as_rows,
+    forward_of,
+    is_absent,
+    layer_with,
+    network_with,
+    output_of,
+    step_after,
+    step_of,
+)
 from assignment.public.test_forward import needs_variety, test_network_builds
 
-from grader.judge import check, close, expect, msg, numbers, once, review
+from grader.judge import FAILURES, StudentError, check, close, expect, msg, numbers, once, review
+from grader.judge.verdicts import Failure
 from grader.sandbox import read
 
 NEEDS = [test_network_builds]
@@ -71,6 +85,40 @@ def test_layer_relu(student, rng):
     compare_layer(student, rng, "relu", 4, 6, 7, bias=False)
 
 
+def compare_kept(student, rng, activation):
+    """A layer must hold its input, z and a by the sheet's names, or its input and z by any."""
+    W, X = draw(rng, 3, 3), draw(rng, 3, 3)
+    X[:, 0] = -X[:, 1]  # so that z has both signs
+    layer = layer_with(student, W, np.zeros((3, 1)), activation)
+    layer.forward(draw(rng, 3, 3))  # what is kept must be from the last call
+    what = msg("q.layer-output", inputs=3, neurons=3, samples=3)
+    right = X, W @ X, numbers(output_of(layer, X), what, (3, 3))
+    (kept,) = read([layer], *KEPT, default=None)
+    are_elsewhere = (
+        any(map(is_absent, kept)) and student["shortcuts.holds"](layer, X, W @ X) is True
+    )
+    for name, got, wanted in zip(KEPT, kept, right, strict=True):
+        if not (are_elsewhere and is_absent(got)):
+            expect(got, msg("q.kept", name=name)).close_to(wanted)
+
+
+def is_kept_enough(student, rng, activation):
+    """Whether their step is as good as when it is handed the right values. None if unknown."""
+    case = maths.random_case(rng, [3, 3, 1], 3, 0.8, activation)
+    right = maths.forward(case.weights, case.X, activation)
+    own = handed = None
+    with suppress(*FAILURES):
+        output = as_rows(forward_of(student, case.weights, case.X, activation)[2])
+        if not close(output, right[-1][2].T):
+            return None
+        own = step_of(student, case)
+    with suppress(*FAILURES):
+        handed = step_after(student, case, right)
+    if handed is None or handed.is_null:
+        return None if own is None or own.is_null else True
+    return own is not None and all(map(close, own.weights, handed.weights))
+
+
 @check(
     part="forward",
     points=2,
@@ -78,15 +126,19 @@ def test_layer_relu(student, rng):
 )
 def test_layer_keeps(student, rng):
     """A layer keeps its input, z and its activation for the backward pass."""
-    W, X = draw(rng, 3, 3), draw(rng, 3, 3)
-    layer = layer_with(student, W, np.zeros((3, 1)))
-    layer.forward(draw(rng, 3, 3))  # what is kept must be from the last call
-    output = numbers(
-        output_of(layer, X), msg("q.layer-output", inputs=3, neurons=3, samples=3), (3, 3)
-    )
-    (kept,) = read([layer], *KEPT, default=None)
-    for name, got, wanted in zip(KEPT, kept, (X, W @ X, output), strict=True):
-        expect(got, msg("q.kept", name=name)).close_to(wanted)
+    try:
+        compare_kept(student, rng, "sigmoid")
+    except Failure:
+        if not is_kept_enough(student, rng, "sigmoid"):
+            raise
+    try:
+        compare_kept(student, rng, "relu")  # it may write over z
+    except Failure:
+        # A relu that is wrong in itself is paid for in its own checks.
+        if is_kept_enough(student, rng, "relu") is False:
+            raise
+    except StudentError:
+        return
 
 
 @check(
@@ -104,7 +156,7 @@ def test_network_chains(student, rng):
             if (size := np.abs(a).max()) > 1:
                 # A wrong sigmoid is paid for elsewhere: keep it from overflowing on the way.
                 W /= size
-                layer.weights = W
+                student["holdings.put"](layer, "weights", W)
             what = msg("q.layer-output", inputs=len(a), neurons=len(W), samples=samples)
             a = numbers(output_of(layer, a), what, (len(W), samples))
         got = as_rows(forward_of(student, weights, X)[2])

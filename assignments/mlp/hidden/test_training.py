@@ -1,11 +1,14 @@
 """The loss, and learning a ring. What the sheet gives counts only once the network learns."""
 
+from contextlib import suppress
+
 import numpy as np
 from assignment.hidden.maths import learned_outputs
-from assignment.lab.runs import TRAINING_CPU, TrainingTask, curve_lengths, keeps_history, learn
+from assignment.lab import fitting
+from assignment.lab.runs import TRAINING_CPU, TrainingTask, learn
 from assignment.public.test_forward import test_network_builds
 
-from grader.judge import check, expect, fail, msg, numbers
+from grader.judge import StudentError, check, expect, fail, msg, numbers
 
 NEEDS = [test_network_builds]
 
@@ -48,18 +51,19 @@ def test_loss_outputs(student, rng):
 
 @check(
     part="training",
-    points=4,
+    points=3,
     needs=NEEDS,
     cpu=TRAINING_CPU,
     fr="Le réseau apprend à séparer un disque de l’anneau qui l’entoure.",
 )
 def test_learns_ring(student):
     """The network learns to tell a disc from the ring around it."""
-    task = TrainingTask("ring", *disc_and_ring(16, 0), seed=1, rate=0.5, epochs=200)
     X, y = disc_and_ring(50, 0.5)
+    task = TrainingTask("ring", *disc_and_ring(16, 0), 1, rate=0.5, epochs=200, enough=80, asked=X)
 
     def test(run):
-        accuracy = max(np.mean((a > 0.5) == y) for a in learned_outputs(run.weights, X))
+        outputs = (*learned_outputs(run.weights, X), *run.own_outputs)
+        accuracy = max(np.mean((a > 0.5) == y) for a in outputs)
         expect(accuracy, msg("q.ring-accuracy", epochs=task.epochs)).at_least(0.95)
 
     learn(student, task, test)
@@ -92,8 +96,28 @@ def test_accuracy(student, rng):
 )
 def test_history(student):
     """`history` notes the loss and the accuracy over the epochs, for validation too."""
-    if not keeps_history(lengths := curve_lengths(student)):
+    if not fitting.keeps_history(lengths := fitting.curve_lengths(student)):
         fail(msg("evidence.history", lengths=lengths))
+    if fitting.shares_a_list(student):
+        fail(msg("evidence.history-lists"))
+    if fitting.ignores_validation(student):
+        fail(msg("evidence.history-validation"))
+
+
+@check(
+    part="training",
+    points=1,
+    needs=[test_learns_ring],
+    cpu=TRAINING_CPU,
+    fr="`fit` apprend pendant le nombre d’époques demandé, sur les seules données d’entraînement.",
+)
+def test_fit_as_asked(student):
+    """`fit` learns for the number of epochs that is asked, from the training data alone."""
+    with suppress(StudentError):  # a `fit` that raises is paid for in other checks
+        if fitting.ignores_epochs(student):
+            fail(msg("evidence.fit-epochs"))
+        if fitting.learns_from_validation(student):
+            fail(msg("evidence.fit-samples"))
 
 
 @check(

@@ -5,11 +5,13 @@ from typing import Any
 import numpy as np
 from assignment.lab.answers import answer, floats, label, narrow, one
 from assignment.lab.forward_probes import (
+    ACTIVATED,
     Z,
     activated,
     activation_is_right,
     chain,
     hidden_activated,
+    kept_values,
     needs_written,
     output_activation,
     output_shape,
@@ -31,7 +33,7 @@ from assignment.lab.rig import layer_with, network_with, weights_of
 
 from grader.judge import Answer, close, numbers, once, probe
 from grader.judge.verdicts import Failure
-from grader.sandbox import StudentError
+from grader.sandbox import StudentError, read
 
 LOWER_RATE = 0.3
 # Unequal, so that taking one sample does not pass for taking the mean.
@@ -77,6 +79,18 @@ def derivative_tanh(student: Any) -> Answer | None:
 @probe(part="backward")
 def derivative_relu(student: Any) -> Answer | None:
     return derivative_answer(student, "relu")
+
+
+@probe(part="forward")
+def relu_keeps_z(student: Any) -> Answer | None:
+    """Writing over z does no harm as long as the derivative still comes out right."""
+    layer = layer_with(student, one(1.0), one(0.0), "relu")
+    layer.forward(Z)
+    ((z,),) = read([layer], "last_z", default=None)
+    if not close(z, [ACTIVATED["relu"]]) or kept_values(student)["last_z"] != "right":
+        return Answer("kept")
+    harmless = close(slopes(student).get("relu"), SLOPES["relu"])
+    return answer("kept" if harmless else "overwritten", "relu-keeps-z", z=floats(Z), got=floats(z))
 
 
 @probe(part="backward")

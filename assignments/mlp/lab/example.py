@@ -1,8 +1,10 @@
 """The sheet's worked example, as stored numbers, and the student's scale measured on it."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
+from assignment.lab.readings import own_slope
 from assignment.lab.rig import Array, Case, Update, step_of
 
 from grader.judge import FAILURES, close, once
@@ -73,3 +75,15 @@ def steps_rightly(student: Any, samples: int, layer: int, rate: float = 1.0) -> 
     step, wanted = batch_step(student, samples, rate), samples * GRADIENT.weights[layer]
     scales = batch(samples, rate).scales
     return step is not None and any(close(step.weights[layer], s * wanted) for s in scales)
+
+
+@once
+def scale_on_own_pass(student: Any, samples: int) -> float | None:
+    """The scale of a step that follows the slope of the student's own forward pass, if it does."""
+    case, step = batch(samples, 1.0), batch_step(student, samples, 1.0)
+    with suppress(*FAILURES):
+        slope = own_slope(student, case)
+        for scale in case.scales if step and slope.moved(0) else ():
+            if step and all(map(close, step.weights, (scale * each for each in slope.weights))):
+                return scale
+    return None

@@ -6,11 +6,13 @@ from typing import Any
 
 import numpy as np
 from assignment.lab.answers import ACTIVATIONS, answer, floats, narrow, one
-from assignment.lab.rig import KEPT, Array, layer_with, network_with
+from assignment.lab.example import CASE
+from assignment.lab.rig import KEPT, Array, is_absent, layer_with, network_with, step_of
 
-from grader.judge import Answer, close, fail, msg, numbers, once, probe
+from grader.judge import FAILURES, Answer, close, fail, msg, numbers, once, probe
 from grader.sandbox import StudentError, read
 
+NETWORK = "PerceptronMultiCouches"
 Z = np.array([[0.7, -1.2]])
 ACTIVATED = {
     "sigmoid": (0.66818777, 0.23147522),
@@ -48,9 +50,16 @@ def unwritten(student: Any) -> list[str]:
     x, y = one(0.7), one(0.2)
     layer = layer_with(student, one(2.0), one(0.0))
     found = [idle_in(layer, "CoucheNeurones.forward", x)]
-    layer.last_input = layer.last_z = layer.last_activation = x
+    student["shortcuts.keep"]([layer], [(x, x, x)])
     found.append(idle_in(layer, "CoucheNeurones.backward", x))
-    network, _ = network_with(student, narrow(2, 3, 4))
+    try:
+        network, _ = network_with(student, narrow(2, 3, 4))
+    except StudentError as error:
+        # What is wrong with the layer can still be told.
+        found.append(
+            NETWORK if error.raised.type == "NameError" and not error.raised.file else None
+        )
+        return list(dict.fromkeys(name for name in found if name))
     # A layer's own error would come up through the network, and look like the network's.
     if not found[0]:
         found.append(idle_in(network, "PerceptronMultiCouches.forward", x))
@@ -102,7 +111,7 @@ def kept_values(student: Any) -> dict[str, str]:
     a = got[2] if close(got[2], [ACTIVATED["sigmoid"]]) else output
     wanted = (2 * Z, z_behind(student, output), a)
     return {
-        name: "right" if close(value, right) else "absent" if value is None else "wrong"
+        name: "right" if close(value, right) else "absent" if is_absent(value) else "wrong"
         for name, value, right in zip(KEPT, got, wanted, strict=True)
     }
 
@@ -140,6 +149,20 @@ def activation_relu(student: Any) -> Answer:
     return activation_answer(student, "relu")
 
 
+def lacks_activation(student: Any, name: str) -> bool:
+    """Whether their `ActivationFunction` has only a sigmoid, where this one is asked for."""
+    layer = layer_with(student, one(1.0), one(0.0), name)
+    return student["lending.gives_sigmoid_for"](layer, name) is True
+
+
+@probe()
+def activations_known(student: Any) -> Answer:
+    with suppress(StudentError):
+        if all(lacks_activation(student, name) for name in ("tanh", "relu")):
+            return answer("only sigmoid", "activations-known")
+    return Answer("several")
+
+
 @probe()
 def product(student: Any) -> Answer:
     W, X = np.array([[0.1, 0.2], [0.3, 0.4]]), np.array([[1.0, 2.0], [3.0, -1.0]])
@@ -157,6 +180,9 @@ def bias(student: Any) -> Answer:
 @probe(part="forward")
 def kept(student: Any) -> Answer:
     names = [name for name, state in kept_values(student).items() if state != "right"]
+    if "wrong" not in kept_values(student).values():
+        with suppress(*FAILURES):  # what is kept under other names, or not needed, is not missing
+            names = names if step_of(student, CASE).is_null else []
     return answer("not all" if names else "all", "kept", names=names)
 
 

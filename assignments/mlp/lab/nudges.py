@@ -55,7 +55,7 @@ def nudge(
 def lone_step(student: Any, activation: str, x: float, error: float, rate: float = 1.0) -> float:
     """What one step takes away from the weight, 0.5, of a layer on its own."""
     after = student["shortcuts.weight_after"](
-        student.CoucheNeurones, 0.5, x, error, activation=activation, learning_rate=rate
+        student.CoucheNeurones, 0.5, x, error, activation, rate
     )
     return 0.5 - float(numbers(after, shape=(1, 1)).item())
 

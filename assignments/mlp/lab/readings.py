@@ -141,7 +141,7 @@ class StepTrial:
                 inputs = [values[0] for values in own]
                 for candidate in at_own(own):
                     yield Reading(case, step, candidate, inputs)
-                yield Reading(case, step, self._slope(), inputs)
+                yield Reading(case, step, own_slope(self._student, case), inputs)
 
     def _forward(self) -> tuple[Any, list[Any], Any]:
         case = self._case
@@ -170,25 +170,24 @@ class StepTrial:
             values[-1] = (*values[-1][:2], numbers(output, shape=case.y.shape).T)
         return values
 
-    def _slope(self) -> Update:
-        """Central differences of the loss, through the student's forward pass."""
-        case = self._case
-        network, layers = network_with(self._student, case.weights, case.activation)
 
-        def loss(output: Any) -> float:
-            return 0.5 * float(np.sum((numbers(output, shape=case.y.shape) - case.y) ** 2))
+def own_slope(student: Any, case: Case) -> Update:
+    """Central differences of the loss, through the student's forward pass."""
+    network, layers = network_with(student, case.weights, case.activation)
 
-        def slope(layer: Any, name: str, value: Array) -> Array:
-            nudges = NUDGE * np.eye(value.size).reshape(-1, *value.shape)
-            near = np.concatenate([value + nudges, value - nudges])
-            outputs = self._student["shortcuts.outputs_with"](network, layer, name, near, case.X)
-            setattr(layer, name, value)
-            up, down = np.reshape([*map(loss, pieces(outputs, len(near)))], (2, *value.shape))
-            rise: Array = up - down
-            return rise / (2 * NUDGE)
+    def loss(output: Any) -> float:
+        return 0.5 * float(np.sum((numbers(output, shape=case.y.shape) - case.y) ** 2))
 
-        pairs = list(zip(layers, case.weights, strict=True))
-        return Update(
-            [slope(layer, "weights", W) for layer, (W, _) in pairs],
-            [slope(layer, "bias", b) for layer, (_, b) in pairs],
-        )
+    def slope(layer: Any, name: str, value: Array) -> Array:
+        nudges = NUDGE * np.eye(value.size).reshape(-1, *value.shape)
+        near = np.concatenate([value + nudges, value - nudges])
+        outputs = student["shortcuts.outputs_with"](network, layer, name, near, case.X)
+        up, down = np.reshape([*map(loss, pieces(outputs, len(near)))], (2, *value.shape))
+        rise: Array = up - down
+        return rise / (2 * NUDGE)
+
+    pairs = list(zip(layers, case.weights, strict=True))
+    return Update(
+        [slope(layer, "weights", W) for layer, (W, _) in pairs],
+        [slope(layer, "bias", b) for layer, (_, b) in pairs],
+    )

@@ -64,18 +64,14 @@ def moved(change: Array) -> bool:
 def layer_with(
     student: Any, W: Array, b: Array, activation: str = "sigmoid", rate: float = 1.0
 ) -> Any:
-    layer = student.CoucheNeurones(
-        W.shape[1], W.shape[0], activation=activation, learning_rate=rate
-    )
-    layer.weights, layer.bias = W, b
-    return layer
+    return student["building.layer_built"](student.CoucheNeurones, W, b, activation, rate)
 
 
 def network_with(
     student: Any, weights: Weights, activation: str = "sigmoid", rate: float = 1.0
 ) -> tuple[Any, list[Any]]:
     """A network of the student's, and its layers."""
-    network, layers = _made(student, "built", 2, weights, activation, rate)
+    network, layers = _made(student, "building.built", 2, weights, activation, rate)
     return network, layers
 
 
@@ -83,13 +79,13 @@ def forward_of(
     student: Any, weights: Weights, X: Array, activation: str = "sigmoid", rate: float = 1.0
 ) -> tuple[Any, list[Any], Any]:
     """A network of the student's, its layers, and its output for X."""
-    network, layers, output = _made(student, "passed", 3, weights, activation, rate, X)
+    network, layers, output = _made(student, "shortcuts.passed", 3, weights, activation, rate, X)
     return network, layers, output
 
 
 def _made(student: Any, shortcut: str, count: int, weights: Weights, *more: Any) -> list[Any]:
     """The `count` pieces of a shortcut's reply, of which the first are a network and its layers."""
-    reply = student[f"shortcuts.{shortcut}"](student.PerceptronMultiCouches, weights, *more)
+    reply = student[shortcut](student.PerceptronMultiCouches, weights, *more)
     network, layers, *rest = pieces(reply, count)
     if not isinstance(network, Remote):
         fail(msg("mlp.not-layers"))
@@ -106,6 +102,11 @@ def output_of(layer: Any, X: Array) -> Any:
     return output
 
 
+def is_absent(kept: Any) -> bool:
+    """Whether a kept value is still as a constructor leaves it."""
+    return kept is None or (isinstance(kept, np.ndarray) and not kept.size)
+
+
 def as_rows(output: Any) -> Any:
     """A network's single output may come flat, which only the check of shapes makes it pay for."""
     return output[:, None] if isinstance(output, np.ndarray) and output.ndim == 1 else output
@@ -118,6 +119,11 @@ def pieces(reply: Any, count: int) -> tuple[Any, ...]:
     return tuple(reply)
 
 
+def is_floats(piece: Any) -> bool:
+    """Whether a piece of a shortcut's reply is an array of floats. They may not be finite."""
+    return isinstance(piece, np.ndarray) and piece.dtype == float and piece.ndim > 0
+
+
 def checked_layers(layers: Any, sizes: list[int]) -> list[Any]:
     if not isinstance(layers, list | tuple) or len(layers) != len(sizes) - 1:
         fail(msg("mlp.layer-count", sizes=str(sizes), count=len(sizes) - 1))
@@ -127,7 +133,7 @@ def checked_layers(layers: Any, sizes: list[int]) -> list[Any]:
 
 
 def load(student: Any, layers: Sequence[Any], weights: Weights) -> None:
-    student["shortcuts.load"](layers, weights)
+    student["building.load"](layers, weights)
 
 
 def weights_of(layers: Sequence[Any], before: Weights) -> Weights:
@@ -167,14 +173,18 @@ def descend(
     student: Any, network: Any, layers: list[Any], case: Case, output: Any, ways: int = 3
 ) -> Update:
     """One step, after `forward` has given `output`."""
-    now = student["shortcuts.stepped"](network, layers, case.X, case.y, output)
+    theirs = student.PerceptronMultiCouches
+    now = student["shortcuts.stepped"](theirs, network, layers, case.X, case.y, output)
     return completed(student, network, layers, case, step_to(now, case), ways)
 
 
 def completed(
     student: Any, network: Any, layers: list[Any], case: Case, step: Update, ways: int = 3
 ) -> Update:
-    """Some solutions leave the update to `train_epoch` or `fit`, which is as good."""
+    """The step, or if nothing has moved, that of `train_epoch` or `fit`.
+
+    The sandbox has already looked for the method that makes a step. A mistake can defeat that.
+    """
     later = [("train_epoch", {}), ("fit", {"epochs": 1, "verbose": False})]
     for way, (method, options) in enumerate(later[: ways - 1], 1):
         if not step.is_null:
@@ -196,11 +206,19 @@ def step_of(student: Any, case: Case) -> Update:
 def step_after(student: Any, case: Case, right: Pass) -> Update:
     """The step that their `backward` makes, given a right forward pass and activation."""
     network, layers, now = _made(
-        student, "handed", 3, case.weights, case.activation, case.rate, case.X, case.y, right
+        student,
+        "shortcuts.handed",
+        3,
+        case.weights,
+        case.activation,
+        case.rate,
+        case.X,
+        case.y,
+        right,
     )
     step = step_to(now, case)
     if step.is_null:
         with suppress(StudentError):
-            student["shortcuts.hand_over"](network, right)
+            student["shortcuts.hand_over"](network, layers, right)
             return completed(student, network, layers, case, step)
     return step

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from assignment.lab.example import needs_step_to_end, scale_of, steps_rightly
-from assignment.lab.rig import Array, Weights, network_with, weights_of
+from assignment.lab.example import needs_step_to_end, scale_of, scale_on_own_pass, steps_rightly
+from assignment.lab.rig import Array, Weights, checked_weights, is_floats, network_with, pieces
 
 from grader.judge import FAILURES, StudentError, fail, msg, once, review
+from grader.judge.verdicts import Failure
 from grader.sandbox import Stopped
 
 XOR_X = np.array([[0.0, 0.0], [0.0, 1.0], [1.0, 0.0], [1.0, 1.0]])
 XOR_Y = np.array([[0.0], [1.0], [1.0], [0.0]])
-HISTORY_CURVES = 4
 TRAINING_CPU = 8
 """Seconds for a run, which takes the model hand-in about a four-hundredth of that."""
 
@@ -29,6 +29,10 @@ class TrainingTask:
     rate: float = 2.0
     """For the summed gradient."""
     epochs: int = 600
+    enough: int | None = None
+    """Fewer epochs, after which a right gradient has plainly learned."""
+    asked: Array | None = None
+    """The inputs on which the result is judged, if they are not X."""
 
     @property
     def start(self) -> Weights:
@@ -44,10 +48,20 @@ XOR = TrainingTask("xor", XOR_X, XOR_Y, seed=0)
 class TrainingRun:
     weights: Weights
     """As learned."""
-    losses: Any
-    """The student's `history["loss"]`, whatever it is."""
+    losses: Array | None
+    """From the student's `history`."""
+    forward: Array | None
+    predicted: Array | None
+    """What the trained network's `forward` and `predict` give, if that comes from its weights."""
     spared: bool
     """Whether their loss or accuracy raises, so that the run was made without it."""
+
+    @property
+    def own_outputs(self) -> list[Array]:
+        """Of `forward` and `predict`, but not as classes: those hide how little was learned."""
+        return [
+            each for each in (self.forward, self.predicted) if each is not None and (each % 1).any()
+        ]
 
 
 @once
@@ -57,19 +71,19 @@ def _run(
     """`name` is the task's, by which `once` tells it from others."""
     needs_step_to_end(student, len(task.X))
     network, layers = network_with(student, task.start, rate=rate)
-    spared = _spare(student, network)
-    if by_fit:
-        network.fit(task.X, task.y, epochs=epochs, verbose=False)
-    else:
-        student["epochs.run"](network, task.X, task.y, epochs)
-    history = getattr(network, "history", None)
-    losses = history.get("loss") if isinstance(history, dict) else None
-    return TrainingRun(weights_of(layers, task.start), losses, spared)
+    asked = task.X if task.asked is None else task.asked
+    train = student["epochs.fitted" if by_fit else "epochs.repeated"]
+    reply = train(student.PerceptronMultiCouches, network, layers, task.X, task.y, epochs, asked)
+    spared, weights, losses, *outputs = pieces(reply, 5)
+    forward, predicted = (_floats(each, (len(asked), 1)) for each in outputs)
+    return TrainingRun(
+        checked_weights(weights, task.start), _floats(losses), forward, predicted, spared is True
+    )
 
 
-def _spare(student: Any, network: Any) -> bool:
-    """The sheet's unwritten loss gives 0, and the starter's raises: neither stops the learning."""
-    return student["epochs.spare"](network, XOR_Y) is True
+def _floats(value: Any, shape: tuple[int, ...] | None = None) -> Array | None:
+    """A part of a shortcut's reply that may be absent."""
+    return value if is_floats(value) and shape in (None, value.shape) else None
 
 
 def fitted(student: Any, task: TrainingTask) -> TrainingRun:
@@ -98,12 +112,22 @@ def learn(student: Any, task: TrainingTask, test: Callable[[TrainingRun], object
         return None
 
     samples, losses = len(task.X), None
+    if task.enough and steps_rightly(student, samples, 0):
+        with suppress(Failure, StudentError):
+            rate = task.rate / scale_of(student, samples)
+            test(run := _run(student, task, task.name, rate, task.enough, True))
+            return run
     try:
         run = fitted(student, task)
         losses = run.losses
         test(run)
     except FAILURES as failure:
         if not steps_rightly(student, samples, -1):
+            # Their step may be right for another activation, which our rate does not suit.
+            scale = None if isinstance(failure, Stopped) else scale_on_own_pass(student, samples)
+            for share in (1, 1 / 4) if scale else ():
+                if scale and (other := passing(share * task.rate / scale, task.epochs, True)):
+                    return other
             raise
         rate, epochs = task.rate / scale_of(student, samples), task.epochs
         if not steps_rightly(student, samples, -1, rate=0.3):
@@ -112,7 +136,7 @@ def learn(student: Any, task: TrainingTask, test: Callable[[TrainingRun], object
                 return other
         elif other := passing(rate, epochs, False):
             # The sheet gives `fit`. Stopping it early is harmless; another change needs a look.
-            if not (isinstance(losses, list) and 1 < len(losses) < epochs):
+            if not (losses is not None and 1 < len(losses) < epochs):
                 _doubt_fit()
             return other
         if isinstance(failure, Stopped):
@@ -121,33 +145,3 @@ def learn(student: Any, task: TrainingTask, test: Callable[[TrainingRun], object
     if not steps_rightly(student, samples, 0) and passing(1e-9, 1, True):
         fail(msg("mlp.not-by-descent"))
     return run
-
-
-def curve_lengths(student: Any) -> list[int]:
-    """How many values each curve has after a `fit` with validation data, under any names."""
-    with suppress(StudentError):
-        if keeps_history(lengths := _curve_lengths(student, 3)):
-            return lengths
-    # It may note only every so many epochs, or divide by a tenth of their number.
-    return _curve_lengths(student, 201)
-
-
-def keeps_history(lengths: list[int]) -> bool:
-    return sum(length > 1 for length in lengths) >= HISTORY_CURVES
-
-
-def _curve_lengths(student: Any, epochs: int) -> list[int]:
-    network = student.PerceptronMultiCouches([2, 3, 1])
-    _spare(student, network)
-    returned = network.fit(
-        XOR_X, XOR_Y, X_val=XOR_X[::-1], y_val=XOR_Y[::-1], epochs=epochs, verbose=False
-    )
-    for history in (getattr(network, "history", None), returned):
-        if isinstance(history, list) and all(isinstance(row, dict | tuple) for row in history):
-            history = dict.fromkeys(range(min(map(len, history), default=0)), history)
-        curves = history.values() if isinstance(history, dict) else ()
-        arrays = (c for c in curves if isinstance(c, np.ndarray) and c.ndim)
-        lengths = [len(c) for c in (*arrays, *(c for c in curves if isinstance(c, list | tuple)))]
-        if any(lengths):
-            return lengths[:10]
-    return [0] * HISTORY_CURVES

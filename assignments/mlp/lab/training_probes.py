@@ -3,9 +3,9 @@
 from typing import Any
 
 import numpy as np
+from assignment.lab import fitting
 from assignment.lab.answers import answer, label
 from assignment.lab.forward_probes import needs_written
-from assignment.lab.runs import curve_lengths, keeps_history
 
 from grader.judge import Answer, close, numbers, once, probe
 
@@ -62,10 +62,34 @@ def accuracy(student: Any) -> Answer:
 
 
 @probe(part="training")
+def fit_epochs(student: Any) -> Answer:
+    needs_written(student, "forward", "backward")
+    return answer("ignored" if fitting.ignores_epochs(student) else "as asked", "fit-epochs")
+
+
+@probe(part="training")
+def fit_samples(student: Any) -> Answer:
+    needs_written(student, "forward", "backward")
+    return answer("all" if fitting.learns_from_validation(student) else "training", "fit-samples")
+
+
+@probe(part="training", needs=[fit_epochs])
 def history(student: Any) -> Answer:
     needs_written(student, "forward", "backward", "compute_loss")
-    lengths = curve_lengths(student)
-    return answer("kept" if keeps_history(lengths) else "not kept", "history", lengths=lengths)
+    lengths = fitting.curve_lengths(student)
+    value = "kept" if fitting.keeps_history(lengths) else "not kept"
+    return answer(value, "history", lengths=lengths)
+
+
+@probe(part="training", needs=[history])
+def history_lists(student: Any) -> Answer:
+    return answer("shared" if fitting.shares_a_list(student) else "apart", "history-lists")
+
+
+@probe(part="training", needs=[history_lists])
+def history_validation(student: Any) -> Answer:
+    value = "training" if fitting.ignores_validation(student) else "validation"
+    return answer(value, "history-validation")
 
 
 @probe(part="training")

@@ -6,7 +6,7 @@ from assignment.lab.rig import moved
 from assignment.lab.table import row
 from assignment.public.test_forward import test_network_builds
 
-from grader.judge import FAILURES, check, close, msg, once, show
+from grader.judge import FAILURES, check, close, expect, msg, once, show
 from grader.results import Steps
 
 NEEDS = [test_network_builds]
@@ -40,11 +40,23 @@ def quantities(reading):
     return found
 
 
+def in_sheets_scale(reading):
+    """The quantities, with the student's halved if their loss has no ½, and whether they were."""
+    found = quantities(reading)
+    if reading.scale == 2 and any(close(got, 2 * wanted) for _, got, wanted in found.values()):
+        halved = {
+            name: (msg("q.halved", what=what), got / 2, wanted)
+            for name, (what, got, wanted) in found.items()
+        }
+        return halved, True
+    return found, False
+
+
 def right_in(trial, *names):
     def test(reading):
-        found = quantities(reading)
+        found, _ = in_sheets_scale(reading)
         for what, got, wanted in map(found.get, names):
-            reading.compare(got, wanted, what)
+            expect(got, what).close_to(wanted, tiny=5e-7 / reading.case.rate)
 
     return trial.passes(test)
 
@@ -54,11 +66,9 @@ def show_table(student):
         reading = right_in(trial(student), "delta2", "dW2", "delta1", "dW1")
     except FAILURES:
         reading = trial(student).passes(lambda _: None)
-    rows = [
-        row(what, got, reading.scale * ours) for what, got, ours in quantities(reading).values()
-    ]
-    caption = msg("mlp.example-read") if reading.scale == 1 else msg("mlp.example-doubled")
-    show(Steps(msg("mlp.example-backward"), tuple(rows), caption))
+    found, is_halved = in_sheets_scale(reading)
+    caption = msg("mlp.example-halved") if is_halved else msg("mlp.example-read")
+    show(Steps(msg("mlp.example-backward"), tuple(row(*each) for each in found.values()), caption))
 
 
 @check(

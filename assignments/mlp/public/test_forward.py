@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 from assignment.lab import example
-from assignment.lab.rig import as_rows, checked_layers, forward_of, layer_with
+from assignment.lab.rig import as_rows, checked_layers, forward_of, is_absent, layer_with
 from assignment.lab.table import row
 
 from grader.judge import check, expect, fail, msg, numbers, show
@@ -28,7 +28,10 @@ def test_layer_builds(student):
 @check(part="forward", points=0, fr="On peut créer un réseau.")
 def test_network_builds(student):
     """A network can be created."""
-    checked_layers(student.PerceptronMultiCouches([3, 4, 2]).couches, [3, 4, 2])
+    layers = student.PerceptronMultiCouches([3, 4, 2]).couches
+    checked_layers(
+        layers if isinstance(layers, list) else student["building.listed"](layers), [3, 4, 2]
+    )
 
 
 @check(
@@ -39,7 +42,7 @@ def test_network_builds(student):
 def test_layer_shape(student, rng):
     """A layer gives a row for each neuron and a column for each sample."""
     layer, columns = student.CoucheNeurones(3, 4), []
-    layer.weights = rng.normal(size=(4, 3))
+    student["holdings.put"](layer, "weights", rng.normal(size=(4, 3)))
     for samples in (5, 1):
         what = msg("q.layer-output", inputs=3, neurons=4, samples=samples)
         columns += [*numbers(layer.forward(rng.normal(size=(3, samples))), what, (4, samples)).T]
@@ -82,11 +85,13 @@ def test_example_output(student):
     _, layers, output = forward_of(student, example.WEIGHTS, example.X)
     output = as_rows(output)
     (z1, a1), (z2, _) = read(layers, "last_z", "last_activation", default=None)
-    rows = (
+    rows = [
         row(msg("q.z1"), z1, example.Z1),
         row(msg("q.a1"), a1, example.A1),
         row(msg("q.z2"), z2, example.Z2),
-        row(msg("q.a2"), output, example.A2),
-    )
-    show(Steps(msg("mlp.example-forward"), rows, msg("mlp.example-given")))
+    ]
+    last = row(msg("q.a2"), output, example.A2)
+    if last.ok:  # a value that is kept elsewhere, or not at all, is then no fault
+        rows = [each for each, kept in zip(rows, (z1, a1, z2), strict=True) if not is_absent(kept)]
+    show(Steps(msg("mlp.example-forward"), (*rows, last), msg("mlp.example-given")))
     expect(output, msg("q.a2")).close_to(example.A2)

@@ -13,6 +13,7 @@ from grader.results import Curve, Note, Surface
 
 SIDE = np.linspace(-0.25, 1.25, 25)
 CURVE_POINTS = 60
+BACKWARD_EXAMPLE = ("output_delta", "output_weights", "hidden_delta", "hidden_weights")
 
 
 def predictions(student, weights, X):
@@ -61,6 +62,19 @@ def show_curve(history):
         )
 
 
+def is_xor(outputs):
+    return ((outputs > 0.5) == XOR_Y).all() and np.abs(outputs - 0.5).min() >= 0.1
+
+
+def not_learned(hand_in, outputs):
+    """The backward pass is blamed only if it was seen to be wrong."""
+    shown = outputs.ravel().round(3).tolist()
+    verdicts = (hand_in.outcomes.get(f"example_{name}") for name in BACKWARD_EXAMPLE)
+    if any(verdict and verdict.status == "failed" for verdict in verdicts):
+        return msg("mlp.xor-not-learned", epochs=XOR.epochs, outputs=shown)
+    return msg("mlp.xor-not-predicted", epochs=XOR.epochs, outputs=shown)
+
+
 def explain_stalls(student):
     """Right code often fails at the sheet's own settings, and its author deserves to know why."""
     averages = scale_of(student, len(XOR_X)) < 0.75
@@ -77,7 +91,7 @@ def explain_stalls(student):
     cpu=TRAINING_CPU,
     fr="Après `fit`, un réseau [2, 8, 1] prédit les quatre cas du XOR.",
 )
-def test_xor_predicted(student):
+def test_xor_predicted(student, hand_in):
     """After `fit`, a [2, 8, 1] network predicts all four cases of XOR."""
     run, seen = None, []
     with suppress(*FAILURES):
@@ -85,10 +99,11 @@ def test_xor_predicted(student):
 
     def test(run):
         outputs = predictions(student, run.weights, XOR_X)
+        if not is_xor(outputs) and run.predicted is not None and is_xor(run.predicted):
+            return  # it needs what `fit` has noted, such as how it scaled the inputs
         seen.append((run, outputs))
-        if ((outputs > 0.5) != XOR_Y).any() or np.abs(outputs - 0.5).min() < 0.1:
-            shown = outputs.ravel().round(3).tolist()
-            fail(msg("mlp.xor-not-learned", epochs=XOR.epochs, outputs=shown))
+        if not is_xor(outputs):
+            fail(not_learned(hand_in, outputs))
 
     try:
         run = learn(student, XOR, test)
@@ -99,7 +114,7 @@ def test_xor_predicted(student):
                 show_surface(student, run.weights, outputs)
         with suppress(*FAILURES):
             show_curve(fitted(student, XOR).losses)
-    if close(predictions(student, XOR.start, XOR_X), outputs):
+    if outputs is not None and close(predictions(student, XOR.start, XOR_X), outputs):
         fail(msg("mlp.xor-not-from-weights"))
     with suppress(*FAILURES):
         explain_stalls(student)

@@ -12,9 +12,27 @@ from grader.pipeline.catalogue import reference_code, rubric_of
 from grader.pipeline.jobs import Job
 from grader.results import Curve, Note, Steps, Surface
 from tests.support.assignments import CODE_PARTS, grader_of, judged, statuses
+from tests.support.mlp import (
+    ACCURACY,
+    BUILD,
+    ERROR,
+    FULL,
+    GRAD_B,
+    GRAD_W,
+    LOG,
+    LOOP,
+    MEAN_ERROR,
+    PREDICT,
+    STEP,
+    before,
+    changed,
+    exhibits,
+    grade,
+    names,
+    reasons,
+)
 
 AFRESH = Path(__file__).with_name("afresh")
-FULL = dict.fromkeys(CODE_PARTS, 1)
 # Faults that were written as "not in the catalogue", which has these entries for them.
 ADDED = {
     "bias-after-activation",
@@ -45,30 +63,6 @@ ZEROS = {
 def mlp():
     with grader_of("mlp") as grader:
         yield grader
-
-
-def grade(mlp, files):
-    result = judged(mlp, files, CODE_PARTS)
-    return shares(rubric_of(mlp.assignment, mlp.judge.suite), result), result
-
-
-def changed(mlp, *ways):
-    files = reference_code(mlp.assignment)
-    for way in ways:
-        files = mutant(files, "test", way)
-    return grade(mlp, files)
-
-
-def names(result):
-    return {diagnosis.mistake for diagnosis in result.diagnoses}
-
-
-def reasons(result):
-    return [review.message.id for review in result.findings.reviews]
-
-
-def exhibits(result, kind):
-    return [e for outcome in result.outcomes for e in outcome.exhibits if isinstance(e, kind)]
 
 
 def cases(mlp, name, bases=None):
@@ -147,11 +141,12 @@ def test_softmax_with_the_cross_entropy_shortcut_gets_full_marks(mlp):
     assert changed(mlp, softmax)[0] == FULL
 
 
-def test_the_worked_example_is_shown_in_the_students_scale(mlp):
+def test_the_worked_example_is_shown_with_the_sheets_numbers_and_the_students_factor(mlp):
     _, result = changed(mlp, {"(y_pred - y_true).T": "2 * (y_pred - y_true).T"})
     forward, backward = exhibits(result, Steps)
     assert all(step.ok for step in (*forward.steps, *backward.steps))
-    assert backward.steps[0].expected.rows[0][0] == pytest.approx(2 * -0.03725470)
+    assert backward.steps[0].expected.rows[0][0] == pytest.approx(-0.03725470)
+    assert backward.caption.id == "mlp.example-halved"
     assert len(exhibits(result, Surface)) == len(exhibits(result, Curve)) == 1
 
 
@@ -186,12 +181,6 @@ def test_any_returned_value_costs_points_and_never_breaks_a_check(mlp, place, va
     assert earned != FULL
 
 
-ERROR = "gradient = (y_pred - y_true).T"
-MEAN_ERROR = f"{ERROR} / len(X)"
-LOOP, LOG = "for epoch in range(1, epochs + 1):", "if verbose and epoch %"
-PREDICT, ACCURACY = "return self.forward(X)", "float(np.mean(decisions == np.ravel(y_true)))"
-BUILD, STEP = "self.architecture = list(architecture)", "self.backward(X, y, y_pred)"
-GRAD_W, GRAD_B = "delta @ self.last_input.T", "delta.sum(axis=1, keepdims=True)"
 KEPT_APART = {
     "self.weights = self.weights - self.learning_rate * grad_weights": "self.dW += grad_weights",
     "self.bias = self.bias - self.learning_rate * grad_bias": "self.db += grad_bias",
@@ -210,10 +199,6 @@ OPTIMISER = {
 }
 
 
-def before(line, added, depth=2):
-    return {line: f"{added}\n{'    ' * depth}{line}"}
-
-
 HARMLESS = {
     "predict gives flat classes": {PREDICT: "return (self.forward(X) > 0.5).astype(int).ravel()"},
     "accuracy is a rounded percentage": {ACCURACY: f"round(100 * {ACCURACY}, 1)"},
@@ -225,6 +210,12 @@ HARMLESS = {
     "gradients add up until train_epoch": KEPT_APART | {STEP: f"{STEP}\n        {UPDATE}"},
     "fit makes the update": KEPT_APART | before(LOG, UPDATE, 3),
     "an optimiser holds the arrays": KEPT_APART | OPTIMISER,
+    "weights are read-only": {
+        "self.weights = np.random": "self.W = np.random",
+        "self.weights = self.weights - ": "self.W -= ",
+        "def backward(self, gradient": "weights = property(lambda self: self.W)\n\n"
+        "    def backward(self, gradient",
+    },
     "predict insists on fit": before(PREDICT, 'assert self.history["loss"]'),
     "the error is averaged over outputs alone": {ERROR: f"{ERROR} / y_true.shape[1]"},
 }
@@ -235,15 +226,6 @@ DOUBTFUL = {
     ),
     "activations are spelt otherwise": (
         {"name.lower()": "name", '"relu", "leaky': '"ReLU", "leaky'},
-        "loading.other-interface",
-    ),
-    "weights are read-only": (
-        {
-            "self.weights = np.random": "self.W = np.random",
-            "self.weights = self.weights - ": "self.W -= ",
-            "def backward(self, gradient": "weights = property(lambda self: self.W)\n\n"
-            "    def backward(self, gradient",
-        },
         "loading.other-interface",
     ),
 }
