@@ -1,26 +1,30 @@
-"""Finds a student's own tests by parsing: whatever can fail on purpose, wherever it is."""
+"""Finds a student's own tests by parsing: whatever gives a verdict, wherever it is."""
 
 import ast
 import re
 from collections.abc import Iterator
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from grader.loading.outline import Function, Module, called_name, statements_in
 from grader.loading.program import Program
 from grader.loading.progress import lineage, own_methods
+from grader.loading.verdicts import COMPARISONS, MAY_COMPARE, Verdicts, is_assertion
 
 MAX_TESTS = 100
 
 _MAY_ASSERT = re.compile(r"assert|raise|fail")
 _CALLED = re.compile(r"\b(\w++)\s*\(")
 _TEST_NAME = re.compile(r"test|verif|check", re.I)
+_COMPARES = re.compile("|".join(COMPARISONS))
+_EXPECTS = re.compile(r"^ *>>> (?:.*assert|.*\n(?: *\.\.\..*\n)* *(?!>>>|\.\.\.)\S)", re.M)
 _NO_VERDICT = ("NotImplementedError", "SystemExit", "ImportError", "FileNotFoundError")
 _SET_UP = re.compile(r"_|set_?up|tear_?down", re.I)
 
 
 class OwnTest(Struct, frozen=True):
-    """A function, a method, or all the assertions at the top level of one file."""
+    """A function, a method, a docstring's examples, or all the checks at a file's top level."""
 
     path: str
     statements: tuple[int, ...]
@@ -31,15 +35,25 @@ class OwnTest(Struct, frozen=True):
     fixtures: dict[str, tuple[str, str]] = {}
     """A fixture's name → its file and function."""
     autouse: tuple[str, ...] = ()
+    asserts: bool = True
+    """Whether it can fail by raising an error."""
+    tells: bool = False
+    """Whether it prints or returns a verdict."""
+    examples: str = ""
+    """The docstring, if it is a doctest."""
 
     @property
     def label(self) -> str:
-        name = f"{self.name}.{self.method}" if self.method else self.name or "assert"
+        name = (
+            f"{self.name}.{self.method}"
+            if self.method
+            else self.name or ("assert" if self.asserts else "print")
+        )
         return f"{name} ({self.file}:{self.line})"
 
 
 def find_tests(program: Program) -> list[OwnTest]:
-    """The likeliest come first. A function that only prints is no test."""
+    """The likeliest come first. A function that only prints values is no test."""
     finder = _Finder(program)
     tests = [test for module in program.modules.values() for test in finder.tests(module)]
     tests.sort(key=finder.rank)
@@ -48,11 +62,9 @@ def find_tests(program: Program) -> list[OwnTest]:
 
 def _asserts(node: ast.AST, raising_counts: bool) -> bool:
     for inner in statements_in(node, deep=True):
+        if is_assertion(inner):
+            return True
         match inner:
-            case ast.Assert(test) if not (isinstance(test, ast.Constant) and test.value):
-                return True
-            case ast.Expr(ast.Call() as call) if called_name(call).startswith(("assert", "fail")):
-                return True
             case ast.With([first, *_]) if "raises" in called_name(first.context_expr).lower():
                 return True
             case ast.Raise(ast.expr() as error) if called_name(error) not in _NO_VERDICT:
@@ -104,14 +116,24 @@ class _Finder:
                 and self._checks(module, index, node)
             }
 
-    def rank(self, test: OwnTest) -> tuple[bool, bool, int]:
+        self.tellers = {
+            node.name
+            for module, index, node, is_method in functions
+            if len(node.args.args) > is_method
+            and node.name not in self.subjects
+            and (_TEST_NAME.search(node.name) or _COMPARES.search(self._text(module, index, node)))
+            and self._tells_itself(module, index, node, Verdicts(is_named_test=True))
+        }
+        """Functions that print or return a verdict, and need arguments."""
+
+    def rank(self, test: OwnTest) -> tuple[bool, bool, bool, int]:
         """Of tests that are as likely, those of a class's first methods tend to be the quickest."""
         if (key := (test.path, test.statements)) not in self._last:  # a class is read only once
             texts = (self.modules[test.path].statements[at].text for at in test.statements)
             called = {name for text in texts for name in _CALLED.findall(text)}
             self._last[key] = max((at for name, at in self.places if name in called), default=0)
         named = _TEST_NAME.search(test.name + test.method)
-        return test.path not in self.about, not named, self._last[key]
+        return test.path not in self.about, not named, not test.asserts, self._last[key]
 
     def _functions(self, module: Module) -> Iterator[tuple[int, Function, bool]]:
         for name, definitions in module.definitions.items():
@@ -144,6 +166,23 @@ class _Finder:
             return self._own[id(node)]
         return any(called in self.helpers and called != name for called in _CALLED.findall(text))
 
+    def _tells_itself(self, module: Module, index: int, node: ast.stmt, verdicts: Verdicts) -> bool:
+        text = self._text(module, index, node)
+        is_top_level = not isinstance(node, Function)  # there, the comparison may be further up
+        return bool(is_top_level or MAY_COMPARE.search(text)) and verdicts.are_told_in(node)
+
+    def _tells(
+        self, module: Module, index: int, node: ast.stmt, verdicts: Verdicts | None = None
+    ) -> bool:
+        """Whether it prints or returns a verdict, itself or through a helper."""
+        name = getattr(node, "name", "")
+        if self._tells_itself(
+            module, index, node, verdicts or Verdicts(bool(_TEST_NAME.search(name)))
+        ):
+            return True
+        called = _CALLED.findall(self._text(module, index, node)) if self.tellers else ()
+        return any(each in self.tellers and each != name for each in called)
+
     def _is_test(self, module: Module, index: int, node: ast.AST, cls: str = "") -> bool:
         return (
             isinstance(node, ast.FunctionDef)
@@ -151,49 +190,83 @@ class _Finder:
             and node.name not in self.subjects
             and not _fixture_mark(node)
             and _stands_alone(node, bool(cls), self.has_fixtures)
-            and self._checks(module, index, node)
             and (
                 bool(_TEST_NAME.search(cls + node.name))
                 or not self.subjects.isdisjoint(_CALLED.findall(self._text(module, index, node)))
             )
+            and (self._checks(module, index, node) or self._tells(module, index, node))
         )
 
     def tests(self, module: Module) -> Iterator[OwnTest]:
-        found: list[tuple[int, int, str, str]] = []
-        for name, definitions in module.definitions.items():
-            for index, node in definitions:
-                if self._is_test(module, index, node):
-                    found.append((index, node.lineno, name, ""))
-                elif isinstance(node, ast.ClassDef):
-                    found += [(index, n, name, m) for m, n in self._methods(module, index, node)]
-        fixtures, autouse = self._fixtures(module) if found else ({}, ())
-        for index, line, name, method in sorted(found):
-            file = module.statements[index].file
-            yield OwnTest(module.path, (index,), file, line, name, method, fixtures, autouse)
-        script = [
-            index
-            for index, (statement, node) in enumerate(
-                zip(module.statements, module.nodes, strict=True)
-            )
-            if statement.kind != "import"
-            and not isinstance(node, Function | ast.ClassDef)
-            and self._checks(module, index, node)
+        found = [
+            test
+            for name, definitions in module.definitions.items()
+            for index, node in definitions
+            for test in self._in_definition(module, index, name, node)
         ]
-        words = (word for cell in module.cells for word in _CALLED.findall(cell.text))
-        if script and (module.path in self.about or not self.subjects.isdisjoint(words)):
-            first = module.statements[script[0]]
-            yield OwnTest(module.path, tuple(script), first.file, first.line)
+        fixtures, autouse = self._fixtures(module) if found else ({}, ())
+        for test in sorted(found, key=lambda test: (test.statements, test.line, test.label)):
+            yield replace(test, fixtures=fixtures, autouse=autouse)
+        yield from self._at_top_level(module)
+        yield from self._doctests(module)
 
-    def _methods(self, module: Module, index: int, node: ast.ClassDef) -> Iterator[tuple[str, int]]:
-        seen = set()
-        for home, place, cls in lineage(self.modules, module, index, node):
-            for name, method in own_methods(cls).items():
-                if name not in seen and self._may_test(node.name, name):
-                    seen.add(name)
-                    if isinstance(method, Function) and self._is_test(
-                        home, place, method, node.name
-                    ):
-                        yield name, (method if cls is node else node).lineno
+    def _in_definition(
+        self, module: Module, index: int, name: str, node: ast.stmt
+    ) -> Iterator[OwnTest]:
+        def test(home: Module, place: int, function: ast.stmt, line: int, method: str) -> OwnTest:
+            asserts, tells = self._checks(home, place, function), self._tells(home, place, function)
+            file = module.statements[index].file
+            return OwnTest(module.path, (index,), file, line, name, method, {}, (), asserts, tells)
+
+        if self._is_test(module, index, node):
+            yield test(module, index, node, node.lineno, "")
+        elif isinstance(node, ast.ClassDef):
+            seen = set()
+            for home, place, cls in lineage(self.modules, module, index, node):
+                for member, method in own_methods(cls).items():
+                    if member in seen or not self._may_test(node.name, member):
+                        continue
+                    seen.add(member)
+                    if isinstance(method, Function) and self._is_test(home, place, method, name):
+                        line = (method if cls is node else node).lineno
+                        yield test(home, place, method, line, member)
+
+    def _at_top_level(self, module: Module) -> Iterator[OwnTest]:
+        words = (word for cell in module.cells for word in _CALLED.findall(cell.text))
+        if module.path not in self.about and self.subjects.isdisjoint(words):
+            return
+        nodes = {
+            index: node
+            for index, node in enumerate(module.nodes)
+            if module.statements[index].kind != "import"
+            and not isinstance(node, Function | ast.ClassDef)
+        }
+        verdicts = Verdicts(is_named_test=False)
+        asserting = {index for index, node in nodes.items() if self._checks(module, index, node)}
+        telling = {i for i, node in nodes.items() if self._tells(module, i, node, verdicts)}
+        # Apart, since a printed verdict is read in another way than an assertion.
+        for places, tells in ((asserting - telling, False), (telling, True)):
+            if places:
+                first, asserts = module.statements[min(places)], bool(places & asserting)
+                yield OwnTest(
+                    module.path,
+                    tuple(sorted(places)),
+                    first.file,
+                    first.line,
+                    asserts=asserts,
+                    tells=tells,
+                )
+
+    def _doctests(self, module: Module) -> Iterator[OwnTest]:
+        for index, statement in enumerate(module.statements):
+            for node in (
+                statements_in(module.nodes[index], deep=True) if ">>>" in statement.text else ()
+            ):
+                match node:
+                    case ast.Expr(ast.Constant(str(text))) if _EXPECTS.search(text):
+                        if not self.subjects.isdisjoint(_CALLED.findall(text)):
+                            place = module.path, (index,), statement.file, node.lineno
+                            yield OwnTest(*place, "doctest", examples=text)
 
     def _fixtures(self, module: Module) -> tuple[dict[str, tuple[str, str]], tuple[str, ...]]:
         """Those of each conftest.py, the nearest last, then the file's own."""

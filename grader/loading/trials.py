@@ -14,7 +14,7 @@ from grader.sandbox import Session, Stopped, StudentError
 MAX_STOPPED = 3
 """After this many tests have hung or crashed, the others are not run."""
 
-Status = Literal["passed", "unrelated", "cut-short", "unsteady"]
+Status = Literal["passed", "unrelated", "cut-short", "unsteady", "says-failure"]
 
 
 class FaultTrial(Record, frozen=True):
@@ -53,6 +53,8 @@ def try_faults(
         caught |= {fault: test for fault in pending if fault in found}
         if status == "cut-short" and not found:
             remarks.append(msg("loading.test-cut-short", test=test.label))
+        elif status == "says-failure":
+            remarks.append(msg("loading.test-says-failure", test=test.label))
         elif status == "unsteady":
             remarks.append(msg("loading.test-unsteady", test=test.label))
     if tests:

@@ -1,5 +1,6 @@
 """A student's tests earn points for the faults that they catch, however they are written."""
 
+import re
 import textwrap
 
 import pytest
@@ -91,7 +92,46 @@ def through(prefix):
     return TESTS.replace("CoucheN", prefix + "CoucheN").replace("Percep", prefix + "Percep")
 
 
+def told(form, tests=TESTS):
+    """The thorough tests, with another statement in place of each `assert`."""
+
+    def statement(match):
+        return textwrap.indent(form.format(match[2]), match[1])
+
+    return re.sub(r"(?m)^( *)assert (.*)", statement, tests)
+
+
+def as_doctest(tests):
+    lines = (line.strip() for line in tests.split("\n") if line.strip() and line[:3] != "def")
+    examples = (re.sub(r"assert (.*)", r"\1\nTrue", f">>> {line}") for line in lines)
+    return "def exemples():\n    '''\n" + textwrap.indent("\n".join(examples), "    ") + "\n    '''"
+
+
+SUMS_UP = "def bilan(nom, ok):\n    print(nom, '✓' if ok else '✗', '0 échec' * bool(ok))\n"
 THOROUGH = {
+    "prints-the-comparison": {"a.py": IMPORT + told("print('Test :', {})")},
+    "prints-a-word": {
+        "a.py": IMPORT + told("if {}:\n    print('bon')\nelse:\n    print('mauvais')")
+    },
+    "returns-early": {"a.py": IMPORT + told("if not ({}):\n    return False")},
+    "returns-all": {
+        "a.py": IMPORT
+        + told("ok &= {}")
+        .replace("():", "():\n    ok = True")
+        .replace("\ndef", "\n    return ok\ndef")
+        .replace("\n    return ok", "", 1)
+        + "    return ok\n"
+    },
+    "swallows": {"a.py": IMPORT + told("try:\n    assert {}\nexcept Exception:\n    print('❌')")},
+    "tells-a-helper": {"a.py": IMPORT + SUMS_UP + told("bilan('avant', {})")},
+    "prints-at-top-level": {"a.py": IMPORT + told("ok = {}\nprint(f'Test : {{ok}}')", SCRIPT)},
+    "doctest": {"a.py": IMPORT + as_doctest(TESTS)},
+    "then-asserts-that-it-learns": {
+        "a.py": IMPORT
+        + TESTS.replace("def test_reseau():", "")
+        + "    reseau.fit(X, np.zeros((4, 1)), epochs=10**9)\n"
+        + "    assert reseau.predict(X).max() < 0.01\n"
+    },
     "pytest": {"t/test_a.py": IMPORT + BUILD + PYTEST, "t/conftest.py": IMPORT + BUILD + CONFTEST},
     "unittest": {"Vérifications.py": IMPORT + BUILD + UNITTEST},
     "top-level": {"essai.py": IMPORT + SCRIPT},
@@ -129,10 +169,14 @@ THOROUGH = {
     },
 }
 IDLE = {
-    "prints": TESTS.replace("assert ", "print(")
-    .replace(")\n    print(np", "))\n    print(np")
-    .replace("2.5))", "2.5)))")
-    .replace("u.ravel())", "u.ravel()))"),
+    "prints-values": BUILD
+    + "def test():\n    print(batir().forward(X), 'attendu', A, batir().forward(X).shape)",
+    "prints-classes": BUILD + "def test():\n    print(batir().forward(X) > 0.6)",
+    "prints-failure": told("print('OK' if not ({}) else 'ÉCHEC')"),
+    "prints-after-training": BUILD
+    + "def test_xor():\n    r = batir()\n    r.fit(X, np.ones((4, 1)), epochs=10**9)\n"
+    + "    print('bon' if r.predict(X).round()[3][0] == 1 else 'mauvais')",
+    "doctest-expects-nothing": BUILD + "def f():\n    '>>> _ = batir().forward(X)[3][0]'",
     "always-true": BUILD + "def test():\n    print(batir().forward(X)[3][0])\n    assert True",
     "always-fails": TESTS.replace("assert np.allclose", "assert not np.allclose"),
     "unrelated": "def test():\n    assert 1 + 1 == 2",
@@ -159,6 +203,15 @@ def test_thorough_tests_catch_every_fault(grade, style):
 def test_tests_that_check_nothing_catch_nothing(grade, style):
     compile(IDLE[style], style, "exec")
     assert caught(grade, {"test_a.py": IMPORT + IDLE[style]}) == set()
+
+
+def test_tests_that_pass_on_a_blank_forward_pass_catch_nothing(grade):
+    blank = CODE.replace("return self.last_activation", "return X")
+    tests = (
+        "def test(X=np.ones((2, 5))):\n    assert np.allclose(CoucheNeurones(2, 2).forward(X), X)"
+    )
+    failed = grade({"mlp.py": blank + tests}, parts=["tests"]).failed
+    assert [each.message.id for each in failed.values()] == ["own-tests.nothing-to-test"] * 5
 
 
 def test_shapes_alone_catch_the_wrong_shapes_alone(grade):

@@ -12,7 +12,7 @@ from functools import cache, wraps
 from typing import Any
 
 import numpy as np
-from building import listed
+from building import built, layer_built, listed
 from holdings import put
 from interface import LAYER, NETWORK, Habits, attempt, namespace
 
@@ -156,3 +156,21 @@ def _fit(run: FaultRun, real: Callable[..., Any], /, *args: Any, **kwargs: Any) 
     if isinstance(call.arguments.get(epochs), int) and call.arguments[epochs] > MAX_EPOCHS:
         call.arguments[epochs], run.cut_short = MAX_EPOCHS, True
     return _training(run, real, *call.args, **call.kwargs)
+
+
+def computes() -> list[str]:
+    """Which of `layer` and `network` have a `forward` whose output depends on the weights."""
+
+    def output_with(kind: str, weight: float) -> np.ndarray:
+        W, b = np.full((1, 1), weight), np.zeros((1, 1))
+        if kind == "layer":
+            theirs = layer_built(namespace.get(LAYER), W, b, "sigmoid", 0.5)
+        else:
+            theirs = built(namespace.get(NETWORK), [(W, b), (W, b)], "sigmoid", 0.5)[0]
+        return np.array(theirs.forward(np.ones((1, 1))))
+
+    def is_idle(kind: str) -> bool:
+        return np.array_equal(output_with(kind, 0.5), output_with(kind, -2.0))
+
+    # If we cannot call it, their tests still may.
+    return [kind for kind in ("layer", "network") if not attempt(is_idle, kind)]

@@ -39,7 +39,8 @@ def _inside(owner: Any) -> list[Any]:
 
 def objects_in(owner: Any) -> Iterator[Any]:
     """An object and all that it holds, at any depth, the nearest first."""
-    queue, seen = deque([owner]), set()
+    queue = deque([owner])
+    seen: set[int] = set()
     while queue and len(seen) < MAX_OBJECTS:
         if id(each := queue.popleft()) not in seen:
             seen.add(id(each))

@@ -113,7 +113,10 @@ def _oddities() -> Oddities:
             _measure(lambda: unlike(list(steps(-0.25, 0.25))[1], next(steps(0.25)))),
             _measure(lambda: unlike(next(steps(0)), np.zeros(1))),
             _measure(lambda: unlike(next(steps(0.25)), 2 * next(steps(0.125)))),
-            *map(_measure, (clips, is_random, other_gradient, other_loss)),
+            _measure(clips),
+            _measure(is_random),
+            _measure(other_gradient),
+            _measure(other_loss),
             _measure(lambda: float(np.sum(next(steps(0.25)) == 0))),
         )
 

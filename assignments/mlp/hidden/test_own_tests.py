@@ -1,10 +1,20 @@
 """The student's unit tests of both forward methods, judged by the faults that they catch."""
 
 from grader.judge import check, fail, msg, once, show
-from grader.loading import try_faults
+from grader.loading import find_tests, try_faults
 from grader.results import Note
 
 FAULTS = ("layer-shape", "layer-bias", "layer-activation", "network-shape", "network-layer")
+
+
+@once
+def computing(hand_in):
+    """The classes whose `forward` is written. To test a blank one is to check nothing."""
+    chains = hand_in.outcomes.get("network_values")
+    if (chains and chains.status == "passed") or not find_tests(hand_in.program):
+        return ["layer", "network"]
+    found = hand_in.session.student["faults.computes"]()
+    return found if isinstance(found, list) else []
 
 
 @once
@@ -13,7 +23,8 @@ def trial_of(hand_in):
     basics = [hand_in.outcomes.get(name) for name in ("layer_shape", "example_hidden")]
     if all(each and each.message and each.message.id == "sandbox.cpu" for each in basics):
         fail(basics[0].message)
-    trial = try_faults(hand_in.program, hand_in.session, "faults", FAULTS)
+    faults = [fault for fault in FAULTS if fault.partition("-")[0] in computing(hand_in)]
+    trial = try_faults(hand_in.program, hand_in.session, "faults", faults)
     for remark in trial.remarks[:5]:
         show(Note(remark, ok=False))
     return trial
@@ -23,6 +34,8 @@ def must_catch(hand_in, fault, slipped):
     trial = trial_of(hand_in)
     if not trial.tests:
         fail(msg("own-tests.none"))
+    if fault.partition("-")[0] not in computing(hand_in):
+        fail(msg("own-tests.nothing-to-test"))
     if fault not in trial.caught:
         fail(slipped)
     show(Note(msg("own-tests.caught", test=trial.caught[fault].label), ok=True))

@@ -5,7 +5,7 @@ each run, with None for no fault, and gives an object with `reached`, the faults
 would have met, and `cut_short`.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -13,14 +13,14 @@ from typing import Any
 from .loading_imports import Inert, altered, without_waiting
 from .loading_protocol import StudentCode
 from .own_tests_cases import cases_of, fixture
+from .own_tests_verdicts import Enough, Verdict, verdict_of
 from .seeding import reseed
 
 SEED = 0
 """The same for every run, so that only the fault can change a test's verdict."""
 
 
-class Enough(BaseException):
-    """Raised by a module of faults to end a test that has become a long training run."""
+Case = Callable[[], object]
 
 
 class Trials:
@@ -45,31 +45,38 @@ class Trials:
         start = partial(self._start, self.namespace.guest(faults).start, test)
         shared = not test["name"]  # a script's assertions share its variables
         run = start(None)
-        cases = cases_of(self.namespace, test)
-        passing, reached, errors, cut_short = [], set(), [], False
-        for case in cases:
+        passing: dict[Case, Verdict] = {}
+        failing: list[Verdict] = []
+        reached, cut_short = set(), False
+        for case in cases_of(self.namespace, test):
             run = run if shared else start(None)
-            if (error := _failure(case)) is None:
-                passing.append(case)
-                reached |= run.reached
+            verdict = verdict_of(case, run, test["tells"])
+            # What a test asserts after its training was cut short need not hold.
+            raises = verdict.error and (shared or not verdict.cut_short)
+            if raises or (verdict.says_failure and not test["asserts"]):
+                failing.append(verdict)
             else:
-                errors.append(error)
+                passing[case] = verdict
+                reached |= run.reached
             cut_short |= run.cut_short
-        if errors and not passing and not cut_short:
-            raise errors[0]
+        if failing and not passing and not cut_short:
+            if failing[0].error:
+                raise failing[0].error
+            return "says-failure", []
 
-        def first_to_fail(fault: str | None, cases: list[Callable[[], object]]) -> Any:
-            for number, case in enumerate(cases):
-                if not (shared and number):
-                    start(fault)
-                if _failure(case):
+        def first_to_fail(fault: str | None, cases: Iterable[Case]) -> Case | None:
+            run = None
+            for case in cases:
+                run = run if shared and run else start(fault)
+                if _is_worse(verdict_of(case, run, test["tells"]), passing[case], test["asserts"]):
                     return case
             return None
 
         tried = {fault: first_to_fail(fault, passing) for fault in pending if fault in reached}
         caught = [fault for fault, case in tried.items() if case]
+        again = [case for case in passing if shared or case in tried.values()]
         # A test that cannot be run twice fails whether or not there is a fault.
-        if caught and first_to_fail(None, list(dict.fromkeys(tried[each] for each in caught))):
+        if caught and first_to_fail(None, again):
             return "unsteady", []
         return "cut-short" if cut_short else "passed" if reached else "unrelated", caught
 
@@ -83,13 +90,9 @@ class Trials:
         return run
 
 
-def _failure(case: Callable[[], object]) -> BaseException | None:
-    try:
-        case()
-    except Enough:
-        return None  # all that it has checked so far holds
-    except MemoryError:
-        raise
-    except BaseException as error:  # pytest's failures are no `Exception`
-        return None if isinstance(error, SystemExit) and not error.code else error
-    return None
+def _is_worse(verdict: Verdict, without_fault: Verdict, asserts: bool) -> bool:
+    """Whether a case now raises an error, or says other words than it does with no fault."""
+    counts_to_the_end = asserts and without_fault.error is None
+    if verdict.error and (counts_to_the_end or not verdict.cut_short):
+        return True
+    return not without_fault.says_failure and verdict.words != without_fault.words

@@ -6,6 +6,7 @@ find half of them.
 
 import inspect
 import io
+import re
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
@@ -20,6 +21,8 @@ from .loading_protocol import StudentCode
 
 MAX_CASES = 50
 """Of one parametrised test."""
+
+_NUMPY_SCALAR = re.compile(r"np\.(?:(True|False)_|(?:float|int)\d+\(([^()]*)\))")
 
 AROUND_MODULE = (("setUpModule", "tearDownModule"), ("setup_module", "teardown_module"))
 AROUND_FUNCTION = (("setup_function", "teardown_function"),)
@@ -37,6 +40,8 @@ def fixture(function: Any = None, **options: Any) -> Any:
 
 def cases_of(namespace: StudentCode, test: dict[str, Any]) -> list[Callable[[], object]]:
     module = namespace.module(test["path"])
+    if test["examples"]:
+        return [partial(_run_examples, test, module.globals)]
     if not test["name"]:
         return [partial(module.run, index, {}) for index in test["statements"]]
     defined = module.defined_at(test["statements"][0], test["name"])
@@ -45,6 +50,26 @@ def cases_of(namespace: StudentCode, test: dict[str, Any]) -> list[Callable[[], 
     )
     case = _Test(namespace, test, cls, function)
     return [partial(case.run, values) for values in islice(case.combinations(), MAX_CASES)]
+
+
+def _run_examples(test: dict[str, Any], names: dict[str, Any]) -> None:
+    """Run a docstring's examples as doctest does, however this numpy prints its scalars."""
+    import doctest
+
+    class Checker(doctest.OutputChecker):
+        def check_output(self, want: str, got: str, optionflags: int) -> bool:
+            want, got = (_NUMPY_SCALAR.sub(r"\1\2", text) for text in (want, got))
+            return super().check_output(want, got, optionflags)
+
+    examples = doctest.DocTestParser().get_doctest(test["examples"], names, test["name"], None, 0)
+    flags = doctest.NORMALIZE_WHITESPACE | doctest.ELLIPSIS
+    runner = doctest.DebugRunner(Checker(), verbose=False, optionflags=flags)
+    try:
+        runner.run(examples)
+    except doctest.UnexpectedException as failure:
+        raise failure.exc_info[1] from None
+    except doctest.DocTestFailure as failure:
+        raise AssertionError(f"{failure.example.source.strip()} → {failure.got.strip()}") from None
 
 
 def _needs(function: Any) -> list[str]:
@@ -99,7 +124,7 @@ class _Test:
         for rows in product(*tables):
             yield {name: value for row in rows for name, value in row.items()}
 
-    def run(self, given: dict[str, Any]) -> None:
+    def run(self, given: dict[str, Any]) -> object:
         with ExitStack() as stack:
             module = self.namespace.module(self.test["path"]).module
             self._around(stack, module, AROUND_MODULE)
@@ -116,7 +141,7 @@ class _Test:
                 value(name)
             # `mock.patch` fills the first parameters by itself.
             needs = _needs(function)[len(getattr(function, "patchings", ())) :]
-            function(**{name: value(name) for name in needs})
+            return function(**{name: value(name) for name in needs})
 
     def _instance(self) -> Any:
         if hasattr(self.cls, "assertEqual"):

@@ -1,0 +1,109 @@
+"""Tells, by parsing, whether code prints or returns the verdict of a comparison.
+
+Printing values side by side is no verdict: a person would have to compare them.
+"""
+
+import ast
+import re
+
+from grader.loading.outline import called_name, statements_in
+
+COMPARISONS = ("allclose", "isclose", "array_equal", "array_equiv")
+MAY_COMPARE = re.compile("|".join([*COMPARISONS, "[=!]=", "<", "except"]))
+
+_KEEP_A_VERDICT = ("all", "any", "bool", "str", "format")
+_TOLERANCE = re.compile(r"tol|eps|seuil", re.I)
+_LARGEST_TOLERANCE = 0.05
+
+
+class Verdicts:
+    """Follows verdicts through the statements of one function, or of a file's top level."""
+
+    def __init__(self, is_named_test: bool) -> None:
+        self._is_named_test = is_named_test
+        """Elsewhere `==` is mostly a demonstration's, unless it compares shapes."""
+        self._names: set[str] = set()
+
+    def are_told_in(self, node: ast.AST) -> bool:
+        """Whether this statement, or any inside it, prints, returns or passes on a verdict."""
+        return bool([inner for inner in statements_in(node, deep=True) if self._tells(inner)])
+
+    def _tells(self, node: ast.AST) -> bool:
+        match node:
+            case ast.Assign([ast.Name(name)], value) | ast.AugAssign(ast.Name(name), _, value):
+                if self._is_verdict(value):
+                    self._names.add(name)
+            case ast.Expr(ast.Call() as call):
+                return not called_name(call).startswith("assert") and any(
+                    map(self._is_verdict, call.args)
+                )
+            case ast.Return(ast.expr() as value):
+                return self._is_verdict(value)
+            case ast.If(test):
+                raises = any(isinstance(each, ast.Raise | ast.Assert) for each in node.body)
+                return not raises and self._is_verdict(test)
+            case ast.Try(body, [_, *_]):
+                inside = (inner for each in body for inner in statements_in(each))
+                return any(map(is_assertion, inside))
+        return False
+
+    def _is_verdict(self, node: ast.AST) -> bool:
+        match node:
+            case ast.Name(name):
+                return name in self._names
+            case ast.Compare():
+                return self._compares(node)
+            case ast.Call(function, arguments) if called_name(node) in _KEEP_A_VERDICT:
+                return any(
+                    map(self._is_verdict, [*arguments, getattr(function, "value", function)])
+                )
+            case ast.Call():
+                return called_name(node) in COMPARISONS
+            case ast.BoolOp(_, parts) | ast.JoinedStr(parts) | ast.Tuple(parts) | ast.List(parts):
+                return any(map(self._is_verdict, parts))
+            case ast.BinOp(left, ast.Add() | ast.BitAnd() | ast.Mod(), right):
+                return self._is_verdict(right) or (
+                    not isinstance(left, ast.BinOp) and self._is_verdict(left)
+                )
+            case ast.UnaryOp(_, inner) | ast.IfExp(inner) | ast.FormattedValue(inner):
+                return self._is_verdict(inner)
+            case ast.GeneratorExp(inner) | ast.ListComp(inner):
+                return self._is_verdict(inner)
+        return False
+
+    def _compares(self, node: ast.Compare) -> bool:
+        sides = [node.left, *node.comparators]
+        if isinstance(node.ops[0], ast.Eq | ast.NotEq):
+            if any(getattr(side, "attr", "") == "shape" for side in sides):
+                return True
+            return self._is_named_test and not any(map(_steers, sides))
+        return isinstance(node.ops[0], ast.Lt | ast.LtE | ast.Gt | ast.GtE) and (
+            any(map(_is_tolerance, sides))
+            and (self._is_named_test or any(map(_is_distance, ast.walk(node))))
+        )
+
+
+def is_assertion(node: ast.AST) -> bool:
+    """Whether a statement is an `assert` that can fail, or a call such as `assertEqual`."""
+    match node:
+        case ast.Assert(test):
+            return not (isinstance(test, ast.Constant) and test.value)
+        case ast.Expr(ast.Call() as call):
+            return called_name(call).startswith(("assert", "fail"))
+    return False
+
+
+def _steers(side: ast.expr) -> bool:
+    """As in `name == "relu"` and `epoch % 10 == 0`, which check no result."""
+    is_word = isinstance(side, ast.Constant) and isinstance(side.value, str | None)
+    return is_word or (isinstance(side, ast.BinOp) and isinstance(side.op, ast.Mod))
+
+
+def _is_tolerance(side: ast.expr) -> bool:
+    if isinstance(side, ast.Constant):
+        return isinstance(side.value, float) and 0 < side.value <= _LARGEST_TOLERANCE
+    return isinstance(side, ast.Name) and bool(_TOLERANCE.search(side.id))
+
+
+def _is_distance(node: ast.AST) -> bool:
+    return isinstance(node, ast.Call) and called_name(node) in ("abs", "fabs", "norm")

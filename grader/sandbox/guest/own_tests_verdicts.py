@@ -1,0 +1,65 @@
+"""Runs one case of a student's test, and reads its verdict: raised, printed or returned."""
+
+import io
+import re
+from collections.abc import Callable
+from contextlib import nullcontext, redirect_stdout
+from typing import Any, NamedTuple
+
+import numpy as np
+
+MAX_SAID = 100_000
+"""Characters that are read of what one run prints."""
+
+_WORD = re.compile(r"[^\W\d_]{2,}|[\u2600-\u27bf\U0001f300-\U0001faff]")
+_PART_OF_A_NUMBER = frozenset({"nan", "inf", "array", "dtype", "float", "int", "np", "shape"})
+_NONE_OF_THEM = re.compile(r"\b0 +(?:tests? +)?\w+|\w+ *[:=] *0(?![.,\d])")
+_FAILURE = re.compile(r"False|[Ff]aux|(?i:fail|[eé]ch(?:ec|ou)|incorrect|\bKO\b)|[❌✗✘]")
+
+
+class Enough(BaseException):
+    """Raised by a module of faults to end a test that has become a long training run."""
+
+
+class Verdict(NamedTuple):
+    error: BaseException | None
+    said: str
+    """What it printed and returned, until it was cut short."""
+    cut_short: bool
+
+    @property
+    def words(self) -> set[str]:
+        """Numbers are left out: they change with any fault, whether or not it is noticed."""
+        return set(_WORD.findall(self.said)) - _PART_OF_A_NUMBER
+
+    @property
+    def says_failure(self) -> bool:
+        return bool(_FAILURE.search(_NONE_OF_THEM.sub("", self.said)))
+
+
+class _Said(io.StringIO):
+    def __init__(self, run: Any) -> None:
+        super().__init__()
+        self._run = run
+
+    def write(self, text: str) -> int:
+        if not self._run.cut_short and self.tell() < MAX_SAID:
+            super().write(text)
+        return len(text)
+
+
+def verdict_of(case: Callable[[], object], run: Any, listens: bool) -> Verdict:
+    """`run` is what the module of faults gave. With `listens`, prints and results are kept."""
+    said, error = _Said(run), None
+    try:
+        with redirect_stdout(said) if listens else nullcontext():
+            returned = case()
+        if listens and isinstance(returned, bool | np.bool_ | str | tuple | list | np.ndarray):
+            said.write(f"\n{returned}")
+    except Enough:
+        pass  # all that it has checked so far holds
+    except MemoryError:
+        raise
+    except BaseException as raised:  # pytest's failures are no `Exception`
+        error = None if isinstance(raised, SystemExit) and not raised.code else raised
+    return Verdict(error, said.getvalue(), bool(run.cut_short))
