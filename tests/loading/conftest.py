@@ -43,7 +43,7 @@ def grade(mlp):
 
         def grade(files, choice=None, parts=CODE_PARTS):
             upload = {p: c.encode() if isinstance(c, str) else c for p, c in files.items()}
-            job = Job(upload, b"secret", frozenset(parts), choice or Choice())
+            job = Job(upload, b"secret", frozenset(parts), choice or Choice(), repair=False)
             return Graded(grader.grade(job))
 
         yield grade

@@ -154,7 +154,7 @@ def test_of_two_activation_files_the_one_beside_the_layer_is_used(grade):
 def test_our_starter_beside_the_work_is_set_aside(grade, mlp):
     graded = grade({**mlp.starter, "travail.py": WHOLE})
     assert_full_marks(graded)
-    assert graded.result.graded_files == ("travail.py",)
+    assert graded.result.graded_files == ("activation_functions.py", "travail.py")
 
 
 def test_a_starter_pasted_after_the_work_is_set_aside(grade):
