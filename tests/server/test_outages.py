@@ -73,7 +73,7 @@ def test_uploads_wait_for_the_engine_and_results_for_the_receiver(tmp_path):
         engine.set()
         assert graded(client, late)["score"] == 40
 
-        until(lambda: "HTTP 503" in staff.get("/review/publish").text)
+        until(lambda: "answered 503" in staff.get("/review/publish").text)
         lms.status = 200
         until(lambda: len([post for post in lms.posts if post["answer"] == 200]) == 2)
         assert len(lms.posts) > 2 == len({post["id"] for post in lms.posts})
