@@ -286,6 +286,8 @@ class Slip(Record, frozen=True):
     """The error of the code as handed in, if it is on that line."""
     mistakes: tuple[str, ...] = ()
     """The diagnoses that go away with it."""
+    missing: bool = False
+    """The edit adds a statement, after the one that is marked."""
 
 
 class Repair(Record, frozen=True):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from grader.feedback.plots import round_step
 from grader.feedback.staff import staff_path
-from grader.results import Author, CheckInfo, Message, MistakeInfo, Raised, Result, Rubric
+from grader.results import Author, CheckInfo, Message, MistakeInfo, Raised, Result, Rubric, Slip
 from grader.scoring import Grade, OpenReview, part_maxima
 
 FEWEST_IN_BULK = 3
@@ -38,6 +38,15 @@ class Alike:
     rows: list[Row] = field(default_factory=list)
 
 
+@dataclass
+class SameSlip:
+    """Students who made one sort of slip in one function."""
+
+    example: Slip
+    students: list[tuple[Row, int]] = field(default_factory=list)
+    """Each with the line of theirs."""
+
+
 class Bin(NamedTuple):
     low: float
     high: float
@@ -54,6 +63,7 @@ class Overview:
         self._met: Counter[str] = Counter()
         self._passed: Counter[str] = Counter()
         self._alike: dict[str, Alike] = {}
+        self._slips: dict[tuple[str, ...], SameSlip] = {}
 
     def add(self, grade: Grade) -> None:
         result = grade.result or Result((), ())
@@ -74,7 +84,10 @@ class Overview:
         self.rows.append(row)
         self._met.update(grade.checks.keys())
         self._passed.update(o.check for o in result.outcomes if o.status == "passed")
-        if result.behaviour and not row.mistakes:
+        for slip in (each.slip for each in grade.slips):
+            group = self._slips.setdefault((slip.function, slip.kind, slip.change), SameSlip(slip))
+            group.students.append((row, slip.line))
+        if result.behaviour and not (row.mistakes or grade.slips):
             if result.behaviour not in self._alike:
                 self._alike[result.behaviour] = Alike(self._symptom(result))
             self._alike[result.behaviour].rows.append(row)
@@ -151,6 +164,11 @@ class Overview:
     @property
     def alike(self) -> list[Alike]:
         return sorted(self._alike.values(), key=lambda group: -len(group.rows))
+
+    @property
+    def slips(self) -> list[SameSlip]:
+        """The commonest first."""
+        return sorted(self._slips.values(), key=lambda group: -len(group.students))
 
     @property
     def distribution(self) -> list[Bin]:

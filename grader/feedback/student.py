@@ -1,6 +1,7 @@
 """What one student is told, and in which order. The page and the terminal both follow it."""
 
 from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
 from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
@@ -10,6 +11,7 @@ from grader.results import (
     Curve,
     Diagnosis,
     Exhibit,
+    Message,
     MistakeInfo,
     Note,
     Outcome,
@@ -18,14 +20,18 @@ from grader.results import (
     Raised,
     Result,
     Rubric,
+    Slip,
     Surface,
 )
 from grader.scoring import CheckScore, Grade, PartScore
+from grader.scoring.slips import may_see_edits
 from grader.settings import Part, Text
 
 Status = Literal["passed", "partial", "failed", "noted", "waiting"]
 """`noted` is a check that has something to report, but costs no points."""
-Lead = Literal["no-file", "no-code", "diagnosis", "first-fault", "check", "praise", "nothing"]
+Lead = Literal[
+    "slip", "syntax", "no-file", "no-code", "diagnosis", "first-fault", "check", "praise", "nothing"
+]
 
 SYNTAX_ERRORS = ("SyntaxError", "IndentationError", "TabError")
 ARRAYS_IN_VIEW = 3
@@ -91,6 +97,14 @@ class PartView(NamedTuple):
         return groups
 
 
+class SlipView(NamedTuple):
+    slip: Slip
+    """Without its edit, unless this reader may see that."""
+    cost: float
+    diagnoses: list[tuple[MistakeInfo, Diagnosis]]
+    """The catalogued mistakes that it is."""
+
+
 class Surroundings(NamedTuple):
     """All that the drawing of a part takes from the rest of its page."""
 
@@ -102,6 +116,8 @@ class Surroundings(NamedTuple):
     """Check → the other check under which its exception is shown."""
     awaited: dict[str, Text]
     """The titles of what its checks wait for, unless this reader may not see them."""
+    mended: bool
+    """All its checks pass once the slips are mended, and the mended code is what counts."""
 
 
 class Feedback:
@@ -123,8 +139,13 @@ class Feedback:
             for diagnosis in self.result.diagnoses
             if diagnosis.mistake in rubric.mistakes
         ]
+        self.slips = list(self._slips())
+        told = [pair for view in self.slips for pair in view.diagnoses]
+        self.diagnoses = [pair for pair in self.diagnoses if pair not in told]
+        self.syntax_error = self._syntax_error()
         failed = [c for part in self.parts for c in part.checks if c.outcome.status == "failed"]
-        self.first_failed = next((check for check in failed if check.status != "noted"), None)
+        costly = (check for check in failed if check.status != "noted")
+        self.first_failed = min(costly, key=_urgency, default=None)
         self.lead = self._lead()
         if self.lead == "check" and self.first_failed:
             failed.insert(0, self.first_failed)
@@ -143,11 +164,33 @@ class Feedback:
             leading.info.id if leading else None,
             {check.info.id: other.info.id for check in raising if (other := self.told_in(check))},
             {name: self.checks[name].info.title for name in awaited},
+            self._is_mended(part),
         )
+
+    def _slips(self) -> Iterator[SlipView]:
+        settings, now = self.rubric.settings, datetime.now(UTC)
+        with_edits = self.for_staff or may_see_edits(settings, self.grade, now)
+        for each in () if self.self_check else self.grade.slips:
+            slip = each.slip if with_edits else replace(each.slip, mended=(), change="")
+            own = [pair for pair in self.diagnoses if pair[1].mistake in slip.mistakes]
+            yield SlipView(slip, each.cost, own)
+
+    def _syntax_error(self) -> Message | None:
+        """The first one in the graded code. No check may have reached it."""
+        files = self.result.graded_files
+        notes = (note for note in self.result.findings.notes if note.id == "loading.syntax-error")
+        return next((note for note in notes if str(note.args["file"]).startswith(files)), None)
+
+    def _is_mended(self, part: PartView) -> bool:
+        repair = self.result.repair
+        if not (repair and any(each.given_back for each in self.grade.parts.values())):
+            return False
+        credits = (repair.credits.get(c.info.id, c.outcome.credit) for c in part.checks)
+        return not part.all_pass and all(credit == 1 for credit in credits)
 
     def _folds(self, part: PartView) -> bool:
         """Whether there is nothing in it that this reader should see at first sight."""
-        if self.lead == "no-file":
+        if self.lead == "no-file" or self._is_mended(part):
             return True
         worth_seeing = (Quote, Picture) if self.for_staff else (Surface, Curve)
         shown = any(isinstance(e, worth_seeing) for check in part.checks for e in check.exhibits)
@@ -184,6 +227,13 @@ class Feedback:
         return [check for check in self.checks.values() if check.info.part == part]
 
     def _lead(self) -> Lead:
+        if self.slips:
+            return "slip"
+        # Python runs nothing of a file with a syntax error, so nothing else can be tried first.
+        if self.first_failed and _urgency(self.first_failed) == 0:
+            return "check"
+        if self.first_failed and self.syntax_error:
+            return "syntax"
         if self.diagnoses:
             return "diagnosis"
         if self.first_failed and not self.result.files:
@@ -191,13 +241,21 @@ class Feedback:
         raised = self.first_failed and self.first_failed.outcome.raised
         if raised and not (raised.file or self.result.graded_files):
             return "no-code"
-        does_not_load = raised and (raised.type in SYNTAX_ERRORS or raised.function == "<module>")
-        if self.result.first_fault and not does_not_load:
+        if self.result.first_fault and not (raised and raised.function == "<module>"):
             return "first-fault"
         if self.first_failed:
             return "check"
         passed, total = self.tally
         return "praise" if passed == total > 0 else "nothing"
+
+
+def _urgency(check: CheckView) -> int:
+    """0 for a syntax error, 2 for what is not written yet, and 1 for any other failure."""
+    raised = check.outcome.raised
+    if raised and raised.file and raised.type in SYNTAX_ERRORS:
+        return 0
+    is_missing = raised and raised.type == "NameError" and not raised.file
+    return 2 if is_missing or (raised and raised.type == "NotImplementedError") else 1
 
 
 def all_public_pass(grade: Grade) -> bool:

@@ -8,9 +8,9 @@ from grader.feedback import values
 from grader.feedback.overview import Overview, overview_of
 from grader.feedback.student import CheckView, Feedback
 from grader.feedback.words import PlainWords
-from grader.results import Note, Raised, Rubric, Value
+from grader.results import Message, Note, Raised, Rubric, Value, msg
 from grader.scoring import Grade
-from grader.settings import Language
+from grader.settings import Language, Text
 
 WIDTH = 79
 MOST_NAMED = 3
@@ -82,12 +82,14 @@ def _check_lines(feedback: Feedback, say: PlainWords) -> Iterator[tuple[int, str
 
 
 def _lead(feedback: Feedback, say: PlainWords) -> Iterator[tuple[int, str]]:
-    stories = [
+    stories: list[tuple[Text | Message, list[str]]] = [
         (mistake.title, [say(mistake.explanation), *map(say, diagnosis.evidence)])
         for mistake, diagnosis in feedback.diagnoses
     ]
     if feedback.lead == "check" and (check := feedback.first_failed):
-        stories = [(check.info.title, list(_details(feedback, check, say)))]
+        stories.insert(0, (check.info.title, list(_details(feedback, check, say))))
+    if feedback.lead == "syntax" and feedback.syntax_error:
+        stories.insert(0, (msg("slips.syntax"), [say(feedback.syntax_error)]))
     if feedback.lead in ("no-file", "no-code"):
         yield from (
             (0, say("terminal.fix-first", what=say(f"page.{feedback.lead}.title"))),

@@ -56,7 +56,9 @@ def _computes(statement: ast.stmt, zeros: set[str]) -> bool:
         return isinstance(statement, ast.Return) and bool(value.value)
     if isinstance(value, ast.BinOp) and isinstance(value.op, ast.Mult):
         return root_name(value.right) not in zeros
-    return value is not None and not isinstance(value, ast.Name | ast.Attribute)
+    while isinstance(value, ast.Attribute):
+        value = value.value  # `f(x).T` computes as much as `f(x)`
+    return value is not None and not isinstance(value, ast.Name)
 
 
 def own_methods(node: ast.ClassDef) -> dict[str, ast.AST]:

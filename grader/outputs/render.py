@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from datetime import UTC, datetime
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -22,6 +23,7 @@ from grader.outputs.spreadsheet import as_xlsx
 from grader.outputs.table import Row, as_csv, as_json, row_of
 from grader.results import Rubric
 from grader.scoring import Grade, file_stem
+from grader.scoring.slips import may_see_edits
 from grader.support.disk import PARTIAL
 from grader.support.paths import bundled
 from grader.support.stamps import stamp_of
@@ -197,7 +199,9 @@ class Run:
             self._write_sheet(survey.rows)
 
     def _stamp(self, grade: Grade) -> str:
-        return stamp_of(self.setting, replace(grade, version=0))
+        # A page gains its edits when the due date passes, which nothing in the grade records.
+        edits = may_see_edits(self.rubric.settings, grade, datetime.now(UTC))
+        return stamp_of(self.setting, replace(grade, version=0), edits)
 
     def _write_student(self, grade: Grade, paths: list[Path]) -> None:
         data, page, staff = paths

@@ -1,6 +1,7 @@
 """Puts the edits of the statements that a failed check ran in the order in which to try them."""
 
 import ast
+import re
 from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -23,6 +24,7 @@ MOST_ADDED = 6
 """The names, numbers and operators that one edit may add."""
 PLAIN_TYPING = 1.8
 """Rarer typing slips take their turn among the others, which may explain the same failure."""
+_IDLE = re.compile(r"(?:[*/] 1|[-+]=? 0)(?![\w.])|\[0:|\.T\)?\.T\b|--")
 MOST_SPARE = 2
 """A function with more unused variables offers a choice of answers, and none is taken."""
 
@@ -101,19 +103,22 @@ class Candidates:
         parts = (part for each in routine.statements for part in own_parts(each))
         size = sum(len(tokens_of(routine.text(part))) for part in parts)
         spare = set(routine.unused) if len(routine.unused) > MOST_SPARE else set()
+        earlier = (name for name, line in routine.stores.items() if line < statement.lineno)
+        only_here = [name for name in earlier if 0 < routine.reads[name] <= had[name]]
         for edit in self._raw(routine, statement, typing):
             if all(start <= each.start and each.end <= end for each in edit.splices):
                 changed = spliced(text, edit.splices, start)
                 new = tokens_of(changed)
                 added = Counter(new) - had
-                if changed == text or spare & added.keys():
+                if changed == text or _idles(changed) > _idles(text) or spare & added.keys():
                     continue
                 if added.total() > max(1, min(MOST_ADDED, size - (had - Counter(new)).total())):
                     continue
                 gain = self.reference.likeness(routine, new) - likeness
-                edit = edit._replace(
-                    rarity=edit.rarity - 0.3 * max(-3, min(gain, 4)) + 0.2 * added.total()
-                )
+                # A variable that was computed for this statement alone was meant to be used.
+                orphans = sum(name not in new for name in only_here)
+                extra = 0.2 * added.total() + 1.5 * min(orphans, 1) - 0.3 * max(-3, min(gain, 4))
+                edit = edit._replace(rarity=edit.rarity + extra + 2 * (edit.reloads and not typing))
             yield edit
 
     def _raw(self, routine: Routine, statement: Any, typing: bool) -> Iterator[Edit]:
@@ -121,7 +126,7 @@ class Candidates:
             yield from typing_edits(routine, statement, self.reference.code)
             return
         if isinstance(routine.node, ast.FunctionDef):
-            yield from statement_edits(routine, statement)
+            yield from statement_edits(routine, statement, self.reference.kept_by(routine))
         if not isinstance(statement, ast.Raise | ast.Assert) and not _prints(statement):
             yield from expression_edits(routine, statement)
             if routine.name:
@@ -137,7 +142,7 @@ def _twins(group: dict[int, tuple[float, Edit]]) -> Iterator[tuple[float, Edit]]
     for chosen in sets:
         splices = tuple(splice for _, edit in chosen for splice in edit.splices)
         if all(one.end <= other.start for one, other in pairwise(splices)):
-            rarity = max(rarity for rarity, _ in chosen) + 1
+            rarity = max(rarity for rarity, _ in chosen) + 0.4
             yield rarity, chosen[0][1]._replace(splices=splices, marks=())
 
 
@@ -145,8 +150,13 @@ def _defaults(routine: Routine) -> Iterator[Edit]:
     """A number that is the default of a parameter."""
     for node in routine.node.args.defaults if isinstance(routine.node, ast.FunctionDef) else ():
         if isinstance(node, ast.Constant) and type(node.value) in (int, float):
-            for new in {0.5, 0, 1} - {node.value}:
+            for new in (each for each in (0.5, 0, 1) if each != node.value):
                 yield routine.edit(routine.replacing(node, repr(new)), "constant", 4, reloads=True)
+
+
+def _idles(text: str) -> int:
+    """How many operations in it do nothing. The edit that drops one says it more plainly."""
+    return len(_IDLE.findall(text))
 
 
 def _prints(statement: Any) -> bool:

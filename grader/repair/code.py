@@ -106,16 +106,30 @@ class Routine:
         return [node.arg for node in self.nodes if isinstance(node, ast.arg)]
 
     @cached_property
+    def stored_names(self) -> list[ast.Name]:
+        """Each place where a local variable is set, from the top."""
+        names = (n for n in self.nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store))
+        return sorted(names, key=lambda name: name.lineno)
+
+    @cached_property
     def stores(self) -> dict[str, int]:
         """Each local variable → the line on which it is first set."""
-        names = (n for n in self.nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store))
-        ordered = sorted(names, key=lambda name: -name.lineno)
-        return dict(reversed({name.id: name.lineno for name in ordered}.items()))
+        found: dict[str, int] = {}
+        for name in self.stored_names:
+            found.setdefault(name.id, name.lineno)
+        return found
 
     @cached_property
     def reads(self) -> Counter[str]:
         loads = (n for n in self.nodes if isinstance(getattr(n, "ctx", None), ast.Load))
         return Counter(name for node in loads if (name := variable_of(node)))
+
+    @cached_property
+    def terms(self) -> set[tuple[type, str, str]]:
+        """Each variable that follows an operator, with that operator and the sort of statement."""
+        simple = (each for each in self.statements if not hasattr(each, "body"))
+        found = ((each, re.findall(r"([-+*/]) *([\w.]+)", self.text(each))) for each in simple)
+        return {(type(each), sign, name) for each, pairs in found for sign, name in pairs}
 
     @cached_property
     def unused(self) -> list[str]:
@@ -368,6 +382,11 @@ class Code:
         return (self._lent.unary | {"": []} if self._lent else {}) | found
 
     @cached_property
+    def definitions(self) -> Counter[str]:
+        """How many functions have each name."""
+        return Counter(routine.name for routine in self.routines)
+
+    @cached_property
     def signatures(self) -> dict[str, list[str]]:
         """What is called → its parameters. A class has those of its `__init__`."""
         found: dict[str, list[str]] = {}
@@ -404,6 +423,9 @@ def own_parts(statement: Any) -> list[Any]:
         return [statement.body]
     if isinstance(statement, ast.FunctionDef | ast.ClassDef):
         return []
+    if isinstance(statement, ast.Match):
+        inside = (node for case in statement.cases for node in ast.walk(case.pattern))
+        return [statement.subject, *(n.value for n in inside if isinstance(n, ast.MatchValue))]
     hint = getattr(statement, "annotation", None)
     children = ast.iter_child_nodes(statement)
     return [each for each in children if isinstance(each, ast.expr) and each is not hint]

@@ -39,7 +39,7 @@ MISTAKEN_FOR = {
     "+": "- *",
     "-": "+ *",
     "*": "@ ** / + -",
-    "/": "* // -",
+    "/": "// - + *",
     "@": "*",
     "**": "*",
     "//": "/ %",
@@ -74,7 +74,7 @@ ALIKE = (
     "zeros_like ones_like",
     "rand randn",
     "uniform normal randint",
-    "append extend",
+    "append extend add push",
     "any all",
     "lower upper",
     "round floor ceil",
@@ -109,7 +109,8 @@ Option = tuple[str, str, float]
 
 def expression_edits(routine: Routine, statement: Any) -> Iterator[Edit]:
     variables = routine.variables(statement)
-    for node, path in values_in(statement):
+    # The lambdas of a table are routines of their own.
+    for node, path in values_in(statement, in_lambdas=bool(routine.name)):
         old = routine.text(node)
         for new, change, rarity in _options(routine, node, variables, len(path)):
             if new != old:
@@ -122,7 +123,7 @@ def expression_edits(routine: Routine, statement: Any) -> Iterator[Edit]:
     yield from _target(routine, statement, variables)
 
 
-def values_in(statement: Any) -> Iterator[tuple[Any, tuple[object, ...]]]:
+def values_in(statement: Any, in_lambdas: bool = True) -> Iterator[tuple[Any, tuple[object, ...]]]:
     """Each value that a statement computes with, and the way to it."""
     pending: list[tuple[Any, tuple[object, ...]]] = [(each, ()) for each in own_parts(statement)]
     for node, path in pending:
@@ -131,7 +132,7 @@ def values_in(statement: Any) -> Iterator[tuple[Any, tuple[object, ...]]]:
             continue
         if isinstance(node, ast.expr) and is_read and not isinstance(node, ast.Starred):
             yield node, path
-        if variable_of(node):
+        if variable_of(node) or (isinstance(node, ast.Lambda) and not in_lambdas):
             continue
         children = list(ast.iter_child_nodes(node))
         if isinstance(node, ast.Call):  # what is called is no value, but its owner may be
@@ -150,7 +151,8 @@ def _options(
                 (repr(new), "constant", rarity) for new, rarity in _constants(routine, value)
             )
             if value is not None:
-                yield from ((name, "variable", 2.6 + rarity) for name, rarity in variables.items())
+                rare = 2.6 if depth else 1
+                yield from ((name, "variable", rare + rarity) for name, rarity in variables.items())
             return
         case ast.Slice():
             return
@@ -169,11 +171,15 @@ def _options(
             yield text(inner), "extra", 2
             if isinstance(index, ast.Slice):
                 for other in ("::-1", ":-1", "1:"):
-                    yield f"{operand(inner)}[{other}]", "range", 2
+                    yield f"{operand(inner)}[{other}]", "range", 1
         case ast.Call():
             yield from _calls(routine, node, variables)
         case ast.IfExp(test, body, other):
             yield f"{text(other)} if {text(test)} else {text(body)}", "order", 2
+            yield f"np.where({text(test)}, {text(body)}, {text(other)})", "call", 1
+        case ast.Attribute(_, name) if name in routine.code.signatures:
+            for argument, rarity in variables.items():
+                yield f"{text(node)}({argument})", "argument", 1.5 + rarity
         case ast.Tuple([first, second]) | ast.List([first, second]):
             pair = f"{text(second)}, {text(first)}"
             yield f"({pair})" if isinstance(node, ast.Tuple) else f"[{pair}]", "order", 1.3
@@ -185,7 +191,7 @@ def _options(
         yield f"{operand(node)} * 1.0", "missing", 3
     elif not isinstance(node, ast.Tuple | ast.List | ast.Dict | ast.Lambda | ast.BoolOp):
         yield from _additions(routine, node, variables, depth)
-    if not depth:
+    if depth <= 1:
         inside = (each for each, path in values_in(ast.Expr(node)) if len(path) > 1)
         yield from (
             (text(each), "extra", 3) for each in inside if not isinstance(each, ast.Constant)
@@ -221,18 +227,27 @@ def _additions(
     for around, rarity in AROUND.items():
         if around == "{}.T" and isinstance(routine.parents[node], ast.Attribute):
             rarity += 2  # another edit says the same more plainly
+        if around == "{}.copy()" and not depth and isinstance(node, ast.Attribute):
+            rarity -= 2.5  # it was meant to keep a value that then changes
         change = {"{}.T": "transpose", "-{}": "sign"}.get(around, "missing")
         yield around.format(text if "({})" in around else operand), change, rarity + deep / 2
     for callee in routine.callees:
-        yield f"{callee}({text})", "missing", 3 + deep
+        yield f"{callee}({text})", "missing", (2.2 if variable_of(node) else 3) + deep / 2
     parent = routine.parents[node]
     if isinstance(parent, ast.For | ast.comprehension):
-        for around in ("reversed(list({}))", "range({})", "range(len({}))", "enumerate({})"):
+        for around in ("reversed({})", "range({})", "range(len({}))", "enumerate({})"):
             yield around.format(text), "range", 1.5 if around[:2] == "re" else 2.5
+        yield f"reversed(list({text}))", "range", 3
+    if isinstance(parent, ast.Return):
+        for name, rarity in variables.items():
+            yield f"{text}, {name}", "missing", 3.5 + rarity
+            yield f"{name}, {text}", "missing", 3.5 + rarity
     if depth <= 1:
         for (name, rarity), sign in product(variables.items(), "*+/-"):
             rarity += 3.4 + deep + 0.2 * "*+/-".index(sign) + 0.6 * (name in text)
-            yield f"{operand} {sign} {name}", "missing", rarity
+            # A neighbouring statement may have the very term that this one lacks.
+            is_near = (type(parent), sign, name) in routine.terms and name not in text
+            yield f"{operand} {sign} {name}", "missing", rarity - 2.3 * is_near
             if sign == "*":
                 yield f"{operand} @ {name}.T", "missing", rarity + 1
                 yield f"{name}.T @ {operand}", "missing", rarity + 1
@@ -306,6 +321,8 @@ def _calls(routine: Routine, node: ast.Call, variables: dict[str, float]) -> Ite
     elif name in ("maximum", "minimum", "where", "power", "uniform") and len(parts) < 3:
         for index, value in product(range(len(arguments) + 1), ("0", "1", "2")):
             yield call(*parts[:index], value, *parts[index:]), "argument", 3
+    if name in ("zeros", "ones", "full", "empty") and arguments:
+        yield f"np.random.uniform(-1, 1, {arguments[0]})", "call", 2
     if name == "insert" and of_value and len(arguments) == 2:
         yield f"{operand(owner)}.append({arguments[1]})", "call", 1
     if name == "fromkeys" and len(arguments) == 2:
@@ -319,6 +336,7 @@ def _keywords(routine: Routine, node: ast.Call, variables: dict[str, float]) -> 
     at = last[1] if last else script.span(node)[1] - 1
     for parameter in routine.code.signatures.get(called_name(node), [])[len(node.args) :]:
         for value, rarity in () if parameter in given else variables.items():
+            rarity += 2.5 * (routine.code.definitions[called_name(node)] > 1)
             rarity += 0 if parameter in value or value in parameter else 3.5
             splice = Splice(at, at, f"{', ' if last else ''}{parameter}={value}")
             yield routine.edit(splice, "argument", rarity, marks=(last or script.span(node),))
@@ -343,7 +361,8 @@ def _in_place(routine: Routine, node: Any, path: tuple[object, ...]) -> Iterator
             left, operator, right = node.left, node.op, node.right
             for kept, gone in ((left, right), (right, left)):
                 splice = routine.replacing(node, routine.text(kept))
-                yield routine.edit(splice, "extra", 1.8, twin=(routine.text(gone), "gone"))
+                rarity = 1.1 if kept is left and isinstance(operator, ast.Mult | ast.Div) else 1.6
+                yield routine.edit(splice, "extra", rarity, twin=(routine.text(gone), "gone"))
         elif isinstance(node, ast.Compare):
             left, operator, right = node.left, node.ops[0], node.comparators[0]
         else:
@@ -372,6 +391,9 @@ def _in_place(routine: Routine, node: Any, path: tuple[object, ...]) -> Iterator
             others |= dict.fromkeys(routine.callees, 1.8)
         elif variable_of(node.func) in routine.variables(node):  # an object, not its method
             others |= {f"{function}.{n}": 1.5 for ns in routine.code.unary.values() for n in ns}
+        if owner == "self.":
+            local = (each for each in routine.variables(node) if "." not in each)
+            others |= {f"{each}.{name}": 2 for each in local}
         for other, rarity in others.items():
             if other != function:
                 splice = Splice(*script.span(node.func), other)
@@ -381,7 +403,7 @@ def _in_place(routine: Routine, node: Any, path: tuple[object, ...]) -> Iterator
 def _every_use(routine: Routine, statement: Any, variables: dict[str, float]) -> Iterator[Edit]:
     """A variable that is wrong each time that the statement uses it, as in `z * (1 - z)`."""
     uses: dict[str, list[Any]] = {}
-    for node, _ in values_in(statement):
+    for node, _ in values_in(statement) if routine.name else ():
         uses.setdefault(variable_of(node), []).append(node)
     for name, nodes in uses.items():
         if name and len(nodes) > 1:
@@ -412,7 +434,10 @@ def _target(routine: Routine, statement: Any, variables: dict[str, float]) -> It
             anew = f"= {routine.text(target)} {sign[:-1]} {routine.operand(statement.value)}"
             splice = Splice(at, script.span(statement)[1], anew)
             yield routine.edit(splice, "operator", 2.8, twin=(sign, "anew"))
-    if variable_of(target):
+    if isinstance(target, ast.Subscript) and sign:
+        appended = f"{routine.text(target)}.append({routine.text(statement.value)})"
+        yield routine.edit(Splice(*script.span(statement), appended), "call", 1.5, twin="append")
+    elif variable_of(target):
         later = {
             name: 0.5 for name in routine.reads if name.isidentifier() and name in routine.stores
         }

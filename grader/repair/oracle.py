@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
+from grader.errors import GraderFault
 from grader.judge.checks import Check
 from grader.judge.hand_in import HandIn
 from grader.judge.runner import Judge
@@ -26,7 +27,7 @@ Swaps = Sequence[Sequence[Any]]
 SEED = 0
 # Work is counted in calls and lines of the sandbox, about a microsecond each. These are the rest.
 TO_LOAD, TO_COMPILE, TO_ASK, TO_STOP = 25_000, 200, 300, 1_000_000
-MOST_LINES, MOST_LINES_IF_SLOW, MOST_LINES_IF_LOOPING = 60_000, 1_500_000, 8_000
+MOST_LINES, MOST_LINES_IF_SLOW, MOST_LINES_IF_LOOPING = 60_000, 500_000, 8_000
 """In one call: of a check, of one that has its own `cpu`, and once a call has passed its limit."""
 ENDLESS = "TooManyLines"
 LIMITS = ("sandbox.cpu", "sandbox.waited", "sandbox.memory", "sandbox.budget")
@@ -69,7 +70,8 @@ class Oracle:
         self._stack = ExitStack()
         self._hand_in: HandIn
         self._texts: Texts | None = None
-        self._loops = False
+        self._loops: set[bool] = set()
+        """Holds True once a slow check has met an endless loop, and False for a quick one."""
 
     def close(self) -> None:
         self._texts = None
@@ -88,7 +90,7 @@ class Oracle:
         session = self._stack.enter_context(
             self._sandbox.session(program.payload, program.files, SEED)
         )
-        self._hand_in, self._loops = HandIn({}, program, session, SEED), False
+        self._hand_in, self._loops = HandIn({}, program, session, SEED), set()
         self._order(bool, "begin", (), MOST_LINES)
         if self.adapts:
             settle(program, session)
@@ -148,8 +150,8 @@ class Oracle:
         return self._order(dict[str, Any], "watched")
 
     def _most_lines(self, check: Check) -> int:
-        if self._loops:
-            return MOST_LINES_IF_LOOPING * (10 if check.cpu else 1)
+        if bool(check.cpu) in self._loops or False in self._loops:
+            return MOST_LINES_IF_LOOPING * (8 if check.cpu else 1)
         return MOST_LINES_IF_SLOW if check.cpu else MOST_LINES
 
     def _run(self, check: Check, swaps: Swaps, outcomes: dict[str, Outcome], memory: Any) -> int:
@@ -160,12 +162,15 @@ class Oracle:
         before = session.round_trips
         hand_in = HandIn({}, self._hand_in.program, session, SEED, {}, outcomes)
         hand_in.remembered = memory
-        self._judge.run_checks(hand_in, [check])
+        try:
+            self._judge.run_checks(hand_in, [check])
+        except GraderFault:  # the check broke on it; a fault of the sandbox comes again at the end
+            outcomes[name] = Outcome(name, "failed")
         requests, outcome = session.round_trips - before, outcomes[name]
         self.work += TO_ASK * requests + TO_COMPILE * len(swaps)
         if outcome.raised and outcome.raised.type == ENDLESS:
             self.work += 3 * self._most_lines(check)
-            self._loops = self._loops or not swaps
+            self._loops |= set() if swaps else {bool(check.cpu)}
         if outcome.message and outcome.message.id in LIMITS:
             self.work += TO_STOP
         return requests

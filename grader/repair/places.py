@@ -44,6 +44,7 @@ def slip_of(code: Code, edits: Sequence[Edit], index: int) -> Slip:
         lines=_excerpt(script.text, marks),
         mended=_excerpt(mended, written),
         without={},
+        missing=edit.change == "new",
         function=owner + routine.name if routine else "",
     )
 

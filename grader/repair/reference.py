@@ -61,6 +61,12 @@ class Reference:
         texts = ((each.name, each.text(each.node)) for each in self._functions)
         return {name for name, text in texts if any(piece.strip() in text for piece in pieces)}
 
+    def kept_by(self, routine: Routine) -> list[str]:
+        """The attributes that the routine's counterparts set."""
+        nodes = (node for each in self.counterparts(routine) for node in each.nodes)
+        stores = (n for n in nodes if isinstance(n, ast.Attribute) and isinstance(n.ctx, ast.Store))
+        return [node.attr for node in stores]
+
     def likeness(self, routine: Routine, tokens: Sequence[str]) -> int:
         """How many of these tokens, and of their pairs, the routine's counterparts have too."""
         functions = self.counterparts(routine) or tuple(self._functions)

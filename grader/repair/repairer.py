@@ -7,6 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from grader.assignment import Assignment
+from grader.errors import GraderFault, UserError
 from grader.judge.checks import Check
 from grader.judge.expectations import as_array, shown
 from grader.judge.mistakes import load_mistakes
@@ -23,7 +24,7 @@ from grader.repair.reference import Reference
 from grader.repair.search import MOST_EDITS, MOST_WORK, Search, Version
 from grader.repair.syntax import syntax_edits
 from grader.repair.unwritten import Unwritten
-from grader.results import Files, Outcome, Result, Slip, Value
+from grader.results import Files, Findings, Outcome, Result, Review, Slip, Value, msg
 from grader.sandbox import Sandbox
 
 OTHER_INTERFACE = "loading.other-interface"
@@ -55,6 +56,16 @@ class Repairer:
 
     def repair(self, result: Result, program: Program, regrading: Regrading) -> Result:
         """The result with its `repair`, and without the doubts that a slip explains."""
+        try:
+            return self._repaired(result, program, regrading)
+        except (GraderFault, UserError):
+            raise
+        # Code of a form that we did not foresee keeps its points, and a person looks at it.
+        except Exception as error:
+            doubt = Review(msg("slips.not-searched", error=type(error).__name__))
+            return replace(result, findings=result.findings + Findings(reviews=(doubt,)))
+
+    def _repaired(self, result: Result, program: Program, regrading: Regrading) -> Result:
         outcomes = {outcome.check: outcome for outcome in result.outcomes}
         checks = {name: self._judge.suite.checks[name] for name in outcomes}
         own = {name: outcomes[name] for name, check in checks.items() if check.calls_code}

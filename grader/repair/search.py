@@ -13,7 +13,7 @@ from grader.repair.syntax import syntax_edits
 from grader.repair.unwritten import Unwritten
 
 MOST_EDITS = 3
-MOST_WORK = 5_000_000
+MOST_WORK = 4_500_000
 """For one hand-in, as `Oracle` counts it."""
 MOST_CANDIDATES = 10_000
 BATCH = 40
@@ -25,6 +25,8 @@ PATIENCE = 120
 MOST_PARTIAL = 6
 """Of the edits that mend only some checks of their part, those that are fully judged."""
 MOST_SYNTAX = 10
+MOST_RELOADS = 40
+"""Edits outside any function that are screened. Each needs the files loaded anew."""
 
 
 @dataclass(frozen=True)
@@ -74,7 +76,7 @@ class Search:
         """`hints` name the functions in which the diagnosed mistakes are usually made."""
         self._hints = hints
         self._oracle, self._reference, self._unwritten = oracle, reference, unwritten
-        self.candidates = 0
+        self.candidates = self._reloads = 0
         self._limit = MOST_WORK
 
     def first_version(self, code: Code) -> Version:
@@ -249,6 +251,11 @@ class Search:
     def _try(self, version: Version, target: str, edits: list[Edit], finds: Finds) -> None:
         """Screen the edits on one check, and judge those that pass it."""
         oracle, code, survey = self._oracle, version.code, version.survey
+        # Changing over from one way of trying to the other costs most, so it is done seldom.
+        chunks = (edits[at : at + 5 * BATCH] for at in range(0, len(edits), 5 * BATCH))
+        edits = [
+            e for chunk in chunks for e in sorted(chunk, key=lambda e: e.reloads and not e.sure)
+        ]
         hopeless, past_error = {""}, None
         requests, left, is_recorded = 0, PATIENCE, False
         while edits and left > 0 and not self._is_spent:
@@ -256,7 +263,8 @@ class Search:
             batch = edits[: next((i for i, e in enumerate(edits[:size]) if i and e.reloads), size)]
             try:
                 if batch[0].reloads:
-                    digests = [f"new {len(edits)}"]
+                    self._reloads += 1
+                    digests = [f"new {len(edits)}" if self._reloads <= MOST_RELOADS else ""]
                 else:
                     if not (is_recorded and oracle.holds(code.texts)):
                         oracle.open(code.texts)

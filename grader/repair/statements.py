@@ -1,7 +1,8 @@
 """Slips of a whole statement: one too many, one out of place, or its result lost."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import product
 from typing import Any
 
 from grader.loading.outline import called_name
@@ -13,7 +14,8 @@ FARTHEST_MOVE = 6
 COMPOUND = (ast.For, ast.While, ast.If)
 
 
-def statement_edits(routine: Routine, statement: Any) -> Iterator[Edit]:
+def statement_edits(routine: Routine, statement: Any, asked: Sequence[str]) -> Iterator[Edit]:
+    """`asked` are the attributes that the same function of the reference sets."""
     block = block_of(routine, statement)
     if not block or not _has_its_lines(routine, statement):
         return
@@ -30,7 +32,14 @@ def statement_edits(routine: Routine, statement: Any) -> Iterator[Edit]:
     if not shields:
         yield from _moves(routine, statement, block)
         yield from _levels(routine, statement, block)
-    yield from _results(routine, statement, block)
+    yield from _results(routine, statement, block, asked)
+    yield from _by_element(routine, statement, block)
+    loop = routine.parents[statement]
+    if isinstance(loop, ast.While) and statement is block[-1]:  # its counter never moves
+        names = (node.id for node in ast.walk(loop.test) if isinstance(node, ast.Name))
+        for name, sign in product(dict.fromkeys(n for n in names if n in routine.stores), "+-"):
+            step = added_after(routine, statement, f"{name} {sign}= 1", "counter", 0)
+            yield step._replace(marks=(routine.script.span(loop.test),))
 
 
 def block_of(routine: Routine, statement: Any) -> list[Any]:
@@ -105,7 +114,9 @@ def _levels(routine: Routine, statement: Any, block: list[Any]) -> Iterator[Edit
             yield routine.edit(splices, "level", 1.3 + len(block[index + 1 :]) / 5, marks=marks)
 
 
-def _results(routine: Routine, statement: Any, block: list[Any]) -> Iterator[Edit]:
+def _results(
+    routine: Routine, statement: Any, block: list[Any], asked: Sequence[str]
+) -> Iterator[Edit]:
     """A value that is computed, and then neither returned nor kept."""
     script, code = routine.script, routine.code
     start, whole = script.span(statement)[0], (script.span(statement),)
@@ -144,11 +155,12 @@ def _results(routine: Routine, statement: Any, block: list[Any]) -> Iterator[Edi
         yield added_after(routine, statement, f"return {stored[0]}", "new", 2)
     if not routine.owner:
         return
-    fresh = [name for name, line in routine.stores.items() if line == statement.lineno]
+    set_on = {name.id: name.lineno for name in routine.stored_names}
+    fresh = [name for name, line in set_on.items() if line == statement.lineno]
     first = next(each for each in routine.statements if not is_docstring(each))
-    fresh += [name for name in routine.parameters[1:] if statement is first]
+    fresh += [name for name in routine.parameters[1:] if statement is first and name not in fresh]
     own = {variable_of(n) for n in routine.nodes if isinstance(getattr(n, "ctx", 0), ast.Store)}
-    for attribute in code.awaited(routine.owner):
+    for attribute in dict.fromkeys([*code.awaited(routine.owner), *asked]):
         if f"self.{attribute}" in own:
             continue
         for name in fresh:
@@ -156,9 +168,21 @@ def _results(routine: Routine, statement: Any, block: list[Any]) -> Iterator[Edi
             yield added_after(routine, statement, f"self.{attribute} = {name}", "new", rarity)
         if statement is first and routine.name == "__init__":
             yield added_after(routine, statement, f"self.{attribute} = []", "new", 2)
-    for name in set(fresh) & set(routine.unused):
+    for name in (each for each in fresh if each in routine.unused):
         for attribute in routine.attributes:
             yield added_after(routine, statement, f"self.{attribute}.append({name})", "new", 3)
+
+
+def _by_element(routine: Routine, statement: Any, block: list[Any]) -> Iterator[Edit]:
+    """An `if` that chooses between two values, where it is given a whole array."""
+    if not isinstance(statement, ast.If):
+        return
+    match [*statement.body, *(statement.orelse or block[block.index(statement) + 1 :][:1])]:
+        case [ast.Return(ast.expr() as one), ast.Return(ast.expr() as other) as last]:
+            choice = ", ".join(map(routine.text, (statement.test, one, other)))
+            start, end = routine.script.span(statement)[0], routine.script.span(last)[1]
+            splice = Splice(start, end, f"return np.where({choice})")
+            yield routine.edit(splice, "call", 1.5, marks=(routine.script.span(statement.test),))
 
 
 def _reversed_in_place(routine: Routine, statement: Any, block: list[Any]) -> Iterator[Edit]:

@@ -26,8 +26,10 @@ MOST_COPIES = 12
 
 def typing_edits(routine: Routine, statement: Any, model: Code) -> Iterator[Edit]:
     """`model` is the reference solution, whose names the checks may ask for."""
+    lambdas = (each for each in routine.nodes if isinstance(each, ast.Lambda) and not routine.name)
+    apart = {node for each in lambdas for node in ast.walk(each)}  # routines of their own
     for part in own_parts(statement):
-        for node in ast.walk(part):
+        for node in (each for each in ast.walk(part) if each not in apart):
             if isinstance(node, ast.Name):
                 yield from _name(routine, statement, node, model)
             elif isinstance(node, ast.Attribute):
@@ -92,9 +94,15 @@ def _name(routine: Routine, statement: Any, node: ast.Name, model: Code) -> Iter
             options += [(f"self.{word}", 0.0)] * (word in kept) + _near(word, kept, "self.")
         yield from _renamings(routine, node, word, [(n, r + 0.5) for n, r in options], False)
         return
-    set_before = routine.stores.get(word, 0) < statement.lineno or word in routine.parameters
+    # A comprehension sets its variables in the statement that reads them.
+    loops = (each for each in ast.walk(statement) if isinstance(each, ast.comprehension))
+    bound = [
+        *routine.parameters,
+        *(variable_of(n) for each in loops for n in ast.walk(each.target)),
+    ]
+    set_before = routine.stores.get(word, 0) < statement.lineno or word in bound
     known = word in local or word in code.globals or word in BUILT_IN or word in USUAL_IMPORTS
-    if known and (set_before or isinstance(routine.parents[node], ast.comprehension)):
+    if known and set_before:
         if word in own and word not in local:  # a demonstration has a variable of that name
             yield from _renamings(routine, node, word, [(f"self.{word}", 1)], False)
         return
@@ -165,12 +173,17 @@ def _string(routine: Routine, node: Any, model: Code) -> Iterator[Edit]:
         if rarity < 1:
             rarity += 2 * (node.value in model.strings)
             yield routine.edit(Splice(start, end, repr(new)), "name", rarity + 0.5, "typing")
-            near = (r for r in routine.code.routines if r.script is routine.script and r.name)
-            same = (n for r in near for n in r.nodes if getattr(n, "value", None) == node.value)
-            spans = sorted({routine.script.span(n) for n in same if isinstance(n, ast.Constant)})
-            if 1 < len(spans) <= MOST_COPIES:
-                splices = tuple(Splice(*span, repr(new)) for span in spans)
-                yield routine.edit(splices, "name", rarity + 0.6, "typing")
+            same = {
+                routine.script.span(each): other.name
+                for other in routine.code.routines
+                if other.script is routine.script
+                for each in other.nodes
+                if isinstance(each, ast.Constant) and each.value == node.value
+            }
+            if 1 < len(same) <= MOST_COPIES:
+                splices = tuple(Splice(*span, repr(new)) for span in sorted(same))
+                reloads = not all(same.values())
+                yield routine.edit(splices, "name", rarity + 0.6, "typing", reloads=reloads)
 
 
 def _call(routine: Routine, node: ast.Call) -> Iterator[Edit]:
@@ -185,6 +198,9 @@ def _call(routine: Routine, node: ast.Call) -> Iterator[Edit]:
     for each in node.keywords:
         if each.arg and each.arg not in known:
             start = script.span(each)[0]
+            if each.arg in (*routine.parameters, *routine.stores):  # `np.mean(a = b)`
+                at = script.text.index("=", start)
+                yield _typo(routine, Splice(at, at + 1, "=="), "operator", 1)
             for new, rarity in _near(each.arg, known):
                 yield _typo(
                     routine, Splice(start, start + len(each.arg), new), "name", rarity, True
@@ -263,7 +279,11 @@ def _assignment(routine: Routine, statement: Any) -> Iterator[Edit]:
 
 def _brackets(routine: Routine, part: Any) -> Iterator[Edit]:
     """A bracket in another place, or a pair of them left out."""
-    if part.lineno != part.end_lineno or not any(isinstance(n, ast.BinOp) for n in ast.walk(part)):
+    if (
+        part.lineno != part.end_lineno
+        or not routine.name
+        or not any(isinstance(n, ast.BinOp) for n in ast.walk(part))
+    ):
         return
     script = routine.script
     start, end = script.span(part)

@@ -2,11 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
+from datetime import datetime
 from typing import NamedTuple
 
 from grader.results import Repair, Result, Review, Rubric, Slip, msg
-from grader.scoring.grade import CheckScore, PricedSlip
+from grader.scoring.deadlines import days_late, in_zone
+from grader.scoring.grade import CheckScore, Grade, PricedSlip
 from grader.scoring.points import scale_factor, tidy
+from grader.settings import Settings
 
 DEFAULT_PRICES = {"typing": 0.1, "other": 0.3}
 """As shares of the code's points."""
@@ -67,6 +70,18 @@ def mending_of(
     share = min(1.0, max(lost, 0.0) / asked) if asked else 0.0
     shared = (PricedSlip(each.slip, each.part, tidy(each.cost * share)) for each in priced)
     return Mending(tuple(shared), {}, doubts)
+
+
+def may_see_edits(settings: Settings, grade: Grade, now: datetime) -> bool:
+    """Whether the student may be shown how to mend their slips.
+
+    Only their due date or a release by staff allows it. Results that are released at once do not.
+    """
+    if grade.released or not grade.slips:
+        return grade.released
+    in_lms = grade.submission and grade.submission.origin.lms_due
+    dates = [due for due in (grade.due, in_lms and in_zone(settings.lateness, in_lms)) if due]
+    return bool(dates) and days_late(settings.lateness, max(dates), now) > 0
 
 
 def _price(rubric: Rubric, slip: Slip, code_points: float) -> float:
