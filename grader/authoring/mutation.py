@@ -20,7 +20,7 @@ BATCH = 16
 
 
 @dataclass(frozen=True)
-class Edit:
+class Mutant:
     place: Place
     change: Change
     given: bool
@@ -37,7 +37,7 @@ class Edit:
 class Mutation:
     possible: int
     tried: int
-    survivors: list[Edit]
+    survivors: list[Mutant]
     faults: list[str]
     """Checks that broke on a change, as they would on a student who made it."""
 
@@ -87,10 +87,10 @@ def mutate(
     return Mutation(len(edits), tried, survivors, faults)
 
 
-def _edits(assignment: Assignment) -> Iterator[Edit]:
+def _edits(assignment: Assignment) -> Iterator[Mutant]:
     cells = cells_of(reference_code(assignment))
     marked = {place: regions(text, label_of(place)) for place, text in cells.items()}
     for place, text in cells.items():
         for change in changes(text, label_of(place), assignment.settings.code.names):
             inside = any(change.line in region for region in marked[place])
-            yield Edit(place, change, any(marked.values()) and not inside)
+            yield Mutant(place, change, any(marked.values()) and not inside)

@@ -7,6 +7,7 @@ from grader.assignment import Assignment
 from grader.authoring.starter import drift
 from grader.authoring.subjects import Progress, Subject, judge_all, mutants, shares, variants
 from grader.authoring.translations import unknown_in_code, unknown_in_result, untranslated
+from grader.authoring.unfinished import gains, unfinished
 from grader.judge.mistakes import Mistake, load_mistakes
 from grader.messages import Wording
 from grader.pipeline.catalogue import reference_code, reference_files
@@ -43,7 +44,9 @@ def validate(
     right = [reference, *variants(assignment, code_parts)]
     starter = Subject("the starter", assignment.starter, parts)
     wrong = list(mutants(assignment, code_parts))
-    with progress((len(right) + 1 + len(wrong)) * seeds) as advance:
+    unwritten = list(unfinished(assignment, code_parts))
+    with progress((len(right) + 1 + len(wrong)) * seeds + len(unwritten)) as advance:
+        judge_all(workers, unwritten, 1, advance)  # the search takes no seed
         judge_all(workers, [*right, starter, *wrong], seeds, advance)
 
     notes = []
@@ -63,6 +66,13 @@ def validate(
             else:
                 found += _unlike_right(rubric, result)
         problems += [f"{subject.name}: {problem}" for problem in found]
+    for subject in unwritten:
+        gained = (problem for result in subject.results for problem in gains(rubric, result))
+        problems += [f"{subject.name}: {problem}" for problem in (*sorted(subject.faults), *gained)]
+    if unwritten and not any(
+        gain for s in unwritten for r in s.results for gain in gains(rubric, r)
+    ):
+        notes.append(f"Repair gives nothing to {', '.join(each.name for each in unwritten)}.")
     problems += _cannot_fail(rubric, parts, [starter, *wrong])
     return Validation(rubric, right, wrong, code_parts, list(dict.fromkeys(problems)), notes)
 

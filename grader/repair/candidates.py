@@ -9,10 +9,10 @@ from itertools import pairwise
 from typing import Any
 
 from grader.loading.outline import called_name
-from grader.repair.code import Code, Line, Routine, own_lines, own_parts, variable_of
-from grader.repair.edits import Edit, spliced
+from grader.repair.code import Line, ParsedCode, Routine, own_lines, own_parts, variable_of
+from grader.repair.edits import CodeEdit, spliced
 from grader.repair.expressions import expression_edits
-from grader.repair.reference import Reference, tokens_of
+from grader.repair.reference import ReferenceTerms, tokens_of
 from grader.repair.statements import statement_edits
 from grader.repair.typos import definition_edits, import_edits, typing_edits
 from grader.repair.unwritten import Unwritten
@@ -26,19 +26,19 @@ PLAIN_TYPING = 1.8
 """Rarer typing slips take their turn among the others, which may explain the same failure."""
 _IDLE = re.compile(r"(?:[*/] 1|[-+]=? 0)(?![\w.])|\[0:|\.T\)?\.T\b|--")
 MOST_SPARE = 2
-"""A function with more unused variables offers a choice of answers, and none is taken."""
+"""A function that computes more values for nothing offers a choice, and none is taken."""
 
 
 @dataclass
 class Candidates:
     """The edits of one version of the code. Each statement's are made once, when first needed."""
 
-    code: Code
-    reference: Reference
+    code: ParsedCode
+    reference: ReferenceTerms
     unwritten: Unwritten
-    _made: dict[tuple[Any, bool], list[Edit]] = field(default_factory=dict)
+    _made: dict[tuple[Any, bool], list[CodeEdit]] = field(default_factory=dict)
 
-    def ranked(self, suspects: Mapping[Line, float], typing_only: bool) -> list[Edit]:
+    def ranked(self, suspects: Mapping[Line, float], typing_only: bool) -> list[CodeEdit]:
         """`suspects` has the lines to edit, each with the rarity of a slip on it."""
         found: list[tuple[float, Routine, Any]] = []
         for routine in self.code.routines:
@@ -48,15 +48,14 @@ class Candidates:
                     if rarities := [suspects[line] for line in lines if line in suspects]:
                         found.append((min(rarities), routine, statement))
         found.sort(key=lambda each: each[0])
-        edits: list[tuple[float, Edit]] = []
+        edits: list[tuple[float, CodeEdit]] = []
         by_routine: dict[Routine, list[tuple[float, Any]]] = {}
         for rarity, routine, statement in found[:MOST_STATEMENTS]:
             by_routine.setdefault(routine, []).append((rarity, statement))
         for routine, statements in by_routine.items():
-            sorts = (
-                [True] if typing_only or self.unwritten.is_unfinished(routine) else [True, False]
-            )
-            alike: dict[Hashable, dict[int, tuple[float, Edit]]] = {}
+            is_closed = self.unwritten.is_unfinished(routine) or _spares(routine) > MOST_SPARE
+            sorts = [True] if typing_only or is_closed else [True, False]
+            alike: dict[Hashable, dict[int, tuple[float, CodeEdit]]] = {}
             for rarity, statement in statements:
                 for edit in (e for sort in sorts for e in self._of(routine, statement, sort)):
                     if typing_only and edit.rarity > PLAIN_TYPING:
@@ -68,12 +67,12 @@ class Candidates:
             if not typing_only:
                 edits += [(statements[0][0] + e.rarity, e) for e in _defaults(routine)]
         edits.sort(key=lambda each: each[0])
-        distinct: dict[Hashable, Edit] = {}
+        distinct: dict[Hashable, CodeEdit] = {}
         for _, edit in edits:
             distinct.setdefault((edit.file, edit.splices), edit)
         return list(distinct.values())
 
-    def of_definitions(self) -> list[Edit]:
+    def of_definitions(self) -> list[CodeEdit]:
         """Typing slips in what a failed check may never have reached: `def` lines and imports."""
         model, routines = self.reference.code, self.code.routines
         asked = (
@@ -86,12 +85,12 @@ class Candidates:
             edits += import_edits(script, self.code, model)
         return sorted(edits, key=lambda edit: edit.rarity)
 
-    def _of(self, routine: Routine, statement: Any, typing: bool) -> list[Edit]:
+    def _of(self, routine: Routine, statement: Any, typing: bool) -> list[CodeEdit]:
         if (statement, typing) not in self._made:
             self._made[statement, typing] = list(self._weighed(routine, statement, typing))
         return self._made[statement, typing]
 
-    def _weighed(self, routine: Routine, statement: Any, typing: bool) -> Iterator[Edit]:
+    def _weighed(self, routine: Routine, statement: Any, typing: bool) -> Iterator[CodeEdit]:
         """The statement's edits that add little. Those that near the reference become less rare."""
         script, lines = routine.script, own_lines(statement)
         start, end = script.at(lines[0]), script.line_end(lines[-1])
@@ -102,7 +101,6 @@ class Candidates:
         had, likeness = Counter(old), self.reference.likeness(routine, old)
         parts = (part for each in routine.statements for part in own_parts(each))
         size = sum(len(tokens_of(routine.text(part))) for part in parts)
-        spare = set(routine.unused) if len(routine.unused) > MOST_SPARE else set()
         earlier = (name for name, line in routine.stores.items() if line < statement.lineno)
         only_here = [name for name in earlier if 0 < routine.reads[name] <= had[name]]
         for edit in self._raw(routine, statement, typing):
@@ -110,7 +108,7 @@ class Candidates:
                 changed = spliced(text, edit.splices, start)
                 new = tokens_of(changed)
                 added = Counter(new) - had
-                if changed == text or _idles(changed) > _idles(text) or spare & added.keys():
+                if changed == text or _idles(changed) > _idles(text):
                     continue
                 if added.total() > max(1, min(MOST_ADDED, size - (had - Counter(new)).total())):
                     continue
@@ -121,7 +119,7 @@ class Candidates:
                 edit = edit._replace(rarity=edit.rarity + extra + 2 * (edit.reloads and not typing))
             yield edit
 
-    def _raw(self, routine: Routine, statement: Any, typing: bool) -> Iterator[Edit]:
+    def _raw(self, routine: Routine, statement: Any, typing: bool) -> Iterator[CodeEdit]:
         if typing:
             yield from typing_edits(routine, statement, self.reference.code)
             return
@@ -133,7 +131,7 @@ class Candidates:
                 yield from self.reference.edits(routine, statement)
 
 
-def _twins(group: dict[int, tuple[float, Edit]]) -> Iterator[tuple[float, Edit]]:
+def _twins(group: dict[int, tuple[float, CodeEdit]]) -> Iterator[tuple[float, CodeEdit]]:
     """The same edit in two neighbouring statements, or in all three."""
     members = [group[line] for line in sorted(group)]
     sets: list[Any] = [*pairwise(members), *([members] * (len(members) == 3))]
@@ -146,12 +144,26 @@ def _twins(group: dict[int, tuple[float, Edit]]) -> Iterator[tuple[float, Edit]]
             yield rarity, chosen[0][1]._replace(splices=splices, marks=())
 
 
-def _defaults(routine: Routine) -> Iterator[Edit]:
+def _defaults(routine: Routine) -> Iterator[CodeEdit]:
     """A number that is the default of a parameter."""
     for node in routine.node.args.defaults if isinstance(routine.node, ast.FunctionDef) else ():
         if isinstance(node, ast.Constant) and type(node.value) in (int, float):
             for new in (each for each in (0.5, 0, 1) if each != node.value):
                 yield routine.edit(routine.replacing(node, repr(new)), "constant", 4, reloads=True)
+
+
+def _spares(routine: Routine) -> int:
+    """How many values it computes that nothing reads, or that are replaced before they are read."""
+    count, waiting = 0, set[str]()
+    for statement in routine.statements:
+        nodes = (node for part in own_parts(statement) for node in ast.walk(part))
+        waiting -= {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)}
+        match statement:
+            case ast.Assign([ast.Name(name)], value) if not isinstance(value, ast.Constant):
+                is_plain = routine.parents.get(statement) is routine.node
+                count += name in routine.unused or (is_plain and name in waiting)
+                waiting.add(name)
+    return count
 
 
 def _idles(text: str) -> int:

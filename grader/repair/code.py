@@ -13,7 +13,7 @@ from typing import Any, Literal
 from grader.loading.damage import LOST, parse, spaced
 from grader.loading.outline import called_name, first_line, statements_in
 from grader.loading.sources import Source
-from grader.repair.edits import Edit, Splice, Texts, spliced
+from grader.repair.edits import CodeEdit, Splice, Texts, spliced
 
 ATOMS = (ast.Name, ast.Attribute, ast.Call, ast.Subscript, ast.Constant, ast.List, ast.Dict)
 BINDS_TIGHTLY = (ast.BinOp, ast.UnaryOp, ast.Compare, ast.BoolOp, ast.Attribute, ast.IfExp)
@@ -68,7 +68,7 @@ class Script:
 class Routine:
     """A function, a lambda in a table, or an assignment outside any function."""
 
-    code: "Code"
+    code: "ParsedCode"
     script: Script
     node: Any
     owner: ast.ClassDef | None
@@ -200,10 +200,10 @@ class Routine:
         reloads: bool = False,
         twin: Hashable = None,
         marks: tuple[tuple[int, int], ...] = (),
-    ) -> Edit:
+    ) -> CodeEdit:
         several = (splices,) if isinstance(splices, Splice) else splices
         reloads = reloads or not self.name
-        return Edit(self.script.file, several, kind, change, rarity, sure, reloads, twin, marks)
+        return CodeEdit(self.script.file, several, kind, change, rarity, sure, reloads, twin, marks)
 
     @cached_property
     def extent(self) -> tuple[int, int]:
@@ -224,10 +224,10 @@ class Routine:
         return [self.script.file, line, self.name, *texts]
 
 
-class Code:
+class ParsedCode:
     """The scripts of one program, and the names that they use."""
 
-    def __init__(self, scripts: Iterable[Script], lent: "Code | None" = None) -> None:
+    def __init__(self, scripts: Iterable[Script], lent: "ParsedCode | None" = None) -> None:
         """`lent` has the classes that the loader supplies where the student has none."""
         self.scripts = {script.file: script for script in scripts}
         self.classes: dict[str, ast.ClassDef] = {}
@@ -236,16 +236,16 @@ class Code:
         self._attributes: dict[ast.ClassDef, list[str]] = {}
 
     @classmethod
-    def of(cls, texts: Texts, lent: "Code | None" = None) -> "Code":
+    def of(cls, texts: Texts, lent: "ParsedCode | None" = None) -> "ParsedCode":
         return cls((Script(file, text) for file, text in texts.items()), lent)
 
     @property
     def texts(self) -> dict[str, str]:
         return {file: script.text for file, script in self.scripts.items()}
 
-    def with_texts(self, texts: Texts) -> "Code":
+    def with_texts(self, texts: Texts) -> "ParsedCode":
         pairs = ((script, texts[file]) for file, script in self.scripts.items())
-        return Code(
+        return ParsedCode(
             (s if s.text == text else Script(s.file, text) for s, text in pairs), self._lent
         )
 
@@ -281,7 +281,7 @@ class Code:
             found.setdefault(routine.script.file, []).append(routine)
         return found
 
-    def swaps(self, edit: Edit) -> list[list[Any]]:
+    def swaps(self, edit: CodeEdit) -> list[list[Any]]:
         found: dict[Routine, list[Splice]] = {}
         for splice in edit.splices:
             if routine := self.routine_at(edit.file, splice.start):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from grader.loading import Program
-from grader.repair.edits import Edit, Texts, edited, without
+from grader.repair.edits import CodeEdit, Texts, edited, without
 from grader.results import Diagnosis, Findings, Repair, Result, Review, Slip, msg
 
 Credits = dict[str, float]
@@ -42,7 +42,7 @@ class Confirmation:
 
     def repaired(
         self,
-        edits: Sequence[Edit],
+        edits: Sequence[CodeEdit],
         slips: Sequence[Slip],
         code_checks: tuple[str, ...],
         failing: Collection[str],
@@ -82,7 +82,7 @@ class Confirmation:
             diagnoses=(*self.result.diagnoses, *uncovered),
         )
 
-    def _regraded(self, edits: Sequence[Edit]) -> Regraded:
+    def _regraded(self, edits: Sequence[CodeEdit]) -> Regraded:
         program = self.regrading.load(edited(self.texts, edits))
         result = self.regrading.judge(program, self.parts)
         return Regraded(program, result, _credits(self.result) | _credits(result))

@@ -15,7 +15,7 @@ class Splice(NamedTuple):
     text: str
 
 
-class Edit(NamedTuple):
+class CodeEdit(NamedTuple):
     file: str
     splices: tuple[Splice, ...]
     """They do not overlap. The first is where the slip is."""
@@ -41,7 +41,7 @@ def spliced(text: str, splices: Iterable[Splice], offset: int = 0) -> str:
     return text
 
 
-def edited(texts: Texts, edits: Iterable[Edit]) -> dict[str, str]:
+def edited(texts: Texts, edits: Iterable[CodeEdit]) -> dict[str, str]:
     """Each edit counts in the text that those before it have made."""
     result = dict(texts)
     for edit in edits:
@@ -49,7 +49,7 @@ def edited(texts: Texts, edits: Iterable[Edit]) -> dict[str, str]:
     return result
 
 
-def before(edit: Edit, position: int) -> int:
+def before(edit: CodeEdit, position: int) -> int:
     """Where a position was before the edit. One inside new text goes to the start of the old."""
     shift = 0
     for start, end, text in sorted(edit.splices):
@@ -66,7 +66,7 @@ def after(splices: Iterable[Splice], position: int) -> int:
     return position + sum(len(s.text) - (s.end - s.start) for s in splices if s.start < position)
 
 
-def without(edits: Sequence[Edit], index: int) -> list[Edit]:
+def without(edits: Sequence[CodeEdit], index: int) -> list[CodeEdit]:
     """The edits but one, and but any later one that changes what that one wrote."""
     kept, gone = list(edits[:index]), edits[index]
     for number, edit in enumerate(edits[index + 1 :], index + 1):

@@ -7,7 +7,7 @@ from typing import Any
 
 from grader.loading.outline import called_name
 from grader.repair.code import VIEWS, Routine, own_parts, variable_of
-from grader.repair.edits import Edit, Splice
+from grader.repair.edits import CodeEdit, Splice
 from grader.repair.typos import NUMPY
 
 SIGNS: dict[type[ast.AST], str] = {
@@ -107,7 +107,7 @@ Option = tuple[str, str, float]
 """Other text for a node, the sort of that change, and its rarity."""
 
 
-def expression_edits(routine: Routine, statement: Any) -> Iterator[Edit]:
+def expression_edits(routine: Routine, statement: Any) -> Iterator[CodeEdit]:
     variables = routine.variables(statement)
     # The lambdas of a table are routines of their own.
     for node, path in values_in(statement, in_lambdas=bool(routine.name)):
@@ -329,7 +329,7 @@ def _calls(routine: Routine, node: ast.Call, variables: dict[str, float]) -> Ite
         yield f"{{key: {arguments[1]} for key in {arguments[0]}}}", "call", 1
 
 
-def _keywords(routine: Routine, node: ast.Call, variables: dict[str, float]) -> Iterator[Edit]:
+def _keywords(routine: Routine, node: ast.Call, variables: dict[str, float]) -> Iterator[CodeEdit]:
     """An argument that one of the student's own functions is not given."""
     script, given = routine.script, {each.arg for each in node.keywords}
     last = max((script.span(each) for each in (*node.args, *node.keywords)), default=None)
@@ -352,7 +352,7 @@ def _ranges(routine: Routine, node: ast.Call) -> Iterator[Option]:
             yield f"range({routine.operand(inner)} - 1)", "range", 2.2
 
 
-def _in_place(routine: Routine, node: Any, path: tuple[object, ...]) -> Iterator[Edit]:
+def _in_place(routine: Routine, node: Any, path: tuple[object, ...]) -> Iterator[CodeEdit]:
     """Edits of one sign or word, which leave the rest as it is."""
     script = routine.script
     if isinstance(node, ast.BinOp | ast.Compare | ast.BoolOp):
@@ -400,7 +400,7 @@ def _in_place(routine: Routine, node: Any, path: tuple[object, ...]) -> Iterator
                 yield routine.edit(splice, "call", rarity, twin=(name, other))
 
 
-def _every_use(routine: Routine, statement: Any, variables: dict[str, float]) -> Iterator[Edit]:
+def _every_use(routine: Routine, statement: Any, variables: dict[str, float]) -> Iterator[CodeEdit]:
     """A variable that is wrong each time that the statement uses it, as in `z * (1 - z)`."""
     uses: dict[str, list[Any]] = {}
     for node, _ in values_in(statement) if routine.name else ():
@@ -413,7 +413,7 @@ def _every_use(routine: Routine, statement: Any, variables: dict[str, float]) ->
                 yield routine.edit(splices, "variable", 2 + rarity)
 
 
-def _target(routine: Routine, statement: Any, variables: dict[str, float]) -> Iterator[Edit]:
+def _target(routine: Routine, statement: Any, variables: dict[str, float]) -> Iterator[CodeEdit]:
     """Where a value is put, and whether it replaces what was there."""
     target: Any
     if isinstance(statement, ast.AugAssign):

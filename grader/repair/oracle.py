@@ -38,7 +38,7 @@ class SandboxLost(Exception):
 
 
 @dataclass
-class Survey:
+class Verdicts:
     """The checks' verdict on one version of the code."""
 
     outcomes: dict[str, Outcome] = field(default_factory=dict)
@@ -98,10 +98,10 @@ class Oracle:
         self._texts = texts
 
     def survey(
-        self, swaps: Swaps = (), gives_up: Callable[[Survey], bool] | None = None
-    ) -> Survey | None:
+        self, swaps: Swaps = (), gives_up: Callable[[Verdicts], bool] | None = None
+    ) -> Verdicts | None:
         """Run every check. None if `gives_up` says so after one of them."""
-        survey, shared = Survey(), frozenset[Line]()
+        survey, shared = Verdicts(), frozenset[Line]()
         outcomes, memory = dict(self._known), dict[Any, Any]()
         for name, check in self.checks.items():
             before = self.work
@@ -116,7 +116,7 @@ class Oracle:
                 return None
         return survey
 
-    def outcome(self, name: str, swaps: Swaps, survey: Survey) -> tuple[Outcome, int]:
+    def outcome(self, name: str, swaps: Swaps, survey: Verdicts) -> tuple[Outcome, int]:
         """Of one check, where the others are as in the survey; and the requests that it made."""
         outcomes = {**self._known, **survey.outcomes}
         requests = self._run(self.checks[name], swaps, outcomes, {})
@@ -124,13 +124,13 @@ class Oracle:
             self._report()
         return outcomes[name], requests
 
-    def record(self, name: str, survey: Survey) -> tuple[str, int]:
+    def record(self, name: str, survey: Verdicts) -> tuple[str, int]:
         """Prepare to screen on this check. Gives its digest and requests, with no edit."""
         outcomes = {**self._known, **survey.outcomes}
         requests = self._run(self.checks[name], (), outcomes, {})
         return self._order(str, "record"), requests
 
-    def screen(self, name: str, candidates: Sequence[Swaps], survey: Survey) -> list[str]:
+    def screen(self, name: str, candidates: Sequence[Swaps], survey: Verdicts) -> list[str]:
         """The digest of each candidate's answers to the recorded check, or of the first few."""
         message = survey.outcomes[name].message
         may_raise = message is not None and message.id == "judge.not-raised"
@@ -143,7 +143,7 @@ class Oracle:
         self.work += max(work, 0) + TO_COMPILE * len(digests)
         return digests
 
-    def values(self, name: str, survey: Survey, *statement: object) -> dict[str, Any]:
+    def values(self, name: str, survey: Verdicts, *statement: object) -> dict[str, Any]:
         """What a statement reads and gives during a check. See `CandidateRunner.watch`."""
         self._order(object, "watch", *statement)
         self.outcome(name, (), survey)

@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from grader.repair.code import Code, own_lines, own_parts, variable_of
-from grader.repair.edits import Edit, Splice, after, before, spliced
+from grader.repair.code import ParsedCode, own_lines, own_parts, variable_of
+from grader.repair.edits import CodeEdit, Splice, after, before, spliced
 from grader.repair.expressions import values_in
 from grader.results import CodeLine, Slip
 
@@ -18,7 +18,7 @@ _CELL = re.compile(r"(.*) \(cell (\d+)\)")
 Span = tuple[int, int]
 
 
-def slip_of(code: Code, edits: Sequence[Edit], index: int) -> Slip:
+def slip_of(code: ParsedCode, edits: Sequence[CodeEdit], index: int) -> Slip:
     """One of the edits of `code`, with nothing said yet of its effect."""
     edit, script = edits[index], code.scripts[edits[index].file]
     text = script.text
@@ -109,7 +109,7 @@ class Watched(NamedTuple):
     stored: list[str]
 
 
-def statement_on(code: Code, file: str, line: int) -> Watched | None:
+def statement_on(code: ParsedCode, file: str, line: int) -> Watched | None:
     for routine in code.routines_on({(file, line)}):
         for statement in routine.statements if isinstance(routine.node, ast.FunctionDef) else ():
             if line in (lines := own_lines(statement)):

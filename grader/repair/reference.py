@@ -13,8 +13,8 @@ from itertools import islice, pairwise, product
 from typing import Any, NamedTuple
 
 from grader.loading.outline import called_name
-from grader.repair.code import Code, Routine, own_parts, variable_of
-from grader.repair.edits import Edit, Texts
+from grader.repair.code import ParsedCode, Routine, own_parts, variable_of
+from grader.repair.edits import CodeEdit, Texts
 from grader.repair.expressions import values_in
 from grader.repair.statements import added_after, block_of
 
@@ -40,9 +40,9 @@ def tokens_of(text: str) -> list[str]:
     return _TOKEN.findall(text)
 
 
-class Reference:
+class ReferenceTerms:
     def __init__(self, texts: Texts) -> None:
-        self.code = Code.of(texts)
+        self.code = ParsedCode.of(texts)
         self._terms: dict[tuple[str, Routine], list[Term]] = {}
         self._marks: dict[tuple[Routine, ...], tuple[set[str], set[object]]] = {}
 
@@ -77,7 +77,7 @@ class Reference:
             self._marks[functions] = words, {*words, *(p for line in lines for p in pairwise(line))}
         return len(self._marks[functions][1].intersection([*tokens, *pairwise(tokens)]))
 
-    def edits(self, routine: Routine, statement: Any) -> Iterator[Edit]:
+    def edits(self, routine: Routine, statement: Any) -> Iterator[CodeEdit]:
         """Each term around each value of the statement, in place of one, or as a new statement."""
         own = self.counterparts(routine)
         functions, foreign = own or self._functions, 0.0 if own else 1.0

@@ -15,13 +15,13 @@ from grader.judge.runner import Judge
 from grader.loading import Program
 from grader.loading.sources import read_sources
 from grader.repair.candidates import Candidates
-from grader.repair.code import Code
+from grader.repair.code import ParsedCode
 from grader.repair.confirming import Confirmation, Regrading
-from grader.repair.edits import Edit, Texts, edited
+from grader.repair.edits import CodeEdit, Texts, edited
 from grader.repair.oracle import ENDLESS, Oracle, SandboxLost
 from grader.repair.places import slip_of, statement_on
-from grader.repair.reference import Reference
-from grader.repair.search import MOST_EDITS, MOST_WORK, Search, Version
+from grader.repair.reference import ReferenceTerms
+from grader.repair.search import MOST_EDITS, MOST_WORK, EditedCode, Search
 from grader.repair.syntax import syntax_edits
 from grader.repair.unwritten import Unwritten
 from grader.results import Files, Findings, Outcome, Result, Review, Slip, Value, msg
@@ -45,7 +45,7 @@ class Repairer:
         names = assignment.settings.code.names
         self._sandbox, self._judge = sandbox, judge
         self._costly = assignment.settings.requirements.keys()
-        self._reference = Reference(_texts_in(reference, names))
+        self._reference = ReferenceTerms(_texts_in(reference, names))
         starter = _texts_in(assignment.starter, names)
         self._unwritten = Unwritten(starter, self._reference.code, names)
         self._made_in = {
@@ -69,7 +69,7 @@ class Repairer:
         outcomes = {outcome.check: outcome for outcome in result.outcomes}
         checks = {name: self._judge.suite.checks[name] for name in outcomes}
         own = {name: outcomes[name] for name, check in checks.items() if check.calls_code}
-        code = Code.of(_graded_texts(program), self._reference.code)
+        code = ParsedCode.of(_graded_texts(program), self._reference.code)
         is_written = any(map(self._unwritten.is_begun, code.routines)) or any(
             script.damage for script in code.scripts.values()
         )
@@ -81,7 +81,7 @@ class Repairer:
             if checks[name].info.part not in self._costly
             and not (checks[name].cpu and outcome.status == "passed")
         ]
-        edits: list[Edit] = []
+        edits: list[CodeEdit] = []
         slips: list[Slip] = []
         self.last_effort = Effort()
         if is_written and any(own[check.info.id].status != "passed" for check in searched):
@@ -98,8 +98,8 @@ class Repairer:
         return confirmation.repaired(edits, slips, tuple(own), failing)
 
     def _searched(
-        self, code: Code, checks: list[Check], result: Result, regrading: Regrading
-    ) -> tuple[Version, list[Slip]]:
+        self, code: ParsedCode, checks: list[Check], result: Result, regrading: Regrading
+    ) -> tuple[EditedCode, list[Slip]]:
         """The code at its best, and a slip for each edit that makes it so."""
         outcomes = {outcome.check: outcome for outcome in result.outcomes}
         hints = {name for each in result.diagnoses for name in self._made_in.get(each.mistake, ())}
@@ -125,8 +125,8 @@ class Repairer:
         return last, slips
 
     def _in_costly_parts(
-        self, code: Code, edits: list[Edit], outcomes: Mapping[str, Outcome]
-    ) -> list[Edit]:
+        self, code: ParsedCode, edits: list[CodeEdit], outcomes: Mapping[str, Outcome]
+    ) -> list[CodeEdit]:
         """A part with requirements is too slow to search. Try the likeliest cure of its error."""
         checks = self._judge.suite.checks
         costly = (o for name, o in outcomes.items() if checks[name].info.part in self._costly)
@@ -161,7 +161,7 @@ def _graded_texts(program: Program) -> Texts:
     }
 
 
-def _watched(oracle: Oracle, first: Version, slip: Slip, file: str, check: str) -> Slip:
+def _watched(oracle: Oracle, first: EditedCode, slip: Slip, file: str, check: str) -> Slip:
     """Add what the line does in the code as handed in: its error, and the numbers on it."""
     raised = (outcome.raised for outcome in first.survey.outcomes.values())
     error = next((e for e in raised if e and (e.file, e.line) == (file, slip.line)), None)

@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from grader.repair.candidates import Candidates
-from grader.repair.code import Code, Line
-from grader.repair.edits import Edit, edited
-from grader.repair.oracle import Oracle, SandboxLost, Survey
-from grader.repair.reference import Reference
+from grader.repair.code import Line, ParsedCode
+from grader.repair.edits import CodeEdit, edited
+from grader.repair.oracle import Oracle, SandboxLost, Verdicts
+from grader.repair.reference import ReferenceTerms
 from grader.repair.syntax import syntax_edits
 from grader.repair.unwritten import Unwritten
 
@@ -30,8 +30,8 @@ MOST_RELOADS = 40
 
 
 @dataclass(frozen=True)
-class Step:
-    edit: Edit
+class FoundEdit:
+    edit: CodeEdit
     check: str
     """The failed check for which it was found."""
     routine: tuple[str, str]
@@ -39,14 +39,14 @@ class Step:
 
 
 @dataclass
-class Version:
+class EditedCode:
     """The student's code with some edits made, and what the checks say of it."""
 
-    code: Code
-    survey: Survey
+    code: ParsedCode
+    survey: Verdicts
     failing: list[str]
     """The checks that it does not pass, but for those that wait for unwritten code."""
-    steps: tuple[Step, ...] = ()
+    steps: tuple[FoundEdit, ...] = ()
 
     @property
     def passed(self) -> int:
@@ -63,15 +63,19 @@ class Finds:
     """The edits that passed some check, and so were looked at."""
     hardest: list[str] = field(default_factory=list)
     """The checks that have refused an edit, the latest first."""
-    partial: list[tuple[Edit, str]] = field(default_factory=list)
+    partial: list[tuple[CodeEdit, str]] = field(default_factory=list)
     """The edits that passed one check, with that check, and failed another of its part."""
-    best: Version | None = None
+    best: EditedCode | None = None
     """With the best edit that mends its whole part, or that gets past an error."""
 
 
 class Search:
     def __init__(
-        self, oracle: Oracle, reference: Reference, unwritten: Unwritten, hints: Collection[str]
+        self,
+        oracle: Oracle,
+        reference: ReferenceTerms,
+        unwritten: Unwritten,
+        hints: Collection[str],
     ) -> None:
         """`hints` name the functions in which the diagnosed mistakes are usually made."""
         self._hints = hints
@@ -79,13 +83,13 @@ class Search:
         self.candidates = self._reloads = 0
         self._limit = MOST_WORK
 
-    def first_version(self, code: Code) -> Version:
+    def first_version(self, code: ParsedCode) -> EditedCode:
         self._oracle.open(code.texts)
         survey = self._oracle.survey()
         assert survey
-        return Version(code, survey, self._unwritten.others(code, survey.outcomes, survey.lines))
+        return EditedCode(code, survey, self._unwritten.others(code, survey.outcomes, survey.lines))
 
-    def mend(self, version: Version, limit: int = MOST_WORK) -> Version:
+    def mend(self, version: EditedCode, limit: int = MOST_WORK) -> EditedCode:
         """The best version that more edits lead to, which may be this one."""
         best = version
         if len(version.steps) == MOST_EDITS or version.passed == len(version.survey.outcomes):
@@ -102,7 +106,7 @@ class Search:
                 break
         return best
 
-    def _is_trusted(self, version: Version) -> bool:
+    def _is_trusted(self, version: EditedCode) -> bool:
         """An edit that leaves its own function wrong may have helped by chance."""
         checks = self._oracle.checks
         for step in version.steps:
@@ -121,7 +125,7 @@ class Search:
     def _is_spent(self) -> bool:
         return self._oracle.work >= self._limit or self.candidates >= MOST_CANDIDATES
 
-    def _improvements(self, version: Version) -> Iterator[Version]:
+    def _improvements(self, version: EditedCode) -> Iterator[EditedCode]:
         """Versions with one more edit, the most promising first."""
         candidates, finds = Candidates(version.code, self._reference, self._unwritten), Finds()
         definitions = candidates.of_definitions()
@@ -130,7 +134,7 @@ class Search:
             yield better
             return
         targets = self._targets(version)
-        ranked: dict[tuple[str, bool], list[Edit]] = {}
+        ranked: dict[tuple[str, bool], list[CodeEdit]] = {}
 
         def look(target: str, most: int, typing: bool = False) -> None:
             if finds.best or self._is_spent:
@@ -156,7 +160,7 @@ class Search:
         if finds.best:
             yield finds.best
 
-    def _parsing(self, version: Version) -> Version | None:
+    def _parsing(self, version: EditedCode) -> EditedCode | None:
         """Mend a syntax error that some check met, or that took a method away."""
         errors = (o.raised for o in version.survey.outcomes.values() if o.raised)
         met = {(e.file, e.line) for e in errors if e.type == "SyntaxError"}
@@ -171,8 +175,8 @@ class Search:
         return None
 
     def _reloaded(
-        self, version: Version, edits: Sequence[Edit], any_is_better: bool = False
-    ) -> Version | None:
+        self, version: EditedCode, edits: Sequence[CodeEdit], any_is_better: bool = False
+    ) -> EditedCode | None:
         """The best of some edits that need the files loaded anew."""
         best = None
         first = next(name for name in version.survey.outcomes if not version.survey.passes(name))
@@ -186,7 +190,7 @@ class Search:
                 best = reached
         return best
 
-    def _targets(self, version: Version) -> list[str]:
+    def _targets(self, version: EditedCode) -> list[str]:
         """Failed checks to screen on: the simplest of the first part, then some that differ."""
         survey, checks = version.survey, self._oracle.checks
         parts = list(dict.fromkeys(check.info.part for check in checks.values()))
@@ -207,7 +211,7 @@ class Search:
                 kinds.setdefault((cause, survey.lines[name]), name)
         return list(kinds.values())[:MOST_TARGETS]
 
-    def _suspects(self, version: Version, target: str, earlier: list[str]) -> dict[Line, float]:
+    def _suspects(self, version: EditedCode, target: str, earlier: list[str]) -> dict[Line, float]:
         """The lines that a check ran, each with the rarity of the slip being there."""
         survey, checks = version.survey, self._oracle.checks
         failed = [name for name in version.failing if survey.lines[name]]
@@ -248,7 +252,7 @@ class Search:
                         found[line] -= 2 if line[1] == raised.line else 0.7
         return found
 
-    def _try(self, version: Version, target: str, edits: list[Edit], finds: Finds) -> None:
+    def _try(self, version: EditedCode, target: str, edits: list[CodeEdit], finds: Finds) -> None:
         """Screen the edits on one check, and judge those that pass it."""
         oracle, code, survey = self._oracle, version.code, version.survey
         # Changing over from one way of trying to the other costs most, so it is done seldom.
@@ -296,7 +300,7 @@ class Search:
         if past_error and not finds.best:
             finds.best = self._judged(version, past_error, target, strict=False)
 
-    def _made(self, version: Version, edit: Edit) -> list[list[object]]:
+    def _made(self, version: EditedCode, edit: CodeEdit) -> list[list[object]]:
         """Load the version with the edit. Gives the functions to exchange, if that will do."""
         if edit.reloads:
             self._oracle.open(edited(version.code.texts, [edit]))
@@ -306,7 +310,7 @@ class Search:
             self._oracle.survey()  # a function must have been loaded to be exchanged
         return version.code.swaps(edit)
 
-    def _consider(self, version: Version, edit: Edit, target: str, finds: Finds) -> None:
+    def _consider(self, version: EditedCode, edit: CodeEdit, target: str, finds: Finds) -> None:
         """Judge an edit that passes one check, first on those that have refused others."""
         finds.seen.add(edit.splices)
         checks, swaps = self._oracle.checks, self._made(version, edit)
@@ -329,13 +333,13 @@ class Search:
             finds.best = reached
             finds.hardest[:0] = [name for name in reached.failing if name in version.failing][:1]
 
-    def _is_trusted_last(self, version: Version) -> bool:
-        last = Version(version.code, version.survey, version.failing, version.steps[-1:])
+    def _is_trusted_last(self, version: EditedCode) -> bool:
+        last = EditedCode(version.code, version.survey, version.failing, version.steps[-1:])
         return self._is_trusted(last)
 
-    def _partial(self, version: Version, finds: Finds) -> Iterator[Version]:
+    def _partial(self, version: EditedCode, finds: Finds) -> Iterator[EditedCode]:
         """The two edits that mend most, of those that leave something wrong in their part."""
-        by_check: dict[str, list[Edit]] = {}
+        by_check: dict[str, list[CodeEdit]] = {}
         for edit, target in finds.partial:
             by_check.setdefault(target, []).append(edit)
         turns = [(i, t, e) for t, edits in by_check.items() for i, e in enumerate(edits)]
@@ -349,15 +353,15 @@ class Search:
 
     def _judged(
         self,
-        version: Version,
-        edit: Edit,
+        version: EditedCode,
+        edit: CodeEdit,
         target: str,
         strict: bool,
         hardest: list[str] | None = None,
-    ) -> Version | None:
+    ) -> EditedCode | None:
         """The version with this edit, unless it breaks what worked: one check if `strict`."""
 
-        def gives_up(survey: Survey) -> bool:
+        def gives_up(survey: Verdicts) -> bool:
             broken = [
                 n for n in survey.outcomes if version.survey.passes(n) and not survey.passes(n)
             ]
@@ -380,21 +384,21 @@ class Search:
                 return self._judged(version, edit._replace(reloads=True), target, strict)
             survey.lines = lines
         routine = code.routine_at(edit.file, edit.splices[0].start)
-        step = Step(edit, target, (edit.file, routine.name if routine else ""))
+        step = FoundEdit(edit, target, (edit.file, routine.name if routine else ""))
         failing = self._unwritten.others(code, survey.outcomes, survey.lines)
-        return Version(code, survey, failing, (*version.steps, step))
+        return EditedCode(code, survey, failing, (*version.steps, step))
 
 
-def _line_count(code: Code) -> int:
+def _line_count(code: ParsedCode) -> int:
     return sum(len(script.lines) for script in code.scripts.values())
 
 
-def _errors(version: Version) -> set[tuple[str, str]]:
+def _errors(version: EditedCode) -> set[tuple[str, str]]:
     raised = (outcome.raised for outcome in version.survey.outcomes.values())
     return {(each.type, each.text) for each in raised if each}
 
 
-def _is_at_error(version: Version, target: str, edit: Edit) -> bool:
+def _is_at_error(version: EditedCode, target: str, edit: CodeEdit) -> bool:
     """Whether the edit corrects something that is surely wrong, where the check's error is."""
     raised = version.survey.outcomes[target].raised
     if not (edit.sure and raised and raised.file == edit.file):

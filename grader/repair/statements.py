@@ -7,14 +7,14 @@ from typing import Any
 
 from grader.loading.outline import called_name
 from grader.repair.code import Routine, is_docstring, own_parts, variable_of
-from grader.repair.edits import Edit, Splice
+from grader.repair.edits import CodeEdit, Splice
 from grader.repair.typos import shifted
 
 FARTHEST_MOVE = 6
 COMPOUND = (ast.For, ast.While, ast.If)
 
 
-def statement_edits(routine: Routine, statement: Any, asked: Sequence[str]) -> Iterator[Edit]:
+def statement_edits(routine: Routine, statement: Any, asked: Sequence[str]) -> Iterator[CodeEdit]:
     """`asked` are the attributes that the same function of the reference sets."""
     block = block_of(routine, statement)
     if not block or not _has_its_lines(routine, statement):
@@ -56,7 +56,9 @@ def _lines(routine: Routine, statement: Any) -> tuple[int, int]:
     return routine.script.at(statement.lineno), routine.script.line_end(statement.end_lineno)
 
 
-def added_after(routine: Routine, statement: Any, text: str, change: str, rarity: float) -> Edit:
+def added_after(
+    routine: Routine, statement: Any, text: str, change: str, rarity: float
+) -> CodeEdit:
     """A new statement. The one before it is pointed at."""
     end = routine.script.line_end(statement.end_lineno)
     splice = Splice(end, end, "\n" + " " * statement.col_offset + text)
@@ -65,7 +67,7 @@ def added_after(routine: Routine, statement: Any, text: str, change: str, rarity
     return routine.edit(splice, change, rarity, marks=marks)
 
 
-def _moves(routine: Routine, statement: Any, block: list[Any]) -> Iterator[Edit]:
+def _moves(routine: Routine, statement: Any, block: list[Any]) -> Iterator[CodeEdit]:
     script, index = routine.script, block.index(statement)
     start, end = _lines(routine, statement)
     text, marks = script.text[start:end], (script.span(statement),)
@@ -97,7 +99,7 @@ def _stores_attribute(statement: Any) -> bool:
     return isinstance(targets[0], ast.Attribute)
 
 
-def _levels(routine: Routine, statement: Any, block: list[Any]) -> Iterator[Edit]:
+def _levels(routine: Routine, statement: Any, block: list[Any]) -> Iterator[CodeEdit]:
     """Into the loop or branch before it, or out of the one that it ends, with those that follow."""
     script, index, parent = routine.script, block.index(statement), routine.parents[statement]
     marks = ((script.span(statement)[0], script.line_end(statement.lineno)),)
@@ -116,7 +118,7 @@ def _levels(routine: Routine, statement: Any, block: list[Any]) -> Iterator[Edit
 
 def _results(
     routine: Routine, statement: Any, block: list[Any], asked: Sequence[str]
-) -> Iterator[Edit]:
+) -> Iterator[CodeEdit]:
     """A value that is computed, and then neither returned nor kept."""
     script, code = routine.script, routine.code
     start, whole = script.span(statement)[0], (script.span(statement),)
@@ -173,7 +175,7 @@ def _results(
             yield added_after(routine, statement, f"self.{attribute}.append({name})", "new", 3)
 
 
-def _by_element(routine: Routine, statement: Any, block: list[Any]) -> Iterator[Edit]:
+def _by_element(routine: Routine, statement: Any, block: list[Any]) -> Iterator[CodeEdit]:
     """An `if` that chooses between two values, where it is given a whole array."""
     if not isinstance(statement, ast.If):
         return
@@ -185,7 +187,7 @@ def _by_element(routine: Routine, statement: Any, block: list[Any]) -> Iterator[
             yield routine.edit(splice, "call", 1.5, marks=(routine.script.span(statement.test),))
 
 
-def _reversed_in_place(routine: Routine, statement: Any, block: list[Any]) -> Iterator[Edit]:
+def _reversed_in_place(routine: Routine, statement: Any, block: list[Any]) -> Iterator[CodeEdit]:
     """`items.reverse()` before a loop, which stays reversed for the next call."""
     if called_name(statement.value) != "reverse":
         return

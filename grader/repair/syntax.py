@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from grader.loading.sources import try_parse
 from grader.repair.code import Script
-from grader.repair.edits import Edit, Splice, spliced
+from grader.repair.edits import CodeEdit, Splice, spliced
 from grader.repair.spelling import nearest
 
 _TOKEN = re.compile(
@@ -56,7 +56,7 @@ MOST_PARSED = 3_000_000
 Proposal = tuple[tuple[Splice, ...], str, float]
 
 
-def syntax_edits(script: Script, line: int) -> list[Edit]:
+def syntax_edits(script: Script, line: int) -> list[CodeEdit]:
     """The edits after which the error on this line is gone, the likeliest first."""
     start, end = _window(script, line)
     text = script.text[start:end]
@@ -65,7 +65,7 @@ def syntax_edits(script: Script, line: int) -> list[Edit]:
         return []
     lines = dict.fromkeys([min(first + error - 1, len(script.lines)), line])
     proposals = sorted(_proposals(script, list(lines), first, end), key=lambda each: each[2])
-    found: dict[object, Edit] = {}
+    found: dict[object, CodeEdit] = {}
     for splices, change, rarity in proposals[: MOST_PARSED // len(text)]:
         new = spliced(text, splices, start)
         outcome = _parsed(new)
@@ -75,7 +75,7 @@ def syntax_edits(script: Script, line: int) -> list[Edit]:
                 continue
             rarity += 10
         marks = () if change != "indentation" else (_code_span(script, splices[0].start),)
-        edit = Edit(script.file, splices, "typing", change, rarity, True, True, marks=marks)
+        edit = CodeEdit(script.file, splices, "typing", change, rarity, True, True, marks=marks)
         found.setdefault(new if isinstance(outcome, int) else ast.dump(outcome), edit)
     return sorted(found.values(), key=lambda edit: edit.rarity)
 

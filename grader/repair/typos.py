@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from grader.repair.code import Code, Routine, Script, own_parts, variable_of
-from grader.repair.edits import Edit, Splice
+from grader.repair.code import ParsedCode, Routine, Script, own_parts, variable_of
+from grader.repair.edits import CodeEdit, Splice
 from grader.repair.spelling import distance, nearest
 from grader.sandbox.guest.loading_imports import USUAL_IMPORTS
 
@@ -24,7 +24,7 @@ KEYWORDS = frozenset({"axis", "keepdims", "size", "dtype", "low", "high", "shape
 MOST_COPIES = 12
 
 
-def typing_edits(routine: Routine, statement: Any, model: Code) -> Iterator[Edit]:
+def typing_edits(routine: Routine, statement: Any, model: ParsedCode) -> Iterator[CodeEdit]:
     """`model` is the reference solution, whose names the checks may ask for."""
     lambdas = (each for each in routine.nodes if isinstance(each, ast.Lambda) and not routine.name)
     apart = {node for each in lambdas for node in ast.walk(each)}  # routines of their own
@@ -42,13 +42,15 @@ def typing_edits(routine: Routine, statement: Any, model: Code) -> Iterator[Edit
     yield from _assignment(routine, statement)
 
 
-def _typo(routine: Routine, splice: Splice, change: str, rarity: float, sure: bool = False) -> Edit:
+def _typo(
+    routine: Routine, splice: Splice, change: str, rarity: float, sure: bool = False
+) -> CodeEdit:
     return routine.edit(splice, change, rarity, "typing", sure=sure, twin=(change, splice.text))
 
 
 def _renamings(
     routine: Routine, node: Any, word: str, options: Iterable[tuple[str, float]], sure: bool
-) -> Iterator[Edit]:
+) -> Iterator[CodeEdit]:
     """Each other word for one that ends the node: in all its copies at once, and here alone."""
     script, code = routine.script, routine.code
     end = script.span(node)[1]
@@ -80,7 +82,9 @@ def _near(word: str, names: Iterable[str], prefix: str = "") -> list[tuple[str, 
     return [(prefix + name, distance(word, name) / 3) for name in nearest(word, names)]
 
 
-def _name(routine: Routine, statement: Any, node: ast.Name, model: Code) -> Iterator[Edit]:
+def _name(
+    routine: Routine, statement: Any, node: ast.Name, model: ParsedCode
+) -> Iterator[CodeEdit]:
     word, code = node.id, routine.code
     local = [*routine.parameters, *routine.stores]
     own = [*routine.attributes, *(code.members if word in code.members else ())]
@@ -120,7 +124,7 @@ def _name(routine: Routine, statement: Any, node: ast.Name, model: Code) -> Iter
     yield from _renamings(routine, node, word, options, not known)
 
 
-def _self_left_out(routine: Routine, node: ast.Name, model: Code) -> Iterator[Edit]:
+def _self_left_out(routine: Routine, node: ast.Name, model: ParsedCode) -> Iterator[CodeEdit]:
     """A local variable that is used, and should have been kept too."""
     if routine.owner and node.id in (*routine.code.members_read, *model.members):
         splices = tuple(
@@ -130,7 +134,7 @@ def _self_left_out(routine: Routine, node: ast.Name, model: Code) -> Iterator[Ed
             yield routine.edit(splices, "self", 1.5, "typing")
 
 
-def _attribute(routine: Routine, node: ast.Attribute, model: Code) -> Iterator[Edit]:
+def _attribute(routine: Routine, node: ast.Attribute, model: ParsedCode) -> Iterator[CodeEdit]:
     word, code, owner = node.attr, routine.code, variable_of(node.value)
     if isinstance(node.ctx, ast.Store):
         wanted = {*code.members_read, *routine.attributes, *model.members}
@@ -167,7 +171,7 @@ def _attribute(routine: Routine, node: ast.Attribute, model: Code) -> Iterator[E
         yield _typo(routine, Splice(end, end, "()"), "bracket", 0.5)
 
 
-def _string(routine: Routine, node: Any, model: Code) -> Iterator[Edit]:
+def _string(routine: Routine, node: Any, model: ParsedCode) -> Iterator[CodeEdit]:
     start, end = routine.script.span(node)
     for new, rarity in _near(node.value, routine.code.strings | model.strings):
         if rarity < 1:
@@ -186,7 +190,7 @@ def _string(routine: Routine, node: Any, model: Code) -> Iterator[Edit]:
                 yield routine.edit(splices, "name", rarity + 0.6, "typing", reloads=reloads)
 
 
-def _call(routine: Routine, node: ast.Call) -> Iterator[Edit]:
+def _call(routine: Routine, node: ast.Call) -> Iterator[CodeEdit]:
     script, text = routine.script, routine.text
     function, arguments = text(node.func), [text(each) for each in node.args]
     keywords = [text(each) for each in node.keywords]
@@ -226,7 +230,7 @@ def _call(routine: Routine, node: ast.Call) -> Iterator[Edit]:
                 )
 
 
-def _punctuation(routine: Routine, node: Any) -> Iterator[Edit]:
+def _punctuation(routine: Routine, node: Any) -> Iterator[CodeEdit]:
     text, operand = routine.text, routine.operand
     match node:
         case ast.BinOp(op=ast.BitXor()):
@@ -253,7 +257,7 @@ def _punctuation(routine: Routine, node: Any) -> Iterator[Edit]:
         yield _typo(routine, splice, "comma", 3)
 
 
-def _assignment(routine: Routine, statement: Any) -> Iterator[Edit]:
+def _assignment(routine: Routine, statement: Any) -> Iterator[CodeEdit]:
     script = routine.script
     match statement:
         case ast.Assign([target], value):
@@ -277,7 +281,7 @@ def _assignment(routine: Routine, statement: Any) -> Iterator[Edit]:
         yield from _brackets(routine, part)
 
 
-def _brackets(routine: Routine, part: Any) -> Iterator[Edit]:
+def _brackets(routine: Routine, part: Any) -> Iterator[CodeEdit]:
     """A bracket in another place, or a pair of them left out."""
     if (
         part.lineno != part.end_lineno
@@ -311,7 +315,7 @@ def _brackets(routine: Routine, part: Any) -> Iterator[Edit]:
             yield routine.edit(Splice(start, end, new), "bracket", 2.8, "typing")
 
 
-def definition_edits(routine: Routine, model: Code) -> Iterator[Edit]:
+def definition_edits(routine: Routine, model: ParsedCode) -> Iterator[CodeEdit]:
     """Slips in the line that starts a function: its name, `self`, a parameter, its indentation."""
     node, script, code = routine.node, routine.script, routine.code
     if not isinstance(node, ast.FunctionDef):
@@ -344,7 +348,7 @@ def definition_edits(routine: Routine, model: Code) -> Iterator[Edit]:
     yield from _misplaced_methods(routine)
 
 
-def _misplaced_methods(routine: Routine) -> Iterator[Edit]:
+def _misplaced_methods(routine: Routine) -> Iterator[CodeEdit]:
     """A method that is indented into the one before it, or out of its class."""
     inner = (each for each in routine.statements if isinstance(each, ast.FunctionDef))
     for node, shift in [(routine.node, 4)] * (not routine.owner) + [(each, -4) for each in inner]:
@@ -355,7 +359,7 @@ def _misplaced_methods(routine: Routine) -> Iterator[Edit]:
             yield routine.edit(splices, "indentation", 0.5, "typing", reloads=True, marks=marks)
 
 
-def import_edits(script: Script, code: Code, model: Code) -> Iterator[Edit]:
+def import_edits(script: Script, code: ParsedCode, model: ParsedCode) -> Iterator[CodeEdit]:
     """A misspelt module, or name in one."""
     modules = {*USUAL_IMPORTS.values(), *(file.rpartition("/")[2][:-3] for file in code.scripts)}
     for node in ast.walk(script.tree):
@@ -366,7 +370,7 @@ def import_edits(script: Script, code: Code, model: Code) -> Iterator[Edit]:
                 for new, rarity in () if word[0] in known else _near(word[0], known):
                     if rarity < 1 and word[0] not in ("import", "from", "as"):
                         splice = Splice(start + word.start(), start + word.end(), new)
-                        yield Edit(script.file, (splice,), "typing", "name", rarity, True, True)
+                        yield CodeEdit(script.file, (splice,), "typing", "name", rarity, True, True)
 
 
 def shifted(script: Script, lines: Iterable[int], by: int) -> tuple[Splice, ...]:

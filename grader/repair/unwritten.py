@@ -8,17 +8,19 @@ from collections.abc import Collection, Mapping
 
 from grader.loading.outline import called_name
 from grader.loading.progress import essence, progress
-from grader.repair.code import Code, Line, Routine, own_parts, variable_of
+from grader.repair.code import Line, ParsedCode, Routine, own_parts, variable_of
 from grader.repair.edits import Texts
 from grader.results import Outcome, Raised
 
 
 class Unwritten:
-    def __init__(self, starter: Texts, reference: Code, names: Collection[str]) -> None:
+    def __init__(self, starter: Texts, reference: ParsedCode, names: Collection[str]) -> None:
         """`names` are those that the assignment asks for."""
         self.names = frozenset(names)
         self._methods = {(r.owner.name, r.name) for r in reference.routines if r.owner}
-        functions = [r for r in Code.of(starter).routines if isinstance(r.node, ast.FunctionDef)]
+        functions = [
+            r for r in ParsedCode.of(starter).routines if isinstance(r.node, ast.FunctionDef)
+        ]
         blanks = [r for r in functions if _gives_up(r) or not progress(r.node)]
         self._to_write = {r.name for r in blanks if r.name != "__init__"} if starter else None
         self._starters = {each.name for each in functions}
@@ -56,7 +58,10 @@ class Unwritten:
         return bool(routine.owner and routine.name and routine.name not in self._starters)
 
     def others(
-        self, code: Code, outcomes: Mapping[str, Outcome], lines: Mapping[str, Collection[Line]]
+        self,
+        code: ParsedCode,
+        outcomes: Mapping[str, Outcome],
+        lines: Mapping[str, Collection[Line]],
     ) -> list[str]:
         """The checks that do not pass, but for those that unwritten code explains."""
         unfinished = (r for r in code.routines if r.name and self.is_unfinished(r))
@@ -92,6 +97,8 @@ class Unwritten:
             return False
         stores = (n for n in routine.nodes if isinstance(getattr(n, "ctx", None), ast.Store))
         times = Counter(map(variable_of, stores))
+        comparisons = (node for node in routine.nodes if isinstance(node, ast.Compare))
+        times.update(variable_of(n) for each in comparisons for n in ast.walk(each))  # a threshold
         return any(
             isinstance(statement, ast.Assign)
             and isinstance(statement.value, ast.Constant)

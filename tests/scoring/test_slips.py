@@ -1,0 +1,96 @@
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from msgspec.structs import replace
+
+from grader.results import Author, Origin, Repair, Slip, Submission
+from grader.scoring import public_view, score
+from grader.scoring.slips import may_see_edits
+from tests.support.gradebooks import result, rubric
+
+ALL = ("adds", "sorts", "explains")
+PRICES = {"typing": 7, "other": 25}
+DUE = datetime(2026, 3, 1, tzinfo=UTC)
+
+
+def slip(kind, *breaks):
+    return Slip("a.py", 3, kind, "name", (), (), dict.fromkeys(breaks, 0.0))
+
+
+def graded(*slips, unexplained=(), prices=PRICES, **more):
+    broken = {name for each in slips for name in each.without}
+    repair = Repair(ALL, slips, dict.fromkeys(broken, 1.0), unexplained)
+    return score(rubric(slips=prices, **more), result(*broken, *unexplained, repair=repair))
+
+
+def points(grade):
+    return [part.score for part in grade.parts.values()]
+
+
+def test_the_price_falls_in_the_first_part_that_the_slip_breaks():
+    grade = graded(slip("typing", *ALL))
+    assert (points(grade), grade.slips[0].cost) == ([73, 20], 7)
+
+
+def test_a_slip_costs_no_more_than_it_does_unmended():
+    grade = graded(slip("other", "adds"))
+    assert (points(grade), grade.slips[0].cost) == ([60, 20], 20)
+    assert not grade.parts["code"].given_back
+
+
+def test_a_cheap_slip_beside_a_dear_one_costs_what_it_breaks():
+    grade = graded(slip("typing", "sorts"), slip("other", "explains"))
+    assert (points(grade), [each.cost for each in grade.slips]) == ([73, 0], [7, 20])
+
+
+def test_a_price_that_its_part_cannot_pay_goes_on_to_the_next():
+    assert points(graded(slip("other", *ALL), prices={"other": 90})) == [0, 10]
+
+
+def test_prices_follow_the_scale_and_default_to_shares_of_the_code():
+    assert graded(slip("typing", *ALL), scale=20).score == 18.6
+    assert graded(slip("other", *ALL), prices={}).score == 70
+
+
+@settings(derandomize=True, max_examples=100)
+@given(
+    st.lists(
+        st.tuples(st.sampled_from(list(PRICES)), st.sets(st.sampled_from(ALL), min_size=1)),
+        min_size=1,
+        max_size=3,
+    ),
+    st.integers(0, 120),
+)
+def test_repair_never_lowers_a_score_and_the_costs_add_up_to_the_loss(found, price):
+    slips = [slip(kind, *breaks) for kind, breaks in found]
+    grade = graded(*slips, prices={"typing": 7, "other": price})
+    as_is = score(rubric(), replace(grade.result, repair=None)).score
+    assert as_is <= grade.score <= 100
+    assert sum(each.cost for each in grade.slips) == pytest.approx(100 - grade.score, abs=0.01)
+    assert all(0 <= part.score <= part.max_score for part in grade.parts.values())
+
+
+def test_only_an_unexplained_loss_of_over_a_third_is_a_doubt():
+    assert graded(unexplained=("adds",)).final
+    (doubt,) = graded(unexplained=("sorts",)).doubts
+    assert (doubt.kind, doubt.parts) == ("slips.unexplained", ("code",))
+
+
+def test_a_public_view_has_no_slip():
+    view = public_view(rubric(), graded(slip("typing", *ALL)))
+    assert (view.slips, view.result.repair) == ((), None)
+
+
+@pytest.mark.parametrize("release", ["at-once", "due", "staff"])
+def test_edits_wait_for_the_students_own_due_date_or_for_staff(release):
+    grade = graded(slip("typing", "adds"))
+    rules = rubric(policy={"release": release}).settings
+    day = timedelta(days=1)
+    assert not may_see_edits(rules, grade, DUE)
+    assert may_see_edits(rules, replace(grade, released=True), DUE)
+    assert not may_see_edits(rules, replace(grade, due=DUE), DUE - day)
+    assert may_see_edits(rules, replace(grade, due=DUE), DUE + day)
+    extended = Submission((Author("ada"),), origin=Origin(lms_due=DUE + 2 * day))
+    assert not may_see_edits(rules, replace(grade, due=DUE, submission=extended), DUE + day)
