@@ -14,6 +14,8 @@ from grader.repair.edits import CodeEdit, Texts, edited, without
 from grader.results import Diagnosis, Findings, Repair, Result, Review, Slip, msg
 
 Credits = dict[str, float]
+RIGHT_AT_HOME = ("loading.other-version", "loading.needs-more")
+"""Doubts that say that the code may have run on the student's machine. No edit settles that."""
 
 
 class Regrading(NamedTuple):
@@ -103,7 +105,7 @@ def _unlike(credits: Credits, others: Credits) -> Credits:
 def _still_standing(findings: Findings, mended: Findings) -> Findings:
     """A doubt that goes away with the slips was about them. One that comes with them is new."""
     before = {review.message.id for review in findings.reviews}
-    after = {review.message.id for review in mended.reviews}
+    after = {*RIGHT_AT_HOME, *(review.message.id for review in mended.reviews)}
     settled = [review.message for review in findings.reviews if review.message.id not in after]
     reviews = [review for review in findings.reviews if review.message.id in after]
     if new := [review for review in mended.reviews if review.message.id not in before]:
