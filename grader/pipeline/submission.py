@@ -115,7 +115,7 @@ class Grader:
 
         def in_order(parts: Collection[str]) -> Judged:
             program = find_program(files, self.assignment, job.choice, in_order=True)
-            return self._judged(files, program, job, seed, parts)
+            return self._judged(files, program, job, seed, parts, first.hand_in)
 
         # Most often the loss is the student's own, which the parts that lost points will show.
         parts = {self.judge.suite.checks[outcome.check].info.part for outcome in lost}
