@@ -165,6 +165,8 @@ class Quote(Record, frozen=True, tag="Quote"):
     """Of its longer sentences, to find them in other hand-ins."""
     for_staff: bool = False
     """The student's page leaves it out: it earned nothing, and is there to help the marker."""
+    rest: str = ""
+    """For a marker, what a "…" at the end of `text` left out, and the rest of the answer."""
 
 
 class Step(Record, frozen=True):

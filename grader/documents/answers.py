@@ -60,15 +60,16 @@ def answers_in(sentences: Sequence[Sentence], questions: Sequence[Question]) -> 
         usual = [i for i, reply in enumerate(replies) if question.answer.occur_in(reply.plain)]
         loose = [i for i, reply in enumerate(replies[:2]) if _is_about(reply, question)]
         for index in (usual or loose)[:1]:
-            passage = replies[max(0, index - 1) : index + 1 + (len(replies[index].text) < 30)]
-            found.setdefault(question.number, Passage.of(passage))
+            end = index + 1 + (len(replies[index].text) < 30)
+            passage = Passage.of(replies[max(0, index - 1) : end], after=replies[end:])
+            found.setdefault(question.number, passage)
     return found
 
 
 def replies_in(sentences: Sequence[Sentence], questions: Sequence[Question]) -> dict[str, Passage]:
     """Whatever the student wrote first under each question, be it an answer or not."""
     replies = reversed([*_replies(sentences, questions)])
-    return {question.number: Passage.of(own[:2]) for question, own in replies if own}
+    return {question.number: Passage.of(own[:2], after=own[2:]) for question, own in replies if own}
 
 
 def _is_about(reply: Sentence, question: Question) -> bool:

@@ -10,7 +10,7 @@ from grader.documents.handouts import fingerprint_of
 from grader.documents.model import Place, Sentence
 from grader.results import Message, Quote, Record
 
-MAX_QUOTE = 400
+MAX_QUOTE, MAX_REST = 400, 2000
 
 
 @dataclass(frozen=True)
@@ -48,15 +48,19 @@ class Passage(Record, frozen=True):
     file: str
     place: Place = Place()
     sentences: tuple[Sentence, ...] = ()
+    after: str = ""
+    """What follows it in the same answer, starting with a space."""
 
     @classmethod
-    def of(cls, sentences: Sequence[Sentence]) -> "Passage":
+    def of(cls, sentences: Sequence[Sentence], after: Sequence[Sentence] = ()) -> "Passage":
         text = " ".join(sentence.text for sentence in sentences)
-        return cls(text, sentences[0].file, sentences[0].place, tuple(sentences))
+        rest = "".join(f" {sentence.text}" for sentence in after)
+        return cls(text, sentences[0].file, sentences[0].place, tuple(sentences), rest)
 
     def quote(self, label: Message, flags: Sequence[Message] = ()) -> Quote:
         """The exhibit that shows it. Only staff see the `flags`."""
         text = self.text if len(self.text) <= MAX_QUOTE else self.text[: MAX_QUOTE - 1] + "…"
+        cut_off = "" if text == self.text else self.text[MAX_QUOTE - 1 :]
         at, fingerprints = self.place, (fingerprint_of(s.plain) for s in self.sentences)
         return Quote(
             label,
@@ -66,6 +70,7 @@ class Passage(Record, frozen=True):
             page=at.page,
             cell=at.cell,
             paragraph=at.paragraph,
+            rest=(cut_off + self.after)[:MAX_REST],
             flags=tuple(flags),
             fingerprints=tuple(filter(None, fingerprints)),
         )

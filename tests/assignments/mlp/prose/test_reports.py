@@ -570,6 +570,29 @@ def test_an_answer_that_is_not_recognised_is_shown_to_the_marker():
     assert (found.questions, quote.for_staff) == (0, True) and "Dupont" in quote.text
 
 
+LINES = st.tuples(
+    st.sampled_from(["{}", "# {}", "### {}", "- {}", "0. {}", "5) {}", "Q12 : {}", "3.1.1 {}"]),
+    st.sampled_from(["Questions", "Exercice 1.1", "Résultats", "XOR : 900 %", "Oui", "?", *ADDED])
+    | st.text(max_size=8),
+)
+
+
+@settings(max_examples=60, deadline=None, derandomize=True)
+@given(st.lists(LINES, max_size=20))
+def test_any_text_is_judged_within_its_points_and_raises_no_doubt(lines):
+    text = "Nom\n\n" + "\n\n".join(style.format(words) for style, words in lines)
+    found = judged({"r.md": text.replace("\0", "")}, xor="failed", ring="failed")
+    assert 0 <= found.report <= 15 and 0 <= found.questions <= 5 and found.reviews == []
+
+
+def test_the_marker_gets_the_rest_of_a_long_answer():
+    more = " ".join(f"La raison numéro {n} tient au tirage des poids." for n in range(6))
+    answer = f"Non, {'vraiment pas du tout, ' * 3}il dit seulement que ces poids existent. {more}"
+    found = judged({"r.md": f"## Exercice 1.1\n\n2. {answer}\n3. Ce sont deux choses."})
+    (quote,) = found.exhibits["question_guarantee"]
+    assert quote.rest and quote.text + quote.rest == f"2. {answer}"
+
+
 def flags(found):
     quotes = (q for shown in found.exhibits.values() for q in shown if isinstance(q, Quote))
     return {(flag.id.removeprefix("report.flag."), q.text) for q in quotes for flag in q.flags}
