@@ -12,6 +12,7 @@ from grader.cli.progress import say
 from grader.cli.show import out_of
 from grader.errors import UserError
 from grader.gradebook import Gradebook
+from grader.intake import read_upload
 from grader.intake.enrolment import listed
 from grader.messages import label
 from grader.outputs import read_back, write_outputs
@@ -31,7 +32,17 @@ from grader.scoring import (
 )
 
 ALL = "all"
-FOR_THE_CLASS = ("confirm", "close", "release", "accept_changes", "reason", "by", "alone")
+FOR_THE_CLASS = (
+    "add",
+    "undo",
+    "confirm",
+    "close",
+    "release",
+    "accept_changes",
+    "reason",
+    "by",
+    "alone",
+)
 
 
 @click.command()
@@ -48,6 +59,7 @@ FOR_THE_CLASS = ("confirm", "close", "release", "accept_changes", "reason", "by"
 @click.option("--close", metavar="KIND", multiple=True, help="Close reviews of a kind, or 'all'.")
 @click.option("--use-file", metavar="FILE", multiple=True, help="Grade this file, of several.")
 @click.option("--map", metavar="NAME=THEIRS", multiple=True, help="The student's name for NAME.")
+@click.option("--replace", metavar="PATH", type=PATH, help="Grade these files in place of theirs.")
 @click.option("--use-attempt", type=int, metavar="N", help="Make their attempt N count.")
 @click.option("--extend", metavar="DATE", help="Their own due date, such as '2027-03-15 18:00'.")
 @click.option("--release", is_flag=True, help="Let the server show hidden results and the grade.")
@@ -66,7 +78,7 @@ FOR_THE_CLASS = ("confirm", "close", "release", "accept_changes", "reason", "by"
 def adjust(folder: Path, student: str | None, **given: Any) -> None:
     """Record a decision about STUDENT and their team, and refresh the files in DIR.
 
-    Without STUDENT, --confirm, --close, --release and --accept-changes are for the whole class.
+    Without STUDENT, --add, --confirm, --close, --release and --accept-changes are for everyone.
     With DIR alone, it reads what you typed in grades.xlsx and lists the open reviews.
 
     \b
@@ -117,6 +129,13 @@ def _no_such_review(kind: str | None, part: str | None, listing: str) -> UserErr
 
 def _adjust_class(book: Gradebook, given: dict[str, Any], by: str) -> list[str]:
     lines = []
+    if given["undo"] is not None:
+        undone = marking.withdraw_class_bonus(book, by=by, number=given["undo"] or None)
+        lines.append(f"Undone: {gradebook.action_text(book, undone)}")
+    if given["add"] is not None:
+        unmoved = marking.add_for_class(book, given["add"], by=by, reason=given["reason"])
+        lines.append(f"Added {given['add']} for everyone, and for those who hand in later.")
+        lines += listed("Not moved, since their total was set by hand", unmoved)
     for kind, part in _closings(given):
         closed = marking.close_for_many(book, kind, part=part, by=by, reason=given["reason"])
         if not any(closed) and (part or kind not in (None, UNCONFIRMED)):
@@ -149,6 +168,10 @@ def _adjust_student(
     if given["undo"] is not None:
         undone = marking.undo(book, student, by=by, number=given["undo"] or None, team=whole_team)
         lines += [f"Undone: {gradebook.action_text(book, made.action)}" for made in undone]
+    if given["replace"]:
+        files = read_upload(given["replace"])
+        kept = marking.replace_files(book, student, files, by=by, reason=given["reason"])
+        lines += listed("Kept from the hand-in, beside your files", kept)
     actions = _actions(book, book.grade(student), given)
     team = marking.decide(book, student, actions, by=by, reason=given["reason"], team=whole_team)
     for grade in book.grades(team):

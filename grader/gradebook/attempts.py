@@ -1,5 +1,6 @@
 """Reads attempts and their files, and says which of a student's attempts count."""
 
+import hashlib
 import json
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -11,8 +12,8 @@ from msgspec.structs import replace
 
 from grader.gradebook.decisions import Decisions
 from grader.gradebook.statements import AMONG, batches
-from grader.results import Author, Choice, Files, Record, Rubric, Submission
-from grader.scoring import Choose, Decision, UseAttempt
+from grader.results import Author, Choice, Files, Record, Rubric, Submission, digest_of
+from grader.scoring import Choose, Decision, Replace, UseAttempt
 
 AttemptState = Literal["queued", "grading", "graded", "failed"]
 
@@ -32,6 +33,8 @@ class Attempt(Record, frozen=True):
     """Goes up when staff ask for it to be judged again, which outdates a judging under way."""
     uploader: str | None
     """Who sent it to the server. None for one that was read from a folder or an LMS."""
+    graded_digest: str
+    """Of the files that are graded: its own, or those that staff have put in their place."""
 
     @property
     def students(self) -> list[str]:
@@ -74,14 +77,25 @@ class Attempts(Decisions):
         return self._stream(sorted(numbers))
 
     def files(self, attempt: Attempt) -> Files:
-        """The upload as it came."""
+        """The upload as it came, unless staff have replaced it."""
         sql = "SELECT name, data FROM files JOIN contents USING (hash) WHERE digest = ?"
-        rows = self.query(sql, attempt.digest)
+        rows = self.query(sql, attempt.graded_digest)
         return {name.decode(errors="surrogatepass"): data for name, data in rows}
 
+    def store_files(self, files: Files) -> str:
+        """Store files, each content once, and give their digest."""
+        digest = digest_of(files)
+        with self.transaction() as db:
+            for name, data in files.items():
+                content = hashlib.sha256(data).digest()
+                db.execute("INSERT OR IGNORE INTO contents VALUES (?, ?)", (content, data))
+                row = digest, name.encode(errors="surrogatepass"), content
+                db.execute("INSERT OR IGNORE INTO files VALUES (?, ?, ?)", row)
+        return digest
+
     def file_names(self, attempt: Attempt) -> list[str]:
-        """The names in the upload as it came."""
-        rows = self.query("SELECT name FROM files WHERE digest = ?", attempt.digest)
+        """The names in `files`."""
+        rows = self.query("SELECT name FROM files WHERE digest = ?", attempt.graded_digest)
         return [name.decode(errors="replace") for (name,) in rows]
 
     def files_seen(self, attempt: Attempt) -> tuple[str, ...]:
@@ -118,7 +132,7 @@ class Attempts(Decisions):
         """Those of these attempts that exist, in the order given."""
         wanted = (json.dumps(numbers),)
         authors = defaultdict(list)
-        choices = {}
+        choices, replaced = {}, {}
         with self.snapshot() as db:
             for number, student, name in db.execute(
                 "SELECT attempt, id, name FROM authors JOIN people ON id = student "
@@ -138,6 +152,8 @@ class Attempts(Decisions):
                 applies = made.digest == digest or holders == len(authors[number])
                 if isinstance(made.action, Choose) and applies:
                     choices[number] = made.action.choice
+                if isinstance(made.action, Replace) and made.digest == digest:
+                    replaced[number] = made.action.files
             rows = db.execute(
                 "SELECT id, submission, digest, received, state, fault, key, round, uploader "
                 f"FROM attempts WHERE id IN {AMONG}",
@@ -154,9 +170,13 @@ class Attempts(Decisions):
                 datetime.fromisoformat(received),
                 state,
                 choices.get(number, Choice()),
-                *rest,
+                fault,
+                key,
+                turn,
+                uploader,
+                replaced.get(number, digest),
             )
-            for number, text, digest, received, state, *rest in rows
+            for number, text, digest, received, state, fault, key, turn, uploader in rows
         }
         return [found[number] for number in dict.fromkeys(numbers) if number in found]
 

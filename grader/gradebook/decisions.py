@@ -37,8 +37,8 @@ class Decisions(People):
             found[student].add(number)
         return found
 
-    def store_decision(self, decision: Decision, students: Sequence[str]) -> None:
-        """Store one decision for these students, under the next number."""
+    def store_decision(self, decision: Decision, students: Sequence[str]) -> int:
+        """Store one decision for these students, and give its number."""
         with self.transaction() as db:
             [(number,)] = db.execute("SELECT coalesce(max(number), 0) + 1 FROM decisions")
             db.executemany(
@@ -46,6 +46,7 @@ class Decisions(People):
                 ((number, student, msgspec.json.encode(decision)) for student in students),
             )
             touch(db, students)
+            return int(number)
 
     def strike_decision(self, number: int, students: Sequence[str], by: str) -> None:
         """Mark a decision as undone for these students. It stays in their history."""

@@ -17,7 +17,8 @@ PASS_RECEIPTS = "UPDATE receipts SET student = ?, id = hex(randomblob(8)) WHERE 
 LEFTOVERS = (
     "DELETE FROM attempts WHERE id NOT IN (SELECT attempt FROM authors)",
     "DELETE FROM results WHERE key NOT IN (SELECT key FROM gradings WHERE key IS NOT NULL)",
-    "DELETE FROM files WHERE digest NOT IN (SELECT digest FROM attempts)",
+    "DELETE FROM files WHERE digest NOT IN (SELECT digest FROM attempts UNION "
+    "SELECT coalesce(json_extract(CAST(decision AS TEXT), '$.action.files'), '') FROM decisions)",
     "DELETE FROM contents WHERE hash NOT IN (SELECT hash FROM files)",
     "UPDATE blobs SET content = x'' WHERE personal",
 )

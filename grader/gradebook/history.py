@@ -25,6 +25,7 @@ from grader.scoring import (
     GiveItem,
     MarkCheck,
     Release,
+    Replace,
     SetPoints,
     TakeItem,
     UseAttempt,
@@ -82,8 +83,9 @@ class _Wording:
                 return self("set", part=self.part(part), points=self.points(points), most=most)
             case ClearPoints(part):
                 return self("cleared", part=self.part(part))
-            case AddPoints(points, out_of):
-                return self("added", points=self.points(points, "+"), most=self.points(out_of))
+            case AddPoints(points, out_of, for_class):
+                name = "added-for-class" if for_class else "added"
+                return self(name, points=self.points(points, "+"), most=self.points(out_of))
             case MarkCheck(check, credit, agrees):
                 name, percent = "check-agreed" if agrees else "check", round(100.0 * credit, 1)
                 return self(name, check=self.checks.get(check, check), percent=percent)
@@ -105,6 +107,8 @@ class _Wording:
                 return self("extended", due=due.isoformat(" ", "minutes"))
             case UseAttempt():
                 return self("use-attempt")
+            case Replace(files):
+                return self("replaced", digest=files[:12])
             case Release():
                 return self("released")
             case Choose(choice):

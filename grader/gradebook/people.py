@@ -13,6 +13,8 @@ from grader.messages import label
 from grader.results import Author
 from grader.support.text import fold
 
+CLASS_DECISIONS = "class decisions"
+
 
 class Forgotten(UserError):
     """Someone who was erased would have been stored again."""
@@ -77,15 +79,28 @@ class People(Database):
                 "SET name = excluded.name WHERE excluded.name NOT IN ('', name)",
                 rows,
             )
+            for number in self.class_decisions():
+                db.executemany(
+                    "INSERT OR IGNORE INTO decisions (number, student, decision) "
+                    "SELECT number, ?, decision FROM decisions WHERE number = ? LIMIT 1",
+                    ((student, number) for student, _ in rows),
+                )
+
+    def class_decisions(self) -> list[int]:
+        """The numbers of the decisions that are for everyone, those who are yet to come too."""
+        return list(json.loads(self.blob(CLASS_DECISIONS) or b"[]"))
+
+    def set_class_decisions(self, numbers: Sequence[int]) -> None:
+        self.put_blob(CLASS_DECISIONS, json.dumps(numbers).encode(), personal=False)
 
     def withdraw(self, students: Iterable[str]) -> None:
         """Take back their rows, unless there is a hand-in, a decision or a delivery to keep."""
         with self.transaction() as db:
             db.execute(
                 f"DELETE FROM people WHERE id IN {AMONG} AND id NOT IN ("
-                "SELECT student FROM authors UNION SELECT student FROM decisions "
-                "UNION SELECT student FROM deliveries)",
-                (json.dumps(list(students)),),
+                "SELECT student FROM authors UNION SELECT student FROM deliveries "
+                f"UNION SELECT student FROM decisions WHERE number NOT IN {AMONG})",
+                (json.dumps(list(students)), json.dumps(self.class_decisions())),
             )
 
     def teams(self, students: Sequence[str]) -> dict[str, list[str]]:

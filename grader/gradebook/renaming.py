@@ -68,10 +68,11 @@ def merge(book: Gradebook, old: str, new: str) -> None:
 def _renamed(book: Gradebook, present: Set[str], newcomers: Set[str]) -> set[tuple[int, str]]:
     """The attempts of newcomers, each with an id that they may have had."""
     absent = [person.id for person in book.people() if person.id not in present]
+    shared = book.class_decisions()
     marked = [
         student
         for student, decisions in book.decisions(absent).items()
-        if not all(isinstance(decision.action, Close | Release) for decision in decisions)
+        if not all(isinstance(d.action, Close | Release) or d.number in shared for d in decisions)
     ]
     if not marked or not newcomers:
         return set()

@@ -1,5 +1,6 @@
 """Every decision of staff, once. The commands, the desk and the spreadsheet all call it."""
 
+from grader.marking.appeals import add_for_class, replace_files, withdraw_class_bonus
 from grader.marking.closing import Closed, close_for_many, closings, needs_name
 from grader.marking.deciding import (
     current_user,
@@ -34,6 +35,7 @@ __all__ = [
     "Conflict",
     "NotPossible",
     "Releasable",
+    "add_for_class",
     "add_item",
     "attempt_from",
     "change_item",
@@ -52,10 +54,12 @@ __all__ = [
     "points_from",
     "releasable",
     "release_class",
+    "replace_files",
     "require_same_mark",
     "require_unchanged",
     "retire_item",
     "team_version",
     "undo",
     "undo_last",
+    "withdraw_class_bonus",
 ]

@@ -26,6 +26,7 @@ from grader.scoring import (
     Grade,
     MarkCheck,
     Place,
+    Replace,
     SetPoints,
     TakeItem,
     UseAttempt,
@@ -36,9 +37,9 @@ from grader.support.text import unix_lines
 MAX_TEXT = 20_000
 """Characters in a comment or a reason. A spreadsheet's cell holds 32,767."""
 MAX_EXCERPT = 400
-OF_THE_TEAM = (Choose, Extend, UseAttempt)
+OF_THE_TEAM = (Choose, Extend, Replace, UseAttempt)
 """A hand-in is judged once and has one time, so these cannot be for one of its authors."""
-TO_JUDGE_AGAIN = (Choose, UseAttempt)
+TO_JUDGE_AGAIN = (Choose, Replace, UseAttempt)
 
 
 def current_user() -> str:
@@ -196,6 +197,8 @@ def _checked(book: Gradebook, grade: Grade, action: Action, reason: str) -> Acti
             if in_zone(lateness, due) < in_zone(lateness, lateness.due):
                 raise NotPossible("too-early", date=str(due), due=str(lateness.due))
             return Extend(in_zone(lateness, due))
+        case Replace() if not reason.strip():
+            raise NotPossible("no-reason-to-replace")
         case Choose() if not grade.attempt:
             raise NotPossible("nothing-to-choose", student=grade.student.id)
     return action

@@ -33,7 +33,11 @@ def compare(old_book: Gradebook, new_book: Gradebook) -> Iterator[Move]:
                 yield Move(new.student, None, new.score, ("not in the old gradebook",))
             elif _points(old) != _points(new):
                 was, now = old_book.attempt(old.attempt), new_book.attempt(new.attempt)
-                other = ["another hand-in"] if was and now and was.digest != now.digest else []
+                other = (
+                    ["another hand-in"]
+                    if was and now and was.graded_digest != now.graded_digest
+                    else []
+                )
                 yield Move(new.student, old.score, new.score, (*other, *_reasons(old, new)))
     present = set(ids)
     for old in old_book.grades(p.id for p in old_book.people() if p.id not in present):

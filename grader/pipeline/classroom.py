@@ -176,7 +176,7 @@ class Classroom:
             return self.book.read_in(entry.submission, files)
 
     def key(self, attempt: Attempt) -> str:
-        return self.workers.setup.key(attempt.digest, attempt.choice, self._handouts)
+        return self.workers.setup.key(attempt.graded_digest, attempt.choice, self._handouts)
 
     def reuse(self, attempt: Attempt) -> bool:
         """Whether a stored result fits it, which it then has."""

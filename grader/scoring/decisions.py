@@ -27,6 +27,8 @@ class AddPoints(Record, frozen=True, tag="AddPoints"):
 
     points: float
     out_of: float = 0.0
+    for_class: bool = False
+    """It is for everyone, whatever they hand in."""
 
 
 class Comment(Record, frozen=True, tag="Comment"):
@@ -56,6 +58,13 @@ class UseAttempt(Record, frozen=True, tag="UseAttempt"):
 
     attempt: int
     latest: int
+
+
+class Replace(Record, frozen=True, tag="Replace"):
+    """Grade staff's files in place of those that the decision is about."""
+
+    files: str
+    """Their digest."""
 
 
 class MarkCheck(Record, frozen=True, tag="MarkCheck"):
@@ -127,7 +136,7 @@ class CommentAt(Record, frozen=True, tag="CommentAt"):
 
 
 Action = (SetPoints | ClearPoints | AddPoints | MarkCheck | ClearCheck | GiveItem | TakeItem) | (
-    Comment | CommentAt | Close | Extend | Release | Choose | UseAttempt
+    Comment | CommentAt | Close | Extend | Release | Choose | UseAttempt | Replace
 )
 
 

@@ -78,7 +78,7 @@ def _outdated(
     parts: Mapping[str, PartScore], decisions: Sequence[Decision], digest: str
 ) -> Iterator[Review]:
     """What was decided about another hand-in still holds, but someone must look."""
-    added = [d for d in decisions if isinstance(d.action, AddPoints)]
+    added = [d for d in decisions if isinstance(d.action, AddPoints) and not d.action.for_class]
     marks = marks_of(decisions)
     for name, decision in marks.items():
         if name in parts and decision.digest != digest:
