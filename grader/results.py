@@ -80,6 +80,8 @@ class Origin(Record, frozen=True):
     """The due date that its API gives, until which hidden results are held back."""
     on_time: bool = False
     """It says that this is on time, whatever the dates: lateness is never charged."""
+    seconds_late: int | None = None
+    """Its staff have marked this as late by so much, whatever the dates."""
     no_late_mark: bool = False
     """Its grade file neither calls this late nor shows due dates, so it may know a later one."""
     listed: str | None = None

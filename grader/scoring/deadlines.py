@@ -58,6 +58,25 @@ def days_late(lateness: Lateness, due: datetime | None, time: datetime | None) -
     return max(1, math.ceil(seconds / 86_400))
 
 
+def days_charged(
+    lateness: Lateness, due: datetime | None, submission: Submission, *, extended: bool
+) -> int:
+    """The days of lateness that count. `extended`: staff have granted an extension here.
+
+    An LMS may know what we do not: that the work is on time, or that its staff have marked it late.
+    """
+    origin, time = submission.origin, submission.time
+    if origin.on_time:
+        return 0
+    if origin.seconds_late and due and time and not extended:
+        due = in_zone(lateness, time) - timedelta(seconds=origin.seconds_late)
+    return days_late(lateness, due, time)
+
+
+def is_extended(decisions: Iterable[Decision]) -> bool:
+    return any(isinstance(decision.action, Extend) for decision in decisions)
+
+
 def is_released(settings: Settings, grade: Grade, now: datetime) -> bool:
     """Whether the student may see hidden results. A score must also be `final` to be shown."""
     if grade.released or settings.policy.release == "at-once":

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from grader.messages import engine_messages
 from grader.results import Author, Findings, Message, Result, Review, Rubric, Submission, msg
-from grader.scoring.deadlines import days_late, due_for, in_zone
+from grader.scoring.deadlines import days_charged, days_late, due_for, in_zone, is_extended
 from grader.scoring.decisions import AddPoints, Comment, Decision, Release, SetPoints
 from grader.scoring.grade import CheckScore, Grade, Line, PartScore
 from grader.scoring.marks import Items, Marks, marks_on, placed_comments
@@ -46,9 +46,9 @@ def score(
 
     work = submission or Submission((student,))
     due = due_for(settings.lateness, work, decisions, partners.extensions(personal=True))
-    # An LMS that calls it on time may know of an extension that we do not.
     on_time = work.origin.on_time
-    late_days = 0 if on_time else days_late(settings.lateness, due, work.time)
+    extended = bool(partners.extensions(personal=True)) or is_extended(decisions)
+    late_days = days_charged(settings.lateness, due, work, extended=extended)
     max_score = tidy(sum(part_maxima(settings).values()))
     marks = marks_on(checks, part_maxima(settings), items or {}, decisions, digest)
     mending = unmarked = mending_of(rubric, result, checks)

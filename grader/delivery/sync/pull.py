@@ -64,8 +64,10 @@ class Puller:
         """Extensions are often granted after the hand-in."""
         due = self._lms.due(work)
         attempts = {a.id: a for student in work.versions for a in self._book.attempts_of(student)}
+        own = {pulled_attempt(self._book, id, seen.stamp) for id, seen in work.versions.items()}
         for attempt in attempts.values():
-            self._book.describe_again(attempt, self._dated(attempt.submission, work, due))
+            dates = work if attempt.id in own else replace(work, seconds_late=None)
+            self._book.describe_again(attempt, self._dated(attempt.submission, dates, due))
 
     def _deal(
         self, work: LmsWork, team: list[Author], is_last: bool, now: datetime, report: RoundReport
@@ -150,14 +152,15 @@ class Puller:
             due=due if is_later else None,
             lms_due=due,
             on_time=work.forgiven,
+            seconds_late=work.seconds_late,
             listed=_listed(work),
         )
         late = bool(due and submission.time and submission.time > due and not work.forgiven)
-        return replace(submission, origin=origin, late=late)
+        return replace(submission, origin=origin, late=late or work.seconds_late is not None)
 
 
 def _listed(work: LmsWork) -> str:
-    return f"{work.due} {work.forgiven}"
+    return f"{work.due} {work.forgiven} {work.seconds_late or ''}".strip()
 
 
 def _times(attempts: list[Attempt]) -> list[datetime]:

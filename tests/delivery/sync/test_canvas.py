@@ -154,6 +154,18 @@ def test_lateness_that_staff_waived_in_canvas_costs_nothing(canvas, status, poin
     assert canvas.site.grade_of(11) == points
 
 
+def test_lateness_that_staff_set_in_canvas_counts_unless_an_extension_is_granted_here(canvas):
+    canvas.set(LATENESS.replace("02-28", "03-02") + '[policy]\nrelease = "at-once"')
+    for user in (11, 12):
+        canvas.site.hand_in(user, GOOD)
+    canvas.sync(dry_run=True)
+    for user in (11, 12):
+        canvas.site.row(user).update(late_policy_status="late", seconds_late_override=3 * 86_400)
+    canvas.adjust("Bob", "--extend", "2030-03-05 12:00", "--reason", "ill")
+    canvas.sync()
+    assert (canvas.site.grade_of(11), canvas.site.grade_of(12)) == (14, 20)
+
+
 def test_the_work_of_an_excused_student_is_not_even_pulled(canvas):
     canvas.site.hand_in(11, GOOD)
     canvas.site.row(11)["excused"] = True
