@@ -100,7 +100,7 @@ def sort_figures(
         if look.blank:
             gallery.blank.append(figure.file)
         elif not leave_out(figure):
-            clues = clues_of(figure, kinds, others, look.surface) if look.plot else []
+            clues = clues_of(figure, kinds, others, look.regions) if look.plot else []
             seen.append(_Seen(figure, look, clues))
             gallery.not_plots.extend([] if look.plot else [figure.file])
             if clues:

@@ -13,7 +13,7 @@ QUOTED = re.compile(r"""def (\w+)|"([^"\n]*)"|'([^'\n]*)'""")
 PLOTTING = re.compile(r"plt\.|plot|title|label|savefig|\bax|sns\.|def |\.(?:png|jpe?g|svg|pdf)")
 CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])")
 WORD = re.compile(r"[a-z]{4}")
-LABELS, CAPTION, NAME, CODE, AROUND = range(5)
+LABELS, CAPTION, NAME, CODE, LOOK, AROUND = range(6)
 """Where a clue comes from, the surest first."""
 
 
@@ -27,10 +27,12 @@ class Kind:
     """Anywhere in plotting code."""
     axes: tuple[Words, ...] = ()
     """A picture that has all of these among its labels, or in its caption, is of this kind too."""
+    regions: bool = False
+    """A plot that is filled with regions of colour is of this kind, unless it says otherwise."""
     purpose: bool = False
     """It is what a plot is used to show, so a plot of any other kind may be of this one too."""
-    illustrated_by: tuple[Words, ...] = ()
-    """A plot with all of these among its labels is of this kind if the text near it names it."""
+    discussed: bool = False
+    """For a purpose: the paragraphs near such a plot may name it too, and not only its heading."""
 
 
 class Clue(NamedTuple):
@@ -41,13 +43,9 @@ class Clue(NamedTuple):
 
 
 def clues_of(
-    figure: Figure, kinds: Mapping[str, Kind], others: Words, surface: bool = False
+    figure: Figure, kinds: Mapping[str, Kind], others: Words, regions: bool = False
 ) -> list[Clue]:
-    """`figure.labels` is empty until the picture has been read.
-
-    The text that leads to a picture counts only if nothing else says what it is: it has no words
-    of its own, or it is a `surface` of colours, whose axes seldom do.
-    """
+    """`figure.labels` is empty until the picture has been read. `regions` says how it looks."""
     labels = " | ".join(figure.labels)
     own = [Clue(LABELS, n, labels) for n, kind in kinds.items() if _names(kind, labels)]
     drawn = {clue.kind for clue in own if not kinds[clue.kind].purpose}
@@ -56,13 +54,16 @@ def clues_of(
         # A name cannot make a learning curve into a map of weights.
         agrees = not drawn or any(clue.kind in drawn for clue in told)
         clues += (clue for clue in told if agrees or kinds[clue.kind].purpose)
-    silent = surface or not has_words(figure.labels)
+    if regions and all(kinds[clue.kind].purpose for clue in clues):
+        words = labels or figure.caption or figure.name
+        clues += (Clue(LOOK, name, words) for name, kind in kinds.items() if kind.regions)
+    silent = not has_words(figure.labels)
     if not clues and silent and not others.occur_in(plain(f"{figure.caption} {figure.name}")):
         folder = figure.name.rpartition("/")[0].rpartition("/")[2]
         for text in (*reversed(figure.beside.split("\n")), folder):
             if clues := [Clue(AROUND, n, text) for n, kind in kinds.items() if _names(kind, text)]:
                 break
-    return [*clues, *_purposes(figure, kinds, known=bool(clues))]
+    return [*clues, *_purposes(figure, kinds)] if clues else []
 
 
 def has_words(labels: Iterable[str]) -> bool:
@@ -72,11 +73,8 @@ def has_words(labels: Iterable[str]) -> bool:
 
 def _names(kind: Kind, text: str) -> bool:
     form = plain(CAMEL.sub(" ", text))
-    return kind.words.occur_in(form) or _all_occur(kind.axes, form)
-
-
-def _all_occur(several: tuple[Words, ...], form: str) -> bool:
-    return bool(several) and all(words.occur_in(form) for words in several)
+    by_axes = bool(kind.axes) and all(words.occur_in(form) for words in kind.axes)
+    return by_axes or kind.words.occur_in(form)
 
 
 def _told(figure: Figure, kinds: Mapping[str, Kind]) -> Iterator[list[Clue]]:
@@ -85,17 +83,14 @@ def _told(figure: Figure, kinds: Mapping[str, Kind]) -> Iterator[list[Clue]]:
     yield [Clue(CODE, name, line) for name, line in kinds_of_code(figure.code, kinds).items()]
 
 
-def _purposes(figure: Figure, kinds: Mapping[str, Kind], known: bool) -> Iterator[Clue]:
-    """What the heading above a known plot, or the text near a fitting one, uses it for."""
+def _purposes(figure: Figure, kinds: Mapping[str, Kind]) -> Iterator[Clue]:
+    """What the heading above a plot, or the text near it, uses it for."""
     heading = figure.beside.partition("\n")[0]
-    shows = plain(" | ".join((*figure.labels, figure.caption)))
+    sentences = [s for text in figure.nearby.split("\n") for s in split_sentences(text)]
     for name, kind in kinds.items():
-        if kind.purpose and known and _names(kind, heading):
-            yield Clue(AROUND, name, heading)
-        elif _all_occur(kind.illustrated_by, shows):
-            sentences = (s for text in figure.nearby.split("\n") for s in split_sentences(text))
-            if sentence := next((s for s in sentences if _names(kind, s)), None):
-                yield Clue(AROUND, name, sentence)
+        texts = [heading, *(sentences if kind.discussed else ())] if kind.purpose else []
+        if text := next((text for text in texts if _names(kind, text)), None):
+            yield Clue(AROUND, name, text)
 
 
 def kinds_of_code(code: str, kinds: Mapping[str, Kind]) -> dict[str, str]:

@@ -24,8 +24,8 @@ class Look(Record, frozen=True):
     blank: bool = False
     plot: bool = True
     """False for a photograph, blocks of colour or a screenshot of text. The kit cannot tell."""
-    surface: bool = False
-    """Its axes are filled with colours."""
+    regions: bool = False
+    """Its axes are filled with regions of colour."""
     labels: tuple[str, ...] = ()
     """Its title, the names of its axes, and its legend."""
     miniature: bytes = b""
@@ -46,9 +46,9 @@ class Look(Record, frozen=True):
 
 def look_at_picture(data: bytes, read: bool = True) -> Look:
     """Runs in the capped child. Its labels are read by OCR only if `read`."""
-    if b"<svg" in data[:2048]:
+    if is_svg(data):
         return _look_at_svg(data)
-    if data[40:44] == b" EMF" or data.startswith((b"\xd7\xcd\xc6\x9a", b"%!PS", b"VCLMTF")):
+    if _is_other_drawing(data):
         return Look(_hashed(data), blank=len(data) < 1000)
     from PIL import Image
 
@@ -66,14 +66,28 @@ def look_at_picture(data: bytes, read: bool = True) -> Look:
     import numpy as np
 
     from grader.ocr.labels import read_labels
-    from grader.ocr.layout import layout_of
-    from grader.ocr.plots import is_plot, is_surface
+    from grader.ocr.layout import layout_of, white_window
+    from grader.ocr.plots import has_regions, is_plot
 
-    layout = layout_of(np.asarray(picture))
+    layout = layout_of(white_window(np.asarray(picture)))
     if not is_plot(layout):
         return replace(look, plot=False)
     labels = read_labels(layout) if read else []
-    return replace(look, surface=is_surface(layout), labels=tuple(labels))
+    return replace(look, regions=has_regions(layout), labels=tuple(labels))
+
+
+def is_svg(data: bytes) -> bool:
+    return b"<svg" in data[:2048]
+
+
+def _is_other_drawing(data: bytes) -> bool:
+    return data[40:44] == b" EMF" or data.startswith((b"\xd7\xcd\xc6\x9a", b"%!PS", b"VCLMTF"))
+
+
+def picture_fingerprint(data: bytes) -> str:
+    """That of `look_at_picture`, without the rest of its work."""
+    is_drawing = is_svg(data) or _is_other_drawing(data)
+    return _hashed(data if is_drawing else open_picture(data, limits.PICTURE_SIDE).tobytes())
 
 
 def open_picture(data: bytes, longest: int) -> Any:

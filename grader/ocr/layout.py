@@ -77,6 +77,22 @@ def layout_of(picture: Pixels) -> Layout:
     return Layout(pixels, across, upwards, letters, bodies, marked, bool(plain))
 
 
+def white_window(picture: Pixels) -> Pixels:
+    """In a screenshot of a dark screen, the largest white window. Else the whole picture."""
+    sample = picture[::4, ::4]
+    if np.median(sample.max(axis=2)) >= 100:
+        return picture
+    windows = _components(sample.min(axis=2) >= 250)
+    left, top, width, height, area = max(
+        windows, key=lambda w: w[2] * w[3], default=(0, 0, 0, 0, 0)
+    )
+    if min(width, height) < 0.15 * min(sample.shape[:2]) or area < 0.2 * width * height:
+        return picture
+    return np.ascontiguousarray(
+        picture[4 * top : 4 * (top + height), 4 * left : 4 * (left + width)]
+    )
+
+
 def _background(picture: Pixels) -> Any:
     """White if there is much of it, as in a plot with a dark surround. Else the edge's colour."""
     if (picture[::4, ::4].min(axis=2) >= 250).mean() > 0.15:
@@ -103,7 +119,8 @@ def _letters(ink: Any) -> Any:
     pieces = _components(ink)
     shorter, longer = pieces[:, 2:4].min(axis=1), pieces[:, 2:4].max(axis=1)
     fits = (shorter < 0.06 * max(ink.shape)) & (longer < 12 * np.maximum(shorter, 3))
-    return pieces[fits & (longer >= 4), :4]
+    frame = pieces[:, 4] < 0.13 * shorter * longer  # as around a small legend
+    return pieces[fits & ~frame & (longer >= 4), :4]
 
 
 def _lines(letters: Any, ink: Any) -> tuple[list[Patch], Any]:

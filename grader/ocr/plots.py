@@ -8,19 +8,25 @@ import numpy as np
 from grader.ocr.engine import Pixels
 from grader.ocr.layout import Layout, Patch
 
+MOST_PANELS = 16
+
 
 def is_plot(layout: Layout) -> bool:
     """It has axes with ticks; or else large marks on a plain background, and little text."""
     ticked = max((_axes_with_ticks(body, layout.letters) for body in layout.bodies), default=0)
     if ticked == 2 or (ticked and layout.plain):
         return True
-    if not layout.bodies or not layout.plain or is_text(layout):
+    if not (layout.bodies and layout.plain):
+        return False
+    if _has_panels(layout):
+        return True
+    if is_text(layout):
         return False
     if sum(line.is_short for line in layout.across) >= 6 and layout.marked.mean() < 0.5 * 255:
         return True  # axes in three dimensions, whose ticks are in no row or column
     if not _has_straight_sides(layout.marked) and not any(map(_is_strip, layout.bodies)):
         return False
-    return len(layout.letters) >= 3 or _has_panels(layout) or not _is_blocks(layout.pixels)
+    return len(layout.letters) >= 3 or not _is_blocks(layout.pixels)
 
 
 def _axes_with_ticks(body: Patch, letters: Any) -> int:
@@ -47,25 +53,44 @@ def _is_strip(body: Patch) -> bool:
 
 def _has_panels(layout: Layout) -> bool:
     """Several marks of one size, each in many shades, as a layer's weights are often shown."""
-    first = layout.bodies[0]
+    first = max(layout.bodies, key=lambda body: min(body.width, body.height))
     alike = [
-        b for b in layout.bodies if abs(b.width - first.width) + abs(b.height - first.height) < 9
+        b
+        for b in layout.bodies
+        if not _is_strip(b) and abs(b.width - first.width) + abs(b.height - first.height) < 9
     ]
     insides = (layout.pixels[b.top + 4 : b.bottom - 4, b.left + 4 : b.right - 4] for b in alike)
-    return sum(inside.std(axis=(0, 1)).max() > 15 for inside in insides) >= 3
+    return (
+        sum(inside.std(axis=(0, 1)).max() > 15 and inside.mean() < 200 for inside in insides) >= 3
+    )
 
 
-def is_surface(layout: Layout) -> bool:
-    """One of its pairs of axes is filled with colours, as a map is, rather than with curves."""
-    for body in layout.bodies:
-        down, across = body.height // 8, body.width // 8
-        inside = layout.pixels[
-            body.top + down : body.bottom - down : 4, body.left + across : body.right - across : 4
-        ]
+def has_regions(layout: Layout) -> bool:
+    """One of its pairs of axes is filled with regions of colour, as a map is.
+
+    The cells of a matrix have borders in only a few rows and columns, and a photograph is not flat.
+    """
+    for body in layout.bodies[:MOST_PANELS]:
+        if not _axes_with_ticks(body, layout.letters):
+            continue
+        down, across, step = body.height // 8, body.width // 8, 1 + body.width // 300
+        rows = slice(body.top + down, body.bottom - down, step)
+        inside = layout.pixels[rows, body.left + across : body.right - across : step]
+        if min(inside.shape[:2]) < 16 or (inside.min(axis=2) < 250).mean() < 0.85:
+            continue
         usual = (np.abs(inside - np.median(inside, axis=(0, 1))).max(axis=2) < 10).mean()
-        if (inside.min(axis=2) < 250).mean() > 0.9 and usual < 0.7:
+        coloured = (np.ptp(inside, axis=2) > 20).mean()
+        changes = [_changes(way) > 20 for way in (inside, cv2.transpose(inside))]
+        flat = max(change.mean() for change in changes) < 0.25
+        winding = max(change.any(axis=1).mean() for change in changes) > 0.75
+        if usual < 0.8 and coloured > 0.3 and flat and winding:
             return True
     return False
+
+
+def _changes(pixels: Any) -> Any:
+    """How much each pixel differs from the one under it."""
+    return cv2.absdiff(pixels[1:], pixels[:-1]).max(axis=2)
 
 
 def is_text(layout: Layout) -> bool:
@@ -96,5 +121,4 @@ def _has_straight_sides(marked: Any) -> bool:
 def _is_blocks(pixels: Pixels) -> bool:
     """Nothing but flat rectangles: few rows differ from the next, and few columns."""
     ways = (pixels, cv2.transpose(pixels))
-    steps = (cv2.absdiff(way[1:], way[:-1]).reshape(len(way) - 1, -1).max(axis=1) for way in ways)
-    return all((step > 24).mean() < 0.2 for step in steps)
+    return all((_changes(way) > 24).any(axis=1).mean() < 0.2 for way in ways)

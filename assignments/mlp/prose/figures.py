@@ -7,25 +7,27 @@ from grader.documents import Documents, Figure, Gallery, Kind, Words, plain, sor
 from . import vocabulary as v
 
 SIMPLE, MULTI = r"(?:simple|single|perceptron(?! ?multi))", r"(?:mlp|pmc|multi|reseau|network)"
+SHAPE = "(?:arch|width|depth|largeur|profondeur)"
 UNITS = r"(?:hidden|cache|neuron|unit|node|couche|layer)"
 SCORE = Words(r"loss|perte|err(?:or|eur)|cout|cost|mse\b|accura|precision|exactitude|score")
-TRAINING, TESTING = Words("train|entrain|apprentissage"), Words(r"val(?:id|\b)|test")
 KINDS = {
     "overfitting": Kind(
         v.OVERFITTING | Words("regulari[sz]|early stop|arret (?:precoce|anticipe)"),
         purpose=True,
-        illustrated_by=(TRAINING, TESTING),
+        discussed=True,
     ),
     "architectures": Kind(
         Words(rf"""
             architectures|archi?s\b|(?<=\| )architecture(?= \||$)
-            (?:compar|impact|effe[ct]|influence|selon|fonction d|par |by |per |vs)[^|]{{0,30}}arch
-            arch\w* [^|]{{0,20}}(?:compar|impact|effect|perf|stud|sweep|result)
+            (?:compar|impact|effe[ct]|influence|selon|fonction d|par |by |per |vs)
+            +[^|]{{0,30}}{SHAPE}
+            {SHAPE}\w* [^|]{{0,20}}(?:compar|impact|effect|perf|stud|sweep|result)
             (?:nombre|nb|number|taille|size|dimension)s? (?:(?:de|des|la|of|the) ){{0,2}}{UNITS}
-            (?:hidden|layer|network)s? (?:size|width|dim)|width\b|depth\b|largeur|profondeur
+            (?:hidden|layer|network)s? (?:size|width|dim)
             (?<!\d)(?P<count>\d+) (?P<unit>{UNITS}).*\b(?!(?P=count) )\d+ (?P=unit)
             (?P<sizes>\[\d+, ?\d[\d, ]*\]).*(?!(?P=sizes))\[\d+, ?\d[\d, ]*\]
         """),
+        axes=(SCORE, Words("width|depth|largeur|profondeur")),
         purpose=True,
     ),
     "weights": Kind(
@@ -35,15 +37,16 @@ KINDS = {
     "decision": Kind(
         Words(r"decision|frontiere|boundar|surface|regions?\b|separatrice"),
         code=Words(r"contourf?\("),
+        regions=True,
     ),
     "curves": Kind(
         Words(r"""
             courbes? (?:d'|de (?:l'|la )?|du )?(?:appr|entrain|valid|cout|erreur|precis)
             (?:learning|training|validation|accuracy|error|cost) ?curve|(?:courbe|curve)s?\.
-            loss|perte|convergence|histor[yi]
+            loss|perte|convergence\.|histor[yi]|(?:en)?train\w* \|\W+(?:val|test)
         """),
         code=Words(r"(?:plot|semilogy)\(.{0,60}(?:history|loss|perte)"),
-        axes=(SCORE, Words("epo(?:ch|que)|iteration|evolution|(?:en)?train[^|]{0,20}valid")),
+        axes=(SCORE, Words("epo(?:ch|que)|iteration|step|evolution|(?:en)?train[^|]{0,20}valid")),
     ),
     "comparison": Kind(
         Words(rf"""

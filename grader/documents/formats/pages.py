@@ -16,6 +16,7 @@ from grader.documents.model import BOLD, Block, Box
 
 # Not "96 %" or "4/4.", where the end of a sentence has wrapped onto a line of its own.
 PAGE_NUMBER = re.compile(r"\W*(?:page )?\d{1,3}(?: ?(?:/|sur|of) ?\d{1,3})?[^\w%.]*", re.IGNORECASE)
+TABLE = re.compile(r"Table(?:au)? \d+ ?[-:.–]", re.IGNORECASE)
 LABEL_GAP = 14
 """A plot's title and the names of its axes are at most this far from the rest of it."""
 LONGEST_LABEL = 12  # words
@@ -155,7 +156,8 @@ def blocks_of_pages(items: Sequence[PrintedLine | Block], pages: int) -> Iterato
         levels = level_of(before), level_of(line)
         if levels[0] != levels[1] and not (full and set(levels) == {0, BOLD} and tight):
             return False
-        return near and not LABEL.match(line.text) and continues(before.text, line.text, full)
+        starts = LABEL.match(line.text) or TABLE.match(line.text)
+        return near and not starts and continues(before.text, line.text, full)
 
     run: list[PrintedLine] = []
     for item in (*items, None):

@@ -14,7 +14,7 @@ from PIL import Image
 
 from grader.documents import limits
 from grader.results import Picture
-from tests.support.pictures import colour_blocks, pdf_of, screenshot_of_code, titled_plots
+from tests.support.pictures import colour_blocks, pdf_of, png, screenshot_of_code, titled_plots
 from tests.support.reports import CAPTIONS, FRENCH, judged, plot, report, whole_hand_in
 
 NAMES = ("frontiere", "courbes_apprentissage", "poids", "comparaison-architectures", "Overfitting")
@@ -311,16 +311,14 @@ def test_a_caption_that_gives_an_error_by_epoch_is_a_learning_curve():
 
 def test_a_plot_with_words_of_its_own_takes_no_kind_from_the_sentence_before_it():
     text = "Notre décision sur la profondeur tient au coût du calcul.\n\n![](1.png)"
-    timing = drawn("Durée du calcul", xlabel="Exemples", ylabel="Secondes")
+    timing = drawn("Durée du calcul", xlabel="Profondeur", ylabel="Secondes")
     assert earned({"r.md": text, "1.png": saved(timing, "png")}) == {}
 
 
-@pytest.mark.parametrize(("legend", "kinds"), [(["train", "validation"], 2), (["train"], 1)])
-def test_two_curves_show_overfitting_if_the_text_next_to_them_says_so(legend, kinds):
+@pytest.mark.parametrize(("between", "kinds"), [("", 2), ("## Discussion", 1)])
+def test_a_curve_shows_overfitting_if_the_text_next_to_it_says_so(between, kinds):
     figure = drawn("", xlabel="Epoch", ylabel="Loss")
-    figure.axes[0].plot([3, 2, 2.5])
-    figure.axes[0].legend(legend)
-    text = "![](1.png)\n\nThe network overfits from the second epoch."
+    text = f"![](1.png)\n\n{between}\n\nThe network overfits from the second epoch."
     assert len(earned({"r.md": text, "1.png": saved(figure, "png")})) == kinds
 
 
@@ -356,8 +354,18 @@ def test_a_legend_of_several_sizes_compares_architectures(legend, compares):
     assert ("architectures" in earned({"1.png": saved(figure, "png")})) == compares
 
 
-def test_a_coloured_surface_is_known_by_the_sentence_before_it():
-    surface = titled_plots()[0]
+def test_regions_of_colour_are_a_decision_surface_and_a_matrix_is_not():
+    surface, _, matrix, *_ = titled_plots()
     surface.axes[0].set_title("Les deux lunes")
-    text = "Voici la frontière obtenue :\n\n![](1.png)"
-    assert earned({"r.md": text, "1.png": saved(surface, "png")}) == {"decision": 1}
+    surface.axes[0].scatter(*np.random.default_rng(0).uniform(-1, 1, (2, 40)), c="black")
+    matrix.axes[0].set_title("Confusion")
+    assert earned({"1.png": saved(surface, "png")}) == {"decision": 1}
+    assert earned({"1.png": saved(matrix, "png")}) == {}
+
+
+def test_a_plot_is_found_in_a_screenshot_of_a_dark_editor():
+    screen = Image.open(io.BytesIO(screenshot_of_code("#202020", "white", (1400, 900))))
+    screen.paste(
+        Image.open(io.BytesIO(saved(titled_plots()[1], "png"))).resize((480, 360)), (800, 60)
+    )
+    assert earned({"capture.png": png(screen)}) == {"curves": 1}
