@@ -29,7 +29,7 @@ class Recognised(msgspec.Struct):
     conventions: dict[Short, Any] = {}
     """Given back to the adapter's `adapt`."""
     changes: Several = []
-    """Each difference, in code rather than words."""
+    """Each difference that staff should confirm, in code rather than words."""
     lacking: Several = []
     may_have_options: bool = False
     """Whether to ask the adapter's `options_off`, once the changes are in place."""
@@ -80,9 +80,10 @@ def _recognise(program: Program, session: Session) -> Findings:
     findings = Findings()
     if found.lacking:
         findings += doubt(msg("loading.not-found", names=found.lacking))
-    if found.changes:
+    if found.changes or found.members or found.conventions:
         _adapt(program, wanting, found)
         session.fresh()
+    if found.changes:
         findings += doubt(msg("loading.other-interface", changes=found.changes))
     return findings + _switch_off_options(program, session) if found.may_have_options else findings
 

@@ -1,8 +1,10 @@
 """Builds a student's layers and networks with given weights."""
 
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from typing import Any
 
+import numpy as np
 from holdings import put, replace_number
 
 USUAL_RATE = 0.4375
@@ -50,9 +52,30 @@ def listed(layers: Any) -> Any:
 
 def load(layers: Any, weights: Any) -> None:
     for layer, (W, b) in zip(layers, weights, strict=True):
+        wake(layer, W.shape[1])
         put(layer, "weights", W.copy())
         put(layer, "bias", b.copy())
 
 
-def weights_in(layers: Any) -> list[tuple[Any, Any]]:
-    return [(each.weights, each.bias) for each in layers]
+def reload(network: Any, weights: Any) -> None:
+    """Give these W and b to the layers that a network has now."""
+    load(listed(network.couches), weights)
+
+
+def weights_in(network: Any) -> list[tuple[Any, Any]]:
+    """W and b of the layers that it has now: a step may have made new ones."""
+    return [(each.weights, each.bias) for each in listed(network.couches)]
+
+
+def first_weights(layer_class: Any, inputs: int, neurons: int) -> Any:
+    """The weights with which a new layer starts."""
+    layer = layer_class(inputs, neurons)
+    wake(layer, inputs)
+    return layer.weights
+
+
+def wake(layer: Any, inputs: int) -> None:
+    """Use a layer once if it draws its weights only then."""
+    if getattr(layer, "weights", 0) is None:
+        with suppress(Exception):
+            layer.forward(np.zeros((inputs, 1)))

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from building import built, load, weights_in
+from building import built, reload, weights_in
 from holdings import attributes_of
 from interface import attempt
 from stepping import method_of, step
@@ -30,39 +30,37 @@ def spare(network: Any) -> bool:
     return spared
 
 
-def fitted(
-    _: Any, network: Any, layers: Any, X: Any, y: Any, epochs: int, asked: Any
-) -> tuple[Any, ...]:
+def fitted(_: Any, network: Any, X: Any, y: Any, epochs: int, asked: Any) -> tuple[Any, ...]:
     """Train through `fit`. Give what `spare` says, then what `_learned` finds."""
     spared = spare(network)
     returned = network.fit(X, y, epochs=epochs, verbose=False)
-    return spared, *_learned(network, layers, returned, asked)
+    return spared, *_learned(network, returned, asked)
 
 
 def repeated(
-    network_class: Any, network: Any, layers: Any, X: Any, y: Any, epochs: int, asked: Any
+    network_class: Any, network: Any, X: Any, y: Any, epochs: int, asked: Any
 ) -> tuple[Any, ...]:
     """The same without the loop of `fit`, by repeating one step."""
     spared = spare(network)
     method = "train_epoch" if hasattr(network, "train_epoch") else method_of(network_class)
     for _ in range(epochs):
         step(network, method, X, y, network.forward(X) if method == "backward" else None)
-    return spared, *_learned(network, layers, None, asked)
+    return spared, *_learned(network, None, asked)
 
 
-def _learned(network: Any, layers: Any, returned: Any, X: Any) -> tuple[Any, ...]:
+def _learned(network: Any, returned: Any, X: Any) -> tuple[Any, ...]:
     """A trained network's W and b, its losses, and what `forward` and `predict` make of X."""
-    weights = [(np.array(W), np.array(b)) for W, b in weights_in(layers)]
+    weights = [(np.array(W), np.array(b)) for W, b in weights_in(network)]
     losses = (attempt(curves_of, network, returned) or {}).get("loss")
     names = ("forward", "predict")
-    return weights, losses, *(attempt(_from_weights, network, n, layers, weights, X) for n in names)
+    return weights, losses, *(attempt(_from_weights, network, n, weights, X) for n in names)
 
 
-def _from_weights(network: Any, method: str, layers: Any, weights: Any, X: Any) -> Any:
+def _from_weights(network: Any, method: str, weights: Any, X: Any) -> Any:
     """A method's outputs, if they come from the weights. Those of a truth table do not."""
 
     def outputs_with(changed: Any) -> np.ndarray:
-        load(layers, changed)
+        reload(network, changed)
         return np.array(getattr(network, method)(X.copy()), dtype=float).reshape(len(X), 1)
 
     first, *middle, last = weights
@@ -88,8 +86,8 @@ def curves_of(network: Any, returned: Any = None) -> Curves:
 
 
 def _by_name(record: Any) -> Mapping[Any, Any]:
-    if isinstance(record, Mapping):
-        return record
+    if hasattr(record, "items"):  # a table of pandas too
+        return dict(record.items())
     return dict(enumerate(record)) if isinstance(record, tuple | list) else attributes_of(record)
 
 
@@ -109,8 +107,8 @@ def watched(
     network_class: Any, weights: Any, X: Any, y: Any, epochs: int, validation: Any
 ) -> tuple[Any, ...]:
     """Fit a new network. Give how many values its history began with, its curves, and W and b."""
-    network, layers = built(network_class, weights, "sigmoid", 0.5)
+    network, _ = built(network_class, weights, "sigmoid", 0.5)
     spare(network)
     noted = sum(map(len, curves_of(network).values()))
     returned = network.fit(X, y, epochs=epochs, verbose=False, **validation)
-    return noted, curves_of(network, returned), weights_in(layers)
+    return noted, curves_of(network, returned), weights_in(network)

@@ -16,6 +16,7 @@ from building import built, layer_built, listed
 from holdings import put
 from interface import LAYER, NETWORK, Habits, attempt, namespace
 
+LAYER_VALUES = ("layer-bias", "layer-activation")
 MAX_EPOCHS = 3
 MAX_CALLS = {"forward": 2000, "backward": 100}
 """Of a layer's methods, in one run of a test. Past that, it is a training run."""
@@ -99,22 +100,39 @@ def _misshapen(output: Any) -> np.ndarray:
     return array.T if array.T.shape != array.shape else array.ravel()
 
 
+def _seen(layer: Any, X: np.ndarray, output: Any) -> Any:
+    """The layer, or a view that has its `weights` and `bias` if it stores them in its own way."""
+    if not _habits(LAYER).get("stored_in"):
+        return layer
+    from views import Layer
+
+    axis = int("forward" in _habits(LAYER)["transposed"])
+    return Layer(layer, _habits(LAYER), sizes=(X.shape[axis], np.shape(output)[axis]))
+
+
 def _layer_forward(
     run: FaultRun, real: Callable[..., Any], layer: Any, /, *args: Any, **kwargs: Any
 ) -> Any:
     run.count("forward")
-    if run.meets("layer-bias") and isinstance(bias := getattr(layer, "bias", None), np.ndarray):
+    output = real(layer, *args, **kwargs)
+    if "experiment" in run.inside:
+        return output
+    seen = _seen(layer, _first(args, kwargs), output) if run.fault in LAYER_VALUES else layer
+    if run.meets("layer-bias") and isinstance(
+        bias := run.within("experiment", getattr, seen, "bias", None), np.ndarray
+    ):
         kept = bias.copy()
-        put(layer, "bias", np.zeros_like(bias))
+        put(seen, "bias", np.zeros_like(bias))
         try:
             return real(layer, *args, **kwargs)
         finally:
-            put(layer, "bias", kept)
-    output = real(layer, *args, **kwargs)
+            put(seen, "bias", kept)
     if run.meets("layer-activation"):
         z: Any = getattr(layer, "last_z", None)
         if np.shape(z) != np.shape(output):
-            z = attempt(lambda: layer.weights @ _first(args, kwargs) + layer.bias)
+            z = run.within(
+                "experiment", attempt, lambda: seen.weights @ _first(args, kwargs) + seen.bias
+            )
         output = output if z is None else z
         attempt(setattr, layer, "last_activation", output)
     if not run.inside and run.meets("layer-shape"):

@@ -41,10 +41,12 @@ def knows(build: Callable[..., Any], activation: str) -> bool:
 
 
 def takes_weights(layer: Any) -> bool:
-    """Whether there is a way to set `weights` and `bias`."""
-    for name in ("weights", "bias"):
-        put(layer, name, np.array(getattr(layer, name), dtype=float) + 0.5)
-    return True
+    """Whether we can set `weights` and `bias`, and the output then follows the weights."""
+    X = np.ones((3, 2))
+    put(layer, "bias", layer.bias + 0.5)
+    before = np.array(layer.forward(X))
+    put(layer, "weights", layer.weights + 0.5)
+    return not np.array_equal(before, layer.forward(X))
 
 
 def _is_as_on_the_sheet() -> bool:
@@ -70,7 +72,8 @@ def _is_as_on_the_sheet() -> bool:
         and network.forward(np.ones((5, 3))).shape == (5, 2)
         and network.predict(np.ones((5, 3))) is not None
         and all(hasattr(layer, name) for name in ("last_input", "last_z", "last_activation"))
-        and all(hasattr(network, name) for name in ("couches", "history"))
+        and [each.weights.shape for each in network.couches] == [(4, 3), (2, 4)]
+        and hasattr(network, "history")
     )
 
 
@@ -78,7 +81,7 @@ def recognise(wanting: list[str], candidates: list[Place]) -> dict[str, Any]:
     """What departs from the sheet. `wanting` names the classes that are missing or untouched."""
     if not wanting and attempt(_is_as_on_the_sheet):
         return {}
-    from readings import differences
+    from differences import differences
 
     return differences(wanting, candidates) | {"may_have_options": True}
 

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from arguments import SHEET, Arguments
-from building import built, layer_built, load, weights_in
+from building import built, layer_built, reload, weights_in
 from interface import LAYER, NETWORK, attempt, namespace
 from stepping import find_method, flat, some_weights, step
 
@@ -75,12 +75,12 @@ def _oddities() -> Oddities:
     def steps(*errors: float, spread: float = 1) -> Iterator[np.ndarray]:
         """The steps of one network, from the same weights. `spread` enlarges the inputs."""
         weights = [(WEIGHTS[0][0] / spread, WEIGHTS[0][1]), WEIGHTS[1]]
-        network, layers = built(network_class, weights, "sigmoid", RATE)
+        network, _ = built(network_class, weights, "sigmoid", RATE)
         for error in errors:
-            load(layers, weights)
+            reload(network, weights)
             output = np.array(network.forward(spread * X))
             step(network, method, spread * X, output - error, output)
-            yield (flat(weights) - flat(weights_in(layers))) / RATE
+            yield (flat(weights) - flat(weights_in(network))) / RATE
 
     def unlike(got: np.ndarray, wanted: np.ndarray) -> float:
         size = np.abs(next(steps(0.25))).max()

@@ -15,9 +15,10 @@ from typing import Any
 import numpy as np
 from arguments import SHEET, Arguments, plain
 from building import listed
-from holdings import attributes_of
-from interface import LAYER, NETWORK, Habits, Place, attempt, knows, namespace, takes_weights
-from views import KEPT, Layer, Network, View
+from holdings import at, attributes_of, paths_in
+from interface import Habits, attempt, knows, takes_weights
+from layouts import acting_kinds, layout_of
+from views import KEPT, PARAMETERS, Layer, Network, View
 
 Turn = tuple[str, ...]
 """The members whose arrays are transposed."""
@@ -52,8 +53,9 @@ ACTIVATIONS = {
 }
 
 
-def has_shape(value: object, *shape: int) -> bool:
-    return isinstance(value, np.ndarray) and value.shape == shape
+def has_shape(value: Any, *shape: int) -> bool:
+    """Whether it is an array of this shape, or lists that make one."""
+    return isinstance(value, np.ndarray | list) and attempt(np.shape, value) == shape
 
 
 def only(names: list[str], hint: str = "$^") -> str | None:
@@ -81,6 +83,8 @@ class ClassReading:
         self.kind = self.view.kind
         self.habits: Habits = {"transposed": [], **(habits or {})}
         self.names: dict[str, str] = {}
+        self.places: dict[str, str] = {}
+        """Members that are no attribute of theirs, each with the one in which it was found."""
         self.methods = [key.partition(".")[2] for key in SHEET if key.startswith(self.kind + ".")]
 
     def new(self, turn: Turn = (), **names: str) -> View:
@@ -160,7 +164,8 @@ class ClassReading:
         inner = self.new().inner
         # Checks can take their steps without `train_epoch`.
         wanted = (*(name for name in self.methods if name != "train_epoch"), *attributes)
-        return [ours for ours in wanted if not hasattr(inner, self.names.get(ours, ours))]
+        absent = (ours for ours in wanted if not hasattr(inner, self.names.get(ours, ours)))
+        return [ours for ours in absent if ours not in self.places]
 
 
 class LayerReading(ClassReading):
@@ -199,17 +204,47 @@ class LayerReading(ClassReading):
         if not self.find("forward", gives_outputs, [(), ("forward", "backward", *KEPT)]):
             return False
         self._find_parameters()
-        layer = self.new()
-        if np.size(layer.bias) != NEURONS:
-            return False
-        self.habits["transposed"] += ["weights"] * has_shape(layer.weights, INPUTS, NEURONS)
-        self.habits["transposed"] += ["bias"] * has_shape(layer.bias, 1, NEURONS)
-        self.habits["flat_bias"] = has_shape(layer.bias, NEURONS)
         self._find_spellings()
+        if attempt(self._has_plain_parameters) or not attempt(self._find_layout):
+            layer = self.new()
+            if np.size(layer.bias) != NEURONS:
+                return False
+            self._find_orientation(layer)
         attempt(self._find_kept)
         if not hasattr(self.cls, "backward"):
             self.find("backward", self._propagates)
             self.guess("backward")
+        return True
+
+    def _find_orientation(self, layer: View) -> None:
+        self.habits["transposed"] += ["weights"] * has_shape(layer.weights, INPUTS, NEURONS)
+        self.habits["transposed"] += ["bias"] * has_shape(layer.bias, 1, NEURONS)
+        self.habits["flat_bias"] = has_shape(layer.bias, NEURONS)
+
+    def _has_plain_parameters(self) -> bool:
+        """Whether it has an array of weights and one of biases, which we can set."""
+        layer = self.new()
+        arrays = (layer.weights, layer.bias)
+        if not all(isinstance(each, np.ndarray) for each in arrays) or layer.bias.size != NEURONS:
+            return False
+        before = np.array(layer.forward(X.T))
+        layer.bias = layer.bias + 0.5
+        # To subtract what is called a bias is a mistake. A threshold is meant to be subtracted.
+        is_called_bias = re.search(HINTS["bias"], plain(self.names.get("bias", "bias")))
+        return bool(is_called_bias or (layer.forward(X.T) >= before).all()) and takes_weights(layer)
+
+    def _find_layout(self) -> bool:
+        """Find by experiment the weights of a layer that stores them in its own way."""
+        kinds = acting_kinds(lambda: self.new().inner, self.new().run, X.T)
+        layout = layout_of(self.new().inner, self.new().run, INPUTS, kinds)
+        inner = self.new().inner
+        if layout.bias_sign < 0 and hasattr(inner, "bias"):
+            return False
+        self.habits["stored_in"] = kinds
+        for ours in PARAMETERS:
+            self.names.pop(ours, None)
+            if not hasattr(inner, ours):
+                self.places[ours] = str(getattr(layout, ours)[0].path[0][1])
         return True
 
     def _acts(self, size: int, name: str, value: Any) -> bool:
@@ -268,10 +303,37 @@ class NetworkReading(ClassReading):
             if columns or not hasattr(self.cls, ours):
                 turns = [(ours,), ()] if columns else [()]
                 self.find(ours, partial(self._learns, ours), turns)
+        if not attempt(self._lists_its_layers):
+            attempt(self._find_layer_class)
         for ours, perfect in (("compute_loss", 0), ("compute_accuracy", 1)):
             if not hasattr(self.cls, ours):
                 self.find(ours, partial(self._measures, ours, perfect))
             self.habits["transposed"] += [ours] * ("backward" in self.habits["transposed"])
+
+    def _lists_its_layers(self) -> bool:
+        """Whether `couches` has the layers and nothing else, in the order of a pass that works."""
+        network: Any = self.new()
+        layers = [layer.inner for layer in network.couches]
+        if not self._is_layers("", layers):
+            return False
+        called = [at(network.inner, path) for path in network.paths_to(type(layers[0]).__name__)]
+        return called[0] is not layers[-1] or attempt(network.forward, X) is None
+
+    def _find_layer_class(self) -> None:
+        """Find the layers of a network that has no list of them."""
+        network: Any = self.new()
+        for path, each in paths_in(network.inner):
+            for cls in type(each).__mro__ if path else ():
+                arguments = cls.__module__.startswith("student") and attempt(
+                    Arguments, cls, "layer"
+                )
+                if (
+                    arguments
+                    and arguments.fits
+                    and len(network.paths_to(cls.__name__)) == len(SIZES) - 1
+                ):
+                    self.habits["layer_class"], self.places["couches"] = cls.__name__, path[0][1]
+                    return
 
     @staticmethod
     def _is_layers(_: str, value: Any) -> bool:
@@ -280,7 +342,7 @@ class NetworkReading(ClassReading):
     @staticmethod
     def _gives_outputs(ours: str, network: View) -> bool:
         outputs = getattr(network, ours)(X)
-        return has_shape(outputs, SAMPLES, OUTPUTS) and bool(np.any(outputs % 1))
+        return has_shape(outputs, SAMPLES, OUTPUTS) and bool(np.any(np.mod(outputs, 1)))
 
     @staticmethod
     def _learns(ours: str, network: View) -> bool:
@@ -299,78 +361,3 @@ class NetworkReading(ClassReading):
     def _measures(ours: str, perfect: int, network: View) -> bool:
         right, wrong = (float(getattr(network, ours)(Y, each)) for each in (Y, 1 - Y))
         return abs(right - perfect) < 1e-6 and (wrong > right) != perfect
-
-
-def _stands_in(
-    kind: type[LayerReading | NetworkReading], candidates: list[Place], used: type | None = None
-) -> tuple[Place, ClassReading] | None:
-    """The one candidate that works as a layer or as a network, with its file and name."""
-    found = []
-    for place in candidates:
-        cls = attempt(namespace.load, *place)
-        if not inspect.isclass(cls):
-            continue
-        arguments = attempt(Arguments, cls, kind.view.kind)
-        if arguments and arguments.fits:
-            reading = kind.of(cls)
-            lacking = attempt(reading.lacking, *reading.essential)
-            if lacking is not None and not {"forward", *reading.essential} & {*lacking}:
-                found.append((place, reading))
-    classes = {reading.cls for _, reading in found}
-    found = [(p, r) for p, r in found if r.cls is used] or [
-        (p, r) for p, r in found if not classes & set(r.cls.__mro__[1:])
-    ]
-    return found[0] if len(found) == 1 else None
-
-
-def _refuses_weights(reading: ClassReading) -> bool:
-    layer = reading.new()
-    return not attempt(takes_weights, layer)
-
-
-def _has_blank_activation(reading: ClassReading) -> bool:
-    """A written layer, with the earlier lab's class still unwritten: maybe the wrong copy of it."""
-    layer = reading.new()
-    attempt(layer.forward, X.T)
-    z = layer.last_z
-    return has_shape(z, NEURONS, SAMPLES) and np.ndim(layer.activation_func.apply(z)) == 0
-
-
-def differences(wanting: list[str], candidates: list[Place]) -> dict[str, Any]:
-    """The adapter's answer to `recognise`."""
-    report: dict[str, Any] = {
-        "names": {},
-        "members": {},
-        "conventions": {},
-        "changes": [],
-        "lacking": [],
-    }
-    habits, used = {}, None
-    for name, kind in ((NETWORK, NetworkReading), (LAYER, LayerReading)):
-        if name in wanting and (stand_in := _stands_in(kind, candidates, used)):
-            place, reading = stand_in
-            report["names"][name] = list(place)
-            report["changes"].append(f"{name} → {place[1]}")
-        elif cls := attempt(namespace.renamed, name):
-            reading = kind.of(cls)
-        else:
-            continue
-        used = attempt(lambda reading=reading: type(reading.new().couches[0].inner))
-        lacking = attempt(reading.lacking, *reading.essential) or ()
-        report["lacking"] += [f"{name}.{member}" for member in lacking]
-        if name == LAYER and not lacking and attempt(_refuses_weights, reading):
-            report["lacking"].append(f"{name}.weights = W")
-        if name == LAYER and attempt(_has_blank_activation, reading):
-            report["lacking"].append("ActivationFunction.apply")
-        report["members"] |= {name: reading.names} if reading.names else {}
-        report["changes"] += [f"{name}.{ours} → {its}" for ours, its in reading.names.items()]
-        departures = [f"{name}{'.' * bool(m)}{m}{a}" for m, a in reading.signatures().items()]
-        departures += [f"{name}.{member} → ᵀ" for member in reading.habits["transposed"]]
-        departures += [f"{name}(n_neurons, n_input)"] * reading.habits.get("sizes_swapped", False)
-        departures += [f"{name}.bias → (n,)"] * reading.habits.get("flat_bias", False)
-        departures += [f"{a!r} → {b!r}" for a, b in reading.habits.get("activations", {}).items()]
-        report["changes"] += departures
-        habits[name] = reading.habits
-        if departures:
-            report["conventions"] = habits
-    return report

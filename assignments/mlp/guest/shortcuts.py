@@ -19,12 +19,10 @@ def passed(
     return network, layers, network.forward(X)
 
 
-def stepped(
-    network_class: Any, network: Any, layers: Any, X: Any, y: Any, output: Any
-) -> list[tuple[Any, Any]]:
+def stepped(network_class: Any, network: Any, X: Any, y: Any, output: Any) -> list[tuple[Any, Any]]:
     """W and b after one step."""
     step(network, method_of(network_class), X, y, output)
-    return weights_in(layers)
+    return weights_in(network)
 
 
 def handed(
@@ -37,7 +35,7 @@ def handed(
     lend(layers, [activation] * (len(layers) - 1) + ["sigmoid"])
     if method_of(network_class) != "backward":
         hand_over(network, layers, values)
-    return network, layers, stepped(network_class, network, layers, X, y, keep(layers, values))
+    return network, layers, stepped(network_class, network, X, y, keep(layers, values))
 
 
 def outputs_with(network: Any, layer: Any, name: str, values: Any, X: Any) -> list[Any]:
@@ -60,7 +58,7 @@ def nudged(
     output = np.array(network.forward(X), dtype=float)
     if output.shape == error.shape:
         step(network, method_of(network_class), X, output - error, output.copy())
-    return network, layers, output, weights_in(layers)
+    return network, layers, output, weights_in(network)
 
 
 def hand_over(network: Any, layers: Any, values: Any) -> None:
@@ -79,7 +77,7 @@ def keep(layers: Any, values: Any) -> Any:
 
 def holds(layer: Any, *values: np.ndarray) -> bool:
     """Whether a layer has each of these arrays somewhere, under any name."""
-    arrays = [array for array in arrays_in(layer) if array.dtype.kind == "f"]
+    arrays = arrays_in(getattr(layer, "inner", layer))
     arrays += [array.T for array in arrays]
     return all(
         any(a.shape == value.shape and np.allclose(a, value, atol=1e-5) for a in arrays)

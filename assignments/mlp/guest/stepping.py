@@ -38,9 +38,12 @@ def _change(
 ) -> Any:
     weights = some_weights(*sizes)
     X = np.linspace(1, 0.2, samples * sizes[0]).reshape(samples, -1)
-    network, layers = built(network_class, weights, "sigmoid", rate)
-    step(network, method, X, np.ones((samples, sizes[-1])), network.forward(X))
-    return flat(weights_in(layers)) - flat(weights)
+    network, _ = built(network_class, weights, "sigmoid", rate)
+    output = network.forward(X)
+    # The judge's arrays are copies too, which a `backward` may refuse.
+    copy = np.array(output) if isinstance(output, np.ndarray) else output
+    step(network, method, X.copy(), np.ones((samples, sizes[-1])), copy)
+    return flat(weights_in(network)) - flat(weights)
 
 
 def find_method(network_class: Any) -> str:

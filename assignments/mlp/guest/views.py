@@ -1,21 +1,31 @@
 """A student's layer or network, seen through the sheet's interface.
 
-A view only passes arguments on and transposes arrays. It computes nothing for the student.
+A view only passes arguments on, and moves numbers to and from their places. It computes nothing
+for the student.
 """
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+import sys
+from collections.abc import Sequence
+from itertools import chain, pairwise, repeat
+from types import FrameType
+from typing import Any
 
 import numpy as np
 from arguments import SHEET, Arguments
-from building import listed
-from holdings import put
-
-if TYPE_CHECKING:
-    from interface import Habits
+from building import listed, wake
+from holdings import Path, at, attributes_of, paths_in, put
+from interface import LAYER, Habits, attempt, namespace
+from layouts import Layout, layout_of
 
 KEPT = ("last_input", "last_z", "last_activation")
+PARAMETERS = ("weights", "bias")
+_LAYOUTS: dict[tuple[Any, ...], Layout] = {}
+
+
+def has_shape(value: object, *shape: int) -> bool:
+    return isinstance(value, np.ndarray) and value.shape == shape
 
 
 def turned(value: Any) -> Any:
@@ -32,20 +42,25 @@ class View:
     habits: Habits
     rate: float | None
     names: dict[str, str]
+    sizes: Sequence[int]
+    """A layer's inputs and neurons, or a network's architecture."""
+    maker: Any
+    """The student's class, if the view was built from it."""
 
     def __init__(
         self,
         inner: Any,
         habits: Habits,
         rate: float | None = None,
-        names: dict[str, str] | None = None,
+        sizes: Sequence[int] = (),
     ) -> None:
-        vars(self).update(inner=inner, habits=habits, rate=rate, names=names or {})
+        vars(self).update(inner=inner, habits=habits, rate=rate, names={}, sizes=sizes, maker=None)
 
     @classmethod
     def build(cls, theirs: type, habits: Habits, *args: Any, **kwargs: Any) -> View:
         arguments = Arguments(theirs, cls.kind)
         given = dict(zip(sum(SHEET[cls.kind], ()), args, strict=False)) | kwargs
+        sizes = given.get("architecture") or (given["n_input"], given["n_neurons"])
         if habits.get("sizes_swapped"):
             given |= {"n_input": given["n_neurons"], "n_neurons": given["n_input"]}
         spellings = habits.get("layer", habits).get("activations", {})
@@ -53,7 +68,11 @@ class View:
             given["activation"] = spellings[given["activation"]]
         positional = [given.pop(name) for name in arguments.by_position]
         inner = arguments.call(theirs, positional, given)
-        return cls(inner, habits, given.get("learning_rate", 0.01))
+        if cls.kind == "layer":
+            wake(inner, sizes[0])
+        view = cls(inner, habits, given.get("learning_rate", 0.01), tuple(sizes))
+        vars(view)["maker"] = theirs
+        return view
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__"):
@@ -85,11 +104,38 @@ class View:
 class Layer(View):
     kind = "layer"
 
+    def __getattr__(self, name: str) -> Any:
+        if name in PARAMETERS and self.habits.get("stored_in"):
+            return self._layout().read(self.inner, name)
+        return super().__getattr__(name)
+
     def __setattr__(self, name: str, value: Any) -> None:
-        if name in ("weights", "bias"):
+        if name not in PARAMETERS:
+            super().__setattr__(name, value)
+        elif not self.habits.get("stored_in"):
             put(self.inner, self.names.get(name, name), self.stored(name, value))
         else:
-            super().__setattr__(name, value)
+            # `forward` may use a copy, which is made anew from the sheet's attribute after a step.
+            if has_shape(attributes_of(self.inner).get(name), *value.shape):
+                put(self.inner, name, value.copy())
+            self._layout().write(self.inner, name, value)
+
+    def _layout(self) -> Layout:
+        """Where layers of this class and size store each weight and bias."""
+        maker = self.maker or namespace.renamed(LAYER)
+        key = (maker, *self.sizes, *self.habits["stored_in"])
+        if key not in _LAYOUTS:
+            spare = self.build(maker, self.habits, *self.sizes, activation="sigmoid")
+            _LAYOUTS[key] = layout_of(
+                spare.inner, self.run, self.sizes[0], self.habits["stored_in"]
+            )
+        return _LAYOUTS[key]
+
+    def run(self, other: Any, X: np.ndarray) -> Any:
+        """The output of another layer of the student's, seen in the same way."""
+        view = Layer(other, self.habits)
+        vars(view)["names"] = self.names
+        return view.forward(X)
 
     def shown(self, name: str, value: Any) -> Any:
         if name == "bias" and self.habits.get("flat_bias") and np.ndim(value) == 1:
@@ -105,11 +151,38 @@ class Layer(View):
 class Network(View):
     kind = "network"
 
+    def __getattr__(self, name: str) -> Any:
+        if name == "couches" and self.habits.get("layer_class"):
+            if "paths" not in vars(self):
+                vars(self)["paths"] = self.paths_to(self.habits["layer_class"])
+            return self.shown(name, [at(self.inner, path) for path in self.paths])
+        return super().__getattr__(name)
+
+    def paths_to(self, class_name: str) -> list[Path]:
+        """Where the network holds objects of this class, in the order of its forward pass."""
+        held = {
+            id(each): path
+            for path, each in paths_in(self.inner)
+            if any(cls.__name__ == class_name for cls in type(each).__mro__)
+        }
+        called: list[int] = []
+
+        def note(frame: FrameType, event: str, _: object) -> None:
+            if event == "call" and frame.f_code.co_argcount:
+                called.append(id(frame.f_locals.get(frame.f_code.co_varnames[0])))
+
+        profile = sys.getprofile()
+        sys.setprofile(note)
+        try:
+            attempt(self.forward, np.zeros((2, self.sizes[0])))
+        finally:
+            sys.setprofile(profile)
+        return [held[key] for key in dict.fromkeys([*called, *held]) if key in held]
+
     def shown(self, name: str, value: Any) -> Any:
         if name == "couches":
-            return [
-                Layer(layer, self.habits.get("layer", {}), self.rate) for layer in listed(value)
-            ]
+            habits, sizes = self.habits.get("layer", {}), chain(pairwise(self.sizes), repeat(()))
+            return [Layer(layer, habits, self.rate, next(sizes)) for layer in listed(value)]
         return super().shown(name, value)
 
     def stored(self, name: str, value: Any) -> Any:

@@ -15,12 +15,14 @@ from assignment.lab.forward_probes import lacks_activation
 from assignment.lab.readings import StepTrial
 from assignment.lab.rig import (
     as_rows,
+    checked_weights,
     descend,
     forward_of,
     layer_with,
     load,
     moved,
     network_with,
+    step_between,
     step_of,
     step_since,
 )
@@ -28,6 +30,7 @@ from assignment.public.test_forward import test_network_builds
 
 from grader.judge import FAILURES, StudentError, check, close, expect, fail, msg, once, review
 from grader.judge.verdicts import Failure
+from grader.sandbox import read
 
 NEEDS = [test_network_builds]
 # Unequal sizes show a transpose; equal ones let the other equations be judged in spite of it.
@@ -85,7 +88,7 @@ def lone_layer(student, hand_in):
     student["lending.lend"]([layer], ["sigmoid"])
     student["shortcuts.keep"]([layer], [right])
     returned = layer.backward(given)
-    step = step_since([layer], weights, RATE)
+    step = step_between(weights, checked_weights(read([layer], "weights", "bias"), weights), RATE)
 
     delta = given * maths.SLOPES["sigmoid"](right[2])
     scale = min((1, 1 / samples), key=lambda s: np.abs(step.weights[0] - s * delta @ X).max())
@@ -371,11 +374,11 @@ def steps_sample_by_sample(student, rng):
     if close(whole, sum(single.weights[-1] for single in singles), 1e-5):
         return False  # a plain sum, which tiny steps in turn would match too
     for order in ((0, 1), (1, 0)):
-        network, layers = network_with(student, case.weights, rate=RATE)
+        network, _ = network_with(student, case.weights, rate=RATE)
         for sample in order:
             X, y = case.X[[sample]], case.y[[sample]]
             network.backward(X, y, network.forward(X))
-        if moved(whole) and close(whole, step_since(layers, case.weights, RATE).weights[-1], 1e-5):
+        if moved(whole) and close(whole, step_since(student, network, case).weights[-1], 1e-5):
             return True
     return False
 
@@ -393,11 +396,11 @@ def test_plain_descent(student, hand_in, rng):
             if steps_sample_by_sample(student, rng):
                 review(msg("mlp.sample-by-sample"), ["backward"])
     case = maths.random_case(rng, [3, 3, 1], 1, RATE, "sigmoid")
-    network, layers, output = forward_of(student, case.weights, case.X, rate=RATE)
-    first = descend(student, network, layers, case, output)
-    load(student, layers, case.weights)
+    network, _, output = forward_of(student, case.weights, case.X, rate=RATE)
+    first = descend(student, network, case, output)
+    load(student, network, case.weights)
     output = expect(as_rows(network.forward(case.X))).has_shape((1, 1))
-    if descend(student, network, layers, replace(case, y=output), output, first.way + 1).moved(-1):
+    if descend(student, network, replace(case, y=output), output, first.way + 1).moved(-1):
         # Momentum or weight decay: more than the sheet asks, so not for a program to mark down.
         review(msg("mlp.changed-step"), ["backward", "training", "xor"])
         fail(msg("mlp.changed-step"))

@@ -5,6 +5,7 @@ from contextlib import suppress
 import numpy as np
 from assignment.hidden.maths import learned_outputs
 from assignment.lab import fitting
+from assignment.lab.rig import first_weights
 from assignment.lab.runs import TRAINING_CPU, TrainingTask, learn
 from assignment.public.test_forward import test_network_builds
 
@@ -128,7 +129,7 @@ def test_fit_as_asked(student):
 )
 def test_initial_weights(student):
     """The neurons of a layer start with different, moderate weights."""
-    weights = numbers(student.CoucheNeurones(20, 30).weights, msg("q.new-weights"), (30, 20))
+    weights = numbers(first_weights(student, 20, 30), msg("q.new-weights"), (30, 20))
     if len(np.unique(weights, axis=0)) < len(weights):
         fail(msg("mlp.equal-neurons"))
     # Twice that of plain normal weights: beyond it, sigmoids start saturated.

@@ -29,7 +29,7 @@ from assignment.lab.nudges import (
     single,
     slopes,
 )
-from assignment.lab.rig import layer_with, network_with, weights_of
+from assignment.lab.rig import checked_weights, layer_with, network_with
 
 from grader.judge import Answer, close, numbers, once, probe
 from grader.judge.verdicts import Failure
@@ -206,7 +206,7 @@ def error_orientation(student: Any) -> Answer:
         network, layers = network_with(student, weights)
         output = numbers(network.forward(X), shape=X.shape)
         network.backward(X, 0 * output.T, output.T)
-        weights_of(layers, weights)
+        checked_weights(read(layers, "weights", "bias"), weights)
         return answer("samples as rows", "error-orientation")
     return Answer("samples as columns")
 

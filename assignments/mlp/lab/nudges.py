@@ -48,7 +48,7 @@ def nudge(
     if not all(isinstance(each, Remote) for each in (network, *pieces(layers, len(weights)))):
         fail(msg("mlp.not-layers"))
     case = Case(weights, X, numbers(output, shape=error.shape) - error, rate)
-    step = completed(student, network, layers, case, step_to(now, case))
+    step = completed(student, network, case, step_to(now, case))
     return Update([rate * W for W in step.weights], [rate * b for b in step.bias])
 
 

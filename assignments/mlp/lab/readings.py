@@ -117,9 +117,9 @@ class StepTrial:
         true_inputs = [values[0] for values in right]
         step, forward_is_right = None, False
         try:
-            network, layers, output = self._forward()
+            network, _, output = self._forward()
             forward_is_right = close(output, right[-1][2].T)
-            step = descend(self._student, network, layers, case, output)
+            step = descend(self._student, network, case, output)
         except FAILURES as error:
             self._error = error
 

@@ -107,6 +107,11 @@ def is_absent(kept: Any) -> bool:
     return kept is None or (isinstance(kept, np.ndarray) and not kept.size)
 
 
+def first_weights(student: Any, inputs: int, neurons: int) -> Any:
+    """The weights with which a new layer of the student's starts."""
+    return student["building.first_weights"](student.CoucheNeurones, inputs, neurons)
+
+
 def as_rows(output: Any) -> Any:
     """A network's single output may come flat, which only the check of shapes makes it pay for."""
     return output[:, None] if isinstance(output, np.ndarray) and output.ndim == 1 else output
@@ -132,16 +137,12 @@ def checked_layers(layers: Any, sizes: list[int]) -> list[Any]:
     return list(layers)
 
 
-def load(student: Any, layers: Sequence[Any], weights: Weights) -> None:
-    student["building.load"](layers, weights)
-
-
-def weights_of(layers: Sequence[Any], before: Weights) -> Weights:
-    """The layers' W and b now. They must have kept their shapes."""
-    return checked_weights(read(layers, "weights", "bias"), before)
+def load(student: Any, network: Any, weights: Weights) -> None:
+    student["building.reload"](network, weights)
 
 
 def checked_weights(now: Any, before: Weights) -> Weights:
+    """W and b for each layer, from a shortcut. They must have kept their shapes."""
     pairs = zip((pieces(each, 2) for each in pieces(now, len(before))), before, strict=True)
     return [
         (
@@ -152,8 +153,9 @@ def checked_weights(now: Any, before: Weights) -> Weights:
     ]
 
 
-def step_since(layers: Sequence[Any], before: Weights, rate: float) -> Update:
-    return step_between(before, weights_of(layers, before), rate)
+def step_since(student: Any, network: Any, case: Case) -> Update:
+    """What has been taken away from the case's weights in this network."""
+    return step_to(student["building.weights_in"](network), case)
 
 
 def step_to(now: Any, case: Case) -> Update:
@@ -169,18 +171,14 @@ def step_between(before: Weights, after: Weights, rate: float) -> Update:
     )
 
 
-def descend(
-    student: Any, network: Any, layers: list[Any], case: Case, output: Any, ways: int = 3
-) -> Update:
+def descend(student: Any, network: Any, case: Case, output: Any, ways: int = 3) -> Update:
     """One step, after `forward` has given `output`."""
     theirs = student.PerceptronMultiCouches
-    now = student["shortcuts.stepped"](theirs, network, layers, case.X, case.y, output)
-    return completed(student, network, layers, case, step_to(now, case), ways)
+    now = student["shortcuts.stepped"](theirs, network, case.X, case.y, output)
+    return completed(student, network, case, step_to(now, case), ways)
 
 
-def completed(
-    student: Any, network: Any, layers: list[Any], case: Case, step: Update, ways: int = 3
-) -> Update:
+def completed(student: Any, network: Any, case: Case, step: Update, ways: int = 3) -> Update:
     """The step, or if nothing has moved, that of `train_epoch` or `fit`.
 
     The sandbox has already looked for the method that makes a step. A mistake can defeat that.
@@ -192,15 +190,15 @@ def completed(
         with suppress(StudentError):
             # Twice, since the gradient that `backward` has left may be added to the first.
             getattr(network, method)(case.X, case.y, **options)
-            load(student, layers, case.weights)
+            load(student, network, case.weights)
             getattr(network, method)(case.X, case.y, **options)
-        step = replace(step_since(layers, case.weights, case.rate), way=way)
+        step = replace(step_since(student, network, case), way=way)
     return step
 
 
 def step_of(student: Any, case: Case) -> Update:
-    network, layers, output = forward_of(student, case.weights, case.X, case.activation, case.rate)
-    return descend(student, network, layers, case, output)
+    network, _, output = forward_of(student, case.weights, case.X, case.activation, case.rate)
+    return descend(student, network, case, output)
 
 
 def step_after(student: Any, case: Case, right: Pass) -> Update:
@@ -220,5 +218,5 @@ def step_after(student: Any, case: Case, right: Pass) -> Update:
     if step.is_null:
         with suppress(StudentError):
             student["shortcuts.hand_over"](network, layers, right)
-            return completed(student, network, layers, case, step)
+            return completed(student, network, case, step)
     return step

@@ -70,10 +70,10 @@ def _run(
 ) -> TrainingRun:
     """`name` is the task's, by which `once` tells it from others."""
     needs_step_to_end(student, len(task.X))
-    network, layers = network_with(student, task.start, rate=rate)
+    network, _ = network_with(student, task.start, rate=rate)
     asked = task.X if task.asked is None else task.asked
     train = student["epochs.fitted" if by_fit else "epochs.repeated"]
-    reply = train(student.PerceptronMultiCouches, network, layers, task.X, task.y, epochs, asked)
+    reply = train(student.PerceptronMultiCouches, network, task.X, task.y, epochs, asked)
     spared, weights, losses, *outputs = pieces(reply, 5)
     forward, predicted = (_floats(each, (len(asked), 1)) for each in outputs)
     return TrainingRun(

@@ -1,13 +1,21 @@
 """The code loads, gives the right shapes, and follows the worked example forwards."""
 
+from contextlib import suppress
 from itertools import pairwise
 
 import numpy as np
 from assignment.lab import example
-from assignment.lab.rig import as_rows, checked_layers, forward_of, is_absent, layer_with
+from assignment.lab.rig import (
+    as_rows,
+    checked_layers,
+    first_weights,
+    forward_of,
+    is_absent,
+    layer_with,
+)
 from assignment.lab.table import row
 
-from grader.judge import check, expect, fail, msg, numbers, show
+from grader.judge import StudentError, check, expect, fail, msg, numbers, show
 from grader.results import Steps
 from grader.sandbox import read
 
@@ -21,8 +29,7 @@ def needs_variety(outputs):
 @check(part="forward", points=0, fr="On peut créer une couche.")
 def test_layer_builds(student):
     """A layer can be created."""
-    layer = student.CoucheNeurones(3, 4)
-    expect(layer.weights, msg("q.new-weights")).has_shape((4, 3))
+    expect(first_weights(student, 3, 4), msg("q.new-weights")).has_shape((4, 3))
 
 
 @check(part="forward", points=0, fr="On peut créer un réseau.")
@@ -42,7 +49,8 @@ def test_network_builds(student):
 def test_layer_shape(student, rng):
     """A layer gives a row for each neuron and a column for each sample."""
     layer, columns = student.CoucheNeurones(3, 4), []
-    student["holdings.put"](layer, "weights", rng.normal(size=(4, 3)))
+    with suppress(StudentError):  # its own weights may show as much
+        student["holdings.put"](layer, "weights", rng.normal(size=(4, 3)))
     for samples in (5, 1):
         what = msg("q.layer-output", inputs=3, neurons=4, samples=samples)
         columns += [*numbers(layer.forward(rng.normal(size=(3, samples))), what, (4, samples)).T]

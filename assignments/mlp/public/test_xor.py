@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import numpy as np
 from assignment.lab.example import scale_of
-from assignment.lab.rig import load, network_with
+from assignment.lab.rig import first_weights, load, network_with
 from assignment.lab.runs import TRAINING_CPU, XOR, XOR_X, XOR_Y, fitted, learn
 from assignment.public.test_forward import test_network_builds
 
@@ -17,7 +17,7 @@ BACKWARD_EXAMPLE = ("output_delta", "output_weights", "hidden_delta", "hidden_we
 
 
 def predictions(student, weights, X):
-    network, layers = network_with(student, weights)
+    network, _ = network_with(student, weights)
     try:
         got = network.predict(X)
     except StudentError as error:
@@ -25,7 +25,7 @@ def predictions(student, weights, X):
             network.fit(XOR_X, XOR_Y, epochs=100, verbose=False)
         except StudentError:
             raise error from None
-        load(student, layers, weights)
+        load(student, network, weights)
         got = network.predict(X)
     # The sheet gives `predict`: it may as well give classes, or a flat array.
     what = msg("q.predictions")
@@ -79,7 +79,7 @@ def explain_stalls(student):
     """Right code often fails at the sheet's own settings, and its author deserves to know why."""
     averages = scale_of(student, len(XOR_X)) < 0.75
     show(Note(msg("mlp.stall-averaged") if averages else msg("mlp.stall-summed")))
-    spread = float(numbers(student.CoucheNeurones(20, 30).weights).std())
+    spread = float(numbers(first_weights(student, 20, 30)).std())
     if 0 < spread < 0.03:
         show(Note(msg("mlp.stall-small-weights", spread=spread)))
 

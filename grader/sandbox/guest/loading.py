@@ -174,6 +174,7 @@ class Namespace:
             module = self.module_type(name, described.statements, partial(self._global, path))
             self.modules[path] = module
             sys.modules[name] = module.module
+            sys.modules.setdefault("student", ModuleType("student"))  # pickle imports it
             module.builtins["__import__"] = Imports(self, path)
             module.globals["__file__"] = os.path.abspath(path)  # noqa: PTH100 - pathlib is slow here
             module.globals["__getattr__"] = partial(self._attribute, path)

@@ -229,8 +229,8 @@ def test_a_mistake_in_the_backward_pass_costs_the_same_with_those_ways(mlp, name
 
 
 def test_weights_that_cannot_be_set_go_to_review(mlp):
-    ways = stored_as("self._b = np.zeros((n_neurons, 1)); self._W = W.tolist()", "_W", "_b")
-    ways[4] = member("weights = property(lambda self: np.array(self._W))")
+    ways = stored_as("self._b = np.zeros((n_neurons, 1)); self._W = W.tobytes()", "_W", "_b")
+    ways[4] = member("weights = property(lambda s: np.frombuffer(s._W).reshape(len(s._b), -1) + 0)")
     assert "loading.not-found" in reasons(changed(mlp, *ways)[1])
 
 
