@@ -35,8 +35,9 @@ class Layout(NamedTuple):
     """−1 for a threshold, which is subtracted."""
 
     def read(self, layer: Any, name: str) -> np.ndarray:
-        values = np.array([_read(layer, slot) for slot in getattr(self, name)], dtype=float)
-        return values.reshape(len(self.bias), -1) * (self.bias_sign if name == "bias" else 1)
+        sign = self.bias_sign if name == "bias" else 1
+        values = [sign * _read(layer, slot) for slot in getattr(self, name)]
+        return np.reshape(values, (len(self.bias), -1))
 
     def write(self, layer: Any, name: str, values: np.ndarray) -> None:
         signed = np.ravel(values) * (self.bias_sign if name == "bias" else 1)
@@ -60,7 +61,7 @@ def _write(layer: Any, slot: Slot, value: float) -> None:
 
 def _slots(layer: Any) -> dict[str, list[Slot]]:
     """Each number that could be a parameter, by kind: a kind is a path without its indices."""
-    found = defaultdict(list)
+    found: dict[str, list[Slot]] = defaultdict(list)
     for path, value in paths_in(layer):
         kind = re.sub(r"\d+", "", repr(path))
         if isinstance(value, np.ndarray) and value.dtype.kind in "fO":

@@ -71,6 +71,12 @@ def _is_named_like(ours: str, taken: dict[str, str], name: str, value: Any) -> b
     )
 
 
+def _could_be_layer(cls: type) -> bool:
+    """Whether it is a class of the student's that is built from two sizes."""
+    arguments = attempt(Arguments, cls, "layer") if cls.__module__.startswith("student") else None
+    return bool(arguments and arguments.fits)
+
+
 class ClassReading:
     """What one of the student's classes stands for, found member by member."""
 
@@ -323,15 +329,8 @@ class NetworkReading(ClassReading):
         """Find the layers of a network that has no list of them."""
         network: Any = self.new()
         for path, each in paths_in(network.inner):
-            for cls in type(each).__mro__ if path else ():
-                arguments = cls.__module__.startswith("student") and attempt(
-                    Arguments, cls, "layer"
-                )
-                if (
-                    arguments
-                    and arguments.fits
-                    and len(network.paths_to(cls.__name__)) == len(SIZES) - 1
-                ):
+            for cls in filter(_could_be_layer, type(each).__mro__) if path else ():
+                if len(network.paths_to(cls.__name__)) == len(SIZES) - 1:
                     self.habits["layer_class"], self.places["couches"] = cls.__name__, path[0][1]
                     return
 
