@@ -1,5 +1,6 @@
 """`grader grade`: a class, from its folder or LMS download to the output folder."""
 
+import shlex
 import sys
 import time
 from collections.abc import Sequence
@@ -128,5 +129,6 @@ def grade(
         unchanged = f", {tally.reused} unchanged" if tally.reused else ""
         seconds = time.perf_counter() - started
         say([f"{tally.judged} judged{unchanged}, in {seconds:.1f} s. Open {out / 'index.html'}"])
+        say([f"To mark and export: {shlex.join(['grader', 'review', out.as_posix()])}"])
     if tally.faults:
         sys.exit(1)

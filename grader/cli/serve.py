@@ -10,7 +10,6 @@ import click
 from grader.assignment import load_assignment
 from grader.cli import options
 from grader.cli.progress import say
-from grader.errors import UserError
 from grader.pipeline.workers import Workers, open_workers
 from grader.sandbox import Backend
 from grader.settings import Language
@@ -51,14 +50,8 @@ def serve(
       GRADER_PUBLIC_URL      the server's address behind a proxy
     """
     assignment = load_assignment(assignment_name)
-    try:
-        from grader.server.logs import log_to_stderr
-        from grader.server.run import open_server
-    except ModuleNotFoundError as error:
-        raise UserError(
-            f"The server needs {error.name}, which comes with the `server` extra: "
-            "pip install 'mlp-grader[server]'"
-        ) from None
+    from grader.server.logs import log_to_stderr
+    from grader.server.run import open_server
 
     def get_workers() -> AbstractContextManager[Workers]:
         return open_workers(assignment, sandbox, jobs, cluster, say)

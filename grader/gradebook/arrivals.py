@@ -5,7 +5,6 @@ one that an LMS reports: both are new. `read_in` is for a folder or a download, 
 any number of times and in any order: reading it again makes nothing new.
 """
 
-import hashlib
 import json
 import sqlite3
 from collections.abc import Sequence
@@ -19,7 +18,7 @@ from grader.gradebook.people import touch
 from grader.gradebook.statements import AMONG, now
 from grader.gradebook.teams import Teams, add_authors
 from grader.results import Author, Files, Origin, Review, Submission, digest_of, msg
-from grader.scoring import OLDER, READ_AGAIN, in_zone
+from grader.scoring import OLDER, READ_AGAIN, JoinTeam, in_zone
 
 
 class Arrivals(Teams):
@@ -38,6 +37,8 @@ class Arrivals(Teams):
     def add(self, submission: Submission, files: Files) -> Attempt:
         """Store and queue what was just handed in. If it is the latest already, that is given."""
         with self.transaction() as db:
+            if joined := self._joined(db, submission, files):
+                return joined
             team = self._take_team(db, submission)
             latest, digest = self._latest(team), digest_of(files)
             if same := next((a for a in reversed(latest) if a.digest == digest), None):
@@ -52,6 +53,8 @@ class Arrivals(Teams):
         Files that were seen before keep their attempt, which later work may have replaced.
         """
         with self.transaction() as db:
+            if joined := self._joined(db, submission, files):
+                return joined
             team = self._take_team(db, submission)
             digest, before = digest_of(files), self._latest(team)
             seen = self._seen(submission, digest)
@@ -86,6 +89,23 @@ class Arrivals(Teams):
                 f"(SELECT 1 FROM authors WHERE attempt = id AND student NOT IN {AMONG})",
                 (team, file.encode(), team),
             )
+
+    def _joined(
+        self, db: sqlite3.Connection, submission: Submission, files: Files
+    ) -> Attempt | None:
+        """The attempt with these files, if staff gave it more authors than the input names."""
+        named = set(_ids(submission))
+        for attempt in self._latest(list(named)):
+            if not named < set(attempt.students) or attempt.digest != digest_of(files):
+                continue
+            decisions = self.decisions(attempt.students).items()
+            joined = {s for s, own in decisions if JoinTeam(attempt.id) in (d.action for d in own)}
+            if named <= joined:
+                return attempt
+            if named | joined == set(attempt.students):
+                self.set_team(attempt.students)
+                return self._describe_again(db, attempt, submission)
+        return None
 
     def _take_team(self, db: sqlite3.Connection, submission: Submission) -> list[str]:
         """Enrol the authors as one team, and give their ids."""
@@ -124,12 +144,7 @@ class Arrivals(Teams):
         files: Files,
         uploader: str | None = None,
     ) -> Attempt:
-        digest = digest_of(files)
-        for name, data in files.items():
-            content = hashlib.sha256(data).digest()
-            db.execute("INSERT OR IGNORE INTO contents VALUES (?, ?)", (content, data))
-            row = digest, name.encode(errors="surrogatepass"), content
-            db.execute("INSERT OR IGNORE INTO files VALUES (?, ?, ?)", row)
+        digest = self.store_files(files)
         [(number,)] = db.execute(
             "INSERT INTO attempts (digest, submission, received, uploader) "
             "VALUES (?, ?, ?, ?) RETURNING id",

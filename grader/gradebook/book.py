@@ -36,12 +36,15 @@ class Gradebook(Grades):
         return book
 
     @classmethod
-    def for_grading(cls, folder: Path, rubric: Rubric) -> Self:
-        """Open or create one as its only grader, until it is closed, and store the rubric."""
+    def for_grading(cls, folder: Path, rubric: Rubric | None) -> Self:
+        """Open or create one as its only grader, until it is closed, and store the rubric.
+
+        Without a rubric, it goes on with the one that is stored.
+        """
         book = cls(folder)
         try:
             book._take_lock()
-            book._adopt(rubric)
+            book._adopt(rubric or book.rubric)
         except BaseException:
             book.close()
             raise

@@ -14,6 +14,7 @@ from grader.scoring import (
     UNCONFIRMED,
     Action,
     AddPoints,
+    AskAgain,
     Choose,
     ClearCheck,
     ClearPoints,
@@ -23,6 +24,7 @@ from grader.scoring import (
     Decision,
     Extend,
     GiveItem,
+    JoinTeam,
     MarkCheck,
     Release,
     Replace,
@@ -109,6 +111,10 @@ class _Wording:
                 return self("use-attempt")
             case Replace(files):
                 return self("replaced", digest=files[:12])
+            case AskAgain():
+                return self("asked-again")
+            case JoinTeam():
+                return self("joined")
             case Release():
                 return self("released")
             case Choose(choice):

@@ -42,6 +42,24 @@ class Teams(Attempts):
             for upload in self._uploads(team):
                 set_authors(db, upload, team)
 
+    def join_attempt(self, number: int, student: str) -> None:
+        """Make a student an author of another's attempt, which becomes their latest."""
+        with self.transaction() as db:
+            [attempt] = self._load([number])
+            team = [*attempt.students, student]
+            self.set_team(team)
+            add_authors(db, number, team)
+            make_latest(db, number, team)
+
+    def leave_attempt(self, number: int, student: str) -> None:
+        """Take back `join_attempt`."""
+        with self.transaction() as db:
+            [attempt] = self._load([number])
+            if rest := [other for other in attempt.students if other != student]:
+                set_authors(db, attempt, rest)
+                self.set_team(rest)
+                self.set_team([student])
+
     def _uploads(self, team: Sequence[str]) -> list[Attempt]:
         """What these people sent to the server, oldest first."""
         sql = f"SELECT id FROM attempts WHERE uploader IN {AMONG} ORDER BY id"

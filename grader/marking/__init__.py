@@ -1,15 +1,15 @@
 """Every decision of staff, once. The commands, the desk and the spreadsheet all call it."""
 
 from grader.marking.appeals import add_for_class, replace_files, withdraw_class_bonus
-from grader.marking.closing import Closed, close_for_many, closings, needs_name
+from grader.marking.closing import Closed, accepting, close_for_many, closings, needs_name
 from grader.marking.deciding import (
     current_user,
     decide,
     require_unchanged,
     team_version,
     undo,
-    undo_last,
 )
+from grader.marking.last_step import undo_last
 from grader.marking.refusal import Conflict, NotPossible
 from grader.marking.releasing import Releasable, releasable, release_class
 from grader.marking.rubric import (
@@ -35,6 +35,7 @@ __all__ = [
     "Conflict",
     "NotPossible",
     "Releasable",
+    "accepting",
     "add_for_class",
     "add_item",
     "attempt_from",

@@ -1,9 +1,11 @@
 """Closes reviews: those of one student, or the same for many."""
 
 from collections.abc import Iterable
+from datetime import datetime
 from typing import NamedTuple
 
 from grader.gradebook import Gradebook
+from grader.gradebook.statements import now
 from grader.marking.deciding import decide
 from grader.results import Author
 from grader.scoring import (
@@ -44,6 +46,12 @@ def closings(grade: Grade, kind: str | None = None, part: str | None = None) -> 
     return [Close(review.key) for review in _fitting(grade, kind, part)]
 
 
+def accepting(grade: Grade) -> list[Close]:
+    """What agrees with a grade as it stands. A doubt that may hide a wrong zero stays open."""
+    waiting = [r for r in grade.reviews if r.kind != UNMARKED and not r.asked]
+    return [Close(review.key) for review in waiting if not needs_name(grade, review)]
+
+
 def needs_name(grade: Grade, review: OpenReview) -> bool:
     """Whether a doubt may be the cause of a zero, which must not become final among many."""
     if not review.is_doubt:
@@ -63,22 +71,26 @@ def close_for_many(
     reason: str = "",
     part: str | None = None,
     students: Iterable[str] | None = None,
+    moment: datetime | None = None,
 ) -> Closed:
     """Close the reviews of one kind for these students, or for the class.
 
     With no kind it closes their doubts, and leaves the work that waits to be marked.
     """
-    closed = Closed([], [])
+    closed, moment = Closed([], []), moment or now()
     with book.transaction():
         for grade in book.grades(students):
             asked = [r for r in _fitting(grade, kind, part) if kind or r.is_doubt]
             allowed = [
                 Close(review.key)
                 for review in asked
-                if not needs_name(grade, review) and (kind or review.kind not in WHOSE_WORK)
+                if not (review.asked or needs_name(grade, review))
+                and (kind or review.kind not in WHOSE_WORK)
             ]
             if allowed:
-                decide(book, grade.student.id, allowed, by=by, reason=reason, team=False)
+                decide(
+                    book, grade.student.id, allowed, by=by, reason=reason, team=False, moment=moment
+                )
                 closed.students.append(grade.student.id)
             if len(allowed) < len(asked):
                 closed.skipped.append(grade.student)

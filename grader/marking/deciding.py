@@ -1,7 +1,7 @@
 """Makes and undoes decisions: checks each, and says for whom it is and about which attempt."""
 
 import getpass
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 
 from msgspec.structs import replace
@@ -24,6 +24,7 @@ from grader.scoring import (
     Extend,
     GiveItem,
     Grade,
+    JoinTeam,
     MarkCheck,
     Place,
     Replace,
@@ -120,20 +121,11 @@ def undo(
         for made in chosen:
             for_all = team or isinstance(made.action, OF_THE_TEAM)
             book.strike_decision(made.number, members if for_all else [student], by)
+            if isinstance(made.action, JoinTeam):
+                book.leave_attempt(made.action.attempt, student)
         if any(isinstance(made.action, TO_JUDGE_AGAIN) for made in chosen):
             _judge_again(book, student)
         return chosen
-
-
-def undo_last(book: Gradebook, among: Collection[str], *, by: str) -> list[tuple[str, Decision]]:
-    """Withdraw this marker's own last step, for each of these students whom it concerned."""
-    with book.transaction():
-        if not (last := book.last_made_by(by, among)):
-            raise NotPossible("nothing-of-yours")
-        for student, made in last:
-            if made in book.decisions([student])[student]:  # else it went with a partner's
-                undo(book, student, by=by, number=made.number, team=made.for_team)
-        return last
 
 
 def _team_of(book: Gradebook, grade: Grade) -> list[str]:

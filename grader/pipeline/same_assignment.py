@@ -46,6 +46,17 @@ def remember(book: Gradebook, assignment: Assignment) -> None:
     book.put_blob(BLOB, msgspec.json.encode(_graded_with(assignment)), personal=False)
 
 
+def assignment_of(book: Gradebook) -> Assignment:
+    """The assignment that graded this folder. Raises UserError if it is gone, or has changed."""
+    again = "Run your `grader grade` command again first."
+    if (before := _remembered(book)) is None:
+        raise UserError(f"{book.folder} does not record what graded it. {again}")
+    assignment = load_assignment(before.origin)
+    if differences(book, assignment):
+        raise UserError(f"{before.origin} has changed since it graded {book.folder}. {again}")
+    return assignment
+
+
 def refuse_another(book: Gradebook, assignment: Assignment) -> None:
     """Raises UserError, with what differs, unless this assignment may go on in this gradebook."""
     before, now = _remembered(book), _graded_with(assignment)

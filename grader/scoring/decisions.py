@@ -135,9 +135,21 @@ class CommentAt(Record, frozen=True, tag="CommentAt"):
     place: Place
 
 
-Action = (SetPoints | ClearPoints | AddPoints | MarkCheck | ClearCheck | GiveItem | TakeItem) | (
-    Comment | CommentAt | Close | Extend | Release | Choose | UseAttempt | Replace
-)
+class AskAgain(Record, frozen=True, tag="AskAgain"):
+    """Staff have asked for the work again, over the doubt with this key. It stays open."""
+
+    key: str
+
+
+class JoinTeam(Record, frozen=True, tag="JoinTeam"):
+    """Staff have made this student an author of another's attempt."""
+
+    attempt: int
+
+
+OnPoints = SetPoints | ClearPoints | AddPoints | MarkCheck | ClearCheck | GiveItem | TakeItem
+OnWork = Choose | UseAttempt | Replace | JoinTeam
+Action = OnPoints | OnWork | Comment | CommentAt | Close | AskAgain | Extend | Release
 
 
 class Decision(Record, frozen=True):

@@ -93,6 +93,8 @@ class OpenReview(Record, frozen=True):
     message: Message
     parts: tuple[str, ...]
     at_stake: float
+    asked: bool = False
+    """Staff have asked for the work again, and wait for it."""
 
     @property
     def kind(self) -> str:

@@ -6,6 +6,7 @@ from grader.results import Author, Findings, Result, Rubric
 from grader.scoring.grade import CheckScore, Grade, PartScore
 from grader.scoring.points import check_scores, part_maxima, tidy
 from grader.scoring.total import NOBODY
+from grader.scoring.wording import with_plain_notes
 
 
 def score_public(rubric: Rubric, result: Result, student: Author = NOBODY) -> Grade:
@@ -24,7 +25,7 @@ def score_public(rubric: Rubric, result: Result, student: Author = NOBODY) -> Gr
     shown = Result(
         parts=tuple(parts),
         outcomes=tuple(outcome for outcome in result.outcomes if outcome.check in checks),
-        findings=Findings(notes=result.findings.notes),
+        findings=with_plain_notes(Findings(notes=result.findings.notes)),
         files=result.files,
         graded_files=result.graded_files,
         versions=result.versions,

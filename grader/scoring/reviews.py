@@ -6,9 +6,18 @@ from collections.abc import Iterator, Mapping, Sequence, Set
 import msgspec
 
 from grader.results import Review, msg
-from grader.scoring.decisions import AddPoints, Choose, ClearPoints, Close, Decision, SetPoints
+from grader.scoring.decisions import (
+    AddPoints,
+    AskAgain,
+    Choose,
+    ClearPoints,
+    Close,
+    Decision,
+    SetPoints,
+)
 from grader.scoring.grade import UNCONFIRMED, UNMARKED, OpenReview, PartScore
 from grader.scoring.points import tidy
+from grader.scoring.wording import in_plain_words
 
 OLDER = "scoring.older"
 PART_OUTDATED = "scoring.part-outdated"
@@ -65,12 +74,14 @@ def open_reviews(
     doubts += [part_review(name, part) for name, part in parts.items() if part.pending]
 
     closed = closed_keys(decisions, digest)
+    asked = {d.action for d in decisions if isinstance(d.action, AskAgain) and d.digest == digest}
     found = {}
     for doubt in doubts:
         key = review_key(doubt)
         if key not in closed or doubt.message.id == UNMARKED:
             worth = sum(parts[name].max_score for name in doubt.parts or parts if name in parts)
-            found[key] = OpenReview(key, doubt.message, doubt.parts, tidy(worth))
+            message = in_plain_words(doubt.message)
+            found[key] = OpenReview(key, message, doubt.parts, tidy(worth), AskAgain(key) in asked)
     return tuple(sorted(found.values(), key=lambda review: -review.at_stake))
 
 

@@ -14,6 +14,7 @@ from grader.scoring.points import check_scores, part_maxima, part_modes, rounded
 from grader.scoring.reviews import closed_keys, marks_of, open_reviews, part_review, review_key
 from grader.scoring.slips import Mending, mending_of
 from grader.scoring.teams import PARTNER_EXTENDED, Partners
+from grader.scoring.wording import with_plain_notes
 from grader.settings.lateness import Lateness
 
 NOBODY = Author("")
@@ -112,7 +113,7 @@ def score(
         total_mark=total_mark,
         comment=comments[-1] if comments else "",
         placed_comments=placed_comments(decisions, digest),
-        result=result and replace(result, extracts={}),
+        result=result and replace(result, extracts={}, findings=with_plain_notes(result.findings)),
         fault="" if result else fault,
         partners=tuple(member for member in work.authors if member.id != student.id),
         submission=submission,

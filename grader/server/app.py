@@ -16,7 +16,8 @@ from grader.server.refusals import Refused
 from grader.server.site import Site
 
 
-def create_app(site: Site) -> FastAPI:
+def create_app(site: Site, *, desk_only: bool = False) -> FastAPI:
+    """With `desk_only`, it leaves out what an LMS calls."""
     app = FastAPI(openapi_url=None)
     app.state.site, app.state.staff_login = site, login.StaffLogin(site)
     app.add_middleware(Guard, config=site.config)
@@ -24,10 +25,14 @@ def create_app(site: Site) -> FastAPI:
         app.add_exception_handler(kind, _refuse)
     for fault in (UserError, GraderFault, Exception):
         app.add_exception_handler(fault, _apologise)
-    for module in (health, hook, login, student):
+    for module in (login, student):
         app.include_router(module.router)
     review.install(app, site)
+    if desk_only:
+        return app
 
+    for module in (health, hook):
+        app.include_router(module.router)
     if (signer := site.config.hook) and (address := site.config.result_url):
         site.outbox.add(ResultWebhook(site.book, address, signer, site.feedback_url))
     lti.install(app, site)

@@ -67,6 +67,11 @@ def read_config(own_url: str) -> Config:
     )
 
 
+def desk_config(own_url: str) -> Config:
+    """For a desk on this machine, which takes no hand-ins and sends nothing."""
+    return Config(own_url, False, None, "", "", 50 * MB, 1000, 3000)
+
+
 def _hook(secret: str) -> Webhook | None:
     try:
         return Webhook(secret) if secret else None

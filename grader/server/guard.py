@@ -17,8 +17,14 @@ from grader.server.pages import refusal
 from grader.server.refusals import Refused
 from grader.server.uploads import too_large
 
-UPLOAD_PATHS = ("/hooks/upload", "/me")
-POLLED = ("/healthz", "/status/{token}", "/me/{number}/state", "/review/state")
+UPLOAD_PATHS = ("/hooks/upload", "/me", "/review/export", "/review/student-files")
+POLLED = (
+    "/healthz",
+    "/status/{token}",
+    "/me/{number}/state",
+    "/review/state",
+    "/review/across-version",
+)
 MAX_FORM = 1 * MB
 UPLOADS_IN_MEMORY = 8
 """All bodies that are on their way may together be as large as so many of the largest."""

@@ -36,6 +36,7 @@ class StaffLogin:
         self._key = secrets.token_urlsafe(24)
         self.tell: Callable[[str], None] = lambda _: None
         """Is given each new link. It goes to the terminal, and never to the log."""
+        self._personal: dict[str, tuple[Identity, Callable[[], None]]] = {}
         self.tries = Rate(10, 600)
         self.all_tries = Rate(120, 60)
 
@@ -46,6 +47,20 @@ class StaffLogin:
 
     def fits(self, key: str) -> bool:
         return not self._site.config.password and same(key, self._key)
+
+    def link_for(self, who: Identity, then: Callable[[], None] = lambda: None) -> str:
+        """A link that signs this person in with no form, once. `then` is called when it has."""
+        self._personal[key := secrets.token_urlsafe(24)] = who, then
+        return f"{self._site.config.url}/login?key={key}"
+
+    def enter(self, key: str) -> Identity | None:
+        """Spend a link of `link_for`."""
+        for known in self._personal:
+            if same(key, known):
+                who, then = self._personal.pop(known)
+                then()
+                return who
+        return None
 
     def spend(self) -> None:
         self._key = secrets.token_urlsafe(24)
@@ -60,7 +75,10 @@ async def front(request: Request) -> Response:
 
 @router.get("/login")
 async def login_page(request: Request, site: TheSite, key: str = "") -> Response:
-    """Opening a link does not spend it, since terminals and mail programs look ahead."""
+    """Opening a server's link does not spend it, since terminals and mail programs look ahead."""
+    if who := request.app.state.staff_login.enter(key):
+        sign_in(site, response := go_to("/review"), who)
+        return response
     fits = request.app.state.staff_login.fits(key)
     problem = msg("server.login.spent") if key and not fits else None
     return _form(request, site, problem, key=key if fits else "")

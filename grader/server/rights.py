@@ -53,6 +53,13 @@ def require_publisher(who: Identity) -> None:
         raise Refused(403, msg("lti.markers-do-not-publish"))
 
 
+def require_whole_class(who: Identity) -> None:
+    """Refuse those who may not decide for every course at once."""
+    require_publisher(who)
+    if who.course is not None:
+        raise Refused(403, msg("review.owner-only"))
+
+
 async def _publisher(who: Staff) -> Identity:
     require_publisher(who)
     return who

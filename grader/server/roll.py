@@ -14,11 +14,13 @@ class Roll:
         self._book = book
         self._lock = threading.Lock()
         self._grades: dict[str, Grade] = {}
+        self._rubric = book.rubric
 
     def grades(self) -> dict[str, Grade]:
-        """As of now, by id, without outcomes. Only those that changed are read again."""
+        """As of now, by id, without outcomes or the code's checks. Only changes are read."""
         with self._lock:
-            known, versions = self._grades, self._book.versions()
+            rubric, versions = self._book.rubric, self._book.versions()
+            known, self._rubric = self._grades if rubric is self._rubric else {}, rubric
             fresh = {
                 person.id: grade
                 for person, version in versions.items()
@@ -34,4 +36,6 @@ class Roll:
 def _in_brief(grade: Grade) -> Grade:
     whole = grade.result
     brief = whole and Result((), (), diagnoses=whole.diagnoses, behaviour=whole.behaviour)
-    return replace(grade, result=brief, checks={})
+    written = {name for name, part in grade.parts.items() if part.mode == "suggested"}
+    checks = {name: check for name, check in grade.checks.items() if check.part in written}
+    return replace(grade, result=brief, checks=checks)

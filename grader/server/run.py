@@ -9,19 +9,22 @@ import uvicorn
 
 from grader.assignment import Assignment, read_folder
 from grader.errors import UserError
+from grader.gradebook import Gradebook
 from grader.pipeline.classroom import open_gradebook
+from grader.sandbox import Backend
 from grader.server.app import create_app
-from grader.server.config import read_config
+from grader.server.config import desk_config, read_config
 from grader.server.folder import Folder
 from grader.server.grading import GetWorkers, Grading
+from grader.server.regrading import Regrading
 from grader.server.site import Site
 from grader.settings import Language
 
 
 class Server:
-    def __init__(self, site: Site, listener: socket.socket) -> None:
+    def __init__(self, site: Site, listener: socket.socket, *, desk_only: bool = False) -> None:
         self.site, self.listener = site, listener
-        self.app = create_app(site)
+        self.app = create_app(site, desk_only=desk_only)
         config = uvicorn.Config(
             self.app,
             log_config=None,
@@ -70,6 +73,22 @@ def open_server(
             stack.enter_context(loop.running())
         stack.enter_context(site.outbox.running(may_send=grading.is_current))
         yield server
+
+
+@contextmanager
+def open_desk(folder: Path, backend: Backend = "docker", port: int = 0) -> Iterator[Server]:
+    """Only the staff's pages, for this machine. Other commands can work in the folder meanwhile."""
+    with ExitStack() as stack:
+        book = stack.enter_context(Gradebook.open(folder))
+        listener = stack.enter_context(_listen("127.0.0.1", port))
+        site = Site(book, desk_config(f"http://127.0.0.1:{listener.getsockname()[1]}"))
+        stack.callback(site.viewer.close)
+        regrading = Regrading(book, site.changes, backend)
+        site.require_grading = regrading.require
+        site.loops += [Folder(book, site.roll, site.changes), regrading]
+        for loop in site.loops:
+            stack.enter_context(loop.running())
+        yield Server(site, listener, desk_only=True)
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -5,6 +5,7 @@ import hmac
 import re
 import secrets
 from base64 import urlsafe_b64encode
+from collections.abc import Callable
 from datetime import MAXYEAR, datetime
 from typing import Annotated
 
@@ -13,12 +14,13 @@ from itsdangerous import URLSafeTimedSerializer
 
 from grader.feedback.words import Words
 from grader.gradebook import Gradebook
+from grader.results import Rubric
 from grader.scoring import Grade, in_zone
 from grader.server.background import Changes, Loop, SideProcess
 from grader.server.config import Config
 from grader.server.outbox import Outbox
 from grader.server.roll import Roll
-from grader.settings import LANGUAGES, Language
+from grader.settings import Language
 
 KEY = "server key"
 VIEWING_SECONDS = 90
@@ -27,22 +29,27 @@ VIEWING_SECONDS = 90
 class Site:
     def __init__(self, book: Gradebook, config: Config) -> None:
         self.book, self.config = book, config
-        self.rubric = book.rubric
         if not book.blob(KEY):
             book.put_blob(KEY, secrets.token_bytes(32), personal=False)
         self._key = book.blob(KEY) or b""
-        self._words = {language: Words.of(self.rubric, language) for language in LANGUAGES}
         self.changes = Changes()
         self.roll = Roll(book)
         self.outbox = Outbox(book, self.roll, self.changes)
         self.viewer = SideProcess(VIEWING_SECONDS)
         self.loops: list[Loop] = []
+        self.require_grading: Callable[[], None] = lambda: None
+        """Raises UserError if work that staff sent to be graded again could not be."""
+
+    @property
+    def rubric(self) -> Rubric:
+        """As of the latest run: `grade` may run beside a desk."""
+        return self.book.rubric
 
     def stalled(self) -> list[Loop]:
         return [loop for loop in (*self.loops, *self.outbox.senders) if loop.trouble]
 
     def words(self, language: Language | None = None) -> Words:
-        return self._words[language or self.rubric.settings.language]
+        return Words.of(self.rubric, language)
 
     def local(self, time: datetime) -> datetime:
         """On the course's clocks."""

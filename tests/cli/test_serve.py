@@ -2,7 +2,6 @@ import json
 import re
 import shutil
 import socket
-import sys
 
 import httpx
 import pytest
@@ -66,12 +65,6 @@ def test_grades_are_not_posted_unencrypted(refusal):
 def test_a_busy_port_is_named(refusal):
     with socket.create_server(("127.0.0.1", 0)) as other:
         assert "another --port" in refusal(other.getsockname()[1])
-
-
-def test_without_the_extra_it_says_what_to_install(refusal, monkeypatch):
-    monkeypatch.delitem(sys.modules, "grader.server.run")
-    monkeypatch.setitem(sys.modules, "uvicorn", None)
-    assert "mlp-grader[server]" in refusal()
 
 
 def test_the_log_is_json_and_holds_no_secret_nor_can_student_code_read_one(tmp_path):

@@ -26,8 +26,26 @@ STAFF_PAGES = (
     "/review/publish",
     "/review/file?attempt=1&name=sums.py",
     "/review/grades.csv",
+    "/review/across",
+    "/review/across-version",
+    "/review/items",
+    "/review/teams",
+    "/review/bonus",
+    "/review/student-files?id=ann",
+    "/review/export",
 )
-STAFF_FORMS = ("/review/student?id=ann", "/review/group?key=x", "/review/publish")
+STAFF_FORMS = (
+    "/review/student?id=ann",
+    "/review/group?key=x",
+    "/review/publish",
+    "/review/across",
+    "/review/items",
+    "/review/teams",
+    "/review/bonus",
+    "/review/undo",
+    "/review/student-files?id=ann",
+    "/review/export",
+)
 
 
 @pytest.fixture(scope="module")

@@ -45,10 +45,10 @@ def test_a_browser_goes_through_upload_review_and_publish(tmp_path, browser, tab
         tab.keyboard.press("j")
         press("Enter")
         assert tab.inner_text("h1") == "Ann Lee" and "abs(a)" in tab.inner_text(".code-pane")
-        fill("p", "20")
-        fill("r", "a small slip")
-        fill("c", "Mind the signs.")
-        press("a")
+        tab.keyboard.press("ArrowDown")
+        fill("Shift+P", "20")
+        fill("Shift+C", "Mind the signs.")
+        press("Enter")
         assert tab.inner_text("h1") == "Bo Chen"
         press("Control+Enter")
         assert "Nothing needs a look." in tab.inner_text("main") and not lms.posts
@@ -63,9 +63,11 @@ def test_a_browser_goes_through_upload_review_and_publish(tmp_path, browser, tab
         # What has gone to the LMS changes only once the difference is accepted.
         until(lambda: not server.site.outbox.waiting())
         tab.goto(f"{server.url}/review/student?id=bo")
-        fill("p", "30")
-        fill("r", "copied")
-        press("s")
+        tab.get_by_role("textbox", name="Small numbers").fill("30")
+        tab.keyboard.press("Enter")
+        tab.get_by_role("alert").get_by_text("Points need a reason").wait_for()
+        tab.keyboard.type("copied\n")
+        tab.get_by_role("status").get_by_text("copied").wait_for()
         tab.get_by_role("link", name="Publish").click()
         assert len(lms.posts) == 1
         tab.get_by_role("button", name="Accept the ticked changes").click()
@@ -76,8 +78,9 @@ def test_a_browser_goes_through_upload_review_and_publish(tmp_path, browser, tab
         tab.goto(f"{server.url}/review")
         reason = tab.locator("td.why").bounding_box()
         assert reason["x"] + reason["width"] <= PHONE["width"]
-        for path in ("", "/class", "/publish", "/student?id=ann"):
+        for path in ("", "/class", "/publish", "/student?id=ann", "/across", "/items", "/export"):
             tab.goto(f"{server.url}/review{path}")
             assert not overflows(tab), path
+        tab.errors[:] = [error for error in tab.errors if "status of 422" not in error]
         assert not tab.errors and all(url.startswith(server.url) for url in tab.requests)
         student.close()

@@ -117,7 +117,8 @@ def test_a_decision_can_be_undone(server, ada):
 def test_one_decision_settles_a_group_but_not_one_who_changed_meanwhile(server, ada):
     for student in ("g1", "g2", "g3"):
         hand_in(server, student, doubt="like", parts=("signs",))
-    [link] = lxml.html.fromstring(ada.get("/review").text).xpath("//a[text()='like']/@href")
+    links = lxml.html.fromstring(ada.get("/review").text).xpath("//a/@href")
+    [link] = (link for link in links if "doubt+like" in link)
     page = ada.get(link)
     send(ada, desk(ada, "g3"), {"comment": "Seen"})
     answer = send(ada, page, {"points": "15", "reason": "fair", "comment": "Close"}, "beside")

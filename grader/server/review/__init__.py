@@ -1,12 +1,23 @@
-"""The review pages: the queue, one student's desk, groups of like cases, and publishing."""
+"""The staff's pages: the class, one student's desk, marking across the class, and what follows."""
 
 from fastapi import FastAPI
 
-from grader.server.review import desk, groups, publishing, queue
+from grader.server.review import (
+    across,
+    appeals,
+    desk,
+    exporting,
+    groups,
+    items,
+    publishing,
+    queue,
+    teams,
+)
 from grader.server.site import Site
 
 
 def install(app: FastAPI, site: Site) -> None:
     app.state.markers, app.state.viewer = queue.Markers(), desk.Viewer(site)
-    for module in (queue, desk, groups, publishing):
+    app.state.answers, app.state.exported = across.Answers(site.book), None
+    for module in (queue, desk, across, groups, items, teams, appeals, publishing, exporting):
         app.include_router(module.router)

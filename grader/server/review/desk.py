@@ -14,27 +14,30 @@ from grader.feedback.student import Feedback
 from grader.gradebook import history
 from grader.gradebook.shared_work import with_shared_work
 from grader.marking import (
-    Conflict,
-    NotPossible,
-    attempt_from,
-    choice_from,
-    decide,
-    require_unchanged,
     team_version,
-    undo,
+    undo_last,
 )
 from grader.results import Choice, msg
-from grader.scoring import Choose, Grade, Release, is_released
+from grader.scoring import AddPoints, ClearCheck, Grade, MarkCheck, Release, is_released
 from grader.server.logs import log
 from grader.server.pages import go_to
 from grader.server.refusals import Refused
-from grader.server.review.forms import actions_of, edits, mapping_text
-from grader.server.review.queue import queue_of
-from grader.server.review.shared import address, review_page
+from grader.server.review.across import page_of
+from grader.server.review.forms import apply_form, edits, mapping_text
+from grader.server.review.questions import question_of
+from grader.server.review.queue import is_waiting_for_staff, queue_of, queue_order
+from grader.server.review.rows import rubric_rows, written_checks
+from grader.server.review.shared import address, deciding, grade_of, review_page
 from grader.server.review.viewing import Shown, look_at, one_file
-from grader.server.rights import require_publisher, sees, visible_grades
+from grader.server.rights import require_publisher, require_whole_class, sees, visible_grades
 from grader.server.sessions import Identity, SignedForm, Staff, text_of
 from grader.server.site import Site, TheSite
+
+CODE_SUFFIXES = (".py", ".ipynb")
+NO_REASON = msg("marking.no-reason")
+PANEL_ONLY = "x-panel-only"
+KEPT = ("reason", "names", "alone", "item-part", "item-points", "item-text", "place", "place-text")
+"""The fields that a refused form gets back, besides those that `edits` gives."""
 
 router = APIRouter()
 
@@ -62,32 +65,45 @@ class Viewer:
 
 
 @router.get("/review/student")
-def desk(
-    request: Request, site: TheSite, who: Staff, id: str = "", saved: bool = False
-) -> Response:
-    return _page(request, site, who, id, saved=saved)
+def desk(request: Request, site: TheSite, who: Staff, id: str = "", check: str = "") -> Response:
+    return _page(request, site, who, id, chosen=check)
 
 
 @router.post("/review/student")
 def mark(request: Request, site: TheSite, who: Staff, form: SignedForm, id: str = "") -> Response:
-    _, following = _neighbours(request, site, who, _grade(site, who, id))
+    accepts = text_of(form, "do") == "accept"
+    following = _neighbours(request, site, who, grade_of(site, who, id))[1] if accepts else ""
     try:
-        with site.book.transaction():
-            grade = _grade(site, who, id)
-            require_unchanged(site.book, grade, text_of(form, "version"))
-            _apply(site, who, grade, form)
-    except Conflict as error:
-        return _page(request, site, who, id, Refused(409, error.message), form)
-    except NotPossible as error:
-        said = Refused(422, msg("review.said", text=error.message))
-        return _page(request, site, who, id, said, form)
+        with deciding(site):
+            grade = grade_of(site, who, id)
+            apply_form(site.book, who, grade, form)
     except Refused as refused:
         return _page(request, site, who, id, refused, form)
-    site.changes.notify()
     log("staff.decided", name=who.name, attempt=grade.attempt)
-    if text_of(form, "do") != "accept" or _grade(site, who, id).reviews:
-        return go_to(address("/student", id=id, saved=True))
+    if not accepts or is_waiting_for_staff(grade_of(site, who, id)):
+        return go_to(address("/student", id=id))
     return go_to(address("/student", id=following) if following else address())
+
+
+@router.post("/review/undo")
+def undo(request: Request, site: TheSite, who: Staff, form: SignedForm) -> Response:
+    """Withdraw this marker's last step, wherever it was, and show the place."""
+    visible = visible_grades(site, who)
+    with deciding(site):
+        undone = undo_last(site.book, visible, by=who.name)
+        if any(isinstance(made.action, Release) for _, made in undone):
+            require_publisher(who)
+        if isinstance(action := undone[0][1].action, AddPoints) and action.for_class:
+            require_whole_class(who)
+    log("staff.decided", name=who.name, students=len({student for student, _ in undone}))
+    student, made = undone[0]
+    check = made.action.check if isinstance(made.action, MarkCheck | ClearCheck) else ""
+    if (shown := text_of(form, "across")) and (check or shown) in written_checks(site.rubric):
+        page = page_of(request.app.state.answers.groups(check or shown, visible), student)
+        return go_to(address("/across", check=check or shown, page=page))
+    at_desk = text_of(form, "student")
+    student = at_desk if any(at_desk == other for other, _ in undone) else student
+    return go_to(address("/student", id=student, check=check))
 
 
 @router.get("/review/file")
@@ -102,44 +118,17 @@ def download(site: TheSite, who: Staff, attempt: int, name: str) -> Response:
     return Response(content, 200, {"content-disposition": disposition}, "application/octet-stream")
 
 
-def _grade(site: Site, who: Identity, student: str) -> Grade:
-    for grade in site.book.grades([student] if sees(site, who, student) else []):
-        return grade
-    raise Refused(404, msg("review.no-such-student"))
-
-
-def _apply(site: Site, who: Identity, grade: Grade, form: FormData) -> None:
-    book, student, reason = site.book, grade.student.id, text_of(form, "reason")
-    record = functools.partial(decide, book, student, by=who.name, team="alone" not in form)
-    if (number := text_of(form, "undo")).isdecimal():
-        undone = undo(book, student, by=who.name, number=int(number[:18]))
-        if any(isinstance(decision.action, Release) for decision in undone):
-            require_publisher(who)  # the caller's transaction then takes it back
-    elif (place := text_of(form, "use-attempt")).isdecimal():
-        record([attempt_from(book, student, int(place[:9]))])
-    elif text_of(form, "do") == "release":
-        require_publisher(who)
-        record([Release()])
-    elif text_of(form, "do") == "regrade" and (attempt := book.attempt(grade.attempt)):
-        pairs = [line for line in text_of(form, "names").splitlines() if line.strip()]
-        choice = choice_from(book, grade, [str(name) for name in form.getlist("file")], pairs)
-        if choice == attempt.choice:
-            book.requeue([attempt])
-        else:
-            record([Choose(choice)])
-    else:
-        record(list(actions_of(grade, form)), reason=reason)
-
-
 def _neighbours(request: Request, site: Site, who: Identity, grade: Grade) -> tuple[str, str]:
-    """Before and after it in the queue, less those that a colleague has open."""
-    busy, place, ids = request.app.state.markers.others(who.name), 0, list[str]()
+    """Before and after it among those who wait for staff, less those that a colleague has open."""
+    busy, own = request.app.state.markers.others(who.name), queue_order(grade)
+    earlier, after = list[str](), list[str]()
     for case in queue_of(visible_grades(site, who).values()):
-        if grade.student in (case.student, *case.partners) and case.reviews == grade.reviews:
-            place = len(ids)
-        elif not any(member.id in busy for member in (case.student, *case.partners)):
-            ids.append(case.student.id)
-    return ids[place - 1] if place else "", ids[place % len(ids)] if ids else ""
+        team = case.student, *case.partners
+        is_own = grade.student in team and case.reviews == grade.reviews
+        if not is_own and is_waiting_for_staff(case) and not any(m.id in busy for m in team):
+            (after if queue_order(case) > own else earlier).append(case.student.id)
+    before = earlier[-1] if earlier else ""
+    return before, next(iter(after or earlier), "")
 
 
 def _page(
@@ -149,31 +138,37 @@ def _page(
     student: str,
     refused: Refused | None = None,
     form: FormData | None = None,
-    saved: bool = False,
+    chosen: str = "",
 ) -> Response:
-    book, state = site.book, request.app.state
+    """The desk's script asks for the panel alone, since marking does not change the work."""
+    book, state, rubric = site.book, request.app.state, site.rubric
+    words, panel_only = site.words(who.language), PANEL_ONLY in request.headers
     with book.snapshot():
-        grade = _grade(site, who, student)
+        grade = grade_of(site, who, student)
         version, attempt = team_version(book, grade), book.attempt(grade.attempt)
-        events = history(book, student)
+        events, items = history(book, student, words.language), book.items()
         uploaded = book.file_names(attempt)[:200] if attempt else []
+        seen = book.files_seen(attempt) if attempt else ()
+    graded = grade.result.graded_files if grade.result else ()
     state.markers.note(who.name, student)
     others = state.markers.others(who.name)
-    before, after = _neighbours(request, site, who, grade)
+    before, after = ("", "") if panel_only else _neighbours(request, site, who, grade)
     choice = attempt.choice if attempt else Choice()
     outcomes = grade.result.outcomes if grade.result else ()
-    typed = (
-        {**edits(form), **{f: text_of(form, f) for f in ("reason", "names", "alone") if f in form}}
-        if form
-        else {}
-    )
+    typed = {**edits(form), **{f: text_of(form, f) for f in KEPT if f in form}} if form else {}
     flagged = with_shared_work(book, grade, functools.cache(functools.partial(sees, site, who)))
+    feedback = Feedback(rubric, flagged, for_staff=True)
     response = review_page(
         request,
-        "desk",
+        "panel" if panel_only else "desk",
         refused.status if refused else 200,
         grade=grade,
-        feedback=Feedback(site.rubric, flagged, for_staff=True),
+        feedback=feedback,
+        rows=rubric_rows(feedback, items),
+        questions=[question_of(rubric, doubt, words.plain) for doubt in grade.doubts],
+        code_files=[n for n in seen if n.lower().endswith(CODE_SUFFIXES) or n in graded],
+        wants_reason=refused is not None and refused.message.args.get("text") == NO_REASON,
+        chosen=chosen,
         shown=state.viewer.shown(grade),
         uploaded=uploaded,
         attempts=book.attempt_ids([student])[student],
@@ -187,16 +182,19 @@ def _page(
         before=before,
         after=after,
         student_view=site.feedback_url(grade) if attempt else "",
-        held=not is_released(site.rubric.settings, grade, datetime.now(UTC)),
+        held=not is_released(rubric.settings, grade, datetime.now(UTC)),
         refused=refused,
         typed=typed,
-        saved=saved,
     )
-    response.background = BackgroundTask(state.viewer.prepare, after)
+    if after:
+        response.background = BackgroundTask(state.viewer.prepare, after)
     return response
 
 
 @router.get("/review/state")
-def regrade_state(site: TheSite, who: Staff, id: str = "") -> dict[str, bool]:
-    attempt = site.book.attempt(_grade(site, who, id).attempt)
-    return {"done": attempt is None or attempt.state in ("graded", "failed")}
+def grade_state(site: TheSite, who: Staff, id: str = "") -> dict[str, str | bool]:
+    """An open desk asks, to show a colleague's marks and the end of a regrading."""
+    grade = grade_of(site, who, id)
+    attempt = site.book.attempt(grade.attempt)
+    done = attempt is None or attempt.state in ("graded", "failed")
+    return {"done": done, "version": team_version(site.book, grade)}

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from datetime import datetime
 
 from fastapi import APIRouter, Request, Response
 from msgspec import Struct
@@ -9,11 +10,13 @@ from starlette.datastructures import FormData
 
 from grader.gradebook.statements import batches, now
 from grader.marking import Closed, NotPossible, close_for_many, decide, maximum_of, points_from
-from grader.results import Message, Rubric, msg
+from grader.messages import Wording
+from grader.results import Message, Rubric, Slip, msg
 from grader.scoring import UNMARKED, Action, AddPoints, Comment, Grade, OpenReview, SetPoints
 from grader.server.logs import log
 from grader.server.pages import go_to
 from grader.server.refusals import Refused
+from grader.server.review.questions import question_of
 from grader.server.review.shared import address, by_name, review_page, ticked
 from grader.server.rights import only_visible, visible_grades
 from grader.server.sessions import Identity, SignedForm, Staff, text_of
@@ -26,17 +29,16 @@ router = APIRouter()
 class Group(Struct, frozen=True):
     key: str
     title: Message | Text
-    """For a kind of doubt, the words of its first case."""
     size: int
     in_review: bool
 
 
-def like_cases(rubric: Rubric, grades: Iterable[Grade]) -> list[Group]:
+def like_cases(rubric: Rubric, grades: Iterable[Grade], say: Wording) -> list[Group]:
     """Those that several students share: doubts first, and then the largest."""
     sizes: Counter[str] = Counter()
     titles: dict[str, Message | Text] = {}
     for grade in grades:
-        for key, title in dict(_likenesses(rubric, grade)).items():
+        for key, title in dict(_likenesses(rubric, grade, say)).items():
             sizes[key] += 1
             titles.setdefault(key, title)
     groups = (Group(key, titles[key], n, key.startswith("doubt ")) for key, n in sizes.items())
@@ -47,9 +49,17 @@ def _doubt_key(review: OpenReview) -> str:
     return " ".join(("doubt", review.kind, *review.parts))
 
 
-def _likenesses(rubric: Rubric, grade: Grade) -> Iterator[tuple[str, Message | Text]]:
-    for review in grade.reviews:
-        yield _doubt_key(review), review.message
+def _slip_key(slip: Slip) -> str:
+    return f"slip {slip.kind} {slip.change} {slip.function.rpartition('.')[2] or slip.file}"
+
+
+def _likenesses(rubric: Rubric, grade: Grade, say: Wording) -> Iterator[tuple[str, Message | Text]]:
+    for doubt in grade.doubts:
+        yield _doubt_key(doubt), question_of(rubric, doubt, say).text
+    for priced in grade.slips:
+        where = priced.slip.function.rpartition(".")[2]
+        title = msg(f"review.group.slip.{priced.slip.kind}", function=where or priced.slip.file)
+        yield _slip_key(priced.slip), title
     for diagnosis in grade.result.diagnoses if grade.result else ():
         if mistake := rubric.mistakes.get(diagnosis.mistake):
             yield f"mistake {mistake.id}", mistake.title
@@ -67,7 +77,7 @@ def decide_for_group(
     request: Request, site: TheSite, who: Staff, form: SignedForm, key: str = ""
 ) -> Response:
     chosen = only_visible(site, who, ticked(form))
-    decided, skipped, unnamed = 0, [], 0
+    decided, skipped, unnamed, moment = 0, [], 0, now()
     try:
         # A hundred at a time, so that uploads get their turn at the gradebook.
         for batch in batches(list(chosen)):
@@ -79,8 +89,8 @@ def decide_for_group(
                     elif str(grade.version) != chosen[grade.student.id]:
                         skipped.append(grade.student.id)
                     else:
-                        was_marked = _mark(site, who, grade, points, form)
-                        closed = _close(site, who, grade, key, form)
+                        was_marked = _mark(site, who, grade, points, form, moment)
+                        closed = _close(site, who, grade, key, form, moment)
                         decided += was_marked or bool(closed.students)
                         unnamed += len(closed.skipped)
         if not (decided or skipped or unnamed):
@@ -126,16 +136,22 @@ def _was_added(
     )
 
 
-def _mark(site: Site, who: Identity, grade: Grade, points: list[Action], form: FormData) -> bool:
+def _mark(
+    site: Site, who: Identity, grade: Grade, points: list[Action], form: FormData, moment: datetime
+) -> bool:
     actions = [*points]
     if (comment := text_of(form, "comment")) and comment not in grade.comment:
         actions.append(Comment(f"{grade.comment}\n\n{comment}"))
     reason = text_of(form, "reason")
-    decide(site.book, grade.student.id, actions, by=who.name, reason=reason, team=False)
+    decide(
+        site.book, grade.student.id, actions, by=who.name, reason=reason, team=False, moment=moment
+    )
     return bool(actions)
 
 
-def _close(site: Site, who: Identity, grade: Grade, key: str, form: FormData) -> Closed:
+def _close(
+    site: Site, who: Identity, grade: Grade, key: str, form: FormData, moment: datetime
+) -> Closed:
     """Close the group's review for one of its members. A group of another sort has none."""
     sort, _, rest = key.partition(" ")
     kind, *parts = rest.split(" ")
@@ -148,6 +164,7 @@ def _close(site: Site, who: Identity, grade: Grade, key: str, form: FormData) ->
         students=[grade.student.id],
         by=who.name,
         reason=text_of(form, "reason"),
+        moment=moment,
     )
 
 
@@ -160,8 +177,9 @@ def _page(
     typed: FormData | None = None,
     chosen: set[str] | None = None,
 ) -> Response:
+    rubric, say = site.rubric, site.words(who.language).plain
     titled = (
-        (grade, dict(_likenesses(site.rubric, grade)).get(key))
+        (grade, dict(_likenesses(rubric, grade, say)).get(key))
         for grade in by_name(visible_grades(site, who).values())
     )
     return review_page(
@@ -171,7 +189,11 @@ def _page(
         key=key,
         members=[(grade, title) for grade, title in titled if title],
         in_review=key.startswith("doubt "),
-        parts=key.split()[2:],
+        parts=key.split()[2:] if key.startswith("doubt ") else [],
+        evidence=lambda grade: [
+            question_of(rubric, d, say).evidence for d in grade.doubts if _doubt_key(d) == key
+        ],
+        slips=lambda grade: [each for each in grade.slips if _slip_key(each.slip) == key],
         refused=refused,
         typed=typed or {},
         opened=text_of(typed, "opened") if typed else now().isoformat(),

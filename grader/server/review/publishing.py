@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from fastapi import APIRouter, Request, Response
 
 from grader.gradebook import Outgoing, accept_changes, last_sent, outgoing
+from grader.gradebook.lti import activities
 from grader.marking import releasable, release_class
 from grader.messages import Wording
 from grader.outputs.table import as_csv, row_of
@@ -45,8 +46,9 @@ def publishing(request: Request, site: TheSite, who: Publisher) -> Response:
         due=due,
         early=due is not None and datetime.now(UTC) < due,
         changes=_changes(site, who, grades),
-        letters=[x for x in waiting if x.destination in destinations and x.student in grades],
+        on_their_way=[x for x in waiting if x.destination in destinations and x.student in grades],
         served=site.outbox.served,
+        has_students=bool(site.config.hook or activities(site.book)),
     )
 
 

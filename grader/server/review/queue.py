@@ -1,19 +1,21 @@
-"""The queue of those who need a look, most points at stake first, and the list of the class."""
+"""The list of the class: what is left to do, and in which order."""
 
 import threading
 import time
 from collections import Counter
 from collections.abc import Iterable
-from typing import Any
+from functools import lru_cache
 
 from fastapi import APIRouter, Request, Response
 
 from grader.scoring import Grade
+from grader.server.review.across import left_to_mark
 from grader.server.review.groups import like_cases
+from grader.server.review.questions import question_of
 from grader.server.review.shared import by_name, review_page
 from grader.server.rights import visible_grades
-from grader.server.sessions import Staff
-from grader.server.site import TheSite
+from grader.server.sessions import Identity, Staff
+from grader.server.site import Site, TheSite
 from grader.support.text import fold
 
 PAGE = 100
@@ -40,53 +42,80 @@ class Markers:
             return {s: name for name, (s, at) in self._at.items() if name != marker and at > since}
 
 
+def is_waiting_for_staff(grade: Grade) -> bool:
+    """Whether it has a review, and staff have not asked for the work again."""
+    return bool(grade.reviews or grade.fault) and not any(r.asked for r in grade.reviews)
+
+
+def queue_order(grade: Grade) -> tuple[bool, bool, float, str, str]:
+    """Doubts first, by the points at stake. Then work to mark, by name."""
+    doubts, student = grade.doubts, grade.student
+    stake = grade.max_score if grade.fault else max((d.at_stake for d in doubts), default=0.0)
+    asked = any(doubt.asked for doubt in doubts)
+    return (
+        asked,
+        not (doubts or grade.fault),
+        -stake,
+        _folded(student.name or student.id),
+        student.id,
+    )
+
+
+_folded = lru_cache(maxsize=20_000)(fold)
+
+
 def queue_of(grades: Iterable[Grade]) -> list[Grade]:
-    """Doubts first, then work to mark. A team is listed once, unless its reviews differ."""
+    """Those with a review or a fault. A team is listed once, unless its reviews differ."""
     cases: dict[object, Grade] = {}
-    for grade in by_name(grade for grade in grades if grade.reviews or grade.fault):
+    for grade in sorted((g for g in grades if g.reviews or g.fault), key=queue_order):
         doubts = tuple(review.key for review in grade.reviews)
         cases.setdefault((grade.attempt or grade.student.id, doubts), grade)
-    return sorted(cases.values(), key=lambda g: (not (g.doubts or g.fault), -at_stake(g)))
+    return list(cases.values())
 
 
-def at_stake(grade: Grade) -> float:
-    return grade.max_score if grade.fault else grade.at_stake
-
-
-@router.get("/review")
-def queue(request: Request, site: TheSite, who: Staff, page: int = 1) -> Response:
-    grades = visible_grades(site, who).values()
-    cases = queue_of(grades)
-    return review_page(
-        request,
-        "queue",
-        states=Counter(map(_state, grades)),
-        groups=like_cases(site.rubric, grades),
-        at_stake=at_stake,
-        others=request.app.state.markers.others(who.name),
-        **_paged(cases, page),
-    )
-
-
-@router.get("/review/class")
-def everyone(request: Request, site: TheSite, who: Staff, q: str = "", page: int = 1) -> Response:
-    words = fold(q).split()[:10]
-    found = (
-        grade
-        for grade in visible_grades(site, who).values()
-        if all(word in fold(f"{grade.student.id} {grade.student.name}") for word in words)
-    )
-    return review_page(request, "class", q=q, **_paged(by_name(found), page))
-
-
-def _state(grade: Grade) -> str:
+def state_of(grade: Grade) -> str:
     if grade.score is None:
         return grade.state
     return "review" if grade.doubts else "to-mark" if grade.reviews else "final"
 
 
-def _paged(grades: list[Grade], page: int) -> dict[str, Any]:
-    pages = max(1, -(-len(grades) // PAGE))
+@router.get("/review")
+def to_do(request: Request, site: TheSite, who: Staff, page: int = 1) -> Response:
+    return _page(request, site, who, None, page)
+
+
+@router.get("/review/class")
+def everyone(request: Request, site: TheSite, who: Staff, q: str = "", page: int = 1) -> Response:
+    return _page(request, site, who, q, page)
+
+
+def _page(request: Request, site: Site, who: Identity, search: str | None, page: int) -> Response:
+    """The one list of the class: those who are left to do, or everyone who fits a search."""
+    grades, rubric = visible_grades(site, who), site.rubric
+    cases = rows = queue_of(grades.values())
+    if search is not None:
+        words = fold(search).split()[:10]
+        rows = by_name(
+            grade
+            for grade in grades.values()
+            if all(word in fold(f"{grade.student.id} {grade.student.name}") for word in words)
+        )
+    others, left = request.app.state.markers.others(who.name), left_to_mark(site, grades)
+    free = (g for g in cases if is_waiting_for_staff(g) and g.student.id not in others)
+    say, pages = site.words(who.language).plain, max(1, -(-len(rows) // PAGE))
     page = min(max(page, 1), pages)
-    rows = grades[(page - 1) * PAGE : page * PAGE]
-    return {"rows": rows, "total": len(grades), "page": page, "pages": pages}
+    return review_page(
+        request,
+        "queue",
+        search=search,
+        states=Counter(map(state_of, grades.values())),
+        groups=like_cases(rubric, grades.values(), say),
+        written=[(check, left[check.id]) for check in rubric.checks if check.id in left],
+        question_of=lambda doubt: question_of(rubric, doubt, say),
+        first=next(free, next(iter(cases), None)),
+        others=others,
+        rows=rows[(page - 1) * PAGE : page * PAGE],
+        counts={"to-do": len(cases), "everyone": len(grades), "shown": len(rows)},
+        page=page,
+        pages=pages,
+    )

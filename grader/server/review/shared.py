@@ -1,16 +1,22 @@
 """What all review pages have in common: their frame, their addresses, and reading their forms."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 from urllib.parse import urlencode
 
+import msgspec
 from fastapi import Request, Response
 from starlette.datastructures import FormData
 
+from grader.errors import GraderFault, UserError
+from grader.marking import Conflict, NotPossible
+from grader.results import msg
 from grader.scoring import Grade
 from grader.server.pages import page
-from grader.server.rights import sees_destination
-from grader.server.sessions import identity_of
+from grader.server.refusals import Refused
+from grader.server.rights import sees, sees_destination
+from grader.server.sessions import Identity, identity_of
 from grader.server.site import Site
 from grader.support.text import fold
 
@@ -31,6 +37,7 @@ def review_page(request: Request, name: str, /, status: int = 200, **context: An
     held_up += sum(bool(r.trouble) for r in site.outbox.waiting() if r.destination in seen)
     context |= {
         "address": address,
+        "as_json": lambda value: msgspec.json.encode(value).decode(),
         "rubric": site.rubric,
         "held_up": held_up,
         "stalled": [(loop.name, loop.trouble) for loop in site.stalled()],
@@ -46,3 +53,37 @@ def ticked(form: FormData) -> dict[str, str]:
     """The students whose boxes are ticked, each with the version of the grade that was shown."""
     pairs = (str(value).partition(":") for value in form.getlist("student"))
     return {student: version for version, _, student in pairs}
+
+
+@contextmanager
+def deciding(site: Site) -> Iterator[None]:
+    """One transaction, whose refusals are worded for a page.
+
+    A grade is not given up for a regrading that cannot take place.
+    """
+    try:
+        with site.book.transaction():
+            waiting = site.book.queue_length()
+            yield
+            if site.book.queue_length() > waiting:
+                _require_grading(site)
+    except Conflict as error:
+        raise Refused(409, error.message) from None
+    except NotPossible as error:
+        raise Refused(422, msg("review.said", text=error.message)) from None
+    except UserError as error:
+        raise Refused(422, msg("review.said", text=str(error))) from None
+    site.changes.notify()
+
+
+def _require_grading(site: Site) -> None:
+    try:
+        site.require_grading()
+    except (UserError, GraderFault) as error:
+        raise Refused(422, msg("review.desk.cannot-regrade", cause=str(error))) from None
+
+
+def grade_of(site: Site, who: Identity, student: str) -> Grade:
+    for grade in site.book.grades([student] if sees(site, who, student) else []):
+        return grade
+    raise Refused(404, msg("review.no-such-student"))

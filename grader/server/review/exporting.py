@@ -1,0 +1,124 @@
+"""The page that fills in the LMS's grade file, as `grader export` does."""
+
+import os
+import tempfile
+from collections import Counter
+from pathlib import Path
+from typing import NamedTuple
+
+from fastapi import APIRouter, Request, Response
+from starlette.datastructures import FormData, UploadFile
+
+from grader import systems
+from grader.delivery.export.grade_file import grade_files
+from grader.delivery.export.run import export
+from grader.errors import UserError
+from grader.intake.roster import read_roster
+from grader.results import msg
+from grader.server.logs import log
+from grader.server.pages import go_to
+from grader.server.refusals import Refused
+from grader.server.review.forms import FormWithFiles, number_in
+from grader.server.review.queue import state_of
+from grader.server.review.shared import address, review_page
+from grader.server.rights import Publisher, require_whole_class, visible_grades
+from grader.server.sessions import Identity, text_of
+from grader.server.site import Site, TheSite
+
+router = APIRouter()
+
+
+class Exported(NamedTuple):
+    """The last export. It is kept in memory, so that no copy of a grade outlives the server."""
+
+    files: dict[str, bytes]
+    report: list[str]
+    language: str = "en"
+
+
+@router.get("/review/export")
+def exporting(request: Request, site: TheSite, who: Publisher, download: str = "") -> Response:
+    if not download:
+        return _page(request, site, who)
+    last = _last(request, who)
+    if last is None or download not in last.files:
+        raise Refused(404, msg("server.not-found"))
+    headers = {"content-disposition": f'attachment; filename="{download}"'}
+    return Response(last.files[download], 200, headers, "application/octet-stream")
+
+
+@router.post("/review/export")
+def run_export(
+    request: Request,
+    site: TheSite,
+    who: Publisher,
+    form: FormWithFiles,
+) -> Response:
+    require_whole_class(who)
+    try:
+        with tempfile.TemporaryDirectory() as scratch:
+            request.app.state.exported = _export(site, who, form, Path(scratch))
+    except Refused as refused:
+        return _page(request, site, who, refused, form)
+    site.changes.notify()
+    log("staff.exported", name=who.name)
+    return go_to(address("/export"))
+
+
+def _export(site: Site, who: Identity, form: FormData, scratch: Path) -> Exported:
+    upload, given, out = form.get("roster"), None, scratch / "out"
+    content = site.book.blob("roster")
+    if isinstance(upload, UploadFile) and upload.filename:
+        given, content = scratch / "roster", upload.file.read()
+        given.write_bytes(content)
+        # A file of unknown age counts as old: it then cannot undo what was changed in the LMS.
+        saved = min(number_in(form, "saved") / 1000, given.stat().st_mtime)
+        os.utime(given, (saved, saved))
+    name = upload.filename if given and isinstance(upload, UploadFile) else None
+
+    def plain(text: str) -> str:
+        """Without the paths of this machine."""
+        return text.replace(f"{out}{os.sep}", "").replace(str(scratch / "roster"), name or "")
+
+    try:
+        lms = read_roster(content, name or "roster").lms if content else None
+        if lms is None or lms not in grade_files():
+            raise Refused(422, msg("review.export.no-file"))
+        report = export(
+            site.book,
+            lms,
+            out,
+            given,
+            column_title=text_of(form, "column"),
+            accept="accept" in form,
+            overwrite="overwrite" in form,
+            again="again" in form,
+        )
+    except UserError as error:
+        raise Refused(422, msg("review.export.refused", cause=plain(str(error)))) from None
+    files = {path.name: path.read_bytes() for path in sorted(out.iterdir())}
+    return Exported(files, [plain(line) for line in report])
+
+
+def _last(request: Request, who: Identity) -> Exported | None:
+    return request.app.state.exported if who.course is None else None
+
+
+def _page(
+    request: Request,
+    site: Site,
+    who: Identity,
+    refused: Refused | None = None,
+    typed: FormData | None = None,
+) -> Response:
+    return review_page(
+        request,
+        "export",
+        refused.status if refused else 200,
+        states=Counter(map(state_of, visible_grades(site, who).values())),
+        systems=[systems.titles()[name] for name in grade_files()],
+        has_roster=bool(site.book.blob("roster")),
+        last=_last(request, who),
+        refused=refused,
+        typed=typed or {},
+    )

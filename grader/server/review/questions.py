@@ -1,0 +1,66 @@
+"""Puts each doubt to a marker as a plain question, with the actions that can answer it."""
+
+from typing import Literal, NamedTuple
+
+from grader.messages import Wording, engine_messages
+from grader.results import Message, Rubric, msg
+from grader.scoring import OpenReview
+
+Remedy = Literal["file", "names", "ask", "edit", "points", "attempt", "clear", "due", "same-person"]
+"""What staff can do about a doubt, besides keeping the grade."""
+
+TOPICS: dict[str, tuple[tuple[Remedy, ...], str]] = {
+    "which-file": (("file",), "loading.tie"),
+    "interface": (("names", "points"), "loading.other-interface"),
+    "elsewhere": (
+        ("file", "names", "ask", "points"),
+        "loading.not-found loading.work-elsewhere loading.unmet-choice",
+    ),
+    "not-code": (("points",), "loading.code-in-text loading.other-suffix"),
+    "cannot-run": (
+        ("points", "edit", "file", "ask"),
+        "loading.unloadable loading.needs-more loading.other-version loading.syntax-error",
+    ),
+    "unread": (
+        ("ask", "edit", "points"),
+        "intake.empty intake.refused intake.refused-whole intake.left-out intake.links "
+        "intake.excess loading.no-code loading.too-large loading.damaged-notebook "
+        "loading.not-text documents.unread documents.too-many-pictures",
+    ),
+    "whose": (
+        ("points", "ask"),
+        "intake.stray intake.default-group intake.unclaimed intake.not-on-roster "
+        "intake.other-name intake.team-differs sync.default-group scoring.other-team",
+    ),
+    "which-attempt": (
+        ("attempt", "ask", "points"),
+        "scoring.older scoring.read-again scoring.partial intake.draft intake.earlier-attempt "
+        "intake.earlier-dropped intake.undated-attempts",
+    ),
+    "earlier-marks": (("clear", "points"), "scoring.part-outdated"),
+    "earlier-total": (("points",), "scoring.total-outdated"),
+    "earlier-choice": (("file", "names"), "scoring.choice-outdated"),
+    "partner": (("points",), "scoring.partner-marked"),
+    "late": (("due",), "scoring.time-unknown scoring.lms-not-late scoring.partner-extended"),
+    "renamed": (("same-person",), "scoring.renamed"),
+    "points": (("points", "ask"), ""),
+}
+"""Each question, its remedies and the kinds of doubt that raise it. The last is for others."""
+TOPIC_OF = {kind: topic for topic, (_, kinds) in TOPICS.items() for kind in kinds.split()}
+
+
+class Question(NamedTuple):
+    doubt: OpenReview
+    text: Message
+    evidence: Message
+    remedies: tuple[Remedy, ...]
+
+
+def question_of(rubric: Rubric, doubt: OpenReview, say: Wording) -> Question:
+    topic, evidence = TOPIC_OF.get(doubt.kind, "points"), doubt.message
+    # Some doubts name options of the commands, which the desk has buttons for.
+    if (own := f"review.evidence.{doubt.kind}") in engine_messages():
+        evidence = Message(own, evidence.args)
+    if part := rubric.settings.parts.get(str(evidence.args.get("part"))):
+        evidence = Message(evidence.id, evidence.args | {"part": say(part.title)})
+    return Question(doubt, msg(f"review.question.{topic}"), evidence, TOPICS[topic][0])

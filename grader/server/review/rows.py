@@ -1,0 +1,80 @@
+"""The rubric as the desk lists it: a row for each check and item, its key, and its passage."""
+
+import string
+from typing import NamedTuple
+
+from grader.feedback.student import CheckView, Feedback, PartView
+from grader.marking import mark_version
+from grader.results import Outcome, Picture, Quote, Rubric
+from grader.scoring import Item, Place
+from grader.scoring.marks import Items
+
+ROW_KEYS = string.ascii_lowercase + ",;"
+"""They choose a row. None needs Shift, on an English keyboard or on a French one."""
+ITEM_KEYS = "123456789"
+
+
+class CheckRow(NamedTuple):
+    check: CheckView
+    key: str
+    version: str
+    place: Place | None
+    """Where its evidence stands in the student's files."""
+
+
+class PartRows(NamedTuple):
+    part: PartView
+    checks: list[CheckRow]
+    items: list[tuple[Item, str]]
+    """Each with its key."""
+
+
+def written_checks(rubric: Rubric) -> list[str]:
+    """The ids of the checks that only propose their points, part by part."""
+    parts = [n for n, p in rubric.settings.parts.items() if p.enabled and p.mode == "suggested"]
+    return [c.id for part in parts for c in rubric.checks if c.part == part and c.points]
+
+
+def item_keys(items: Items) -> dict[int, str]:
+    """By number, for the first items that are on offer."""
+    offered = (number for number, item in items.items() if not item.retired)
+    return dict(zip(offered, ITEM_KEYS, strict=False))
+
+
+def rubric_rows(feedback: Feedback, items: Items) -> list[PartRows]:
+    """The parts that a person marks come first. A row has the same key for every student."""
+    rubric, grade = feedback.rubric, feedback.grade
+    ordered = dict.fromkeys([*written_checks(rubric), *(c.id for c in rubric.checks if c.points)])
+    keys, own_keys = dict(zip(ordered, ROW_KEYS, strict=False)), item_keys(items)
+    given = {item.number for item in grade.items}
+
+    def row(check: CheckView) -> CheckRow:
+        name, place = check.info.id, _place_of(check.outcome)
+        return CheckRow(check, keys.get(name, ""), mark_version(grade, name), place)
+
+    return [
+        PartRows(
+            part,
+            [row(check) for check in part.checks if check.info.points or check.status != "passed"],
+            [
+                (item, own_keys.get(number, ""))
+                for number, item in items.items()
+                if item.part == part.id and (number in given or not item.retired)
+            ],
+        )
+        for part in sorted(feedback.parts, key=lambda part: part.points.mode == "auto")
+    ]
+
+
+def _place_of(outcome: Outcome) -> Place | None:
+    """A picture before the words about it, and either before the line of an error."""
+    for shown in outcome.exhibits:
+        if isinstance(shown, Picture):
+            x, y = shown.box[:2] if shown.box else (None, None)
+            return Place(shown.file, cell=shown.cell, page=shown.page, x=x, y=y)
+    for shown in outcome.exhibits:
+        if isinstance(shown, Quote) and shown.file:
+            return Place(shown.file, 0, shown.cell, shown.page, shown.paragraph, excerpt=shown.text)
+    if (error := outcome.raised) and error.file:
+        return Place(error.file, error.line, excerpt=error.source.strip())
+    return None

@@ -1,0 +1,250 @@
+/* Marking from the keyboard. Each key presses a button of the form, which also works without it. */
+{
+  const all = (selector, root = document) => [...root.querySelectorAll(selector)];
+  const byId = (id) => document.getElementById(id);
+  const chosen = () => document.querySelector(".item.chosen");
+  const field = (name) => byId("decision").elements[name];
+  const tell = (name, detail) => document.dispatchEvent(new CustomEvent(name, { detail }));
+  const VERDICTS = { ArrowLeft: "none", " ": "half", ArrowRight: "full", Backspace: "clear" };
+  const BOXES = "textarea, select, input:not([type=hidden])";
+  const POLL_MS = 2000;
+  let leaving = false;
+  let seenAll = false;
+
+  const placeOf = (item) => item?.dataset.place && JSON.parse(item.dataset.place);
+
+  function choose(item, focus = true) {
+    if (!item) return;
+    const isNew = item !== chosen();
+    chosen()?.classList.remove("chosen");
+    item.classList.add("chosen");
+    item.closest("details")?.setAttribute("open", "");
+    if (focus) item.focus({ preventScroll: true });
+    item.scrollIntoView({ block: "nearest" });
+    if (isNew && placeOf(item)) tell("show-place", { check: item.dataset.check, ...placeOf(item) });
+  }
+
+  function step(by) {
+    const items = all(".item").filter((item) => !item.closest("details:not([open])"));
+    choose(items[items.indexOf(chosen()) + by]);
+  }
+
+  function reach(element) {
+    element?.closest("details")?.setAttribute("open", "");
+    const box = element?.matches(BOXES) ? element : element?.querySelector(BOXES);
+    box?.focus();
+    if (box?.matches("input")) box.select();
+  }
+
+  /* What was typed and not sent. A box that the server sent back with a refusal counts too. */
+  const isTyped = (box) => {
+    if (box.type === "checkbox") return box.checked !== box.defaultChecked;
+    const was = box.form.elements[`was:${box.name}`];
+    return box.value !== (was?.value ?? box.defaultValue ?? box.value);
+  };
+  const typedBoxes = () => all(`#decision :is(${BOXES})`).filter(isTyped);
+  const twin = (box, panel) => all(BOXES, panel).find((other) => other.name === box.name && (box.type !== "checkbox" || other.value === box.value));
+
+  /* Puts a new panel in place of the old, as the marker had left it. `sent` is what the server took. */
+  function redraw(html, sent = () => false) {
+    const [old, panel] = [byId("panel"), new DOMParser().parseFromString(html, "text/html").getElementById("panel")];
+    if (!panel || panel.dataset.attempt !== old.dataset.attempt || ("waiting" in old.dataset && !("waiting" in panel.dataset))) {
+      leaving = !typedBoxes().length;
+      return location.assign(old.querySelector("form").action);
+    }
+    const { activeElement: active } = document;
+    const [before, top, form] = [chosen()?.id, byId("rows").scrollTop, panel.querySelector("form")];
+    panel.dataset.version = form.elements.version.value;
+    for (const box of all(BOXES, old).filter((box) => "stays" in box.dataset || (isTyped(box) && !sent(box)))) {
+      Object.assign(twin(box, panel) ?? {}, { value: box.value, checked: box.checked });
+      /* A colleague has changed this very box: the old version has the server say so. */
+      const was = `was:${box.name}`;
+      if (!panel.querySelector("[role=alert]") && form.elements[was]?.value !== field(was)?.value) {
+        form.elements.version.value = field("version").value;
+        form.elements[was].value = field(was).value;
+      }
+    }
+    if (byId("placing") && !byId("placing").hidden && !sent(field("place-text"))) {
+      panel.querySelector("#placing").hidden = false;
+      form.elements.place.value = field("place").value;
+    }
+    const opened = all("details[open][id]", old).map((details) => details.id);
+    const caret = [active.selectionStart, active.selectionEnd];
+    const focused = old.contains(active);
+    const box = focused && active.matches(BOXES) && !sent(active) && twin(active, panel);
+    old.replaceWith(panel);
+    opened.forEach((id) => byId(id)?.setAttribute("open", ""));
+    byId(before)?.classList.add("chosen");
+    byId("rows").scrollTop = top;
+    if (box) {
+      box.focus({ preventScroll: true });
+      if (typeof caret[0] === "number") box.setSelectionRange(...caret);
+    } else if (focused) {
+      (chosen() ?? byId("accept")).focus({ preventScroll: true });
+    }
+    if (before && !chosen()) choose(document.querySelector(".item"), focused && !box);
+    reach(panel.querySelector("[data-wanted]"));
+    if (panel.dataset.comments) tell("comments", JSON.parse(panel.dataset.comments));
+  }
+
+  /* Requests take turns, so keys pressed faster than the server answers are all kept, in order. */
+  let turns = Promise.resolve();
+  let round = 0;
+  let pending = 0;
+  function inTurn(task) {
+    const asked = round;
+    pending += 1;
+    turns = turns.then(() => asked === round && !leaving && task()).catch(warnUnsent).finally(() => {
+      pending -= 1;
+      document.body.toggleAttribute("data-busy", pending > 0);
+    });
+    document.body.toggleAttribute("data-busy", true);
+  }
+
+  function warnUnsent() {
+    round += 1;
+    const warning = Object.assign(document.createElement("p"), { className: "banner bad", role: "alert", textContent: byId("panel").dataset.unsent });
+    all("#panel [role=alert]").forEach((other) => other.remove());
+    byId("rows").before(warning);
+  }
+
+  async function send(id) {
+    const button = byId(id);
+    if (!button) return;
+    const body = new URLSearchParams(new FormData(button.form, button));
+    const answer = await fetch(button.form.action, { method: "POST", body, headers: { "x-panel-only": "1" } });
+    const html = await answer.text();
+    if (!answer.ok) round += 1;
+    if (!answer.ok && !html.includes('id="panel"')) return warnUnsent();
+    const taker = id.startsWith("save") ? undefined : id;
+    const unchanged = (box) => box.type === "checkbox" || body.get(box.name)?.replaceAll("\r", "") === box.value;
+    redraw(html, (box) => answer.ok && box.dataset.sends === taker && unchanged(box));
+  }
+
+  function leaveBy(button) {
+    leaving = true;
+    if (button.form) button.form.requestSubmit(button);
+    else button.click();
+  }
+
+  /* Accepting a page of answers first shows those that were out of sight. */
+  function accept() {
+    const rows = byId("rows");
+    const unseen = "readAll" in rows.dataset && !seenAll && rows.scrollHeight - rows.scrollTop - rows.clientHeight > 24;
+    if (unseen) rows.scrollBy(0, rows.clientHeight * 0.9);
+    else leaveBy(byId("accept"));
+  }
+
+  addEventListener("submit", (event) => {
+    const { submitter: button } = event;
+    if (leaving || !(event.target.id === "decision" || event.target.id === "undo")) return;
+    event.preventDefault();
+    if (event.target.id === "undo") inTurn(() => leaveBy(button));
+    else if (button.id === "accept") inTurn(accept);
+    else inTurn(() => send(button.id));
+  });
+  addEventListener("beforeunload", (event) => {
+    if (!leaving && (pending || typedBoxes().some((box) => !("stays" in box.dataset)))) event.preventDefault();
+  });
+  addEventListener("pageshow", (event) => event.persisted && location.reload());
+  addEventListener("scroll", ({ target }) => {
+    seenAll ||= target.id === "rows" && target.scrollHeight - target.scrollTop - target.clientHeight <= 24;
+  }, true);
+
+  addEventListener("click", (event) => {
+    const opener = event.target.closest("[data-opens]");
+    const item = event.target.closest(".item");
+    if (opener) {
+      event.preventDefault();
+      reach(byId(opener.dataset.opens));
+    } else if (item && event.isTrusted) {
+      choose(item, !event.target.closest(`${BOXES}, a, label, summary`));
+    }
+  });
+  addEventListener("focusin", ({ target }) => {
+    if (target.matches(":focus-visible")) choose(target.closest(".item"), false);
+  });
+
+  function commentAt(place) {
+    if (!place || !byId("placing")) return;
+    field("place").value = JSON.stringify(place);
+    byId("placing").hidden = false;
+    field("place-text").focus();
+  }
+  document.addEventListener("comment-at", ({ detail }) => commentAt(detail));
+
+  function inBox(event) {
+    const { target } = event;
+    const command = event.ctrlKey || event.metaKey;
+    if (event.key !== "Enter" || (target.matches("textarea") && !command) || target.form?.id !== "decision") return;
+    event.preventDefault();
+    byId(target.dataset.sends ?? (command || !byId("save") ? "accept" : "save")).click();
+  }
+
+  /* Gives what the key does, if it does anything. */
+  function meaning(event) {
+    const { target, shiftKey } = event;
+    const key = /^[a-z]$/i.test(event.key) ? event.key[shiftKey ? "toUpperCase" : "toLowerCase"]() : event.key;
+    const item = chosen();
+    const part = item?.closest("[data-part]")?.dataset.part;
+    const pressable = target.matches("a, button, summary, input");
+    const digit = /^(?:Digit|Numpad)([1-9])$/.exec(event.code)?.[1];
+    const find = (name, value, root = document) => all(`[data-${name}]`, root).find((each) => each.dataset[name] === value);
+    if (key === "Enter") return !pressable && (() => byId("accept")?.click());
+    if (key === "ArrowUp" || key === "ArrowDown") return () => step(key === "ArrowUp" ? -1 : 1);
+    if (key in VERDICTS) {
+      const button = !(pressable && key === " ") && item?.querySelector(`[data-verdict~=${VERDICTS[key]}]`);
+      return button && (() => button.click());
+    }
+    const owner = document.querySelector(".decide") ?? item;
+    if (digit) return owner && (() => find("digit", digit, owner)?.click());
+    if (key === "P") return () => reach(byId(`points:${part ?? ""}`));
+    if (key === "M") return () => commentAt(placeOf(item));
+    if (find("label", key)) return () => choose(find("label", key));
+    const bound = find("key", key);
+    if (bound?.matches(BOXES)) {
+      return () => {
+        if (key === "I" && part) field("item-part").value = part;
+        reach(bound);
+      };
+    }
+    if (bound?.matches("a")) return () => (pending ? inTurn(() => leaveBy(bound)) : bound.click());
+    return bound && (() => { bound.focus(); bound.click(); });
+  }
+
+  addEventListener("keydown", (event) => {
+    const { target } = event;
+    if (event.defaultPrevented || event.isComposing) return;
+    if (event.key === "Escape") {
+      if (target.name === "place-text") [byId("placing").hidden, target.value] = [true, ""];
+      return chosen() ? chosen().focus() : target.blur();
+    }
+    if (target.closest("#work, dialog")) return;
+    if (target.matches(BOXES) && (target.type !== "checkbox" || event.key === "Enter")) return inBox(event);
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) return byId("accept")?.click();
+    const act = !(event.ctrlKey || event.metaKey || event.altKey) && meaning(event);
+    if (!act) return;
+    event.preventDefault();
+    if (!event.repeat || event.key.match(/Up|Down/)) act();
+  });
+
+  /* A colleague's marks, and the end of a regrading, show by themselves. */
+  async function poll() {
+    try {
+      const panel = byId("panel");
+      const state = document.hidden || pending ? {} : await (await fetch(panel.dataset.state)).json();
+      const changed = state.version !== (panel.dataset.version ?? field("version").value) || ("waiting" in panel.dataset && state.done);
+      if (state.version !== undefined && changed && panel === byId("panel") && !pending) {
+        inTurn(async () => redraw(await (await fetch(byId("decision").action, { headers: { "x-panel-only": "1" } })).text()));
+      }
+    } catch { /* The server is restarting, or busy. */ }
+    setTimeout(poll, "waiting" in byId("panel").dataset ? POLL_MS / 4 : POLL_MS);
+  }
+
+  if (byId("panel")) {
+    document.body.classList.add("scripted");
+    choose(byId(byId("panel").dataset.chosen) ?? document.querySelector(".doubt"));
+    reach(document.querySelector("[data-wanted]"));
+    setTimeout(poll, POLL_MS);
+  }
+}
