@@ -294,6 +294,16 @@ class Slip(Record, frozen=True):
     """The edit adds a statement, after the one that is marked."""
 
 
+class Blank(Record, frozen=True):
+    """A place in the student's code that is still to be written."""
+
+    file: str
+    line: int
+    lines: tuple[CodeLine, ...]
+    cell: int = 0
+    function: str = ""
+
+
 class Repair(Record, frozen=True):
     """What the search for slips found. It holds no price."""
 
@@ -304,6 +314,7 @@ class Repair(Record, frozen=True):
     """With every edit made: the credit of each check that then earns something else."""
     unexplained: tuple[str, ...] = ()
     """The checks that written code still fails, with no diagnosis."""
+    blanks: tuple[Blank, ...] = ()
 
 
 class Findings(Record, frozen=True):

@@ -46,19 +46,22 @@ class Confirmation:
         self,
         edits: Sequence[CodeEdit],
         slips: Sequence[Slip],
-        code_checks: tuple[str, ...],
+        repair: Repair,
         failing: Collection[str],
     ) -> Result:
-        """`failing` are the checks that the search left failing, with no blank to explain it."""
-        as_is = _credits(self.result)
+        """The result, with `repair` filled in.
+
+        `failing` are the checks that the search left failing, with no blank to explain it.
+        """
+        as_is, code_checks = _credits(self.result), repair.code_checks
         mended = self._regraded(edits) if edits else None
         if mended is None or sum(mended.credits.values()) <= sum(as_is.values()):
             lost = [name for name in code_checks if as_is[name] < 1]
             unexplained = [] if self.result.diagnoses else lost if edits else [*failing]
-            return replace(self.result, repair=Repair(code_checks, unexplained=tuple(unexplained)))
+            return replace(self.result, repair=replace(repair, unexplained=tuple(unexplained)))
         is_whole = all(mended.credits[name] == 1 for name in code_checks)
         remaining = () if is_whole else self._mistakes(mended)
-        gone = [d.mistake for d in self.result.diagnoses if d.mistake not in remaining]
+        named = [*remaining]
         confirmed = []
         for index, slip in enumerate(slips):
             others = without(edits, index)
@@ -67,19 +70,25 @@ class Confirmation:
             if sum(credits.values()) >= sum(mended.credits.values()):  # it is not needed
                 rest = [*slips[:index], *slips[index + 1 :]]
                 if len(others) == len(rest):
-                    return self.repaired(others, rest, code_checks, failing)
-            own = self._mistakes(unmended) if unmended and gone else gone
-            mistakes = tuple(name for name in own if name in gone)
-            gone = [name for name in gone if name not in mistakes]
+                    return self.repaired(others, rest, repair, failing)
+            # One slip may have hidden another's mistake from the probes.
+            own = self._mistakes(unmended) if unmended else _names(self.result)
+            mistakes = tuple(name for name in own if name not in named)
+            named += mistakes
             confirmed.append(
                 replace(slip, without=_unlike(credits, mended.credits), mistakes=mistakes)
             )
         still = () if remaining else tuple(name for name in failing if mended.credits[name] < 1)
-        known = {diagnosis.mistake for diagnosis in self.result.diagnoses}
-        uncovered = (Diagnosis(name) for name in remaining if name not in known)
+        uncovered = (Diagnosis(name) for name in named if name not in _names(self.result))
         return replace(
             self.result,
-            repair=Repair(code_checks, tuple(confirmed), _unlike(mended.credits, as_is), still),
+            repair=replace(
+                repair,
+                slips=tuple(confirmed),
+                credits=_unlike(mended.credits, as_is),
+                unexplained=still,
+                blanks=() if is_whole else repair.blanks,
+            ),
             findings=_still_standing(self.result.findings, mended.result.findings),
             diagnoses=(*self.result.diagnoses, *uncovered),
         )
@@ -90,8 +99,11 @@ class Confirmation:
         return Regraded(program, result, _credits(self.result) | _credits(result))
 
     def _mistakes(self, regraded: Regraded) -> tuple[str, ...]:
-        diagnosed = self.regrading.diagnose(regraded.result, regraded.program)
-        return tuple(diagnosis.mistake for diagnosis in diagnosed.diagnoses)
+        return _names(self.regrading.diagnose(regraded.result, regraded.program))
+
+
+def _names(result: Result) -> tuple[str, ...]:
+    return tuple(diagnosis.mistake for diagnosis in result.diagnoses)
 
 
 def _credits(result: Result) -> Credits:

@@ -85,6 +85,7 @@ ALIKE = (
 PRODUCTS = ("dot", "matmul", "multiply", "outer", "inner")
 REDUCES = ("sum", "mean", "max", "min", "argmax", "argmin", "average")
 AROUND = {
+    "{}()": 3.5,
     "{}.T": 1.0,
     "-{}": 2.0,
     "{}.copy()": 2.8,
@@ -168,6 +169,8 @@ def _options(
             if name == "size":
                 yield from ((f"{operand(inner)}.shape[{i}]", "axis", 1.5) for i in (0, 1))
         case ast.Subscript(inner, index):
+            if isinstance(routine.parents[node], ast.Return | ast.Assign):
+                yield f"{text(node)}()", "missing", 1.5  # a table may hold classes
             yield text(inner), "extra", 2
             if isinstance(index, ast.Slice):
                 for other in ("::-1", ":-1", "1:"):
@@ -186,6 +189,8 @@ def _options(
             yield text(first), "extra", 3
     if isinstance(node, ast.Compare | ast.BoolOp) or isinstance(routine.parents[node], ast.If):
         yield f"not {operand(node)}", "sign", 3
+    if variable_of(node) and isinstance(routine.parents[node], ast.If | ast.BoolOp):
+        yield f"{text(node)} is not None", "missing", 2
     if isinstance(node, ast.Compare):
         yield text(node.left), "extra", 3
         yield f"{operand(node)} * 1.0", "missing", 3
@@ -197,6 +202,9 @@ def _options(
             (text(each), "extra", 3) for each in inside if not isinstance(each, ast.Constant)
         )
     if variable_of(node):
+        parent = routine.parents[node]
+        is_choice = isinstance(parent, ast.Call) and called_name(parent) == "where"
+        yield from ((number, "constant", 0.5 if is_choice else 3.5) for number in "10" if depth)
         yield from ((name, "variable", 1.8 + rarity) for name, rarity in variables.items())
         if isinstance(node, ast.Attribute) and variable_of(node.value) != "self":
             others = sorted(routine.code.members)[:30]
@@ -306,7 +314,7 @@ def _calls(routine: Routine, node: ast.Call, variables: dict[str, float]) -> Ite
     for i, j in combinations(range(min(len(arguments), 5)), 2):
         swapped = list(arguments)
         swapped[i], swapped[j] = swapped[j], swapped[i]
-        yield call(*swapped, *keywords), "order", 1.1
+        yield call(*swapped, *keywords), "order", 3 if name == "where" and not i else 1.1
     for first, second in combinations(node.keywords[:5], 2):
         values = {first: second.value, second: first.value}
         crossed = (f"{k.arg}={text(values.get(k, k.value))}" for k in node.keywords)
@@ -326,7 +334,7 @@ def _calls(routine: Routine, node: ast.Call, variables: dict[str, float]) -> Ite
     if name == "insert" and of_value and len(arguments) == 2:
         yield f"{operand(owner)}.append({arguments[1]})", "call", 1
     if name == "fromkeys" and len(arguments) == 2:
-        yield f"{{key: {arguments[1]} for key in {arguments[0]}}}", "call", 1
+        yield f"{{key: {arguments[1]} for key in {arguments[0]}}}", "call", -3
 
 
 def _keywords(routine: Routine, node: ast.Call, variables: dict[str, float]) -> Iterator[CodeEdit]:

@@ -193,3 +193,9 @@ class Oracle:
         self.work += TO_STOP
         self.close()
         return SandboxLost()
+
+
+def is_of_our_calling(outcome: Outcome) -> bool:
+    """Whether a check failed for want of a name, outside any line of the student's."""
+    raised = outcome.raised
+    return raised is not None and not raised.file and raised.type in ("AttributeError", "NameError")

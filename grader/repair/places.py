@@ -5,10 +5,10 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from grader.repair.code import ParsedCode, own_lines, own_parts, variable_of
+from grader.repair.code import ParsedCode, Routine, own_lines, own_parts, variable_of
 from grader.repair.edits import CodeEdit, Splice, after, before, spliced
 from grader.repair.expressions import values_in
-from grader.results import CodeLine, Slip
+from grader.results import Blank, CodeLine, Slip
 
 AROUND = 2
 """Lines shown before and after the slip."""
@@ -32,12 +32,10 @@ def slip_of(code: ParsedCode, edits: Sequence[CodeEdit], index: int) -> Slip:
     written = [(at := after(splices, s.start), at + len(s.text)) for s in splices]
     mended = spliced(text, splices)
     written = [_widened(mended, *span) for span in written]
-    routine = code.routine_at(edit.file, marks[0][0])
-    owner = f"{routine.owner.name}." if routine and routine.owner and routine.name else ""
-    in_cell = _CELL.fullmatch(edit.file)
+    file, cell = _file_and_cell(edit.file)
     return Slip(
-        file=in_cell[1] if in_cell else edit.file,
-        cell=int(in_cell[2]) if in_cell else 0,
+        file=file,
+        cell=cell,
         line=script.line_of(marks[0][0]),
         kind=edit.kind,
         change=edit.change,
@@ -45,7 +43,27 @@ def slip_of(code: ParsedCode, edits: Sequence[CodeEdit], index: int) -> Slip:
         mended=_excerpt(mended, written),
         without={},
         missing=edit.change == "new",
-        function=owner + routine.name if routine else "",
+        function=_name_of(code.routine_at(edit.file, marks[0][0])),
+    )
+
+
+def blank_of(routine: Routine, gap: ast.stmt) -> Blank:
+    script, (file, cell) = routine.script, _file_and_cell(routine.script.file)
+    start, end = script.span(gap)
+    lines = _excerpt(script.text, [(start, min(end, script.line_end(gap.lineno)))])
+    return Blank(file, gap.lineno, lines, cell, _name_of(routine))
+
+
+def _file_and_cell(label: str) -> tuple[str, int]:
+    in_cell = _CELL.fullmatch(label)
+    return (in_cell[1], int(in_cell[2])) if in_cell else (label, 0)
+
+
+def _name_of(routine: Routine | None) -> str:
+    if routine is None:
+        return ""
+    return (
+        f"{routine.owner.name}.{routine.name}" if routine.owner and routine.name else routine.name
     )
 
 

@@ -105,16 +105,18 @@ class ReferenceTerms:
                     yield routine.edit(
                         routine.replacing(node, text), "formula", 3.6 + foreign + rarity / 2
                     )
-        if block_of(routine, statement) and len(routine.statements) > 2:
+        block = block_of(routine, statement)
+        if block and len(routine.statements) > 2 and not isinstance(statement, ast.Return):
             for term in self._all("statement", own):
-                target = term.pattern.partition(" ")[0].format(*term.names)
+                target = re.split(r" |\.append|\(", term.pattern)[0].format(*term.names)
                 if any(routine.text(each).startswith(target) for each in routine.statements):
                     continue
                 for text, rarity in _filled(term, routine, variables | _set_by(statement), 2):
-                    late = 0.5 * (statement is not block_of(routine, statement)[-1])
+                    rarity -= 2.5 * text.partition("(")[0].endswith(tuple(routine.code.signatures))
+                    late = 0.3 * min(len(block) - 1 - block.index(statement), 4)
                     alike = len({*tokens_of(text)} & {*tokens_of(routine.text(statement))})
                     yield added_after(
-                        routine, statement, text, "new", 4 + rarity + late - alike / 2
+                        routine, statement, text, "new", 4 + rarity + late - alike / 4
                     )
 
     def _all(self, sort: str, functions: Sequence[Routine]) -> list[Term]:
@@ -126,7 +128,7 @@ class ReferenceTerms:
 
 def _set_by(statement: Any) -> dict[str, float]:
     targets = statement.targets if isinstance(statement, ast.Assign) else []
-    return {name: -1.0 for each in targets if (name := variable_of(each))}
+    return {name: 0.0 for each in targets if (name := variable_of(each))}
 
 
 def _terms(sort: str, function: Routine) -> Iterator[Term]:

@@ -18,15 +18,16 @@ from grader.repair.candidates import Candidates
 from grader.repair.code import ParsedCode
 from grader.repair.confirming import Confirmation, Regrading
 from grader.repair.edits import CodeEdit, Texts, edited
-from grader.repair.oracle import ENDLESS, Oracle, SandboxLost
-from grader.repair.places import slip_of, statement_on
+from grader.repair.oracle import ENDLESS, Oracle, SandboxLost, is_of_our_calling
+from grader.repair.places import blank_of, slip_of, statement_on
 from grader.repair.reference import ReferenceTerms
 from grader.repair.search import MOST_EDITS, MOST_WORK, EditedCode, Search
 from grader.repair.syntax import syntax_edits
 from grader.repair.unwritten import Unwritten
-from grader.results import Files, Findings, Outcome, Result, Review, Slip, Value, msg
+from grader.results import Files, Findings, Outcome, Repair, Result, Review, Slip, Value, msg
 from grader.sandbox import Sandbox
 
+MOST_BLANKS = 3
 OTHER_INTERFACE = "loading.other-interface"
 
 
@@ -74,12 +75,13 @@ class Repairer:
             script.damage for script in code.scripts.values()
         )
         failing = self._unwritten.others(code, own, {}) if is_written else []
-        # A slow check that has passed is left to the confirmation.
+        lost = {checks[name].info.part for name, o in outcomes.items() if o.status != "passed"}
+        # The slow checks of a part that has passed are left to the confirmation.
         searched = [
             checks[name]
-            for name, outcome in own.items()
+            for name in own
             if checks[name].info.part not in self._costly
-            and not (checks[name].cpu and outcome.status == "passed")
+            and (checks[name].info.part in lost or not checks[name].cpu)
         ]
         edits: list[CodeEdit] = []
         slips: list[Slip] = []
@@ -92,10 +94,12 @@ class Repairer:
         for edit in self._in_costly_parts(code, edits, own):
             edits.append(edit)
             slips.append(slip_of(code, edits, len(edits) - 1))
-        lost = {checks[name].info.part for name, o in outcomes.items() if o.status != "passed"}
         parts = [part for part in result.parts if part in lost or part not in self._costly]
         confirmation = Confirmation(result, regrading, code.texts, parts)
-        return confirmation.repaired(edits, slips, tuple(own), failing)
+        blanks = [blank_of(*gap) for gap in self._unwritten.gaps(code)[:MOST_BLANKS]]
+        return confirmation.repaired(
+            edits, slips, Repair(tuple(own), blanks=tuple(blanks)), failing
+        )
 
     def _searched(
         self, code: ParsedCode, checks: list[Check], result: Result, regrading: Regrading
@@ -107,15 +111,7 @@ class Repairer:
             Oracle(self._sandbox, self._judge, regrading.load, checks, outcomes)
         ) as oracle:
             search = Search(oracle, self._reference, self._unwritten, hints)
-            last = None
-            if any(review.message.id == OTHER_INTERFACE for review in result.findings.reviews):
-                # What was taken for a convention of the student's may be the slip itself.
-                oracle.adapts = False
-                last = search.mend(first := search.first_version(code), MOST_WORK // 4)
-                oracle.close()
-            if last is None or last.failing or not last.steps:
-                oracle.adapts = True
-                last = search.mend(first := search.first_version(code))
+            first, last = _unadapted(oracle, search, code, result) or _whole(search, code)
             self.last_effort = Effort(search.candidates, oracle.work)
             edits = [step.edit for step in last.steps]
             slips = [slip_of(code, edits, index) for index in range(len(edits))]
@@ -143,6 +139,32 @@ class Repairer:
         typing = candidates.ranked({(error.file, error.line): 0}, typing_only=True)
         sure = (edit for edit in typing if edit.sure)
         return [e for e in sure if script.text[slice(*e.splices[0][:2])] in error.text][:1]
+
+
+def _whole(search: Search, code: ParsedCode) -> tuple[EditedCode, EditedCode]:
+    """The code as handed in, and at its best."""
+    first = search.first_version(code)
+    return first, search.mend(first)
+
+
+def _unadapted(
+    oracle: Oracle, search: Search, code: ParsedCode, result: Result
+) -> tuple[EditedCode, EditedCode] | None:
+    """What was taken for a convention of the student's may be the slip, if one edit mends all."""
+    if all(review.message.id != OTHER_INTERFACE for review in result.findings.reviews):
+        return None
+    oracle.adapts = False
+    try:
+        first = search.first_version(code)
+        if any(is_of_our_calling(o) for o in first.survey.outcomes.values()):
+            return None  # it has other names, which are no slip
+        last = search.mend(first, MOST_WORK // 4)
+        if len(last.steps) == 1 and not last.failing:
+            return first, last
+    finally:
+        oracle.close()
+        oracle.adapts = True
+    return None
 
 
 def _texts_in(files: Files, names: Sequence[str]) -> Texts:

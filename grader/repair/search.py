@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from grader.repair.candidates import Candidates
 from grader.repair.code import Line, ParsedCode
 from grader.repair.edits import CodeEdit, edited
-from grader.repair.oracle import Oracle, SandboxLost, Verdicts
+from grader.repair.oracle import Oracle, SandboxLost, Verdicts, is_of_our_calling
 from grader.repair.reference import ReferenceTerms
 from grader.repair.syntax import syntax_edits
 from grader.repair.unwritten import Unwritten
@@ -24,7 +24,7 @@ PATIENCE = 120
 """Once an edit mends its own part, this many more are tried, for one that mends the rest too."""
 MOST_PARTIAL = 6
 """Of the edits that mend only some checks of their part, those that are fully judged."""
-MOST_SYNTAX = 10
+MOST_SYNTAX = MOST_ADAPTED = 10
 MOST_RELOADS = 40
 """Edits outside any function that are screened. Each needs the files loaded anew."""
 
@@ -80,7 +80,7 @@ class Search:
         """`hints` name the functions in which the diagnosed mistakes are usually made."""
         self._hints = hints
         self._oracle, self._reference, self._unwritten = oracle, reference, unwritten
-        self.candidates = self._reloads = 0
+        self.candidates = self._reloads = self._adaptations = 0
         self._limit = MOST_WORK
 
     def first_version(self, code: ParsedCode) -> EditedCode:
@@ -198,7 +198,7 @@ class Search:
 
         def simplicity(name: str) -> tuple[object, ...]:
             check = checks[name]
-            size = len(survey.lines[name]) // 4
+            size = 0 if check.cpu else len(survey.lines[name]) // 4
             return bool(check.cpu), parts.index(check.info.part), size, survey.work[name] // 2000
 
         kinds: dict[object, str] = {}
@@ -284,6 +284,10 @@ class Search:
                     if self._is_spent:
                         break
                     outcome, asked = oracle.outcome(target, self._made(version, edit), survey)
+                    if is_of_our_calling(outcome) and self._may_adapt(version, target):
+                        # The code now runs, and only loading it anew can find its own names.
+                        edit = edit._replace(reloads=True)
+                        outcome, _ = oracle.outcome(target, self._made(version, edit), survey)
                     if outcome.status == "passed":
                         self._consider(version, edit, target, finds)
                         if finds.best and not finds.best.failing:
@@ -299,6 +303,11 @@ class Search:
             left -= len(batch) if finds.best else 0
         if past_error and not finds.best:
             finds.best = self._judged(version, past_error, target, strict=False)
+
+    def _may_adapt(self, version: EditedCode, target: str) -> bool:
+        raised = version.survey.outcomes[target].raised
+        self._adaptations += bool(raised and raised.file)
+        return bool(raised and raised.file) and self._adaptations <= MOST_ADAPTED
 
     def _made(self, version: EditedCode, edit: CodeEdit) -> list[list[object]]:
         """Load the version with the edit. Gives the functions to exchange, if that will do."""

@@ -109,11 +109,13 @@ def _levels(routine: Routine, statement: Any, block: list[Any]) -> Iterator[Code
         for rank, last in enumerate(block[index : index + FARTHEST_MOVE]):
             lines = range(statement.lineno, last.end_lineno + 1)
             if splices := shifted(script, lines, inner.col_offset - statement.col_offset):
-                yield routine.edit(splices, "level", 1.5 + rank / 5, marks=marks)
+                yield routine.edit(splices, "level", 1.5 + rank / 5, "typing", marks=marks)
     if index and isinstance(parent, COMPOUND) and block[-1].end_lineno == parent.end_lineno:
         lines = range(statement.lineno, block[-1].end_lineno + 1)
         if splices := shifted(script, lines, parent.col_offset - statement.col_offset):
-            yield routine.edit(splices, "level", 1.3 + len(block[index + 1 :]) / 5, marks=marks)
+            yield routine.edit(
+                splices, "level", 1.3 + len(block[index + 1 :]) / 5, "typing", marks=marks
+            )
 
 
 def _results(
@@ -136,6 +138,10 @@ def _results(
                     Splice(start, start, f"{name} = "), "result", rarity, marks=whole
                 )
             yield from _reversed_in_place(routine, statement, block)
+        case ast.Assign([ast.Tuple([*_, ast.Name(name)])], ast.Call(args=[first, *_])):
+            for callee in routine.callees:  # it wanted one of the values, and nothing else done
+                new = f"{name} = {callee}({routine.text(first)})"
+                yield routine.edit(Splice(*whole[0], new), "call", 2)
         case ast.Return(None):
             for name, rarity in variables.items():
                 yield routine.edit(Splice(*whole[0], f"return {name}"), "return", 1.5 + rarity)
@@ -159,8 +165,8 @@ def _results(
         return
     set_on = {name.id: name.lineno for name in routine.stored_names}
     fresh = [name for name, line in set_on.items() if line == statement.lineno]
-    first = next(each for each in routine.statements if not is_docstring(each))
-    fresh += [name for name in routine.parameters[1:] if statement is first and name not in fresh]
+    opens = statement is routine.statements[0]
+    fresh += [name for name in routine.parameters[1:] if opens and name not in fresh]
     own = {variable_of(n) for n in routine.nodes if isinstance(getattr(n, "ctx", 0), ast.Store)}
     for attribute in dict.fromkeys([*code.awaited(routine.owner), *asked]):
         if f"self.{attribute}" in own:
@@ -168,7 +174,7 @@ def _results(
         for name in fresh:
             rarity = 1.5 if name.lower() in attribute.lower() else 2.5
             yield added_after(routine, statement, f"self.{attribute} = {name}", "new", rarity)
-        if statement is first and routine.name == "__init__":
+        if opens and routine.name == "__init__":
             yield added_after(routine, statement, f"self.{attribute} = []", "new", 2)
     for name in (each for each in fresh if each in routine.unused):
         for attribute in routine.attributes:

@@ -166,7 +166,8 @@ def _attribute(routine: Routine, node: ast.Attribute, model: ParsedCode) -> Iter
         yield from _renamings(routine, node, word, options, False)
     parent = routine.parents[node]
     called = isinstance(parent, ast.Call) and parent.func is node
-    if not called and callable(getattr(np.ndarray, word, None) or getattr(str, word, None)):
+    is_method = callable(getattr(np.ndarray, word, None) or getattr(str, word, None))
+    if not called and (is_method or word in code.definitions):
         end = routine.script.span(node)[1]
         yield _typo(routine, Splice(end, end, "()"), "bracket", 0.5)
 

@@ -90,23 +90,37 @@ class Unwritten:
         )
 
     def is_unfinished(self, routine: Routine) -> bool:
-        """It is blank, or a placeholder such as `x = 0` is still all that sets a variable."""
-        if self.is_blank(routine):
-            return True
+        return self.gap_in(routine) is not None
+
+    def gap_in(self, routine: Routine) -> ast.stmt | None:
+        """The statement that stands for missing work: the last of a blank, or a placeholder.
+
+        A placeholder, such as `x = 0`, is all that sets a variable which is then used.
+        """
+        is_blank = self.is_blank(routine)
         if not self._is_asked(routine):
-            return False
+            return routine.node if is_blank else None
         stores = (n for n in routine.nodes if isinstance(getattr(n, "ctx", None), ast.Store))
         times = Counter(map(variable_of, stores))
         comparisons = (node for node in routine.nodes if isinstance(node, ast.Compare))
         times.update(variable_of(n) for each in comparisons for n in ast.walk(each))  # a threshold
-        return any(
-            isinstance(statement, ast.Assign)
+        placeholders = (
+            statement
+            for statement in routine.node.body
+            if isinstance(statement, ast.Assign)
             and isinstance(statement.value, ast.Constant)
             and (statement.value.value is ... or repr(statement.value.value) in ("0", "None"))
             and times[name := variable_of(own_parts(statement)[0])] == 1
-            and routine.reads[name] > 0
-            for statement in routine.node.body
+            and (is_blank or routine.reads[name] > 0)
         )
+        last = routine.statements[-1] if routine.statements else routine.node
+        return next(placeholders, last if is_blank else None)
+
+    def gaps(self, code: ParsedCode) -> list[tuple[Routine, ast.stmt]]:
+        """Those in the functions that the assignment asks for, unless a later copy is written."""
+        latest = {(r.owner and r.owner.name, r.name): r for r in code.routines if self._is_asked(r)}
+        asked = (r for key, r in latest.items() if key in self._methods or r.name in self.names)
+        return [(routine, gap) for routine in asked if (gap := self.gap_in(routine))]
 
 
 def _gives_up(routine: Routine) -> bool:

@@ -133,6 +133,14 @@ def test_a_placeholder_is_never_filled_in_and_is_no_doubt(mlp):
     grade = mlp.grade(mlp.changed({PROPAGATE: "grad_input = 0"}))
     assert (grade.slips, grade.doubts) == ((), ())
     assert mlp.grader.repairer.last_effort.candidates == 0
+    assert "<mark>grad_input = 0</mark>" in student_page(mlp.rubric, grade)
+
+
+def test_a_slip_that_keeps_a_class_with_other_names_from_being_built_is_mended(mlp):
+    files = mlp.changed({"np.zeros((n_neurons, 1))": "np.zeros(n_neurons, 1)"})
+    grade = mlp.grade({n: text.replace(b"self.weights", b"self.W") for n, text in files.items()})
+    assert marked(grade) == [("typing", "self.bias = np.zeros(n_neurons, 1)")]
+    assert (grade.score, doubts(grade)) == (63, ["slips.doubtful"])
 
 
 def test_a_large_loss_that_nothing_explains_is_a_doubt(dates):
