@@ -1,13 +1,51 @@
-"""What staff pages point to: a student's staff page, and the command that settles a review."""
+"""What staff pages point to: a student's staff page, and the commands that settle a review."""
 
 import re
 
-from grader.scoring import UNCONFIRMED, UNMARKED, Grade, OpenReview, file_stem
+from grader.scoring import (
+    OLDER,
+    READ_AGAIN,
+    RENAMED,
+    UNCONFIRMED,
+    UNMARKED,
+    Grade,
+    OpenReview,
+    file_stem,
+)
+
+REPLACE = "--replace PATH --reason WHY"
+REMEDIES = {
+    "intake": (REPLACE,),
+    "loading": ("--use-file FILE", "--map NAME=THEIRS", REPLACE),
+    "documents": (REPLACE,),
+    OLDER: ("--use-attempt N",),
+    READ_AGAIN: ("--use-attempt N",),
+    RENAMED: ("--was OLD_ID",),
+}
+"""By the kind of doubt, or else by the stage that raised it."""
 
 
 def staff_path(grade: Grade) -> str:
     """From the output folder. It is outside `feedback/`, all of which may be sent to students."""
     return f"staff/{file_stem(grade.student.id)}.html"
+
+
+def desk_command(folder: str) -> str:
+    return f"grader review {_folder(folder)}"
+
+
+def remedies(folder: str, student: str, review: OpenReview) -> list[str]:
+    """The commands that could put right what a doubt is about. Closing it accepts the loss."""
+    if not review.is_doubt:
+        return []
+    stage = review.kind.partition(".")[0]
+    part = f"--part {_word(review.parts[0], 'PART')} " if len(review.parts) == 1 else ""
+    options = [
+        *REMEDIES.get(review.kind, REMEDIES.get(stage, ())),
+        f"{part}--points N --reason WHY",
+    ]
+    start = f"grader adjust {_folder(folder)} {_word(student, 'STUDENT')}"
+    return [f"{start} {option}" for option in options]
 
 
 def settling_command(folder: str, student: str | None, review: OpenReview) -> str:
@@ -19,7 +57,11 @@ def settling_command(folder: str, student: str | None, review: OpenReview) -> st
     else:
         options = ["--close", _word(review.kind, "KIND")]
     who = [] if student is None else [_word(student, "STUDENT")]
-    return " ".join(["grader adjust", _word(folder.replace("\\", "/"), "DIR"), *who, *options])
+    return " ".join(["grader adjust", _folder(folder), *who, *options])
+
+
+def _folder(folder: str) -> str:
+    return _word(folder.replace("\\", "/"), "DIR")
 
 
 def _word(text: str, placeholder: str) -> str:

@@ -23,7 +23,7 @@ from grader.results import (
     Slip,
     Surface,
 )
-from grader.scoring import CheckScore, Grade, PartScore
+from grader.scoring import CheckScore, GivenItem, Grade, PartScore
 from grader.scoring.slips import may_see_edits
 from grader.settings import Part, Text
 
@@ -61,6 +61,12 @@ class PartView(NamedTuple):
     info: Part
     points: PartScore
     checks: list[CheckView]
+    overruled: bool = False
+    """Staff have set its points or the total, so what its checks gave does not count."""
+    items: tuple[GivenItem, ...] = ()
+
+    def only(self, checks: list[CheckView]) -> "PartView":
+        return self._replace(checks=checks)
 
     @property
     def all_pass(self) -> bool:
@@ -118,6 +124,8 @@ class Surroundings(NamedTuple):
     """The titles of what its checks wait for, unless this reader may not see them."""
     mended: bool
     """All its checks pass once the slips are mended, and the mended code is what counts."""
+    tucked: frozenset[str]
+    """The checks that pass and have nothing to show, which are folded under the others."""
 
 
 class Feedback:
@@ -130,10 +138,7 @@ class Feedback:
         self.for_staff = for_staff
         self.result = grade.result or Result((), ())
         self.checks = {view.info.id: view for view in _views(rubric, grade, for_staff)}
-        self.parts = [
-            PartView(name, rubric.settings.parts[name], points, self._checks_of(name))
-            for name, points in grade.parts.items()
-        ]
+        self.parts = [self._part(name, points) for name, points in grade.parts.items()]
         self.diagnoses: list[tuple[MistakeInfo, Diagnosis]] = [
             (rubric.mistakes[diagnosis.mistake], diagnosis)
             for diagnosis in self.result.diagnoses
@@ -144,7 +149,8 @@ class Feedback:
         self.diagnoses = [pair for pair in self.diagnoses if pair not in told]
         self.syntax_error = self._syntax_error()
         failed = [c for part in self.parts for c in part.checks if c.outcome.status == "failed"]
-        costly = (check for check in failed if check.status != "noted")
+        overruled = {part.id for part in self.parts if part.overruled}
+        costly = (c for c in failed if c.status != "noted" and c.info.part not in overruled)
         self.first_failed = min(costly, key=_urgency, default=None)
         self.lead = self._lead()
         if self.lead == "check" and self.first_failed:
@@ -159,13 +165,29 @@ class Feedback:
         raising = (check for check in part.checks if check.outcome.raised)
         awaited = (name for check in part.checks for name in check.causes if name in self.checks)
         return Surroundings(
-            not self.grade.public_only,
+            not (self.grade.public_only or part.overruled),
             self._folds(part),
             leading.info.id if leading else None,
             {check.info.id: other.info.id for check in raising if (other := self.told_in(check))},
             {name: self.checks[name].info.title for name in awaited},
             self._is_mended(part),
+            frozenset(check.info.id for check in part.checks if self._has_nothing_to_show(check)),
         )
+
+    def _part(self, name: str, points: PartScore) -> PartView:
+        overruled = points.by_staff or self.grade.by_staff
+        # What was proposed for written work says nothing to its author once a person has marked it.
+        is_hidden = overruled and points.mode != "auto" and not self.for_staff
+        checks = [c for c in self.checks.values() if c.info.part == name and not is_hidden]
+        items = tuple(item for item in self.grade.items if item.part == name)
+        return PartView(name, self.rubric.settings.parts[name], points, checks, overruled, items)
+
+    def _has_nothing_to_show(self, check: CheckView) -> bool:
+        return check.status == "passed" and not self._stays_in_view(check)
+
+    def _stays_in_view(self, check: CheckView) -> bool:
+        worth_seeing = (Quote, Picture) if self.for_staff else (Surface, Curve)
+        return self.grade.public_only or any(isinstance(e, worth_seeing) for e in check.exhibits)
 
     def _slips(self) -> Iterator[SlipView]:
         settings, now = self.rubric.settings, datetime.now(UTC)
@@ -173,7 +195,7 @@ class Feedback:
         for each in () if self.self_check else self.grade.slips:
             slip = each.slip if with_edits else replace(each.slip, mended=(), change="")
             own = [pair for pair in self.diagnoses if pair[1].mistake in slip.mistakes]
-            yield SlipView(slip, each.cost, own)
+            yield SlipView(slip, 0.0 if self.grade.by_staff else each.cost, own)
 
     def _syntax_error(self) -> Message | None:
         """The first one in the graded code. No check may have reached it."""
@@ -190,11 +212,14 @@ class Feedback:
 
     def _folds(self, part: PartView) -> bool:
         """Whether there is nothing in it that this reader should see at first sight."""
-        if self.lead == "no-file" or self._is_mended(part):
+        if self.lead == "no-file" or part.overruled or self._is_mended(part):
             return True
-        worth_seeing = (Quote, Picture) if self.for_staff else (Surface, Curve)
-        shown = any(isinstance(e, worth_seeing) for check in part.checks for e in check.exhibits)
-        return part.all_pass and not shown and not self.grade.public_only
+        return part.all_pass and not any(map(self._stays_in_view, part.checks))
+
+    def failures_in(self, part: str) -> int:
+        """How many checks of a part lose points."""
+        own = (check for check in self.checks.values() if check.info.part == part)
+        return max(1, sum(check.status in ("failed", "partial") for check in own))
 
     def leads_with(self, check: CheckView) -> bool:
         return self.lead == "check" and check is self.first_failed
@@ -223,9 +248,6 @@ class Feedback:
             if part.enabled and (name in hidden or not hidden or name not in self.grade.parts)
         ]
 
-    def _checks_of(self, part: str) -> list[CheckView]:
-        return [check for check in self.checks.values() if check.info.part == part]
-
     def _lead(self) -> Lead:
         if self.slips:
             return "slip"
@@ -241,12 +263,20 @@ class Feedback:
         raised = self.first_failed and self.first_failed.outcome.raised
         if raised and not (raised.file or self.result.graded_files):
             return "no-code"
-        if self.result.first_fault and not (raised and raised.function == "<module>"):
+        if (
+            self.first_failed
+            and self.result.first_fault
+            and not (raised and raised.function == "<module>")
+        ):
             return "first-fault"
         if self.first_failed:
             return "check"
         passed, total = self.tally
-        return "praise" if passed == total > 0 else "nothing"
+        is_lowered = any(
+            (part.overruled or part.items) and (part.points.score or 0) < part.points.max_score
+            for part in self.parts
+        ) or (self.grade.by_staff and self.grade.score != self.grade.max_score)
+        return "praise" if passed == total > 0 and not is_lowered else "nothing"
 
 
 def _urgency(check: CheckView) -> int:
@@ -277,6 +307,20 @@ def _for_students(exhibits: Iterable[Exhibit]) -> Iterator[Exhibit]:
             yield exhibit
 
 
+def _as_it_counts(outcome: Outcome, points: CheckScore, for_staff: bool) -> Outcome:
+    """A check's own outcome, or staff's mark in its place. Only staff still see the evidence."""
+    if not points.overruled:
+        return outcome
+    credit = points.score / points.max_score if points.max_score else 1.0
+    return Outcome(
+        outcome.check,
+        "passed" if credit == 1 else "failed",
+        credit,
+        Message("page.check-by-staff"),
+        exhibits=outcome.exhibits if for_staff else (),
+    )
+
+
 def _views(rubric: Rubric, grade: Grade, for_staff: bool) -> Iterator[CheckView]:
     outcomes = {o.check: o for o in grade.result.outcomes} if grade.result else {}
     infos = [info for info in rubric.checks if info.id in grade.checks]
@@ -289,7 +333,7 @@ def _views(rubric: Rubric, grade: Grade, for_staff: bool) -> Iterator[CheckView]
     errors = {outcome.raised for outcome in costly if outcome.raised}
 
     for info in infos:
-        outcome = outcomes[info.id]
+        outcome = _as_it_counts(outcomes[info.id], grade.checks[info.id], for_staff)
         exhibits = outcome.exhibits
         if exhibits and not for_staff:
             exhibits = tuple(_for_students(exhibits))

@@ -352,9 +352,10 @@ def test_accepting_a_regrade_keeps_a_correction_made_in_the_lms(evening):
     students[0].grade, students[1].grade = "20.00", "19.50"
     for student in students:
         evening.decide(str(student.number), SetPoints(50))
-    for _ in range(2):
-        evening.export("canvas", lms.canvas_gradebook(students), "--accept-changes")
-        assert imports.canvas_import(evening.grades, students) == {4821: 10}
+    # A copy of a file is no newer than the file, so it sends nothing twice unless asked to.
+    for options, exported in (([], {4821: 10}), ([], {}), (["--again"], {4821: 10})):
+        evening.export("canvas", lms.canvas_gradebook(students), "--accept-changes", *options)
+        assert imports.canvas_import(evening.grades, students) == exported
 
 
 SYSTEMS = pytest.mark.parametrize(

@@ -28,7 +28,11 @@ def test_the_figures_leave_out_those_without_a_grade(page):
 
 def test_reviews_come_by_points_at_stake_with_their_command(page):
     assert texts(page, "//*[@class='review']//p") == ["A large doubt", "A small doubt"]
-    assert texts(page, "//pre")[0] == 'grader adjust "my grades" bob --close say'
+    assert texts(page, "//pre")[:3] == [
+        'grader review "my grades"',
+        'grader adjust "my grades" bob --part code --points N --reason WHY',
+        'grader adjust "my grades" bob --close say',
+    ]
 
 
 def test_a_team_in_review_is_one_case(tmp_path):
@@ -65,7 +69,7 @@ def test_the_commands_shown_do_settle_the_reviews(tmp_path):
         with Gradebook.open(tmp_path) as book:
             return [len(grade.reviews) for grade in book.grades()]
 
-    assert reviews_left_after(own) == [0, 3, 3]
+    assert reviews_left_after(own[1:]) == [0, 3, 3]
     assert reviews_left_after(commands[-1:]) == [0, 2, 2]
 
 

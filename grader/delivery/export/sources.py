@@ -39,7 +39,12 @@ class _KeptFile(Struct, frozen=True):
 
 def source_file(book: Gradebook, lms: str, path: Path | None) -> SourceFile:
     if path:
-        content = file_content(path)
+        content, kept = file_content(path), _kept(book, lms)
+        # A copy of a file that we have seen is no newer than that file.
+        if kept and content == kept.content:
+            return SourceFile(content, str(path), kept.saved)
+        if content == book.blob("roster"):
+            return SourceFile(content, str(path))
         return SourceFile(content, str(path), datetime.fromtimestamp(path.stat().st_mtime, UTC))
     if kept := _kept(book, lms):
         return SourceFile(kept.content, "the file given to the last export", kept.saved)
