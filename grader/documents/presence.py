@@ -1,37 +1,162 @@
-"""Tells a hand-in with no written work at all from one whose written work we did not find."""
+"""Tells a hand-in with no written work at all from one whose written work we did not find.
 
+Readers leave much out, such as code blocks, strings and the notes on a PDF. So the files
+themselves are looked at here, and each must show that it holds nothing.
+"""
+
+import keyword
 import posixpath
+import re
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import Any, NamedTuple
 
-from grader.documents.formats import READERS, suffix_of
+from grader.documents import limits
+from grader.documents.answers import LABEL
+from grader.documents.collect import handout_ngrams
+from grader.documents.filler import is_question
+from grader.documents.formats import suffix_of
+from grader.documents.formats.code import TOKEN
+from grader.documents.handouts import copied_words, words_of
 from grader.documents.model import Documents
+from grader.documents.sentences import plain
 from grader.results import Files
+from grader.support.notebooks import is_notebook, read_notebook
+from grader.support.text import decode, is_readable, unix_lines
 
-NEVER_WRITING = {".pyc", ".csv", ".npy", ".npz", ".pkl", ".toml", ".cfg", ".ini", ".lock"}
+NEVER_WRITING = {".pyc", ".npy", ".npz", ".pkl", ".lock"}
+DATA_OR_SETTINGS = {".csv", ".toml", ".cfg", ".ini"}
 SHORT_REMARK = 3
-"""A comment of this many words, such as "noqa" or "forward pass", answers no question."""
+"""A comment or message of this many words, such as "forward pass", answers no question."""
+PHRASE_END = re.compile(r"\{[^{}]*\}|%[\d.]*[a-z]|\d")
+"""Where a message has a value, as in "Epoch {n}: loss {loss}"."""
+LETTERS, CELL_END = re.compile(r"[^\W\d]{2}"), re.compile(r"[,;](?! )|\t")
+ERROR_MESSAGE = re.compile(r"\s*(?:raise|assert|self\.assert\w+)\b")
+SHELL_COMMAND = re.compile(r"\s*[!%]")
+BARE_WORDS = re.compile(r"(?<!\w)[^\W\d]\w*+(?:,? +[^\W\d]\w*+)+")
+
+
+class _Given(NamedTuple):
+    lines: set[str]
+    ngrams: frozenset[int]
+
+    def lacks(self, line: str) -> bool:
+        return any(map(str.isalnum, line)) and _spaced(line) not in self.lines
 
 
 def may_hold_writing(files: Files, handouts: Files, documents: Documents) -> bool:
-    """Whether a marker could find anything to read. It is false only when that is certain.
+    """Whether a marker could find anything to read or look at. It is false only when certain.
 
-    Any words of the student's own count, in comments too. So do a picture, which may be a
-    photograph of a page, and a file that was not read.
+    Whatever was added to the handouts counts: a picture, any file that is not code, data or
+    settings, and in those any words beyond a short comment or message.
     """
-    own = (
-        not document.comments or sentence.prose or len(sentence.plain.split()) > SHORT_REMARK
-        for document in documents.documents
-        for sentence in document.sentences
-        if not sentence.copied and any(map(str.isalnum, sentence.plain))
-    )
-    given = set(handouts.values())
-    unknown = (
-        data.strip() and data not in given and not _is_known(name) for name, data in files.items()
-    )
-    return bool(documents.unread or documents.figures) or any(own) or any(unknown)
+    sentences = (s for document in documents.documents for s in document.sentences)
+    found = (s.prose or len(s.plain.split()) > SHORT_REMARK for s in sentences if not s.copied)
+    if documents.unread or documents.figures or any(found):
+        return True
+    lines = {line for name, data in handouts.items() for line in _given_lines(name, data)}
+    given = _Given(lines, handout_ngrams(tuple(handouts.items())))
+    own = ((name, data) for name, data in files.items() if data not in handouts.values())
+    return any(_file_may_hold_writing(name, data, given) for name, data in own)
 
 
-def _is_known(name: str) -> bool:
-    """It was read as a document, or is of a kind that nobody writes a report in."""
+def _given_lines(name: str, data: bytes) -> set[str]:
+    notebook = read_notebook(data) if is_notebook(name) else None
+    text = "\n".join(cell.text for cell in notebook.cells) if notebook else decode(data)
+    return set(map(_spaced, (*text.splitlines(), *_remarks_in(text))))
+
+
+def _spaced(line: str) -> str:
+    return " ".join(line.split())
+
+
+def _file_may_hold_writing(name: str, data: bytes, given: _Given) -> bool:
     suffix = suffix_of(name)
-    is_setting = posixpath.basename(name).startswith(".")
-    return is_setting or suffix in NEVER_WRITING or (bool(suffix) and suffix in READERS)
+    is_hidden_setting = not suffix and posixpath.basename(name).startswith(".")
+    if not data.strip() or suffix in NEVER_WRITING or is_hidden_setting:
+        return False
+    if suffix == ".ipynb":
+        notebook = read_notebook(data)
+        return notebook is None or any(
+            _cell_may_hold_writing(cell.kind, cell.text, cell.fields, given)
+            for cell in notebook.cells
+        )
+    text = unix_lines(decode(data)) if len(data) <= limits.CHARACTERS else ""
+    if not is_readable(text):
+        return True
+    if suffix == ".py":
+        return _say_something(_remarks_in(text), given)
+    if suffix in DATA_OR_SETTINGS or posixpath.basename(name) == "requirements.txt":
+        rows = filter(LETTERS.search, text.splitlines())
+        return _say_something(dict.fromkeys(CELL_END.split("\t".join(rows))), given)
+    return any(map(given.lacks, text.splitlines()))
+
+
+def _cell_may_hold_writing(kind: str, text: str, fields: dict[str, Any], given: _Given) -> bool:
+    if kind != "code":
+        return any(map(given.lacks, text.splitlines()))
+    printed = []
+    for output in fields.get("outputs") or ():
+        shown = output.get("data") or {}
+        if shown.keys() - {"text/plain"}:  # a page, a table, a plot that a script draws
+            return True
+        if output.get("name") != "stderr":
+            pieces = output.get("text") or shown.get("text/plain") or ""
+            whole = "".join(map(str, pieces)) if isinstance(pieces, list) else str(pieces)
+            printed += whole.splitlines()
+    return _say_something([*_remarks_in(text), *printed], given)
+
+
+def _remarks_in(source: str) -> Iterator[str]:
+    """The lines of a program's comments and strings, and the words typed bare among its code."""
+    end, statement, above = 0, "", ""
+    for token in (*TOKEN.finditer(source), None):
+        code = source[end : token.start() if token else None]
+        yield from _bare_words(code)
+        if token is None:
+            return
+        end = token.end()
+        if "\n" in code or not statement:
+            statement = code.replace("(\n", "(").rpartition("\n")[2]
+        if token["comment"] is not None:
+            if above and code.isspace() and code.count("\n") == 1:  # it may carry on that line
+                yield f"{above} {token['comment']}"
+            yield token["comment"]
+        elif not ERROR_MESSAGE.match(statement):
+            yield from token[0].strip("\"'").replace("\\n", "\n").splitlines()
+            if _is_labelled(plain(statement[:40]), by_word=True):  # answer_2 = "No"
+                yield statement
+        above = token["comment"] or ""
+
+
+def _bare_words(code: str) -> Iterator[str]:
+    """Python never has two names with only a space between them, and prose always has."""
+    for line in code.splitlines():
+        for run in () if SHELL_COMMAND.match(line) else BARE_WORDS.findall(line):
+            groups = groupby(run.split(), lambda w: keyword.iskeyword(w) or w.endswith(","))
+            if any(len(list(words)) > 1 for is_code, words in groups if not is_code):
+                yield line
+
+
+def _say_something(remarks: Iterable[str], given: _Given) -> bool:
+    """Whether one is long or has a question's number, or a question could be answered there."""
+    asked = False
+    for remark in filter(str.strip, remarks):
+        text = plain(remark)
+        if given.lacks(remark):
+            phrases = [words_of(phrase) for phrase in PHRASE_END.split(text)]
+            words = words_of(text)
+            own = len(words) - copied_words(words, given.ngrams)
+            is_long = min(own, max(map(len, phrases))) > SHORT_REMARK
+            if is_long or asked or "?" in text[:-1] or _is_labelled(text):
+                return True
+        asked = is_question(text)
+    return False
+
+
+def _is_labelled(text: str, by_word: bool = False) -> bool:
+    """It starts as "Q2" or "1.1.2" do, or as "2. No", and not as a row of numbers does."""
+    label = LABEL.match(text)
+    if not label or label["word"] or by_word:
+        return bool(label and label["word"])
+    return label["number"].count(".") == 2 or bool(LETTERS.match(text[label.end() :].lstrip()))

@@ -19,8 +19,8 @@ def shows(hand_in, kind):
 
 
 def has_no_figure(hand_in):
-    documents = hand_in.documents
-    return not (documents.figures or documents.plots or documents.unread)
+    """Any document may hold a chart that we do not read, so there must be none."""
+    return not hand_in.documents.plots and findings.nothing_written(hand_in)
 
 
 def show_thumbnail(shown, label):
@@ -77,5 +77,4 @@ def test_figure_comparison(hand_in):
         shows(hand_in, "comparison")
     else:
         show_other_pictures(hand_in)
-        nothing = has_no_figure(hand_in) and findings.nothing_written(hand_in)
-        fail(msg("figures.no-comparison"), nothing_handed_in=nothing)
+        fail(msg("figures.no-comparison"), nothing_handed_in=has_no_figure(hand_in))

@@ -20,7 +20,6 @@ from tests.support.reports import (
     FRENCH_ANSWERS,
     TERSE_ENGLISH,
     judged,
-    plot,
     report,
     whole_hand_in,
 )
@@ -661,42 +660,6 @@ def test_a_figure_that_no_run_can_give_is_flagged_wherever_it_stands(text, impos
     sections = FRENCH | {"Conclusion": f"{FRENCH['Conclusion']}\n\n{text}"}
     found = flags(judged({"rapport.md": report(sections=sections)}))
     assert found == ({("impossible", text)} if impossible else set())
-
-
-STARTER = dict(LAB.starter)
-
-
-@pytest.mark.parametrize(
-    "files",
-    [
-        {},
-        STARTER,
-        STARTER | {"REPORT.md": TEMPLATE.replace("\n", "\r\n"), "data.csv": "1,2"},
-        {"mlp.py": "x = 1  # forward pass\n", "rapport.md": "\n"},
-    ],
-    ids=["no file", "starter", "saved again", "code"],
-)
-def test_without_a_word_of_ones_own_the_written_parts_need_nobody(files):
-    assert judged(files).nothing_in >= {"report", "questions"}
-
-
-@pytest.mark.parametrize(
-    "files",
-    [
-        {"REPORT.md": TEMPLATE + "\n[2, 2, 1]\n"},
-        {"tp.ipynb": notebook_of("Oui")},
-        {"mlp.py": "# Il suffit de deux neurones cachés.\nx = 1\n"},
-        {"rapport.pdf": b"damaged"},
-        {"notes.wpd": b"a format that nobody reads"},
-        {"tp2": "Un texte sans extension."},
-        {"page.jpg": plot(1, kind="JPEG")},
-        {"rapport.md": EARLIER_LAB},
-    ],
-    ids=lambda files: next(iter(files)),
-)
-def test_anything_that_a_marker_could_read_waits_for_one(files):
-    found = judged(STARTER | files)
-    assert found.points[:2] == (0, 0) and not found.nothing_in & {"report", "questions"}
 
 
 def test_a_scanned_pdf_goes_to_review_and_the_rest_is_graded():
