@@ -43,7 +43,7 @@ KINDS = {
         Words(r"""
             courbes? (?:d'|de (?:l'|la )?|du )?(?:appr|entrain|valid|cout|erreur|precis)
             (?:learning|training|validation|accuracy|error|cost) ?curve|(?:courbe|curve)s?\.
-            loss|perte|convergence\.|histor[yi]|(?:en)?train\w* \|\W+(?:val|test)
+            loss|perte|convergence\.|histor[yi]
         """),
         code=Words(r"(?:plot|semilogy)\(.{0,60}(?:history|loss|perte)"),
         axes=(SCORE, Words("epo(?:ch|que)|iteration|step|evolution|(?:en)?train[^|]{0,20}valid")),
