@@ -24,29 +24,33 @@ from grader.support.notebooks import is_notebook, read_notebook
 from grader.support.text import decode, is_readable, unix_lines
 
 MAX_MISPLACED = 10
-"""Files read in this way."""
+"""Files that are looked at, of those that mention a graded name."""
+MAX_PAGE_BYTES = 10_000_000
+"""Of an HTML page, such as an exported notebook with its pictures."""
 
 _TAG = re.compile(r"</?[a-zA-Z!][^<>]*+>")
+_CODE_BLOCK = re.compile(r"<pre\b[^<>]*+>((?:(?!</?pre\b).)*+)", re.S | re.I)
 _FENCE = re.compile(r"^ *(?:```|~~~).*", re.M)
 
 
 def misplaced_sources(
     files: Files, names: Sequence[str]
 ) -> tuple[dict[str, list[Source]], dict[str, Findings]]:
-    """The cells of each such file, and what to say of the file if it is graded."""
+    """The cells of each such file, and what to say of one that is graded or gives no cells."""
     defines = re.compile(rf"^(?:class|def) +(?:{'|'.join(map(re.escape, names))})\b", re.M)
     found: dict[str, list[Source]] = {}
     remarks: dict[str, Findings] = {}
-    for path in sorted(files):
-        content = files[path]
-        if len(found) == MAX_MISPLACED or not any(name.encode() in content for name in names):
+    mentions = [name.encode(encoding) for name in names for encoding in ("utf-8", "utf-16-le")]
+    paths = [path for path in sorted(files) if any(each in files[path] for each in mentions)]
+    paths = [p for p in paths if not p.lower().endswith(SCRIPTS) or holds_notebook(files[p])]
+    for path in [p for p in paths if len(files[p]) <= MAX_NOTEBOOK_BYTES][:MAX_MISPLACED]:
+        is_cells = is_notebook(path) or b'"cell_type"' in files[path]
+        is_unread = not is_notebook(path) and not path.lower().endswith(SCRIPTS)
+        if is_cells and is_unread and read_notebook(files[path]) is None:
+            damaged = msg("loading.damaged-notebook", file=path)
+            remarks[path] = Findings((damaged,), (Review(damaged),))
             continue
-        if is_notebook(path) or holds_notebook(content):
-            cells, would_run = _from_notebook(path, content, defines)
-        elif not path.lower().endswith(SCRIPTS):
-            cells, would_run = _from_text(path, content, defines)
-        else:
-            continue
+        cells, would_run = (_from_notebook if is_cells else _from_text)(path, files[path], defines)
         if cells:
             found[path] = cells
             note = msg("loading.other-suffix" if would_run else "loading.code-in-text", file=path)
@@ -58,7 +62,7 @@ def _from_notebook(
     path: str, content: bytes, defines: re.Pattern[str]
 ) -> tuple[list[Source], bool]:
     """Its code cells with any other cell that defines a graded name, and whether there is none."""
-    notebook = read_notebook(content) if len(content) <= MAX_NOTEBOOK_BYTES else None
+    notebook = read_notebook(content)
     cells = notebook.cells if notebook else []
     others = [cell for cell in cells if cell.kind != "code" and defines.search(cell.text)]
     if not others and path.lower().endswith((*SCRIPTS, ".ipynb")):
@@ -70,14 +74,17 @@ def _from_notebook(
 
 def _from_text(path: str, content: bytes, defines: re.Pattern[str]) -> tuple[list[Source], bool]:
     """Its text if that defines a graded name, and whether all of it is Python."""
-    if len(content) > MAX_SCRIPT_BYTES or not is_readable(text := unix_lines(decode(content))):
+    is_page = path.lower().endswith((".html", ".htm"))
+    if len(content) > (MAX_PAGE_BYTES if is_page else 2 * MAX_SCRIPT_BYTES):
         return [], True
-    if isinstance(try_parse(text), ast.Module):
-        return _within_limits(path, {0: text}, False) if defines.search(text) else [], True
-    if path.lower().endswith((".html", ".htm")):
-        text = html.unescape(_TAG.sub(lambda tag: "\n" * tag[0].count("\n"), text))
+    text = saved = unix_lines(decode(content))
+    if is_page and (blocks := _CODE_BLOCK.findall(text)):
+        text = html.unescape(_TAG.sub("", "\n".join(blocks)))
     text = _FENCE.sub("", text)
-    return _within_limits(path, {0: text}, False) if defines.search(text) else [], False
+    cells = _within_limits(path, {0: text}, False) if defines.search(text) else []
+    if not cells or not is_readable(text):
+        return [], True
+    return cells, text == saved and isinstance(try_parse(text), ast.Module)
 
 
 def _within_limits(path: str, texts: dict[int, str], is_cells: bool) -> list[Source]:

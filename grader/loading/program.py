@@ -98,10 +98,11 @@ def find_program(
     if _written(program) == len(code.names):
         return program
     misplaced, remarks = misplaced_sources(files, code.names)
+    unread = sum((each for path, each in remarks.items() if path not in misplaced), Findings())
     if misplaced and _written(wider := found_in(cells | misplaced, findings)) > _written(program):
         used = (remarks[path] for path in wider.graded_files if path in remarks)
         return replace(wider, findings=sum(used, wider.findings))
-    return program
+    return replace(program, findings=program.findings + unread)
 
 
 def _written(program: Program) -> int:

@@ -26,7 +26,10 @@ class Verdicts:
 
     def are_told_in(self, node: ast.AST) -> bool:
         """Whether this statement, or any inside it, prints, returns or passes on a verdict."""
-        return bool([inner for inner in statements_in(node, deep=True) if self._tells(inner)])
+        try:
+            return bool([inner for inner in statements_in(node, deep=True) if self._tells(inner)])
+        except RecursionError:
+            return False
 
     def _tells(self, node: ast.AST) -> bool:
         match node:

@@ -229,12 +229,14 @@ def in_cell(kind, text):
     [
         ("rendu", CODE, False),
         ("rendu.TXT", CODE, False),
+        ("rendu.txt", CODE.replace("\n", "\r\n").encode("utf-16"), False),
         ("rendu.json", notebook(CODE), False),
         ("rendu.ipynb", in_cell("raw", CODE), True),
         ("rendu.ipynb", in_cell("markdown", f"Mon code :\n```python\n{CODE}```"), True),
         ("rendu.md", f"# Mon code\nLe voici :\n```python\n{CODE}```\nC'est tout.", True),
         ("rendu.html", f"<h1>Mon code</h1>\n<pre>{CODE.replace('>', '&gt;')}</pre>", True),
     ],
+    ids=lambda value: str(value)[:12],
 )
 def test_work_that_is_no_script_is_found_beside_the_starter(grade, mlp, file, content, is_doubt):
     graded = grade({**mlp.starter, file: content}, parts=["forward"])
@@ -259,3 +261,8 @@ def test_a_missing_class_is_a_doubt_only_if_something_could_be_it(grade):
     alone = grade({"a.py": NUMPY + LAYER}, parts=[])
     assert (alone.reviews, "not-found" in alone.notes) == ({}, True)
     assert "not-found" in grade({"a.py": NUMPY + LAYER + "def reseau(): ..."}, parts=[]).reviews
+
+
+def test_a_damaged_notebook_under_another_suffix_goes_to_review(grade, mlp):
+    graded = grade({**mlp.starter, "rendu.json": notebook(CODE)[:-9]}, parts=[])
+    assert graded.reviews == {"damaged-notebook": {"file": "rendu.json"}}

@@ -322,6 +322,8 @@ class NetworkReading(ClassReading):
         layers = [layer.inner for layer in network.couches]
         if not self._is_layers("", layers):
             return False
+        if has_shape(getattr(layers[0], "weights", None), NEURONS, INPUTS):
+            return True
         called = [at(network.inner, path) for path in network.paths_to(type(layers[0]).__name__)]
         return called[0] is not layers[-1] or attempt(network.forward, X) is None
 

@@ -60,7 +60,7 @@ def test_loss_outputs(student, rng):
 def test_learns_ring(student):
     """The network learns to tell a disc from the ring around it."""
     X, y = disc_and_ring(50, 0.5)
-    task = TrainingTask("ring", *disc_and_ring(16, 0), 1, rate=0.5, epochs=200, enough=80, asked=X)
+    task = TrainingTask("ring", *disc_and_ring(16, 0), 1, rate=0.5, epochs=200, enough=60, asked=X)
 
     def test(run):
         outputs = (*learned_outputs(run.weights, X), *run.own_outputs)

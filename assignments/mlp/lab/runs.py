@@ -41,7 +41,7 @@ class TrainingTask:
         return [(uniform(-1, 1, shape), np.zeros((shape[0], 1))) for shape in ((8, 2), (1, 8))]
 
 
-XOR = TrainingTask("xor", XOR_X, XOR_Y, seed=0)
+XOR = TrainingTask("xor", XOR_X, XOR_Y, seed=0, enough=300)
 
 
 @dataclass(frozen=True)
@@ -92,6 +92,14 @@ def fitted(student: Any, task: TrainingTask) -> TrainingRun:
     return _run(student, task, task.name, rate, task.epochs, True)
 
 
+def first_run(student: Any, task: TrainingTask) -> TrainingRun:
+    """The same, but only as long as a right gradient needs, if theirs is right."""
+    if not (task.enough and steps_rightly(student, len(task.X), 0)):
+        return fitted(student, task)
+    rate = task.rate / scale_of(student, len(task.X))
+    return _run(student, task, task.name, rate, task.enough, True)
+
+
 @once
 def _doubt_fit() -> None:
     review(msg("mlp.fit-changed"), ["training", "xor"])
@@ -112,12 +120,13 @@ def learn(student: Any, task: TrainingTask, test: Callable[[TrainingRun], object
         return None
 
     samples, losses = len(task.X), None
-    if task.enough and steps_rightly(student, samples, 0):
-        with suppress(Failure, StudentError):
-            rate = task.rate / scale_of(student, samples)
-            test(run := _run(student, task, task.name, rate, task.enough, True))
+    if steps_rightly(student, samples, 0):
+        with suppress(*FAILURES):
+            test(run := first_run(student, task))
             return run
     try:
+        with suppress(Failure, StudentError):  # if that was stopped, a longer one would be too
+            first_run(student, task)
         run = fitted(student, task)
         losses = run.losses
         test(run)

@@ -5,7 +5,7 @@ from contextlib import suppress
 import numpy as np
 from assignment.lab.example import scale_of
 from assignment.lab.rig import first_weights, load, network_with
-from assignment.lab.runs import TRAINING_CPU, XOR, XOR_X, XOR_Y, fitted, learn
+from assignment.lab.runs import TRAINING_CPU, XOR, XOR_X, XOR_Y, first_run, fitted, learn
 from assignment.public.test_forward import test_network_builds
 
 from grader.judge import FAILURES, StudentError, check, close, fail, msg, numbers, show
@@ -94,8 +94,6 @@ def explain_stalls(student):
 def test_xor_predicted(student, hand_in):
     """After `fit`, a [2, 8, 1] network predicts all four cases of XOR."""
     run, seen = None, []
-    with suppress(*FAILURES):
-        run = fitted(student, XOR)
 
     def test(run):
         outputs = predictions(student, run.weights, XOR_X)
@@ -108,12 +106,17 @@ def test_xor_predicted(student, hand_in):
     try:
         run = learn(student, XOR, test)
     finally:
+        if run is None:
+            with suppress(*FAILURES):
+                first_run(student, XOR)  # if that was stopped, a longer one is not tried
+                run = fitted(student, XOR)
         outputs = next((outputs for each, outputs in seen if each is run), None)
         if outputs is not None:
             with suppress(*FAILURES):
                 show_surface(student, run.weights, outputs)
         with suppress(*FAILURES):
-            show_curve(fitted(student, XOR).losses)
+            is_first = run is first_run(student, XOR)
+            show_curve((run if is_first else fitted(student, XOR)).losses)
     if outputs is not None and close(predictions(student, XOR.start, XOR_X), outputs):
         fail(msg("mlp.xor-not-from-weights"))
     with suppress(*FAILURES):
@@ -130,5 +133,5 @@ def test_xor_predicted(student, hand_in):
 def test_fit_runs(student):
     """`fit` runs to its end with no error."""
     # The other checks let a network learn in spite of such an error: here alone it is paid for.
-    if fitted(student, XOR).spared:
+    if first_run(student, XOR).spared:
         student.PerceptronMultiCouches([2, 8, 1]).fit(XOR_X, XOR_Y, epochs=100, verbose=False)

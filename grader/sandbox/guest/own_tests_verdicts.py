@@ -13,7 +13,7 @@ MAX_SAID = 100_000
 
 _WORD = re.compile(r"[^\W\d_]{2,}|[\u2600-\u27bf\U0001f300-\U0001faff]")
 _PART_OF_A_NUMBER = frozenset({"nan", "inf", "array", "dtype", "float", "int", "np", "shape"})
-_NONE_OF_THEM = re.compile(r"\b0 +(?:tests? +)?\w+|\w+ *[:=] *0(?![.,\d])")
+_NONE_OF_THEM = re.compile(r"\b0 +(?:tests? +)?\w+|\b\w++ *[:=] *0(?![.,\d])")
 _FAILURE = re.compile(r"False|[Ff]aux|(?i:fail|[eé]ch(?:ec|ou)|incorrect|\bKO\b)|[❌✗✘]")
 
 
