@@ -13,7 +13,7 @@ from grader.results import Result, Rubric
 from grader.scoring.points import check_scores
 from grader.scoring.slips import mending_of
 
-MOST_HALVED = 3
+MOST_HALVED = 8
 """The longest functions are tried half written. Each may take a whole search."""
 
 

@@ -72,7 +72,7 @@ def validate(
     if unwritten and not any(
         gain for s in unwritten for r in s.results for gain in gains(rubric, r)
     ):
-        notes.append(f"Repair gives nothing to {', '.join(each.name for each in unwritten)}.")
+        notes.append("Repair gives nothing to the starter, a skeleton or a half-written function.")
     problems += _cannot_fail(rubric, parts, [starter, *wrong])
     return Validation(rubric, right, wrong, code_parts, list(dict.fromkeys(problems)), notes)
 

@@ -87,7 +87,7 @@ REDUCES = ("sum", "mean", "max", "min", "argmax", "argmin", "average")
 AROUND = {
     "{}()": 3.5,
     "{}.T": 1.0,
-    "-{}": 2.0,
+    "-{}": 1.6,
     "{}.copy()": 2.8,
     "{} ** 2": 2.8,
     "{} - 1": 3.2,
@@ -330,7 +330,7 @@ def _calls(routine: Routine, node: ast.Call, variables: dict[str, float]) -> Ite
         for index, value in product(range(len(arguments) + 1), ("0", "1", "2")):
             yield call(*parts[:index], value, *parts[index:]), "argument", 3
     if name in ("zeros", "ones", "full", "empty") and arguments:
-        yield f"np.random.uniform(-1, 1, {arguments[0]})", "call", 2
+        yield f"np.random.uniform(-1, 1, {arguments[0]})", "call", 0.5
     if name == "insert" and of_value and len(arguments) == 2:
         yield f"{operand(owner)}.append({arguments[1]})", "call", 1
     if name == "fromkeys" and len(arguments) == 2:

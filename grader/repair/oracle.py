@@ -29,6 +29,8 @@ SEED = 0
 TO_LOAD, TO_COMPILE, TO_ASK, TO_STOP = 25_000, 200, 300, 1_000_000
 MOST_LINES, MOST_LINES_IF_SLOW, MOST_LINES_IF_LOOPING = 60_000, 500_000, 8_000
 """In one call: of a check, of one that has its own `cpu`, and once a call has passed its limit."""
+ORDER_CPU = 10
+"""Seconds for a batch, whatever the assignment allows one call. It needs about a twentieth."""
 ENDLESS = "TooManyLines"
 LIMITS = ("sandbox.cpu", "sandbox.waited", "sandbox.memory", "sandbox.budget")
 
@@ -182,7 +184,7 @@ class Oracle:
 
     def _order(self, kind: type[T], *order: object) -> T:
         session = self._hand_in.session
-        session.next_check()
+        session.next_check(ORDER_CPU)
         self.work += TO_ASK
         try:
             return msgspec.convert(session.request("repair", "candidates", None, *order), kind)

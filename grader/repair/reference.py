@@ -87,7 +87,7 @@ class ReferenceTerms:
         for term in self._all("around", functions):
             fillings = list(_filled(term, routine, variables, 2 if own else 1))
             for (node, path), (text, rarity) in product(values, fillings):
-                if len(path) < 3 and not isinstance(node, ast.Constant | ast.Slice | ast.Tuple):
+                if len(path) < 4 and not isinstance(node, ast.Constant | ast.Slice | ast.Tuple):
                     new = text.replace(HOLE, routine.operand(node))
                     rarity += 2.8 + foreign + 0.4 * len(path)
                     splice = routine.replacing(node, new)

@@ -138,9 +138,9 @@ def _results(
                     Splice(start, start, f"{name} = "), "result", rarity, marks=whole
                 )
             yield from _reversed_in_place(routine, statement, block)
-        case ast.Assign([ast.Tuple([*_, ast.Name(name)])], ast.Call(args=[first, *_])):
+        case ast.Assign([ast.Tuple([*_, ast.Name(name)])], ast.Call(args=[given, *_])):
             for callee in routine.callees:  # it wanted one of the values, and nothing else done
-                new = f"{name} = {callee}({routine.text(first)})"
+                new = f"{name} = {callee}({routine.text(given)})"
                 yield routine.edit(Splice(*whole[0], new), "call", 2)
         case ast.Return(None):
             for name, rarity in variables.items():

@@ -23,6 +23,9 @@ from .loading_modules import compile_at
 Swap = Sequence[Any]
 """The file, the first line and the name of a function; then its text, as it is and as edited."""
 
+REQUEST_WORK, LINE_WORK = 100, 4
+LIBRARY_CALLS = 4096
+"""Calls count only by this many in a request: a few differ with what a library has cached."""
 BATCH_WORK = 300_000
 """A batch ends early after this much, well within the limit on one call."""
 LARGEST_WATCHED = 10_000
@@ -55,7 +58,7 @@ class CandidateRunner:
         self._ran: set[tuple[str, int]] = set()
         self._watch: _Watch | None = None
         self._own_files: Any = ()
-        self._most_lines = self._lines_left = self._work = 0
+        self._most_lines = self._lines_left = self._work = self._calls = 0
         self._is_check = True
 
     def answer(self, request: bytes) -> bytes:
@@ -150,29 +153,32 @@ class CandidateRunner:
 
     def _traced(self, request: bytes) -> bytes:
         self._own_files, self._lines_left = self._child.own_files(), self._most_lines
+        self._calls = 0
         sys.settrace(self._on_call)
         try:
             return self._answer(request)
         finally:
             sys.settrace(None)
+            self._work += REQUEST_WORK + self._calls // LIBRARY_CALLS * LIBRARY_CALLS // 2
+            self._calls = 0
 
     def _on_call(self, frame: FrameType, event: str, value: object) -> Callable[..., Any] | None:
-        self._work += 1
+        self._calls += 1
         if frame.f_code.co_filename in self._own_files:
             return self._on_line
         is_import = frame.f_code.co_name == "_find_and_load"
-        return partial(self._on_import, self._work - 1) if is_import else None
+        return partial(self._on_import, self._calls - 1) if is_import else None
 
-    def _on_import(self, work: int, frame: FrameType, event: str, value: object) -> None:
+    def _on_import(self, calls: int, frame: FrameType, event: str, value: object) -> None:
         """An import is not counted: another back end may have made it beforehand."""
-        self._work = work
+        self._calls = calls
 
     def _on_line(self, frame: FrameType, event: str, value: object) -> Callable[..., Any]:
         if self._watch:
             self._watch.see(frame, event, value)
         if event == "line":
             self._ran.add((frame.f_code.co_filename, frame.f_lineno))
-            self._work += 2
+            self._work += LINE_WORK
             self._lines_left -= 1
             if self._lines_left < 0:
                 raise TooManyLines
