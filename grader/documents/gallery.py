@@ -52,7 +52,7 @@ class Gallery(NamedTuple):
     drawn: dict[str, Passage]
     """For the other kinds: code that draws one, though no picture of it was found."""
     unknown: list[ShownFigure]
-    """For the marker, when a kind is missing: pictures of no kind, and then spare ones."""
+    """For the marker, when a kind is missing: the pictures that earn nothing."""
     blank: list[str]
     repeated: list[str]
     not_plots: list[str]
@@ -109,7 +109,7 @@ def sort_figures(
         for plot in plots:
             for name, line in list(kinds_of_code(plot.code, lacking).items())[:KINDS_PER_PICTURE]:
                 gallery.drawn.setdefault(name, Passage(line, plot.file))
-        gallery.unknown.extend(_left_over(seen, gallery))
+        gallery.unknown.extend(_left_over(seen, gallery, lacking))
     else:
         gallery.unread.clear()
     return gallery
@@ -148,12 +148,18 @@ def _assign(seen: Sequence[_Seen], kinds: Iterable[str], gallery: Gallery) -> No
                 break
 
 
-def _left_over(seen: Sequence[_Seen], gallery: Gallery) -> list[ShownFigure]:
+def _left_over(
+    seen: Sequence[_Seen], gallery: Gallery, lacking: Mapping[str, Kind]
+) -> list[ShownFigure]:
     """The different pictures that earn nothing, the likeliest to be a missing figure first."""
     earning = {shown.fingerprint for shown in gallery.shown.values()}
     known = [one.look for one in seen if one.look.fingerprint in earning]
     left: list[ShownFigure] = []
-    for one in sorted(seen, key=lambda one: (not one.look.plot, bool(one.clues))):
+
+    def unlikeliness(one: _Seen) -> tuple[bool, ...]:
+        return not clues_of(one.figure, lacking, NO_WORDS), not one.look.plot, bool(one.clues)
+
+    for one in sorted(seen, key=unlikeliness):
         if len(left) < MAX_UNKNOWN and not any(map(one.look.repeats, known)):
             known.append(one.look)
             left.append(_shown(one, one.figure.caption or one.figure.name))

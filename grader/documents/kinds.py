@@ -39,7 +39,7 @@ class Clue(NamedTuple):
     source: int
     kind: str
     text: str
-    """The student's own words that show it."""
+    """The student's own words that show it. Empty if only its look does."""
 
 
 def clues_of(
@@ -55,8 +55,7 @@ def clues_of(
         agrees = not drawn or any(clue.kind in drawn for clue in told)
         clues += (clue for clue in told if agrees or kinds[clue.kind].purpose)
     if regions and all(kinds[clue.kind].purpose for clue in clues):
-        words = labels or figure.caption or figure.name
-        clues += (Clue(LOOK, name, words) for name, kind in kinds.items() if kind.regions)
+        clues += (Clue(LOOK, name, "") for name, kind in kinds.items() if kind.regions)
     silent = not has_words(figure.labels)
     if not clues and silent and not others.occur_in(plain(f"{figure.caption} {figure.name}")):
         folder = figure.name.rpartition("/")[0].rpartition("/")[2]

@@ -3,12 +3,16 @@
 from assignment.prose import findings
 
 from grader.judge import check, fail, msg, once, review, show
+from grader.results import Note
 
 
 def shows(hand_in, kind):
     gallery = findings.gallery(hand_in)
     if shown := gallery.shown.get(kind):
-        show(shown.evidence.quote(msg("figures.evidence")))
+        if shown.evidence.text:
+            show(shown.evidence.quote(msg("figures.evidence")))
+        else:
+            show(Note(msg("figures.by-look", file=shown.figure.file)))
         show_thumbnail(shown, findings.FIGURES[kind])
         return
     show_other_pictures(hand_in)

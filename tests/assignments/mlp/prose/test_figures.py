@@ -369,3 +369,9 @@ def test_a_plot_is_found_in_a_screenshot_of_a_dark_editor():
         Image.open(io.BytesIO(saved(titled_plots()[1], "png"))).resize((480, 360)), (800, 60)
     )
     assert earned({"capture.png": png(screen)}) == {"curves": 1}
+
+
+def test_the_marker_first_sees_a_refused_picture_that_is_named_as_the_missing_kind():
+    files = {f"a{n}.png": plot(n) for n in range(13)} | {"poids.png": colour_blocks(0)}
+    pictures = judged(files).exhibits["figure_decision"]
+    assert (len(pictures), pictures[0].file) == (12, "poids.png")
