@@ -73,7 +73,12 @@ class Origin(Record, frozen=True):
     group: str | None = None
     """The group's name, once a roster has shown that `number` is a group's."""
 
+    earlier_attempts: int = 0
+    """How many more of these authors' attempts the download holds, which are not graded."""
+
     # What it says about lateness.
+    time_is_listed: bool = False
+    """The time comes from a roster, which may be older or newer than the files."""
     due: datetime | None = None
     """These authors' due date. It counts where it is later than the assignment's."""
     lms_due: datetime | None = None

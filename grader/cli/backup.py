@@ -9,6 +9,7 @@ from grader.cli.progress import say
 from grader.errors import UserError
 from grader.gradebook import Gradebook
 from grader.gradebook.database import OWNER_ONLY
+from grader.outputs import read_back
 
 
 @click.command()
@@ -20,6 +21,10 @@ def backup(folder: Path, target: Path) -> None:
     To restore it, put FILE in an empty folder as gradebook.sqlite, and run `grader adjust` on it.
     """
     with Gradebook.open(folder) as book:
+        try:
+            say(read_back(book))
+        except UserError as error:  # a wrong cell must not cost anyone their backup
+            say(str(error).splitlines())
         try:
             target.touch(mode=OWNER_ONLY, exist_ok=False)
         except OSError as error:

@@ -18,7 +18,7 @@ from grader.gradebook.people import touch
 from grader.gradebook.statements import AMONG, now
 from grader.gradebook.teams import Teams, add_authors
 from grader.results import Author, Files, Origin, Review, Submission, digest_of, msg
-from grader.scoring import OLDER, READ_AGAIN, JoinTeam, in_zone
+from grader.scoring import OLD_DOWNLOAD, OLD_ROSTER, OLDER, READ_AGAIN, JoinTeam, in_zone
 
 
 class Arrivals(Teams):
@@ -58,6 +58,7 @@ class Arrivals(Teams):
             team = self._take_team(db, submission)
             digest, before = digest_of(files), self._latest(team)
             seen = self._seen(submission, digest)
+            submission = self._with_listed_time_checked(submission, seen)
             if seen is None:
                 return self._insert(db, self._doubted_if_older(submission, before), files)
             if set(seen.students) != set(team) and not seen.uploader:
@@ -168,13 +169,31 @@ class Arrivals(Teams):
                 return _doubted(submission, Review(msg(OLDER)))
         return submission
 
+    def _with_listed_time_checked(self, submission: Submission, seen: Attempt | None) -> Submission:
+        """Doubt a roster's time that is not that of these files: one of the two is out of date."""
+        time, team = self._time_of(submission), _ids(submission)
+        if not (time and submission.origin.time_is_listed):
+            return submission
+        own = [a for a in self.attempts_of(team[0]) if set(a.students) == set(team)]
+        of_others = {self._time_of(a.submission) for a in own if not seen or a.id < seen.id}
+        if time in of_others:
+            can_cost = self.rubric.settings.lateness.percent_per_day
+            return _doubted(submission, Review(msg(OLD_ROSTER))) if can_cost else submission
+        if seen and own[-1:] == [seen] and seen.submission.origin.time_is_listed:
+            known = self._time_of(seen.submission)
+            if known and time > known and known not in of_others and not seen.submission.draft:
+                kept = replace(submission, time=seen.submission.time, late=seen.submission.late)
+                return _doubted(kept, Review(msg(OLD_DOWNLOAD)))
+        return submission
+
     def _was_handed_in_again(self, submission: Submission, seen: Attempt, later: Attempt) -> bool:
         """Whether the dates show that the files of `seen` came after those of `later`."""
         time, first, last = map(self._time_of, (submission, seen.submission, later.submission))
         if not (time and first and last and time > last):
             return False
         # Either the student went back to them, or `later` came from an older download.
-        return time > first or Review(msg(OLDER)) in later.submission.reviews
+        went_back = time > first and not submission.origin.time_is_listed
+        return went_back or Review(msg(OLDER)) in later.submission.reviews
 
     def _keep_later(
         self, db: sqlite3.Connection, later: Attempt, seen: Attempt, submission: Submission
@@ -183,7 +202,12 @@ class Arrivals(Teams):
         kept, time, last = later.submission, *map(self._time_of, (submission, later.submission))
         if later.uploader:
             kept = replace(kept, origin=replace(kept.origin, due=submission.origin.due))
-        elif not (time and last and time < last):
+            is_newer = not (
+                time and last and time > last and time != self._time_of(seen.submission)
+            )
+        else:
+            is_newer = bool(time and last and time < last)
+        if not is_newer:
             own = self.attempt_ids(seen.students[:1])[seen.students[0]]
             kept = _doubted(kept, Review(msg(READ_AGAIN, attempt=own.index(seen.id) + 1)))
         self._describe_again(db, later, kept)

@@ -13,7 +13,16 @@ from grader.gradebook.partial import doubt_if_partial, judged_attempts
 from grader.gradebook.queue import Queue
 from grader.gradebook.statements import AMONG, batches
 from grader.results import Author, Result, Review, msg
-from grader.scoring import OTHER_TEAM, RENAMED, Comment, EarlierComment, Grade, Partners, score
+from grader.scoring import (
+    NOT_ALL_GRADED,
+    OTHER_TEAM,
+    RENAMED,
+    Comment,
+    EarlierComment,
+    Grade,
+    Partners,
+    score,
+)
 
 
 class Grades(Queue):
@@ -104,6 +113,13 @@ class _Batch:
     def _doubts_on_person(self, student: str, attempt: Attempt) -> Iterator[Review]:
         for other in sorted(self.former_ids[student]):
             yield Review(msg(RENAMED, other=other))
+        # A download holds every attempt, but only its latest is graded in each run.
+        if self.rubric.settings.policy.keep == "best" and self.only is None:
+            own = [self.attempts[number] for number in self.counting[student]]
+            if any(
+                other.submission.origin.earlier_attempts >= len(self.own[student]) for other in own
+            ):
+                yield Review(msg(NOT_ALL_GRADED))
         if student in self.teams and self.teams[student] != sorted(attempt.students):
             yield Review(msg(OTHER_TEAM))
 

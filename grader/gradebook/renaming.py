@@ -14,6 +14,7 @@ from grader.gradebook.book import Gradebook
 from grader.gradebook.people import touch, words_of
 from grader.gradebook.statements import AMONG
 from grader.gradebook.teams import hand_over
+from grader.results import Author
 from grader.scoring import Close, Release
 
 FEW = 3
@@ -45,6 +46,15 @@ def note_renamed(book: Gradebook, present: Set[str], newcomers: Set[str]) -> Non
         changed = before ^ set(book.query("SELECT attempt, student FROM former_ids"))
         for attempt in filter(None, (book.attempt(number) for number, _ in changed)):
             touch(db, attempt.students)
+
+
+def follow_id(book: Gradebook, old: str, new: str) -> None:
+    """Move a person, if they are here under `old`, to the id that their hand-in has."""
+    with book.transaction() as db:
+        for (name,) in book.query("SELECT name FROM people WHERE id = ?", old):
+            book.enrol([Author(new, name)])
+            hand_over(db, old, new)
+            touch(db, [new])
 
 
 def merge(book: Gradebook, old: str, new: str) -> None:

@@ -148,7 +148,7 @@ def _entry(lms: str, form: DownloadFormat, pieces: Pieces, listing: Listing) -> 
         authors=(Author(last.student, last.name),),
         time=last.time,
         late=any(piece.late for piece in latest.values()),
-        origin=replace(last.origin, lms=lms),
+        origin=replace(last.origin, lms=lms, earlier_attempts=len(earlier)),
     )
     entry = entry_of(submission, files, form.restore_names)
     if added:

@@ -37,6 +37,8 @@ class ClassList(Struct, frozen=True):
     """Lines to print."""
     teams: list[tuple[str, ...]] = []
     """The ids of each team of two or more, with a hand-in or not."""
+    roster_ids: dict[str, str] = {}
+    """A roster's id → that of the person's hand-in, where they differ."""
 
     @property
     def ids(self) -> set[str]:
@@ -142,7 +144,9 @@ def enrol(entries: list[Entry], roster: Path | None, groups: Path | None) -> Cla
     missing = [Author(person.id, person.name) for person in absent]
     without_work = (tuple(p.id for p in team) for team in teams.values())
     all_teams = [*handed, *(team for team in without_work if present.isdisjoint(team))]
-    return ClassList(merged, missing, notes, [team for team in all_teams if len(team) > 1])
+    real_teams = [team for team in all_teams if len(team) > 1]
+    roster_ids = {old: new for old, new in owners.items() if old not in taken}
+    return ClassList(merged, missing, notes, real_teams, roster_ids)
 
 
 def _is_one_of(entry: Entry, lists: Collection[bytes]) -> bool:
@@ -192,6 +196,7 @@ def _described(entry: Entry, people: Sequence[Person], group: bool) -> Entry:
     origin = replace(
         handed.origin,
         group=_author(entry).name if group else None,
+        time_is_listed=bool(first.time and not handed.time),
         no_late_mark=bool(first.submitted and not late),
     )
     author = _author(entry) if group else Author(first.id, first.name or _author(entry).name)

@@ -9,6 +9,9 @@ from grader.gradebook.statements import now
 from grader.marking.deciding import decide
 from grader.results import Author
 from grader.scoring import (
+    NOT_ALL_GRADED,
+    OLD_DOWNLOAD,
+    OLD_ROSTER,
     OLDER,
     OTHER_TEAM,
     PARTNER_MARKED,
@@ -22,13 +25,16 @@ from grader.scoring import (
 
 UNCLAIMED = {"intake.default-group", "intake.unclaimed", "sync.default-group"}
 """Doubts that a student had any part in the work. Only staff can say so, by naming them."""
-WHOSE_WORK = {OLDER, OTHER_TEAM, PARTNER_MARKED, READ_AGAIN, RENAMED}
-"""Doubts that the right work is counted for the right person. `all` never closes them for many."""
+WHOSE_WORK = {
+    *(NOT_ALL_GRADED, OLD_DOWNLOAD, OLD_ROSTER, OLDER, READ_AGAIN),
+    *(OTHER_TEAM, PARTNER_MARKED, RENAMED),
+    *("scoring.part-outdated", "scoring.total-outdated", "scoring.mark-orphaned"),
+}
+"""Doubts that the right work or mark counts for this person. `all` never closes them for many."""
 WORK_WAS_READ = {
     *WHOSE_WORK,
     *("intake.draft", "intake.not-on-roster", "intake.other-name", "intake.stray"),
     *("loading.tie", "loading.other-interface", "scoring.choice-outdated"),
-    *("scoring.part-outdated", "scoring.total-outdated"),
     *("scoring.time-unknown", "scoring.lms-not-late", "scoring.partner-extended"),
 }
 """Doubts that cannot be why a part has no point. Any other may mean that we missed some work."""
@@ -53,11 +59,13 @@ def accepting(grade: Grade) -> list[Close]:
 
 
 def needs_name(grade: Grade, review: OpenReview) -> bool:
-    """Whether a doubt may be the cause of a zero, which must not become final among many."""
+    """Whether a doubt must not be closed among many: above all, if it may explain a zero."""
     if not review.is_doubt:
         return False
-    if not grade.score or review.kind in UNCLAIMED:
+    if not grade.score or not grade.submission or review.kind in UNCLAIMED:
         return True
+    if review.kind == "scoring.time-unknown":
+        return grade.submission.late
     parts = (grade.parts[name] for name in review.parts or grade.parts if name in grade.parts)
     has_zero = any(part.max_score and part.score == 0 and not part.by_staff for part in parts)
     return has_zero and review.kind not in WORK_WAS_READ

@@ -52,7 +52,7 @@ def as_xlsx(rubric: Rubric, edition: Edition, rows: Sequence[Row]) -> bytes:
             elif cell:
                 sheet.write_string(line, column, storable(cell), as_text)
         gists = {title: g for title, c in zip(titles, cells, strict=False) if (g := gist(c))}
-        written = Written(row.student, row.attempt, gists)
+        written = Written(row.student, row.attempt, gists, row.partners)
         note.write_string(line, 0, msgspec.json.encode(written).decode())
     workbook.close()
     return content.getvalue()

@@ -23,6 +23,7 @@ class Row(Record, frozen=True):
     marks: dict[str, float]
     """Staff's points, by part. The total's name is empty."""
     comment: str
+    partners: tuple[str, ...]
 
 
 def shown(points: float | None) -> float | None:
@@ -53,7 +54,8 @@ def row_of(grade: Grade, say: Wording) -> Row:
     points = grade.score, grade.max_score, *(part.score for part in grade.parts.values())
     person = grade.student
     cells = person.id, person.name, *map(shown, points), " | ".join(reasons(grade, say))
-    return Row(person.id, grade.attempt, cells, grade.marks, grade.comment)
+    partners = tuple(partner.id for partner in grade.partners)
+    return Row(person.id, grade.attempt, cells, grade.marks, grade.comment, partners)
 
 
 def as_csv(rubric: Rubric, rows: Iterable[Row]) -> bytes:

@@ -9,7 +9,9 @@ from msgspec.structs import replace
 from grader.errors import UserError
 from grader.gradebook import Gradebook
 from grader.gradebook.erasure import without
+from grader.gradebook.renaming import follow_id
 from grader.intake import ClassList, Entry, enrol
+from grader.intake.enrolment import listed
 
 
 def class_list(
@@ -30,6 +32,9 @@ def class_list(
         for name, path in given.items():
             if path:  # a list that may name someone who was erased is not kept
                 book.put_blob(name, path.read_bytes() if people is everyone else b"")
+        for listed_id, own_id in people.roster_ids.items():
+            if own_id in present:
+                follow_id(book, listed_id, own_id)
         # Someone whom only an earlier list named may have left it, or handed in under another id.
         book.withdraw(set(json.loads(book.blob("absent") or b"[]")) - {*absent, *present})
         book.enrol(people.missing)
@@ -60,11 +65,15 @@ def _stored(book: Gradebook, name: str, scratch: Path) -> Path | None:
 
 def _without_the_forgotten(book: Gradebook, people: ClassList) -> ClassList:
     """The same list if it has none of them. A partner keeps the joint hand-in."""
-    erased = book.forgotten([*people.ids, *(person.id for person in people.missing)])
-    # A roster has its own id for someone who has handed in nothing.
-    names = book.forgotten_names(person.name for person in people.missing)
+    authors = (author for entry in people.entries for author in entry.submission.authors)
+    everyone = [*authors, *people.missing]
+    erased = book.forgotten([*(person.id for person in everyone), *people.roster_ids])
+    erased |= {people.roster_ids[student] for student in erased & people.roster_ids.keys()}
+    # They may come back under another id. A namesake who is in the gradebook already stays.
+    names = book.forgotten_names(person.name for person in everyone)
     known = {person.id for person in book.people()} if names else set()
-    erased |= {p.id for p in people.missing if p.name in names and p.id not in known}
+    known |= {own for listed_id, own in people.roster_ids.items() if listed_id in known}
+    erased |= {p.id for p in everyone if p.name in names and p.id not in known}
     if not erased:
         return people
     entries = []
@@ -75,13 +84,14 @@ def _without_the_forgotten(book: Gradebook, people: ClassList) -> ClassList:
         if submission.authors:
             entries.append(replace(entry, submission=submission))
     teams = (tuple(student for student in team if student not in erased) for team in people.teams)
-    note = (
-        f"Left out, since `grader forget` erased them: {len(erased)}. "
-        "`grader forget DIR STUDENT --allow-again` lets one back in."
+    notes = listed(
+        "Left out, since `grader forget` erased this id or name; --allow-again lets them back in",
+        (person for person in everyone if person.id in erased),
     )
     return ClassList(
         entries,
         [person for person in people.missing if person.id not in erased],
-        [*people.notes, note],
+        [*people.notes, *notes],
         [team for team in teams if team],
+        people.roster_ids,
     )

@@ -39,12 +39,23 @@ from grader.scoring.grade import (
 )
 from grader.scoring.points import part_maxima, rounded
 from grader.scoring.public import public_view, score_public
-from grader.scoring.reviews import OLDER, PART_OUTDATED, READ_AGAIN, RENAMED
+from grader.scoring.reviews import (
+    NOT_ALL_GRADED,
+    OLD_DOWNLOAD,
+    OLD_ROSTER,
+    OLDER,
+    PART_OUTDATED,
+    READ_AGAIN,
+    RENAMED,
+)
 from grader.scoring.teams import OTHER_TEAM, PARTNER_MARKED, Partners
 from grader.scoring.total import score
 
 __all__ = [
+    "NOT_ALL_GRADED",
     "OLDER",
+    "OLD_DOWNLOAD",
+    "OLD_ROSTER",
     "OTHER_TEAM",
     "PARTNER_MARKED",
     "PART_OUTDATED",

@@ -21,6 +21,9 @@ from grader.scoring.wording import in_plain_words
 
 OLDER = "scoring.older"
 PART_OUTDATED = "scoring.part-outdated"
+OLD_DOWNLOAD = "scoring.old-download"
+OLD_ROSTER = "scoring.old-roster"
+NOT_ALL_GRADED = "scoring.not-all-graded"
 READ_AGAIN = "scoring.read-again"
 RENAMED = "scoring.renamed"
 

@@ -7,9 +7,9 @@ from msgspec.structs import replace
 from grader.messages import engine_messages
 from grader.results import Author, Findings, Message, Result, Review, Rubric, Submission, msg
 from grader.scoring.deadlines import days_charged, days_late, due_for, in_zone, is_extended
-from grader.scoring.decisions import AddPoints, Comment, Decision, Release, SetPoints
+from grader.scoring.decisions import AddPoints, Comment, Decision, MarkCheck, Release, SetPoints
 from grader.scoring.grade import CheckScore, Grade, Line, PartScore
-from grader.scoring.marks import Items, Marks, marks_on, placed_comments
+from grader.scoring.marks import Items, Marks, marks_on, placed_comments, standing_marks
 from grader.scoring.points import check_scores, part_maxima, part_modes, rounded, scale_factor, tidy
 from grader.scoring.reviews import closed_keys, marks_of, open_reviews, part_review, review_key
 from grader.scoring.slips import Mending, mending_of
@@ -92,6 +92,8 @@ def score(
     on_person = [*work.reviews]
     if result and settings.lateness.percent_per_day and not on_time and not mark:
         on_person += _lateness_doubts(settings.lateness, work, late_days, partners)
+    if result and not mark:
+        on_person += _orphaned_marks(rubric, decisions, digest)
     comments = [
         d.action.text for d in decisions if isinstance(d.action, Comment) and d.digest == digest
     ]
@@ -134,6 +136,17 @@ def _unwritten(rubric: Rubric, result: Result | None) -> set[str]:
         return set()
     written = {check.part for check in rubric.checks if check.points and check.id not in empty}
     return {name for name, mode in part_modes(rubric).items() if mode == "suggested"} - written
+
+
+def _orphaned_marks(rubric: Rubric, decisions: Sequence[Decision], digest: str) -> Iterator[Review]:
+    """Staff's points for a part or a check that the assignment has lost, as by a renaming."""
+    for part in marks_of(decisions):
+        if part and part not in rubric.settings.parts:
+            yield Review(msg("scoring.mark-orphaned", name=part))
+    for made in standing_marks(decisions, digest):
+        match made.action:
+            case MarkCheck(name, agrees=False) if all(c.id != name for c in rubric.checks):
+                yield Review(msg("scoring.mark-orphaned", name=name))
 
 
 def _lateness_doubts(

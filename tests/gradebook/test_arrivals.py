@@ -70,6 +70,31 @@ def test_an_older_input_never_replaces_newer_work_in_silence(book, reads, expect
     assert state(book, "a") == expected
 
 
+@pytest.mark.parametrize(
+    ("reads", "expected"),
+    [
+        ([(b"old", 1), (b"new", 1), (b"new", 1)], (100, "old-roster")),
+        ([(b"old", 1), (b"new", 1), (b"new", 3)], (80,)),
+        ([(b"old", 1), (b"old", 3), (b"old", 3)], (40, "old-download")),
+        ([(b"old", 1), (b"old", 3), (b"new", 3)], (80,)),
+        ([(b"old", 1), (b"new", 2), (b"old", 3)], (90, "read-again")),
+    ],
+)
+def test_a_roster_and_a_download_of_different_days_are_a_doubt(book, reads, expected):
+    change_rubric(book, lateness=LATENESS)
+    for content, day in reads:
+        read(book, "a", content, day, origin=Origin(time_is_listed=True))
+    assert state(book, "a") == expected
+
+
+def test_the_best_attempt_is_in_doubt_while_a_download_holds_ungraded_ones(book):
+    change_rubric(book, policy={"keep": "best"})
+    read(book, "a", b"new", 1)
+    for student in "ab":
+        read(book, student, b"old", 2, origin=Origin(earlier_attempts=1))
+    assert (state(book, "a"), state(book, "b")) == ((100,), (40, "not-all-graded"))
+
+
 def test_the_attempt_that_staff_choose_counts_until_something_new_comes(book):
     for content in (b"old", b"new", b"old"):
         first = read(book, "ab", content)

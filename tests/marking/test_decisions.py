@@ -39,7 +39,8 @@ def test_points_survive_a_regrade_and_are_flagged_by_another_hand_in(book):
     assert (book.grade("a").score, book.grade("a").final) == (70, True)
     hand_in(book, "a", content=b"other")
     assert (book.grade("a").score, book.grade("a").final) == (90, False)
-    close_for_many(book, None, by="ada")
+    assert close_for_many(book, None, by="ada").skipped == [Author("a")]
+    close_for_many(book, "scoring.part-outdated", by="ada")
     assert book.grade("a").final
 
 

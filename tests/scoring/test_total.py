@@ -25,6 +25,7 @@ from grader.scoring import (
     Close,
     Comment,
     Decision,
+    MarkCheck,
     SetPoints,
     file_stem,
     public_view,
@@ -234,3 +235,9 @@ def test_a_plain_id_is_its_own_file_name_unless_windows_reserves_it():
 def test_scoring_imports_nothing_that_the_kit_lacks():
     code = "import sys, grader.scoring; print({'sqlite3', 'numpy', 'openpyxl'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize("action", [SetPoints(4, "poem", 5), MarkCheck("rhymes", 1.0)])
+def test_a_mark_for_something_that_the_assignment_has_lost_is_a_doubt(action):
+    grade = score(rubric(), result(), decisions=[Decision(action)])
+    assert [doubt.kind for doubt in grade.doubts] == ["scoring.mark-orphaned"]

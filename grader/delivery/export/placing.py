@@ -72,8 +72,11 @@ def place(
         if row.sending.grade.submission and _is_newer(book, row, before.get(row.person.id))
     }
     placed = []
+    erased = book.forgotten_names(person.name for person in roster.people)
     for person in roster.people:
         row = rows.get(person.id)
+        if not row and person.name in erased:
+            continue
         if reason := _reason(book, row, outdated) if row else "no hand-in":
             left_out[reason].append(row.label if row else label(person))
         elif row:

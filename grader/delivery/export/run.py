@@ -10,13 +10,14 @@ from msgspec.structs import replace
 from grader import systems
 from grader.delivery.export.archive import AGAIN, name_pages, write_archive
 from grader.delivery.export.columns import find_column, remember_column
-from grader.delivery.export.grade_file import grade_files
+from grader.delivery.export.grade_file import GradeColumn, grade_files
 from grader.delivery.export.placing import Placed, place
 from grader.delivery.export.selection import ExportRows
-from grader.delivery.export.sources import keep, roster_at_grading, source_file
+from grader.delivery.export.sources import keep, newer_roster, roster_at_grading, source_file
 from grader.errors import UserError
 from grader.gradebook import Gradebook, Outgoing, accept_changes, outgoing
 from grader.intake.enrolment import listed
+from grader.intake.roster import Roster
 from grader.marking import current_user
 from grader.messages import label
 from grader.outputs import write_outputs
@@ -48,7 +49,9 @@ def export(
         placed, left_out = place(book, roster, at_grading, grades)
         column = find_column(book, lms, form, roster.table, column_title, placed)
         chosen = ExportRows(book, lms, form, roster.table, column, saved, now, overwrite, again)
-        chosen.choose(placed, left_out)
+        chosen.choose(
+            _as_last_seen(placed, roster, column, newer_roster(book, lms, source)), left_out
+        )
 
         extension, content = form.fill(roster.table, column, chosen.filled)
         grade_file, archive = out / f"{lms}-grades.{extension}", out / f"{lms}-feedback.zip"
@@ -84,6 +87,25 @@ def export(
         lines += [f"In {title}, in this order:"]
         lines += [f"  {number}. {step}" for number, step in enumerate(steps, 1)]
     return lines
+
+
+def _as_last_seen(
+    placed: list[Placed], roster: Roster, column: GradeColumn, newer: Roster | None
+) -> list[Placed]:
+    """The rows, with the grades that a newer file has shown. An old file must not hide them."""
+    heading = roster.table.header[column.at]
+    if newer is None or heading not in newer.table.header:
+        return placed
+    at = newer.table.header.index(heading)
+    shown = {person.id: person.row.cells[at] for person in newer.people if person.row}
+
+    def updated(row: Placed) -> Placed:
+        if not (row.person.row and (cell := shown.get(row.person.id))):
+            return row
+        cells = tuple(cell if n == column.at else c for n, c in enumerate(row.person.row.cells))
+        return replace(row, person=replace(row.person, row=replace(row.person.row, cells=cells)))
+
+    return list(map(updated, placed))
 
 
 def _slim(book: Gradebook, lms: str) -> Iterable[Outgoing]:

@@ -64,6 +64,14 @@ def keep(book: Gradebook, lms: str, source: SourceFile, roster: Roster) -> None:
         book.put_blob(f"{lms} grade file", msgspec.msgpack.encode(record))
 
 
+def newer_roster(book: Gradebook, lms: str, source: SourceFile) -> Roster | None:
+    """The file that an earlier export was given, if it was saved after this one."""
+    kept = _kept(book, lms)
+    if kept and not (source.saved and source.saved >= kept.saved):
+        return read_roster(kept.content, "the file given to the last export")
+    return None
+
+
 def roster_at_grading(book: Gradebook, lms: str) -> Roster | None:
     """The roster that `grade` last saw, if it is this LMS's grade file."""
     with suppress(UserError):

@@ -212,6 +212,8 @@ class Reader:
                         self.lacking += gist(self._now(grade, heading)) != as_written
                         continue
                 action = self._action(grade, heading, value, before)
+                if action and _has_new_partner(grade, written):
+                    raise NotPossible("new-partner", student=grade.student.id)
             except UserError as error:
                 self._complain(cell, str(error))
             else:
@@ -259,6 +261,11 @@ class Reader:
 
     def _complain(self, cell: Typed, problem: str) -> None:
         self.problems.append(f"{cell.address}: {problem.removesuffix('.')}.")
+
+
+def _has_new_partner(grade: Grade, written: Written) -> bool:
+    known = written.partners
+    return known is not None and any(partner.id not in known for partner in grade.partners)
 
 
 def _text(cell: Typed | None) -> str:

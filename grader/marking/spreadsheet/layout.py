@@ -36,6 +36,8 @@ class Written(Record, frozen=True):
     attempt: int | None
     cells: dict[str, str]
     """Heading → `gist`, for cells that were not empty."""
+    partners: tuple[str, ...] | None = None
+    """Their ids. None in a sheet of version 0.1.0."""
 
 
 def new_edition(book: Gradebook) -> Edition:

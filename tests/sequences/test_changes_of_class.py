@@ -1,0 +1,106 @@
+"""What staff decided, when ids, teams, files and parts change under it."""
+
+import os
+import shutil
+from contextlib import closing
+
+import pytest
+from openpyxl import load_workbook
+
+from tests.support import lms_files
+from tests.support.packaging import write_folder, zipped
+from tests.support.servers import RIGHT, WRONG
+from tests.support.terms import Term
+
+
+@pytest.fixture
+def term(lab, tmp_path):
+    write_folder(tmp_path / "in/Ann Lee", WRONG)
+    (tmp_path / "roster.csv").write_text("id,name\n1,Ann Lee\n2,Bob Li\n3,Cy Roe\n")
+    with closing(Term(tmp_path, *lab)) as opened:
+        yield opened
+
+
+def grade(term, team=()):
+    rows = "".join(f"A,{student}\n" for student in team)
+    (term.folder / "groups.csv").write_text(f"team,student\n{rows}")
+    lists = "--roster", term.folder / "roster.csv", "--groups", term.folder / "groups.csv"
+    return term.run("grade", term.folder / "in", *lists)
+
+
+def test_decisions_follow_a_student_from_the_rosters_id_to_that_of_their_hand_in(term):
+    grade(term)
+    term.run("adjust", "2", "--extend", "2200-01-01", "--add", 3, "--reason", "talk")
+    write_folder(term.folder / "in/Bob Li", WRONG)
+    grade(term)
+    grades = term.grades()
+    assert sorted(grades) == ["3", "Ann Lee", "Bob Li"]
+    assert (grades["Bob Li"].score, grades["Bob Li"].due.year) == (63, 2200)
+
+
+def test_a_sheet_from_before_a_change_of_team_marks_no_newcomer(term):
+    grade(term, "12")
+    workbook = load_workbook(term.out / "grades.xlsx")
+    grade(term, "13")
+    workbook.save(term.out / "grades.xlsx")
+    with pytest.raises(AssertionError, match="new partner"):
+        term.type("Ann Lee", comment="Ann and Bob copied")
+    assert {grade.comment for grade in term.grades().values()} == {""}
+
+
+def test_closing_all_leaves_the_total_of_someone_who_has_lost_their_hand_in(term):
+    grade(term, "12")
+    term.run("adjust", "Ann Lee", "--points", 9, "--reason", "read")
+    grade(term, "13")
+    assert "Bob Li [2]" in term.run("adjust", "--close", "all")
+    assert not term.grades()["2"].final
+
+
+def test_someone_who_was_forgotten_stays_gone_under_another_id(term):
+    write_folder(term.folder / "in/Bob Li", RIGHT)
+    grade(term)
+    term.run("forget", "Ann Lee")
+    shutil.move(term.folder / "in/Ann Lee", term.folder / "in/1")
+    assert "erased" in grade(term)
+    assert sorted(term.grades()) == ["3", "Bob Li"]
+    assert not [p for p in term.out.rglob("*") if p.is_file() and b"Ann Lee" in p.read_bytes()]
+
+
+def test_forgetting_the_uploader_of_a_canvas_team_leaves_no_trace_of_their_name(term):
+    students = lms_files.classroom(2)
+    students[0].files, students[1].files = RIGHT, {}
+    files = {
+        "submissions.zip": zipped(lms_files.canvas_download(students)),
+        "canvas.csv": lms_files.canvas_gradebook(students),
+        "groups.csv": b"team,student\nA,4821\nA,4822\n",
+    }
+    download, roster, groups = (write_folder(term.folder, files) / name for name in files)
+    term.run("grade", download, "--roster", roster, "--groups", groups)
+    workbook = load_workbook(term.out / "grades.xlsx")
+    workbook.create_sheet("mine")["A1"] = f"Ask {students[0].name}"
+    workbook.save(term.out / "grades.xlsx")
+    term.run("forget", "4821")
+    term.run("grade", download, "--roster", roster, "--groups", groups)
+    assert {student: grade.score for student, grade in term.grades().items()} == {"4822": 120}
+    stored = (term.out / "gradebook.sqlite").read_bytes().lower()
+    assert b"zoe" not in stored and "zoé".encode() not in stored
+    [kept] = map(load_workbook, term.out.glob("grades-yours-*.xlsx"))
+    assert not [c for sheet in kept for row in sheet.values for c in row if "Zoé" in str(c)]
+
+
+def test_an_old_grade_file_does_not_hide_a_teachers_grade_that_a_newer_one_showed(term):
+    students = lms_files.classroom(2)
+    for student in students:
+        student.files = RIGHT
+    files = {"old.csv": lms_files.moodle_worksheet(students)}
+    students[0].grade = "9.50"
+    files["new.csv"] = lms_files.moodle_worksheet(students)
+    files["download.zip"] = zipped(lms_files.moodle_download(students))
+    old, new, download = (write_folder(term.folder, files) / name for name in files)
+    os.utime(old, (0, 0))
+    term.run("grade", download)
+    term.run("adjust", "--confirm", "all", "--close", "all")
+    for roster in (new, old):
+        said = term.run("export", "--to", "moodle", "--out", term.folder / "up", "--roster", roster)
+        assert "9.50 there" in said
+        assert "4821" not in (term.folder / "up/moodle-grades.csv").read_text("utf-8")
