@@ -92,6 +92,6 @@ def differences(wanting: list[str], candidates: list[Place]) -> dict[str, Any]:
         departures += [f"{a!r} → {b!r}" for a, b in reading.habits.get("activations", {}).items()]
         report["changes"] += departures
         habits[name] = reading.habits
-        if departures or reading.habits.keys() & {"stored_in", "layer_class"}:
+        if departures or reading.habits.keys() & {"stored_in", "layer_class", "wakes"}:
             report["conventions"] = habits
     return report

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from itertools import islice
-from types import FunctionType, ModuleType
+from functools import partial
+from itertools import islice, repeat
+from types import FrameType, FunctionType, GeneratorType, MethodType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,13 @@ MAX_OBJECTS = 20_000
 
 Path = tuple[tuple[str, Any], ...]
 """The way to something inside an object. Each step is a kind of access, and its name or key."""
+_HELD_BY: dict[type, tuple[str, ...]] = {
+    partial: ("func", "args", "keywords"),
+    MethodType: ("__self__",),
+    GeneratorType: ("gi_frame",),
+    FrameType: ("f_locals",),
+}
+"""Built-in objects that hold things outside any dictionary of attributes."""
 
 
 def attributes_of(owner: Any) -> dict[str, Any]:
@@ -33,14 +41,24 @@ def attributes_of(owner: Any) -> dict[str, Any]:
 def _steps_into(owner: Any) -> Iterator[tuple[str, Any]]:
     if isinstance(owner, np.ndarray):
         yield from (("item", field) for field in owner.dtype.names or ())
+        yield from zip(repeat("item"), np.ndindex(owner.shape) if owner.dtype == object else ())
     elif isinstance(owner, FunctionType):
         yield from (("closure", place) for place in range(len(owner.__closure__ or ())))
+        yield "attribute", "__defaults__"
+    elif type(owner) in _HELD_BY:
+        yield from (("attribute", name) for name in _HELD_BY[type(owner)])
+    elif isinstance(owner, bytearray):
+        yield "buffer", None
     elif isinstance(owner, type | ModuleType | str | bytes | range) or _is_number(owner):
         return
     elif type(owner).__module__.startswith("pandas"):
         yield "array", None
     else:
-        if isinstance(owner, Mapping | Sequence) or hasattr(owner, "typecode"):
+        if (
+            isinstance(owner, Mapping | Sequence)
+            or hasattr(owner, "typecode")
+            or hasattr(owner, "_length_")
+        ):
             keys = owner if isinstance(owner, Mapping) else range(len(owner))
             yield from (("item", key) for key in islice(keys, MAX_OBJECTS))
         yield from (("attribute", name) for name in attributes_of(owner))
@@ -57,8 +75,10 @@ def at(owner: Any, path: Path) -> Any:
             owner = getattr(owner, key)
         elif kind == "item":
             owner = owner[key]
+        elif kind == "closure":
+            owner = owner.__closure__[key].cell_contents
         else:
-            owner = owner.__closure__[key].cell_contents if kind == "closure" else np.asarray(owner)
+            owner = np.frombuffer(owner) if kind == "buffer" else np.asarray(owner)
     return owner
 
 

@@ -66,6 +66,7 @@ def _is_as_on_the_sheet() -> bool:
         all(" ".join(_parameters(method)) == names for method, names in signatures.items())
         and all(len(_parameters(method)) == 1 for method in simple)
         and (layer.weights.shape, layer.bias.shape) == ((4, 3), (4, 1))
+        and layer.weights.dtype.kind == "f"
         and layer.forward(np.ones((3, 5))).shape == (4, 5)
         and takes_weights(layer)
         and all(knows(namespace.renamed(LAYER), name) for name in ("sigmoid", "tanh", "relu"))

@@ -17,7 +17,7 @@ from arguments import SHEET, Arguments, plain
 from building import listed
 from holdings import at, attributes_of, paths_in
 from interface import Habits, attempt, knows, takes_weights
-from layouts import acting_kinds, layout_of
+from layouts import Layout, acting_kinds, layout_of
 from views import KEPT, PARAMETERS, Layer, Network, View
 
 Turn = tuple[str, ...]
@@ -179,8 +179,9 @@ class LayerReading(ClassReading):
 
     @classmethod
     def of(cls, theirs: type) -> ClassReading:
-        for swapped in (False, True):
-            reading = cls(theirs, {"sizes_swapped": swapped})
+        # With `wakes`, it draws its weights only when it is first used.
+        for habits in ({}, {"sizes_swapped": True}, {"wakes": True}):
+            reading = cls(theirs, habits)
             if attempt(reading.read):
                 return reading
         reading = cls(theirs)
@@ -231,7 +232,10 @@ class LayerReading(ClassReading):
         """Whether it has an array of weights and one of biases, which we can set."""
         layer = self.new()
         arrays = (layer.weights, layer.bias)
-        if not all(isinstance(each, np.ndarray) for each in arrays) or layer.bias.size != NEURONS:
+        if (
+            not all(isinstance(each, np.ndarray) and each.dtype != object for each in arrays)
+            or layer.bias.size != NEURONS
+        ):
             return False
         before = np.array(layer.forward(X.T))
         layer.bias = layer.bias + 0.5
@@ -242,15 +246,15 @@ class LayerReading(ClassReading):
     def _find_layout(self) -> bool:
         """Find by experiment the weights of a layer that stores them in its own way."""
         kinds = acting_kinds(lambda: self.new().inner, self.new().run, X.T)
-        layout = layout_of(self.new().inner, self.new().run, INPUTS, kinds)
+        layout = layout_of(lambda: self.new().inner, self.new().run, INPUTS, kinds)
         inner = self.new().inner
-        if layout.bias_sign < 0 and hasattr(inner, "bias"):
+        if hasattr(inner, "bias") and isinstance(layout, Layout) and layout.bias_sign < 0:
             return False
         self.habits["stored_in"] = kinds
         for ours in PARAMETERS:
             self.names.pop(ours, None)
             if not hasattr(inner, ours):
-                self.places[ours] = str(getattr(layout, ours)[0].path[0][1])
+                self.places[ours] = str(getattr(layout, ours, layout[0])[0].path[0][1])
         return True
 
     def _acts(self, size: int, name: str, value: Any) -> bool:
@@ -291,6 +295,8 @@ class NetworkReading(ClassReading):
     @classmethod
     def of(cls, theirs: type) -> ClassReading:
         reading = cls(theirs)
+        if attempt(reading.builds_late):
+            reading = cls(theirs, {"wakes": True})
         attempt(reading.read)
         attempt(reading.guess, *reading.methods)
         return reading
@@ -315,6 +321,19 @@ class NetworkReading(ClassReading):
             if not hasattr(self.cls, ours):
                 self.find(ours, partial(self._measures, ours, perfect))
             self.habits["transposed"] += [ours] * ("backward" in self.habits["transposed"])
+
+    def builds_late(self) -> bool:
+        """Whether it makes its layers only when it is first used."""
+
+        def has_layers(network: Any) -> bool:
+            held = (each for path, each in paths_in(network.inner) if path)
+            return any(map(_could_be_layer, dict.fromkeys(map(type, held))))
+
+        network = self.new()
+        if attempt(lambda: len(network.couches)) or has_layers(network):
+            return False
+        network.forward(X)
+        return has_layers(network)
 
     def _lists_its_layers(self) -> bool:
         """Whether `couches` has the layers and nothing else, in the order of a pass that works."""

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Sequence
+from functools import partial
 from itertools import chain, pairwise, repeat
 from types import FrameType
 from typing import Any
@@ -17,15 +18,11 @@ from arguments import SHEET, Arguments
 from building import listed, wake
 from holdings import Path, at, attributes_of, paths_in, put
 from interface import LAYER, Habits, attempt, namespace
-from layouts import Layout, layout_of
+from layouts import Layout, Mixture, layout_of
 
 KEPT = ("last_input", "last_z", "last_activation")
 PARAMETERS = ("weights", "bias")
-_LAYOUTS: dict[tuple[Any, ...], Layout] = {}
-
-
-def has_shape(value: object, *shape: int) -> bool:
-    return isinstance(value, np.ndarray) and value.shape == shape
+_LAYOUTS: dict[tuple[Any, ...], Layout | Mixture] = {}
 
 
 def turned(value: Any) -> Any:
@@ -68,10 +65,12 @@ class View:
             given["activation"] = spellings[given["activation"]]
         positional = [given.pop(name) for name in arguments.by_position]
         inner = arguments.call(theirs, positional, given)
-        if cls.kind == "layer":
-            wake(inner, sizes[0])
         view = cls(inner, habits, given.get("learning_rate", 0.01), tuple(sizes))
         vars(view)["maker"] = theirs
+        if cls.kind == "layer":
+            wake(inner, sizes[0])
+        if habits.get("wakes") or habits.get("layer", {}).get("wakes"):
+            attempt(lambda: view.forward(np.zeros((sizes[0], sizes[0]))))
         return view
 
     def __getattr__(self, name: str) -> Any:
@@ -116,19 +115,19 @@ class Layer(View):
             put(self.inner, self.names.get(name, name), self.stored(name, value))
         else:
             # `forward` may use a copy, which is made anew from the sheet's attribute after a step.
-            if has_shape(attributes_of(self.inner).get(name), *value.shape):
+            own = attributes_of(self.inner).get(name)
+            if isinstance(own, np.ndarray) and (own.shape, own.dtype.kind) == (value.shape, "f"):
                 put(self.inner, name, value.copy())
             self._layout().write(self.inner, name, value)
 
-    def _layout(self) -> Layout:
+    def _layout(self) -> Layout | Mixture:
         """Where layers of this class and size store each weight and bias."""
         maker = self.maker or namespace.renamed(LAYER)
         key = (maker, *self.sizes, *self.habits["stored_in"])
         if key not in _LAYOUTS:
-            spare = self.build(maker, self.habits, *self.sizes, activation="sigmoid")
-            _LAYOUTS[key] = layout_of(
-                spare.inner, self.run, self.sizes[0], self.habits["stored_in"]
-            )
+            build = partial(self.build, maker, self.habits, *self.sizes, activation="sigmoid")
+            kinds = self.habits["stored_in"]
+            _LAYOUTS[key] = layout_of(lambda: build().inner, self.run, self.sizes[0], kinds)
         return _LAYOUTS[key]
 
     def run(self, other: Any, X: np.ndarray) -> Any:

@@ -6,7 +6,7 @@ from tests.support.assignments import grader_of, judged
 from tests.support.mlp import FULL, grade, names, reasons
 
 TEMPLATE = """
-import copy, pickle, types
+import copy, ctypes, decimal, functools, pickle, types
 import numpy as np
 from activation_functions import ActivationFunction
 
@@ -96,6 +96,16 @@ QUIET = {
         "        vars(self).setdefault('first', (W, b))",
         "wake": "if not hasattr(self, 'memo'): self.store(*self.first)",
     },
+    "long floats": {"store": "self.weights, self.bias = np.longdouble(W), np.longdouble(b)"},
+    "decimals": {
+        "store": "self.weights, self.bias = map(np.frompyfunc(decimal.Decimal, 1, 1), (W, b))",
+        "fetch": "np.float64(self.weights + decimal.Decimal()), self.bias.astype(float)",
+    },
+    "layers made on first use": {
+        "hold": "self.couches, self.late = [], lambda: [CoucheNeurones(*r) for r in plans]\n"
+        "        plans = [(*c.weights.shape[::-1], c.f.name, c.rate) for c in made]",
+        "layers": "self.couches or self.couches.extend(self.late()) or self.couches",
+    },
     "a step makes new layers": {"prepare": "self.couches = [*map(copy.copy, self.couches)]"},
     "backward insists on its own output": {"prepare": "assert y_pred is self.given"},
     "fit pickles the layers": {
@@ -108,6 +118,24 @@ ELSEWHERE = {
     "a tuple for each neuron": {
         "store": "self.units = tuple((list(w), float(c)) for w, (c,) in zip(W, b))",
         "fetch": "np.array([w for w, _ in self.units]), np.array([[c] for _, c in self.units])",
+    },
+    "a start and a scaled offset": {
+        "store": "self.start = vars(self).get('start', W); "
+        "self.moved, self.b = (W - self.start) / 3, b",
+        "fetch": "self.start + 3 * self.moved, self.b",
+    },
+    "a partial call": {
+        "store": "self.get = functools.partial(lambda W, b: (W, b), W, b=b)",
+        "fetch": "self.get()",
+    },
+    "C's arrays": {
+        "store": "self.n, self.c = len(b), (ctypes.c_double * (W.size + b.size))(*b.flat, *W.flat)",
+        "fetch": "np.reshape(self.c[self.n :], (self.n, -1)), np.c_[self.c[: self.n]]",
+    },
+    "drawn on first use, under other names": {
+        "store": "self.p = (W, b) if 'size' in vars(self) else None; self.size = W.shape",
+        "wake": "self.p = self.p or (np.random.randn(*self.size), np.zeros((self.size[0], 1)))",
+        "fetch": "self.p",
     },
     "a closure": {"store": "self.get = lambda: (W, b)", "fetch": "self.get()"},
     "a threshold": {
