@@ -34,7 +34,7 @@ class _ReadFile(NamedTuple):
     """Why all or part of it was not read."""
 
 
-class _Given(NamedTuple):
+class _HandoutContents(NamedTuple):
     ngrams: frozenset[int]
     pictures: frozenset[bytes]
 
@@ -191,7 +191,7 @@ def handout_ngrams(handouts: tuple[tuple[str, bytes], ...]) -> frozenset[int]:
 
 
 @lru_cache(maxsize=4)
-def _given(handouts: tuple[tuple[str, bytes], ...]) -> _Given:
+def _given(handouts: tuple[tuple[str, bytes], ...]) -> _HandoutContents:
     hashed = [load_ngrams(data.decode()) for name, data in handouts if name.endswith(SHEET_SUFFIX)]
     pictures: set[bytes] = set()
     for name, blocks, cause in _read_each(dict(handouts), Budget()):
@@ -203,4 +203,4 @@ def _given(handouts: tuple[tuple[str, bytes], ...]) -> _Given:
         sentences = (piece for block in blocks for piece in split_sentences(block.text))
         hashed.append(ngrams_of(map(plain, sentences)))
         pictures.update(block.data for block in blocks if block.data)
-    return _Given(frozenset().union(*hashed), frozenset(pictures))
+    return _HandoutContents(frozenset().union(*hashed), frozenset(pictures))

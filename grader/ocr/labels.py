@@ -6,14 +6,14 @@ from collections import Counter
 import numpy as np
 
 from grader.ocr.engine import Pixels, read_strip
-from grader.ocr.layout import Layout, Patch
+from grader.ocr.layout import InkLayout, Patch
 
 WORD = re.compile(r"[A-Za-z]{2}|\[\d")
 MOST_TEXT = 110
 """How much of a picture is read, as the lines' lengths over their heights: about 180 letters."""
 
 
-def read_labels(layout: Layout) -> list[str]:
+def read_labels(layout: InkLayout) -> list[str]:
     """From top to bottom. If there is too much, the lines nearest to an edge are read first."""
     height, width = layout.pixels.shape[:2]
     lines = [line for line in layout.across if not _is_tick(line, layout)]
@@ -34,7 +34,7 @@ def read_labels(layout: Layout) -> list[str]:
     return list(dict.fromkeys(text for *_, text in sorted(read) if WORD.search(text)))
 
 
-def _is_tick(line: Patch, layout: Layout) -> bool:
+def _is_tick(line: Patch, layout: InkLayout) -> bool:
     """A short line with two more like it in its row or its column, spaced as ticks are."""
     if not line.is_short:
         return False

@@ -41,7 +41,7 @@ class Patch(NamedTuple):
         return self.pieces <= 5 and self.width < 5 * self.height
 
 
-class Layout(NamedTuple):
+class InkLayout(NamedTuple):
     pixels: Pixels
     """The picture that the patches are in: dark on light, and doubled if it was small."""
     across: list[Patch]
@@ -58,7 +58,7 @@ class Layout(NamedTuple):
     """Its background is white, black or a light grey, as a plot's is and a photograph's is not."""
 
 
-def layout_of(picture: Pixels) -> Layout:
+def layout_of(picture: Pixels) -> InkLayout:
     background = _background(picture)
     pixels: Any = picture
     if background.max() < 100:
@@ -74,7 +74,7 @@ def layout_of(picture: Pixels) -> Layout:
     upwards, _ = _lines(rest[:, [1, 0, 3, 2]], ink.T)
     upwards = [Patch(p.top, p.left, p.height, p.width, p.pieces) for p in upwards]
     plain = background.min() > 175 and np.ptp(background) < 24 and marked.mean() < 0.92 * 255
-    return Layout(pixels, across, upwards, letters, bodies, marked, bool(plain))
+    return InkLayout(pixels, across, upwards, letters, bodies, marked, bool(plain))
 
 
 def white_window(picture: Pixels) -> Pixels:

@@ -6,12 +6,12 @@ import cv2
 import numpy as np
 
 from grader.ocr.engine import Pixels
-from grader.ocr.layout import Layout, Patch
+from grader.ocr.layout import InkLayout, Patch
 
 MOST_PANELS = 16
 
 
-def is_plot(layout: Layout) -> bool:
+def is_plot(layout: InkLayout) -> bool:
     """It has axes with ticks; or else large marks on a plain background, and little text."""
     ticked = max((_axes_with_ticks(body, layout.letters) for body in layout.bodies), default=0)
     if ticked == 2 or (ticked and layout.plain):
@@ -51,7 +51,7 @@ def _is_strip(body: Patch) -> bool:
     return max(body.width, body.height) > 6 * min(body.width, body.height)
 
 
-def _has_panels(layout: Layout) -> bool:
+def _has_panels(layout: InkLayout) -> bool:
     """Several marks of one size, each in many shades, as a layer's weights are often shown."""
     first = max(layout.bodies, key=lambda body: min(body.width, body.height))
     alike = [
@@ -65,7 +65,7 @@ def _has_panels(layout: Layout) -> bool:
     )
 
 
-def has_regions(layout: Layout) -> bool:
+def has_regions(layout: InkLayout) -> bool:
     """One of its pairs of axes is filled with regions of colour, as a map is.
 
     The cells of a matrix have borders in only a few rows and columns, and a photograph is not flat.
@@ -93,7 +93,7 @@ def _changes(pixels: Any) -> Any:
     return cv2.absdiff(pixels[1:], pixels[:-1]).max(axis=2)
 
 
-def is_text(layout: Layout) -> bool:
+def is_text(layout: InkLayout) -> bool:
     """Its lines of words stand one under another, or fill much of the room that its ink spans."""
     words = [line for line in layout.across if line.width > 4 * line.height]
     if len(words) < 2:

@@ -21,7 +21,7 @@ from grader.documents.formats.pages import (
 from grader.documents.model import Block, Unreadable
 from grader.documents.pictures import open_picture
 from grader.ocr.engine import ReadLine, read_page
-from grader.ocr.layout import Layout, layout_of
+from grader.ocr.layout import InkLayout, layout_of
 from grader.ocr.plots import is_plot
 
 PAGE_SIDE = 1800  # pixels
@@ -55,7 +55,7 @@ def read_scan(data: bytes) -> list[Block]:
     return [replace(block, text=CUT_WORD.sub("", block.text)) for block in blocks]
 
 
-def _is_only_a_plot(layout: Layout) -> bool:
+def _is_only_a_plot(layout: InkLayout) -> bool:
     """Its few lines of words are within the plot, but for a title and the name of an axis."""
     if not is_plot(layout):
         return False
@@ -113,7 +113,7 @@ def _rejoined(lines: list[PrintedLine]) -> list[PrintedLine]:
     ]
 
 
-def _drawings(layout: Layout, sheet: Sheet) -> list[Area]:
+def _drawings(layout: InkLayout, sheet: Sheet) -> list[Area]:
     scale = sheet.width / layout.pixels.shape[1]
     areas = [
         Area(scale * body.left, scale * body.top, scale * body.right, scale * body.bottom)
