@@ -8,12 +8,11 @@ import importlib
 import os
 import sys
 import threading
-from typing import Any
+from typing import Any, NoReturn
 
 import click
 
 from grader import __version__
-from grader.errors import GraderFault, UserError
 
 # Listed here so that `--help` imports none of them.
 COMMANDS = {
@@ -36,6 +35,8 @@ COMMANDS = {
     "validate": "Test an assignment against known right and wrong solutions.",
     "doctor": "Say what this machine lacks, and how to get it.",
 }
+IN_ENGLISH = ("new", "validate", "doctor", "lti")
+"""For authors and administrators, whose documentation is English too."""
 
 
 def keep_interrupts(unraisable: "sys.UnraisableHookArgs") -> None:
@@ -44,6 +45,11 @@ def keep_interrupts(unraisable: "sys.UnraisableHookArgs") -> None:
         threading.Timer(0.05, _thread.interrupt_main).start()
     else:
         sys.__unraisablehook__(unraisable)
+
+
+def stop(said: str, status: int) -> NoReturn:
+    click.echo(f"grader: {said}", err=True)
+    sys.exit(status)
 
 
 class Commands(click.Group):
@@ -56,7 +62,9 @@ class Commands(click.Group):
         command: click.Command = getattr(
             importlib.import_module(f"grader.cli.{cmd_name}"), cmd_name
         )
-        return command
+        from grader.cli.language import in_staff_language
+
+        return command if cmd_name in IN_ENGLISH else in_staff_language(command)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
@@ -70,28 +78,30 @@ class Commands(click.Group):
         # The collector would walk through our libraries while they are imported, and at the end.
         gc.set_threshold(50_000)
         atexit.register(gc.freeze)
+        # Late, for the sake of --help.
+        from grader.errors import GraderFault, UserError
+        from grader.messages import os_cause, set_staff_language, tell
+
         try:
             return super().invoke(ctx)
         except (UserError, GraderFault) as error:
             from grader.assignment import with_authors_paths
 
-            click.echo(f"grader: {with_authors_paths(str(error))}", err=True)
-            sys.exit(2 if isinstance(error, UserError) else 1)
+            stop(with_authors_paths(str(error)), 2 if isinstance(error, UserError) else 1)
         except OSError as error:
             # Any look at a path that the user gave can meet a closed folder, or too long a name.
             if error.filename is None:
                 raise
-            fix = "check the path and its permissions"
-            click.echo(f"grader: Cannot use {error.filename} ({error.strerror}): {fix}.", err=True)
-            sys.exit(1 if error.errno == errno.ENOSPC else 2)
+            said = tell("error.cannot-use", path=error.filename, cause=os_cause(error))
+            stop(said, 1 if error.errno == errno.ENOSPC else 2)
         except UnicodeEncodeError as error:
             if not any(error.object in word for word in sys.argv):
                 raise
-            click.echo(f"grader: {error.object!a} is not UTF-8: set your terminal to it.", err=True)
-            sys.exit(2)
+            stop(tell("error.not-utf8", text=ascii(error.object)), 2)
         except KeyboardInterrupt:
-            click.echo("grader: Stopped. Nothing stored is lost: run the command again.", err=True)
-            sys.exit(1)
+            stop(tell("error.stopped"), 1)
+        finally:
+            set_staff_language("en")  # for a program that runs several commands
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})

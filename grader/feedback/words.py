@@ -31,9 +31,8 @@ class PlainWords(Wording):
         return cls(language, dict(messages))
 
     def count(self, message_id: str, n: int, /, **args: Any) -> str:
-        """The message's `one` or `other` form. French counts zero as singular."""
-        singular = n == 1 or (n == 0 and self.language == "fr")
-        return self(f"{message_id}.{'one' if singular else 'other'}", n=n, **args)
+        """The message in the form, `one` or `other`, that `n` asks for."""
+        return self(message_id, n=n, **args)
 
     def points(self, value: float, *, signed: bool = False) -> str:
         return self.number(round(value, 2), "+.10g" if signed else ".10g")
@@ -66,7 +65,7 @@ class Words(PlainWords):
     def __call__(self, message: Message | Text | str, /, **args: Any) -> Markup:
         if isinstance(message, Message):
             args, message = message.args, message.id
-        text = message if isinstance(message, Text) else self._texts.get(message)
+        text = message if isinstance(message, Text) else self.text_of(message, args)
         if text is None:
             return escape(message)
 
@@ -79,7 +78,7 @@ class Words(PlainWords):
         if isinstance(value, Markup):  # built by a template, such as a link
             return value
         text = super()._argument(value)
-        made_of_escaped_pieces = isinstance(value, Message | dict | list | tuple)
+        made_of_escaped_pieces = isinstance(value, Message | Text | dict | list | tuple)
         return text if made_of_escaped_pieces else escape(text)
 
 

@@ -1,18 +1,16 @@
-"""Why a decision cannot be made, in words that each interface can show in its own language."""
+"""Why a decision cannot be made."""
 
 from typing import Any
 
 from grader.errors import UserError
-from grader.messages import Wording
-from grader.results import msg
+from grader.messages import msg
 
 
 class NotPossible(UserError):
-    """As text it is in English. `name` is that of a message in marking.toml."""
+    """A decision is refused. `name` is that of a message in marking.toml."""
 
     def __init__(self, name: str, /, **args: Any) -> None:
-        self.message = msg(f"marking.{name}", **args)
-        super().__init__(Wording("en")(self.message))
+        super().__init__(msg(f"marking.{name}", **args))
 
 
 class Conflict(NotPossible):

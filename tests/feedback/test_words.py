@@ -5,13 +5,14 @@ import pytest
 
 from grader.feedback.rendering import mathml
 from grader.feedback.words import Words
-from grader.messages import PLACEHOLDER, engine_messages
+from grader.messages import PLACEHOLDER, engine_messages, staff_messages
 from grader.support.paths import bundled
 from tests.support.feedback import RUBRIC, say
 
 
 def test_every_message_is_in_both_languages_with_the_same_placeholders():
-    for name, text in engine_messages().items():
+    assert not engine_messages().keys() & staff_messages().keys()
+    for name, text in {**engine_messages(), **staff_messages()}.items():
         assert text.fr, name
         assert set(PLACEHOLDER.findall(text.en)) == set(PLACEHOLDER.findall(text.fr)), name
 
