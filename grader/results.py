@@ -13,6 +13,8 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from grader.messages import Message as Message
+from grader.messages import msg as msg
 from grader.settings import Settings, Text
 
 Files = Mapping[str, bytes]
@@ -30,17 +32,6 @@ def digest_of(files: Files) -> str:
 
 class Record(Struct, frozen=True, omit_defaults=True):
     """Stored as MessagePack, which unlike JSON keeps a student's NaN."""
-
-
-class Message(Record, frozen=True):
-    """Words for a reader, chosen by id. Arguments are text, numbers, lists or other messages."""
-
-    id: str
-    args: dict[str, Any] = {}
-
-
-def msg(message_id: str, /, **args: Any) -> Message:
-    return Message(message_id, args)
 
 
 # What comes in

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from grader.errors import UserError
+from grader.messages import msg
 from grader.results import Files
 from grader.support.paths import bundled
 
@@ -25,8 +26,12 @@ def find_assignment(name: str | Path) -> Path:
         if (folder / SETTINGS_FILE).is_file():
             return folder
     raise UserError(
-        f"There is no assignment '{name}': give a folder that holds {SETTINGS_FILE}, "
-        f"or one of {', '.join(bundled_names())}."
+        msg(
+            "grading.no-assignment",
+            name=name,
+            file=SETTINGS_FILE,
+            bundled=", ".join(bundled_names()),
+        )
     )
 
 

@@ -9,6 +9,7 @@ from grader.cli.progress import say
 from grader.errors import UserError
 from grader.gradebook import Gradebook
 from grader.gradebook.database import OWNER_ONLY
+from grader.messages import msg, os_cause, tell
 from grader.outputs import read_back
 
 
@@ -29,12 +30,11 @@ def backup(folder: Path, target: Path) -> None:
             target.touch(mode=OWNER_ONLY, exist_ok=False)
         except OSError as error:
             raise UserError(
-                f"Cannot create {target} ({error.strerror}): "
-                "give a new name, in a folder that exists."
+                msg("backup.cannot-create", target=target, cause=os_cause(error))
             ) from None
         try:
             book.backup(target)
         except BaseException:
             target.unlink()
             raise
-    say([f"Wrote {target}. To restore it, put it in an empty folder as gradebook.sqlite."])
+    say([tell("backup.wrote", target=target)])

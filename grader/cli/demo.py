@@ -10,6 +10,7 @@ from grader.authoring.demo import write_class
 from grader.cli import options
 from grader.cli.grade import grade
 from grader.cli.progress import progress, say
+from grader.messages import tell
 from grader.pipeline.jobs import best_backend
 from grader.sandbox import Backend
 from grader.settings import Language
@@ -40,11 +41,11 @@ def demo(
     """Grade a made-up class: right solutions, common mistakes, a crash and an endless loop."""
     assignment = load_assignment(ASSIGNMENT)
     if sandbox is None:
-        with progress("Preparing the sandbox", None):
+        with progress(tell("progress.sandbox"), None):
             sandbox, why = best_backend(assignment)
         say([why] if why else [])
     if sandbox == "none":
-        say(["The demo's code is ours, so it runs with no sandbox. Real grading needs one."])
+        say([tell("demo.no-sandbox")])
     with tempfile.TemporaryDirectory() as hand_ins:
         write_class(assignment, Path(hand_ins))
         context.invoke(

@@ -10,7 +10,7 @@ from grader.cli.progress import say
 from grader.errors import UserError
 from grader.feedback import printable
 from grader.gradebook import Gradebook
-from grader.messages import label
+from grader.messages import label, msg, tell
 from grader.support.text import fold
 
 
@@ -27,17 +27,15 @@ def forget(folder: Path, student: str, allow_again: bool) -> None:
     with Gradebook.open(folder) as book:
         if allow_again:
             if not book.allow_again(student):
-                raise UserError(f"Nobody was erased under '{student}': give the id or whole name.")
-            say([f"{student} will be graded again when they are next in the input."])
+                raise UserError(msg("forget.nobody-erased", student=student))
+            say([tell("forget.allowed-again", student=student)])
             return
         person = book.find(student)
         who = printable(label(person))
         if fold(student.strip()) not in (fold(person.id), fold(person.name)):
-            raise UserError(
-                f"Erasing needs the id or the whole name. If you mean {who}, give that."
-            )
+            raise UserError(msg("forget.needs-whole-name", who=who))
         partners = [label(book.find(partner)) for partner in outputs.forget(book, person)]
-    say([f"Erased {who} from {folder}, along with any stored roster, groups and upgrade backup."])
+    say([tell("forget.erased", who=who, folder=folder)])
     if partners:
-        say([f"The files handed in together stay with {', '.join(partners)}, and may name both."])
-    say(["Later runs leave them out. Your download, roster, exports and backups still name them."])
+        say([tell("forget.joint-files", partners=", ".join(partners))])
+    say([tell("forget.what-remains")])

@@ -1,6 +1,5 @@
 """`grader grade`: a class, from its folder or LMS download to the output folder."""
 
-import shlex
 import sys
 import time
 from collections.abc import Sequence
@@ -13,6 +12,7 @@ import click
 from grader.assignment import load_assignment
 from grader.cli import options
 from grader.errors import UserError
+from grader.messages import digits, msg, tell
 from grader.pipeline.launching import get_ready, worker_modules
 from grader.settings import Language
 
@@ -86,21 +86,19 @@ def grade(
 
     entries = read_input(source)
     if out.resolve().is_relative_to(source.resolve()):
-        raise UserError(
-            f"{out} is inside {source}, and would pass for a hand-in: choose another --out."
-        )
+        raise UserError(msg("grade.out-inside-input", out=out, source=source))
     given = {
         f"{number}/{name}": data  # the sheets of two labs may have one name
         for number, path in enumerate(handouts, 1)
         for name, data in read_upload(path).items()
     }
     if compare_with and compare_with.resolve() == out.resolve():
-        raise UserError("--compare-with is the output folder itself: give a copy, or a new --out.")
+        raise UserError(msg("grade.compare-with-itself"))
 
     with ExitStack() as stack:
         old = stack.enter_context(Gradebook.open(compare_with)) if compare_with else None
         coming = len(entries) if first_run else 0
-        with progress("Preparing the sandbox", None):
+        with progress(tell("progress.sandbox"), None):
             opened = open_workers(assignment, sandbox, jobs, cluster, say, coming)
             workers = stack.enter_context(opened)
         book = stack.enter_context(open_gradebook(assignment, out, language, given))
@@ -113,10 +111,10 @@ def grade(
         entries = only_of(book, people.entries, only) if only else people.entries
 
         classroom = Classroom(book, workers)
-        with progress("Grading", len(entries)) as advance:
+        with progress(tell("progress.grading"), len(entries)) as advance:
             notes = grade_entries(classroom, people, entries, bool(only), advance)
         workers.release()
-        with progress("Writing the pages", None):
+        with progress(tell("progress.pages"), None):
             say(write_outputs(book))
 
         tally = classroom.tally
@@ -124,11 +122,21 @@ def grade(
         say(class_summary(book.rubric, book.grades()).splitlines())
         if old:
             moves = [str(move) for move in compare(old, book)]
-            say([f"Grades that differ from {compare_with}: {len(moves)}"])
+            say([tell("grade.moves", compare_with=compare_with, count=len(moves))])
             say(line for move in moves for line in move.splitlines())
-        unchanged = f", {tally.reused} unchanged" if tally.reused else ""
+        unchanged = tell("grade.unchanged", reused=tally.reused) if tally.reused else ""
         seconds = time.perf_counter() - started
-        say([f"{tally.judged} judged{unchanged}, in {seconds:.1f} s. Open {out / 'index.html'}"])
-        say([f"To mark and export: {shlex.join(['grader', 'review', out.as_posix()])}"])
+        took = digits(f"{seconds:.1f}")
+        say(
+            [
+                tell(
+                    "grade.done",
+                    n=tally.judged,
+                    unchanged=unchanged,
+                    seconds=took,
+                    page=out / "index.html",
+                )
+            ]
+        )
     if tally.faults:
         sys.exit(1)

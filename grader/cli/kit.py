@@ -8,6 +8,7 @@ from grader.assignment import load_assignment
 from grader.cli import options
 from grader.cli.progress import progress, say
 from grader.kit.writing import write_kit
+from grader.messages import tell
 from grader.pipeline.requirements import unmet
 from grader.settings import Language
 
@@ -19,10 +20,10 @@ from grader.settings import Language
 def kit(assignment_name: str, out: Path, language: Language | None) -> None:
     """Write the starter, a guide and the self-check into DIR and DIR.zip. They hold no solution."""
     assignment = load_assignment(assignment_name)
-    with progress("Writing the kit", None):
+    with progress(tell("progress.kit"), None):
         archive = write_kit(assignment, out, language)
     say(
-        f"The part {part} was not tried, and this kit cannot diagnose its mistakes. {why.en}"
+        tell("kit-writing.part-not-tried", part=part, why=why)
         for part, why in unmet(assignment, "none").items()
     )
-    say([f"Wrote the kit in {out}. Give students {archive}."])
+    say([tell("kit-writing.wrote", out=out, archive=archive)])

@@ -9,7 +9,7 @@ from grader.cli.options import PATH
 from grader.cli.progress import say
 from grader.errors import UserError
 from grader.gradebook import Gradebook
-from grader.messages import label
+from grader.messages import label, msg, tell
 from grader.outputs import SIMILARITY_PAGE, write_file
 
 PRINTED = 10
@@ -43,15 +43,23 @@ def similar(folder: Path, against: Path | None, show: int) -> None:
         Gradebook.open(against) if against else nullcontext() as old,
     ):
         if old and old.secret == book.secret:
-            raise UserError(f"{against} is the same gradebook as {folder}: leave --against out.")
+            raise UserError(msg("similar.same-gradebook", against=against, folder=folder))
         found = search(book, old)
         write_file(folder / SIMILARITY_PAGE, similarity_page(book.rubric, found, show).encode())
-    lines = [f"{len(found.pairs)} alike pair(s) among {found.compared} hand-in(s)."]
+    lines = [tell("similar.found", n=len(found.pairs), compared=found.compared)]
     for pair in found.pairs[:PRINTED]:
         teams = (work.attempt.submission.authors for work in (pair.first, pair.second))
         first, second = (" + ".join(map(label, team)) for team in teams)
-        earlier = " (earlier)" if pair.second.earlier else ""
-        lines.append(f"  {pair.share:>4.0%} of the {pair.kind.name}: {first} and {second}{earlier}")
+        earlier = tell("similar.earlier") if pair.second.earlier else ""
+        lines.append(
+            tell(
+                f"similar.{pair.kind.name}",
+                percent=f"{100 * pair.share:>3.0f}",
+                first=first,
+                second=second,
+                earlier=earlier,
+            )
+        )
     if found.ungraded:
-        lines.append(f"{found.ungraded} hand-in(s) are left out until they are graded.")
-    say([*lines, f"See {folder / SIMILARITY_PAGE}"])
+        lines.append(tell("similar.ungraded", n=found.ungraded))
+    say([*lines, tell("similar.see", page=folder / SIMILARITY_PAGE)])

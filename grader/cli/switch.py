@@ -9,6 +9,7 @@ from grader.cli import options
 from grader.cli.progress import say
 from grader.gradebook import Gradebook
 from grader.judge.suite import load_suite
+from grader.messages import tell
 from grader.pipeline import same_assignment
 from grader.pipeline.catalogue import rubric_of
 
@@ -25,6 +26,14 @@ def switch(folder: Path, assignment_name: str) -> None:
     rubric = rubric_of(assignment, load_suite(assignment))
     with Gradebook.open(folder) as book:
         differences = same_assignment.switch(book, assignment, rubric)
-    say([f"{folder} now goes with {assignment_name}.{' What differs:' * bool(differences)}"])
+    say(
+        [
+            tell(
+                "switch.done-with-differences" if differences else "switch.done",
+                folder=folder,
+                assignment=assignment_name,
+            )
+        ]
+    )
     say(f"    {line}" for line in differences)
-    say(["Grade again to apply it."])
+    say([tell("switch.grade-again")])

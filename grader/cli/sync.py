@@ -13,6 +13,7 @@ from grader.cli import options
 from grader.cli.progress import progress, say
 from grader.delivery.sync import RoundReport, Sync, connect
 from grader.errors import GraderFault, UserError
+from grader.messages import tell
 from grader.pipeline.classroom import Classroom, open_gradebook
 from grader.pipeline.workers import open_workers
 from grader.sandbox import Backend
@@ -59,8 +60,8 @@ def sync(
             stack.enter_context(suppress(KeyboardInterrupt))
         lms = stack.enter_context(connect(url))
         assignment = load_assignment(assignment_name)
-        say([f"{lms.title}: {lms.terms().title}"])
-        with progress("Preparing the sandbox", None):
+        say([tell("line.named", name=lms.title, value=lms.terms().title)])
+        with progress(tell("progress.sandbox"), None):
             workers = stack.enter_context(open_workers(assignment, sandbox, jobs, cluster, say))
         book = stack.enter_context(open_gradebook(assignment, out, language))
         run = Sync(lms, Classroom(book, workers), dry_run=dry_run)
@@ -68,7 +69,7 @@ def sync(
             _watch(run.round, dry_run, every)
         report = RoundReport()
         try:
-            with progress("Pulling, grading and pushing", None):
+            with progress(tell("progress.sync"), None):
                 run.round(report)
         finally:
             say([*_pushes(report, dry_run), *report.remarks, _total(report, dry_run)])
@@ -95,9 +96,10 @@ def _watch(round_: Callable[[RoundReport], None], dry_run: bool, every: int) -> 
 
 
 def _pushes(report: RoundReport, dry_run: bool) -> list[str]:
-    return [f"{'Would send' if dry_run else 'Sent'} to {line}" for line in report.sent]
+    said = "syncing.would-send" if dry_run else "syncing.sent"
+    return [tell(said, line=line) for line in report.sent]
 
 
 def _total(report: RoundReport, dry_run: bool) -> str:
-    sent = "would be sent" if dry_run else "sent and read back"
-    return f"{report.pulled} pulled, {len(report.sent)} {sent}."
+    said = "syncing.total-dry-run" if dry_run else "syncing.total"
+    return tell(said, pulled=report.pulled, sent=len(report.sent))

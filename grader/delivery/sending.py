@@ -29,6 +29,7 @@ from grader.gradebook.ledger import (
     save_retry,
     set_owed,
 )
+from grader.messages import tell
 from grader.scoring import Grade
 from grader.support.http import HostDown, RequestFailed, RequestRefused, pause_after
 
@@ -168,7 +169,7 @@ def _await_unanswered(
         return
     if short(entry.unanswered) not in ((shown and shown.feedback) or ""):
         minutes = round(settling.total_seconds() / 60)
-        raise LeftAlone(f"an earlier push may still arrive; it is tried again in {minutes} minutes")
+        raise LeftAlone(tell("syncing.may-still-arrive", minutes=minutes))
 
 
 def _post(

@@ -8,6 +8,7 @@ from grader.feedback import values
 from grader.feedback.overview import Overview, overview_of
 from grader.feedback.student import CheckView, Feedback
 from grader.feedback.words import PlainWords
+from grader.messages import staff_language
 from grader.results import Message, Note, Raised, Rubric, Value, msg
 from grader.scoring import Grade
 from grader.settings import Language, Text
@@ -147,28 +148,27 @@ def class_summary(
     rubric: Rubric, grades: Iterable[Grade] | Overview, *, encoding: str = "utf-8"
 ) -> str:
     """The few lines after `grade`: how it went, and what is left to do."""
-    overview, say = overview_of(rubric, grades), PlainWords.of(rubric, "en")
-    scores = overview.scores
-    lines = [f"Graded {len(scores)} of {say.count('class.students', len(overview.rows))}."]
+    overview, say = overview_of(rubric, grades), PlainWords.of(rubric, staff_language())
+    scores, students = overview.scores, say.count("class.students", len(overview.rows))
+    lines = [say("summary.graded", count=len(scores), students=students)]
     if overview.median is not None:
-        lines[0] += (
-            f" Median {say.points(overview.median)} / {say.points(overview.max_score)},"
-            f" from {say.points(min(scores))} to {say.points(max(scores))}."
-        )
+        median, most = say.points(overview.median), say.points(overview.max_score)
+        low, high = say.points(min(scores)), say.points(max(scores))
+        lines[0] += " " + say("summary.median", median=median, most=most, low=low, high=high)
     if mistakes := overview.mistakes[:MOST_NAMED]:
-        lines.append("Commonest mistakes:")
+        lines.append(say("summary.mistakes"))
         lines += [f"{len(rows):5}  {say(mistake.title)}" for mistake, rows in mistakes]
     for label, rows in (
-        ("Doubts", overview.in_doubt),
-        ("To mark", overview.to_mark),
-        ("No hand-in", overview.in_state("missing")),
-        ("Not graded", overview.in_state("ungraded")),
+        ("summary.doubts", overview.in_doubt),
+        ("summary.to-mark", overview.to_mark),
+        ("summary.missing", overview.in_state("missing")),
+        ("summary.ungraded", overview.in_state("ungraded")),
     ):
         if rows:
             named = [row.student.name or row.student.id for row in rows[:MOST_NAMED]]
             names = ("; " if any("," in name for name in named) else ", ").join(named)
-            more = f" and {len(rows) - MOST_NAMED} more" if len(rows) > MOST_NAMED else ""
-            lines.append(f"{label}: {len(rows)} ({names}{more})")
+            more = say("input.and-more", n=len(rows) - MOST_NAMED) if len(rows) > MOST_NAMED else ""
+            lines.append(say(label, count=len(rows), names=names + more))
     causes = [cause for cause in overview.causes if cause]
     lines += [f"  {textwrap.shorten(cause, 300)}" for cause in causes[:MOST_NAMED]]
     return "\n".join(printable(line, encoding) for line in lines)

@@ -112,7 +112,7 @@ class Arrivals(Teams):
         """Enrol the authors as one team, and give their ids."""
         team = _ids(submission)
         if not team or not all(team):
-            raise UserError("A hand-in needs an author with an id.")
+            raise UserError(msg("gradebook.needs-author"))
         self.enrol(submission.authors)
         self._replace_group(db, submission)
         self.set_team(team)

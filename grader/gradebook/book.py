@@ -11,6 +11,7 @@ from filelock import BaseFileLock, FileLock, Timeout
 from grader.errors import UserError
 from grader.gradebook.grades import Grades
 from grader.gradebook.upgrade import needs_upgrade, upgrade
+from grader.messages import msg, os_cause
 from grader.results import Rubric
 
 
@@ -25,10 +26,7 @@ class Gradebook(Grades):
         book = cls(folder)
         try:
             if not book.path.is_file() or book.is_blank():
-                raise UserError(
-                    f"There is no gradebook in {folder}: "
-                    "give the folder that `grader grade` got as --out."
-                )
+                raise UserError(msg("gradebook.absent", folder=folder))
             book._make_current()
         except BaseException:
             book.close()
@@ -75,13 +73,10 @@ class Gradebook(Grades):
             self._lock = FileLock(self.folder / ".grading.lock", timeout=0, thread_local=False)
             self._lock.acquire()
         except Timeout:
-            raise UserError(
-                f"Another grader is at work in {self.folder}: "
-                "wait until it ends, stop it, or use another folder."
-            ) from None
+            raise UserError(msg("gradebook.in-use", folder=self.folder)) from None
         except OSError as error:
             raise UserError(
-                f"Cannot write in {self.folder} ({error.strerror}): give another folder as --out."
+                msg("gradebook.cannot-write-folder", folder=self.folder, cause=os_cause(error))
             ) from None
 
     def _adopt(self, rubric: Rubric) -> None:

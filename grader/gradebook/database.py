@@ -12,6 +12,7 @@ from grader.errors import GraderFault, UserError
 from grader.gradebook.migrations import FORMAT
 from grader.gradebook.schema import APPLICATION_ID, TABLES
 from grader.gradebook.statements import run_script
+from grader.messages import msg
 
 FILE = "gradebook.sqlite"
 BUSY_SECONDS = 60
@@ -25,10 +26,7 @@ def require_sqlite() -> None:
     """Refuse to go on with an SQLite that is too old."""
     if sqlite3.sqlite_version_info < OLDEST_SQLITE:
         found = ".".join(map(str, sqlite3.sqlite_version_info))
-        raise UserError(
-            f"This Python has SQLite {found}, and the gradebook needs 3.35 or later: install "
-            "the grader on a Python that has it, such as that of `uv python install`."
-        )
+        raise UserError(msg("gradebook.old-sqlite", found=found))
 
 
 class Connection(sqlite3.Connection):
@@ -115,22 +113,14 @@ class Database:
             code = getattr(error, "sqlite_errorcode", 0) & 0xFF
             if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
                 raise GraderFault(
-                    f"Cannot write {self.path}: the disk is full or failing ({error}). "
-                    "What was stored is intact: free some space and run the command again."
+                    msg("gradebook.disk-full", path=self.path, error=str(error))
                 ) from error
             if code == sqlite3.SQLITE_BUSY:
-                raise GraderFault(
-                    f"Another program keeps {self.path} locked: close it and try again."
-                ) from error
+                raise GraderFault(msg("gradebook.locked", path=self.path)) from error
             if code in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT):
-                raise UserError(
-                    f"{self.path} is damaged, or is not a gradebook: "
-                    "restore a backup, or use another folder."
-                ) from error
+                raise UserError(msg("gradebook.damaged", path=self.path)) from error
             if code in (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN):
-                raise UserError(
-                    f"Cannot open {self.path} for writing: check the permissions of its folder."
-                ) from error
+                raise UserError(msg("gradebook.read-only", path=self.path)) from error
             raise
 
     def _connection(self) -> Connection:
@@ -156,7 +146,7 @@ class Database:
     def stored_format(self) -> int:
         """The format that the file is in. One that is not a gradebook is refused."""
         if self.query("PRAGMA application_id") != [(APPLICATION_ID,)]:
-            raise UserError(f"{self.path} is not a gradebook: use another folder.")
+            raise UserError(msg("gradebook.not-a-gradebook", path=self.path))
         return int(self.query("PRAGMA user_version")[0][0])
 
     def _create_tables(self) -> None:

@@ -9,6 +9,7 @@ from grader.gradebook.book import Gradebook
 from grader.gradebook.people import touch, words_of
 from grader.gradebook.statements import now
 from grader.gradebook.upgrade import BACKUPS
+from grader.messages import msg
 from grader.results import Author, Origin, Submission
 from grader.scoring import Decision, Extend
 
@@ -84,7 +85,4 @@ def scrub(book: Gradebook) -> None:
     book.query("VACUUM")
     [(busy, _, _)] = book.query("PRAGMA wal_checkpoint(TRUNCATE)")
     if busy:
-        raise GraderFault(
-            f"Another program is reading {book.path}, so erased data stays in its log file "
-            "until that program closes it."
-        )
+        raise GraderFault(msg("gradebook.erased-data-in-log", path=book.path))

@@ -30,7 +30,7 @@ class Grades(Queue):
         """The grade that counts, or that of one of the student's attempts. `student` is an id."""
         for grade in _Batch(self, [student], attempt).grades():
             return grade
-        raise UserError(f"There is no such student or attempt in {self.folder}: '{student}'.")
+        raise UserError(msg("gradebook.no-such-attempt", folder=self.folder, student=student))
 
     def grades(self, students: Iterable[str] | None = None) -> Iterator[Grade]:
         """Everyone's by name, or those of these ids. Only a batch is in memory at a time."""

@@ -8,7 +8,7 @@ import msgspec
 
 from grader.gradebook.book import Gradebook
 from grader.gradebook.deliveries import Delivery
-from grader.messages import Wording
+from grader.messages import Wording, staff_language
 from grader.results import Record
 from grader.scoring import (
     UNCONFIRMED,
@@ -63,7 +63,7 @@ def action_text(book: Gradebook, action: Action, language: Language | None = Non
 class _Wording:
     def __init__(self, book: Gradebook, language: Language | None) -> None:
         rubric, self.for_page = book.rubric, language is not None
-        self.say, self.items = Wording(language or "en"), book.items()
+        self.say, self.items = Wording(language or staff_language()), book.items()
         parts = rubric.settings.parts.items()
         self.parts = {name: self.say(part.title) for name, part in parts if language}
         self.checks = {c.id: self.say(c.title).rstrip(".") for c in rubric.checks if language}

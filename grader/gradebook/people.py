@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from grader.errors import UserError
 from grader.gradebook.database import Database
 from grader.gradebook.statements import AMONG
-from grader.messages import label
+from grader.messages import label, msg
 from grader.results import Author
 from grader.support.text import fold
 
@@ -58,22 +58,18 @@ class People(Database):
         if len(found) == 1:
             return found[0]
         if not found:
-            raise UserError(
-                f"There is no student '{student}' in {self.folder}: "
-                "give an id or a name from grades.csv."
-            )
+            raise UserError(msg("gradebook.no-such-student", student=student, folder=self.folder))
         listed = ", ".join(map(label, found[:8]))
-        raise UserError(f"'{student}' fits {len(found)} students: {listed}. Give the id.")
+        raise UserError(
+            msg("gradebook.several-students", student=student, count=len(found), listed=listed)
+        )
 
     def enrol(self, people: Iterable[Author]) -> None:
         """Give each a row, even with nothing handed in. An empty name does not erase one."""
         rows = [(person.id, person.name) for person in people]
         with self.transaction() as db:
             if erased := self.forgotten(student for student, _ in rows):
-                raise Forgotten(
-                    f"{min(erased)} was erased from {self.folder}: "
-                    "`grader forget --allow-again` lets them back in."
-                )
+                raise Forgotten(msg("gradebook.erased", erased=min(erased), folder=self.folder))
             db.executemany(
                 "INSERT INTO people (id, name) VALUES (?, ?) ON CONFLICT (id) DO UPDATE "
                 "SET name = excluded.name WHERE excluded.name NOT IN ('', name)",

@@ -14,6 +14,7 @@ from grader.gradebook.book import Gradebook
 from grader.gradebook.people import touch, words_of
 from grader.gradebook.statements import AMONG
 from grader.gradebook.teams import hand_over
+from grader.messages import msg
 from grader.results import Author
 from grader.scoring import Close, Release
 
@@ -62,15 +63,12 @@ def merge(book: Gradebook, old: str, new: str) -> None:
     with book.transaction() as db:
         theirs, ours = book.attempts_of(old), book.attempts_of(new)
         if old == new or any(old in attempt.students for attempt in ours):
-            raise UserError(f"{old} is an author of {new}'s hand-in: give their former id.")
+            raise UserError(msg("gradebook.still-an-author", old=old, new=new))
         has_left = book.query("SELECT 1 FROM people WHERE id = ? AND left_input", old)
         if not has_left and not {_contents(book, a) for a in theirs} & {
             _contents(book, a) for a in ours
         }:
-            raise UserError(
-                f"Nobody with the id '{old}' has left the input, or handed in the same files as "
-                f"{new}: check the id."
-            )
+            raise UserError(msg("gradebook.no-former-id", old=old, new=new))
         hand_over(db, old, new)
         touch(db, {new, *(student for a in (*theirs, *ours) for student in a.students)})
 

@@ -5,6 +5,7 @@ import importlib
 from grader.errors import GraderFault, UserError
 from grader.gradebook import migrations
 from grader.gradebook.database import Database
+from grader.messages import msg
 from grader.support.disk import swapped_in
 
 BACKUPS = "gradebook-format-*.sqlite"
@@ -15,11 +16,18 @@ def needs_upgrade(book: Database) -> bool:
     """Whether the file's format is an earlier one. One that we cannot upgrade is refused."""
     found = book.stored_format()
     if not migrations.OLDEST_FORMAT <= found <= migrations.FORMAT:
-        which = "a newer" if found > migrations.FORMAT else "the older"
+        which = (
+            msg("gradebook.a-newer") if found > migrations.FORMAT else msg("gradebook.the-older")
+        )
         raise UserError(
-            f"{book.path} has format {found}, and this grader reads formats "
-            f"{migrations.OLDEST_FORMAT} to {migrations.FORMAT}: "
-            f"use {which} mlp-grader, or another folder."
+            msg(
+                "gradebook.other-format",
+                path=book.path,
+                found=found,
+                oldest_format=migrations.OLDEST_FORMAT,
+                format=migrations.FORMAT,
+                which=which,
+            )
         )
     return found < migrations.FORMAT
 
@@ -40,8 +48,7 @@ def upgrade(book: Database) -> None:
                 importlib.import_module(f"{migrations.__name__}.{name}").migrate(db)
                 if db.execute("PRAGMA foreign_key_check").fetchone():
                     raise GraderFault(
-                        f"{book.path} has rows that format {number} cannot hold. "
-                        "Nothing is lost: please report this."
+                        msg("gradebook.cannot-upgrade", path=book.path, number=number)
                     )
                 db.execute(f"PRAGMA user_version = {number}")
     finally:

@@ -125,7 +125,7 @@ def open_archive(name: str, data: bytes, budget: UnpackingBudget) -> dict[str, b
     except (ArchiveRefused, GraderFault):
         raise
     except MemoryError as error:
-        raise GraderFault("this machine ran out of memory while opening an archive") from error
+        raise GraderFault(msg("input.out-of-memory")) from error
     except Exception as error:  # the readers raise a dozen kinds for damaged input
         raise ArchiveRefused(msg("intake.cause.damaged")) from error
     finally:

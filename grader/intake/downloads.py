@@ -121,7 +121,7 @@ def _entries(lms: str, form: DownloadFormat, pieces: Pieces, listing: Listing) -
     strays = {path: stored for path, stored in listing.items() if path not in pieces}
     for id, files in by_student(strays).items():
         if id in students:
-            raise UserError(f"{id} is in the download, and also added beside it. Keep only one.")
+            raise UserError(msg("input.added-twice", id=id))
         entries.append(entry_of(Submission((Author(id),)), files).doubted(msg("intake.stray")))
     return entries
 

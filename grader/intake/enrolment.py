@@ -21,7 +21,7 @@ from grader.intake.teams import (
     refuse_shared_names,
 )
 from grader.intake.unclaimed import UNCLAIMED, claimed, team_name
-from grader.messages import label
+from grader.messages import Message, label, tell
 from grader.results import Author, msg
 
 MAX_TEAM = 6
@@ -46,11 +46,15 @@ class ClassList(Struct, frozen=True):
         return {author.id for entry in self.entries for author in entry.submission.authors}
 
 
-def listed(what: str, people: Iterable[Author | Person | str]) -> list[str]:
+def listed(what: Message | str, people: Iterable[Author | Person | str]) -> list[str]:
     """One line about these people, or none if there is nobody."""
     names = [p if isinstance(p, str) else label(p) for p in people]
-    more = f" and {len(names) - MAX_LISTED} more" if len(names) > MAX_LISTED else ""
-    return [f"{what} ({len(names)}): {', '.join(names[:MAX_LISTED])}{more}."] if names else []
+    more = tell("input.and-more", n=len(names) - MAX_LISTED) if len(names) > MAX_LISTED else ""
+    return (
+        [tell("input.listed", what=what, count=len(names), names=names[:MAX_LISTED], more=more)]
+        if names
+        else []
+    )
 
 
 def enrol(entries: list[Entry], roster: Path | None, groups: Path | None) -> ClassList:
@@ -78,7 +82,7 @@ def enrol(entries: list[Entry], roster: Path | None, groups: Path | None) -> Cla
     everyone = [*people.values(), *(Person(author.id, author.name) for author in strangers)]
 
     if groups:
-        known = Directory(everyone, str(roster or "the hand-ins"))
+        known = Directory(everyone, str(roster or tell("input.the-hand-ins")))
         teams = read_groups(given[groups], str(groups), known, complete=bool(sheet))
     else:
         assert sheet
@@ -130,17 +134,16 @@ def enrol(entries: list[Entry], roster: Path | None, groups: Path | None) -> Cla
     sharing = [person for person in absent if person.group and not person.team]
     drafts = [author for e in merged if e.submission.draft for author in e.submission.authors]
     notes += listed(
-        "Handed in according to the roster, but not in the download; download it again",
+        tell("input.not-in-download"),
         (person for person in absent if person.submitted and person not in sharing),
     )
     for name in unclaimed:
         notes += listed(
-            "These have no group, and share one hand-in that is credited to none of them. "
-            f"To name its authors, put them in the team {name} of a --groups file",
+            tell("input.no-group", name=name),
             sharing,
         )
-    notes += listed("Not on the roster", unlisted) + listed("Drafts", drafts)
-    notes += listed("Named like groups, whose other members need --groups", lone_groups)
+    notes += listed(tell("input.not-on-roster"), unlisted) + listed("Drafts", drafts)
+    notes += listed(tell("input.named-like-groups"), lone_groups)
     missing = [Author(person.id, person.name) for person in absent]
     without_work = (tuple(p.id for p in team) for team in teams.values())
     all_teams = [*handed, *(team for team in without_work if present.isdisjoint(team))]
@@ -179,13 +182,10 @@ def _teams_of(people: Iterable[Person], trusted: bool, notes: list[str]) -> Team
             teams[group_key(person.team)].append(person)
     largest = max(teams.values(), key=len, default=[])
     if len(largest) > MAX_TEAM and not trusted:
-        notes.append(
-            f"The roster's groups are not taken for teams: {largest[0].group} has {len(largest)} "
-            "members. If they are teams, give the same file as --groups too."
-        )
+        notes.append(tell("input.groups-too-large", group=largest[0].group, count=len(largest)))
         return {}
     if has_no_partners(teams) and not trusted:
-        notes.append(f"No team of the roster has two members. {EACH_ROW}")
+        notes.append(tell("input.roster-without-teams", each_row=EACH_ROW))
     return teams
 
 

@@ -14,6 +14,7 @@ from grader.intake.entry import Entry, entry_of, over_the_limits
 from grader.intake.listing import Listing, list_folder, list_zip, stored_file
 from grader.intake.names import ARCHIVE_SUFFIX, by_student, normalised, unwrapped
 from grader.intake.slimming import slimmed
+from grader.messages import msg
 from grader.results import Author, Files, Submission
 from grader.support.text import fold
 
@@ -24,7 +25,7 @@ PROJECT_PART = re.compile(
 )
 IMPORT = re.compile(rb"^from\s+\.?(\w+)\s+import\b", re.MULTILINE)
 FEW = 5
-SHAPE = "Give an LMS download, or a folder that holds one folder, archive or file for each student."
+SHAPE = msg("input.class-shape")
 
 
 def read_input(path: Path) -> list[Entry]:
@@ -38,11 +39,11 @@ def read_input(path: Path) -> list[Entry]:
     if list(students) == [path.name] and f"{path.name}/" in listing and not zipped:
         return read_input(path / path.name)
     if not students:
-        raise UserError(f"{path} holds no hand-in. {SHAPE}")
+        raise UserError(msg("input.no-hand-in", path=path, shape=SHAPE))
     if len(students) <= FEW:
         _refuse_downloads_among(path, listing)
     if _is_one_project(students) or (zipped and len(students) == 1):
-        raise UserError(f"{path} looks like one student's hand-in, not a class. {SHAPE}")
+        raise UserError(msg("input.one-student", path=path, shape=SHAPE))
     return [entry_of(Submission((Author(id),)), files) for id, files in students.items()]
 
 
@@ -56,15 +57,20 @@ def read_upload(path: Path) -> Files:
     listing = {name: slimmed(name, stored) for name, stored in listing.items()}
     if excess := over_the_limits(listing):
         raise UserError(
-            f"{path} is over the limit of {limits.MAX_SIZE // limits.MB} MB and "
-            f"{limits.MAX_FILES} files. Move out what is not your work, such as {excess[0]}."
+            msg(
+                "input.over-limit",
+                path=path,
+                mb=limits.MAX_SIZE // limits.MB,
+                files=limits.MAX_FILES,
+                example=excess[0],
+            )
         )
     return {name: stored.read() for name, stored in listing.items() if stored.open}
 
 
 def _must_exist(path: Path) -> None:
     if not (path.is_dir() or path.is_file()):
-        raise UserError(f"there is no file or folder {path}. Check the path.")
+        raise UserError(msg("input.no-such-path", path=path))
 
 
 def _class_listing(path: Path) -> Listing:
@@ -74,8 +80,8 @@ def _class_listing(path: Path) -> Listing:
     if path.suffix.lower() == ".zip" or (not path.suffix and zipfile.is_zipfile(path)):
         return list_zip(path)
     if ARCHIVE_SUFFIX.search(path.name):
-        raise UserError(f"a class is read from a folder or a zip. Unpack {path} first.")
-    raise UserError(f"{path} is one file, not a class. {SHAPE}")
+        raise UserError(msg("input.unpack-first", path=path))
+    raise UserError(msg("input.one-file", path=path, shape=SHAPE))
 
 
 def _download_inside(path: Path, listing: Listing) -> list[Entry]:
@@ -100,7 +106,7 @@ def _refuse_downloads_among(path: Path, listing: Listing) -> None:
             found = read_download({n: s for n, s in listing.items() if n.startswith(f"{top}/")})
         lms = found[0].submission.origin.lms if len(found) > 1 else None
         if lms and top.startswith(download_formats()[lms].usual_name):
-            raise UserError(f"{path / top} is a whole download, not a student. Give it alone.")
+            raise UserError(msg("input.download-inside", top=path / top))
 
 
 def _without_wrapping(listing: Listing) -> Listing:

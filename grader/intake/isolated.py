@@ -13,6 +13,7 @@ from grader.intake import archives, limits
 from grader.intake.archives import Member, Opened, Reader
 from grader.intake.limits import ArchiveRefused, UnpackingBudget
 from grader.intake.names import CONDA_MARK, JUNK_FOLDERS, leads_outside, normalised
+from grader.messages import tell
 from grader.results import msg
 
 UNKNOWN_METHOD = msg("intake.cause.unknown-method")
@@ -81,7 +82,7 @@ def _rar_as_tar(data: bytes, bsdtar: str) -> bytes:
                     raise limits.too_large()
         errors.seek(0)
         said = errors.read(limits.MB).decode(errors="replace")
-    fault_if_killed("The program that opens rar files", program.returncode)
+    fault_if_killed(msg("input.rar-program"), program.returncode)
     if "ncrypt" in said:
         raise ArchiveRefused(msg("intake.cause.encrypted"))
     if program.returncode:
@@ -104,7 +105,7 @@ def open_archive(data: bytes, size: int, files: int, bsdtar: str | None) -> Open
     except ArchiveRefused as refusal:
         return Opened(cause=refusal.cause)
     except (OSError, GraderFault) as error:
-        return Opened(fault=f"this machine could not open an archive: {error}")
+        return Opened(fault=tell("input.archive-fault", error=str(error)))
 
 
 def _extracted(

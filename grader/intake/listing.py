@@ -20,6 +20,7 @@ from grader.intake.names import (
     normalised,
     without_junk,
 )
+from grader.messages import msg, os_cause, tell
 
 
 class Stored(Struct, frozen=True):
@@ -39,7 +40,9 @@ class Stored(Struct, frozen=True):
         except (GraderFault, UserError):
             raise
         except Exception as error:  # OSError, or one of zipfile's many for a damaged download
-            raise GraderFault(f"cannot read {self.where}: {error}") from error
+            raise GraderFault(
+                msg("input.cannot-read", where=self.where, error=str(error))
+            ) from error
 
 
 Listing = dict[str, Stored]
@@ -92,7 +95,9 @@ def _walk(root: Path, of_class: bool) -> Iterator[tuple[str, Stored]]:
                     yield name, stored_file(path)
         except OSError as error:
             if not prefix:
-                raise UserError(f"cannot read {root}: {error.strerror}.") from error
+                raise UserError(
+                    msg("input.cannot-read-folder", folder=root, cause=os_cause(error))
+                ) from error
             # The fault is raised when this student's turn comes, and stops nobody else.
             yield prefix + "?", Stored(0, partial(_raise, error), str(folder))
 
@@ -112,18 +117,20 @@ def list_zip(path: Path) -> Listing:
     try:
         archive = zipfile.ZipFile(path)
     except (OSError, ValueError, NotImplementedError, zipfile.BadZipFile) as error:
-        raise UserError(f"cannot open {path}: {error}. Download it again.") from error
+        raise UserError(msg("input.cannot-open", path=path, error=str(error))) from error
     listing: Listing = {}
     for info in archive.filelist:
         name = zip_name(info).lstrip("/")
         if leads_outside(name):
-            raise UserError(f"{path} holds a path that leads outside it: {name}. Zip it again.")
+            raise UserError(msg("input.path-leads-outside", path=path, name=name))
         if info.flag_bits & 1:
-            raise UserError(f"{path} needs a password. Unpack it, and give the folder.")
+            raise UserError(msg("input.needs-password", path=path))
         if is_zip_folder(info):
             listing[name + "/"] = FOLDER
         else:
             opener = None if is_zip_link(info) else partial(archive.open, info)
-            listing[free_name(name, listing)] = Stored(info.file_size, opener, f"{name} in {path}")
+            listing[free_name(name, listing)] = Stored(
+                info.file_size, opener, tell("input.file-in-archive", name=name, path=path)
+            )
     listing.pop("./", None)
     return {name: listing[name] for name in sorted(without_junk(listing))}

@@ -18,7 +18,7 @@ from grader.intake.downloads import download_formats
 from grader.intake.roster import Person, Roster
 from grader.intake.tables import squashed
 from grader.intake.unclaimed import UNCLAIMED
-from grader.messages import label
+from grader.messages import Message, label, msg, tell
 from grader.results import Author, Origin
 from grader.support.text import fold
 
@@ -91,9 +91,12 @@ class Directory:
     def only(self, people: Sequence[Person], who: str) -> Person | None:
         if len(people) > 1:
             raise UserError(
-                f"{who} is ambiguous: it fits {' and '.join(p.id for p in people[:5])} in "
-                f"{self.source}. Say who is who by number: put it in a column `User ID` of that "
-                "file, or use it in place of the name."
+                msg(
+                    "input.ambiguous",
+                    who=who,
+                    people=tell("input.and").join(p.id for p in people[:5]),
+                    source=self.source,
+                )
             )
         return people[0] if people else None
 
@@ -113,8 +116,12 @@ class Matcher:
         if lms and listed and lms != listed:
             titles = systems.titles()
             raise UserError(
-                f"{self.directory.source} comes from {titles[listed]}, but the hand-ins come from "
-                f"{titles[lms]}. Give that system's file, or a plain class list."
+                msg(
+                    "input.other-lms",
+                    source=self.directory.source,
+                    listed=titles[listed],
+                    lms=titles[lms],
+                )
             )
         if author.id == UNCLAIMED:
             return Match()
@@ -168,21 +175,23 @@ class Matcher:
                 first = claimed.setdefault((person.id, match.group), author)
                 if first.id != author.id:
                     raise UserError(
-                        f"the hand-ins {first.id} and {author.id} are ambiguous: both fit "
-                        f"{person.name or person.id} in {source}. If they are namesakes, add a "
-                        "column `User ID` with these numbers; if groups share a name, rename one; "
-                        "if one is an old id in the gradebook, `grader forget` it."
+                        msg(
+                            "input.both-fit",
+                            first=first.id,
+                            second=author.id,
+                            person=person.name or person.id,
+                            source=source,
+                        )
                     )
 
-    def _foreign(self, author: Author) -> str:
+    def _foreign(self, author: Author) -> Message:
         source = self.directory.source
         hidden = (form.hidden_prefix for form in self._downloads.values())
         if author.id.startswith(tuple(filter(None, hidden))):
-            return (
-                f"an anonymous download cannot be matched with {source}. Grade without --roster; "
-                "for the export, turn anonymous grading off, download again and grade again."
-            )
-        return (
-            f"{source} does not list those who handed in, such as {author.name or author.id}. "
-            + self.roster.format.if_foreign
+            return msg("input.anonymous", source=source)
+        return msg(
+            "input.other-class",
+            source=source,
+            example=author.name or author.id,
+            advice=self.roster.format.if_foreign,
         )

@@ -12,6 +12,7 @@ from msgspec import Struct
 from grader import systems
 from grader.errors import UserError
 from grader.intake.tables import Row, Table, read_table, squashed
+from grader.messages import Message, msg
 
 # What an LMS and people write for someone who has no team.
 NO_TEAM = re.compile(
@@ -59,7 +60,7 @@ class RosterFormat(Struct, frozen=True, kw_only=True):
     """Its groups are those that hand in together, whatever their size."""
     of_two_assignments: Callable[[str, str], bool] | None = None
     """Whether the names of a download and of this file show two different assignments."""
-    if_foreign: str = "Check that it is this class's list, with the same ids or names."
+    if_foreign: Message = msg("input.check-the-list")
     """What to do when it does not list those who handed in."""
 
 
@@ -74,10 +75,7 @@ class Roster(Struct, frozen=True):
 def read_roster(data: bytes, source: str) -> Roster:
     table = read_table(data, source)
     if not table.columns("id", "login", "email", "student", "name", "last"):
-        raise UserError(
-            f"{source} has no column that names the students. "
-            "Give it a row of headings, such as `id,name`, in English or French."
-        )
+        raise UserError(msg("input.no-student-column", source=source))
     lms, form = _format_of(table)
     people: dict[str, Person] = {}
     for row in table.rows:
@@ -85,11 +83,16 @@ def read_roster(data: bytes, source: str) -> Roster:
             first = people.setdefault(person.id, person)
             if first.row and first.row.cells != row.cells:
                 raise UserError(
-                    f"{source}, lines {first.row.line} and {row.line}: both are {person.id}. "
-                    "Keep one row for each student, and give namesakes an `id` column."
+                    msg(
+                        "input.listed-twice",
+                        source=source,
+                        first=first.row.line,
+                        second=row.line,
+                        id=person.id,
+                    )
                 )
     if not people:
-        raise UserError(f"{source} lists no student under its headings.")
+        raise UserError(msg("input.no-student", source=source))
     return Roster(lms, tuple(people.values()), table, form)
 
 
@@ -109,7 +112,7 @@ def typed_person(table: Table, row: Row) -> Person | None:
         "id", "login", "email", "student", "name", "first", "last", "group", "team"
     )
     if any(table.separator in row.cells[at].partition("\n")[2] for at in read):
-        raise UserError(f"{table.source}, above line {row.line}: a quote is not closed. Remove it.")
+        raise UserError(msg("input.open-quote-above", source=table.source, line=row.line))
     return person
 
 

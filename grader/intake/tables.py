@@ -13,6 +13,7 @@ from msgspec import Struct
 from grader import systems
 from grader.errors import UserError
 from grader.intake.limits import MB
+from grader.messages import msg, os_cause
 from grader.support.text import decode, fold, is_readable
 
 MAX_BYTES = 50 * MB
@@ -83,13 +84,13 @@ def file_content(path: Path) -> bytes:
         with path.open("rb") as file:
             return file.read(MAX_BYTES + 1)
     except OSError as error:
-        raise UserError(f"cannot read {path}: {error.strerror}. Check the path.") from None
+        raise UserError(msg("input.cannot-read-table", path=path, cause=os_cause(error))) from None
 
 
 def read_table(data: bytes, source: str) -> Table:
     """The header is the first row with the most known headings, under any separator or sheet."""
     if len(data) > MAX_BYTES:
-        raise UserError(f"{source} is over {MAX_BYTES // MB} MB: that is not a class list.")
+        raise UserError(msg("input.table-too-large", source=source, mb=MAX_BYTES // MB))
     if data.startswith((b"\xd0\xcf\x11\xe0", b"%PDF")):
         raise _not_a_table(source)
     if data.startswith(b"PK"):
@@ -103,9 +104,9 @@ def read_table(data: bytes, source: str) -> Table:
         rows = _checked(_records(f"{text}\n{END}", separator), source)
         if not rows or rows.pop().cells != (END,):
             after = rows[-1].line if rows else 0
-            raise UserError(f"{source}, after line {after}: a quote is not closed. Remove it.")
+            raise UserError(msg("input.open-quote-after", source=source, after=after))
     if not rows:
-        raise UserError(f"{source} is empty, or is not text. Save it as CSV or xlsx.")
+        raise UserError(msg("input.empty-table", source=source))
     start = max(range(len(rows[:MAX_TITLE_ROWS])), key=lambda at: _known(rows[at]))
     header = rows[start].cells if _known(rows[start]) else ()
     body = [row for row in rows[start + bool(header) :] if row.cells != header]
@@ -113,8 +114,9 @@ def read_table(data: bytes, source: str) -> Table:
     for row in body:
         if header and len(row.cells) > len(header) and "member" not in meanings:
             raise UserError(
-                f"{source}, line {row.line}: more cells than headings. "
-                f"Give each column a heading, and quote a cell that holds {separator!r}."
+                msg(
+                    "input.too-many-cells", source=source, line=row.line, separator=f"{separator!r}"
+                )
             )
     padded = (Row(row.line, row.cells + ("",) * (len(header) - len(row.cells))) for row in body)
     utf16 = data.startswith((b"\xff\xfe", b"\xfe\xff"))
@@ -122,7 +124,7 @@ def read_table(data: bytes, source: str) -> Table:
 
 
 def _not_a_table(source: str) -> UserError:
-    return UserError(f"{source} is neither CSV nor xlsx, or is damaged. Save it as one of those.")
+    return UserError(msg("input.not-a-table", source=source))
 
 
 @cache
@@ -176,7 +178,7 @@ def _start(text: str, separator: str) -> list[Row]:
 def _checked(rows: Iterator[Row], source: str) -> list[Row]:
     listed = list(islice(rows, MAX_ROWS + 1))
     if len(listed) > MAX_ROWS:
-        raise UserError(f"{source} has over {MAX_ROWS} rows: that is not a class list.")
+        raise UserError(msg("input.too-many-rows", source=source, max_rows=MAX_ROWS))
     return listed
 
 
@@ -192,7 +194,7 @@ def _sheets(data: bytes, source: str) -> list[list[Row]]:
 
     try:
         if sum(info.file_size for info in zipfile.ZipFile(io.BytesIO(data)).filelist) > MAX_BYTES:
-            raise UserError(f"{source} holds over {MAX_BYTES // MB} MB: save the list as CSV.")
+            raise UserError(msg("input.workbook-too-large", source=source, mb=MAX_BYTES // MB))
         sheets = []
         with warnings.catch_warnings(action="ignore"):  # about styles, which we do not read
             for sheet in load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets:

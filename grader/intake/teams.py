@@ -20,19 +20,18 @@ Teams = dict[str, list[Person]]
 """By the `group_key` of their name."""
 
 BETWEEN = re.compile("[,;|+&\n]| / | and | et ")
-SHAPE = "Give it the headings `student,group`, or `member1,member2` for a team on each row."
-EACH_ROW = "Write the team's name on each member's row, with no merged cells."
+SHAPE = msg("input.teams-shape")
+EACH_ROW = msg("input.team-on-each-row")
 
 
 def read_groups(data: bytes, source: str, known: Directory, *, complete: bool) -> Teams:
     """When `known` is not `complete`, a stranger is taken for a partner with no hand-in."""
     table = read_table(data, source)
     if table.header and not table.columns("member", *table.team_meanings):
-        raise UserError(f"{source} has no column for the groups. {SHAPE}")
+        raise UserError(msg("input.no-group-column", source=source, shape=SHAPE))
     if table.header and all(map(known.with_key, table.header)):
         raise UserError(
-            f"{source}: are '{', '.join(table.header)}' headings or students? "
-            "Start the file with the headings `member1,member2`."
+            msg("input.headings-or-students", source=source, header=", ".join(table.header))
         )
     refuse_shared_names(table)
     teams: Teams = defaultdict(list)
@@ -42,25 +41,29 @@ def read_groups(data: bytes, source: str, known: Directory, *, complete: bool) -
         for member in written:
             person = _find(member, known)
             if person is None and (complete or not table.header):
-                advice = "Correct it, or add them to the roster." if table.header else SHAPE
-                raise UserError(f"{source}, line {row.line}: who is '{member.id}'? {advice}")
+                advice = msg("input.correct-or-add") if table.header else SHAPE
+                raise UserError(
+                    msg("input.who-is", source=source, line=row.line, id=member.id, advice=advice)
+                )
             person = person or member
             if person.id not in seen:
                 seen[person.id] = team, row.line
                 teams[team].append(person)
             elif seen[person.id][0] != team:
                 raise UserError(
-                    f"{source}, lines {seen[person.id][1]} and {row.line}: {member.id} is in two "
-                    "teams. Keep one."
+                    msg(
+                        "input.two-teams",
+                        source=source,
+                        first=seen[person.id][1],
+                        second=row.line,
+                        id=member.id,
+                    )
                 )
     # Headings alone are how staff say that nobody is in a team any more.
     if table.rows and not teams:
-        raise UserError(f"{source} lists no team. {SHAPE}")
+        raise UserError(msg("input.no-team", source=source, shape=SHAPE))
     if table.header and not table.columns("member") and has_no_partners(teams):
-        raise UserError(
-            f"{source}: no team has two members. {EACH_ROW} For partners side by side, use the "
-            "headings `member1,member2`. For no teams, keep the headings alone."
-        )
+        raise UserError(msg("input.no-team-of-two", source=source, each_row=EACH_ROW))
     return teams
 
 
@@ -78,9 +81,14 @@ def refuse_shared_names(table: Table) -> None:
             first = groups.setdefault(group_key(team), group)
             if group_key(first) != group_key(group):
                 raise UserError(
-                    f"{table.source}, line {row.line}: team {team} is in both {first} and {group}. "
-                    "If these are two teams, give each its own name. If they are one, remove the "
-                    "column of groups."
+                    msg(
+                        "input.team-in-two-groups",
+                        source=table.source,
+                        line=row.line,
+                        team=team,
+                        first=first,
+                        group=group,
+                    )
                 )
 
 

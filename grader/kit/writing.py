@@ -16,6 +16,7 @@ from grader.intake import read_upload
 from grader.intake.kit_files import LAUNCHER, is_page
 from grader.intake.names import KIT_ENGINE
 from grader.kit.contents import kit_files
+from grader.messages import msg
 from grader.pipeline.catalogue import reference_code
 from grader.results import Files, digest_of
 from grader.selfcheck.manifest import read_manifest
@@ -39,7 +40,7 @@ def write_kit(assignment: Assignment, out: Path, language: Language | None = Non
             _try(assignment, Path(scratch, "kit"))
         _put_in_place(files, out, archive, before)
     except OSError as error:
-        raise UserError(f"The kit could not be written: {error}. Choose another --out.") from None
+        raise UserError(msg("kit-writing.failed", error=str(error))) from None
     return archive
 
 
@@ -47,21 +48,18 @@ def _replaceable(assignment: Assignment, out: Path, archive: Path) -> set[str]:
     """The names at the top of an earlier kit. Raises UserError rather than lose anything else."""
     places = [assignment.reference, *(layer.folder for layer in assignment.layers)]
     if any(out.is_relative_to(place) for place in places):
-        raise UserError(f"{out} would become part of the assignment. Choose an --out outside it.")
+        raise UserError(msg("kit-writing.inside-assignment", out=out))
     if not may_replace(archive, KIT_ZIP):
-        raise UserError(f"{archive} is not a kit, so it stays. Move it, or choose another --out.")
+        raise UserError(msg("kit-writing.other-archive", archive=archive))
     if not out.exists() or (out.is_dir() and not any(out.iterdir())):
         return set()
     try:
         manifest = read_manifest(out / KIT_ENGINE)
     except (OSError, msgspec.DecodeError):
-        raise UserError(f"{out} is not a kit, so it stays. Choose a new or empty folder.") from None
+        raise UserError(msg("kit-writing.other-folder", out=out)) from None
     found = read_upload(out)
     if digest_of({n: data for n, data in found.items() if not is_page(n, data)}) != manifest.digest:
-        raise UserError(
-            f"{out} is a kit whose files have been changed or added to, so it stays. "
-            "Remove it, or choose another --out."
-        )
+        raise UserError(msg("kit-writing.changed", out=out))
     return {KIT_ENGINE, *(name.partition("/")[0] for name in found)}
 
 
@@ -80,16 +78,9 @@ def _try(assignment: Assignment, kit: Path) -> None:
     right = check(assignment.reference)
     if right.returncode:
         said = right.stderr.strip()[-1000:] or right.stdout.strip()
-        raise UserError(
-            f"No kit was written, because the reference fails the kit's self-check:\n{said}\n"
-            "Run `grader validate`. If that passes, a public check needs a file that the kit "
-            "lacks, or the reference needs a package that this Python lacks."
-        )
+        raise UserError(msg("kit-writing.reference-fails", said=said))
     if check(kit).returncode == 0:
-        raise UserError(
-            "No kit was written, because the starter passes every public check: it may be the "
-            "solution. Empty what students are to write, or add a public check of it."
-        )
+        raise UserError(msg("kit-writing.starter-passes"))
 
 
 def _put_in_place(files: Files, out: Path, archive: Path, before: set[str]) -> None:

@@ -8,20 +8,21 @@ from pathlib import Path
 from filelock import FileLock
 
 from grader.errors import GraderFault, UserError
+from grader.messages import Message, msg, os_cause
 from grader.support.disk import swapped_in
 
 LOCK_SECONDS = 600
-REFRESH = "run `grader adjust` on the output folder"
+REFRESH = msg("outputs.then-adjust")
 
 
-def write_file(path: Path, content: bytes, then: str = REFRESH) -> None:
+def write_file(path: Path, content: bytes, then: Message = REFRESH) -> None:
     """`then` is what the user does after an error, once its cause is gone."""
     with replacing(path, then) as partial:
         partial.write_bytes(content)
 
 
 @contextmanager
-def replacing(path: Path, then: str = REFRESH) -> Iterator[Path]:
+def replacing(path: Path, then: Message = REFRESH) -> Iterator[Path]:
     """Gives the file to write, which takes the place of `path` once it is whole."""
     with explaining(path.parent, then):
         if not path.parent.is_dir():
@@ -31,23 +32,15 @@ def replacing(path: Path, then: str = REFRESH) -> Iterator[Path]:
 
 
 @contextmanager
-def explaining(path: Path, then: str = REFRESH) -> Iterator[None]:
+def explaining(path: Path, then: Message = REFRESH) -> Iterator[None]:
     try:
         yield
     except PermissionError:
-        raise UserError(
-            f"{path} is open in another program, such as Excel, or is read-only: "
-            f"close it or make it writable, then {then}."
-        ) from None
+        raise UserError(msg("outputs.in-use", path=path, then=then)) from None
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT):
-            raise GraderFault(
-                f"Cannot write {path}: the disk is full. The gradebook is intact: "
-                "free some space and run the command again."
-            ) from error
-        raise UserError(
-            f"Cannot use {path} ({error.strerror}): move what is in the way, or use another folder."
-        ) from None
+            raise GraderFault(msg("outputs.disk-full", path=path)) from error
+        raise UserError(msg("outputs.cannot-use", path=path, cause=os_cause(error))) from None
 
 
 @contextmanager
@@ -58,7 +51,7 @@ def taking_turns(folder: Path, name: str) -> Iterator[None]:
         try:
             lock.acquire(poll_interval=0.01)
         except TimeoutError:
-            raise GraderFault(f"Another grader is stuck writing in {folder}: stop it.") from None
+            raise GraderFault(msg("outputs.stuck", folder=folder)) from None
     try:
         yield
     finally:

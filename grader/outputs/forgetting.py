@@ -9,6 +9,7 @@ from grader.gradebook.erasure import erase, names, scrub
 from grader.marking import current_user
 from grader.marking.spreadsheet.cells import key_of
 from grader.marking.spreadsheet.layout import NOTE, SHEET
+from grader.messages import msg
 from grader.outputs.files import explaining, taking_turns, write_file
 from grader.outputs.render import CLASS_FILES, KEPT_SHEETS, sheet_lock, student_files, write_outputs
 from grader.results import Author
@@ -21,10 +22,7 @@ def forget(book: Gradebook, person: Author) -> list[str]:
     """Gives the ids of their partners, who keep the joint work and its grade."""
     folder = book.folder
     if lock := sheet_lock(folder):
-        raise UserError(
-            f"{folder / SHEET} is open in a spreadsheet: close it and try again. "
-            f"If it is not open, delete {lock.name}."
-        )
+        raise UserError(msg("outputs.close-spreadsheet", path=folder / SHEET, lock=lock.name))
     # Whatever could stop a file from being rewritten shows now, while nothing is erased.
     write_outputs(book)
     # Files go first: if we are killed, the person is still there to be forgotten again.

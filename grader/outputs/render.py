@@ -17,7 +17,7 @@ from grader.gradebook.stamps import note_rendered, rendered
 from grader.gradebook.statements import batches
 from grader.marking.spreadsheet.changes import take_in
 from grader.marking.spreadsheet.layout import LAST_EDITION, SHEET, new_edition
-from grader.messages import Wording, engine_messages
+from grader.messages import Wording, engine_messages, msg, tell
 from grader.outputs.files import explaining, sizes_of, taking_turns, write_file
 from grader.outputs.spreadsheet import as_xlsx
 from grader.outputs.table import Row, as_csv, as_json, row_of
@@ -66,13 +66,10 @@ def read_back(book: Gradebook) -> list[str]:
 def refuse_to_overwrite(folder: Path) -> None:
     """In a folder with no gradebook, a file that has the name of an output is the user's own."""
     patterns = (*CLASS_FILES, *(f"{kind}/*{suffix}" for kind, suffix in STUDENT_FILES.items()))
-    with explaining(folder, "grade again"):
+    with explaining(folder, msg("outputs.then-grade")):
         theirs = next((path for pattern in patterns for path in folder.glob(pattern)), None)
         if theirs and not (folder / FILE).exists():
-            raise UserError(
-                f"{folder} holds no gradebook, and grading could replace your {theirs}: "
-                "move that file away, or give another --out."
-            )
+            raise UserError(msg("outputs.would-replace", folder=folder, theirs=theirs))
 
 
 def student_files(folder: Path, stem: str) -> list[Path]:
@@ -139,13 +136,10 @@ class Run:
                 students, self.sheet_has_extras = taken.students, taken.extras
                 if taken.count:
                     self.notes.append(
-                        f"Read from {SHEET}: {taken.count} cell(s), for {len(students)} student(s)."
+                        tell("outputs.cells-read", sheet=SHEET, cells=taken.count, n=len(students))
                     )
                 if taken.lacking:
-                    self.notes.append(
-                        f"This {SHEET} is an earlier copy, without {taken.lacking} cell(s) that "
-                        "were typed since. They still count: change them in the refreshed sheet."
-                    )
+                    self.notes.append(tell("outputs.earlier-copy", sheet=SHEET, n=taken.lacking))
             self.sheet = content
         return students
 
@@ -213,7 +207,7 @@ class Run:
             # One page that we cannot draw must not cost the class theirs.
             except Exception as error:
                 path.unlink(missing_ok=True)
-                fault = GraderFault(f"Cannot render {path}, through a bug of the grader: {error!r}")
+                fault = GraderFault(msg("outputs.cannot-render", path=path, error=f"{error!r}"))
                 self.errors.append(fault)
                 paths.remove(path)  # so that the stamp will not fit, and the next run tries again
             else:
@@ -248,19 +242,18 @@ class Run:
         path = self.folder / SHEET
         if self.sheet and (lock := sheet_lock(self.folder)):
             self.notes.append(
-                f"{path} is open in a spreadsheet, so it was not refreshed: close it, then run "
-                f"`grader adjust {self.folder}`. If it is not open, delete {lock.name}."
+                tell("outputs.not-refreshed", path=path, folder=self.folder, lock=lock.name)
             )
             return
         edition = new_edition(self.book)
         content = as_xlsx(self.rubric, edition, rows)
         if self._sheet_on_disk() != self.sheet:
-            self.notes.append(f"{path} was saved just now: run `grader adjust {self.folder}`.")
+            self.notes.append(tell("outputs.just-saved", path=path, folder=self.folder))
             return
         if self.sheet_has_extras:
             copy = self.folder / KEPT_SHEETS.replace("*", stamp_of(self.sheet)[:6])
             write_file(copy, self.sheet)
-            self.notes.append(f"{SHEET} held things that the grader does not read: see {copy}.")
+            self.notes.append(tell("outputs.copy-kept", sheet=SHEET, copy=copy))
         write_file(path, content)
         with self.book.transaction():
             self.book.put_blob("sheet", stamp_of(content).encode())

@@ -12,6 +12,7 @@ from grader.gradebook.erasure import without
 from grader.gradebook.renaming import follow_id
 from grader.intake import ClassList, Entry, enrol
 from grader.intake.enrolment import listed
+from grader.messages import msg, tell
 
 
 def class_list(
@@ -54,11 +55,8 @@ def _stored(book: Gradebook, name: str, scratch: Path) -> Path | None:
     if stored is None:
         return None
     if not stored:
-        raise UserError(
-            f"The {name} file is not stored, since it may name someone whom `grader forget` "
-            f"erased: give --{name} again."
-        )
-    kept = scratch / f"{name} of the earlier run"
+        raise UserError(msg("grading.list-not-stored", name=name))
+    kept = scratch / tell("grading.list-of-earlier-run", name=name)
     kept.write_bytes(stored)
     return kept
 
@@ -85,7 +83,7 @@ def _without_the_forgotten(book: Gradebook, people: ClassList) -> ClassList:
             entries.append(replace(entry, submission=submission))
     teams = (tuple(student for student in team if student not in erased) for team in people.teams)
     notes = listed(
-        "Left out, since `grader forget` erased this id or name; --allow-again lets them back in",
+        tell("grading.erased"),
         (person for person in everyone if person.id in erased),
     )
     return ClassList(

@@ -17,6 +17,7 @@ from multiprocessing.process import BaseProcess
 from typing import Any, ParamSpec, TypeVar
 
 from grader.errors import GraderFault, UserError
+from grader.messages import msg
 from grader.pipeline.launching import launch
 
 P = ParamSpec("P")
@@ -43,7 +44,7 @@ class _Worker:
     def call(self, function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
         with self._starting:
             if self._stopped:
-                raise GraderFault("The run was stopped.")
+                raise GraderFault(msg("grading.stopped"))
             if self._process is None or not self._process.is_alive():
                 self._process = self._start()
         try:
@@ -55,7 +56,7 @@ class _Worker:
             with self._starting:
                 self._lifeline.close()
             self.join()
-            raise GraderFault("The worker process ended before it had a result.") from None
+            raise GraderFault(msg("grading.worker-ended")) from None
         if error:
             raise error
         return result

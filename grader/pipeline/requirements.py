@@ -50,11 +50,7 @@ def available(assignment: Assignment, backend: Backend) -> tuple[Assignment, dic
 def insist(assignment: Assignment, backend: Backend) -> None:
     """Grades with a part missing would be wrong, so none is given."""
     for part, why in unmet(assignment, backend).items():
-        raise UserError(
-            f"The part {part} cannot be graded here. {why.en} To do without it, set "
-            f'`mode = "manual"` or `enabled = false` under [parts.{part}], in a folder that '
-            "extends the assignment (`grader new DIR --from ASSIGNMENT`)."
-        )
+        raise UserError(msg("grading.part-cannot-be-graded", part=part, why=why))
 
 
 def _wrong_versions(packages: tuple[str, ...], modules: list[str]) -> Iterator[Message]:

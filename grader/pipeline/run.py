@@ -7,6 +7,7 @@ from grader.errors import GraderFault, UserError
 from grader.gradebook import Attempt, Gradebook, note_renamed
 from grader.intake import ClassList, Entry
 from grader.intake.enrolment import listed
+from grader.messages import msg, tell
 from grader.outputs import write_outputs
 from grader.pipeline.classroom import Classroom
 from grader.results import Author
@@ -19,8 +20,7 @@ def left_over(book: Gradebook, people: ClassList) -> list[str]:
     present = people.ids
     others = book.grades(person.id for person in book.people() if person.id not in present)
     return listed(
-        "Not in this input, but graded on an earlier hand-in; "
-        "if an id has changed, run `grader adjust DIR NEW --was OLD`",
+        tell("grading.left-over"),
         (grade.student for grade in others if grade.attempt),
     )
 
@@ -30,7 +30,7 @@ def only_of(book: Gradebook, entries: list[Entry], students: Sequence[str]) -> l
     by_id = {author.id: entry for entry in entries for author in entry.submission.authors}
     ids = [student if student in by_id else book.find(student).id for student in students]
     if absent := [student for student in ids if student not in by_id]:
-        raise UserError(f"The input holds no hand-in of '{absent[0]}': check --only and INPUT.")
+        raise UserError(msg("grading.not-in-input", absent=absent[0]))
     return list({id(by_id[student]): by_id[student] for student in ids}.values())
 
 
@@ -74,4 +74,4 @@ def grade_entries(
         classroom.grade(attempts(), done, afresh=only)
     finally:  # the next run would not know who was new
         note_renamed(book, present, newcomers)
-    return listed("Handed in newer work than this input holds, and that stays", replaced)
+    return listed(tell("grading.newer-work"), replaced)

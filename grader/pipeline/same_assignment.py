@@ -16,6 +16,7 @@ from grader.assignment.folders import bundled_name
 from grader.assignment.merged import own_files
 from grader.errors import UserError
 from grader.gradebook import Gradebook
+from grader.messages import msg, tell
 from grader.results import Record, Rubric, digest_of
 from grader.settings import Settings
 from grader.support.paths import bundled
@@ -48,12 +49,11 @@ def remember(book: Gradebook, assignment: Assignment) -> None:
 
 def assignment_of(book: Gradebook) -> Assignment:
     """The assignment that graded this folder. Raises UserError if it is gone, or has changed."""
-    again = "Run your `grader grade` command again first."
     if (before := _remembered(book)) is None:
-        raise UserError(f"{book.folder} does not record what graded it. {again}")
+        raise UserError(msg("grading.not-recorded", folder=book.folder))
     assignment = load_assignment(before.origin)
     if differences(book, assignment):
-        raise UserError(f"{before.origin} has changed since it graded {book.folder}. {again}")
+        raise UserError(msg("grading.changed-since", assignment=before.origin, folder=book.folder))
     return assignment
 
 
@@ -64,20 +64,30 @@ def refuse_another(book: Gradebook, assignment: Assignment) -> None:
     switch = shlex.join(["grader", "switch", book.folder.as_posix(), now.origin])
     if name != now.name:
         raise UserError(
-            f"{book.folder} holds the grades of the assignment '{name}', not '{now.name}': use "
-            f'another folder or, to go on in this one, set name = "{name}" or run `{switch}`.'
+            msg(
+                "grading.other-assignment",
+                folder=book.folder,
+                name=name,
+                other=now.name,
+                switch=switch,
+            )
         )
     if before and (before.origin == now.origin or before.written == now.written):
         return
     if not before and not _lab_of(assignment, book.rubric.settings):
         return  # version 0.1.0 kept nothing that tells an edit from another folder
     if found := differences(book, assignment):
-        earlier = before.origin if before else "another assignment"
+        earlier = before.origin if before else tell("grading.another-assignment")
         lines = "".join(f"\n    {line}" for line in found)
         raise UserError(
-            f"{book.folder} was graded with {earlier}, and {now.origin} differs:{lines}\n"
-            f"Nothing was changed. Give the assignment that graded it or, to go on with this one, "
-            f"run `{switch}`."
+            msg(
+                "grading.assignment-differs",
+                folder=book.folder,
+                earlier=earlier,
+                origin=now.origin,
+                lines=lines,
+                switch=switch,
+            )
         )
 
 
@@ -86,8 +96,12 @@ def switch(book: Gradebook, assignment: Assignment, rubric: Rubric) -> list[str]
     checks = {(check.part, check.id) for check in book.rubric.checks}
     if checks.isdisjoint((check.part, check.id) for check in rubric.checks):
         raise UserError(
-            f"{book.folder} holds the grades of '{book.rubric.settings.name}', which has no check "
-            f"in common with '{rubric.settings.name}': grade that into another folder."
+            msg(
+                "grading.nothing-in-common",
+                folder=book.folder,
+                name=book.rubric.settings.name,
+                other=rubric.settings.name,
+            )
         )
     found = differences(book, assignment)
     remember(book, assignment)
@@ -103,14 +117,19 @@ def differences(book: Gradebook, assignment: Assignment) -> list[str]:
     keys = [key for key in old | new if old.get(key) != new.get(key)]
     parts = tuple(f"{key}." for key in keys if key.startswith("parts.") and key.count(".") == 1)
     lines = [
-        f"{key}: {_shown(old.get(key))} before, {_shown(new.get(key))} now"
+        tell(
+            "grading.setting-differs",
+            key=key,
+            before=_shown(old.get(key)),
+            now=_shown(new.get(key)),
+        )
         for key in keys
         if not key.startswith(parts)
     ]
     if len(lines) > MOST_LISTED:
-        lines[MOST_LISTED:] = [f"and {len(lines) - MOST_LISTED} more settings"]
+        lines[MOST_LISTED:] = [tell("grading.more-settings", n=len(lines) - MOST_LISTED)]
     if before and before.files != assignment.files_digest:
-        lines.append("the checks, the reference or other files")
+        lines.append(tell("grading.files-differ"))
     return lines
 
 

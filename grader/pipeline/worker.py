@@ -9,6 +9,7 @@ import msgspec
 
 from grader.assignment import Assignment
 from grader.errors import GraderFault
+from grader.messages import msg
 from grader.pipeline.catalogue import catalogue
 from grader.pipeline.jobs import Job, Setup
 from grader.pipeline.submission import Grader
@@ -33,7 +34,7 @@ def _grader(encoded: bytes) -> Grader:
     setup = msgspec.msgpack.decode(encoded, type=Setup)
     assignment = Assignment(Path(setup.folder), setup.settings)
     if assignment.fingerprint != setup.fingerprint:
-        raise GraderFault("The assignment's files changed during the run. Run the command again.")
+        raise GraderFault(msg("grading.assignment-changed"))
     grader = Grader(assignment, setup.environment)
     atexit.register(grader.close)
     gc.freeze()  # the collector need not walk through pytest and numpy again and again

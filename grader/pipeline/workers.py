@@ -7,6 +7,7 @@ from importlib.util import find_spec
 
 from grader.assignment import Assignment
 from grader.errors import UserError
+from grader.messages import msg
 from grader.pipeline.dispatch import Workers
 from grader.pipeline.jobs import set_up
 from grader.pipeline.launching import worker_modules
@@ -44,12 +45,9 @@ def open_workers(
     if cluster is None:
         return local_workers(assignment, backend, count, coming)
     if count:
-        raise UserError("--jobs is for this machine: on a cluster, give the workers --nthreads.")
+        raise UserError(msg("grading.jobs-on-cluster"))
     if not find_spec("distributed"):
-        raise UserError(
-            "--cluster needs Dask's `distributed`, which comes with the `cluster` extra: "
-            "pip install 'mlp-grader[cluster]'"
-        )
+        raise UserError(msg("grading.needs-dask"))
     from grader.pipeline.cluster import cluster_workers
 
     return cluster_workers(assignment, backend, cluster, say)

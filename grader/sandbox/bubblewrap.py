@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from grader.errors import UserError
+from grader.messages import msg
 from grader.sandbox import layers
 from grader.sandbox.environment import (
     FOLDER,
@@ -30,22 +31,17 @@ CAPABILITIES = ("CAP_SYS_ADMIN", "CAP_SETUID", "CAP_SETGID", "CAP_KILL")
 def check() -> str:
     """Gives bubblewrap's version if it works here."""
     if sys.platform != "linux" or platform.machine() not in MACHINES:
-        raise UserError("bubblewrap needs Linux on x86-64 or ARM64: use --sandbox docker.")
+        raise UserError(msg("bubblewrap.needs-linux"))
     words = _bwrap({"/": "/"})
     done = subprocess.run([*words, words[0], "--version"], capture_output=True, text=True)
     if done.returncode:
-        raise UserError(
-            f"bubblewrap cannot run here ({last_line(done.stderr)}): have an administrator "
-            "allow user namespaces, or use --sandbox docker."
-        )
+        raise UserError(msg("bubblewrap.cannot-run", cause=last_line(done.stderr)))
     return done.stdout.strip()
 
 
 def ensure(settings: SandboxSettings, files: Mapping[str, Path], contents: str) -> Image:
     if settings.runtime or settings.base_image:
-        raise UserError(
-            "[sandbox] runtime and base_image need Docker: use --sandbox docker, or remove them."
-        )
+        raise UserError(msg("bubblewrap.needs-docker"))
     check()
     folders = layers.local_layers(settings, files, contents)
     return Image(
@@ -74,9 +70,7 @@ def start(words: list[str], environment: Environment) -> Link:
 def _bwrap(mounts: Mapping[str, str]) -> list[str]:
     program = shutil.which("bwrap")
     if program is None:
-        raise UserError(
-            "bubblewrap is not installed: install that package, or use --sandbox docker."
-        )
+        raise UserError(msg("bubblewrap.not-installed"))
     words = [program, "--unshare-pid", "--unshare-net", "--unshare-ipc", "--unshare-uts"]
     words += ["--unshare-cgroup-try", "--as-pid-1", "--new-session", "--hostname", "sandbox"]
     words += ["--chdir", "/", "--cap-drop", "ALL"]

@@ -18,6 +18,7 @@ from docker.errors import DockerException
 from docker.types import LogConfig
 
 from grader.errors import UserError
+from grader.messages import msg
 from grader.sandbox.environment import FOLDER, PYTHON_ARGUMENTS, Environment
 from grader.sandbox.guest.frames import read_exactly
 from grader.sandbox.links import START_SECONDS, Link, SupervisedLink
@@ -47,22 +48,22 @@ def engine() -> Iterator[Any]:
     except (DockerException, OSError) as error:
         remote = os.environ.get("DOCKER_HOST", "").startswith(("tcp:", "ssh:"))
         if "Permission denied" in str(error) and not remote:
-            fix = "this user may not use it: join the group `docker` and log in again"
+            fix = msg("docker.join-group")
         elif remote or "API version" not in str(error):  # the latter was not even called
-            fix = f"check DOCKER_HOST and `docker context ls` ({str(error).splitlines()[0]})"
+            fix = msg("docker.check-host", cause=str(error).splitlines()[0])
         elif sys.platform == "linux":
-            fix = "install or start it, or use --sandbox bubblewrap"
+            fix = msg("docker.install")
         else:
-            fix = "install or start Docker Desktop"
-        raise UserError(f"Docker does not answer: {fix}.") from error
+            fix = msg("docker.install-desktop")
+        raise UserError(msg("docker.no-answer", fix=fix)) from error
     client.api.timeout = START_SECONDS
     try:
         yield client
     except DockerException as error:
         cause = " ".join(str(getattr(error, "explanation", None) or error).split())
-        raise UserError(f"Docker refused: {cause}. `grader doctor` may say more.") from error
+        raise UserError(msg("docker.refused", cause=cause)) from error
     except requests.RequestException as error:
-        raise UserError("Docker has stopped answering: start it again.") from error
+        raise UserError(msg("docker.stopped")) from error
     finally:
         client.close()
 

@@ -15,6 +15,7 @@ from docker.types import LogConfig
 from filelock import FileLock
 
 from grader.errors import UserError
+from grader.messages import msg, tell
 from grader.sandbox import layers
 from grader.sandbox.docker_engine import engine, remove_unstarted
 from grader.sandbox.environment import DATA, MACHINES, PACKAGES, Image, fingerprint
@@ -34,18 +35,13 @@ def check(client: Any, settings: SandboxSettings) -> dict[str, Any]:
     """The engine's description of itself, if it can run the sandbox."""
     info: dict[str, Any] = client.info()
     if "BuildahVersion" in info:
-        raise UserError(
-            "The engine is Podman, which refuses one of the sandbox's limits: "
-            "use Docker, or --sandbox bubblewrap."
-        )
+        raise UserError(msg("docker.podman"))
     if info["OSType"] != "linux":
-        raise UserError("Docker is set to Windows containers: switch it to Linux containers.")
+        raise UserError(msg("docker.windows-containers"))
     if info["Architecture"] not in MACHINES:
-        raise UserError(f"The sandbox needs an x86-64 or ARM64 engine, not {info['Architecture']}.")
+        raise UserError(msg("docker.other-architecture", found=info["Architecture"]))
     if settings.runtime and settings.runtime not in info["Runtimes"]:
-        raise UserError(
-            f"Docker has no runtime '{settings.runtime}': install it, or remove [sandbox] runtime."
-        )
+        raise UserError(msg("docker.no-runtime", runtime=settings.runtime))
     return info
 
 
@@ -64,7 +60,7 @@ def ensure(settings: SandboxSettings, files: Mapping[str, Path], contents: str) 
         with FileLock(cache_dir() / f"image-{tag}.lock"):
             with suppress(ImageNotFound):
                 return _described(client, name, local)
-            print("Building the sandbox's image. This is done once.", file=sys.stderr)
+            print(tell("docker.building"), file=sys.stderr)
             if local:
                 _import(client, tag, layers.local_layers(settings, files, contents))
             else:
@@ -89,7 +85,7 @@ def _base(client: Any, name: str) -> str:
     """The id of an image, pulled if need be. The user's login is used only if it is asked for."""
     with suppress(ImageNotFound):
         return str(client.images.get(name).id)
-    advice = "or name an image that it has in [sandbox] base_image"
+    advice = msg("docker.or-name-an-image")
     try:
         return str(client.images.pull(name, auth_config={}).id)
     except APIError as error:
@@ -99,12 +95,11 @@ def _base(client: Any, name: str) -> str:
             return str(client.images.pull(name).id)
     except APIError as error:
         raise UserError(
-            f"Docker could not pull {name} ({error.explanation}): check the network, {advice}."
+            msg("docker.cannot-pull", name=name, explanation=error.explanation, advice=advice)
         ) from error
     except (DockerException, ValueError, KeyError) as error:  # the helper failed, or gave no JSON
         raise UserError(
-            f"Docker could not pull {name} without a login ({cause}), and its credential helper "
-            f"gave none: check the network, run `docker pull {name}` yourself, {advice}."
+            msg("docker.cannot-pull-without-login", name=name, cause=cause, advice=advice)
         ) from error
 
 

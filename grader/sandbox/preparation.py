@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from grader.errors import GraderFault, UserError
+from grader.messages import msg
 from grader.sandbox.environment import DATA, Backend, Environment, Image, fingerprint, guest_sources
 from grader.sandbox.warm import Sandbox
 from grader.settings.sandbox import FOR_STAFF, SandboxSettings
@@ -31,10 +32,7 @@ def prepare(backend: Backend, settings: SandboxSettings, folder: Path) -> Enviro
 
             image = bubblewrap.ensure(settings, files, contents)
     except OSError as error:
-        raise UserError(
-            f"The sandbox could not be built: {error}. Check the free disk space, "
-            "or set GRADER_CACHE to another folder."
-        ) from error
+        raise UserError(msg("machine.cannot-build", error=str(error))) from error
     sources = guest_sources()
     identity = fingerprint(backend, image.name, image.versions, contents, sources)
     environment = Environment(backend, settings, identity, image, sources, data)
@@ -56,8 +54,7 @@ def _try_once(environment: Environment) -> None:
                 if isinstance(fault.__cause__, UserError):  # the engine's, with its own remedy
                     raise fault.__cause__ from None
                 raise UserError(
-                    f"{str(fault).rstrip('.')}. Check [sandbox] packages and preload, "
-                    "or run `grader doctor`."
+                    msg("machine.check-packages", cause=str(fault).rstrip("."))
                 ) from fault
         mark.touch()
 

@@ -8,6 +8,7 @@ from standardwebhooks.webhooks import EmptyWebhookSecretError, Webhook
 
 from grader.errors import UserError
 from grader.intake.limits import MAX_FILES, MAX_SIZE, MB
+from grader.messages import msg
 from grader.support.http import is_secure
 
 SHORTEST_PASSWORD = 10
@@ -39,22 +40,13 @@ def read_config(own_url: str) -> Config:
     public, result_url = _address("GRADER_PUBLIC_URL").rstrip("/"), _address("GRADER_RESULT_URL")
     os.environ.pop("GRADER_RESULT_URL", None)
     if any(urlsplit(public)[2:]):
-        raise UserError(
-            "GRADER_PUBLIC_URL has a path: give the server a host name or a port of its own, "
-            "such as https://grader.example.edu."
-        )
+        raise UserError(msg("serve.url-has-path"))
     if result_url and not is_secure(result_url, with_login=True):
-        raise UserError(
-            "GRADER_RESULT_URL must start with https://, or grades would travel unencrypted. "
-            "Only an address of this machine, such as http://127.0.0.1, may do without."
-        )
+        raise UserError(msg("serve.needs-https"))
     if result_url and not hook:
-        raise UserError("Results posted to GRADER_RESULT_URL are signed: set GRADER_HOOK_SECRET.")
+        raise UserError(msg("serve.needs-secret"))
     if 0 < len(password) < SHORTEST_PASSWORD:
-        raise UserError(
-            f"GRADER_STAFF_PASSWORD is too easy to guess: use {SHORTEST_PASSWORD} characters or "
-            "more, or unset it to sign in by a one-time link."
-        )
+        raise UserError(msg("serve.weak-password", shortest_password=SHORTEST_PASSWORD))
     return Config(
         url=public or own_url,
         url_is_stated=bool(public),
@@ -76,10 +68,7 @@ def _hook(secret: str) -> Webhook | None:
     try:
         return Webhook(secret) if secret else None
     except (ValueError, EmptyWebhookSecretError):
-        raise UserError(
-            "GRADER_HOOK_SECRET is not `whsec_` followed by base64: "
-            "make one with `echo whsec_$(openssl rand -base64 32)`."
-        ) from None
+        raise UserError(msg("serve.bad-secret")) from None
 
 
 def _address(name: str) -> str:
@@ -90,12 +79,12 @@ def _address(name: str) -> str:
     except ValueError:
         usable = False
     if url and not usable:
-        raise UserError(f"{name} is not a web address: give one such as https://host.example.edu.")
+        raise UserError(msg("serve.not-an-address", name=name))
     return parts.geturl()
 
 
 def _number(name: str, default: int, most: int) -> int:
     text = os.environ.get(name, "").strip() or str(default)
     if not (text.isdecimal() and 1 <= int(text) <= most):
-        raise UserError(f"{name} is '{text}': give a whole number from 1 to {most}.")
+        raise UserError(msg("serve.not-a-number", name=name, text=text, most=most))
     return int(text)

@@ -18,6 +18,7 @@ import msgspec
 
 from grader import __version__
 from grader.errors import GraderFault, UserError
+from grader.messages import Message, msg
 from grader.support.hosts import is_loopback
 
 T = TypeVar("T")
@@ -35,7 +36,9 @@ NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout)
 class RequestFailed(GraderFault):
     """A request got no usable answer. It may have taken effect, unless it is `RequestRefused`."""
 
-    def __init__(self, cause: str, *, retry_after: float = 0, final: bool = False) -> None:
+    def __init__(
+        self, cause: Message | str, *, retry_after: float = 0, final: bool = False
+    ) -> None:
         super().__init__(cause)
         self.retry_after = retry_after
         """Seconds that the other side asked us to wait."""
@@ -108,12 +111,16 @@ class HttpReply:
         # Followed, a POST becomes a GET of a sign-in page, whose 200 would pass for success.
         if response.has_redirect_location:
             target = self.quote(response.headers["Location"].partition("?")[0])
-            raise RequestRefused(f"{host} redirects to {target}")
+            raise RequestRefused(msg("http.redirects", host=host, target=target))
         if not response.is_success:
             said = self.quote(self.body.decode(errors="replace"))
             is_page = said.lower().startswith(("<!doctype", "<html"))
             kind = RequestRefused if response.is_client_error else RequestFailed
-            cause = f"{host} answered {self.status} {'' if is_page else said}".strip()
+            cause = msg(
+                "http.answered",
+                host=host,
+                answer=f"{self.status} {'' if is_page else said}".strip(),
+            )
             raise kind(cause, retry_after=self.retry_after, final=self.status == 410)
 
     def parse(self, shape: type[T]) -> T:
@@ -123,8 +130,7 @@ class HttpReply:
             return msgspec.json.decode(self.body, type=shape, strict=False)
         except (msgspec.DecodeError, RecursionError, UnicodeError) as error:
             raise RequestFailed(
-                f"{self.response.url.host} did not answer as its API should "
-                f"({self.quote(str(error))}). Is a login page or a proxy in the way?"
+                msg("http.not-the-api", host=self.response.url.host, error=self.quote(str(error)))
             ) from None
 
 
@@ -177,7 +183,7 @@ class HttpClient:
         A successful body goes `into` a file if one is given. Without `read` no body is read.
         """
         if not is_secure(address, with_login=True):
-            raise RequestRefused("the address does not start with https://")
+            raise RequestRefused(msg("http.not-https"))
         files = {"file": file} if file else None
         try:
             client = self._client_for(httpx.URL(address).host)
@@ -185,7 +191,7 @@ class HttpClient:
                 method, address, headers=headers, data=form, files=files, content=content
             )
         except (httpx.InvalidURL, ValueError):
-            raise RequestRefused("the address or a header is not valid") from None
+            raise RequestRefused(msg("http.invalid")) from None
         failures = 0
         while True:
             try:
@@ -236,15 +242,12 @@ class HttpClient:
         except httpx.RequestError as error:
             cause = self.quote(str(error)) or type(error).__name__
             if "CERTIFICATE_VERIFY_FAILED" in cause:
-                raise _NotTrusted(
-                    f"the certificate of {host} is not trusted ({cause}). "
-                    "If your institution signs its own, name its file in SSL_CERT_FILE"
-                ) from None
+                raise _NotTrusted(msg("http.not-trusted", host=host, cause=cause)) from None
             if isinstance(error, NEVER_SENT):
-                raise HostDown(f"{host} cannot be reached ({cause})") from None
+                raise HostDown(msg("http.unreachable", host=host, cause=cause)) from None
             kind = HostDown if repeatable else RequestFailed
-            why = "in time" if isinstance(error, httpx.TimeoutException) else f"({cause})"
-            raise kind(f"{host} did not answer {why}") from None
+            why = msg("http.in-time") if isinstance(error, httpx.TimeoutException) else f"({cause})"
+            raise kind(msg("http.no-answer", host=host, why=why)) from None
         reply = HttpReply(response, body, self.quote)
         is_down = repeatable and reply.status in (502, 503, 504)
         if is_down or reply.status == 429 or self._is_throttled(reply):
@@ -266,7 +269,7 @@ class HttpClient:
             sink.write(chunk)
             is_late = self._deadline is not None and time.monotonic() > started + self._deadline
             if sink.tell() > most or is_late:
-                raise RequestFailed(f"the answer of {response.url.host} is too long or too slow")
+                raise RequestFailed(msg("http.answer-too-long", host=response.url.host))
         return kept.getvalue()
 
 
@@ -276,4 +279,4 @@ def _trusted() -> ssl.SSLContext:
     try:
         return httpx.create_ssl_context()
     except OSError as error:
-        raise UserError(f"SSL_CERT_FILE must name a file of PEM certificates: {error}.") from None
+        raise UserError(msg("http.bad-certificates", error=str(error))) from None

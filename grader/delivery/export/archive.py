@@ -7,9 +7,10 @@ from pathlib import Path
 from grader.delivery.export.grade_file import GradeFile
 from grader.delivery.export.placing import Placed
 from grader.intake.roster import Roster
+from grader.messages import msg
 from grader.outputs.files import explaining, replacing
 
-AGAIN = "export again"
+AGAIN = msg("export.then-export")
 
 
 def name_pages(

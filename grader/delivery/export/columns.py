@@ -8,6 +8,7 @@ from grader.delivery.export.placing import Placed
 from grader.errors import UserError
 from grader.gradebook import Gradebook
 from grader.intake.tables import Table
+from grader.messages import msg
 from grader.support.text import fold
 
 
@@ -20,9 +21,7 @@ def find_column(
     """
     settings, source = book.rubric.settings, table.source
     if not (columns := form.columns(table)):
-        raise UserError(
-            f"{source} has no column for an assignment's points. Get it again: {form.how_to_get}."
-        )
+        raise UserError(msg("export.no-column", source=source, how_to_get=form.how_to_get))
     known = {title for row in placed if (title := row.submission.origin.title)}
     if earlier := book.blob(f"{lms} column"):
         known = {earlier.decode()}
@@ -36,13 +35,11 @@ def find_column(
         raise _not_its_column(source, columns[0], min(known, default=None))
     if len(fitting) != 1:
         choices = ", ".join(f"'{column.title}'" for column in fitting or columns)
-        raise UserError(f"which column of {source} is this assignment's? Give --column: {choices}.")
+        raise UserError(msg("export.which-column", source=source, choices=choices))
     [column] = fitting
     if not column.maximum or column.maximum < 0:
         raise UserError(
-            f"{source} gives no maximum in points for '{column.title}', or an unclear one. Have "
-            "the LMS grade and show it in points, not as a scale, letter or percentage, "
-            f"and get the file again: {form.how_to_get}."
+            msg("export.no-maximum", source=source, title=column.title, how_to_get=form.how_to_get)
         )
     return column
 
@@ -55,13 +52,9 @@ def remember_column(book: Gradebook, lms: str, form: GradeFile, column: GradeCol
 def _not_its_column(source: str, column: GradeColumn, known: str | None) -> UserError:
     if known:
         return UserError(
-            f"{source} is for another assignment, '{column.title}', and this one is '{known}'. "
-            "Give this one's file, or insist with --column."
+            msg("export.other-assignment", source=source, title=column.title, known=known)
         )
-    return UserError(
-        f"is '{column.title}', the one column of {source}, this assignment's? "
-        "If so, name it with --column. If not, give this one's file as --roster."
-    )
+    return UserError(msg("export.only-column", title=column.title, source=source))
 
 
 def _words(title: str) -> str:

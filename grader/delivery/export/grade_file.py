@@ -12,6 +12,7 @@ from grader import systems
 from grader.delivery.export.placing import Placed
 from grader.intake.roster import Person, Roster
 from grader.intake.tables import Row, Table, squashed
+from grader.messages import Message, msg
 from grader.outputs.table import inert
 from grader.results import Submission
 
@@ -46,7 +47,7 @@ class FilledRow(Struct, frozen=True):
 class GradeFile(Struct, frozen=True, kw_only=True):
     """How one LMS's grade file is filled in."""
 
-    how_to_get: str
+    how_to_get: Message
     """Where the instructor finds it."""
     columns: Callable[[Table], list[GradeColumn]]
     fill: Callable[[Table, GradeColumn, Sequence[FilledRow]], tuple[str, bytes]]
@@ -59,13 +60,13 @@ class GradeFile(Struct, frozen=True, kw_only=True):
     """What stands in place of a grade for work that is not graded yet, squashed."""
     closed: Callable[[Table, GradeColumn, Row], str | None] = lambda *_: None
     """Why a row must get no grade."""
-    if_outdated: str = "put these over corrections made there since"
+    if_outdated: Message = msg("export.may-overwrite")
     """What importing it does to grades that have changed in the LMS since it was saved."""
     page_name: Callable[[Roster, Person, Submission], tuple[str, bool] | None] = lambda *_: None
     """A page's name in the feedback archive, and whether the whole team will receive it."""
     remarks: Callable[[Sequence[Placed]], list[str]] = lambda _: []
     """Lines to print about those who are exported."""
-    grade_apart: str = ""
+    grade_apart: Message | None = None
     """Where an import gives a whole group one grade: what to do first when its members' differ."""
 
 

@@ -10,15 +10,12 @@ from msgspec.structs import replace
 from grader.gradebook import Gradebook, Outgoing
 from grader.intake.matching import Match, Matcher
 from grader.intake.roster import Person, Roster
-from grader.messages import label
+from grader.messages import label, msg, tell
 from grader.results import Submission
 from grader.scoring import in_zone
 
-AGAIN = "run `grader grade` again with --roster"
-NOT_GRADED_HERE = (
-    "handed in, but that work was not graded here; download and grade again, "
-    "or enter the grade by hand"
-)
+AGAIN = msg("export.grade-again")
+NOT_GRADED_HERE = msg("export.not-graded-here")
 
 
 class Placed(Struct, frozen=True):
@@ -62,7 +59,9 @@ def place(
     # A member's own grade beats that of a group that was graded before its members were known.
     for sending, handed, match in sorted(matched, key=lambda item: not item[2].group):
         if not match.people:
-            left_out[f"not in {roster.table.source}"].append(label(sending.grade.student))
+            left_out[tell("export.not-in-file", source=roster.table.source)].append(
+                label(sending.grade.student)
+            )
         rows |= {person.id: Placed(person, sending, handed) for person in match.people}
     before = {person.id: person for person in at_grading.people} if at_grading else {}
     # What one member has handed in since is the whole team's work.
@@ -77,7 +76,7 @@ def place(
         row = rows.get(person.id)
         if not row and person.name in erased:
             continue
-        if reason := _reason(book, row, outdated) if row else "no hand-in":
+        if reason := _reason(book, row, outdated) if row else tell("export.no-hand-in"):
             left_out[reason].append(row.label if row else label(person))
         elif row:
             placed.append(row)
@@ -87,24 +86,24 @@ def place(
 def _reason(book: Gradebook, row: Placed, outdated: set[int]) -> str | None:
     grade, person, handed = row.sending.grade, row.person, row.submission
     if grade.score is None:
-        return "ungraded; run `grader grade` again"
+        return tell("export.ungraded")
     if grade.reviews:
-        return "in review; see index.html, then `grader adjust`"
+        return tell("export.in-review")
     if row.sending.status == "changed":
-        return "changed since the last export; --accept-changes sends them"
+        return tell("export.changed")
     # What follows was not known when the class was graded, nor when staff set a total.
     if not grade.submission:
-        return NOT_GRADED_HERE if person.submitted else None
+        return tell(NOT_GRADED_HERE) if person.submitted else None
     if grade.attempt in outdated:
-        return f"handed in again since; download it, and {AGAIN}"
+        return tell("export.handed-in-again", again=AGAIN)
     # A partner's row may differ anyway.
     is_partner = grade.partners and handed.origin.number != person.id and not handed.origin.group
     if is_partner or grade.by_staff:
         return None
     if person.draft and not handed.draft:
-        return f"a draft; {AGAIN}, then close its review"
+        return tell("export.draft", again=AGAIN)
     if person.late and not handed.time and book.rubric.settings.lateness.percent_per_day:
-        return f"late, and not yet charged for it; {AGAIN}"
+        return tell("export.late", again=AGAIN)
     return None
 
 

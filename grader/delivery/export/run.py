@@ -19,7 +19,7 @@ from grader.gradebook import Gradebook, Outgoing, accept_changes, outgoing
 from grader.intake.enrolment import listed
 from grader.intake.roster import Roster
 from grader.marking import current_user
-from grader.messages import label
+from grader.messages import digits, label, msg, tell
 from grader.outputs import write_outputs
 from grader.outputs.files import write_file
 
@@ -56,7 +56,7 @@ def export(
         extension, content = form.fill(roster.table, column, chosen.filled)
         grade_file, archive = out / f"{lms}-grades.{extension}", out / f"{lms}-feedback.zip"
         if roster_file and grade_file.resolve() == roster_file.resolve():
-            raise UserError(f"the export would replace {roster_file}. Give another --out.")
+            raise UserError(msg("export.would-replace", roster_file=roster_file))
         teams = _teams([*chosen.going, *chosen.arrived, *chosen.earlier])
         pages, without_page = name_pages(form, roster, chosen.going, teams)
         write_archive(archive, {name: book.folder / page for name, page in pages.items()})
@@ -67,24 +67,32 @@ def export(
             remember_column(book, lms, form, column)
 
     count = len(chosen.going)
-    lines.append(f"Wrote {grade_file}: {count} grades out of {column.maximum} in “{column.title}”.")
+    lines.append(
+        tell(
+            "export.wrote-grades",
+            file=grade_file,
+            n=count,
+            maximum=column.maximum,
+            title=column.title,
+        )
+    )
     if pages:
-        lines.append(f"Wrote {archive}: {len(pages)} pages.")
+        lines.append(tell("export.wrote-pages", archive=archive, n=len(pages)))
     for reason, people in left_out.items():
-        lines += listed(f"Left out, {reason}", people)
+        lines += listed(tell("export.left-out", reason=str(reason)), people)
     lines += [*_on_earlier_exports(chosen, title), *_on_changes(grades, chosen, title)]
     own_pages = book.folder / "feedback"
     if pages:
-        lines += listed(f"No page in the archive; theirs is in {own_pages}", without_page)
+        lines += listed(tell("export.not-in-archive", own_pages=own_pages), without_page)
     elif chosen.going:
-        lines.append(f"No page goes with these grades. Each student's is in {own_pages}.")
+        lines.append(tell("export.no-pages", own_pages=own_pages))
     lines += form.remarks(chosen.going)
     if chosen.going:
         steps = form.steps(roster, grade_file.name, archive.name if pages else "")
         if form.grade_apart:
             going = dict.fromkeys(row.sending.grade.attempt for row in chosen.going)
             steps[:0] = listed(form.grade_apart, _uneven(teams[attempt] for attempt in going))
-        lines += [f"In {title}, in this order:"]
+        lines += [tell("export.steps", title=title)]
         lines += [f"  {number}. {step}" for number, step in enumerate(steps, 1)]
     return lines
 
@@ -117,20 +125,17 @@ def _slim(book: Gradebook, lms: str) -> Iterable[Outgoing]:
 def _on_earlier_exports(chosen: ExportRows, title: str) -> Iterator[str]:
     source = chosen.table.source
     if chosen.arrived:
-        yield f"Left out, already in {title}: {len(chosen.arrived)} grades."
+        yield tell("export.already-there", title=title, count=len(chosen.arrived))
     if chosen.earlier:
-        yield (
-            f"Left out, exported earlier: {len(chosen.earlier)} grades. "
-            "If you have not imported that export, run this one with --again."
-        )
+        yield tell("export.exported-earlier", count=len(chosen.earlier))
     yield from listed(
-        f"Exported again, since {source} does not show that they were imported; if they were, "
-        "give a newer file as --roster",
+        tell("export.exported-again", source=source),
         (row.label for row in chosen.repeated),
     )
     yield from listed(
-        f"{source} is older than the last export, so {title} may {chosen.form.if_outdated}; "
-        "to be safe, download it again and give it as --roster",
+        tell(
+            "export.file-outdated", source=source, title=title, if_outdated=chosen.form.if_outdated
+        ),
         (row.label for row in chosen.changed_unseen),
     )
 
@@ -139,16 +144,16 @@ def _on_changes(grades: list[Outgoing], chosen: ExportRows, title: str) -> Itera
     for change in grades:
         if change.sent and change.status in ("changed", "accepted"):
             was, now = change.sent, change.grade
-            yield (
-                f"  {change.status.title()}: {label(now.student)} {was.score:g}/{was.max_score:g} "
-                f"-> {now.score:g}/{now.max_score:g}"
+            old, new = (digits(f"{each.score:g}/{each.max_score:g}") for each in (was, now))
+            yield tell(
+                f"export.grade-{change.status}", student=label(now.student), old=old, new=new
             )
     if chosen.disputed:
-        fate = "Replaced" if chosen.overwrite else "Left out unless you add --overwrite"
-        yield f"{fate}, since {title} has a grade that is not from here:"
+        fate = tell("export.replaced") if chosen.overwrite else tell("export.needs-overwrite")
+        yield tell("export.other-grade", fate=fate, title=title)
         yield from chosen.disputed
     yield from listed(
-        f"Exported earlier, and now without a hand-in; correct their grade in {title}",
+        tell("export.hand-in-gone", title=title),
         (o.grade.student for o in grades if o.sent and o.grade.state == "missing"),
     )
 

@@ -18,6 +18,7 @@ from grader.delivery.points import scaled
 from grader.gradebook import Gradebook, record_sent
 from grader.gradebook.ledger import GradeTrace, LedgerEntry, entries_of, save_entry
 from grader.intake.tables import Table, squashed
+from grader.messages import tell
 
 
 @dataclass
@@ -57,7 +58,7 @@ class ExportRows:
             if reason := self.form.closed(self.table, self.column, row.person.row):
                 left_out[reason].append(row.label)
             elif squashed(cell) in self.form.awaiting and not row.sending.grade.submission:
-                left_out[NOT_GRADED_HERE].append(row.label)
+                left_out[tell(NOT_GRADED_HERE)].append(row.label)
             else:
                 self._choose(row, cell, stored.get(row.student, LedgerEntry()))
 
@@ -89,7 +90,7 @@ class ExportRows:
                 self._note(row, entry, [going])
                 return
         if not is_ours(shown, traces, last=sent, going=going, step=step):
-            self.disputed.append(f"  {row.label}: {cell} there, {points} here")
+            self.disputed.append(tell("export.disputed", label=row.label, cell=cell, points=points))
             if not self.overwrite:
                 return
         elif frozen and not self.again:

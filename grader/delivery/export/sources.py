@@ -14,6 +14,7 @@ from grader.errors import UserError
 from grader.gradebook import Gradebook
 from grader.intake.roster import Roster, read_roster
 from grader.intake.tables import file_content
+from grader.messages import Message, msg, tell
 
 
 class SourceFile(Struct, frozen=True):
@@ -26,7 +27,7 @@ class SourceFile(Struct, frozen=True):
     def read(self, lms: str) -> Roster:
         roster = read_roster(self.content, self.name)
         if roster.lms != lms:
-            raise _needs_grade_file(lms, f"{self.name} is not")
+            raise _needs_grade_file(lms, msg("export.is-not", name=self.name))
         return roster
 
 
@@ -47,10 +48,10 @@ def source_file(book: Gradebook, lms: str, path: Path | None) -> SourceFile:
             return SourceFile(content, str(path))
         return SourceFile(content, str(path), datetime.fromtimestamp(path.stat().st_mtime, UTC))
     if kept := _kept(book, lms):
-        return SourceFile(kept.content, "the file given to the last export", kept.saved)
+        return SourceFile(kept.content, tell("export.last-file"), kept.saved)
     if found := _of_grading(book):
         return found
-    raise _needs_grade_file(lms, "the export fills in")
+    raise _needs_grade_file(lms, msg("export.fills-in"))
 
 
 def keep(book: Gradebook, lms: str, source: SourceFile, roster: Roster) -> None:
@@ -68,7 +69,7 @@ def newer_roster(book: Gradebook, lms: str, source: SourceFile) -> Roster | None
     """The file that an earlier export was given, if it was saved after this one."""
     kept = _kept(book, lms)
     if kept and not (source.saved and source.saved >= kept.saved):
-        return read_roster(kept.content, "the file given to the last export")
+        return read_roster(kept.content, tell("export.last-file"))
     return None
 
 
@@ -81,7 +82,7 @@ def roster_at_grading(book: Gradebook, lms: str) -> Roster | None:
 
 def _of_grading(book: Gradebook) -> SourceFile | None:
     content = book.blob("roster")
-    return SourceFile(content, "the roster given to `grader grade`") if content else None
+    return SourceFile(content, tell("export.roster-of-grading")) if content else None
 
 
 def _kept(book: Gradebook, lms: str) -> _KeptFile | None:
@@ -94,8 +95,12 @@ def _roster_digest(book: Gradebook) -> bytes:
     return hashlib.sha256(book.blob("roster") or b"").digest()
 
 
-def _needs_grade_file(lms: str, cause: str) -> UserError:
+def _needs_grade_file(lms: str, cause: Message) -> UserError:
     return UserError(
-        f"{cause} {systems.titles()[lms]}'s own grade file. "
-        f"Give that as --roster: {grade_files()[lms].how_to_get}."
+        msg(
+            "export.needs-grade-file",
+            cause=cause,
+            lms=systems.titles()[lms],
+            how=grade_files()[lms].how_to_get,
+        )
     )

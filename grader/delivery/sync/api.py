@@ -121,7 +121,7 @@ class Lms(Protocol):
     """A second push adds a comment, where the other kind of LMS replaces the first."""
     grades_each_attempt: bool
     """Each attempt has a grade of its own, and only the latest's reaches the gradebook."""
-    uneven_group: str
+    uneven_group: Message
     """Why a group is left alone whose members' grades differ, and what staff can do."""
 
     def terms(self) -> Terms:

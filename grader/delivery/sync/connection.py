@@ -13,6 +13,7 @@ from grader.delivery.sync.api import Api, Lms
 from grader.delivery.sync.site import LmsSite
 from grader.errors import UserError
 from grader.intake.limits import MB
+from grader.messages import msg, tell
 from grader.support.http import HttpClient, is_secure
 
 TRIES = 6
@@ -58,9 +59,9 @@ def _checked(typed: str, system: str) -> str:
     token, variable = typed.strip().strip("'\""), token_variable(system)
     if not token:
         title = systems.titles()[system]
-        raise UserError(f"Put a {title} token in the environment, as {variable}.")
+        raise UserError(msg("syncing.no-token", title=title, variable=variable))
     if not re.fullmatch(r"[!-~]+", token):
-        raise UserError(f"{variable} holds more than a token: copy it again.")
+        raise UserError(msg("syncing.bad-token", variable=variable))
     return token
 
 
@@ -74,13 +75,14 @@ def _parsed(address: str) -> httpx.URL:
     except (httpx.InvalidURL, ValueError):
         raise _not_a_page() from None
     if not is_secure(str(url), with_login=True):
-        raise UserError("URL must start with https://, or the token would travel unencrypted.")
+        raise UserError(msg("syncing.needs-https"))
     return url
 
 
 def _not_a_page() -> UserError:
     titles = systems.titles()
-    examples = ", ".join(f"{api.example} in {titles[name]}" for name, api in apis().items())
-    return UserError(
-        f"URL is not an assignment's page. Copy it from your browser, within quotes: {examples}."
+    examples = ", ".join(
+        tell("syncing.example", address=api.example, lms=titles[name])
+        for name, api in apis().items()
     )
+    return UserError(msg("syncing.not-an-assignment", examples=examples))

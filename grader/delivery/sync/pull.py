@@ -17,6 +17,7 @@ from grader.intake.entry import entry_of
 from grader.intake.limits import MB
 from grader.intake.listing import Listing, Stored
 from grader.intake.names import free_name, leads_outside, normalised, without_junk
+from grader.messages import msg, tell
 from grader.results import Author, Files, Message, Origin, Review, Submission, digest_of
 from grader.scoring import in_zone, refuse_attempt
 from grader.support.http import HostDown
@@ -52,7 +53,7 @@ class Puller:
             except HostDown:
                 raise
             except GraderFault as fault:
-                report.fault(f"Not pulled, {fault}", *team)
+                report.fault(tell("syncing.not-pulled", fault=str(fault)), *team)
                 dealt = None
             if dealt:
                 latest |= dict.fromkeys(work.versions, dealt)
@@ -93,9 +94,9 @@ class Puller:
             refusals = (refuse_attempt(settings, _times(own), now) for own in earlier)
             if refusal := next(filter(None, refusals), None):
                 if refusal.retry_after:
-                    report.mention("Waiting, over the attempts allowed in an hour", *team)
+                    report.mention(tell("syncing.hourly-limit"), *team)
                     return None
-                report.mention("Not graded again, no attempt left", *team)
+                report.mention(tell("syncing.no-attempt-left"), *team)
                 return Latest(work, refusal.message)
         self._take(work, team, newest)
         report.pulled += 1
@@ -132,12 +133,17 @@ class Puller:
         @cache
         def downloaded() -> Path:
             if attachment.size > MAX_DOWNLOAD:
-                raise GraderFault(f"{attachment.name} is too large to download.")
+                raise GraderFault(msg("syncing.too-large", name=attachment.name))
             with path.open("w+b") as file:
                 self._lms.download(attachment, file)
             if (size := path.stat().st_size) != attachment.size:
                 raise GraderFault(
-                    f"{attachment.name} came with {size} bytes instead of {attachment.size}."
+                    msg(
+                        "syncing.wrong-size",
+                        name=attachment.name,
+                        size=size,
+                        expected=attachment.size,
+                    )
                 )
             return path
 

@@ -13,6 +13,7 @@ from grader.feedback import student_page
 from grader.gradebook import Gradebook
 from grader.gradebook.ledger import GradeTrace, Send, entry_of, save_entry
 from grader.gradebook.receipts import lms_number
+from grader.messages import msg, tell
 from grader.support.http import RequestRefused
 
 
@@ -31,12 +32,9 @@ class Push(Target):
         self._student = update.grade.student.id
         number = lms_number(book, self._student, update.grade.attempt)
         if number is None:
-            raise LeftAlone(f"the attempt that counts did not come from {lms.title}")
+            raise LeftAlone(tell("syncing.not-from-lms", title=lms.title))
         if number != current.number and lms.grades_each_attempt:
-            raise LeftAlone(
-                f"an earlier attempt counts, whose grade {lms.title}'s gradebook would ignore; "
-                "enter it by hand"
-            )
+            raise LeftAlone(tell("syncing.earlier-attempt", title=lms.title))
         self.number, self.freezes = number, update.points is not None
         self.partners: Sequence[str] = ()
         """Those who get the same points from this push."""
@@ -50,18 +48,15 @@ class Push(Target):
             return standing
         self._before = standing
         if standing.current != self._current:
-            raise LeftAlone("the hand-in has just changed; the next round will see to it")
+            raise LeftAlone(tell("syncing.just-changed"))
         if standing.locked:
             raise LeftAlone(standing.locked)
         if standing.feedback_reopens and not self.freezes:
-            raise LeftAlone(
-                f"until the release, since {self._lms.title} would count public results as a "
-                "graded attempt and open the next"
-            )
+            raise LeftAlone(tell("syncing.would-reopen", title=self._lms.title))
         return standing
 
     def whose(self, shown: ShownGrade) -> str:
-        return f"a person graded it in {self._lms.title}"
+        return tell("syncing.graded-by-a-person", title=self._lms.title)
 
     def has_arrived(self, shown: ShownGrade, reference: str, *, just_posted: bool) -> bool:
         if shown.feedback is None:  # all that shows is that something was saved
@@ -97,8 +92,7 @@ class Push(Target):
     def dropped(self) -> RequestRefused:
         # Final, since the LMS may notify the student of each try.
         return RequestRefused(
-            f"{self._lms.title} did not keep what it was sent; "
-            "is the grade locked or overridden in its gradebook?",
+            msg("syncing.not-kept", title=self._lms.title),
             final=True,
         )
 
@@ -110,10 +104,7 @@ class Push(Target):
         came_late = before.reopened and not same_points(before.points, after.points)
         caveat = entry.caveat if before.reopened else ""
         if self.freezes and after.reopened and (came_late or after.hidden):
-            caveat = (
-                f"Saved on an attempt that {self._lms.title} has reopened, so its gradebook "
-                "ignores it; enter the grade there by hand"
-            )
+            caveat = tell("syncing.on-reopened-attempt", title=self._lms.title)
         if caveat != entry.caveat:
             save_entry(self._book, self._lms.name, self._student, replace(entry, caveat=caveat))
 

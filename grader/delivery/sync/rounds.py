@@ -13,7 +13,7 @@ from grader.delivery.sync.updates import Update, update_for
 from grader.errors import GraderFault, UserError
 from grader.gradebook import Gradebook, Outgoing, outgoing
 from grader.gradebook.ledger import entry_of, retry_now, retry_of
-from grader.messages import label
+from grader.messages import digits, label, msg, tell
 from grader.outputs import read_back, write_outputs
 from grader.pipeline.classroom import Classroom
 from grader.support.http import HostDown, RequestFailed
@@ -44,21 +44,18 @@ class Sync:
         lms, settings = self._lms, self._book.rubric.settings
         self._terms = terms = lms.terms()
         if terms.charges_lateness and settings.lateness.percent_per_day:
-            raise UserError(
-                f"Both {lms.title} and assignment.toml charge for lateness: "
-                f"turn off {lms.title}'s late penalty, or remove `percent_per_day`."
-            )
+            raise UserError(msg("syncing.two-penalties", title=lms.title))
         if not terms.takes_pages:
-            report.notes.append(f"No page is sent: turn on feedback files in {lms.title}.")
+            report.notes.append(tell("syncing.no-pages", title=lms.title))
         policy = settings.policy
         roll = lms.roll(history=policy.keep == "best" or policy.attempts is not None)
         if not roll.people:
-            report.notes.append(f"{lms.title} lists no student: may the token's user see them all?")
+            report.notes.append(tell("syncing.no-students", title=lms.title))
         roll = roll.without(self._book.forgotten(roll.people))
         self._book.enrol(roll.people.values())
-        report.mention("Drafts, left alone", *(roll.people[student] for student in roll.drafts))
+        report.mention(tell("syncing.drafts"), *(roll.people[student] for student in roll.drafts))
         report.mention(
-            f"Left alone, excused in {lms.title}", *(roll.people[s] for s in roll.excused)
+            tell("syncing.excused", title=lms.title), *(roll.people[s] for s in roll.excused)
         )
 
         self._latest = self._puller.pull(roll, self._clock(), report)
@@ -79,17 +76,19 @@ class Sync:
         self._first_round = False
         for attempt in book.current_attempts():
             if attempt.state == "failed":
-                report.fault(f"Not graded, {attempt.fault}", *attempt.submission.authors)
+                report.fault(
+                    tell("syncing.not-graded", fault=attempt.fault), *attempt.submission.authors
+                )
 
     def _list_without_work(self, roll: LmsClass, report: RoundReport) -> None:
         """List the grades that have no submission in the LMS to go to."""
         listed = {*roll.drafts, *roll.excused, *(s for work in roll.works for s in work.versions)}
         for grade in self._book.grades(student for student in roll.people if student not in listed):
             if grade.submission:
-                what = f"Left alone, {self._lms.title} no longer has their hand-in"
+                what = tell("syncing.hand-in-gone", title=self._lms.title)
                 report.mention(what, grade.student)
             elif grade.final:  # staff may grade someone who handed in nothing
-                what = f"No hand-in; enter their grade in {self._lms.title} by hand"
+                what = tell("syncing.no-hand-in", title=self._lms.title)
                 report.mention(what, grade.student)
 
     def _serve(self, sending: Outgoing, report: RoundReport) -> None:
@@ -104,11 +103,11 @@ class Sync:
             elif self._is_owed(person.id, update):
                 self._push(update, report)
         except LeftAlone as reason:
-            report.mention(f"Left alone, {reason}", person)
+            report.mention(tell("syncing.left-alone", reason=str(reason)), person)
         except HostDown:
             raise
         except GraderFault as fault:
-            report.fault(f"Not sent, {fault}", person)
+            report.fault(tell("syncing.not-sent", fault=str(fault)), person)
         if caveat := entry_of(self._book, self._lms.name, person.id).caveat:
             report.mention(caveat, person)
 
@@ -120,7 +119,7 @@ class Sync:
         """Staff may have changed a grade, or erased its student, since the round began."""
         known = [student] if student in self._latest else []
         found = outgoing(self._book, self._lms.name, known, follow_attempts=True)
-        return next(map(self._update, found), "Held, not graded")
+        return next(map(self._update, found), tell("syncing.held-ungraded"))
 
     def _is_owed(self, student: str, update: Update | str) -> bool:
         if isinstance(update, str):
@@ -140,10 +139,17 @@ class Sync:
         if not self._dry_run:
             self._send(update, push)
             if push.standing.hidden:
-                report.mention(f"Sent, but hidden in {lms.title} {push.standing.hidden}", person)
+                report.mention(
+                    tell("syncing.sent-but-hidden", title=lms.title, hidden=push.standing.hidden),
+                    person,
+                )
         maximum = f"{self._terms.maximum.normalize():f}"
-        what = "public results" if update.points is None else f"{update.points}/{maximum}"
-        report.sent.append(f"{label(person)}: {what}")
+        what = (
+            tell("syncing.public-results")
+            if update.points is None
+            else digits(f"{update.points}/{maximum}")
+        )
+        report.sent.append(tell("line.named", name=label(person), value=what))
 
     def _send(self, update: Update, push: Push) -> None:
         book, name, student = self._book, self._lms.name, update.grade.student.id
@@ -160,7 +166,7 @@ class Sync:
         push.note_caveat()
         if push.lost_its_page(send.reference):
             title = self._lms.title
-            raise RequestFailed(f"{title} kept the comment but not the page; attach it by hand")
+            raise RequestFailed(msg("syncing.page-lost", title=title))
 
     def _check_partner(self, partner: str, update: Update, push: Push) -> None:
         """They would get these points too, so these must be theirs."""
@@ -177,13 +183,13 @@ class Sync:
             or standing.workflow != push.standing.workflow
             or not is_ours(standing, traces, last=theirs.sending.sent, going=None, step=step)
         ):
-            raise LeftAlone(self._lms.uneven_group)
+            raise LeftAlone(tell(self._lms.uneven_group))
 
 
 def _claim_folder(book: Gradebook, address: str) -> None:
     """A folder serves one assignment of one LMS: ids from elsewhere would be other people."""
     known = (book.blob(ADDRESS) or b"").decode()
     if known != address and book.people():
-        source = known or "`grader grade` or `grader serve`"
-        raise UserError(f"{book.folder} holds a class from {source}: give another --out.")
+        source = known or msg("syncing.grade-or-serve")
+        raise UserError(msg("syncing.other-class", folder=book.folder, source=source))
     book.put_blob(ADDRESS, address.encode(), personal=False)

@@ -5,6 +5,7 @@ from typing import IO, Any
 
 import httpx
 
+from grader.messages import tell
 from grader.support.http import HttpClient, HttpReply, RequestRefused, is_secure, origin
 
 MAX_REDIRECTS = 5
@@ -56,20 +57,14 @@ class LmsSite:
                 return reply
             target = self._resolve(target, reply.response.headers["Location"])
             if not follow:
-                raise self._refusal(
-                    f"redirects to {self._shown(target)}: "
-                    "give the address that your browser shows once you are logged in."
-                )
+                raise self._refusal(tell("syncing.redirects", target=self._shown(target)))
             method, form, file, anonymous = "GET", None, None, False
-        raise self._refusal("redirects without end.")
+        raise self._refusal(tell("syncing.redirects-for-ever"))
 
     def require_own(self, url: str) -> None:
         target = self._resolve(self.address, url)
         if not self._is_own(target):
-            raise self._refusal(
-                f"points to {self._shown(target)}, where the token must not go. "
-                "If that is the site's real address, give it instead."
-            )
+            raise self._refusal(tell("syncing.other-site", target=self._shown(target)))
 
     def _is_own(self, url: httpx.URL) -> bool:
         return origin(str(url)) == origin(str(self.address))
@@ -81,11 +76,11 @@ class LmsSite:
         try:
             target = base.join(url)
         except (httpx.InvalidURL, ValueError):
-            raise self._refusal("gave an address that is not valid.") from None
+            raise self._refusal(tell("syncing.invalid-address")) from None
         if not is_secure(str(target)) or (target.scheme, self.address.scheme) == ("http", "https"):
-            raise self._refusal(f"points to {self._shown(target)}, which is not https.")
+            raise self._refusal(tell("syncing.not-https", target=self._shown(target)))
         if not self._is_own(target) and self._token in str(target):
-            raise self._refusal(f"put the token in an address of {target.host}.")
+            raise self._refusal(tell("syncing.token-in-address", host=target.host))
         return target
 
     def _refusal(self, what: str) -> RequestRefused:

@@ -9,6 +9,7 @@ from grader.delivery.points import scaled
 from grader.delivery.sync.api import Terms
 from grader.feedback.words import PlainWords
 from grader.gradebook import Gradebook, Outgoing
+from grader.messages import tell
 from grader.results import Message, msg
 from grader.scoring import Grade, days_late, is_released, public_view
 from grader.settings import Settings
@@ -33,7 +34,7 @@ def update_for(
     rubric, grade = book.rubric, sending.grade
     settings, words = rubric.settings, PlainWords.of(rubric)
     if grade.state != "graded" or not grade.submission:
-        return "Held, not graded"
+        return tell("syncing.held-ungraded")
     latest = grade
     if settings.policy.keep == "best":
         latest = book.grade(grade.student.id, book.attempts_of(grade.student.id)[-1].id)
@@ -45,14 +46,14 @@ def update_for(
 
     if not _is_released(settings, grade, now):
         if not terms.takes_pages or not latest.result:
-            return "Held until the release"
+            return tell("syncing.held-until-release")
         # The latest, because which is the best would tell of the hidden results.
         grade, points, score, comment = public_view(rubric, latest), None, None, ""
         said = [msg("sync.public-results", time=time(latest))]
     elif sending.status == "held":
-        return "Held, in review"
+        return tell("syncing.held-in-review")
     elif sending.status == "changed":
-        return "Held, changed since it was sent; `grader adjust DIR --accept-changes` lets it go"
+        return tell("syncing.held-changed")
     else:
         assert grade.score is not None
         if sending.sent and sending.status == "same":  # frozen: it goes again as it went

@@ -14,6 +14,7 @@ from grader.delivery.export.grade_file import (
 from grader.intake.roster import Roster
 from grader.intake.tables import Table
 from grader.lms.blackboard.roster import COLUMN_ID
+from grader.messages import msg, tell
 
 HEADING = re.compile(
     r"(?P<title>.*?)\s*\[[^\[\]0-9]*(?P<maximum>[0-9]+([\s.,][0-9]+)*)"
@@ -45,13 +46,13 @@ def fill(table: Table, column: GradeColumn, filled: Sequence[FilledRow]) -> tupl
 
 def steps(roster: Roster, grades: str, feedback: str) -> list[str]:
     return [
-        f"In the Full Grade Center, choose “Work Offline”, then “Upload”, and give {grades}.",
-        "Check that it offers to update the assignment's column, not to create one. Submit.",
+        tell("blackboard.step-grades", grades=grades),
+        tell("blackboard.step-check"),
     ]
 
 
 GRADE_FILE = GradeFile(
-    how_to_get="in the Full Grade Center, choose “Work Offline”, then “Download”",
+    how_to_get=msg("blackboard.how-to-get"),
     columns=columns,
     fill=fill,
     steps=steps,

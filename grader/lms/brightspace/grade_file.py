@@ -14,6 +14,7 @@ from grader.delivery.export.grade_file import (
 from grader.errors import UserError
 from grader.intake.roster import Person, Roster
 from grader.intake.tables import Table, squashed
+from grader.messages import msg, tell
 from grader.results import Submission
 
 ITEM = re.compile(r"(?P<title>.*?)\s*Points Grade\s*(<.*>)?", re.IGNORECASE)
@@ -34,10 +35,7 @@ def columns(table: Table) -> list[GradeColumn]:
 def fill(table: Table, column: GradeColumn, filled: Sequence[FilledRow]) -> tuple[str, bytes]:
     keys = [at for at, h in enumerate(table.header) if squashed(h) in ("orgdefinedid", "username")]
     if not (keys and table.columns("end")):
-        raise UserError(
-            f"{table.source} needs `OrgDefinedId` or `Username`, and `End-of-Line Indicator`. "
-            "Give the file as Brightspace wrote it."
-        )
+        raise UserError(msg("brightspace.columns-missing", source=table.source))
     kept = [*keys, *table.columns("last", "first"), column.at, *table.columns("end")]
     return "csv", as_csv(table, kept, (with_points(column, entry) for entry in filled)).encode()
 
@@ -49,18 +47,14 @@ def page_name(roster: Roster, person: Person, handed: Submission) -> tuple[str, 
 
 
 def steps(roster: Roster, grades: str, feedback: str) -> list[str]:
-    lines = [f"In Grades, choose “Import” and give {grades}. Students see these grades at once."]
+    lines = [tell("brightspace.step-grades", grades=grades)]
     if feedback:
-        lines.append(
-            f"In the assignment's submissions, choose “Add Feedback Files” and give {feedback}. "
-            "Look at one student's feedback before you publish."
-        )
+        lines.append(tell("brightspace.step-feedback", feedback=feedback))
     return lines
 
 
 GRADE_FILE = GradeFile(
-    how_to_get="in Grades, choose “Export”, with the points grade, first and last names, "
-    "and this item",
+    how_to_get=msg("brightspace.how-to-get"),
     columns=columns,
     fill=fill,
     steps=steps,

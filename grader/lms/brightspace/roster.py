@@ -2,6 +2,7 @@
 
 from grader.intake.roster import Person, RosterFormat, person_in
 from grader.intake.tables import Row, Table, squashed
+from grader.messages import msg
 
 HEADINGS = {"id": "orgdefinedid|brightspaceid", "end": "endoflineindicator|indicateurdefindeligne"}
 
@@ -18,5 +19,5 @@ ROSTER = RosterFormat(
     recognises=recognises,
     person=student,
     rank=1,
-    if_foreign="Export it with first and last names, and check that it is this class's.",
+    if_foreign=msg("brightspace.other-list"),
 )

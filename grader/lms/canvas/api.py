@@ -25,6 +25,7 @@ from grader.delivery.sync.api import (
 from grader.delivery.sync.site import LmsSite
 from grader.errors import GraderFault, UserError
 from grader.lms.canvas.download import restore_names
+from grader.messages import msg, tell
 from grader.results import Author, Files
 from grader.support.http import HttpReply, RequestRefused
 
@@ -107,10 +108,7 @@ class Slot(Struct):
 class Canvas:
     name, title = "canvas", "Canvas"
     adds_comments, grades_each_attempt = True, False
-    uneven_group = (
-        "Canvas would give the whole group this grade, which is not every member's; "
-        "set the assignment to grade each student individually"
-    )
+    uneven_group = msg("canvas.uneven-group")
 
     def __init__(self, site: LmsSite, course: int, assignment: int) -> None:
         self.address = f"{site.address}courses/{course}/assignments/{assignment}"
@@ -122,20 +120,14 @@ class Canvas:
     def terms(self) -> Terms:
         reply = self._request("GET", self._base)
         if reply.status in (401, 403, 404):
-            raise UserError(
-                f"The token's user sees no assignment at {self.address}: "
-                "check the address, and enrol that user in the course as a teacher."
-            )
+            raise UserError(msg("lms.no-assignment", address=self.address))
         assignment = self._assignment = reply.parse(CanvasAssignment)
         self._groups = None
         maximum = assignment.points_possible or 0
         if assignment.grading_type in ("pass_fail", "not_graded") or maximum <= 0:
-            raise UserError(f"'{assignment.name}' is not graded in points: set that in Canvas.")
+            raise UserError(msg("canvas.not-in-points", name=assignment.name))
         if assignment.moderated_grading and not assignment.grades_published:
-            raise UserError(
-                f"'{assignment.name}' is moderated, so Canvas takes no grade for it: "
-                "turn moderated grading off."
-            )
+            raise UserError(msg("canvas.moderated", name=assignment.name))
         return Terms(assignment.name, Decimal(repr(maximum)), True, self._charges_lateness())
 
     def roll(self, history: bool) -> LmsClass:
@@ -163,7 +155,7 @@ class Canvas:
 
     def download(self, attachment: Attachment, into: IO[bytes]) -> None:
         if not attachment.url:
-            raise RequestRefused(f"Canvas gives no address for {attachment.name}.")
+            raise RequestRefused(msg("canvas.no-address", name=attachment.name))
         self._site.request(
             "GET", attachment.url, follow=True, into=into, limit=attachment.size
         ).check()
@@ -185,9 +177,9 @@ class Canvas:
             signature=str(row.grader_id),
             blank=row.entered_score is None or automatic,
             feedback=" ".join(said),
-            locked="excused in Canvas" if row.excused else "",
+            locked=tell("canvas.excused") if row.excused else "",
             excused=bool(row.excused),
-            hidden="until you post the grades" if unposted else "",
+            hidden=tell("canvas.until-posted") if unposted else "",
         )
 
     def graded_with(self, student: str) -> Sequence[str]:
@@ -259,7 +251,7 @@ class Canvas:
         if reply.status == 404:
             return False
         if reply.status in (401, 403):
-            raise UserError("The token's user may not edit grades: give them a teacher's role.")
+            raise UserError(msg("canvas.may-not-grade"))
         policy = reply.parse(dict[str, LatePolicy]).get("late_policy", LatePolicy())
         return policy.late_submission_deduction_enabled
 
@@ -268,7 +260,7 @@ class Canvas:
         seen: set[str] = set()
         while url:
             if url in seen or len(seen) >= MAX_PAGES:
-                raise GraderFault("Canvas's list has no last page.")
+                raise GraderFault(msg("canvas.endless-list"))
             seen.add(url)
             reply = self._request("GET", url)
             yield from reply.parse(list[shape])  # type: ignore[valid-type]
@@ -282,7 +274,7 @@ class Canvas:
             self._site.client.sleep(1)
         # Without that header, a 401 is about one student's rights and not about the token.
         if reply.status == 401 and "WWW-Authenticate" in reply.response.headers:
-            raise UserError("Canvas does not accept this token: check GRADER_CANVAS_TOKEN.")
+            raise UserError(msg("canvas.unknown-token"))
         return reply
 
 

@@ -16,6 +16,7 @@ from grader.intake.matching import same_name
 from grader.intake.roster import Person, Roster
 from grader.intake.tables import Row, Table, squashed
 from grader.lms.canvas.roster import COLUMN_ID
+from grader.messages import msg, tell
 from grader.results import Submission
 
 # Canvas finds these by their position.
@@ -30,10 +31,7 @@ WHO = (
     "rootaccount",
     "section",
 )
-GRADE_APART = (
-    "If this is a group assignment, tick “Assign grades to each student individually” in its "
-    "settings, or Canvas gives the whole group the grade of one of these"
-)
+GRADE_APART = msg("canvas.grade-apart")
 
 
 def _points_possible(table: Table) -> list[Row]:
@@ -52,7 +50,7 @@ def columns(table: Table) -> list[GradeColumn]:
 
 
 def closed(table: Table, column: GradeColumn, row: Row) -> str | None:
-    reasons = {"EX": "excused in Canvas", "N/A": "not given this assignment in Canvas"}
+    reasons = {"EX": tell("canvas.excused"), "N/A": tell("canvas.not-assigned")}
     return reasons.get(row.cells[column.at].upper())
 
 
@@ -79,24 +77,20 @@ def remarks(going: Sequence[Placed]) -> list[str]:
     alone = (row for row in going if not row.sending.grade.partners)
     names = ((row.submission.origin.name, row.person.name) for row in alone)
     return listed(
-        "Named like groups, whose other members need `grader grade --groups`",
+        tell("canvas.named-like-groups"),
         (theirs for theirs, ours in names if not same_name(theirs, ours)),
     )
 
 
 def steps(roster: Roster, grades: str, feedback: str) -> list[str]:
-    lines = [f"In Grades, choose “Import” and give {grades}. Check the changes, then save them."]
+    lines = [tell("canvas.step-grades", grades=grades)]
     if feedback:
-        lines.append(
-            f"If you wish, choose “Re-Upload Submissions” on the assignment and give {feedback}. "
-            "Canvas shows each page under the name of the student's own file: tell them to save "
-            "it as .html, or send the pages with `grader sync`."
-        )
-    return [*lines, "If the assignment's grades are posted manually, post them."]
+        lines.append(tell("canvas.step-feedback", feedback=feedback))
+    return [*lines, tell("canvas.step-post")]
 
 
 GRADE_FILE = GradeFile(
-    how_to_get="in Grades, choose “Export”, then “Export Entire Gradebook”",
+    how_to_get=msg("canvas.how-to-get"),
     columns=columns,
     fill=fill,
     steps=steps,

@@ -25,6 +25,7 @@ from grader.delivery.sync.api import (
 from grader.delivery.sync.site import LmsSite
 from grader.errors import GraderFault, UserError
 from grader.lms.moodle import replies
+from grader.messages import tell
 from grader.results import Author, Files, msg
 from grader.support.http import MAX_ERROR, HostDown, HttpReply, RequestRefused
 from grader.support.stamps import stamp_of
@@ -39,10 +40,7 @@ BEING_MARKED = ("inmarking", "inreview", "readyforrelease")
 class Moodle:
     name, title = "moodle", "Moodle"
     adds_comments, grades_each_attempt = False, True
-    uneven_group = (
-        "the first member's grade would make Moodle reopen the attempt for the whole group, whose "
-        "other grades differ or are held; set the assignment to grant attempts manually"
-    )
+    uneven_group = msg("moodle.uneven-group")
 
     def __init__(self, site: LmsSite, module: int) -> None:
         self.address = f"{site.address}mod/assign/view.php?id={module}"
@@ -57,23 +55,17 @@ class Moodle:
         courses = self._call("mod_assign_get_assignments", replies.Courses, self._course).courses
         found = [a for course in courses for a in course.assignments if a.cmid == self._module]
         if not found:
-            raise UserError(
-                f"The token's user sees no assignment at {self.address}: "
-                "check the address, and enrol that user in the course as a teacher."
-            )
+            raise UserError(msg("lms.no-assignment", address=self.address))
         assignment = self._assignment = found[0]
         self._course = {"courseids[0]": assignment.course}
         self._grades = {}
         if assignment.grade <= 0:
-            raise UserError(f"'{assignment.name}' is not graded in points: set that in Moodle.")
+            raise UserError(msg("moodle.not-in-points", name=assignment.name))
         where = {"cmids[0]": self._module, "areaname": "submissions"}
         areas = self._call("core_grading_get_definitions", replies.Areas, where).areas
         if any(area.activemethod for area in areas):
             # Moodle would ignore our points, and work out the grade of an empty rubric: zero.
-            raise UserError(
-                f"'{assignment.name}' is marked with a rubric or a guide: "
-                "set its grading method to simple direct grading in Moodle."
-            )
+            raise UserError(msg("moodle.advanced-grading", name=assignment.name))
         maximum, charges = Decimal(repr(assignment.grade)), bool(assignment.gradepenalty)
         return Terms(assignment.name, maximum, assignment.gives("file"), charges)
 
@@ -127,7 +119,7 @@ class Moodle:
         # A student's own JSON file must not pass for a refusal, which would stop the class.
         if is_json and into.tell() != attachment.size:
             into.seek(0)
-            self._raise_failure(into.read(MAX_ERROR), "file downloads")
+            self._raise_failure(into.read(MAX_ERROR), tell("moodle.file-downloads"))
 
     def restore_names(self, files: Files) -> Files:
         return files
@@ -157,14 +149,14 @@ class Moodle:
 
         locked = ""
         if workflow in BEING_MARKED:
-            locked = "a person is marking it in Moodle"
+            locked = tell("moodle.being-marked")
         elif shown.gradefordisplay and points is None and number == 0:
-            locked = "a person set the grade in Moodle's gradebook"
+            locked = tell("moodle.overridden")
         elif (withheld or assignment.blind) and not last.submission and not grade:
-            locked = "Moodle will not show their grade until they have opened the assignment"
-        hidden = "until you release it in the marking workflow" if withheld else ""
+            locked = tell("moodle.never-opened")
+        hidden = tell("moodle.until-released") if withheld else ""
         if assignment.blind:
-            hidden = "until identities are revealed"
+            hidden = tell("moodle.until-revealed")
         reopened = bool(row and row.attemptnumber > number)
         reopening = None if reopened else assignment.reopening(number)
         submitted = row if row and row.status == "submitted" else status.submitted_earlier
@@ -197,10 +189,14 @@ class Moodle:
     def upload(self, student: str, page: Page) -> int:
         file = page.name, page.content, "text/html"
         reply = self._site.request("POST", "webservice/upload.php", token_field="token", file=file)
-        stored = self._parse(reply, list[replies.Uploaded], "file uploads")
+        stored = self._parse(reply, list[replies.Uploaded], tell("moodle.file-uploads"))
         if not stored or not stored[0].itemid:
-            cause = self._site.client.quote(stored[0].error) if stored else "no file arrived"
-            raise RequestRefused(f"Moodle refused the page: {cause}")
+            cause = (
+                self._site.client.quote(stored[0].error)
+                if stored
+                else tell("moodle.no-file-arrived")
+            )
+            raise RequestRefused(msg("moodle.page-refused", cause=cause))
         return stored[0].itemid
 
     def post(self, posting: Posting) -> None:
@@ -255,10 +251,7 @@ class Moodle:
             function, replies.MoodleListing, {"assignmentids[0]": self._assignment.id, **fields}
         )
         if any(warning.warningcode == "1" for warning in listing.warnings):
-            raise UserError(
-                f"The token's user may not grade '{self._assignment.name}': "
-                "give that user a teacher's role in the course."
-            )
+            raise UserError(msg("moodle.may-not-grade", name=self._assignment.name))
         return listing.assignments[0] if listing.assignments else replies.Rows()
 
     def _call(
@@ -275,7 +268,7 @@ class Moodle:
 
     def _parse(self, reply: HttpReply, shape: type[T], what: str) -> T:
         if reply.status == 403 and not reply.body:
-            raise UserError("Moodle's web services or their REST protocol are off: enable them.")
+            raise UserError(msg("moodle.services-off"))
         self._raise_failure(reply.body, what)
         return reply.parse(shape)
 
@@ -286,22 +279,15 @@ class Moodle:
             return
         said = self._site.client.quote(f"{failure.message or failure.error} [{failure.errorcode}]")
         if failure.errorcode == "invalidtoken":
-            raise UserError("Moodle does not know this token: check GRADER_MOODLE_TOKEN.")
+            raise UserError(msg("moodle.unknown-token"))
         if failure.errorcode == "accessexception":
-            raise UserError(
-                f"Moodle refuses {what}: {said}. Check that the token's user has the capability "
-                "webservice/rest:use, that the token's service allows this, and that the token "
-                "has not expired."
-            )
+            raise UserError(msg("moodle.refuses", what=what, said=said))
         if failure.errorcode == "userisfilteredout":
-            raise UserError(
-                "The token's user has a filter on Moodle's grading table, which hides students "
-                "from the web services too: clear it, or use an account of its own."
-            )
+            raise UserError(msg("moodle.filtered"))
         kind: type[GraderFault] = (
             HostDown if failure.errorcode == "sitemaintenance" else RequestRefused
         )
-        raise kind(f"Moodle answered: {said}")
+        raise kind(msg("moodle.answered", said=said))
 
 
 def _student(user: int) -> str:

@@ -8,6 +8,7 @@ from grader.errors import UserError
 from grader.intake.downloads import DownloadFormat, Piece, Pieces
 from grader.intake.listing import Listing
 from grader.intake.unclaimed import UNCLAIMED
+from grader.messages import msg
 from grader.results import Origin
 
 # Moodle turns each `_` of a name into a space, so the first one ends the name.
@@ -52,8 +53,12 @@ def identify(pieces: Pieces, listing: Listing, name: str) -> Pieces:
         is_other = first.origin.prefix != piece.origin.prefix
         if is_other and not DEFAULT_GROUP_COPY.match(piece.name):
             raise UserError(
-                f"{first.name} and {piece.name} both have the number {piece.student}: this looks "
-                "like two downloads in one folder. Grade each assignment's download by itself."
+                msg(
+                    "moodle.two-downloads",
+                    first=first.name,
+                    second=piece.name,
+                    number=piece.student,
+                )
             )
         origin = replace(first.origin, download=download)
         identified[path] = replace(first, file="" if is_other else piece.file, origin=origin)

@@ -16,6 +16,7 @@ from grader.intake.dates import parse_date
 from grader.intake.roster import Person, Roster
 from grader.intake.tables import Row, Table, squashed
 from grader.lms.moodle.roster import PARTICIPANT
+from grader.messages import msg, tell
 from grader.results import Submission
 
 FRENCH = {
@@ -26,10 +27,7 @@ FRENCH = {
 
 def columns(table: Table) -> list[GradeColumn]:
     if not (table.columns("grade") and table.columns("graded")):
-        raise UserError(
-            f"{table.source} lacks the column `Grade` or `Last modified (grade)`, which Moodle "
-            "requires. Give the worksheet as Moodle wrote it, in English or French."
-        )
+        raise UserError(msg("moodle.columns-missing", source=table.source))
     at = table.columns("grade")[0]
     rows = [row for row in table.rows if PARTICIPANT.fullmatch(table.cell(row, "id"))]
     written = {cell for row in rows if (cell := table.cell(row, "maximum"))}
@@ -43,10 +41,10 @@ def columns(table: Table) -> list[GradeColumn]:
 
 def closed(table: Table, column: GradeColumn, row: Row) -> str | None:
     if squashed(table.cell(row, "editable")) in ("no", "non"):
-        return "locked in Moodle"
+        return tell("moodle.locked")
     # The row is the new attempt's. A grade on it could make Moodle open yet another.
     if squashed(table.cell(row, "status")).startswith(("reopened", "rouvert")):
-        return "reopened in Moodle, where a grade would go to the new, empty attempt"
+        return tell("moodle.reopened")
     return None
 
 
@@ -85,40 +83,41 @@ def steps(roster: Roster, grades: str, feedback: str) -> list[str]:
     french = _in_french(roster.table)
 
     def menu(item: str) -> str:
-        return f"“{FRENCH[item] if french else item}”"
+        return tell("lms.menu", item=FRENCH[item] if french else item)
 
     lines = [
-        f"Open the assignment's Submissions with Moodle in {'French' if french else 'English'}, "
-        "as the worksheet is, and with no group selected.",
-        f"Under “Actions”, choose {menu('Upload grading worksheet')} and give {grades} "
-        "(UTF-8, comma). Check that the preview lists each grade.",
+        tell(
+            "moodle.step-open", language=tell("moodle.french") if french else tell("moodle.english")
+        ),
+        tell("moodle.step-grades", menu=menu("Upload grading worksheet"), grades=grades),
     ]
     if roster.table.columns("group"):
         lines.insert(
             0,
-            "If the assignment grants further attempts automatically, set that to “Manually” for "
-            "now: each member's grade would use up one of the group's.",
+            tell("moodle.step-attempts"),
         )
     if feedback:
         lines.append(
-            f"Only then choose {menu('Upload feedback files in a zip')} and give "
-            f"{feedback}. In the other order, Moodle skips the grades."
+            tell(
+                "moodle.step-feedback",
+                menu=menu("Upload feedback files in a zip"),
+                feedback=feedback,
+            )
         )
     if roster.table.columns("workflow"):
-        lines.append("Set the marking workflow to “Released”, or students see no grade.")
+        lines.append(tell("moodle.step-release"))
     if not roster.table.columns("name"):
-        lines.append("Reveal the students' identities, or no grade reaches the gradebook.")
+        lines.append(tell("moodle.step-reveal"))
     return lines
 
 
 GRADE_FILE = GradeFile(
-    how_to_get="in the assignment's Submissions, choose “Actions”, then “Download grading "
-    "worksheet” (it needs the feedback type “Offline grading worksheet”)",
+    how_to_get=msg("moodle.how-to-get"),
     columns=columns,
     fill=fill,
     steps=steps,
     is_for_one_assignment=True,
     closed=closed,
-    if_outdated="skip these changes",
+    if_outdated=msg("moodle.may-skip"),
     page_name=page_name,
 )

@@ -2,6 +2,7 @@
 
 from grader.gradebook.lti import Platform
 from grader.lms.lti.dialects import Dialect
+from grader.messages import msg
 from grader.support.http import HttpReply, RequestRefused
 
 
@@ -17,15 +18,11 @@ def score_refusal(reply: HttpReply) -> RequestRefused | None:
         return None
     if reply.status == 400:
         return RequestRefused(
-            "Moodle takes no grade for this person, who is not enrolled as a student in the "
-            "course. If they should be, enrol them and ask for another try.",
+            msg("moodle.not-enrolled"),
             final=True,
         )
     if reply.status == 500:
-        return RequestRefused(
-            "Moodle did not save the grade, as happens when it is locked in the gradebook. "
-            "It goes once it is unlocked there."
-        )
+        return RequestRefused(msg("moodle.not-saved"))
     return None
 
 

@@ -10,6 +10,7 @@ from grader.intake.dates import parse_date
 from grader.intake.roster import Person, RosterFormat, person_in
 from grader.intake.tables import Row, Table
 from grader.lms.moodle.download import of_two_assignments
+from grader.messages import msg
 from grader.support.text import fold
 
 PARTICIPANT = re.compile(r"participant\s*([0-9]+)", re.IGNORECASE)
@@ -59,10 +60,7 @@ def _date(table: Table, row: Row, meaning: str) -> datetime | None:
     text = table.cell(row, meaning)
     date = parse_date(text)
     if date is None and any(map(str.isdigit, text)):
-        raise UserError(
-            f"{table.source}, line {row.line}: cannot tell which date '{text}' is. "
-            "Give the worksheet as Moodle wrote it, in English or French."
-        )
+        raise UserError(msg("moodle.unknown-date", source=table.source, line=row.line, text=text))
     return date
 
 
@@ -72,5 +70,5 @@ ROSTER = RosterFormat(
     has_download_numbers=True,
     groups_are_teams=True,
     of_two_assignments=of_two_assignments,
-    if_foreign="It is the worksheet of another assignment, or an old one. Download this one's.",
+    if_foreign=msg("moodle.other-worksheet"),
 )

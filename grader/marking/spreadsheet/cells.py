@@ -14,6 +14,7 @@ from grader.errors import UserError
 from grader.marking.deciding import checked_maximum
 from grader.marking.spreadsheet.layout import NOTE, SHEET, Edition, Written, unescape
 from grader.marking.typed import points_from
+from grader.messages import msg, tell
 from grader.results import Record
 from grader.scoring import SetPoints
 from grader.support.text import fold
@@ -47,14 +48,11 @@ def parse(content: bytes) -> Saved:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             members = archive.infolist()
         if sum(member.file_size for member in members) > MAX_UNPACKED:
-            raise ValueError(f"it unpacks to more than {MAX_UNPACKED >> 20} MB")
+            raise ValueError(tell("spreadsheet.unpacks-too-large", mb=MAX_UNPACKED >> 20))
         sheets = _sheets(content)
     # openpyxl lets through whatever its zip and XML readers raise.
     except Exception as error:
-        raise UserError(
-            f"{SHEET} cannot be read ({error}): save it again as .xlsx with no password, "
-            "or move it away to get a new one."
-        ) from None
+        raise UserError(msg("spreadsheet.unreadable", sheet=SHEET, error=str(error))) from None
     edition, written = _note(sheets.pop(NOTE, []))
     decorated = any(re.search("comments|media/|charts/", member.filename) for member in members)
     for name in sorted(sheets, key=lambda name: name != "grades"):
@@ -65,10 +63,7 @@ def parse(content: bytes) -> Saved:
                 extras = decorated or place > 0 or sum(map(bool, sheets.values())) > 1
                 extras |= any(column not in keys for row in body for column in row)
                 return Saved(edition, written, list(_by_heading(keys, body)), extras)
-    raise UserError(
-        f"{SHEET} has no column headed 'student': put the header row back, "
-        "or move the file away to get a new one."
-    )
+    raise UserError(msg("spreadsheet.no-student-column", sheet=SHEET))
 
 
 def points_in(cell: Typed, most: float) -> float | None:
@@ -81,7 +76,7 @@ def points_in(cell: Typed, most: float) -> float | None:
     elif isinstance(value, bool) or not isinstance(value, int | float):
         points = points_from(str(value), most)
     elif "%" in cell.number_format:
-        raise UserError("it is a percentage: give points")
+        raise UserError(msg("spreadsheet.percentage"))
     else:
         points = float(value)
     checked_maximum(SetPoints(points), most)
@@ -100,10 +95,7 @@ def _points_taken_for_a_date(date: datetime, number_format: str, most: float) ->
     if most == date.month and (most > 9 or "/" in number_format):
         readings.add(date.day)
     if len(readings) != 1:
-        raise UserError(
-            f"the spreadsheet has made a date of it ({date:%Y-%m-%d}): "
-            f"type the points alone, from 0 to {most:g}"
-        )
+        raise UserError(msg("spreadsheet.became-a-date", date=f"{date:%Y-%m-%d}", most=f"{most:g}"))
     return float(*readings)
 
 
@@ -112,7 +104,13 @@ def _by_heading(keys: dict[str, str], body: list[dict[str, Typed]]) -> Iterator[
     for column, key in keys.items():
         if seen.setdefault(key, column) != column:
             raise UserError(
-                f"{SHEET} has the heading '{key}' in columns {seen[key]} and {column}: rename one."
+                msg(
+                    "spreadsheet.heading-twice",
+                    sheet=SHEET,
+                    heading=key,
+                    first=seen[key],
+                    second=column,
+                )
             )
     for row in body:
         line = _split(next(iter(row.values())).address)[1]
@@ -151,7 +149,7 @@ def _cells(content: bytes, *, results: bool) -> Iterator[tuple[str, Any]]:
             sheet.reset_dimensions()
             for line, row in enumerate(sheet.iter_rows()):
                 if line > MAX_ROWS:
-                    raise ValueError("it has more rows than a spreadsheet can")
+                    raise ValueError(tell("spreadsheet.too-many-rows"))
                 for cell in row:
                     if cell.value is not None and str(cell.value).strip():
                         yield sheet.title, cell

@@ -28,6 +28,7 @@ from grader.marking.spreadsheet.layout import (
     part_heading,
 )
 from grader.marking.typed import maximum_of
+from grader.messages import msg, tell
 from grader.results import Record
 from grader.scoring import Action, ClearPoints, Comment, Grade, SetPoints
 
@@ -72,19 +73,27 @@ def take_in(book: Gradebook, content: bytes) -> Taken:
     extras = saved.extras or bool(filled - to_type - {key_of(h) for h in computed})
     if edition.book != current.book:
         if filled & to_type:
-            raise UserError(f"{SHEET} belongs to another gradebook: move it out of {book.folder}.")
+            raise UserError(
+                msg("spreadsheet.of-another-gradebook", sheet=SHEET, folder=book.folder)
+            )
         return Taken(set(), 0, extras)
 
     with book.transaction():
         reader = Reader(book, saved, edition)
         edits = reader.edits()
         if problems := reader.problems:
-            more = f"\n  and {len(problems) - LISTED} more" if len(problems) > LISTED else ""
+            more = (
+                tell("spreadsheet.more-problems", n=len(problems) - LISTED)
+                if len(problems) > LISTED
+                else ""
+            )
             raise UserError(
-                f"Nothing was read from {book.folder / SHEET}, and it is left as you saved it. "
-                "Correct these cells, then run `grader adjust` on its folder:\n  "
-                + "\n  ".join(problems[:LISTED])
-                + more
+                msg(
+                    "spreadsheet.wrong-cells",
+                    path=book.folder / SHEET,
+                    cells="\n  ".join(problems[:LISTED]),
+                    more=more,
+                )
             )
         changed, by = set(), current_user()
         for (student, heading), edit in edits.items():
@@ -96,7 +105,7 @@ def take_in(book: Gradebook, content: bytes) -> Taken:
                         student,
                         [edit.action],
                         by=by,
-                        reason=edit.reason or f"typed in {SHEET}",
+                        reason=edit.reason or tell("spreadsheet.typed-in", sheet=SHEET),
                         team=team,
                         seen=edit.seen,
                     )
@@ -137,7 +146,7 @@ class Reader:
             self.unread |= not edits and bool(_text(row.get(REASON)))
             for cell, edit in edits:
                 if found.setdefault((student, edit.heading), edit).value != edit.value:
-                    self._complain(cell, f"another row gives {student} another value: keep one")
+                    self._complain(cell, tell("spreadsheet.two-values", student=student))
         return found
 
     def speaks_for_team(
@@ -166,9 +175,9 @@ class Reader:
             and key_of(text) not in SUMMARY_ROWS
             and any(_text(row.get(key_of(h))) for h in (*self.parts, COMMENT))
         ):
-            self._complain(row["student"], f"'{text}' is not one student's id: correct it")
+            self._complain(row["student"], tell("spreadsheet.not-an-id", text=text))
         elif _text(row.get("name")) and not text:
-            self._complain(row["student"], "the student's id is missing: put it back")
+            self._complain(row["student"], tell("spreadsheet.id-missing"))
         self.unread = True
         return None
 
@@ -177,8 +186,10 @@ class Reader:
         if name and name.value and gist(name.value) != written.cells.get("name"):
             self.unread = True
             if gist(name.value) in self.names:
-                advice = "put it back, and sort whole rows only"
-                self._complain(name, f"this is not the name of {written.student}: {advice}")
+                advice = tell("spreadsheet.sort-whole-rows")
+                self._complain(
+                    name, tell("spreadsheet.other-name", student=written.student, advice=advice)
+                )
         for part, most in self.edition.maxima.items():
             heading = part_heading(part) or "score"
             cell, before = row.get(key_of(heading)), written.cells.get(heading, "")
@@ -189,8 +200,8 @@ class Reader:
                     continue
             except UserError:
                 pass
-            advice = f"empty it, and type your points under {manual_heading(part)}"
-            self._complain(cell, f"the column {heading} is computed: {advice}")
+            advice = tell("spreadsheet.type-under", heading=manual_heading(part))
+            self._complain(cell, tell("spreadsheet.computed", heading=heading, advice=advice))
 
     def _edits(
         self, row: dict[str, Typed], grade: Grade, written: Written
@@ -236,9 +247,7 @@ class Reader:
         if gist(now) != before:
             stored = f"{now:g}" if isinstance(now, float) else f"'{now or ''}'"
             raise UserError(
-                f"{heading} of {grade.student.id} became {stored} after this sheet was written, "
-                "in another copy or by another marker: "
-                "type that here to keep it, or set yours with `grader adjust`"
+                msg("spreadsheet.conflict", heading=heading, id=grade.student.id, stored=stored)
             )
         if isinstance(value, str):
             return Comment(value)
@@ -246,7 +255,7 @@ class Reader:
         if value is None:
             return ClearPoints(part)
         if part and part not in grade.parts:
-            raise UserError(f"the part {part} no longer counts: empty the cell")
+            raise UserError(msg("spreadsheet.part-gone", part=part))
         # The points or the scale may have changed since the sheet was written.
         most, then = maximum_of(grade, part), self.edition.maxima[part]
         return SetPoints(min(most, value * most / then) if then else 0.0, part)
@@ -260,7 +269,9 @@ class Reader:
         return mark and round(mark * (self.edition.maxima[part] / maximum_of(grade, part)), 4)
 
     def _complain(self, cell: Typed, problem: str) -> None:
-        self.problems.append(f"{cell.address}: {problem.removesuffix('.')}.")
+        self.problems.append(
+            tell("spreadsheet.problem", cell=cell.address, problem=problem.removesuffix("."))
+        )
 
 
 def _has_new_partner(grade: Grade, written: Written) -> bool:

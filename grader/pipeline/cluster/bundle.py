@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from grader.assignment import Assignment, read_folder
 from grader.errors import UserError
 from grader.intake.limits import MB
+from grader.messages import msg
 from grader.pipeline.requirements import insist
 from grader.sandbox import Backend
 from grader.sandbox.preparation import data_files
@@ -54,10 +55,7 @@ def pack(assignment: Assignment, backend: Backend) -> bytes:
             parts[name] = replace(part, requires=replace(part.requires, data_from=(place,)))
     sandbox = replace(settings.sandbox, data=tuple(map(moved, settings.sandbox.data)))
     if (size := sum(path.stat().st_size for path in paths.values())) > MAX_SIZE:
-        raise UserError(
-            f"The assignment's data weigh {size // MB} MB, and a cluster is sent at most "
-            f"{MAX_SIZE // MB}: put them in a Docker image, and name it in [sandbox] base_image."
-        )
+        raise UserError(msg("cluster.data-too-large", size=size // MB, max_size=MAX_SIZE // MB))
 
     files = read_folder(folder) | {name: path.read_bytes() for name, path in paths.items()}
     files |= {f"../reference/{name}": d for name, d in read_folder(assignment.reference).items()}

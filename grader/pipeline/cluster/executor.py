@@ -19,6 +19,7 @@ from typing import Any, Literal, ParamSpec, TypeVar
 import msgspec
 
 from grader.errors import GraderFault, UserError
+from grader.messages import msg, tell
 from grader.pipeline.cluster import on_worker
 from grader.pipeline.cluster.scheduler import CONNECT_SECONDS, Scheduler
 from grader.pipeline.jobs import Setup
@@ -94,7 +95,7 @@ class Cluster(Executor):
         task.future.set_running_or_notify_cancel()
         with self._closing:
             if self._closed:
-                task.future.set_exception(GraderFault("The run was stopped."))
+                task.future.set_exception(GraderFault(msg("cluster.stopped")))
             else:
                 self._loop.call_soon_threadsafe(self._queue.put_nowait, task)
         return task.future
@@ -114,10 +115,10 @@ class Cluster(Executor):
             with self._closing:
                 self._closed = True
             runner.run(asyncio.sleep(0))  # takes in what was submitted last
-            self._fail_queue(GraderFault("The run was stopped."))
+            self._fail_queue(GraderFault(msg("cluster.stopped")))
         if not self._started.done():
             error = None if self._main.cancelled() else self._main.exception()
-            self._started.set_exception(error or GraderFault("The run was stopped."))
+            self._started.set_exception(error or GraderFault(msg("cluster.stopped")))
 
     async def _stay_connected(self) -> None:
         while True:
@@ -131,7 +132,7 @@ class Cluster(Executor):
                 if not self._started.done():
                     raise self._scheduler.unreachable(error) from None
                 if self._workers:
-                    self._say([f"The scheduler at {self._scheduler.address} is lost: waiting."])
+                    self._say([tell("cluster.scheduler-lost", address=self._scheduler.address)])
             finally:
                 await self._part(client)
             self._mind_the_queue()
@@ -165,13 +166,13 @@ class Cluster(Executor):
             for address, worker in list(self._workers.items()):
                 if address not in present or worker.attendant.done():
                     if worker.state == "ready":
-                        self._say([f"The worker {address} is lost. Its jobs are given out again."])
+                        self._say([tell("cluster.worker-lost", address=address)])
                     self._workers.pop(address).attendant.cancel()
             for address in sorted(present.keys() - self._workers.keys()):
                 worker = self._workers[address] = DaskWorker(address, present[address])
                 worker.attendant = asyncio.create_task(self._attend(client, worker))
             if not present and not announced:
-                self._say([f"Waiting for a worker to join {self._scheduler.address}."])
+                self._say([tell("cluster.waiting", address=self._scheduler.address)])
                 announced = True
             self._mind_the_queue()
             if not self._started.done():
@@ -189,9 +190,9 @@ class Cluster(Executor):
         if "ready" in states:
             self._started.set_result(self._standard.result())
         elif states == {"refused"}:
-            raise UserError(f"No worker of the cluster can grade. {workers[0].refusal}")
+            raise UserError(msg("cluster.no-fit-worker", refusal=workers[0].refusal))
         elif not workers and time.monotonic() - self._last_staffed > PATIENCE_SECONDS:
-            raise UserError(f"No worker has joined {self._scheduler.address}: start one.")
+            raise UserError(msg("cluster.nobody-joined", address=self._scheduler.address))
         elif workers and "checking" not in states and not self._standard.done():
             setups = [m.setup for m in workers if m.setup for _ in range(m.threads)]
             votes = Counter(map(_described, setups))
@@ -203,7 +204,7 @@ class Cluster(Executor):
         if any(worker.state != "refused" and not worker.refusal for worker in workers):
             self._last_staffed = time.monotonic()
         elif time.monotonic() - self._last_staffed > PATIENCE_SECONDS:
-            self._fail_queue(NoSandbox(f"The cluster at {self._scheduler.address} has no worker."))
+            self._fail_queue(NoSandbox(msg("cluster.no-worker", address=self._scheduler.address)))
 
     def _fail_queue(self, fault: GraderFault) -> None:
         while not self._queue.empty():
@@ -225,7 +226,9 @@ class Cluster(Executor):
             try:
                 await self._admit(worker, call)
             except Exception as error:
-                refusal = f"The worker {worker.address} is refused: {_cause(error)}"
+                refusal = tell(
+                    "cluster.worker-refused", address=worker.address, error=_cause(error)
+                )
                 if refusal != worker.refusal:
                     self._say([refusal])
                 worker.state, worker.setup, worker.refusal = "refused", None, refusal
@@ -243,16 +246,19 @@ class Cluster(Executor):
             async with asyncio.timeout(SILENCE_SECONDS):
                 theirs = await call(on_worker.version)
         except TimeoutError:
-            raise UserError("it does not answer.") from None
+            raise UserError(msg("cluster.no-answer")) from None
         if theirs != (ours := engine_version()):
-            raise UserError(f"it has mlp-grader {theirs}, not {ours}. Install the same.")
+            raise UserError(msg("cluster.other-version", theirs=theirs, ours=ours))
         offer = await call(partial(on_worker.check_in, self.run, self._bundle))
         worker.state, worker.setup = "checked", msgspec.msgpack.decode(offer, type=Setup)
         standard = await asyncio.shield(self._standard)
         if _described(worker.setup) != _described(standard):
             raise UserError(
-                f"it has {_described(worker.setup)}, and the others {_described(standard)}. "
-                "Install the same system, Python and packages on all."
+                msg(
+                    "cluster.other-setup",
+                    setup=_described(worker.setup),
+                    standard=_described(standard),
+                )
             )
         async with self._signing:  # the first works the signatures out for all
             first = self.signatures is None
@@ -279,8 +285,11 @@ class Cluster(Executor):
                 else:
                     task.future.set_exception(fault)
             except BaseException as error:
-                cause = _cause(error) if isinstance(error, Exception) else "it was lost."
-                self._give_back(task, GraderFault(f"The worker {worker.address} failed: {cause}"))
+                cause = _cause(error) if isinstance(error, Exception) else tell("cluster.was-lost")
+                self._give_back(
+                    task,
+                    GraderFault(msg("cluster.worker-failed", address=worker.address, cause=cause)),
+                )
                 raise
             del task  # an idle coordinator holds nobody's files
 
@@ -302,14 +311,16 @@ def _described(setup: Setup) -> str:
     """All that a result depends on and that may differ between machines."""
     environment = setup.environment
     versions = ", ".join(f"{name} {number}" for name, number in environment.versions.items())
-    readers = setup.engine.partition(" ")[2] or "no bsdtar"
-    return f"the sandbox {environment.id} ({versions}) with {readers}"
+    readers = setup.engine.partition(" ")[2] or tell("cluster.no-bsdtar")
+    return tell("cluster.setup", id=environment.id, versions=versions, readers=readers)
 
 
 def _cause(error: Exception) -> str:
     if isinstance(error, UserError | GraderFault):
         return str(error)
-    return (
-        f"{type(error).__name__}: {error}. "
-        f"Is mlp-grader[cluster] {engine_version()} installed there, and on the scheduler?"
+    return tell(
+        "cluster.is-it-installed",
+        kind=type(error).__name__,
+        error=str(error),
+        version=engine_version(),
     )

@@ -9,6 +9,7 @@ import dask
 from distributed import Client, Security
 
 from grader.errors import UserError
+from grader.messages import msg
 from grader.support.hosts import is_loopback
 
 DEFAULT_PORT = 8786
@@ -28,9 +29,7 @@ class Scheduler:
             if not host or parts.scheme not in ("", "tcp", "tls"):
                 raise ValueError
         except ValueError:
-            raise UserError(
-                f"--cluster '{address}' is not a scheduler's address: write tls://HOST:PORT."
-            ) from None
+            raise UserError(msg("cluster.bad-address", address=address)) from None
         security: Any = Security()  # type: ignore[no-untyped-call]
         self._security = security
         scheme = parts.scheme or ("tls" if security.tls_ca_file else "tcp")
@@ -38,10 +37,7 @@ class Scheduler:
         if scheme == "tls":
             self._check_certificates()
         elif not is_loopback(host):
-            raise UserError(
-                "Without TLS, anyone on the network could read the hidden tests and forge grades: "
-                f"start the cluster with certificates, and give tls://{parts.netloc}."
-            )
+            raise UserError(msg("cluster.needs-tls", netloc=parts.netloc))
         # Hand-ins are large by nature, and we say ourselves what became of a worker.
         dask.config.set({"distributed.admin.large-graph-warning-threshold": "10GB"})
         logging.getLogger("distributed").setLevel(logging.CRITICAL)
@@ -59,22 +55,23 @@ class Scheduler:
 
     def unreachable(self, error: BaseException) -> UserError:
         cause = str(error.__cause__ or error) or type(error).__name__
-        also = ", and that one authority signed its certificate and ours"
+        also = msg("cluster.same-authority")
         return UserError(
-            f"No Dask scheduler answers at {self.address} ({cause}): check that it runs there"
-            f"{also if self.address.startswith('tls') else ', without TLS'}."
+            msg(
+                "cluster.no-scheduler",
+                address=self.address,
+                cause=cause,
+                what=also if self.address.startswith("tls") else msg("cluster.without-tls"),
+            )
         )
 
     def _check_certificates(self) -> None:
         for field, variable in TLS_FILES.items():
             path = getattr(self._security, field)
             if not path or not os.access(path, os.R_OK):
-                cause = f"{path} cannot be read" if path else "it is not set"
-                raise UserError(f"tls:// needs a certificate's path in {variable}: {cause}.")
+                cause = msg("cluster.unreadable", path=path) if path else msg("cluster.not-set")
+                raise UserError(msg("cluster.needs-certificate", variable=variable, cause=cause))
         try:
             self._security.get_connection_args("client")
         except OSError as error:
-            raise UserError(
-                f"The TLS certificates cannot be loaded ({error}): they must be in PEM, with the "
-                "key in DASK_DISTRIBUTED__COMM__TLS__CLIENT__KEY."
-            ) from None
+            raise UserError(msg("cluster.bad-certificates", error=str(error))) from None
