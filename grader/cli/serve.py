@@ -64,7 +64,7 @@ def serve(
     sys.setswitchinterval(0.001)
     with (
         suppress(KeyboardInterrupt),
-        open_server(assignment, out, get_workers, host, port, language) as server,
+        open_server(assignment, out, get_workers, host, port, language, sandbox) as server,
     ):
         config, login = server.site.config, server.app.state.staff_login
         login.tell = lambda link: say([f"Next staff sign-in: {link}"])

@@ -106,10 +106,10 @@ def read_documents(
 
 def _may_be_report(name: str) -> bool:
     """Named like one, in a format that we do not even know: `rapport.lyx`, or a shortcut."""
-    return _named_report(name) and suffix_of(name) not in READERS and not figures.is_picture(name)
+    return named_report(name) and suffix_of(name) not in READERS and not figures.is_picture(name)
 
 
-def _named_report(name: str) -> bool:
+def named_report(name: str) -> bool:
     return bool(REPORT_NAME.match(plain(posixpath.basename(name))))
 
 
@@ -118,11 +118,11 @@ def _with_photographed_pages(
 ) -> list[_ReadFile]:
     """Where no document is named as a report, pictures such as `rapport-1.jpg` are its pages."""
     files = list(read)
-    if not any(_named_report(file.name) and "read" not in file.name.lower() for file in files):
+    if not any(named_report(file.name) and "read" not in file.name.lower() for file in files):
         files += (
             _ReadFile(name, [Block("scan", data=picture.data)])
             for name, picture in pictures.items()
-            if _named_report(name) and suffix_of(name) not in (".svg", ".eps")
+            if named_report(name) and suffix_of(name) not in (".svg", ".eps")
         )
     return files
 
@@ -150,14 +150,14 @@ def _added_to_handout(
     ]
 
 
-def _is_document(name: str) -> bool:
+def is_document(name: str) -> bool:
     base, suffix = plain(posixpath.basename(name)), suffix_of(name)
     known = suffix in (*READERS, *UNSUPPORTED) and (suffix or BARE_NAME.search(base))
     return bool(known) and not NOT_A_REPORT.match(base)
 
 
 def _read_each(files: Files, budget: Budget) -> Iterator[_ReadFile]:
-    documents = with_includes({name: data for name, data in files.items() if _is_document(name)})
+    documents = with_includes({name: data for name, data in files.items() if is_document(name)})
     # If a cap is reached, let it be on code and deep folders rather than on the report.
     names = sorted(documents, key=lambda name: (suffix_of(name) == ".py", name.count("/"), name))
     characters = 0

@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from itertools import pairwise
 from urllib.parse import unquote
@@ -141,14 +141,12 @@ def gather_figures(
 ) -> tuple[Figure, ...]:
     """Join picture files to the places that link to them, and to the code that names them."""
     files = dict(pictures)
-    by_stem: dict[str, list[str]] = {}
-    for name in files:
-        by_stem.setdefault(_stem(name), []).append(name)
+    by_stem = names_by_stem(files)
     inside = []
     for figure in placed:
         if figure.data:
             inside.append(replace(figure, code=_with_callees(figure.code, plots)))
-        elif linked := _linked_file(figure, by_stem):
+        elif linked := linked_file(figure.file, figure.name, by_stem):
             caption = " – ".join(filter(None, (figure.caption, files[linked].caption)))
             files[linked] = replace(
                 files[linked], caption=caption[:1000], beside=figure.beside, nearby=figure.nearby
@@ -172,10 +170,17 @@ def _stem(path: str) -> str:
     return posixpath.splitext(name)[0] if suffix_of(name) in (*PICTURES, ".pdf") else name
 
 
-def _linked_file(figure: Figure, by_stem: Mapping[str, list[str]]) -> str | None:
+def names_by_stem(names: Iterable[str]) -> dict[str, list[str]]:
+    by_stem: dict[str, list[str]] = {}
+    for name in names:
+        by_stem.setdefault(_stem(name), []).append(name)
+    return by_stem
+
+
+def linked_file(document: str, link: str, by_stem: Mapping[str, list[str]]) -> str | None:
     """A link is only ever matched with the hand-in's own names: the longest common ending wins."""
-    link = unquote(figure.name).replace("\\", "/").partition("?")[0]
-    wanted = fold(posixpath.normpath(posixpath.join(posixpath.dirname(figure.file), link)))
+    link = unquote(link).replace("\\", "/").partition("?")[0]
+    wanted = fold(posixpath.normpath(posixpath.join(posixpath.dirname(document), link)))
     return max(
         by_stem.get(_stem(link), ()),
         key=lambda name: len(shared_start([wanted[::-1], fold(name)[::-1]])),

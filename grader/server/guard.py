@@ -23,6 +23,8 @@ POLLED = (
     "/status/{token}",
     "/me/{number}/state",
     "/review/state",
+    "/review/picture",
+    "/review/run",
     "/review/across-version",
 )
 MAX_FORM = 1 * MB

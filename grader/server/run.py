@@ -19,6 +19,7 @@ from grader.server.grading import GetWorkers, Grading
 from grader.server.regrading import Regrading
 from grader.server.site import Site
 from grader.settings import Language
+from grader.viewing.capped import start_child
 
 
 class Server:
@@ -54,16 +55,18 @@ def open_server(
     host: str = "127.0.0.1",
     port: int = 0,
     language: Language | None = None,
+    backend: Backend = "docker",
 ) -> Iterator[Server]:
-    """The loops run from now on. Port 0 is any that is free."""
+    """The loops run from now on. Port 0 is any that is free. `backend` is for Run it."""
     with ExitStack() as stack:
         listener = stack.enter_context(_listen(host, port))
         name = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
         own_url = f"http://{f'[{name}]' if ':' in name else name}:{listener.getsockname()[1]}"
         config = read_config(own_url)
         book = stack.enter_context(open_gradebook(assignment, folder, language))
-        site = Site(book, config)
+        site = Site(book, config, backend, assignment)
         stack.callback(site.viewer.close)
+        stack.callback(site.views.close)
         site.roll.grades()  # the one slow reading of the class; requests wait at the socket
         server = Server(site, listener)
         # They stop in the opposite order, so that the folder gets the last results.
@@ -81,8 +84,11 @@ def open_desk(folder: Path, backend: Backend = "docker", port: int = 0) -> Itera
     with ExitStack() as stack:
         book = stack.enter_context(Gradebook.open(folder))
         listener = stack.enter_context(_listen("127.0.0.1", port))
-        site = Site(book, desk_config(f"http://127.0.0.1:{listener.getsockname()[1]}"))
+        config = desk_config(f"http://127.0.0.1:{listener.getsockname()[1]}")
+        site = Site(book, config, backend)
+        start_child()
         stack.callback(site.viewer.close)
+        stack.callback(site.views.close)
         regrading = Regrading(book, site.changes, backend)
         site.require_grading = regrading.require
         site.loops += [Folder(book, site.roll, site.changes), regrading]

@@ -8,26 +8,39 @@ from base64 import urlsafe_b64encode
 from collections.abc import Callable
 from datetime import MAXYEAR, datetime
 from typing import Annotated
+from urllib.parse import urlencode
 
 from fastapi import Depends, Request
 from itsdangerous import URLSafeTimedSerializer
 
+from grader.assignment import Assignment
 from grader.feedback.words import Words
 from grader.gradebook import Gradebook
+from grader.pipeline.same_assignment import assignment_of
 from grader.results import Rubric
+from grader.sandbox import Backend
 from grader.scoring import Grade, in_zone
 from grader.server.background import Changes, Loop, SideProcess
 from grader.server.config import Config
 from grader.server.outbox import Outbox
 from grader.server.roll import Roll
 from grader.settings import Language
+from grader.viewing.library import ViewLibrary
+from grader.viewing.running import Runs
 
 KEY = "server key"
 VIEWING_SECONDS = 90
 
 
 class Site:
-    def __init__(self, book: Gradebook, config: Config) -> None:
+    def __init__(
+        self,
+        book: Gradebook,
+        config: Config,
+        backend: Backend = "docker",
+        assignment: Assignment | None = None,
+    ) -> None:
+        """The last two are for Run it. The assignment is by default the one that graded."""
         self.book, self.config = book, config
         if not book.blob(KEY):
             book.put_blob(KEY, secrets.token_bytes(32), personal=False)
@@ -36,6 +49,8 @@ class Site:
         self.roll = Roll(book)
         self.outbox = Outbox(book, self.roll, self.changes)
         self.viewer = SideProcess(VIEWING_SECONDS)
+        self.views = ViewLibrary(book, picture_address)
+        self.runs = Runs(lambda: assignment or assignment_of(book), backend)
         self.loops: list[Loop] = []
         self.require_grading: Callable[[], None] = lambda: None
         """Raises UserError if work that staff sent to be graded again could not be."""
@@ -82,6 +97,11 @@ class Site:
     def feedback_url(self, grade: Grade, base: str = "") -> str:
         token = self.token("feedback", grade.student.id, grade.attempt)
         return f"{base or self.config.url}/feedback/{token}"
+
+
+def picture_address(attempt: int, file: str) -> str:
+    """The address of the pictures of one file, but for the number at its end."""
+    return "/review/picture?" + urlencode({"attempt": attempt, "file": file, "number": ""})
 
 
 def same(given: str, secret: str) -> bool:

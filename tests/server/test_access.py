@@ -43,6 +43,7 @@ STAFF_FORMS = (
     "/review/teams",
     "/review/bonus",
     "/review/undo",
+    "/review/run?attempt=1&file=sums.py",
     "/review/student-files?id=ann",
     "/review/export",
 )

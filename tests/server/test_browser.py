@@ -44,7 +44,7 @@ def test_a_browser_goes_through_upload_review_and_publish(tmp_path, browser, tab
         press("Enter")
         tab.keyboard.press("j")
         press("Enter")
-        assert tab.inner_text("h1") == "Ann Lee" and "abs(a)" in tab.inner_text(".code-pane")
+        assert tab.inner_text("h1") == "Ann Lee" and "abs(a)" in tab.inner_text("#work")
         tab.keyboard.press("ArrowDown")
         fill("Shift+P", "20")
         fill("Shift+C", "Mind the signs.")

@@ -16,7 +16,7 @@ from grader.gradebook import history
 from grader.marking.spreadsheet.layout import manual_heading
 from grader.results import Author, Review, msg
 from grader.server.background import SideProcess
-from grader.server.review import viewing
+from grader.viewing import child
 from tests.support.desks import desk, fields, send
 from tests.support.gradebooks import submission
 from tests.support.packaging import write_folder
@@ -177,18 +177,19 @@ def test_a_students_work_is_shown_as_text_and_is_never_opened_by_the_server(
         archive.writestr("report.txt", f"My report is about sums, and says {MARKUP} to the marker.")
         archive.writestr(f"{MARKUP}.html", "<script>alert(1)</script>")
         archive.writestr("curves.png", PICTURE.read_bytes())
-    monkeypatch.setattr(viewing, "unpack", None)  # in this process only
+    monkeypatch.setattr(child, "JOBS", None)  # in this process only
     hand_in(server, MARKUP, files={"work.zip": packed.getvalue()})
 
     page = desk(ada, MARKUP)
     tree = lxml.html.fromstring(page.text)
-    assert "My report is about sums" in tree.find_class("report-pane")[0].text_content()
-    assert f"# {MARKUP}" in tree.find_class("code-pane")[0].text_content()
-    assert [image.get("src")[:15] for image in tree.iter("img")] == ["data:image/png;"]
+    assert "My report is about sums" in tree.xpath("//*[@data-file='report.txt']")[0].text_content()
+    assert f"# {MARKUP}" in tree.xpath("//*[@data-file='sums.py']")[0].text_content()
+    [picture] = tree.xpath("//img/@src")
+    assert ada.get(picture).headers["content-type"] == "image/jpeg"
     for path in ("/review", "/review/class"):
         assert MARKUP not in ada.get(path).text
 
-    [link] = (href for href in tree.xpath("//a/@href") if href.endswith(".html"))
+    [link] = {href for href in tree.xpath("//a/@href") if href.endswith(".html")}
     download = ada.get(link)
     assert download.content == b"<script>alert(1)</script>"
     assert download.headers["content-type"] == "application/octet-stream"

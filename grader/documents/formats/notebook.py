@@ -25,18 +25,18 @@ def read_notebook(data: bytes) -> list[Block]:
 def _blocks_of_cell(cell: notebooks.Cell) -> Iterator[Block]:
     if cell.kind != "code":
         attached = (cell.fields.get("attachments") or {}).items()
-        pictures = {f"attachment:{name}": _picture(bundle) for name, bundle in attached}
+        pictures = {f"attachment:{name}": picture_in(bundle) for name, bundle in attached}
         yield from blocks_of_markdown(cell.text, pictures)
         return
     code, *comments = blocks_of_code(cell.text)
     yield code
     yield from (Block("comment", comment.text, comment.level) for comment in comments)
     for output in cell.fields.get("outputs") or ():
-        if picture := _picture(output.get("data") or {}):
+        if picture := picture_in(output.get("data") or {}):
             yield Block("picture", data=picture, code=code.text[:MAX_CODE])
 
 
-def _picture(bundle: dict[str, Any]) -> bytes:
+def picture_in(bundle: dict[str, Any]) -> bytes:
     for kind in ("image/png", "image/jpeg", "image/gif", "image/webp"):
         if kind in bundle:
             return from_base64("".join(bundle[kind]))

@@ -3,7 +3,7 @@
 import io
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 from posixpath import normpath
 from typing import Any
@@ -27,20 +27,20 @@ p[style-name^='toc'] => nav:fresh
 """
 ODF = "{urn:oasis:names:tc:opendocument:xmlns:%s:1.0}"
 TEXT, STYLE, FONT = ODF % "text", ODF % "style", ODF % "xsl-fo-compatible"
-OBJECT = ODF % "drawing" + "object"
+TABLE, OBJECT = ODF % "table", ODF % "drawing" + "object"
 XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
 ODT_TAGS = {
     "p": "p",
     "list-item": "li",
+    "table": "table",
     "table-row": "tr",
     "table-cell": "td",
-    "s": "td",
-    "tab": "td",
     "line-break": "br",
     "note-citation": "nav",
     "image": "img",
     **dict.fromkeys(("table-of-content", "annotation", "tracked-changes", "title", "desc"), "nav"),
 }
+ODT_SPANS = {"number-columns-spanned": "colspan", "number-rows-spanned": "rowspan"}
 ODT_STYLES = (
     (re.compile(r"caption|illustration|^figure$|^drawing$"), "figcaption"),
     (re.compile(r"preformatted|source_20_code"), "pre"),
@@ -58,6 +58,15 @@ def _open(data: bytes) -> zipfile.ZipFile:
 
 
 def read_docx(data: bytes) -> list[Block]:
+    return _scans_if_no_text(blocks_of_html(*docx_as_html(data, equation_text)))
+
+
+def read_odt(data: bytes) -> list[Block]:
+    return _scans_if_no_text(blocks_of_html(*odt_as_html(data, equation_text)))
+
+
+def docx_as_html(data: bytes, spell: Callable[[Any], str]) -> tuple[str, dict[str, bytes]]:
+    """Its HTML, and its pictures by `src`. `spell` gives the text that stands for an equation."""
     import mammoth
 
     pictures: dict[str, bytes] = {}
@@ -69,17 +78,17 @@ def read_docx(data: bytes) -> list[Block]:
         return {"src": link}
 
     html = mammoth.convert_to_html(
-        spelled_out(_open(data)),
+        spelled_out(_open(data), spell),
         style_map=WORD_STYLES,
         include_embedded_style_map=False,
         external_file_access=False,
         convert_image=mammoth.images.img_element(keep),
     )
-    return _scans_if_no_text(blocks_of_html(with_numbers(html.value), pictures))
+    return with_numbers(html.value), pictures
 
 
-def read_odt(data: bytes) -> list[Block]:
-    """The XML is renamed in place into HTML, whose reader knows lists, tables and bold titles."""
+def odt_as_html(data: bytes, spell: Callable[[Any], str]) -> tuple[str, dict[str, bytes]]:
+    """As `docx_as_html`. The XML is renamed in place."""
     archive = _open(data)
     if b"encryption-data" in archive.read("META-INF/manifest.xml"):
         raise Unreadable("encrypted")
@@ -101,8 +110,12 @@ def read_odt(data: bytes) -> list[Block]:
         if tag == "img" and link in members:
             pictures[link] = archive.read(link)
         if element.tag == OBJECT and (inside := normpath(f"{link}/content.xml")) in members:
-            element.text = equation_text(xml_in(archive, inside))
+            element.text = spell(xml_in(archive, inside))
+        elif element.tag in (f"{TEXT}s", f"{TEXT}tab"):
+            element.text = " "
+        spans = {ours: element.get(TABLE + theirs) for theirs, ours in ODT_SPANS.items()}
         element.attrib.clear()
+        element.attrib.update({name: count for name, count in spans.items() if count})
         element.tag = tag
         if element in numbers:
             element.set("value", str(numbers[element]))
@@ -113,8 +126,7 @@ def read_odt(data: bytes) -> list[Block]:
             inner.text, element.text = element.text, None
             inner.extend(list(element))
             element.append(inner)
-    html = etree.tostring(body, encoding="unicode", method="html")
-    return _scans_if_no_text(blocks_of_html(html, pictures))
+    return etree.tostring(body, encoding="unicode", method="html"), pictures
 
 
 def _move_notes_out(body: Any) -> None:
@@ -162,7 +174,19 @@ def _html_tag(element: Any, styles: dict[str, Any], numbered: dict[str, int]) ->
         name = style.get(f"{STYLE}parent-style-name", name)
     if kind == "p":
         return next((tag for rule, tag in ODT_STYLES if rule.search(name.lower())), "p"), bold
+    if kind == "span" and style is not None:
+        return _inline_tag(style), bold
     return ODT_TAGS.get(kind, "span"), bold
+
+
+def _inline_tag(style: Any) -> str:
+    for part in style:
+        position = part.get(f"{STYLE}text-position", "0")
+        if not position.startswith("0"):
+            return "sub" if position.startswith(("sub", "-")) else "sup"
+        if part.get(f"{FONT}font-style") == "italic":
+            return "i"
+    return "span"
 
 
 def _scans_if_no_text(blocks: list[Block]) -> list[Block]:

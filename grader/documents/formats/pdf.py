@@ -54,12 +54,15 @@ class PdfPage(NamedTuple):
     may_be_scanned: bool
 
 
-def read_pdf(data: bytes) -> list[Block]:
+def open_pdf(data: bytes) -> Any:
     try:
-        document = pdfium.PdfDocument(data)
+        return pdfium.PdfDocument(data)
     except pdfium.PdfiumError as error:
         raise Unreadable("encrypted" if "password" in str(error).lower() else "damaged") from None
-    with closing(document):
+
+
+def read_pdf(data: bytes) -> list[Block]:
+    with closing(open_pdf(data)) as document:
         if len(document) > limits.PAGES:
             raise Unreadable("pages")
         return _read(document)
@@ -121,23 +124,30 @@ def _survey(page: Any, number: int) -> PdfPage:
     return PdfPage(sheet, lines, graphics, may_be_scanned)
 
 
-def _area(corner: tuple[float, ...], left: float, bottom: float, right: float, top: float) -> Area:
+def area_on_page(
+    corner: tuple[float, ...], left: float, bottom: float, right: float, top: float
+) -> Area:
     """From a PDF's own measures, which go upwards. `corner` is the page's box in them."""
     return Area(left - corner[0], corner[3] - top, right - corner[0], corner[3] - bottom)
 
 
-def _lines(page: Any, sheet: Sheet) -> Iterator[PrintedLine]:
-    characters, corner = page.get_textpage(), page.get_bbox()
-    # One character for each of PDFium's, so that positions in the text are its indices.
+def indexed_text(characters: Any) -> str:
+    """A page's text, with one character for each of PDFium's, so that positions are its indices."""
     count = characters.count_chars()
-    text = characters.get_text_range(errors="replace")
+    text: str = characters.get_text_range(errors="replace")
     if len(text) != count:
         codes = (raw.FPDFText_GetUnicode(characters, index) for index in range(count))
         text = "".join(chr(c) if 0 < c < 0xD800 or 0xDFFF < c < 0x110000 else " " for c in codes)
+    return text
+
+
+def _lines(page: Any, sheet: Sheet) -> Iterator[PrintedLine]:
+    characters, corner = page.get_textpage(), page.get_bbox()
+    text = indexed_text(characters)
     name = ctypes.create_string_buffer(128)
     matrix = raw.FS_MATRIX()
     for found in LINE.finditer(text):
-        if not (words := found[0].strip()) or not (mended := _mended(words).strip()):
+        if not (words := found[0].strip()) or not (mended := mended_text(words).strip()):
             continue
         first = found.start() + found[0].index(words[0])
         last = first + len(words) - 1
@@ -151,7 +161,7 @@ def _lines(page: Any, sheet: Sheet) -> Iterator[PrintedLine]:
         ends = (characters.get_charbox(index, loose=True) for index in (first, last))
         yield PrintedLine(
             mended,
-            around(_area(corner, *end) for end in ends),
+            around(area_on_page(corner, *end) for end in ends),
             sheet,
             round(sorted(sizes)[1] * 2) / 2,
             bool(fonts) and all(BOLD_FONT.search(font) for font in fonts),
@@ -159,7 +169,7 @@ def _lines(page: Any, sheet: Sheet) -> Iterator[PrintedLine]:
         )
 
 
-def _mended(words: str) -> str:
+def mended_text(words: str) -> str:
     """Join a word that a hyphen cut in two, and put LaTeX's accents on their letters."""
     words = re.sub("[\x02\ufffe]", "", words)
     words = LOOSE_ACCENT.sub(lambda found: found[2].replace("ı", "i") + ACCENTS[found[1]], words)
@@ -192,7 +202,9 @@ def _placed(
         kind = raw.FPDFPageObj_GetType(thing)
         if kind == raw.FPDF_PAGEOBJ_TEXT or not raw.FPDFPageObj_GetBounds(thing, *sides):
             continue
-        left, top, right, bottom = _area(corner, *matrix.on_rect(*(side.value for side in sides)))
+        left, top, right, bottom = area_on_page(
+            corner, *matrix.on_rect(*(side.value for side in sides))
+        )
         area = Area(max(left, 0), max(top, 0), min(right, sheet.width), min(bottom, sheet.height))
         if kind == raw.FPDF_PAGEOBJ_FORM and _fills(sheet, area):
             raw.FPDFPageObj_GetMatrix(thing, inner)

@@ -28,7 +28,7 @@ def read_markdown(data: bytes) -> list[Block]:
 
 
 def read_html(data: bytes) -> list[Block]:
-    root = _parse(text_of(data))
+    root = parse_html(text_of(data))
     # Students pack the page of their self-check with their work.
     if root.xpath("//meta[@name='generator'][starts-with(@content, 'mlp-grader')]"):
         return []
@@ -36,14 +36,18 @@ def read_html(data: bytes) -> list[Block]:
 
 
 def blocks_of_html(html: str, pictures: Mapping[str, bytes]) -> list[Block]:
-    return _Walk(pictures, line_breaks=False).blocks_of(_parse(html))
+    return _Walk(pictures, line_breaks=False).blocks_of(parse_html(html))
 
 
 def blocks_of_markdown(text: str, pictures: Mapping[str, bytes] | None = None) -> list[Block]:
-    # Three things that editors show as meant, though CommonMark does not.
+    html = _markdown().render(as_commonmark(text))
+    return _Walk(pictures or {}, line_breaks=True).blocks_of(parse_html(html))
+
+
+def as_commonmark(text: str) -> str:
+    """Rewrite three things that editors show as meant, though CommonMark does not."""
     text = TIGHT_HEADING.sub(r"\1 ", WIKI_PICTURE.sub(r"![](\1)", text))
-    text = SPACED_LINK.sub(lambda link: f"{link[1]}<{link[2].replace(chr(92), '/')}>)", text)
-    return _Walk(pictures or {}, line_breaks=True).blocks_of(_parse(_markdown().render(text)))
+    return SPACED_LINK.sub(lambda link: f"{link[1]}<{link[2].replace(chr(92), '/')}>)", text)
 
 
 @cache
@@ -52,7 +56,7 @@ def _markdown(fences: bool = True) -> Any:
 
     # Indented text is far more often a paragraph than code.
     parser: Any = MarkdownIt("commonmark").enable("table").disable("code")
-    parser.add_render_rule("list_item_open", _list_item)
+    parser.add_render_rule("list_item_open", list_item)
     if fences:
         parser.add_render_rule("fence", _fence)
     else:
@@ -63,7 +67,7 @@ def _markdown(fences: bool = True) -> Any:
     return parser
 
 
-def _list_item(renderer: Any, tokens: Any, index: int, options: object, env: Any) -> str:
+def list_item(renderer: Any, tokens: Any, index: int, options: object, env: Any) -> str:
     """An item keeps the number that was typed, unless it only repeats the one before.
 
     CommonMark would count on, and make the answers "2." and "5." those to questions 2 and 3.
@@ -83,7 +87,7 @@ def _fence(renderer: Any, tokens: Any, index: int, *_: object) -> str:
     return str(_markdown(fences=False).render(token.content))
 
 
-def _parse(html: str) -> Any:
+def parse_html(html: str) -> Any:
     parser = etree.HTMLParser(encoding="utf-8", no_network=True, huge_tree=True)
     root = etree.fromstring(html.encode(errors="replace") or b" ", parser)
     if any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log):
@@ -96,6 +100,11 @@ def from_base64(text: str) -> bytes:
         return base64.b64decode(text + "==")
     except (binascii.Error, ValueError):
         return b""
+
+
+def from_data_address(link: str) -> bytes:
+    kind, _, content = link.partition(",")
+    return from_base64(content) if kind.endswith("base64") else unquote_to_bytes(content)
 
 
 class _Walk:
@@ -178,9 +187,7 @@ class _Walk:
         link = element.get("src", "").strip()
         words = element.get("alt") or element.get("title") or ""
         if link.startswith("data:"):
-            kind, _, content = link.partition(",")
-            data = from_base64(content) if kind.endswith("base64") else unquote_to_bytes(content)
-            return Block("picture", words, data=data)
+            return Block("picture", words, data=from_data_address(link))
         return Block("picture", words, link=link, data=self.pictures.get(link, b""))
 
 

@@ -3,11 +3,10 @@
 import io
 import re
 import zipfile
+from collections.abc import Callable
 from typing import Any
 
 from lxml import etree
-
-from grader.documents.formats.equations import equation_text
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 MATH = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
@@ -21,7 +20,8 @@ def xml_in(archive: zipfile.ZipFile, name: str) -> Any:
     return etree.fromstring(archive.read(name), parser)
 
 
-def spelled_out(archive: zipfile.ZipFile) -> io.BytesIO:
+def spelled_out(archive: zipfile.ZipFile, spell: Callable[[Any], str]) -> io.BytesIO:
+    """A copy of the docx. `spell` gives the text that stands for an equation."""
     names = dict.fromkeys(archive.namelist())
     saved = io.BytesIO()
     with zipfile.ZipFile(saved, "w") as copy:
@@ -30,7 +30,7 @@ def spelled_out(archive: zipfile.ZipFile) -> io.BytesIO:
                 copy.writestr(name, archive.read(name))
                 continue
             root = xml_in(archive, name)
-            _write_equations(root)
+            _write_equations(root, spell)
             if NUMBERING in names:
                 _mark_numbers(root, _starts(xml_in(archive, NUMBERING)))
             copy.writestr(name, etree.tostring(root))
@@ -41,9 +41,11 @@ def with_numbers(html: str) -> str:
     return NUMBERED_ITEM.sub(r'<li value="\1">', html)
 
 
-def _write_equations(root: Any) -> None:
+def _write_equations(root: Any, spell: Callable[[Any], str]) -> None:
     for equation in list(root.iter(f"{MATH}oMathPara", f"{MATH}oMath")):
-        text = equation_text(equation)
+        if equation.getparent() is None:  # it went with the paragraph of equations that held it
+            continue
+        text = spell(equation)
         equation.clear()
         equation.tag = f"{W}r"
         etree.SubElement(equation, f"{W}t").text = text

@@ -277,6 +277,12 @@ class Namespace:
     def tests(self) -> Trials:
         return Trials(self)
 
+    @cached_property
+    def whole_run(self) -> Any:
+        from .whole_run import whole_run_in  # only a marker's "Run it" needs it
+
+        return whole_run_in(self)
+
 
 class NamespaceInOrder(Namespace):
     """Runs each file from top to bottom, when it is first needed or imported."""

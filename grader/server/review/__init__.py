@@ -12,12 +12,13 @@ from grader.server.review import (
     publishing,
     queue,
     teams,
+    work,
 )
 from grader.server.site import Site
 
 
 def install(app: FastAPI, site: Site) -> None:
-    app.state.markers, app.state.viewer = queue.Markers(), desk.Viewer(site)
+    app.state.markers = queue.Markers()
     app.state.answers, app.state.exported = across.Answers(site.book), None
-    for module in (queue, desk, across, groups, items, teams, appeals, publishing, exporting):
+    for module in (queue, desk, work, across, groups, items, teams, appeals, publishing, exporting):
         app.include_router(module.router)

@@ -1,15 +1,12 @@
 """One student's desk: their work and the evidence, beside the marker's decision."""
 
 import functools
-import posixpath
 from datetime import UTC, datetime
-from urllib.parse import quote
 
 from fastapi import APIRouter, Request, Response
 from starlette.background import BackgroundTask
 from starlette.datastructures import FormData
 
-from grader.errors import GraderFault, UserError
 from grader.feedback.student import Feedback
 from grader.gradebook import history
 from grader.gradebook.shared_work import with_shared_work
@@ -28,7 +25,7 @@ from grader.server.review.questions import question_of
 from grader.server.review.queue import is_waiting_for_staff, queue_of, queue_order
 from grader.server.review.rows import rubric_rows, written_checks
 from grader.server.review.shared import address, deciding, grade_of, review_page
-from grader.server.review.viewing import Shown, look_at, one_file
+from grader.server.review.work import work_context
 from grader.server.rights import require_publisher, require_whole_class, sees, visible_grades
 from grader.server.sessions import Identity, SignedForm, Staff, text_of
 from grader.server.site import Site, TheSite
@@ -40,28 +37,6 @@ KEPT = ("reason", "names", "alone", "item-part", "item-points", "item-text", "pl
 """The fields that a refused form gets back, besides those that `edits` gives."""
 
 router = APIRouter()
-
-
-class Viewer:
-    """Remembers the last few hand-ins, since a page is drawn again after each decision."""
-
-    def __init__(self, site: Site) -> None:
-        self._site = site
-        self._cached = functools.lru_cache(maxsize=12)(self._look)
-
-    def shown(self, grade: Grade) -> Shown:
-        first = grade.result.graded_files if grade.result else ()
-        return self._cached(grade.attempt, first) if grade.attempt else Shown()
-
-    def prepare(self, student: str) -> None:
-        for grade in self._site.book.grades([student]):
-            self.shown(grade)
-
-    def _look(self, attempt: int, first: tuple[str, ...]) -> Shown:
-        try:
-            return self._site.viewer.call(look_at, self._site.book.folder, attempt, first)
-        except (GraderFault, UserError) as error:
-            return Shown(unread=(msg("review.unopened", cause=str(error)),))
 
 
 @router.get("/review/student")
@@ -106,18 +81,6 @@ def undo(request: Request, site: TheSite, who: Staff, form: SignedForm) -> Respo
     return go_to(address("/student", id=student, check=check))
 
 
-@router.get("/review/file")
-def download(site: TheSite, who: Staff, attempt: int, name: str) -> Response:
-    """Only ever as a download of no known type, so that it cannot act as one of our pages."""
-    known = 0 < attempt < 2**63 and site.book.attempt(attempt)
-    is_theirs = known and sees(site, who, *known.students)
-    content = site.viewer.call(one_file, site.book.folder, attempt, name) if is_theirs else None
-    if content is None:
-        raise Refused(404, msg("server.not-found"))
-    disposition = f"attachment; filename*=UTF-8''{quote(posixpath.basename(name), safe='')}"
-    return Response(content, 200, {"content-disposition": disposition}, "application/octet-stream")
-
-
 def _neighbours(request: Request, site: Site, who: Identity, grade: Grade) -> tuple[str, str]:
     """Before and after it among those who wait for staff, less those that a colleague has open."""
     busy, own = request.app.state.markers.others(who.name), queue_order(grade)
@@ -147,14 +110,12 @@ def _page(
         grade = grade_of(site, who, student)
         version, attempt = team_version(book, grade), book.attempt(grade.attempt)
         events, items = history(book, student, words.language), book.items()
-        uploaded = book.file_names(attempt)[:200] if attempt else []
         seen = book.files_seen(attempt) if attempt else ()
     graded = grade.result.graded_files if grade.result else ()
     state.markers.note(who.name, student)
     others = state.markers.others(who.name)
     before, after = ("", "") if panel_only else _neighbours(request, site, who, grade)
     choice = attempt.choice if attempt else Choice()
-    outcomes = grade.result.outcomes if grade.result else ()
     typed = {**edits(form), **{f: text_of(form, f) for f in KEPT if f in form}} if form else {}
     flagged = with_shared_work(book, grade, functools.cache(functools.partial(sees, site, who)))
     feedback = Feedback(rubric, flagged, for_staff=True)
@@ -169,10 +130,7 @@ def _page(
         code_files=[n for n in seen if n.lower().endswith(CODE_SUFFIXES) or n in graded],
         wants_reason=refused is not None and refused.message.args.get("text") == NO_REASON,
         chosen=chosen,
-        shown=state.viewer.shown(grade),
-        uploaded=uploaded,
         attempts=book.attempt_ids([student])[student],
-        raised_at={(o.raised.file, o.raised.line) for o in outcomes if o.raised},
         waiting=attempt is not None and attempt.state in ("queued", "grading"),
         version=version,
         events=events[::-1],
@@ -185,9 +143,10 @@ def _page(
         held=not is_released(rubric.settings, grade, datetime.now(UTC)),
         refused=refused,
         typed=typed,
+        **({} if panel_only else work_context(site, flagged, attempt)),
     )
-    if after:
-        response.background = BackgroundTask(state.viewer.prepare, after)
+    if not panel_only:
+        response.background = BackgroundTask(site.views.prepare, [student, after])
     return response
 
 

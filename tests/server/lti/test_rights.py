@@ -75,6 +75,8 @@ def test_no_staff_page_or_download_shows_another_courses_student(server, moodle,
     routes = app.openapi()["paths"]
     paths = [path for path in routes if path.startswith("/review") and "get" in routes[path]]
     assert {"/review", "/review/file", "/review/grades.csv"} <= set(paths)
+    # These two need a picture and a run, and review/test_work.py has their test.
+    paths = [path for path in paths if path not in ("/review/picture", "/review/run")]
     teacher, theirs = enter(moodle, "teacher"), courses.theirs
     query = {"id": theirs.student.id, "attempt": theirs.attempt, "name": "notes.txt"}
     query["key"] = group_of(theirs)
