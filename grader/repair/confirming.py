@@ -89,7 +89,7 @@ class Confirmation:
                 unexplained=still,
                 blanks=() if is_whole else repair.blanks,
             ),
-            findings=_still_standing(self.result.findings, mended.result.findings),
+            findings=_still_standing(self.result.findings, mended.result.findings, is_whole),
             diagnoses=(*self.result.diagnoses, *uncovered),
         )
 
@@ -114,10 +114,12 @@ def _unlike(credits: Credits, others: Credits) -> Credits:
     return {name: credit for name, credit in credits.items() if credit != others[name]}
 
 
-def _still_standing(findings: Findings, mended: Findings) -> Findings:
+def _still_standing(findings: Findings, mended: Findings, is_whole: bool) -> Findings:
     """A doubt that goes away with the slips was about them. One that comes with them is new."""
     before = {review.message.id for review in findings.reviews}
     after = {*RIGHT_AT_HOME, *(review.message.id for review in mended.reviews)}
+    if not is_whole:  # an edit may have given another design the missing name, and nothing more
+        after.add("loading.not-found")
     settled = [review.message for review in findings.reviews if review.message.id not in after]
     reviews = [review for review in findings.reviews if review.message.id in after]
     if new := [review for review in mended.reviews if review.message.id not in before]:

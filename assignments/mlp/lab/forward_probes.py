@@ -181,7 +181,11 @@ def bias(student: Any) -> Answer:
 def kept(student: Any) -> Answer:
     names = [name for name, state in kept_values(student).items() if state != "right"]
     if "wrong" not in kept_values(student).values():
-        with suppress(*FAILURES):  # what is kept under other names, or not needed, is not missing
+        # What is kept under other names, or is not needed, is not missing.
+        layer = layer_with(student, one(0.5), one(0.0))
+        layer.forward(2 * Z)
+        names = [] if student["shortcuts.holds"](layer, 2 * Z, Z) is True else names
+        with suppress(*FAILURES):
             names = names if step_of(student, CASE).is_null else []
     return answer("not all" if names else "all", "kept", names=names)
 

@@ -191,3 +191,13 @@ def test():
     result = judged(mlp, written(ELSEWHERE["one matrix"]) + test, frozenset({"tests"}))
     caught = [outcome.check for outcome in result.outcomes if outcome.credit]
     assert caught == ["own_tests_found", "catches_no_bias", "catches_no_activation"]
+
+
+def test_a_network_without_layer_objects_goes_to_review_and_is_given_no_mistake(mlp):
+    own_lists = {
+        "hold": "self.plans = [(c.weights, c.bias, c.f) for c in made]",
+        "layers": "(types.SimpleNamespace(forward=lambda a: f.apply(W @ a + b)) "
+        "for W, b, f in self.plans)",
+    }
+    result = judged(mlp, written(own_lists), frozenset({"forward", "training"}), repair=True)
+    assert ("loading.not-found" in reasons(result), names(result)) == (True, set())
