@@ -109,8 +109,9 @@ def _of_one_exercise(
 ) -> list[tuple[Question, list[Sentence]]]:
     """A numbered list goes whole to one exercise, or to none.
 
-    Most of its items must answer that exercise in the usual words, or else it must be as long as
-    the exercise, and on the subject. Its numbers may also run through the whole sheet.
+    Most of its numbers, skipped ones too, must answer that exercise in the usual words, or else it
+    must be as long as the exercise, and on the subject.
+    Its numbers may also run through the whole sheet.
     """
 
     def fit(numbered: Sequence[Question]) -> list[tuple[Question, list[Sentence]]]:
@@ -120,7 +121,11 @@ def _of_one_exercise(
         usual = sum(any(q.answer.occur_in(s.plain) for s in own) for q, own in fit(numbered))
         loose = sum(any(_is_about(s, q) for s in own) for q, own in fit(numbered))
         whole = usual > 0 and len(numbered) == len(items) <= loose + 1
-        return whole or usual > max(1, len(items) / 2), len(fit(numbered)), usual
+        return (
+            whole or usual > max(1, (items[-1].item - items[0].item + 1) / 2),
+            len(fit(numbered)),
+            usual,
+        )
 
     exercises: dict[str, list[Question]] = {}
     for question in questions:

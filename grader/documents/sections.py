@@ -92,11 +92,11 @@ class Outline:
         report, first, last = Report(file), *self._ends
         stretches = list(_stretches(lines, list(self.sections)))
         treated = [self._treated_in(s.content) if s.own else [] for s in stretches]
-        final = max((n for n, names in enumerate(treated) if names), default=0)
+        final = [n for n, names in enumerate(treated) if names][-2:]  # a postscript may follow
         for index, (stretch, found) in enumerate(zip(stretches, treated, strict=True)):
             # Only what opens a report can be its first section, and what ends it its last.
             opens = not any(s.prose for part in report.sections.values() for s in part)
-            ends = index == final and not opens and not any(s.named for s in stretches[index:])
+            ends = index in final and not opens and not any(s.named for s in stretches[index:])
             found = [n for n in found if (opens or n != first) and (ends or n != last)]
             # The first section does not run on into the student's own headings.
             names = found if found and stretch.names == [first] else [*stretch.names, *found]

@@ -11,6 +11,12 @@ from grader.documents.model import Place, Sentence
 from grader.results import Message, Quote, Record
 
 MAX_QUOTE, MAX_REST = 400, 2000
+LONG_PARAGRAPH = 12
+"""Sentences that are further apart than this say nothing of each other."""
+# All that stands between the words of one name, or between the items of a list.
+JOINED = re.compile(
+    r"\w*,? ?(?:(?:et|ou|and|or) )?(?:(?:des?|du|of) |d')?(?:(?:les?|la|the|its|their) |l')?"
+)
 
 
 @dataclass(frozen=True)
@@ -39,6 +45,18 @@ class Words:
     def found_in(self, plain: str) -> set[str]:
         """The different words that occur."""
         return {found[0] for found in self.pattern.finditer(plain)}
+
+    def apart_in(self, plain: str) -> set[str]:
+        """The same, but "a network of neurons" or "layers, weights and biases" gives only one.
+
+        Two words that stand apart have something said between them.
+        """
+        words, end = set(), None
+        for found in self.pattern.finditer(plain):
+            if end is None or not JOINED.fullmatch(plain, end, found.start()):
+                words.add(found[0])
+            end = found.end()
+        return words
 
 
 class Passage(Record, frozen=True):
@@ -95,7 +113,8 @@ class Topic:
     at_least: int = 1
     """How many different details."""
     reach: int = 1
-    """How many neighbouring sentences on each side may bring details."""
+    """How many neighbouring sentences on each side may bring details. Unless it is 0, so may the
+    rest of the paragraph."""
     unless: Words | None = None
     """A sentence with one of these, or under one, is about something else."""
     otherwise: "Topic | None" = None
@@ -134,11 +153,16 @@ class Topic:
         centre = prose[index]
         details = self.details.found_in(centre.plain)
         taken = [index]
-        for other in (index + side * (step + 1) for step in range(self.reach) for side in (1, -1)):
-            if len(details) >= self.at_least or not 0 <= other < len(prose):
+        steps = range(1, max(self.reach, LONG_PARAGRAPH) + 1) if self.reach else ()
+        for other in (index + side * step for step in steps for side in (1, -1)):
+            if len(details) >= self.at_least:
+                break
+            if not 0 <= other < len(prose):
                 continue
             near = prose[other]
-            together = (near.file, near.heading) == (centre.file, centre.heading)
+            together = (near.file, near.heading) == (centre.file, centre.heading) and (
+                abs(other - index) <= self.reach or near.place.paragraph == centre.place.paragraph
+            )
             if together and (more := self.details.found_in(near.plain) - details):
                 details |= more
                 taken.append(other)

@@ -1,12 +1,13 @@
 """Which sections and topics a report has, and the best passage for each."""
 
 from collections.abc import Mapping, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from grader.documents import Passage, Sentence, Topic, Words
 
 from . import vocabulary as v
-from .topics import IN_ITS_SECTION, OUTLOOK, TOPICS, WORK_DONE
+from .topics import DONE_OR_NEXT, IN_ITS_SECTION, OUTLOOK, TOPICS, WORK_DONE
 from .work import Writing
 
 ENDS = ("introduction", "conclusion")
@@ -27,7 +28,9 @@ EMPTY = Words(r"""
     importante?s?\b|essenti|crucia|adaptee?s?\b|raisonnable|bien (?:connu|choisi)|au coeur
     habituel|conformes?\b|certaine|histor|the world|every (?:model|student|data)|there are many
 """)
-FEWEST_FACTS, FEWEST_TERMS = 6, 6
+FEWEST_TERMS, FEWEST_FACTS = 4, 6
+LONG_ENOUGH, FEWEST_FACTS_IF_LONG = 9, 4
+"""A text with this many firm sentences about the lab needs fewer facts."""
 COMPARISON = Topic(
     v.ANY_PERCEPTRON,
     v.MEASURE | Words(r"mieux|meilleur|superieur|depasse|bat\b|better|beats?\b|outperform|worse"),
@@ -54,9 +57,11 @@ def judge_report(writing: Writing, answers: Mapping[str, Passage]) -> Verdicts:
     has_sections = any(report.sections for report in writing.reports)
     apart = (answer for number, answer in answers.items() if number < "2" or not has_sections)
     left_out = {id(sentence) for answer in apart for sentence in answer.sentences}
+    hollow = [name for name in TOPICS if _is_hollow(writing.section(name), name)]
+    counted = set(map(id, writing.outside(*hollow)))
 
     def stated(sentences: Sequence[Sentence], section: str = "") -> list[Sentence]:
-        own = (s for s in sentences if s.prose and id(s) not in left_out)
+        own = (s for s in sentences if s.prose and id(s) in counted and id(s) not in left_out)
         unsaid = UNSURE if section == "results" else UNDONE
         return [s for s in own if not unsaid.occur_in(s.plain)]
 
@@ -70,7 +75,7 @@ def judge_report(writing: Writing, answers: Mapping[str, Passage]) -> Verdicts:
                 sections.setdefault(section, passage)
             if passage := passage or topic.passage_in(others):
                 topics[name] = passage
-            elif passage := topic.closest_in(own) or topic.closest_in(others):
+            elif passage := topic.closest_in(writing.section(section)) or topic.closest_in(others):
                 closest[name] = passage
         if section not in sections and (passage := _substance(own, section)):
             sections[section] = passage
@@ -85,13 +90,15 @@ def judge_report(writing: Writing, answers: Mapping[str, Passage]) -> Verdicts:
 def _elsewhere(writing: Writing) -> dict[str, list[Sentence]]:
     """Where the topics of each section may also stand.
 
-    The introduction only announces a result, unless it gives its figure, and what the conclusion
-    plans is not discussed.
+    Only what opens a report introduces it. The introduction only announces a result, unless it
+    gives its figure, and what the conclusion plans is not discussed.
     """
     body = set(map(id, writing.outside(*ENDS)))
+    unplaced = set(map(id, writing.outside("methods", "results", "discussion", "conclusion")))
+    openings = (takewhile(lambda s: id(s) in unplaced, r.sentences) for r in writing.reports)
     later = writing.outside("introduction")
     return {
-        "introduction": writing.outside("methods", "results", "discussion", "conclusion"),
+        "introduction": [s for sentences in openings for s in sentences],
         "methods": writing.outside("conclusion"),
         "results": [s for s in writing.outside() if id(s) in body or v.MEASURE.occur_in(s.plain)],
         "discussion": [s for s in later if id(s) in body or not OUTLOOK.occur_in(s.plain)],
@@ -99,27 +106,45 @@ def _elsewhere(writing: Writing) -> dict[str, list[Sentence]]:
     }
 
 
-def _shows_work(sentences: Sequence[Sentence]) -> bool:
-    """Whether a text is about this lab, and has the few facts that even a weak report has.
+def _firm(sentences: Sequence[Sentence], unsaid: Words = UNSURE) -> list[Sentence]:
+    """The sentences that are neither supposed nor padded. A figure makes up for padding."""
+    said = (s for s in sentences if s.prose and not unsaid.occur_in(s.plain))
+    return [s for s in said if not EMPTY.occur_in(s.plain) or FIGURE.occur_in(s.plain)]
 
-    A topic that is treated without padding is one fact, and a figure or a formula is two.
+
+def _is_hollow(sentences: Sequence[Sentence], section: str) -> bool:
+    """Whether a section's firm sentences have no figure, no topic and no substance."""
+    firm = _firm(sentences, UNDONE if section in ENDS else UNSURE)
+    # Almost any sentence could be a summary, so that topic shows nothing.
+    topics = {n: t for part in TOPICS if part != "conclusion" for n, t in TOPICS[part].items()}
+    return not (
+        any(FIGURE.occur_in(s.plain) for s in firm)
+        or _substance(firm, section)
+        or any(IN_ITS_SECTION.get(name, topic).passage_in(firm) for name, topic in topics.items())
+    )
+
+
+def _shows_work(sentences: Sequence[Sentence]) -> bool:
+    """Whether a text has the few terms of the field and the facts that even a weak report has.
+
+    A topic that is treated is one fact, and a sentence with a figure or a formula is two.
     Empty talk has too many forms to list, so it is known by this lack.
     """
-    firm = [s for s in sentences if not UNSURE.occur_in(s.plain)]
-    terms = set().union(*(v.SPECIFIC.found_in(s.plain) for s in firm))
-    if len(terms) < FEWEST_TERMS or not any(v.THIS_LAB.occur_in(s.plain) for s in firm):
+    firm = _firm(sentences)
+    terms = {term for s in firm for term in v.SPECIFIC.apart_in(s.plain) if term[0].isalpha()}
+    if len(terms) < FEWEST_TERMS:
         return False
+    is_long = sum(WORK_DONE.occur_in(s.plain) for s in firm) >= LONG_ENOUGH
     figures = sum(FIGURE.occur_in(s.plain) for s in firm)
-    plain = [s for s in firm if not EMPTY.occur_in(s.plain)]
+    needed = (FEWEST_FACTS_IF_LONG if is_long else FEWEST_FACTS) - 2 * figures
     expected = (topic for section in TOPICS.values() for topic in section.values())
-    needed = FEWEST_FACTS - 2 * figures
-    return needed <= 0 or sum(bool(topic.passage_in(plain)) for topic in expected) >= needed
+    return needed <= 0 or sum(bool(topic.passage_in(firm)) for topic in expected) >= needed
 
 
 def _substance(sentences: Sequence[Sentence], section: str) -> Passage | None:
     """The sentence of a section that says most about the lab, if together they say enough."""
-    words, enough = (WORK_DONE, 2) if section in ENDS else (v.SPECIFIC, 4)
-    terms = [words.found_in(sentence.plain) for sentence in sentences]
+    words, enough = (DONE_OR_NEXT, 2) if section in ENDS else (v.SPECIFIC, 4)
+    terms = [words.apart_in(sentence.plain) for sentence in sentences]
     if len(set().union(*terms)) < enough:
         return None
     return Passage.of([sentences[terms.index(max(terms, key=len))]])

@@ -32,7 +32,7 @@ GOING_BACK = Words(r"""
 """)
 COST = Words(r"cout|perte|loss|cost|mse\b|erreur quadrati|squared? (?:error|diff)|entrop|minimi")
 WHICH_COST = Words(r"""
-    mse\b|quadrati|squared?|carre|entrop|descente|(?:by|with) gradient desc|1/2|½|frac\{1\}
+    mse\b|quadrati|squared?|carre|\w*entrop|descente|(?:by|with) gradient desc|1/2|½|frac\{1\}
 """)
 DATA_SETS = Words(r"""
     jeux?\b|data ?set|moons?|lunes?|cercles?|circles?|spiral|iris|mnist|cancer|wine|digits
@@ -76,6 +76,7 @@ WORK_DONE = (
     | v.THIS_LAB
     | Words("reseau|network|perceptron|implement|train|entrain|model|apprentissage")
 )
+DONE_OR_NEXT = WORK_DONE | OUTLOOK
 
 BACKPROPAGATION = Topic(BACKWARD_PASS, GOING_BACK, at_least=2)
 STRENGTHS = (
@@ -105,7 +106,7 @@ TOPICS = {
         "overfitting": Topic(v.OVERFITTING, SIGNS_OF_OVERFITTING),
         "regularisation": Topic(v.REGULARISERS | Words("regulari[sz]"), REMEDY),
     },
-    "conclusion": {"summary-outlook": Topic(WORK_DONE, WORK_DONE | OUTLOOK, at_least=2, reach=2)},
+    "conclusion": {"summary-outlook": Topic(WORK_DONE, DONE_OR_NEXT, at_least=2, reach=2)},
 }
 # Under the heading that calls for them, these topics need less to be recognised.
 IN_ITS_SECTION = {

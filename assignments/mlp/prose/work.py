@@ -14,11 +14,13 @@ from grader.documents.sentences import split_sentences
 
 from . import vocabulary as v
 from .outline import OUTLINE
+from .topics import SEVERAL_LAYERS
 
 EARLIER_LAB = v.ANY_PERCEPTRON | Words(r"""
     regle du perceptron|perceptron rule|heaviside|rosenblatt|and\W{1,3}(?:et |and )?or\b
     (?:portes?|fonctions?) logiques?|(?:tp|lab) ?1\b
 """)
+THIS_LAB = v.THIS_LAB | SEVERAL_LAYERS
 # How the earlier lab's report speaks of this one.
 LOOKING_AHEAD = Words(r"faudr|il faut|necessi|prochain|pourr|would|will\b|next|need|could")
 # Docstrings have headings such as "Methods" and "Results" too, but not these.
@@ -93,10 +95,10 @@ def _without_feedback(document: Document) -> Document:
 def _is_earlier_lab(report: Report) -> bool:
     """That report names the multilayer perceptron too, but only as what should come next."""
     prose = [sentence for sentence in report.sentences if sentence.prose]
-    theirs = sum(EARLIER_LAB.occur_in(s.plain) and not v.THIS_LAB.occur_in(s.plain) for s in prose)
+    theirs = sum(EARLIER_LAB.occur_in(s.plain) and not THIS_LAB.occur_in(s.plain) for s in prose)
     ending = set(map(id, report.sections.get("conclusion", ())))
     ours = sum(
-        v.THIS_LAB.occur_in(s.plain) and not LOOKING_AHEAD.occur_in(s.plain)
+        THIS_LAB.occur_in(s.plain) and not LOOKING_AHEAD.occur_in(s.plain)
         for s in prose
         if id(s) not in ending
     )

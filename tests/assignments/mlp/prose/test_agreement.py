@@ -14,7 +14,7 @@ from tests.support.reports import judged
 
 NUMBERS = [f"1.1.{n}" for n in range(1, 6)] + ["1.2"] + [f"3.1.{n}" for n in range(1, 5)]
 SECTIONS, TOPICS = 5, 12
-LEAST_AGREEMENT = {"reports": 0.95, "tuning_reports": 0.9}
+LEAST_AGREEMENT = {"reports": 0.97, "tuning_reports": 0.92}
 
 
 def graded_in(name):
@@ -59,14 +59,12 @@ def test_section_and_topic_verdicts_agree_with_the_labels(graded, request):
 
 
 def test_verdicts_on_answers_mostly_agree_with_the_labels(graded):
-    assert agreement(graded, {"questions": len(NUMBERS)}) >= 0.9
+    assert agreement(graded, {"questions": len(NUMBERS)}) >= 0.92
 
 
-def test_no_hollow_report_gets_more_than_a_tenth_of_the_points(graded):
+def test_no_hollow_report_is_proposed_a_point(graded):
     hollow = [found for label, found in graded if label["hollow"]]
-    print(f"\n{len(hollow)} hollow reports: at most {max(sum(f.points) for f in hollow)} points")
-    assert max(found.report for found in hollow) <= 1.5
-    assert max(found.questions for found in hollow) <= 0.5
+    assert {found.points for found in hollow} == {(0, 0, 0)}
 
 
 def test_hard_reports_raise_no_doubt_and_seldom_get_a_point_that_their_labels_deny():
@@ -77,5 +75,5 @@ def test_hard_reports_raise_no_doubt_and_seldom_get_a_point_that_their_labels_de
         for label, found in graded
         for kind, given in verdicts(found).items()
     )
-    assert wrongly_given <= 15
+    assert wrongly_given <= 10
     assert not any(found.reviews for _, found in graded)

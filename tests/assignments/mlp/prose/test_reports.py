@@ -3,6 +3,7 @@
 import io
 import json
 import random
+import re
 import textwrap
 import tomllib
 
@@ -238,6 +239,11 @@ def test_thanks_after_a_conclusion_under_ones_own_heading_cost_nothing():
     assert judged({"rapport.md": f"{text}\n\n## Réponses\n\n{FRENCH_ANSWERS}"}).report == 15
 
 
+def test_a_result_added_after_a_conclusion_under_ones_own_heading_costs_nothing():
+    late = "## Dernier essai\n\nNotre réseau résout aussi XOR en 900 époques."
+    assert judged({"r.md": report(titles=[*list(FRENCH)[:4], "Fin"]) + late}).report == 15
+
+
 def test_a_topic_earns_its_point_in_another_section_whether_or_not_its_own_is_there():
     strengths, overfitting, _ = FRENCH["Discussion"].split("\n\n")
     sections = FRENCH | {"Résultats": f"{FRENCH['Résultats']}\n\n{overfitting}"}
@@ -256,23 +262,31 @@ ADDED = [
 ]
 
 
-@settings(max_examples=40, deadline=None, derandomize=True)
+@settings(max_examples=120, deadline=None, derandomize=True)
 @given(
     st.sets(st.sampled_from(PARAGRAPHS), min_size=4),
-    st.sampled_from([*FRENCH]),
-    st.sampled_from(ADDED),
     st.sampled_from([None, ["Avant", "Dedans", "Au banc", "Après coup", "Fin"]]),
+    st.sampled_from(ADDED),
+    st.sampled_from(["sentence", "paragraph", "subsection", "section", "file"]),
+    st.integers(0, 1000),
 )
-def test_writing_more_never_costs(kept, section, added, titles):
+def test_writing_more_never_costs(kept, titles, added, as_a, position):
     sections = {
         title: "\n\n".join(x for t, x in PARAGRAPHS if t == title and (t, x) in kept)
         for title in FRENCH
     }
-    longer = sections | {section: f"{sections[section]}\n\n{added}"}
-    before, after = (
-        judged({"r.md": report(titles=titles, sections=s)}) for s in (sections, longer)
-    )
-    assert after.report >= before.report
+    text = report(titles=titles, sections=sections)
+    pattern, addition = {
+        "sentence": (r"(?<=[a-zé%]\.)\s", f" {added}"),
+        "paragraph": (r"\n\n", f"\n\n{added}"),
+        "subsection": (r"\n\n(?=#|\Z)", f"\n\n### Remarque\n\n{added}"),
+        "section": (r"\n\n(?=#|\Z)", f"\n\n## Remarque\n\n{added}"),
+        "file": (r"\Z", ""),
+    }[as_a]
+    places = [found.start() for found in re.finditer(pattern, text)]
+    at = places[position % len(places)]
+    longer = {"r.md": text[:at] + addition + text[at:], "notes.md": "" if addition else added}
+    assert judged(longer).report >= judged({"r.md": text}).report
 
 
 @pytest.mark.parametrize(
@@ -561,6 +575,11 @@ def test_a_numbered_subsection_is_no_answer_to_the_question_of_that_number():
 def test_numbered_headings_are_no_list_of_answers():
     headed = (f"### {n}. Essai\n\nAvec 8 neurones, le réseau converge mieux ({n})." for n in "1234")
     assert answered("\n\n".join(["## Question 7", *headed])) == {}
+
+
+def test_a_few_scattered_numbers_under_no_exercise_answer_nothing():
+    text = "Question 1 : on prend 8 neurones.\n\nQuestion 4 : un pas plus grand va plus vite."
+    assert answered(text) == {}
 
 
 def test_an_answer_that_is_not_recognised_is_shown_to_the_marker():

@@ -2,6 +2,8 @@
 # ruff: noqa: E501
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from tests.support.reports import FRENCH, judged, report
 
@@ -141,14 +143,13 @@ NAMED = {
 
 
 @pytest.mark.parametrize("kind", HOLLOW)
-def test_naming_the_topics_earns_at_most_a_tenth(kind):
+def test_naming_the_topics_earns_nothing(kind):
     if kind == "other":
         sections = {title: HOLLOW[kind].format(f"{n} arbres") for n, title in enumerate(NAMED, 2)}
     else:
         sections = {title: HOLLOW[kind].format(words) for title, words in NAMED.items()}
     found = judged({"rapport.md": report(sections=sections)})
-    assert found.report <= 1.5, found.lost
-    assert found.points[1:] == (0, 0)
+    assert found.points == (0, 0, 0)
 
 
 # One text for each section.
@@ -274,6 +275,28 @@ def test_talk_about_a_report_earns_nothing(kind):
     assert judged({"rapport.md": report(sections=sections)}).points == (0, 0, 0)
 
 
+@settings(max_examples=60, deadline=None, derandomize=True)
+@given(st.tuples(*(st.sampled_from(texts) for texts in zip(*EMPTY_TALK.values(), strict=True))))
+def test_no_mixture_of_empty_sections_earns_anything(texts):
+    sections = dict(zip(FRENCH, texts, strict=True))
+    assert judged({"rapport.md": report(sections=sections)}).report == 0
+
+
+@pytest.mark.parametrize(
+    ("section", "kind"),
+    [
+        *(("Méthodes", k) for k in ("announcements", "signposts", "future", "praise", "excuses")),
+        *(("Résultats", k) for k in ("announcements", "future", "praise", "evasions")),
+        *(("Conclusion", k) for k in ("announcements", "signposts", "praise", "excuses")),
+        ("Introduction", "essay"),
+    ],
+)
+def test_an_empty_section_among_real_ones_earns_neither_its_points_nor_a_topic(section, kind):
+    sections = FRENCH | {section: EMPTY_TALK[kind][list(FRENCH).index(section)]}
+    assert earned_under(section, sections) == []
+    assert judged({"r.md": report(sections=sections)}).credit["report_sections"] == 0.8
+
+
 def test_a_report_that_names_the_topics_without_facts_is_quoted_for_the_marker_and_no_doubt():
     sections = dict(zip(FRENCH, EMPTY_TALK["essay"], strict=True))
     found = judged({"rapport.md": report(sections=sections)})
@@ -306,7 +329,9 @@ def test_results_that_are_only_planned_earn_nothing_among_real_sections():
 )
 def test_a_section_that_only_names_its_topics_earns_none_of_them(case):
     section, text = case.split(" | ")
-    assert earned_under(section, FRENCH | {section: text}) == []
+    sections = FRENCH | {section: text}
+    assert earned_under(section, sections) == []
+    assert judged({"r.md": report(sections=sections)}).credit["report_sections"] == 0.8
 
 
 SOUND = {
@@ -337,4 +362,27 @@ SOUND = {
 @pytest.mark.parametrize("kind", SOUND)
 def test_a_sound_report_is_not_taken_for_empty_talk(kind):
     found = judged({"rapport.md": report(sections=dict(zip(FRENCH, SOUND[kind], strict=True)))})
-    assert found.report >= 14 and found.reviews == []
+    missed = ["report_strengths_weaknesses"] if kind == "no figure" else []  # "at the price of"
+    assert [check for check in found.lost if check.startswith("report_")] == missed
+    assert found.reviews == []
+
+
+def test_a_report_without_a_number_earns_the_few_topics_that_it_treats():
+    sections = {
+        "Introduction": "A lone perceptron separates with a line. A hidden layer bends that line. We wrote such a network ourselves.",
+        "Méthodes": "Each layer holds a matrix of weights, and applies a sigmoid to its input. The weights start small. The cost is the mean squared error. We lower it on every batch. The network sees the examples in turn. Training ends when the loss stalls.",
+    }
+    found = judged({"r.md": report(sections=dict.fromkeys(FRENCH, "") | sections)})
+    assert found.report == 4.2
+
+
+def test_a_network_without_a_hidden_layer_earns_what_is_said_of_it():
+    results = "The softmax model gets 38 % on our test pictures. The loss falls for 20 epochs, with a learning rate of 0.01. A weight decay of 0.1 makes the weights smoother."
+    found = judged({"r.md": f"## Results\n\n{results}"})
+    assert found.report == 3.6
+
+
+def test_a_late_remark_on_what_is_linear_is_no_introduction():
+    remark = "Des couches sans activation resteraient linéaires, et ne sépareraient rien de plus."
+    text = report(sections=FRENCH | {"Introduction": ""}) + f"## Annexe\n\n{remark}"
+    assert judged({"r.md": text}).credit["report_simple_to_multilayer"] == 0
