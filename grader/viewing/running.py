@@ -98,7 +98,7 @@ class Runs:
         except Unreadable as error:
             ending = msg("viewing.unopened", cause=CAUSES[error.cause])
         except (UserError, GraderFault) as error:
-            ending = msg("viewing.run.fault", cause=str(error))
+            ending = msg("viewing.run.fault", cause=error.message)
         finally:
             report.ending = ending
 
@@ -114,7 +114,7 @@ def run_file(assignment: Assignment, backend: Backend, upload: Files, report: Ru
     try:
         environment = prepare(backend, assignment.sandbox, assignment.folder)
     except UserError as error:
-        report.note(msg("viewing.run.cause", cause=str(error)))
+        report.note(msg("viewing.run.cause", cause=error.message))
         return msg("viewing.run.no-sandbox")
     settings = replace(environment.settings, budget=3 * limits.RUN_SECONDS + 60)
     with (

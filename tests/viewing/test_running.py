@@ -5,6 +5,7 @@ import pytest
 from PIL import Image
 
 from grader.assignment import load_assignment
+from grader.messages import Wording
 from grader.viewing import limits, running
 from grader.viewing.running import RunReport, Runs, RunUnderWay, run_file
 from tests.support.needs import require
@@ -120,7 +121,7 @@ def test_without_docker_nothing_is_run_and_the_marker_is_told(sums, tmp_path, mo
     files = {"a.py": f"open({str(trace)!r}, 'w')".encode()}
     report = Runs(lambda: sums, backend).start("digest", files, "a.py")
     assert until(lambda: report.ending).id == "viewing.run.no-sandbox"
-    assert "Docker" in report.notes[0].args["cause"] and not trace.exists()
+    assert "Docker" in Wording("fr")(report.notes[0]) and not trace.exists()
 
 
 def test_one_file_runs_at_a_time_and_asking_again_joins_it(sums):

@@ -147,7 +147,8 @@ class WholeRun:
             self._save(drawn, *args, **options)
 
         self._save = figure.Figure.savefig
-        vars(pyplot).update(show=self._show, pause=lambda _: None)
+        # Not the method itself, since pyplot sets attributes on its `show`.
+        vars(pyplot).update(show=partial(self._show), pause=lambda _: None)
         vars(matplotlib).update(use=lambda *_, **__: None)  # there is no other screen to choose
         figure.Figure.savefig = save  # type: ignore[method-assign,assignment]
         warnings.filterwarnings("ignore", ".*non-interactive.*")

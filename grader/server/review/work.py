@@ -33,7 +33,7 @@ def work_context(site: Site, grade: Grade, attempt: Attempt | None) -> dict[str,
     try:
         view = site.views.work(attempt, wanted_by(grade)) if attempt else WorkView()
     except GraderFault as fault:  # the rubric is still of use
-        view = WorkView(left_out=(msg("viewing.unopened", cause=str(fault)),))
+        view = WorkView(left_out=(msg("viewing.unopened", cause=fault.message),))
     return {
         "view": view,
         "margin_notes": notes_of(grade),
