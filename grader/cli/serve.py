@@ -10,6 +10,7 @@ import click
 from grader.assignment import load_assignment
 from grader.cli import options
 from grader.cli.progress import say
+from grader.messages import tell
 from grader.pipeline.workers import Workers, open_workers
 from grader.sandbox import Backend
 from grader.settings import Language
@@ -67,13 +68,13 @@ def serve(
         open_server(assignment, out, get_workers, host, port, language, sandbox) as server,
     ):
         config, login = server.site.config, server.app.state.staff_login
-        login.tell = lambda link: say([f"Next staff sign-in: {link}"])
-        hook = f"{config.url}/hooks/upload" if config.hook else "off (set GRADER_HOOK_SECRET)"
+        login.tell = lambda link: say([tell("serve.next-sign-in", link=link)])
+        hook = f"{config.url}/hooks/upload" if config.hook else tell("serve.hook-off")
         say(
             [
-                f"Serving {out} at {config.url}",
-                f"Upload hook: {hook}",
-                f"Staff sign-in: {login.link}",
+                tell("serve.serving", out=out, url=config.url),
+                tell("serve.hook", hook=hook),
+                tell("serve.sign-in", link=login.link),
             ]
         )
         server.run()

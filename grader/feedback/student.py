@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
+from grader.messages import msg
 from grader.results import (
     CheckInfo,
     Curve,
@@ -215,6 +216,14 @@ class Feedback:
         if self.lead == "no-file" or part.overruled or self._is_mended(part):
             return True
         return part.all_pass and not any(map(self._stays_in_view, part.checks))
+
+    def heading_of(self, check: CheckView) -> Message:
+        """What went wrong in a failed check, whose title says only what should be so."""
+        if (raised := check.outcome.raised) and raised.file:
+            return msg("page.heading-raised", type=raised.type)
+        part = check.info.part
+        title = self.rubric.settings.parts[part].title
+        return msg("page.heading-check", n=self.failures_in(part), part=title)
 
     def failures_in(self, part: str) -> int:
         """How many checks of a part lose points."""

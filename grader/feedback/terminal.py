@@ -3,10 +3,11 @@
 import textwrap
 import unicodedata
 from collections.abc import Iterable, Iterator
+from typing import get_args
 
 from grader.feedback import values
 from grader.feedback.overview import Overview, overview_of
-from grader.feedback.student import CheckView, Feedback
+from grader.feedback.student import CheckView, Feedback, Status
 from grader.feedback.words import PlainWords
 from grader.messages import staff_language
 from grader.results import Message, Note, Raised, Rubric, Value, msg
@@ -68,12 +69,16 @@ def check_summary(
 def _check_lines(feedback: Feedback, say: PlainWords) -> Iterator[tuple[int, str]]:
     yield 0, f"{say(feedback.rubric.settings.title)} - {say('page.self-check')}"
     yield from ((2, say(note)) for note in feedback.result.findings.notes)
+    width = max(5, *(len(say(f"terminal.{status}")) for status in get_args(Status)))
     for part in feedback.parts:
         yield from ((0, ""), (0, say(part.info.title)))
         for check in part.checks:
-            yield 2, f"[{say(f'terminal.{check.status}'):^5}] {say(check.info.title)}"
+            title = say(check.info.title)
+            if check.status == "noted":  # alone, it would read as what was found
+                title = say("page.looked-for", check=title)
+            yield 2, f"[{say(f'terminal.{check.status}'):^{width}}] {title}"
             if not feedback.leads_with(check):
-                yield from ((10, line) for line in _details(feedback, check, say))
+                yield from ((width + 5, line) for line in _details(feedback, check, say))
     yield 0, ""
     yield from _lead(feedback, say)
     passed, total = feedback.tally
@@ -88,7 +93,8 @@ def _lead(feedback: Feedback, say: PlainWords) -> Iterator[tuple[int, str]]:
         for mistake, diagnosis in feedback.diagnoses
     ]
     if feedback.lead == "check" and (check := feedback.first_failed):
-        stories.insert(0, (check.info.title, list(_details(feedback, check, say))))
+        asked = say("page.asked", check=check.info.title)
+        stories.insert(0, (feedback.heading_of(check), [asked, *_details(feedback, check, say)]))
     if feedback.lead == "syntax" and feedback.syntax_error:
         stories.insert(0, (msg("slips.syntax"), [say(feedback.syntax_error)]))
     if feedback.lead in ("no-file", "no-code"):

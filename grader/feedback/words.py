@@ -9,7 +9,7 @@ from typing import Any, Self
 
 from markupsafe import Markup, escape
 
-from grader.messages import PLACEHOLDER, Wording
+from grader.messages import Wording
 from grader.results import Message, Rubric
 from grader.settings import Language, Text
 
@@ -68,11 +68,7 @@ class Words(PlainWords):
         text = message if isinstance(message, Text) else self.text_of(message, args)
         if text is None:
             return escape(message)
-
-        def fill(match: re.Match[str]) -> str:
-            return self._argument(args[match[1]]) if match[1] in args else match[0]
-
-        return Markup(PLACEHOLDER.sub(fill, _as_html(text.say(self.language), self.language)))
+        return Markup(self._filled(_as_html(text.say(self.language), self.language), args))
 
     def _argument(self, value: Any) -> str:
         if isinstance(value, Markup):  # built by a template, such as a link

@@ -10,13 +10,13 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 
 from grader.loading.magics import without_magics
-from grader.results import Files, Findings, Review, msg
+from grader.results import Files, Findings, Message, Review, msg
 from grader.support.notebooks import cell_label, is_notebook, read_notebook
 from grader.support.text import decode, is_readable, unix_lines
 
 MAX_FILES = 300
 MAX_SCRIPT_BYTES = 500_000
-MAX_NOTEBOOK_BYTES = 50_000_000
+MAX_NOTEBOOK_BYTES = 100_000_000
 """With its outputs. Its code counts as a script's does."""
 MAX_CODE = 2_000_000
 MAX_SCRIPT_LINES = 15_000
@@ -45,13 +45,16 @@ def read_sources(files: Files, names: Sequence[str]) -> tuple[dict[str, list[Sou
     paths = [path for path in files if path.lower().endswith((*SCRIPTS, ".ipynb"))]
     paths.sort(key=lambda path: (not any(name in files[path] for name in wanted), path))
     modules: dict[str, list[Source]] = {}
-    too_large = paths[MAX_FILES:]
+    too_large = {path: msg("loading.limit.files", limit=MAX_FILES) for path in paths[MAX_FILES:]}
     notes = []
     room, lines_left = MAX_CODE, MAX_LINES
     for path in paths[:MAX_FILES]:
         notebook = is_notebook(path) or holds_notebook(files[path])
-        if len(files[path]) > (MAX_NOTEBOOK_BYTES if notebook else min(room, MAX_SCRIPT_BYTES)):
-            too_large.append(path)
+        if notebook and len(files[path]) > MAX_NOTEBOOK_BYTES:
+            too_large[path] = msg("loading.limit.notebook", limit=MAX_NOTEBOOK_BYTES // 10**6)
+            continue
+        if not notebook and (limit := _limit_passed(len(files[path]), 0, room, lines_left)):
+            too_large[path] = limit
             continue
         texts = _code_cells(files[path]) if notebook else _script(files[path])
         if texts is None:
@@ -62,8 +65,8 @@ def read_sources(files: Files, names: Sequence[str]) -> tuple[dict[str, list[Sou
             )
             continue
         size, lines = size_of(texts)
-        if size > min(room, MAX_SCRIPT_BYTES) or lines > min(lines_left, MAX_SCRIPT_LINES):
-            too_large.append(path)
+        if limit := _limit_passed(size, lines, room, lines_left):
+            too_large[path] = limit
             continue
         room, lines_left = room - size, lines_left - lines
         for module, cell in (
@@ -72,8 +75,23 @@ def read_sources(files: Files, names: Sequence[str]) -> tuple[dict[str, list[Sou
             if module == path or module not in files:
                 modules.setdefault(module, []).append(cell)
     if too_large:
-        notes.append(msg("loading.too-large", files=sorted(too_large)[:10]))
+        named = sorted(too_large)[:10]
+        unread = [msg("loading.limit.passed", file=path, limit=too_large[path]) for path in named]
+        notes.append(msg("loading.too-large", files=unread))
     return dict(sorted(modules.items())), Findings(tuple(notes), tuple(map(Review, notes)))
+
+
+def _limit_passed(size: int, lines: int, room: int, lines_left: int) -> Message | None:
+    """Which limit on code a file passes: its own, or what is left of the hand-in's."""
+    if size > MAX_SCRIPT_BYTES:
+        return msg("loading.limit.code", limit=MAX_SCRIPT_BYTES // 1000)
+    if lines > MAX_SCRIPT_LINES:
+        return msg("loading.limit.lines", limit=MAX_SCRIPT_LINES)
+    if size > room:
+        return msg("loading.limit.all-code", limit=MAX_CODE // 10**6)
+    if lines > lines_left:
+        return msg("loading.limit.all-lines", limit=MAX_LINES)
+    return None
 
 
 def size_of(texts: dict[int, str]) -> tuple[int, int]:

@@ -13,6 +13,8 @@ import msgspec
 Language = Literal["en", "fr"]
 LANGUAGES: tuple[Language, ...] = ("en", "fr")
 PLACEHOLDER = re.compile(r"\{([a-z_][a-z0-9_]*)\}")
+CELL_LABEL = re.compile(r"(.*) \(cell (\d+)\)")
+"""How tracebacks name a notebook's cell. As the argument `file`, it is put into the language."""
 
 
 class Text(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -91,11 +93,7 @@ class Wording:
         text = self.text_of(message, args)
         if text is None:
             return message
-
-        def fill(match: re.Match[str]) -> str:
-            return self._argument(args[match[1]]) if match[1] in args else match[0]
-
-        return PLACEHOLDER.sub(fill, text.say(self.language))
+        return self._filled(text.say(self.language), args)
 
     def text_of(self, message_id: str, args: Mapping[str, Any]) -> Text | None:
         """The text with this id, in the form that `n` asks for. French counts zero as singular."""
@@ -111,6 +109,17 @@ class Wording:
 
     def number(self, value: float, spec: str = ".4g") -> str:
         return self.digits(format(value + 0.0, spec).replace("-", "−"))
+
+    def _filled(self, template: str, args: Mapping[str, Any]) -> str:
+        def fill(match: re.Match[str]) -> str:
+            if match[1] not in args:
+                return match[0]
+            value = args[match[1]]
+            if match[1] == "file" and type(value) is str and (cell := CELL_LABEL.fullmatch(value)):
+                value = msg("page.cell-of", file=cell[1], n=cell[2])
+            return self._argument(value)
+
+        return PLACEHOLDER.sub(fill, template)
 
     def _argument(self, value: Any) -> str:
         if isinstance(value, Message | Text):

@@ -37,8 +37,13 @@ class CallOutcome(Struct):
 
 
 def interpret(
-    frame: Frame, resolve: Callable[[Any], object], cpu: float, limits: SandboxSettings
+    frame: Frame,
+    resolve: Callable[[Any], object],
+    cpu: float,
+    limits: SandboxSettings,
+    full: float = 0,
 ) -> CallOutcome:
+    """What became of a call that had `cpu` seconds. `full` is its limit, if that was cut."""
     if frame.kind == FrameKind.ENDED:
         code = int(frame.body)
         crash = CRASHES.get(-code if code < 0 else code - 128)
@@ -78,7 +83,11 @@ def interpret(
         case _:
             place = None
     overran = frame.kind in (FrameKind.CPU, FrameKind.WAITED, FrameKind.MEMORY)
-    return CallOutcome(None, _stopped(message, place), lost=True, overran=overran)
+    stopped = _stopped(message, place)
+    if frame.kind == FrameKind.CPU and cpu < full:
+        rest = msg("sandbox.cut-short", limit=float(full), place=stopped.message.args["place"])
+        stopped = Stopped(Message(message.id, {**message.args, "place": rest}))
+    return CallOutcome(None, stopped, lost=True, overran=overran)
 
 
 def _reason(reason: str, limits: SandboxSettings) -> Message:

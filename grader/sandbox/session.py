@@ -164,7 +164,7 @@ class Session:
         except GraderFault as fault:
             self._fault = fault
             raise
-        reply = interpret(frame, self._resolve, cpu, self._limits)
+        reply = interpret(frame, self._resolve, cpu, self._limits, full)
         self._allowance.left -= frame.wall
         self._allowance.charge(label, frame.cpu, reply.overran)
         if reply.lost:

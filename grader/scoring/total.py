@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
-from grader.messages import engine_messages
+from grader.messages import engine_messages, tell
 from grader.results import Author, Findings, Message, Result, Review, Rubric, Submission, msg
 from grader.scoring.deadlines import days_charged, days_late, due_for, in_zone, is_extended
 from grader.scoring.decisions import AddPoints, Comment, Decision, MarkCheck, Release, SetPoints
@@ -21,7 +21,6 @@ NOBODY = Author("")
 ALONE = Partners()
 HALF_A_HUNDREDTH = 0.00501
 """Rounding by no more than this does not show on a page."""
-OUTDATED = "The assignment has checks that this hand-in has not met: run `grader grade` again."
 
 
 def score(
@@ -43,7 +42,7 @@ def score(
     checks = check_scores(rubric, result) if result else {}
     judged = settings.judged_parts
     if result and any(c.part in judged and c.id not in checks for c in rubric.checks):
-        result, checks, fault = None, {}, OUTDATED
+        result, checks, fault = None, {}, tell("scoring.outdated")
 
     work = submission or Submission((student,))
     due = due_for(settings.lateness, work, decisions, partners.extensions(personal=True))

@@ -58,9 +58,9 @@ def test_points_scale_parts_and_language_change_with_no_code_run_again(grade, tm
     grade()
     settings = SETTINGS.replace("points = 4", "points = 4\nenabled = false")
     write_tiny(tmp_path / "tiny", settings="scale = 30" + settings)
-    assert "0 judged, 3 unchanged" in grade("--lang", "fr").stdout
+    assert "0 rendu évalué, 3 sans changement" in grade("--lang", "fr").stdout
     assert scores(tmp_path / "out") == {"ann": "30", "bob": "10", "cy": "30"}
-    assert "1 judged" in grade("--only", "bob").stdout
+    assert "1 rendu évalué" in grade("--only", "bob").stdout
     assert 'lang="fr"' in (tmp_path / "out/feedback/bob.html").read_text("utf-8")
 
 

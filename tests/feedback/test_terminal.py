@@ -73,3 +73,15 @@ def test_the_class_summary_says_how_it_went_and_what_is_left():
 def test_names_that_hold_a_comma_are_kept_apart():
     absent = [score(RUBRIC, None, Author(name[0], name)) for name in ("Li, Bob", "Roux, Ann")]
     assert "(Li, Bob; Roux, Ann)" in class_summary(RUBRIC, absent)
+
+
+def test_the_title_of_a_check_that_failed_never_reads_as_a_fact():
+    summary = check_summary(RUBRIC, score_public(RUBRIC, result(failed("values"), failed("style"))))
+    assert "FIX THIS FIRST: `predict` gives" not in summary
+    assert "What was asked: `predict` gives a·x + b" in summary
+    assert "] Looked for: " in summary
+
+
+def test_french_statuses_are_whole_words_in_one_column():
+    summary = check_summary(RUBRIC, score_public(RUBRIC, result(failed("values"))), "fr")
+    assert "[  ok   ] " in summary and "[ ÉCHEC ] " in summary

@@ -1,6 +1,7 @@
 """No source crashes the host, and a slip costs only its own place."""
 
 import ast
+import json
 
 import pytest
 from hypothesis import given, settings
@@ -8,7 +9,8 @@ from hypothesis import strategies as st
 
 from grader.loading import find_program, find_tests
 from grader.loading.damage import parse
-from grader.loading.sources import MAX_FILES, Source
+from grader.loading.sources import MAX_FILES, Source, read_sources
+from grader.messages import Wording
 from grader.results import Choice
 from grader.sandbox.guest import channel
 from tests.support.code_forms import DEMO, LAYER, NETWORK, NUMPY, TESTS, notebook
@@ -108,3 +110,26 @@ def test_one_stray_character_in_a_method_leaves_all_the_other_methods(place, pie
 def test_a_name_with_a_ligature_is_the_name_that_python_reads(mlp):
     program = read(mlp, {"a.py": "class CoucheNeurones:\n    weights = \ufb01eld()"})
     assert program.findings.deductions == ("missing-import",)
+
+
+def test_a_notebook_with_52_mb_of_output_is_read():
+    output = {"output_type": "stream", "name": "stdout", "text": "0" * 52_000_000}
+    cell = {"cell_type": "code", "source": "x = 1", "outputs": [output]}
+    modules, findings = read_sources({"tp.ipynb": json.dumps({"cells": [cell]}).encode()}, [])
+    assert [source.text for source in modules["tp.ipynb"]] == ["x = 1"] and not findings.reviews
+
+
+@pytest.mark.parametrize(
+    ("text", "count", "said"),
+    [
+        ("#" * 600_000, 1, "over 500 kB of code"),
+        ("\n" * 16_000, 1, "over 15000 lines of code"),
+        ("#" * 450_000, 5, "over 2 MB of code in the hand-in"),
+        ("\n" * 14_000, 3, "over 40000 lines of code in the hand-in"),
+        ("x = 1", MAX_FILES + 1, "over 300 files of code in the hand-in"),
+    ],
+    ids=["size", "lines", "all-size", "all-lines", "files"],
+)
+def test_a_file_that_is_not_read_is_told_which_limit_it_passed(text, count, said):
+    _, findings = read_sources({f"{n}.py": text.encode() for n in range(count)}, [])
+    assert Wording("en")(findings.notes[0]).endswith(f".py ({said}).")

@@ -11,6 +11,8 @@ import pytest
 from grader.messages import Wording
 from grader.sandbox import Stopped, StudentError
 from grader.sandbox.allowance import Allowance
+from grader.sandbox.guest.frames import Frame, FrameKind
+from grader.sandbox.replies import interpret
 from grader.settings.sandbox import SandboxSettings
 from tests.support.sandboxes import SMALL, function_of, open_sandbox, run, session_of, stop_of
 
@@ -257,3 +259,10 @@ def test_the_share_after_an_overrun_comes_on_top_of_a_functions_own():
 def test_code_that_kills_itself_has_crashed(sandbox, statement, name):
     stop = stop_of(sandbox, statement)
     assert (stop.id, stop.args["signal"]) == ("sandbox.crash", name)
+
+
+def test_a_limit_that_was_cut_says_so_and_gives_the_full_one():
+    frame, limits = Frame(FrameKind.CPU, b""), SandboxSettings()
+    cut, whole = (interpret(frame, str, cpu, limits, 5).failure.message for cpu in (0.2, 5))
+    assert "after 0.2 s" in Wording("en")(cut) and "The limit is 5 s" in Wording("en")(cut)
+    assert "The limit" not in Wording("en")(whole)

@@ -14,6 +14,7 @@ from grader.delivery.export.grade_file import grade_files
 from grader.delivery.export.run import export
 from grader.errors import UserError
 from grader.intake.roster import read_roster
+from grader.messages import speaking
 from grader.results import msg
 from grader.server.logs import log
 from grader.server.pages import go_to
@@ -56,7 +57,7 @@ def run_export(
 ) -> Response:
     require_whole_class(who)
     try:
-        with tempfile.TemporaryDirectory() as scratch:
+        with tempfile.TemporaryDirectory() as scratch, speaking(site.words(who.language).language):
             request.app.state.exported = _export(site, who, form, Path(scratch))
     except Refused as refused:
         return _page(request, site, who, refused, form)

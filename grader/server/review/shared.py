@@ -10,7 +10,7 @@ from fastapi import Request, Response
 from starlette.datastructures import FormData
 
 from grader.errors import GraderFault, UserError
-from grader.marking import Conflict, NotPossible
+from grader.marking import Conflict
 from grader.results import msg
 from grader.scoring import Grade
 from grader.server.pages import page
@@ -69,10 +69,8 @@ def deciding(site: Site) -> Iterator[None]:
                 _require_grading(site)
     except Conflict as error:
         raise Refused(409, error.message) from None
-    except NotPossible as error:
-        raise Refused(422, msg("review.said", text=error.message)) from None
     except UserError as error:
-        raise Refused(422, msg("review.said", text=str(error))) from None
+        raise Refused(422, msg("review.said", text=error.message)) from None
     site.changes.notify()
 
 
@@ -80,7 +78,7 @@ def _require_grading(site: Site) -> None:
     try:
         site.require_grading()
     except (UserError, GraderFault) as error:
-        raise Refused(422, msg("review.desk.cannot-regrade", cause=str(error))) from None
+        raise Refused(422, msg("review.desk.cannot-regrade", cause=error.message)) from None
 
 
 def grade_of(site: Site, who: Identity, student: str) -> Grade:
