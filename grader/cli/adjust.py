@@ -83,7 +83,7 @@ def adjust(folder: Path, student: str | None, **given: Any) -> None:
 
     \b
       grader adjust out 4821 --part report --points 12.5 --reason "Read by hand"
-      grader adjust out 4821 --check test_report_xor --points 0.5
+      grader adjust out 4821 --check report_xor --points 0.5
       grader adjust out "Ada Lovelace" --close all
       grader adjust out --confirm all
     """

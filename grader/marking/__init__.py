@@ -6,6 +6,7 @@ from grader.marking.deciding import (
     current_user,
     decide,
     require_unchanged,
+    sets_apart,
     team_version,
     undo,
 )
@@ -59,6 +60,7 @@ __all__ = [
     "require_same_mark",
     "require_unchanged",
     "retire_item",
+    "sets_apart",
     "team_version",
     "undo",
     "undo_last",

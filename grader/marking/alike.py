@@ -9,7 +9,10 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from grader.results import Outcome, Picture, Quote
+from msgspec.structs import replace
+
+from grader.results import Note, Outcome, Picture, Quote
+from grader.scoring import Grade
 from grader.support.text import fold
 
 SHARED_WORDS = 0.7
@@ -19,29 +22,49 @@ MAX_WORDINGS = 4
 NEGATION = re.compile(r"no|not|t|never|cannot|none|without|n|ne|non|pas|jamais|aucune?|sans|ni")
 
 
-class Answer(NamedTuple):
+class FoundAnswer(NamedTuple):
     """What one check found in one hand-in."""
 
     credit: float
     text: str
     """Empty where it found nothing, or a picture."""
     identity: str = ""
-    """Tells apart what `text` does not: a picture, or a passage that was cut short."""
+    """Tells apart what `text` does not: a picture, a passage cut short, what the check said."""
 
 
 SameAnswer = list[str]
 """The ids of students who gave the very same answer."""
 
 
-def answer_of(outcome: Outcome, attempt: int) -> Answer:
+def outcomes_to_read(grade: Grade) -> dict[str, Outcome]:
+    """By check: its outcome, with all that a marker must see to judge it alone.
+
+    A picture that no check took is shown once in a result, yet may be what any of them missed.
+    """
+    outcomes = [o for o in grade.result.outcomes if o.check in grade.checks] if grade.result else []
+    spare: dict[str, list[Picture]] = defaultdict(list)
+    for outcome in (o for o in outcomes if o.status == "failed"):
+        pictures = (each for each in outcome.exhibits if isinstance(each, Picture))
+        spare[grade.checks[outcome.check].part] += pictures
+
+    def with_spare(outcome: Outcome) -> Outcome:
+        more = [p for p in spare[grade.checks[outcome.check].part] if p not in outcome.exhibits]
+        return replace(outcome, exhibits=(*outcome.exhibits, *more)) if more else outcome
+
+    return {o.check: with_spare(o) if o.status == "failed" else o for o in outcomes}
+
+
+def answer_of(outcome: Outcome, attempt: int) -> FoundAnswer:
     quotes = [each for each in outcome.exhibits if isinstance(each, Quote)]
     pictures = [each for each in outcome.exhibits if isinstance(each, Picture)]
     marks = [picture.fingerprint or f"attempt {attempt}" for picture in pictures]
     marks += [
         str(quote.fingerprints or attempt) for quote in quotes if whole_text(quote).endswith("…")
     ]
+    notes = [each for each in outcome.exhibits if isinstance(each, Note)]
+    marks.append(str((outcome.message, outcome.nothing_handed_in, notes)))
     text = "" if pictures else " ".join(" ".join(map(whole_text, quotes)).split())
-    return Answer(outcome.credit, text, " ".join(marks))
+    return FoundAnswer(outcome.credit, text, " ".join(marks))
 
 
 def whole_text(quote: Quote) -> str:
@@ -53,9 +76,9 @@ def words_in(text: str) -> list[str]:
     return re.findall(r"\w+", fold(text))
 
 
-def like_answers(answers: Mapping[str, Answer]) -> list[list[SameAnswer]]:
+def like_answers(answers: Mapping[str, FoundAnswer]) -> list[list[SameAnswer]]:
     """Groups of wordings, the largest group first. `answers` are by student."""
-    wordings: dict[Answer, SameAnswer] = defaultdict(list)
+    wordings: dict[FoundAnswer, SameAnswer] = defaultdict(list)
     for student, answer in answers.items():
         wordings[answer].append(student)
     words = {answer: words_in(answer.text) for answer in wordings}

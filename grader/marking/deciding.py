@@ -101,6 +101,26 @@ def decide(
         return concerned
 
 
+def sets_apart(book: Gradebook, grade: Grade, action: Action) -> bool:
+    """Whether an action edits a comment or a mark that the student's partners do not share.
+
+    Such an edit must stay the student's own: the comment may be private.
+    """
+
+    def value(member: Grade) -> object:
+        match action:
+            case Comment():
+                return member.comment
+            case SetPoints(part=part) | ClearPoints(part):
+                return member.marks.get(part)
+            case MarkCheck(check) | ClearCheck(check):
+                return member.checks.get(check)
+        return None
+
+    partners = book.grades(partner.id for partner in grade.partners)
+    return any(value(partner) != value(grade) for partner in partners)
+
+
 def undo(
     book: Gradebook, student: str, *, by: str, number: int | None = None, team: bool = True
 ) -> list[Decision]:

@@ -13,7 +13,7 @@ from grader.sandbox import Backend
 from grader.server.background import Changes, Loop
 
 
-class Regrading(Loop):
+class DeskGrading(Loop):
     def __init__(self, book: Gradebook, changes: Changes, backend: Backend) -> None:
         super().__init__("regrading", changes)
         self._book, self._changes, self._backend = book, changes, backend

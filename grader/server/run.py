@@ -16,7 +16,7 @@ from grader.server.app import create_app
 from grader.server.config import desk_config, read_config
 from grader.server.folder import Folder
 from grader.server.grading import GetWorkers, Grading
-from grader.server.regrading import Regrading
+from grader.server.regrading import DeskGrading
 from grader.server.site import Site
 from grader.settings import Language
 from grader.viewing.capped import start_child
@@ -89,7 +89,7 @@ def open_desk(folder: Path, backend: Backend = "docker", port: int = 0) -> Itera
         start_child()
         stack.callback(site.viewer.close)
         stack.callback(site.views.close)
-        regrading = Regrading(book, site.changes, backend)
+        regrading = DeskGrading(book, site.changes, backend)
         site.require_grading = regrading.require
         site.loops += [Folder(book, site.roll, site.changes), regrading]
         for loop in site.loops:

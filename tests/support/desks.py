@@ -5,16 +5,19 @@ import lxml.html
 
 def fields(page, form="decision"):
     """What a browser would send of that form, untouched."""
+    return _form(page, form).form_values()
+
+
+def _form(page, name):
     forms = lxml.html.fromstring(page.text).forms
-    found = next(f for f in forms if form in (f.get("id"), f.get("class")))
-    return found.form_values()
+    return next(form for form in forms if name in (form.get("id"), form.get("class")))
 
 
 def send(client, page, changes, form="decision"):
-    data = {}
-    for name, value in fields(page, form):
+    data, found = {}, _form(page, form)
+    for name, value in found.form_values():
         data.setdefault(name, []).append(value)
-    return client.post(page.url, data=data | changes)
+    return client.post(page.url.join(found.action), data=data | changes)
 
 
 def desk(client, student):

@@ -13,7 +13,15 @@ from grader.gradebook import Gradebook
 from grader.gradebook.shared_work import with_shared_work
 from grader.marking import NotPossible, mark_version
 from grader.marking.across import Seen, agreement, awaits_mark, mark_many
-from grader.marking.alike import Answer, SameAnswer, answer_of, like_answers, whole_text, words_in
+from grader.marking.alike import (
+    FoundAnswer,
+    SameAnswer,
+    answer_of,
+    like_answers,
+    outcomes_to_read,
+    whole_text,
+    words_in,
+)
 from grader.results import Outcome, msg
 from grader.scoring import Action, ClearCheck, GiveItem, Grade, MarkCheck, TakeItem
 from grader.server.logs import log
@@ -37,8 +45,8 @@ class Answers:
 
     def __init__(self, book: Gradebook) -> None:
         self._book, self._lock = book, threading.Lock()
-        self._read: dict[str, tuple[int, dict[str, Answer]]] = {}
-        self._grouped: dict[str, tuple[dict[str, Answer], list[list[SameAnswer]]]] = {}
+        self._read: dict[str, tuple[int, dict[str, FoundAnswer]]] = {}
+        self._grouped: dict[str, tuple[dict[str, FoundAnswer], list[list[SameAnswer]]]] = {}
 
     def groups(self, check: str, grades: Mapping[str, Grade]) -> list[list[SameAnswer]]:
         """Marking does not change them, so a page holds the same groups when it is drawn again."""
@@ -46,8 +54,8 @@ class Answers:
             written = set(written_checks(self._book.rubric))
             stale = (s for s, g in grades.items() if self._read.get(s, (-1,))[0] < g.version)
             for grade in self._book.grades(stale):
-                outcomes = grade.result.outcomes if grade.result else ()
-                own = {o.check: answer_of(o, grade.attempt) for o in outcomes if o.check in written}
+                outcomes = outcomes_to_read(grade).items()
+                own = {n: answer_of(o, grade.attempt) for n, o in outcomes if n in written}
                 self._read[grade.student.id] = grade.version, own
             found = ((s, self._read.get(s, (0, {}))[1].get(check)) for s in sorted(grades))
             answers = {student: answer for student, answer in found if answer}
@@ -227,10 +235,8 @@ def _shown(
     """Each answer is read in full for one of its authors."""
     may_name, outcomes = cache(partial(sees, site, who)), {}
     for whole in site.book.grades(answer[0] for group in groups for answer in group):
-        result = with_shared_work(site.book, whole, may_name).result
-        for outcome in result.outcomes if result else ():
-            if outcome.check == check:
-                outcomes[whole.student.id] = outcome
+        if outcome := outcomes_to_read(with_shared_work(site.book, whole, may_name)).get(check):
+            outcomes[whole.student.id] = outcome
     for key, group in zip(ROW_KEYS, groups, strict=False):
         answers = [
             ShownAnswer(outcomes[students[0]], [grades[student] for student in students])

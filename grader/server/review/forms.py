@@ -1,7 +1,6 @@
 """From the desk's form to decisions. The name of the button that was pressed says which."""
 
-import functools
-from collections.abc import AsyncIterator, Iterator, Mapping
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from typing import Annotated
 
 import msgspec
@@ -49,9 +48,15 @@ FormWithFiles = Annotated[FormData, Depends(_form_with_files)]
 
 def apply_form(book: Gradebook, who: Identity, grade: Grade, form: FormData) -> None:
     """Record what the form asks. Call it in a transaction, which a refusal then takes back."""
-    record = functools.partial(
-        marking.decide, book, grade.student.id, by=who.name, team="alone" not in form, moment=now()
-    )
+    moment, reason = now(), text_of(form, "reason")
+
+    def record(actions: Sequence[Action], reason: str = "") -> None:
+        own = [a for a in actions if "alone" in form or marking.sets_apart(book, grade, a)]
+        for team, some in ((False, own), (True, [a for a in actions if a not in own])):
+            if some:
+                student, by = grade.student.id, who.name
+                marking.decide(book, student, some, by=by, reason=reason, team=team, moment=moment)
+
     if (marks := _single_mark(book, who, grade, form)) is not None:
         record(marks)
         return
@@ -65,7 +70,7 @@ def apply_form(book: Gradebook, who: Identity, grade: Grade, form: FormData) -> 
         doubt = _doubt(grade, text_of(form, "same-person"), RENAMED)
         merge(book, doubt.message.args["other"], grade.student.id)
     else:
-        record(list(_actions(book, who, grade, form)), reason=text_of(form, "reason"))
+        record(list(_actions(book, who, grade, form)), reason)
         if text_of(form, "do") == "accept":  # the grade as it now stands, with what was typed
             record(marking.accepting(book.grade(grade.student.id)))
 

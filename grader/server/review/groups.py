@@ -50,16 +50,16 @@ def _doubt_key(review: OpenReview) -> str:
 
 
 def _slip_key(slip: Slip) -> str:
-    return f"slip {slip.kind} {slip.change} {slip.function.rpartition('.')[2] or slip.file}"
+    return f"slip {slip.kind} {slip.change} {slip.function or slip.file}"
 
 
 def _likenesses(rubric: Rubric, grade: Grade, say: Wording) -> Iterator[tuple[str, Message | Text]]:
     for doubt in grade.doubts:
         yield _doubt_key(doubt), question_of(rubric, doubt, say).text
     for priced in grade.slips:
-        where = priced.slip.function.rpartition(".")[2]
-        title = msg(f"review.group.slip.{priced.slip.kind}", function=where or priced.slip.file)
-        yield _slip_key(priced.slip), title
+        slip = priced.slip
+        sort = msg(f"slips.group.{slip.kind}", change=msg(f"slips.change.{slip.change}"))
+        yield _slip_key(slip), msg("review.group.slip", sort=sort, where=slip.function or slip.file)
     for diagnosis in grade.result.diagnoses if grade.result else ():
         if mistake := rubric.mistakes.get(diagnosis.mistake):
             yield f"mistake {mistake.id}", mistake.title

@@ -37,11 +37,16 @@ TOPICS: dict[str, tuple[tuple[Remedy, ...], str]] = {
         "scoring.older scoring.read-again scoring.partial intake.draft intake.earlier-attempt "
         "intake.earlier-dropped intake.undated-attempts",
     ),
+    "other-work": (("edit", "ask"), "scoring.old-download scoring.not-all-graded"),
     "earlier-marks": (("clear", "points"), "scoring.part-outdated"),
     "earlier-total": (("points",), "scoring.total-outdated"),
+    "lost-mark": (("points",), "scoring.mark-orphaned"),
     "earlier-choice": (("file", "names"), "scoring.choice-outdated"),
     "partner": (("points",), "scoring.partner-marked"),
-    "late": (("due",), "scoring.time-unknown scoring.lms-not-late scoring.partner-extended"),
+    "late": (
+        ("due", "points"),
+        "scoring.time-unknown scoring.lms-not-late scoring.partner-extended scoring.old-roster",
+    ),
     "renamed": (("same-person",), "scoring.renamed"),
     "points": (("points", "ask"), ""),
 }
@@ -49,18 +54,18 @@ TOPICS: dict[str, tuple[tuple[Remedy, ...], str]] = {
 TOPIC_OF = {kind: topic for topic, (_, kinds) in TOPICS.items() for kind in kinds.split()}
 
 
-class Question(NamedTuple):
+class DoubtQuestion(NamedTuple):
     doubt: OpenReview
     text: Message
     evidence: Message
     remedies: tuple[Remedy, ...]
 
 
-def question_of(rubric: Rubric, doubt: OpenReview, say: Wording) -> Question:
+def question_of(rubric: Rubric, doubt: OpenReview, say: Wording) -> DoubtQuestion:
     topic, evidence = TOPIC_OF.get(doubt.kind, "points"), doubt.message
     # Some doubts name options of the commands, which the desk has buttons for.
     if (own := f"review.evidence.{doubt.kind}") in engine_messages():
         evidence = Message(own, evidence.args)
     if part := rubric.settings.parts.get(str(evidence.args.get("part"))):
         evidence = Message(evidence.id, evidence.args | {"part": say(part.title)})
-    return Question(doubt, msg(f"review.question.{topic}"), evidence, TOPICS[topic][0])
+    return DoubtQuestion(doubt, msg(f"review.question.{topic}"), evidence, TOPICS[topic][0])

@@ -2,8 +2,9 @@
 
 import threading
 import time
+from bisect import bisect
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 
 from fastapi import APIRouter, Request, Response
@@ -71,6 +72,23 @@ def queue_of(grades: Iterable[Grade]) -> list[Grade]:
         doubts = tuple(review.key for review in grade.reviews)
         cases.setdefault((grade.attempt or grade.student.id, doubts), grade)
     return list(cases.values())
+
+
+def neighbours(grades: Iterable[Grade], grade: Grade, busy: Collection[str]) -> tuple[str, str]:
+    """The ids before and after a student, among those who wait for staff and are not `busy`.
+
+    After the last comes the first.
+    """
+
+    def is_free(case: Grade) -> bool:
+        team = case.student, *case.partners
+        is_own = grade.student in team and case.reviews == grade.reviews
+        return not is_own and is_waiting_for_staff(case) and not any(m.id in busy for m in team)
+
+    cases = queue_of(grades)
+    at = bisect(cases, queue_order(grade), key=queue_order)
+    before, after = (filter(is_free, some) for some in (cases[:at][::-1], cases[at:] + cases[:at]))
+    return next((g.student.id for g in before), ""), next((g.student.id for g in after), "")
 
 
 def state_of(grade: Grade) -> str:

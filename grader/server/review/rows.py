@@ -9,7 +9,7 @@ from grader.results import Outcome, Picture, Quote, Rubric
 from grader.scoring import Item, Place
 from grader.scoring.marks import Items
 
-ROW_KEYS = string.ascii_lowercase + ",;"
+ROW_KEYS = string.ascii_lowercase + ",;="
 """They choose a row. None needs Shift, on an English keyboard or on a French one."""
 ITEM_KEYS = "123456789"
 

@@ -1,0 +1,186 @@
+import json
+
+import lxml.html
+import pytest
+
+from grader.assignment import load_assignment
+from grader.judge.suite import load_suite
+from grader.marking import decide
+from grader.messages import engine_messages
+from grader.pipeline.catalogue import rubric_of
+from grader.results import Review, msg
+from grader.scoring import Comment, MarkCheck
+from grader.scoring.reviews import review_key
+from grader.server.review.questions import TOPIC_OF, TOPICS
+from grader.server.review.rows import ROW_KEYS, written_checks
+from tests.support.desks import desk, send
+from tests.support.gradebooks import book, change_rubric, hand_in, result, scores, submission  # noqa: F401
+from tests.support.written_work import desk_app
+
+
+@pytest.fixture
+def marker(book):  # noqa: F811
+    change_rubric(book, essay="suggested")
+    with desk_app(book) as sign_in:
+        sign_in.book = book
+        yield sign_in
+
+
+def panel(client, student):
+    return lxml.html.fromstring(desk(client, student).text).get_element_by_id("panel")
+
+
+def test_every_doubt_that_has_a_question_exists_and_every_question_has_words():
+    assert set(TOPIC_OF) <= set(engine_messages())
+    assert {f"review.question.{topic}" for topic in TOPICS} <= set(engine_messages())
+
+
+def test_two_markers_mark_other_checks_of_one_student_but_accept_only_what_they_saw(marker):
+    hand_in(marker.book, "a")
+    ada, bob = marker("Ada"), marker("Bob")
+    hers, his = desk(ada, "a"), desk(bob, "a")
+    assert send(ada, hers, {"mark": "half:sorts"}).is_redirect
+    assert send(bob, his, {"mark": "none:adds"}).is_redirect
+    assert send(bob, his, {"mark": "none:sorts"}).status_code == 409
+    refused = send(ada, hers, {"do": "accept"})
+    assert refused.status_code == 409 and "It adds: marked 0%" in refused.text
+    assert send(ada, refused, {"do": "accept"}).is_redirect
+    assert (marker.book.grade("a").score, marker.book.grade("a").final) == (50, True)
+
+
+@pytest.mark.parametrize(
+    "pressed", [{"mark": "none:adds"}, {"do": "add-item", "item-text": "Vague."}]
+)
+def test_a_mark_for_the_work_that_was_shown_is_not_given_to_a_newer_attempt(marker, pressed):
+    hand_in(marker.book, "a")
+    page = desk(ada := marker(), "a")
+    hand_in(marker.book, "a", content=b"newer")
+    assert send(ada, page, pressed).status_code == 409
+    assert not marker.book.decisions(["a"])
+
+
+def test_an_item_is_made_at_one_desk_reused_at_the_next_and_changed_for_both(marker):
+    stored, ada = marker.book, marker()
+    for student in "ab":
+        hand_in(stored, student)
+    new = {"do": "add-item", "item-part": "essay", "item-points": "-2", "item-text": "<b>Vague"}
+    send(ada, desk(ada, "a"), new)
+    assert panel(ada, "b").xpath(".//button[@data-digit='1']/@aria-label") == ["<b>Vague"]
+    send(ada, desk(ada, "b"), {"give": "1"})
+    page = ada.get("/review/items")
+    assert send(ada, page, {"points": "-6"}, "editor").is_redirect
+    assert send(ada, page, {"points": "-1"}, "editor").status_code == 409
+    assert scores(stored) == {"a": 94, "b": 94}
+    change = {"item": "1", "revision": "1", "points": "-1", "text": "Vague"}
+    assert "another course" in marker("Other", course=7).submit("/review/items", **change).text
+
+
+def test_a_comment_is_stored_with_its_place(marker):
+    hand_in(marker.book, "a")
+    ada, typed = marker(), {"do": "comment-at", "place-text": "Why?"}
+    assert send(ada, desk(ada, "a"), typed | {"place": "{"}).status_code == 422
+    send(ada, desk(ada, "a"), typed | {"place": json.dumps({"file": "a.py", "line": 1})})
+    [shown] = json.loads(panel(ada, "a").get("data-comments"))
+    assert (shown["text"], shown["place"]) == ("Why?", {"file": "a.py", "line": 1})
+
+
+def test_a_doubt_is_a_question_in_plain_words_under_the_key_that_it_had(marker):
+    changes = ["Net.forward → ᵀ", "Layer → Dense", "Net.fit(x, y)"]
+    doubt = Review(msg("loading.other-interface", changes=changes))
+    hand_in(marker.book, "a", outcome=result(reviews=[doubt]))
+    shown = panel(marker(language="fr"), "a")
+    [asked] = shown.find_class("doubt")
+    assert "Net.forward a ses lignes et ses colonnes échangées" in asked.text_content()
+    assert "→ ᵀ" not in shown.text_content() and "Indiquer ses noms" in asked.text_content()
+    assert "Tentative 1 reçue" in shown.text_content()
+    assert asked.xpath(".//*[@name='keep']/@value") == [review_key(doubt)]
+
+
+def test_accepting_leaves_open_a_doubt_that_may_be_why_a_part_has_no_points(marker):
+    doubt = Review(msg("loading.not-found", names=["add"]))
+    hand_in(marker.book, "a", outcome=result("adds", "sorts", reviews=[doubt]))
+    hand_in(marker.book, "b")
+    ada = marker()
+    assert send(ada, desk(ada, "a"), {"do": "accept"}).headers["location"].endswith("id=a")
+    assert [review.kind for review in marker.book.grade("a").reviews] == ["loading.not-found"]
+
+    send(ada, desk(ada, "a"), {"ask": review_key(doubt)})
+    assert "Please hand it in again" in panel(ada, "a").text_content()
+    assert send(ada, desk(ada, "b"), {"do": "accept"}).headers["location"] == "/review"
+    assert not marker.book.grade("a").final
+    send(ada, desk(ada, "a"), {"keep": review_key(doubt)})
+    assert marker.book.grade("a").final
+
+
+def test_the_marks_of_an_earlier_attempt_can_be_dropped_from_their_doubt(marker):
+    hand_in(marker.book, "a")
+    decide(marker.book, "a", [MarkCheck("sorts", 0.0)], by="Ada")
+    hand_in(marker.book, "a", content=b"newer")
+    [key] = panel(ada := marker(), "a").xpath(".//*[@name='clear']/@value")
+    send(ada, desk(ada, "a"), {"clear": key})
+    assert (marker.book.grade("a").score, marker.book.grade("a").doubts) == (100, ())
+
+
+def test_a_bonus_is_given_once_by_the_owner_alone_and_undone_for_later_students_too(marker):
+    hand_in(marker.book, "a", outcome=result("adds"))
+    ada, typed = marker(), {"points": "5", "reason": "a wrong sheet"}
+    for other in (marker("Aid", marker=True), marker("Other", course=7)):
+        assert other.submit("/review/bonus", version="[]", **typed).status_code == 403
+        assert other.submit("/review/export").status_code == 403
+    page = ada.get("/review/bonus")
+    assert [send(ada, page, typed, "bonus").status_code for _ in range(2)] == [303, 409]
+    assert scores(marker.book) == {"a": 85}
+    ada.submit("/review/undo")
+    hand_in(marker.book, "b", outcome=result("adds"))
+    assert scores(marker.book) == {"a": 80, "b": 80}
+
+
+def test_one_cell_of_a_notebook_is_edited_and_the_rest_stays(marker):
+    cells = [{"cell_type": "code", "source": s, "outputs": [1]} for s in (["\n", "x = 1"], "y")]
+    stored, ada = marker.book, marker()
+    stored.add(submission("a"), {"tp.ipynb": json.dumps({"cells": cells}).encode(), "r.pdf": b"%"})
+    page = ada.get("/review/student-files?id=a&file=tp.ipynb")
+    same = send(ada, page, {"text": ["\r\nx = 1", "y"], "reason": "appeal"}, "appeal")
+    assert same.status_code == 422
+    assert send(ada, page, {"text": ["\r\nx = 1", "z"], "reason": "appeal"}, "appeal").is_redirect
+    files = stored.files(stored.attempts_of("a")[-1])
+    edited = json.loads(files["tp.ipynb"])["cells"]
+    assert [(c["source"], c["outputs"]) for c in edited] == [("\nx = 1", [1]), ("z", [1])]
+    assert files["r.pdf"] == b"%"
+
+
+def test_publish_does_not_say_that_students_see_results_where_none_can_sign_in(marker):
+    hand_in(marker.book, "a")
+    said = marker().get("/review/publish").text
+    assert "No student signs in here" in said and "Students see" not in said
+    assert "can open" not in said.lower()
+
+
+def test_proposed_teams_are_made_with_one_action(marker):
+    for student in "ab":
+        hand_in(marker.book, student, content=b"ours")
+    page = (ada := marker()).get("/review/teams")
+    assert [send(ada, page, {}, "teams").status_code for _ in range(2)] == [303, 409]
+    assert [partner.id for partner in marker.book.grade("a").partners] == ["b"]
+
+
+@pytest.mark.parametrize("content", [b"", b"\x00\xff\xfe", b"name,colour\nAnn,red\n"])
+def test_a_file_that_is_no_grade_file_exports_nothing_and_says_so(marker, content):
+    ada = marker()
+    answer = ada.post("/review/export", data={"csrf": ada.csrf}, files={"roster": ("x", content)})
+    assert answer.status_code == 422 and "Nothing was exported" in answer.text
+
+
+def test_an_edit_of_what_is_one_partners_own_does_not_reach_the_other(marker):
+    hand_in(marker.book, "a", "b")
+    own = [Comment("Medical note."), MarkCheck("sorts", 0.0)]
+    decide(marker.book, "a", own, by="Ada", team=False)
+    typed = {"comment": "Medical note. Seen.", "check:sorts": "30", "points:essay": "10"}
+    send(ada := marker(), desk(ada, "a"), typed)
+    found = [(grade.comment, grade.score) for grade in marker.book.grades("ab")]
+    assert found == [("Medical note. Seen.", 60), ("", 90)]
+
+
+def test_each_written_check_of_the_bundled_lab_has_a_key():
+    lab = load_assignment("mlp")
+    assert 20 < len(written_checks(rubric_of(lab, load_suite(lab)))) <= len(ROW_KEYS)

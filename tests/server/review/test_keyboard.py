@@ -1,0 +1,202 @@
+"""The desk in a real browser, on a class that `grade` made."""
+
+import csv
+import shutil
+import zipfile
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from click.testing import CliRunner
+
+from grader.cli import main
+from tests.support.browser import browser, tab  # noqa: F401
+from tests.support.lms_files import classroom, moodle_download, moodle_worksheet
+from tests.support.packaging import write_folder
+from tests.support.servers import RIGHT, WRONG, until
+from tests.support.written_work import FORMATS, report_in, reviewing, write_lab
+
+LAPTOP = {"width": 1366, "height": 768}
+ANSWERS = ["The order of the terms does not change a sum.", "Adding zero leaves a number alone."]
+
+
+@pytest.fixture(scope="module")
+def graded(tmp_path_factory):
+    """The first student's code has another name, the second's zip is damaged, the third errs."""
+    root, students = tmp_path_factory.mktemp("keyboard"), classroom(30)
+    reports = {kind: report_in(kind, ANSWERS) for kind in FORMATS}
+    for at, student in enumerate(students):
+        student.files = RIGHT | reports[FORMATS[at % len(FORMATS)]]
+    students[0].files["sums.py"] = RIGHT["sums.py"].replace(b"add", b"plus")
+    students[1].files = {"work.zip": b"PK\x03\x04 cut short"}
+    students[2].files |= WRONG
+    write_folder(root / "in", moodle_download(students))
+    (root / "worksheet.csv").write_bytes(moodle_worksheet(students, maximum=120))
+    lab = write_lab(root / "lab").folder
+    arguments = [lab, root / "in", "--out", root / "out", "--sandbox", "none", "-j1"]
+    done = CliRunner().invoke(main, ["grade", *map(str, arguments)])
+    assert done.exit_code == 0 and "grader review" in done.output.splitlines()[-1], done.output
+    return root, [str(student.number) for student in students]
+
+
+@pytest.fixture
+def server(graded, tmp_path):
+    with reviewing(shutil.copytree(graded[0] / "out", tmp_path / "out")) as running:
+        yield running
+
+
+class Keys:
+    def __init__(self, page):
+        self.page, self.count = page, 0
+        page.set_viewport_size(LAPTOP)
+
+    def press(self, *keys):
+        """As fast as a browser takes them, and then waits until all is saved."""
+        for key in keys:
+            self.page.keyboard.press(key)
+        self.count += len(keys)
+        self.page.wait_for_selector("body:not([data-busy])")
+
+    def go(self, key):
+        with self.page.expect_navigation():
+            self.page.keyboard.press(key)
+        self.count += 1
+
+    def type(self, text):
+        self.page.keyboard.type(text)
+
+    def student(self):
+        return self.page.url.partition("id=")[2].partition("&")[0]
+
+
+def test_a_class_is_marked_settled_and_exported_from_the_keyboard(graded, server, tab):  # noqa: F811
+    (root, ids), book, keys = graded, server.site.book, Keys(tab)
+    renamed, damaged, wrong = ids[:3]
+    tab.goto(server.link("Ada"))
+    keys.go("n")
+
+    # The doubts come first.
+    for _ in range(2):
+        if keys.student() == renamed:
+            keys.press("Tab", "Tab", "Tab", "Enter")
+            keys.type("add = plus")
+            with tab.expect_navigation(timeout=90_000):
+                keys.press("Control+Enter")
+            assert book.grade(renamed).score == 120
+        else:
+            assert keys.student() == damaged and "sent again?" in tab.inner_text(".doubt")
+            keys.press("Tab", "Tab", "Enter")
+        keys.go("Enter")
+
+    # One key for a student with whom the marker agrees, and two more for each disagreement.
+    keys.count, seen = 0, []
+    while "/student" in tab.url:
+        seen.append(keys.student())
+        if len(seen) == 1:
+            keys.press("a", "ArrowLeft", "b", "Space")
+        keys.go("Enter")
+    assert (len(seen), keys.count) == (28, 28 + 2 * 2)
+    expected = dict.fromkeys(ids, 120) | {wrong: 60}
+    expected[seen[0]] -= 15
+
+    # An appeal: the code is mended, an item and a comment are given, and a mark is undone.
+    keys.press("/")
+    keys.type(wrong)
+    keys.go("Enter")
+    keys.press("j")
+    keys.go("Enter")
+    keys.go("Shift+X")
+    keys.press("e", "Control+a")
+    keys.type("def add(a, b): return a + b")
+    keys.press("Escape", "r")
+    keys.type("sent the wrong file")
+    keys.go("Enter")
+    tab.wait_for_selector("#panel:not([data-waiting])", timeout=90_000)
+    keys.press("a", "Shift+I")
+    keys.type("Mended by staff\t-4\n")
+    keys.press()
+    keys.press("Shift+M")
+    keys.type("Say why.\n")
+    keys.press()
+    keys.press("b", "ArrowLeft")
+    keys.go("Shift+U")
+    keys.go("Enter")
+    expected[wrong] += 60 - 4
+    [comment] = book.grade(wrong).placed_comments
+    assert (comment.text, comment.place.excerpt) == ("Say why.", ANSWERS[0])
+
+    with tab.expect_file_chooser() as choosing:
+        keys.go("Shift+E")
+        keys.press("f")
+    choosing.value.set_files(root / "worksheet.csv")
+    keys.go("Control+Enter")
+    files = []
+    for key in "12":
+        with tab.expect_download() as download:
+            keys.press(key)
+        files.append(download.value.path())
+    rows = csv.DictReader(files[1].read_text("utf-8-sig").splitlines())
+    exported = {row["Identifier"].split()[-1]: float(row["Grade"]) for row in rows}
+    del expected[damaged]
+    assert exported == expected and len(zipfile.ZipFile(files[0]).namelist()) == 29
+    assert not tab.errors
+
+
+def test_two_markers_see_each_others_change_and_keep_what_they_type(graded, server, browser, tab):  # noqa: F811
+    student, other = graded[1][5], browser.new_page()
+    ada, bob = Keys(tab), Keys(other)
+    for keys, name in ((ada, "Ada"), (bob, "Bob")):
+        keys.page.goto(server.link(name))
+        keys.page.goto(f"{server.site.config.url}/review/student?id={student}")
+    bob.press("Shift+C")
+    bob.type("Well put")
+    ada.press("a", "Space", "Shift+C")
+    ada.type("See me")
+    ada.press("Escape")
+    other.get_by_role("status").get_by_text("marked 50%").wait_for()
+    bob.type(", mostly.")
+    bob.press("Escape", "b", "ArrowLeft", "Shift+S")
+    tab.get_by_role("status").get_by_text("Well put, mostly.").wait_for()
+
+    ada.press("Shift+S")
+    assert "changed while you were looking" in tab.get_by_role("alert").inner_text()
+    assert tab.input_value("[name=comment]") == "See me"
+    grade = server.site.book.grade(student)
+    assert (grade.score, grade.comment) == (105, "Well put, mostly.")
+    other.close()
+
+
+def test_a_group_is_marked_with_two_keys_and_the_page_with_one(graded, server, tab):  # noqa: F811
+    keys, book = Keys(tab), server.site.book
+    tab.goto(server.link("Ada"))
+    keys.go("Shift+A")
+    keys.press("a", "Space")
+    keys.go("Enter")
+    keys.go("Enter")
+    until(lambda: not any(grade.to_mark for grade in book.grades()))
+    assert {grade.score for grade in book.grades(graded[1][3:])} == {115}
+
+
+@pytest.mark.parametrize(("language", "scheme"), [("en", "light"), ("fr", "dark")])
+def test_each_page_is_accessible_and_the_desk_fits_a_laptop(graded, server, tab, language, scheme):  # noqa: F811
+    tab.set_viewport_size(LAPTOP)
+    tab.emulate_media(color_scheme=scheme)
+    tab.goto(server.link("Ada", language))
+    desk = f"/student?id={graded[1][0]}&check=order"
+    others = (
+        "/items",
+        "/teams",
+        "/bonus",
+        "/publish",
+        "/export",
+        f"/student-files?id={graded[1][0]}",
+    )
+    for path in ("", "/across", *(others if language == "en" else ()), desk):
+        tab.goto(f"{server.site.config.url}/review{path}")
+        found = Axe().run(tab).response["violations"]
+        serious = [v for v in found if v["impact"] in ("serious", "critical")]
+        assert not [(v["id"], v["nodes"][0]["html"]) for v in serious], path
+    for shown in ("#work", "#accept", ".item.chosen"):
+        box = tab.locator(shown).bounding_box()
+        assert 0 <= box["y"] <= box["y"] + box["height"] <= LAPTOP["height"], shown
+    assert tab.locator("#work").bounding_box()["width"] > LAPTOP["width"] / 2
+    assert tab.locator(".doubts").count() == 1
