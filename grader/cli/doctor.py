@@ -20,7 +20,7 @@ from grader.sandbox.machine import try_backend
 from grader.support.paths import cache_dir
 
 ROOM_GB = 2
-EXTRAS = {"server": ("fastapi", "`grader serve`"), "cluster": ("distributed", "`--cluster`")}
+EXTRAS = {"cluster": ("distributed", "`--cluster`")}
 
 
 class Line(NamedTuple):
