@@ -38,10 +38,10 @@ def answered(hand_in, word):
         for sentence in document.sentences:
             if word in sentence.text:
                 at = sentence.place
-                label = msg("review.desk.report")
+                label = msg("class.page")
                 place = {"page": at.page, "cell": at.cell, "paragraph": at.paragraph}
                 return show(Quote(label, sentence.text, sentence.file, **place))
-    fail(msg("review.desk.none"))
+    fail(msg("scoring.missing"))
 
 
 @check(part="questions", points=1, fr="L’ordre des termes.")
@@ -129,6 +129,7 @@ def desk_app(book):
         yield marker
     finally:
         site.viewer.close()
+        site.views.close()
 
 
 @contextmanager
