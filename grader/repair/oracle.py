@@ -88,7 +88,7 @@ class Oracle:
             return
         self.close()
         program = self._load(texts)
-        self.work += TO_LOAD + sum(map(len, texts.values()))
+        self.work += TO_LOAD + sum(len(word) for text in texts.values() for word in text.split())
         session = self._stack.enter_context(
             self._sandbox.session(program.payload, program.files, SEED)
         )

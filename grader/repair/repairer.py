@@ -20,6 +20,7 @@ from grader.repair.confirming import Confirmation, Regrading
 from grader.repair.edits import CodeEdit, Texts, edited
 from grader.repair.oracle import ENDLESS, Oracle, SandboxLost, is_of_our_calling
 from grader.repair.places import blank_of, slip_of, statement_on
+from grader.repair.reach import within_reach
 from grader.repair.reference import ReferenceTerms
 from grader.repair.search import MOST_EDITS, MOST_WORK, EditedCode, Search
 from grader.repair.syntax import syntax_edits
@@ -70,7 +71,8 @@ class Repairer:
         outcomes = {outcome.check: outcome for outcome in result.outcomes}
         checks = {name: self._judge.suite.checks[name] for name in outcomes}
         own = {name: outcomes[name] for name, check in checks.items() if check.calls_code}
-        code = ParsedCode.of(_graded_texts(program), self._reference.code)
+        whole = ParsedCode.of(_graded_texts(program), self._reference.code)
+        code = whole.with_texts(within_reach(program, whole.texts))
         is_written = any(map(self._unwritten.is_begun, code.routines)) or any(
             script.damage for script in code.scripts.values()
         )
@@ -88,33 +90,38 @@ class Repairer:
         self.last_effort = Effort()
         if is_written and any(own[check.info.id].status != "passed" for check in searched):
             with suppress(SandboxLost):  # the code as handed in ends its process
-                last, slips = self._searched(code, searched, result, regrading)
+                last, slips = self._searched(whole, code, searched, result, regrading)
                 failing = [n for n in failing if n not in last.survey.outcomes] + last.failing
                 edits = [step.edit for step in last.steps]
         for edit in self._in_costly_parts(code, edits, own):
             edits.append(edit)
-            slips.append(slip_of(code, edits, len(edits) - 1))
+            slips.append(slip_of(whole, edits, len(edits) - 1))
         parts = [part for part in result.parts if part in lost or part not in self._costly]
-        confirmation = Confirmation(result, regrading, code.texts, parts)
+        confirmation = Confirmation(result, regrading, whole.texts, parts)
         blanks = [blank_of(*gap) for gap in self._unwritten.gaps(code)[:MOST_BLANKS]]
         return confirmation.repaired(
             edits, slips, Repair(tuple(own), blanks=tuple(blanks)), failing
         )
 
     def _searched(
-        self, code: ParsedCode, checks: list[Check], result: Result, regrading: Regrading
+        self,
+        whole: ParsedCode,
+        code: ParsedCode,
+        checks: list[Check],
+        result: Result,
+        regrading: Regrading,
     ) -> tuple[EditedCode, list[Slip]]:
-        """The code at its best, and a slip for each edit that makes it so."""
+        """The `code` at its best, and for each edit a slip with its lines in the `whole`."""
         outcomes = {outcome.check: outcome for outcome in result.outcomes}
         hints = {name for each in result.diagnoses for name in self._made_in.get(each.mistake, ())}
         with closing(
             Oracle(self._sandbox, self._judge, regrading.load, checks, outcomes)
         ) as oracle:
             search = Search(oracle, self._reference, self._unwritten, hints)
-            first, last = _unadapted(oracle, search, code, result) or _whole(search, code)
+            first, last = _unadapted(oracle, search, code, result) or _adapted(search, code)
             self.last_effort = Effort(search.candidates, oracle.work)
             edits = [step.edit for step in last.steps]
-            slips = [slip_of(code, edits, index) for index in range(len(edits))]
+            slips = [slip_of(whole, edits, index) for index in range(len(edits))]
             for index, step in enumerate(last.steps):
                 with suppress(SandboxLost):
                     slips[index] = _watched(oracle, first, slips[index], step.edit.file, step.check)
@@ -141,7 +148,7 @@ class Repairer:
         return [e for e in sure if script.text[slice(*e.splices[0][:2])] in error.text][:1]
 
 
-def _whole(search: Search, code: ParsedCode) -> tuple[EditedCode, EditedCode]:
+def _adapted(search: Search, code: ParsedCode) -> tuple[EditedCode, EditedCode]:
     """The code as handed in, and at its best."""
     first = search.first_version(code)
     return first, search.mend(first)

@@ -148,6 +148,16 @@ def test_a_large_loss_that_nothing_explains_is_a_doubt(dates):
     assert doubts(dates.grade(dates.changed({"if month == 2:": odd}))) == ["slips.unexplained"]
 
 
+def test_unused_experiments_add_nothing_to_the_search_and_move_no_line(dates):
+    files, seen = dates.changed({"if month == 2:": "if month == 3:"}), []
+    for count in (20, 60):
+        more = "".join(f"\ndef try_{n}():\n    return {n}\nprint(try_{n}())" for n in range(count))
+        grade = dates.grade({"dates.py": more.encode() + b"\n" + files["dates.py"]})
+        assert marked(grade) == [("other", "if month == 3:")]
+        seen.append(dates.grader.repairer.last_effort)
+    assert seen[0] == seen[1]
+
+
 def test_the_template_is_repaired_at_a_tenth_of_its_points(dates):
     grade = dates.grade(dates.changed({"if month == 2:": "if month = 2:"}))
     assert (marked(grade), grade.score) == ([("typing", "if month = 2:")], 9)
