@@ -198,6 +198,7 @@ def _watched(oracle: Oracle, first: EditedCode, slip: Slip, file: str, check: st
     statement = statement_on(first.code, file, slip.line)
     if statement is None or (file, slip.line) not in first.survey.lines[check]:
         return slip
+    oracle.close()  # a process that has seen candidates could pass their text on, as numbers
     oracle.open(first.code.texts)
     values = oracle.values(check, first.survey, file, *statement)
     # Only the names that were asked for, and only numbers.
