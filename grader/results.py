@@ -350,7 +350,7 @@ class Result(Record, frozen=True):
     graded_files: tuple[str, ...] = ()
     versions: dict[str, str] = {}
     extracts: dict[str, dict[str, str]] = {}
-    """For similarity: `code` and `prose`, each as file → text."""
+    """For similarity: `code` and `prose`. For teams: `openings`. Each is file → text."""
     repair: Repair | None = None
     """None where the code lost no point, and in the self-check."""
 

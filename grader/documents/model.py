@@ -7,6 +7,9 @@ from grader.results import Findings, Message, Record
 BOLD = 7
 """The level of a line that is only set in bold: below the six levels of real headings."""
 
+OPENING = 600
+"""A report names its authors within so many characters."""
+
 Box = tuple[float, float, float, float]
 """A part of a page: its left, top, right and bottom, as shares of the page's width and height."""
 
@@ -145,6 +148,15 @@ class Documents(Record, frozen=True):
     unread: tuple[Message, ...] = ()
     """A message for each file that could not be read, with the cause."""
     findings: Findings = Findings()
+
+    @property
+    def openings(self) -> dict[str, str]:
+        """How each document begins, titles and names included, by file."""
+        return {
+            document.file: "\n".join(p.text for p in document.paragraphs[:OPENING])[:OPENING]
+            for document in self.documents
+            if not document.comments
+        }
 
     @property
     def prose(self) -> dict[str, str]:

@@ -22,11 +22,11 @@ from grader.scoring import (
     CommentAt,
     Decision,
     Extend,
+    FilePlace,
     GiveItem,
     Grade,
     JoinTeam,
     MarkCheck,
-    Place,
     Replace,
     SetPoints,
     TakeItem,
@@ -216,7 +216,7 @@ def _checked(book: Gradebook, grade: Grade, action: Action, reason: str) -> Acti
     return action
 
 
-def _checked_place(place: Place) -> Place:
+def _checked_place(place: FilePlace) -> FilePlace:
     numbers = place.line, place.cell, place.page, place.paragraph
     on_page = all(share is None or 0 <= share <= 1 for share in (place.x, place.y))
     if not (0 < len(place.file) <= 1000 and on_page and all(0 <= n < 10**7 for n in numbers)):

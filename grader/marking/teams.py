@@ -14,8 +14,6 @@ from grader.scoring import Grade, JoinTeam
 
 LARGEST_TEAM = 4
 """More people with one upload have more likely handed in what they were given."""
-HEAD = 600
-"""Authors are looked for in so many characters at the start of a report."""
 
 
 class ProposedTeam(NamedTuple):
@@ -74,13 +72,13 @@ def _named(
         by_name[_name_of(grade.student)].append(grade)
     lengths = sorted({len(name) for name in by_name} - {0, 1})
     for attempt in attempts if lengths else ():
-        for file, text in book.extracts(attempt).get("prose", {}).items():
-            words = words_in(text[:HEAD])
+        for file, text in book.extracts(attempt).get("openings", {}).items():
+            words = words_in(text)
             runs = (frozenset(words[at : at + n]) for at in range(len(words)) for n in lengths)
             named = (by_name.get(run, []) for run in dict.fromkeys(runs) if len(run) > 1)
             joining = tuple(namesakes[0] for namesakes in named if len(namesakes) == 1)
             if joining and len(attempt.students) + len(joining) <= LARGEST_TEAM:
-                yield ProposedTeam(owners[attempt.id], joining, file, text[:HEAD])
+                yield ProposedTeam(owners[attempt.id], joining, file, text)
                 break
 
 

@@ -93,6 +93,7 @@ class Grader:
         if hand_in.documents_were_read:
             findings += hand_in.documents.findings
             extracts["prose"] = dict(hand_in.documents.prose)
+            extracts["openings"] = hand_in.documents.openings
         return Result(
             parts=tuple(part for part in self.assignment.settings.parts if part in parts),
             outcomes=tuple(hand_in.outcomes.values()),

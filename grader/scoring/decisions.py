@@ -113,7 +113,7 @@ class TakeItem(Record, frozen=True, tag="TakeItem"):
     item: int
 
 
-class Place(Record, frozen=True):
+class FilePlace(Record, frozen=True):
     """Somewhere in a student's files. Numbers count from 1, and are 0 where they do not apply."""
 
     file: str
@@ -132,7 +132,7 @@ class CommentAt(Record, frozen=True, tag="CommentAt"):
     """A comment on one place. There may be many, and undoing one removes it."""
 
     text: str
-    place: Place
+    place: FilePlace
 
 
 class AskAgain(Record, frozen=True, tag="AskAgain"):

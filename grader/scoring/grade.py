@@ -9,7 +9,7 @@ from datetime import datetime
 from typing import Literal
 
 from grader.results import Author, Message, Record, Result, Slip, Submission
-from grader.scoring.decisions import Place
+from grader.scoring.decisions import FilePlace
 from grader.settings import Mode
 from grader.support.text import fold
 
@@ -53,7 +53,7 @@ class PlacedComment(Record, frozen=True):
     number: int
     """That of its decision, which undoes it."""
     text: str
-    place: Place
+    place: FilePlace
 
 
 class PricedSlip(Record, frozen=True):

@@ -5,7 +5,7 @@ import pytest
 
 from grader.feedback import student_page
 from grader.marking import add_item, decide
-from grader.scoring import CommentAt, GiveItem, MarkCheck, Place, SetPoints
+from grader.scoring import CommentAt, FilePlace, GiveItem, MarkCheck, SetPoints
 from tests.support.gradebooks import CHECKS, book, change_rubric, hand_in, result
 
 __all__ = ["book"]
@@ -54,7 +54,7 @@ def test_a_total_set_by_hand_stands_alone(book):
 
 def test_staffs_items_and_notes_reach_the_page_as_text(book):
     item = add_item(book, "essay", "-2", "No <b>title</b>", by="ada")
-    note = CommentAt("<i>Why</i> here?", Place("a.py", line=7, excerpt="x = y < 3"))
+    note = CommentAt("<i>Why</i> here?", FilePlace("a.py", line=7, excerpt="x = y < 3"))
     page = page_after(book, GiveItem(item.number), note)
     assert texts(page, "//*[@id='part-essay']/dl/div/*") == ["No <b>title</b>", "−2"]
     assert texts(page, "//*[contains(@class, 'placed')]/*") == [

@@ -40,8 +40,8 @@ def test_identical_uploads_become_a_team_that_outlives_the_next_run_and_can_be_u
 def test_someone_absent_whom_a_report_names_gets_its_grade_and_a_doubt_if_the_team_parts(book):
     people = {"b": "Éloïse Martin", "c": "Li Wei", "d": "Li Wei", "e": "Hugo Martin"}
     book.enrol(Author(*person) for person in people.items())
-    prose = {"prose": {"report.pdf": "Lab 2, by Hugo Blanc, MARTIN Eloise and Li Wei"}}
-    hand_in(book, "a", outcome=result("adds", extracts=prose), content=b"ours")
+    openings = {"openings": {"report.pdf": "Lab 2, by Hugo Blanc, MARTIN Eloise and Li Wei"}}
+    hand_in(book, "a", outcome=result("adds", extracts=openings), content=b"ours")
     assert proposed(book) == [["a", "b"]]
     accept_all(book)
     read_in(book, "a", b"ours")

@@ -13,10 +13,10 @@ from grader.scoring import (
     ClearCheck,
     CommentAt,
     Decision,
+    FilePlace,
     GiveItem,
     Item,
     MarkCheck,
-    Place,
     SetPoints,
     TakeItem,
     public_view,
@@ -131,12 +131,12 @@ def test_an_impossible_item_is_refused(book, points, text):
 
 
 def test_a_placed_comment_stays_with_its_attempt_and_out_of_a_public_view(book):
-    first, place = hand_in(book, "a", "b"), Place("a.py", line=3, excerpt="x = 1")
+    first, place = hand_in(book, "a", "b"), FilePlace("a.py", line=3, excerpt="x = 1")
     decide(book, "a", [CommentAt("Why 1?\r\n", place)], by="Ada")
     assert [(c.text, c.place) for c in book.grade("b").placed_comments] == [("Why 1?", place)]
     assert not public_view(book.rubric, book.grade("b")).placed_comments
     with pytest.raises(NotPossible):
-        decide(book, "a", [CommentAt("Here", Place("r.pdf", page=1, x=1.5, y=0))], by="Ada")
+        decide(book, "a", [CommentAt("Here", FilePlace("r.pdf", page=1, x=1.5, y=0))], by="Ada")
     hand_in(book, "a", "b", content=b"other")
     assert not book.grade("a").placed_comments and book.grade("a", first.id).placed_comments
 

@@ -34,6 +34,7 @@ def export(
     accept: bool = False,
     overwrite: bool = False,
     again: bool = False,
+    by: str = "",
 ) -> list[str]:
     """Writes the files, freezes the grades in them, and gives the lines to print."""
     form, title, now = grade_files()[lms], systems.titles()[lms], datetime.now(UTC)
@@ -43,7 +44,7 @@ def export(
     # One transaction, so that nothing is accepted or frozen unless the files are written.
     with book.transaction():
         if accept:
-            accept_changes(book, lms, by=current_user())
+            accept_changes(book, lms, by=by or current_user())
         grades = list(_slim(book, lms))
         at_grading = roster_at_grading(book, lms) if saved else roster
         placed, left_out = place(book, roster, at_grading, grades)
@@ -61,7 +62,7 @@ def export(
         pages, without_page = name_pages(form, roster, chosen.going, teams)
         write_archive(archive, {name: book.folder / page for name, page in pages.items()})
         write_file(grade_file, content, AGAIN)
-        chosen.record(by=current_user())
+        chosen.record(by=by or current_user())
         keep(book, lms, source, roster)
         if chosen.going:
             remember_column(book, lms, form, column)

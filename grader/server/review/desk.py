@@ -22,7 +22,7 @@ from grader.server.refusals import Refused
 from grader.server.review.across import page_of
 from grader.server.review.forms import apply_form, edits, mapping_text
 from grader.server.review.questions import question_of
-from grader.server.review.queue import is_waiting_for_staff, queue_of, queue_order
+from grader.server.review.queue import is_waiting_for_staff, neighbours
 from grader.server.review.rows import rubric_rows, written_checks
 from grader.server.review.shared import address, deciding, grade_of, review_page
 from grader.server.review.work import work_context
@@ -82,16 +82,9 @@ def undo(request: Request, site: TheSite, who: Staff, form: SignedForm) -> Respo
 
 
 def _neighbours(request: Request, site: Site, who: Identity, grade: Grade) -> tuple[str, str]:
-    """Before and after it among those who wait for staff, less those that a colleague has open."""
-    busy, own = request.app.state.markers.others(who.name), queue_order(grade)
-    earlier, after = list[str](), list[str]()
-    for case in queue_of(visible_grades(site, who).values()):
-        team = case.student, *case.partners
-        is_own = grade.student in team and case.reviews == grade.reviews
-        if not is_own and is_waiting_for_staff(case) and not any(m.id in busy for m in team):
-            (after if queue_order(case) > own else earlier).append(case.student.id)
-    before = earlier[-1] if earlier else ""
-    return before, next(iter(after or earlier), "")
+    """Before and after it, less those that a colleague has open."""
+    busy = request.app.state.markers.others(who.name)
+    return neighbours(visible_grades(site, who).values(), grade, busy)
 
 
 def _page(

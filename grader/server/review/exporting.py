@@ -14,7 +14,7 @@ from grader.delivery.export.grade_file import grade_files
 from grader.delivery.export.run import export
 from grader.errors import UserError
 from grader.intake.roster import read_roster
-from grader.messages import speaking
+from grader.messages import Language, speaking, staff_language
 from grader.results import msg
 from grader.server.logs import log
 from grader.server.pages import go_to
@@ -34,7 +34,7 @@ class Exported(NamedTuple):
 
     files: dict[str, bytes]
     report: list[str]
-    language: str = "en"
+    language: Language
 
 
 @router.get("/review/export")
@@ -94,11 +94,12 @@ def _export(site: Site, who: Identity, form: FormData, scratch: Path) -> Exporte
             accept="accept" in form,
             overwrite="overwrite" in form,
             again="again" in form,
+            by=who.name,
         )
     except UserError as error:
         raise Refused(422, msg("review.export.refused", cause=plain(str(error)))) from None
     files = {path.name: path.read_bytes() for path in sorted(out.iterdir())}
-    return Exported(files, [plain(line) for line in report])
+    return Exported(files, [plain(line) for line in report], staff_language())
 
 
 def _last(request: Request, who: Identity) -> Exported | None:

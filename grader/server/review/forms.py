@@ -22,11 +22,11 @@ from grader.scoring import (
     Comment,
     CommentAt,
     Extend,
+    FilePlace,
     GiveItem,
     Grade,
     MarkCheck,
     OpenReview,
-    Place,
     Release,
     SetPoints,
     TakeItem,
@@ -114,7 +114,7 @@ def _single_mark(
         fields = (text_of(form, f"item-{name}") for name in ("part", "points", "text"))
         return [GiveItem(marking.add_item(book, *fields, by=who.name).number)]
     try:
-        place = msgspec.json.decode(text_of(form, "place"), type=Place)
+        place = msgspec.json.decode(text_of(form, "place"), type=FilePlace)
     except msgspec.DecodeError:
         raise NotPossible("no-such-place") from None
     return [CommentAt(text_of(form, "place-text"), place)]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from grader.feedback.student import CheckView, Feedback, PartView
 from grader.marking import mark_version
 from grader.results import Outcome, Picture, Quote, Rubric
-from grader.scoring import Item, Place
+from grader.scoring import FilePlace, Item
 from grader.scoring.marks import Items
 
 ROW_KEYS = string.ascii_lowercase + ",;="
@@ -18,7 +18,7 @@ class CheckRow(NamedTuple):
     check: CheckView
     key: str
     version: str
-    place: Place | None
+    place: FilePlace | None
     """Where its evidence stands in the student's files."""
 
 
@@ -66,15 +66,17 @@ def rubric_rows(feedback: Feedback, items: Items) -> list[PartRows]:
     ]
 
 
-def _place_of(outcome: Outcome) -> Place | None:
+def _place_of(outcome: Outcome) -> FilePlace | None:
     """A picture before the words about it, and either before the line of an error."""
     for shown in outcome.exhibits:
         if isinstance(shown, Picture):
             x, y = shown.box[:2] if shown.box else (None, None)
-            return Place(shown.file, cell=shown.cell, page=shown.page, x=x, y=y)
+            return FilePlace(shown.file, cell=shown.cell, page=shown.page, x=x, y=y)
     for shown in outcome.exhibits:
         if isinstance(shown, Quote) and shown.file:
-            return Place(shown.file, 0, shown.cell, shown.page, shown.paragraph, excerpt=shown.text)
+            return FilePlace(
+                shown.file, 0, shown.cell, shown.page, shown.paragraph, excerpt=shown.text
+            )
     if (error := outcome.raised) and error.file:
-        return Place(error.file, error.line, excerpt=error.source.strip())
+        return FilePlace(error.file, error.line, excerpt=error.source.strip())
     return None

@@ -9,6 +9,7 @@ from axe_playwright_python.sync_playwright import Axe
 from click.testing import CliRunner
 
 from grader.cli import main
+from grader.results import Author
 from tests.support.browser import browser, tab  # noqa: F401
 from tests.support.lms_files import classroom, moodle_download, moodle_worksheet
 from tests.support.packaging import write_folder
@@ -29,6 +30,7 @@ def graded(tmp_path_factory):
     students[0].files["sums.py"] = RIGHT["sums.py"].replace(b"add", b"plus")
     students[1].files = {"work.zip": b"PK\x03\x04 cut short"}
     students[2].files |= WRONG
+    students[-1].files = RIGHT | report_in("docx", ["Lab 1", "Nadia ROUX", *ANSWERS])
     write_folder(root / "in", moodle_download(students))
     (root / "worksheet.csv").write_bytes(moodle_worksheet(students, maximum=120))
     lab = write_lab(root / "lab").folder
@@ -200,3 +202,14 @@ def test_each_page_is_accessible_and_the_desk_fits_a_laptop(graded, server, tab,
         assert 0 <= box["y"] <= box["y"] + box["height"] <= LAPTOP["height"], shown
     assert tab.locator("#work").bounding_box()["width"] > LAPTOP["width"] / 2
     assert tab.locator(".doubts").count() == 1
+
+
+def test_a_name_on_the_title_page_of_a_report_proposes_a_team(graded, server, tab):  # noqa: F811
+    keys, book = Keys(tab), server.site.book
+    book.enrol([Author("absent", "Roux Nadia")])
+    tab.goto(server.link("Ada"))
+    keys.go("Shift+T")
+    for box in tab.locator("tr", has_text="same files").get_by_role("checkbox").all():
+        box.uncheck()
+    keys.go("Control+Enter")
+    assert [partner.id for partner in book.grade("absent").partners] == graded[1][-1:]
