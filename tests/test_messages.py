@@ -1,5 +1,6 @@
 import ast
 import pickle
+import re
 from functools import cache
 from pathlib import Path
 
@@ -7,7 +8,7 @@ import msgspec
 
 import grader
 from grader.errors import UserError
-from grader.messages import PLACEHOLDER, Wording, speaking, staff_messages
+from grader.messages import PLACEHOLDER, Wording, engine_messages, speaking, staff_messages
 from grader.results import Message, msg
 from grader.settings import Text
 from grader.support.notebooks import cell_label
@@ -48,6 +49,12 @@ def test_an_error_is_worded_when_it_is_read_even_in_another_process():
     with speaking("fr"):
         assert str(error) == Wording("fr")(error.message) != Wording("en")(error.message)
     assert Wording("fr")(UserError("For {authors}.").message) == "For {authors}."
+
+
+def test_no_french_message_needs_an_elision_before_a_name():
+    before_a_person = r"\b(de|que) \{(student|students|who|person|author|partners?|graded|other)\}"
+    for name, text in {**engine_messages(), **staff_messages()}.items():
+        assert not re.search(before_a_person, text.fr), name
 
 
 def calls(*functions):

@@ -14,7 +14,7 @@ from grader.errors import UserError
 from grader.gradebook import Gradebook
 from grader.intake import read_upload
 from grader.intake.enrolment import listed
-from grader.messages import label
+from grader.messages import label, msg, tell
 from grader.outputs import read_back, write_outputs
 from grader.results import Choice
 from grader.scoring import (
@@ -91,9 +91,9 @@ def adjust(folder: Path, student: str | None, **given: Any) -> None:
         name for name, value in given.items() if value is not False and value not in (None, ())
     ]
     if student is None and (wrong := [name for name in asked if name not in FOR_THE_CLASS]):
-        raise UserError(f"--{wrong[0].replace('_', '-')} is for one student: name them after DIR.")
+        raise UserError(msg("adjust.for-one-student", option=wrong[0].replace("_", "-")))
     if student is not None and not set(asked) - {"reason", "by", "alone"}:
-        raise UserError("Say what to change, such as --points or --close: see --help.")
+        raise UserError(msg("adjust.nothing-asked"))
     by = given["by"] or marking.current_user()
     with Gradebook.open(folder) as book:
         # What was typed before this command comes before it. A wrong cell is reported below,
@@ -123,34 +123,35 @@ def _closings(given: dict[str, Any]) -> list[tuple[str | None, str | None]]:
 
 
 def _no_such_review(kind: str | None, part: str | None, listing: str) -> UserError:
-    what = f"suggestion for '{part}' to confirm" if part else f"open review of the kind '{kind}'"
-    return UserError(f"There is no {what}: `{listing}` lists the open reviews.")
+    what = msg("adjust.suggestion", part=part) if part else msg("adjust.review-of-kind", kind=kind)
+    return UserError(msg("adjust.no-such-review", what=what, listing=listing))
 
 
 def _adjust_class(book: Gradebook, given: dict[str, Any], by: str) -> list[str]:
     lines = []
     if given["undo"] is not None:
         undone = marking.withdraw_class_bonus(book, by=by, number=given["undo"] or None)
-        lines.append(f"Undone: {gradebook.action_text(book, undone)}")
+        lines.append(tell("adjust.undone", action=gradebook.action_text(book, undone)))
     if given["add"] is not None:
         unmoved = marking.add_for_class(book, given["add"], by=by, reason=given["reason"])
-        lines.append(f"Added {given['add']} for everyone, and for those who hand in later.")
-        lines += listed("Not moved, since their total was set by hand", unmoved)
+        lines.append(tell("adjust.added-for-all", points=given["add"]))
+        lines += listed(tell("adjust.not-moved"), unmoved)
     for kind, part in _closings(given):
         closed = marking.close_for_many(book, kind, part=part, by=by, reason=given["reason"])
         if not any(closed) and (part or kind not in (None, UNCONFIRMED)):
             raise _no_such_review(kind, part, f"grader adjust {book.folder}")
-        lines.append(f"Closed {kind or 'doubts'} for {len(closed.students)} student(s).")
+        lines.append(
+            tell("adjust.closed", kind=kind or tell("adjust.doubts"), n=len(closed.students))
+        )
         lines += listed(
-            "Skipped, since their doubt may hide a wrong grade; look at each, then run "
-            f"`grader adjust {book.folder} STUDENT --close {kind or ALL}`",
+            tell("adjust.skipped", folder=book.folder, kind=kind or ALL),
             closed.skipped,
         )
     if given["release"]:
         released, held = marking.release_class(book, by=by)
-        lines.append(f"Released the results of {len(released)} student(s).")
+        lines.append(tell("adjust.released", n=len(released)))
         lines += listed(
-            "Held back while an extension runs; name a student to release theirs",
+            tell("adjust.held-back"),
             (grade.student for grade in held),
         )
     return lines
@@ -164,32 +165,43 @@ def _adjust_student(
     before = {g.student.id: g for g in book.grades([student, *_partners(book, student)])}
     if given["was"] is not None:
         gradebook.merge(book, given["was"], student)
-        lines.append(f"{student} has the attempts and decisions of {given['was']}, which is gone.")
+        lines.append(tell("adjust.merged", student=student, old=given["was"]))
     if given["undo"] is not None:
         undone = marking.undo(book, student, by=by, number=given["undo"] or None, team=whole_team)
-        lines += [f"Undone: {gradebook.action_text(book, made.action)}" for made in undone]
+        lines += [
+            tell("adjust.undone", action=gradebook.action_text(book, made.action))
+            for made in undone
+        ]
     if given["replace"]:
         files = read_upload(given["replace"])
         kept = marking.replace_files(book, student, files, by=by, reason=given["reason"])
-        lines += listed("Kept from the hand-in, beside your files", kept)
+        lines += listed(tell("adjust.files-kept"), kept)
     actions = _actions(book, book.grade(student), given)
     team = marking.decide(book, student, actions, by=by, reason=given["reason"], team=whole_team)
     for grade in book.grades(team):
         old, left = before.get(grade.student.id, grade), len(grade.reviews)
-        was = f" (was {out_of(old.score, old.max_score)})" if old.score != grade.score else ""
-        reviews = f", {left} review(s) open" if left else ""
+        was = (
+            tell("adjust.was", score=out_of(old.score, old.max_score))
+            if old.score != grade.score
+            else ""
+        )
+        reviews = tell("adjust.reviews-left", n=left) if left else ""
         lines.append(
-            f"{label(grade.student)}: {out_of(grade.score, grade.max_score)}{was}{reviews}"
+            tell(
+                "line.named",
+                name=label(grade.student),
+                value=out_of(grade.score, grade.max_score) + was + reviews,
+            )
         )
     grade = book.grade(student)
     if (check := grade.checks.get(given["check"])) and grade.parts[check.part].by_staff:
-        lines.append(f"Its part was set by hand, and stays so until --part {check.part} --clear.")
+        lines.append(tell("adjust.part-by-hand", part=check.part))
     if grade.by_staff and (given["part"] or given["check"] or given["add"] is not None):
-        lines.append("The total was set by hand, so it stays: --clear lets the parts count again.")
+        lines.append(tell("adjust.total-by-hand"))
     if grade.state == "missing" and (given["part"] or given["add"] is not None):
-        lines.append("Nothing was handed in, so only --points without --part gives a score.")
+        lines.append(tell("adjust.nothing-handed-in"))
     if grade.attempt and not grade.result and not grade.fault:
-        lines.append(f"To grade it, run your `grader grade` command again with --only {student}.")
+        lines.append(tell("adjust.grade-again", student=student))
     return team, lines
 
 
@@ -201,10 +213,10 @@ def _actions(book: Gradebook, grade: Grade, given: dict[str, Any]) -> list[Actio
     actions: list[Action] = []
     part = given["part"] or ""
     if given["points"] is not None and given["clear"]:
-        raise UserError("Give --points or --clear, not both.")
+        raise UserError(msg("adjust.points-or-clear"))
     if check := given["check"]:
         if part or (given["points"] is None and not given["clear"]):
-            raise UserError("--check goes with --points or --clear, and without --part.")
+            raise UserError(msg("adjust.check-needs-points"))
         actions.append(
             ClearCheck(check)
             if given["clear"]
@@ -217,7 +229,7 @@ def _actions(book: Gradebook, grade: Grade, given: dict[str, Any]) -> list[Actio
     elif given["clear"]:
         actions.append(ClearPoints(part))
     elif part:
-        raise UserError("--part goes with --points or --clear: add one of them.")
+        raise UserError(msg("adjust.part-needs-points"))
     if given["add"] is not None:
         actions.append(AddPoints(marking.points_from(given["add"], grade.max_score)))
     if given["comment"] is not None:
@@ -249,8 +261,8 @@ def _accept(book: Gradebook, students: list[str] | None, by: str) -> list[str]:
     lines = []
     for place in gradebook.destinations(book):
         accepted = gradebook.accept_changes(book, place, students, by=by)
-        lines.append(f"{len(accepted)} changed grade(s) may go to {place} again.")
-    return lines or ["No grade has gone to an LMS yet, so there is no change to accept."]
+        lines.append(tell("adjust.accepted", n=len(accepted), place=place))
+    return lines or [tell("adjust.nothing-to-accept")]
 
 
 def _open_reviews(book: Gradebook) -> list[str]:
@@ -260,8 +272,8 @@ def _open_reviews(book: Gradebook) -> list[str]:
         doubts.update({doubt.kind for doubt in grade.doubts})
         to_mark.update(grade.to_mark)
     lines = []
-    for title, counts in (("with doubts, by kind", doubts), ("to mark, by part", to_mark)):
+    for title, counts in ((tell("adjust.with-doubts"), doubts), (tell("adjust.to-mark"), to_mark)):
         if counts:
-            lines.append(f"Students {title}:")
+            lines.append(tell("adjust.students", title=title))
             lines += (f"  {count:>5}  {name}" for name, count in counts.most_common())
-    return lines or ["No review is open."]
+    return lines or [tell("adjust.no-review")]

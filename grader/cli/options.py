@@ -31,7 +31,7 @@ language = click.option(
     "--lang",
     "language",
     type=click.Choice(LANGUAGES, case_sensitive=False),
-    help="The language of the pages. [default: the assignment's]",
+    help="The language of the pages and the terminal. [default: the assignment's]",
 )
 sandbox_if_any = click.option(
     "--sandbox", type=BACKEND, help="Where the code runs. [default: docker if it runs, else none]"

@@ -2,8 +2,10 @@
 
 import re
 
+from grader.messages import Message, msg
 from grader.scoring import (
     OLDER,
+    PART_OUTDATED,
     READ_AGAIN,
     RENAMED,
     UNCONFIRMED,
@@ -28,6 +30,13 @@ REMEDIES = {
 def staff_path(grade: Grade) -> str:
     """From the output folder. It is outside `feedback/`, all of which may be sent to students."""
     return f"staff/{file_stem(grade.student.id)}.html"
+
+
+def with_part_title(review: Message) -> Message:
+    """A review names a part by its id, which commands need. A page gives its title."""
+    if review.id not in (UNMARKED, UNCONFIRMED, PART_OUTDATED):
+        return review
+    return Message(review.id, {**review.args, "part": msg(f"part-title.{review.args['part']}")})
 
 
 def desk_command(folder: str) -> str:

@@ -56,6 +56,11 @@ class CheckView(NamedTuple):
             and not (ours.mismatch or theirs.mismatch or self.exhibits or other.exhibits)
         )
 
+    @property
+    def is_unmet(self) -> bool:
+        """It failed, but has no cross beside it: its title alone would read as what was found."""
+        return self.status == "noted" and self.outcome.status == "failed"
+
 
 class PartView(NamedTuple):
     id: str

@@ -74,7 +74,7 @@ def _check_lines(feedback: Feedback, say: PlainWords) -> Iterator[tuple[int, str
         yield from ((0, ""), (0, say(part.info.title)))
         for check in part.checks:
             title = say(check.info.title)
-            if check.status == "noted":  # alone, it would read as what was found
+            if check.is_unmet:
                 title = say("page.looked-for", check=title)
             yield 2, f"[{say(f'terminal.{check.status}'):^{width}}] {title}"
             if not feedback.leads_with(check):

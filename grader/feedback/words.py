@@ -23,7 +23,10 @@ class PlainWords(Wording):
     @classmethod
     def of(cls, rubric: Rubric, language: Language | None = None) -> Self:
         """The same object for the same wording, so that pages can share what it has drawn."""
-        return cls._of(language or rubric.settings.language, tuple(rubric.messages.items()))
+        titles = (
+            (f"part-title.{name}", part.title) for name, part in rubric.settings.parts.items()
+        )
+        return cls._of(language or rubric.settings.language, (*titles, *rubric.messages.items()))
 
     @classmethod
     @lru_cache(maxsize=8)

@@ -10,6 +10,7 @@ import uvicorn
 from grader.assignment import Assignment, read_folder
 from grader.errors import UserError
 from grader.gradebook import Gradebook
+from grader.messages import msg, os_cause
 from grader.pipeline.classroom import open_gradebook
 from grader.sandbox import Backend
 from grader.server.app import create_app
@@ -103,8 +104,7 @@ def _listen(host: str, port: int) -> socket.socket:
         listener = socket.create_server((host, port), family=family, backlog=2048)
     except OSError as error:
         raise UserError(
-            f"Cannot listen on {host}, port {port} ({error.strerror}): "
-            "stop what uses that port, or give another --port or --host."
+            msg("serve.cannot-listen", host=host, port=port, cause=os_cause(error))
         ) from None
     # asyncio sets this only on sockets that it made. Without it each answer waits 40 ms.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

@@ -11,7 +11,7 @@ from grader.cli import main
 from grader.feedback import Overview, class_page, staff_page
 from grader.feedback.staff import settling_command
 from grader.gradebook import Gradebook
-from grader.results import Author, Findings, Raised, Review, Submission
+from grader.results import Author, Findings, Raised, Review, Submission, msg
 from grader.scoring import OpenReview, score
 from tests.support.feedback import HOSTILE, RUBRIC, a_class, failed, graded, result, say, texts
 
@@ -136,3 +136,10 @@ def test_every_grade_falls_in_one_bin_whatever_the_scale(scale, shares):
     assert sum(each.students for each in bins) == len(shares) + 1
     assert bins[-1].students >= 1
     assert (bins[0].low, bins[-1].high) == (0, pytest.approx(scale, abs=1e-5))
+
+
+def test_staff_read_the_titles_of_parts_and_mistakes_and_not_their_ids(page):
+    assert "The offset is left out" in texts(page, "//td//small")
+    review = OpenReview("key", msg("scoring.part-outdated", part="report"), ("report",), 5)
+    waiting = replace(graded(result()), reviews=(review,))
+    assert "« Rapport »" in staff_page(RUBRIC, waiting, "fr").replace("\xa0", " ")
