@@ -1,5 +1,6 @@
 """`grader grade`: a class, from its folder or LMS download to the output folder."""
 
+import shlex
 import sys
 import time
 from collections.abc import Sequence
@@ -138,5 +139,7 @@ def grade(
                 )
             ]
         )
+        command = shlex.join(["grader", "review", out.as_posix()])
+        say([tell("review.command.named", command=command)])
     if tally.faults:
         sys.exit(1)
