@@ -47,12 +47,12 @@ def remember(book: Gradebook, assignment: Assignment) -> None:
     book.put_blob(BLOB, msgspec.json.encode(_graded_with(assignment)), personal=False)
 
 
-def assignment_of(book: Gradebook) -> Assignment:
+def assignment_of(book: Gradebook, *, may_have_changed: bool = False) -> Assignment:
     """The assignment that graded this folder. Raises UserError if it is gone, or has changed."""
     if (before := _remembered(book)) is None:
         raise UserError(msg("grading.not-recorded", folder=book.folder))
     assignment = load_assignment(before.origin)
-    if differences(book, assignment):
+    if not may_have_changed and differences(book, assignment):
         raise UserError(msg("grading.changed-since", assignment=before.origin, folder=book.folder))
     return assignment
 

@@ -50,7 +50,7 @@ class Site:
         self.outbox = Outbox(book, self.roll, self.changes)
         self.viewer = SideProcess(VIEWING_SECONDS)
         self.views = ViewLibrary(book, picture_address)
-        self.runs = Runs(lambda: assignment or assignment_of(book), backend)
+        self.runs = Runs(lambda: assignment or assignment_of(book, may_have_changed=True), backend)
         self.loops: list[Loop] = []
         self.require_grading: Callable[[], None] = lambda: None
         """Raises UserError if work that staff sent to be graded again could not be."""

@@ -6,6 +6,7 @@ import msgspec
 
 from grader.documents.capped import Parsed
 from grader.documents.model import Unreadable
+from grader.results import Files
 from grader.support.children import call_capped, capped_child
 from grader.support.watch import ProcessCaps
 from grader.viewing import limits
@@ -16,6 +17,11 @@ JOBS = "grader.viewing.child"
 def start_child() -> None:
     """Let the child start before the first submission is opened."""
     capped_child().prepare(JOBS)
+
+
+def sendable(upload: Files) -> list[tuple[bytes, bytes]]:
+    """An upload as the jobs take it, since its names need not be valid text."""
+    return [(name.encode(errors="surrogatepass"), data) for name, data in upload.items()]
 
 
 def in_child(job: str, *arguments: object, gives: Any, caps: ProcessCaps = limits.FILE_CAPS) -> Any:

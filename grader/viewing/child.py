@@ -14,13 +14,16 @@ from grader.documents.includes import with_includes
 from grader.documents.model import Unreadable
 from grader.intake import unpack
 from grader.loading.sources import SCRIPTS
-from grader.results import Files, msg
+from grader.results import Files, Findings, msg
 from grader.viewing import limits
 from grader.viewing.formats import view_of
 from grader.viewing.formats.pdf import draw_page
 from grader.viewing.model import FileView, OpenedUpload, ServedPicture, ViewRequest
 from grader.viewing.pictures import is_pdf, redrawn, size_of
-from grader.viewing.run_input import run_input
+from grader.viewing.run_input import RunInput, run_input
+
+SentUpload = list[tuple[bytes, bytes]]
+"""What `capped.sendable` makes."""
 
 
 def do(job: str, *arguments: Any) -> Parsed:
@@ -30,8 +33,12 @@ def do(job: str, *arguments: Any) -> Parsed:
         return Parsed(cause=error.cause)
 
 
-def open_upload(upload: Files, graded_files: list[str]) -> OpenedUpload:
-    files, findings = unpack(upload)
+def _unpacked(upload: SentUpload) -> tuple[Files, Findings]:
+    return unpack({name.decode(errors="surrogatepass"): data for name, data in upload})
+
+
+def open_upload(upload: SentUpload, graded_files: list[str]) -> OpenedUpload:
+    files, findings = _unpacked(upload)
     shown = {
         name: data
         for name, data in files.items()
@@ -54,8 +61,12 @@ def open_upload(upload: Files, graded_files: list[str]) -> OpenedUpload:
     )
 
 
-def one_file(upload: Files, name: str) -> bytes | None:
-    return unpack(upload)[0].get(name)
+def one_file(upload: SentUpload, name: str) -> bytes | None:
+    return _unpacked(upload)[0].get(name)
+
+
+def files_to_run(upload: SentUpload, name: str) -> RunInput:
+    return run_input(_unpacked(upload)[0], name)
 
 
 def view(request: dict[str, Any]) -> FileView:
@@ -67,5 +78,5 @@ def picture(data: bytes, page: int) -> ServedPicture:
 
 
 JOBS: dict[str, Callable[..., object]] = {
-    job.__name__: job for job in (open_upload, one_file, view, picture, run_input)
+    job.__name__: job for job in (open_upload, one_file, view, picture, files_to_run)
 }

@@ -4,6 +4,8 @@ import re
 
 import nh3
 
+from grader.documents.model import Unreadable
+
 TEXT_TAGS = frozenset(
     {
         *("p", "div", "span", "br", "hr", "h1", "h2", "h3", "h4", "h5", "h6", "blockquote"),
@@ -41,6 +43,7 @@ OUR_ATTRIBUTES = {
     "span": {"title"},
     "img": {"src", "width", "height", "loading"},
 }
+ROUNDS = 4
 SMALL_NUMBER = re.compile(r"[0-9]{1,2}")
 VALUES = {
     ("mspace", "width"): re.compile(r"[0-9]?(\.[0-9]{1,4})?em"),
@@ -59,10 +62,16 @@ def clean(html: str, address: str) -> str:
         return value if pattern is None or pattern.fullmatch(value) else None
 
     tags = {*STUDENTS_ATTRIBUTES, *OUR_ATTRIBUTES}
-    return nh3.clean(
-        html,
+    cleaner = nh3.Cleaner(
         tags={*TEXT_TAGS, *MATH_TAGS, "mark"},
         attributes={t: {*STUDENTS_ATTRIBUTES.get(t, ()), *OUR_ATTRIBUTES.get(t, ())} for t in tags},
         attribute_filter=allowed,
         url_schemes=set(),
     )
+    # Markup that is parsed otherwise the second time could close the box that the desk puts it in.
+    html = cleaner.clean(html)
+    for _ in range(ROUNDS):
+        before, html = html, cleaner.clean(html)
+        if html == before:
+            return html
+    raise Unreadable("nesting")

@@ -88,6 +88,10 @@ class Draft:
         if self.is_full():
             return
         text = (self._take(source) or "").removesuffix("\n")
+        if text.count("\n") >= self._elements:
+            text = "\n".join(text.split("\n")[: self._elements])
+            self.leave_out(msg("viewing.left-out.end"))
+        self._elements -= text.count("\n") + 1
         listing = etree.SubElement(self.into, "ol", {"class": "numbered"})
         line = etree.SubElement(listing, "li")
         # The highlighter is slow on very long lines, which are data anyway.
@@ -104,7 +108,7 @@ class Draft:
 
     def add_printed(self, text: str, style: str = "output") -> None:
         """Add what a program printed. A long text keeps its start and its end."""
-        text, half = as_on_a_terminal(text).rstrip(), limits.OUTPUT_CHARACTERS // 2
+        text, half = as_on_a_terminal(text).rstrip().lstrip("\n"), limits.OUTPUT_CHARACTERS // 2
         if len(text) > limits.OUTPUT_CHARACTERS:
             text = f"{text[:half]}\n[…]\n{text[-half:]}"
             self.leave_out(msg("viewing.left-out.output", limit=limits.OUTPUT_CHARACTERS))
@@ -148,7 +152,9 @@ class Draft:
         element.tag = tag if tag in TEXT_TAGS or tag in MATH_TAGS else "unknown"
         for name in STUDENTS_ATTRIBUTES.get(tag, set()) & given.keys():
             element.set(name, printable(given[name][:300]))
-        if tag == "a" and REMOTE.match(given.get("href", "")):
+        if tag == "pre" and element.text:  # each parsing would drop one more of these
+            element.text = element.text.lstrip("\n")
+        elif tag == "a" and REMOTE.match(given.get("href", "")):
             element.tag = "span"
             element.attrib.update({"class": "address", "title": printable(given["href"][:300])})
         elif tag == "img":

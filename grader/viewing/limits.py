@@ -11,7 +11,7 @@ GALLERY = 200
 LISTED = 500
 """These six are for a submission; the next four are for one file."""
 CHARACTERS = 300_000
-ELEMENTS = 100_000
+ELEMENTS = 50_000
 PICTURES = 200
 FORMULAS = 3000
 

@@ -20,6 +20,8 @@ class MarginNote(Record, frozen=True):
     checks: tuple[str, ...] = ()
     """Choosing one of these on the desk scrolls to it."""
     flags: tuple[Message, ...] = ()
+    needs_label: bool = True
+    """False where the titles of its checks say all."""
     mended: str = ""
     """For a slip: the lines that the edit changes, as they then read."""
 
@@ -82,4 +84,5 @@ def _outcomes(grade: Grade) -> Iterator[MarginNote]:
                 at = replace(at, text=shown.text, heading=shown.heading)
             else:
                 at = replace(at, box=shown.box, fingerprint=shown.fingerprint)
-            yield MarginNote(at, "proposal", shown.label, checks, shown.flags)
+            needs_label = isinstance(shown, Picture) or shown.for_staff
+            yield MarginNote(at, "proposal", shown.label, checks, shown.flags, needs_label)

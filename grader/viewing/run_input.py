@@ -3,7 +3,6 @@
 import posixpath
 import re
 
-from grader.intake import unpack
 from grader.loading.data_files import data_files
 from grader.loading.sources import Source, read_sources
 from grader.results import Files, Message, Record, msg
@@ -20,8 +19,7 @@ class RunInput(Record, frozen=True):
     notes: tuple[Message, ...] = ()
 
 
-def run_input(upload: Files, name: str) -> RunInput:
-    files, _ = unpack(upload)
+def run_input(files: Files, name: str) -> RunInput:
     modules, findings = read_sources({name: files[name]} if name in files else {}, ())
     sources = [each for each in modules.pop(name, []) if not SELF_CHECK.fullmatch(each.text)]
     # What cells write with %%writefile, and data under the spelling that Windows allowed.

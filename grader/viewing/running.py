@@ -22,7 +22,7 @@ from grader.results import Files, Message, Record, msg
 from grader.sandbox import Backend, Sandbox, Session, Stopped, StudentError, prepare
 from grader.sandbox.guest.loading import SELF
 from grader.viewing import limits
-from grader.viewing.capped import in_child
+from grader.viewing.capped import in_child, sendable
 from grader.viewing.draft import as_on_a_terminal
 from grader.viewing.notes import file_and_cell
 from grader.viewing.run_input import RunInput
@@ -106,7 +106,7 @@ class Runs:
 def run_file(assignment: Assignment, backend: Backend, upload: Files, report: RunReport) -> Message:
     """Run `report.file`, and add to the report as it goes. Gives how it ended."""
     given: RunInput = in_child(
-        "run_input", upload, report.file, gives=RunInput, caps=limits.UPLOAD_CAPS
+        "files_to_run", sendable(upload), report.file, gives=RunInput, caps=limits.UPLOAD_CAPS
     )
     report.notes += given.notes
     if not given.sources:

@@ -10,7 +10,7 @@ from grader.documents.limits import CAUSES
 from grader.documents.model import Unreadable
 from grader.results import Files, msg
 from grader.viewing import limits
-from grader.viewing.capped import in_child
+from grader.viewing.capped import in_child, sendable
 from grader.viewing.model import (
     FileView,
     OpenedUpload,
@@ -25,7 +25,11 @@ def view_work(upload: Files, wanted: Wanted, address: Callable[[str], str]) -> W
     """`address` gives, for a file's name, the start of the addresses of its pictures."""
     try:
         opened: OpenedUpload = in_child(
-            "open_upload", upload, wanted.graded_files, gives=OpenedUpload, caps=limits.UPLOAD_CAPS
+            "open_upload",
+            sendable(upload),
+            wanted.graded_files,
+            gives=OpenedUpload,
+            caps=limits.UPLOAD_CAPS,
         )
     except Unreadable as error:
         return WorkView(wanted, left_out=(msg("viewing.unopened", cause=CAUSES[error.cause]),))
@@ -113,7 +117,7 @@ def file_of(upload: Files, name: str) -> bytes | None:
         return upload[name]
     try:
         data: bytes | None = in_child(
-            "one_file", upload, name, gives=bytes | None, caps=limits.UPLOAD_CAPS
+            "one_file", sendable(upload), name, gives=bytes | None, caps=limits.UPLOAD_CAPS
         )
     except Unreadable:
         return None

@@ -25,6 +25,13 @@
   }
   const turn = (by) => open(files.at((files.indexOf(current()) + by) % files.length));
 
+  /* Gives the margin's room to the work, and keeps the same part of it in view. */
+  function zoom() {
+    const share = current().scrollTop / current().scrollHeight;
+    work.classList.toggle("zoomed");
+    current().scrollTop = share * current().scrollHeight;
+  }
+
   /* Places: what a comment can hang on, and the way from one to its Place and back */
 
   const isLine = (element) => element.matches(".numbered > li");
@@ -101,6 +108,7 @@
   }
 
   function drawComments(comments) {
+    unpick();
     all(".comment-note, .pin").forEach((old) => old.remove());
     all(".commented").forEach((old) => old.classList.remove("commented"));
     for (const { text, place } of comments) {
@@ -168,9 +176,13 @@
     moveCursor(spots.find((spot) => spot.getBoundingClientRect().bottom > from) ?? spots.at(-1));
   }
 
-  function pick(spot, point) {
+  function unpick() {
     all(".pin.picked").forEach((old) => old.remove());
     all(".picked").forEach((old) => old.classList.remove("picked"));
+  }
+
+  function pick(spot, point) {
+    unpick();
     const place = placeOf(spot, point);
     (place.page ? pinOn(spot.closest(".pdf-page"), place) : spot).classList.add("picked");
     moveCursor();
@@ -191,11 +203,7 @@
     if (spot) pick(spot, [event.clientX, event.clientY]);
   });
   work.addEventListener("focusout", () => moveCursor());
-  document.addEventListener("focusout", ({ target }) => {
-    if (target.name !== "place-text" || target.value) return;
-    all(".pin.picked").forEach((old) => old.remove());
-    all(".picked").forEach((old) => old.classList.remove("picked"));
-  });
+  document.addEventListener("focusout", ({ target }) => target.name === "place-text" && !target.value && unpick());
 
   /* Run it */
 
@@ -250,6 +258,7 @@
       F: () => turn(1),
       L: startPicking,
       R: () => (byId("work-ran").hidden ? run() : (byId("work-ran").hidden = true)),
+      Z: zoom,
       W: () => trail.length && follow([...trail.slice(1), trail[0]]),
     }[key.toUpperCase()];
   }

@@ -143,6 +143,7 @@ def hostile_markup(site):
         f"<xmp><img src=x onerror={run}></xmp>",
         rf"$\href{{javascript:{run}}}{{a}} \style{{color:red}}{{b}} "
         rf"\text{{<img src=x onerror={run}>}}$",
+        "<li><div><table><li>out</li></table></div></li>" * 6,
         "</div></div></section></main><h1>Loose</h1><plaintext>",
     ]
 

@@ -1,6 +1,7 @@
 import io
 import re
 
+import nh3
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -61,6 +62,11 @@ def test_the_allow_list_holds_by_itself():
     cleaned = clean("".join(hostile_markup(SITE)[:13]) + f"<img src='{ADDRESS}3'>", ADDRESS)
     assert re.findall(r"src=\S+", cleaned) == [f'src="{ADDRESS}3">']
     assert not re.search("hacked|127.0|style|<a|<form", cleaned)
+
+
+def test_cleaned_markup_cannot_close_the_box_that_holds_it():
+    cleaned = clean("<li><div><table><li>out</li></table></div></li>", ADDRESS)
+    assert nh3.clean(f"<div>{cleaned}</div>") == f"<div>{cleaned}</div>"
 
 
 def test_a_picture_reaches_the_browser_as_its_pixels_alone():

@@ -8,9 +8,9 @@ from PIL import Image
 
 from grader.viewing import limits
 from grader.viewing.cache import BoundedCache
-from grader.viewing.work import picture_of
+from grader.viewing.work import file_of, picture_of
 from tests.support.reports import plot
-from tests.support.viewing import SENTENCE, left_out, notebook_of, tree_of, viewed
+from tests.support.viewing import SENTENCE, left_out, notebook_of, tree_of, viewed, zipped
 
 
 def blank_pdf(pages, size=(600, 800)):
@@ -38,6 +38,7 @@ def test_a_file_that_cannot_be_shown_says_why_and_the_others_are_shown():
     ("name", "content", "said"),
     [
         ("a.txt", "start\n" + "word " * (limits.CHARACTERS // 5) + "beyond", "end"),
+        ("a.py", "start" + "\n" * limits.ELEMENTS + "beyond", "end"),
         ("a.html", "<p>start" + "<br>" * limits.ELEMENTS + "beyond", "end"),
         ("a.html", "<p>start<p>" + "a" * limits.CHARACTERS + "<p>beyond", "end"),
         ("a.md", "start $" + "x" * (limits.FORMULA_CHARACTERS + 1) + "$", "formulas"),
@@ -58,6 +59,12 @@ def test_the_marker_is_told_of_what_a_limit_leaves_out(name, content, said):
     [view] = viewed({name: content, "a.png": plot(1)}).views
     text = tree_of(view).text_content()
     assert "start" in text and "beyond" not in text and left_out(view) == [said]
+
+
+def test_an_archive_is_opened_and_a_name_that_is_not_valid_text_is_shown():
+    upload = {"caf\udce9.py": b"x = 1", "work.zip": zipped({"a.md": SENTENCE})}
+    assert [view.name for view in viewed(upload).views] == ["work/a.md", "caf_.py"]
+    assert file_of(upload, "work/a.md") == SENTENCE.encode() and file_of(upload, "b.md") is None
 
 
 def test_too_many_files_or_pages_are_left_out_and_named():

@@ -102,6 +102,8 @@ class LatexPage:
 
     def _hold(self, listing: re.Match[str]) -> str:
         code = re.sub(r"\\end\{\w+\}\Z", "", listing[0].partition("\n")[2])
+        if listing[1] == "Shaded":  # coloured by the program that wrote the LaTeX
+            code = _to_text().latex_to_text(re.sub(r"\\begin\{Highlighting\}.*\n", "", code))
         self._listings.append("" if listing[1] == "comment" else f"<pre>{html.escape(code)}</pre>")
         return f"\n\n{HELD}{len(self._listings) - 1}{HELD}\n\n"
 

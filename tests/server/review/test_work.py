@@ -139,6 +139,7 @@ def test_hostile_files_run_nothing_and_load_nothing_even_without_the_pages_polic
             file.click()
             page.wait_for_function("[...document.images].every(i => i.complete || !i.offsetParent)")
         assert page.evaluate("window.hacked") is None
+        assert page.locator("#work > .work-file > .work-body > .work-margin").count() == 11
         assert page.locator("#panel, #accept").count() == 2 and page.is_visible("#accept")
         assert page.locator("#work .work-file").count() == page.get_by_role("tab").count() == 12
         listener.setblocking(False)
