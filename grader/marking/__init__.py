@@ -2,6 +2,7 @@
 
 from grader.marking.appeals import add_for_class, replace_files, withdraw_class_bonus
 from grader.marking.closing import Closed, accepting, close_for_many, closings, needs_name
+from grader.marking.conflict import Conflict
 from grader.marking.deciding import (
     current_user,
     decide,
@@ -11,7 +12,6 @@ from grader.marking.deciding import (
     undo,
 )
 from grader.marking.last_step import undo_last
-from grader.marking.refusal import Conflict, NotPossible
 from grader.marking.releasing import Releasable, releasable, release_class
 from grader.marking.rubric import (
     add_item,
@@ -34,7 +34,6 @@ from grader.marking.typed import (
 __all__ = [
     "Closed",
     "Conflict",
-    "NotPossible",
     "Releasable",
     "accepting",
     "add_for_class",

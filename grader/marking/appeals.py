@@ -2,13 +2,14 @@
 
 from posixpath import basename
 
+from grader.errors import UserError
 from grader.gradebook import Gradebook
 from grader.gradebook.statements import now
 from grader.intake import unpack
 from grader.intake.names import complement
 from grader.marking.deciding import MAX_TEXT, checked_maximum, decide
-from grader.marking.refusal import NotPossible
 from grader.marking.typed import points_from
+from grader.messages import msg
 from grader.results import Author, Files, Submission
 from grader.scoring import Action, AddPoints, Decision, Replace, part_maxima
 
@@ -23,7 +24,7 @@ def replace_files(
     """
     ours, findings = unpack(files)
     if findings.reviews:
-        raise NotPossible("unusable-files", cause=findings.reviews[0].message)
+        raise UserError(msg("marking.unusable-files", cause=findings.reviews[0].message))
     with book.transaction():
         attempt = book.attempt(book.grade(student).attempt)
         if attempt is None:
@@ -52,14 +53,14 @@ def _namesake(given: Files, theirs: Files) -> str | None:
 def add_for_class(book: Gradebook, typed: str, *, by: str, reason: str) -> list[Author]:
     """Add points for everyone, now or to come. Gives those whom a total set by hand keeps out."""
     if not reason.strip():
-        raise NotPossible("no-reason")
+        raise UserError(msg("marking.no-reason"))
     most = sum(part_maxima(book.rubric.settings).values())
     points = points_from(typed, most)
     action = AddPoints(points, checked_maximum(AddPoints(points), most), for_class=True)
     with book.transaction():
         made = Decision(action, reason=reason[:MAX_TEXT], by=by, at=now())
         if not (everyone := [person.id for person in book.people()]):
-            raise NotPossible("nobody")
+            raise UserError(msg("marking.nobody"))
         book.set_class_decisions([*book.class_decisions(), book.store_decision(made, everyone)])
         return [grade.student for grade in book.grades() if grade.by_staff]
 
@@ -75,7 +76,7 @@ def withdraw_class_bonus(book: Gradebook, *, by: str, number: int | None = None)
             if made.number in standing and number in (None, made.number)
         }
         if not bonuses:
-            raise NotPossible("no-class-bonus")
+            raise UserError(msg("marking.no-class-bonus"))
         last = max(bonuses)
         book.strike_decision(last, everyone, by)
         book.set_class_decisions([other for other in standing if other != last])

@@ -6,10 +6,12 @@ from datetime import datetime
 
 from msgspec.structs import replace
 
+from grader.errors import UserError
 from grader.gradebook import Gradebook
 from grader.gradebook.statements import now
-from grader.marking.refusal import Conflict, NotPossible
+from grader.marking.conflict import Conflict
 from grader.marking.typed import check_of, maximum_of
+from grader.messages import msg
 from grader.scoring import (
     UNMARKED,
     Action,
@@ -59,7 +61,7 @@ def team_version(book: Gradebook, grade: Grade) -> str:
 def require_unchanged(book: Gradebook, grade: Grade, version: str) -> None:
     """Refuse a decision that was made on the sight of another `team_version`."""
     if version != team_version(book, grade):
-        raise Conflict("conflict")
+        raise Conflict(msg("marking.conflict"))
 
 
 def decide(
@@ -136,7 +138,7 @@ def undo(
         else:
             chosen = [made for made in standing if made.number == number]
         if not chosen:
-            raise NotPossible("nothing-to-undo", student=student)
+            raise UserError(msg("marking.nothing-to-undo", student=student))
         members = _team_of(book, book.grade(student))
         for made in chosen:
             for_all = team or isinstance(made.action, OF_THE_TEAM)
@@ -167,14 +169,14 @@ def _checked(book: Gradebook, grade: Grade, action: Action, reason: str) -> Acti
     """The action as it is stored. One that cannot be is refused."""
     text = action.text if isinstance(action, Comment | CommentAt) else ""
     if max(len(reason), len(text)) > MAX_TEXT:
-        raise NotPossible("too-long", most=f"{MAX_TEXT:,}")
+        raise UserError(msg("marking.too-long", most=f"{MAX_TEXT:,}"))
     match action:
         case SetPoints() | AddPoints():
             part = action.part if isinstance(action, SetPoints) else ""
             most = maximum_of(grade, part)
             # To mark a part that waits for a person is ordinary, and needs no reason.
             if not reason.strip() and (not part or grade.parts[part].mode == "auto"):
-                raise NotPossible("no-reason")
+                raise UserError(msg("marking.no-reason"))
             return replace(action, out_of=checked_maximum(action, most))
         case MarkCheck(name, credit):
             check = check_of(grade, name)
@@ -182,37 +184,37 @@ def _checked(book: Gradebook, grade: Grade, action: Action, reason: str) -> Acti
             own = check.score if check.auto_score is None else check.auto_score
             return MarkCheck(name, credit, abs(credit * check.max_score - own) < 1e-5)
         case ClearCheck(name) if not check_of(grade, name).by_staff:
-            raise NotPossible("nothing-to-clear")
+            raise UserError(msg("marking.nothing-to-clear"))
         case GiveItem(number) | TakeItem(number) if number not in book.items():
-            raise NotPossible("no-such-item")
+            raise UserError(msg("marking.no-such-item"))
         case GiveItem() | CommentAt() if not grade.attempt:
-            raise NotPossible("nothing-to-mark", student=grade.student.id)
+            raise UserError(msg("marking.nothing-to-mark", student=grade.student.id))
         case CommentAt(text, place):
             if not text.strip():
-                raise NotPossible("no-words")
+                raise UserError(msg("marking.no-words"))
             return CommentAt(unix_lines(text).strip(), _checked_place(place))
         case ClearPoints(part) if part not in grade.marks:
-            raise NotPossible("nothing-to-clear")
+            raise UserError(msg("marking.nothing-to-clear"))
         case Comment(text):
             return Comment(unix_lines(text).strip())
         case Close(key):
             review = next((review for review in grade.reviews if review.key == key), None)
             if review is None:
-                raise NotPossible("no-such-review", student=grade.student.id, key=key)
+                raise UserError(msg("marking.no-such-review", student=grade.student.id, key=key))
             if review.kind == UNMARKED:
-                raise NotPossible("needs-points", part=review.parts[0])
+                raise UserError(msg("marking.needs-points", part=review.parts[0]))
         case Extend(due):
             lateness = book.rubric.settings.lateness
             if lateness.due is None:
-                raise NotPossible("no-due-date")
+                raise UserError(msg("marking.no-due-date"))
             # A slip in the year must not make anyone late.
             if in_zone(lateness, due) < in_zone(lateness, lateness.due):
-                raise NotPossible("too-early", date=str(due), due=str(lateness.due))
+                raise UserError(msg("marking.too-early", date=str(due), due=str(lateness.due)))
             return Extend(in_zone(lateness, due))
         case Replace() if not reason.strip():
-            raise NotPossible("no-reason-to-replace")
+            raise UserError(msg("marking.no-reason-to-replace"))
         case Choose() if not grade.attempt:
-            raise NotPossible("nothing-to-choose", student=grade.student.id)
+            raise UserError(msg("marking.nothing-to-choose", student=grade.student.id))
     return action
 
 
@@ -220,7 +222,7 @@ def _checked_place(place: FilePlace) -> FilePlace:
     numbers = place.line, place.cell, place.page, place.paragraph
     on_page = all(share is None or 0 <= share <= 1 for share in (place.x, place.y))
     if not (0 < len(place.file) <= 1000 and on_page and all(0 <= n < 10**7 for n in numbers)):
-        raise NotPossible("no-such-place")
+        raise UserError(msg("marking.no-such-place"))
     return replace(place, excerpt=place.excerpt[:MAX_EXCERPT])
 
 
@@ -231,5 +233,7 @@ def checked_maximum(action: SetPoints | AddPoints, most: float) -> float:
         return action.points
     least = 0.0 if isinstance(action, SetPoints) else -most
     if not least <= action.points <= most:
-        raise NotPossible("out-of-range", points=float(action.points), least=least, most=most)
+        raise UserError(
+            msg("marking.out-of-range", points=float(action.points), least=least, most=most)
+        )
     return most

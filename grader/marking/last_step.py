@@ -2,10 +2,11 @@
 
 from collections.abc import Collection
 
+from grader.errors import UserError
 from grader.gradebook import Gradebook
 from grader.marking.appeals import withdraw_class_bonus
 from grader.marking.deciding import undo
-from grader.marking.refusal import NotPossible
+from grader.messages import msg
 from grader.scoring import Decision
 
 
@@ -13,7 +14,7 @@ def undo_last(book: Gradebook, among: Collection[str], *, by: str) -> list[tuple
     """Withdraw it for those of these students whom it concerned, and give them with it."""
     with book.transaction():
         if not (last := book.last_made_by(by, among)):
-            raise NotPossible("nothing-of-yours")
+            raise UserError(msg("marking.nothing-of-yours"))
         if last[0][1].number in book.class_decisions():
             withdraw_class_bonus(book, by=by, number=last[0][1].number)
             return last

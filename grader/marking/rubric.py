@@ -4,11 +4,13 @@ from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
+from grader.errors import UserError
 from grader.gradebook import Gradebook
 from grader.gradebook.statements import now
+from grader.marking.conflict import Conflict
 from grader.marking.deciding import MAX_TEXT, checked_maximum
-from grader.marking.refusal import Conflict, NotPossible
 from grader.marking.typed import check_of, points_from
+from grader.messages import msg
 from grader.scoring import (
     Action,
     AddPoints,
@@ -39,7 +41,7 @@ def require_same_mark(grade: Grade, check: str, attempt: int, seen: str) -> None
     The rest of the grade may have changed, so two markers can share the questions of one student.
     """
     if grade.attempt != attempt or seen != mark_version(grade, check):
-        raise Conflict("conflict")
+        raise Conflict(msg("marking.conflict"))
 
 
 def mark_version(grade: Grade, check: str) -> str:
@@ -66,7 +68,7 @@ def add_item(book: Gradebook, part: str, points: str, text: str, *, by: str) -> 
             if not other.retired and _content(other) == _content(item):
                 return other
         if sum(not other.retired for other in known.values()) >= MAX_ITEMS:
-            raise NotPossible("too-many-items", most=MAX_ITEMS)
+            raise UserError(msg("marking.too-many-items", most=MAX_ITEMS))
         book.store_item(item)
         return item
 
@@ -91,9 +93,9 @@ def retire_item(book: Gradebook, number: int, revision: int, *, by: str, retired
 
 def _current(book: Gradebook, number: int, revision: int) -> Item:
     if (item := book.items().get(number)) is None:
-        raise NotPossible("no-such-item")
+        raise UserError(msg("marking.no-such-item"))
     if item.revision != revision:
-        raise Conflict("item-changed", name=item.by)
+        raise Conflict(msg("marking.item-changed", name=item.by))
     return item
 
 
@@ -104,11 +106,11 @@ def _content(item: Item) -> tuple[str, str, float]:
 def _checked(book: Gradebook, item: Item, points: str, text: str, by: str) -> Item:
     maxima, text = part_maxima(book.rubric.settings), unix_lines(text).strip()
     if item.part not in maxima:
-        raise NotPossible("no-such-part", part=item.part[:60], parts=list(maxima))
+        raise UserError(msg("marking.no-such-part", part=item.part[:60], parts=list(maxima)))
     if not text:
-        raise NotPossible("no-words")
+        raise UserError(msg("marking.no-words"))
     if len(text) > MAX_TEXT:
-        raise NotPossible("too-long", most=f"{MAX_TEXT:,}")
+        raise UserError(msg("marking.too-long", most=f"{MAX_TEXT:,}"))
     added = AddPoints(points_from(points or "0", maxima[item.part]))
     out_of = abs(checked_maximum(added, maxima[item.part]))
     return replace(item, points=added.points, out_of=out_of, text=text, by=by, at=now())

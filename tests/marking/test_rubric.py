@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 
 from grader import marking
 from grader.cli import main
+from grader.errors import UserError
 from grader.gradebook import history, outgoing, record_sent
-from grader.marking import Conflict, NotPossible, add_item, change_item, decide, undo, undo_last
+from grader.marking import Conflict, add_item, change_item, decide, undo, undo_last
 from grader.scoring import (
     ClearCheck,
     CommentAt,
@@ -125,7 +126,7 @@ def test_items_mark_a_manual_part_from_full_marks_and_points_for_it_need_no_reas
 
 @pytest.mark.parametrize(("points", "text"), [("-21", "x"), ("two", "x"), ("-1", " ")])
 def test_an_impossible_item_is_refused(book, points, text):
-    with pytest.raises(NotPossible):
+    with pytest.raises(UserError):
         add_item(book, "essay", points, text, by="Ada")
     assert not book.items()
 
@@ -135,7 +136,7 @@ def test_a_placed_comment_stays_with_its_attempt_and_out_of_a_public_view(book):
     decide(book, "a", [CommentAt("Why 1?\r\n", place)], by="Ada")
     assert [(c.text, c.place) for c in book.grade("b").placed_comments] == [("Why 1?", place)]
     assert not public_view(book.rubric, book.grade("b")).placed_comments
-    with pytest.raises(NotPossible):
+    with pytest.raises(UserError):
         decide(book, "a", [CommentAt("Here", FilePlace("r.pdf", page=1, x=1.5, y=0))], by="Ada")
     hand_in(book, "a", "b", content=b"other")
     assert not book.grade("a").placed_comments and book.grade("a", first.id).placed_comments
@@ -152,7 +153,7 @@ def test_a_marker_undoes_their_own_last_step_and_not_a_colleagues(book):
     undo_last(book, set("abc"), by="Ada")
     assert scores(book) == {"a": 80, "b": 80, "c": 80}
     undo_last(book, set("abc"), by="Ada")
-    with pytest.raises(NotPossible, match="no decision left"):
+    with pytest.raises(UserError, match="no decision left"):
         undo_last(book, set("abc"), by="Ada")
 
 

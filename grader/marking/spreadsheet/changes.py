@@ -13,7 +13,6 @@ from grader.errors import UserError
 from grader.gradebook import Gradebook
 from grader.gradebook.stamps import cells_read, note_cells_read
 from grader.marking.deciding import MAX_TEXT, current_user, decide
-from grader.marking.refusal import NotPossible
 from grader.marking.spreadsheet.cells import Saved, Typed, key_of, parse, points_in
 from grader.marking.spreadsheet.layout import (
     COMMENT,
@@ -224,7 +223,7 @@ class Reader:
                         continue
                 action = self._action(grade, heading, value, before)
                 if action and _has_new_partner(grade, written):
-                    raise NotPossible("new-partner", student=grade.student.id)
+                    raise UserError(msg("marking.new-partner", student=grade.student.id))
             except UserError as error:
                 self._complain(cell, str(error))
             else:
@@ -235,7 +234,7 @@ class Reader:
         if heading != COMMENT:
             return points_in(cell, self.edition.maxima[self.parts[heading]])
         if len(_text(cell)) > MAX_TEXT:
-            raise NotPossible("too-long", most=f"{MAX_TEXT:,}")
+            raise UserError(msg("marking.too-long", most=f"{MAX_TEXT:,}"))
         return _text(cell)
 
     def _action(

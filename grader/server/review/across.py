@@ -9,9 +9,10 @@ from typing import NamedTuple
 from fastapi import APIRouter, Request, Response
 from starlette.datastructures import FormData
 
+from grader.errors import UserError
 from grader.gradebook import Gradebook
 from grader.gradebook.shared_work import with_shared_work
-from grader.marking import NotPossible, mark_version
+from grader.marking import mark_version
 from grader.marking.across import Seen, agreement, awaits_mark, mark_many
 from grader.marking.alike import (
     FoundAnswer,
@@ -119,7 +120,7 @@ def mark_groups(
     seen = _ticked(form, group, visible_grades(site, who))
     try:
         changed = mark_many(site.book, check, seen, _action_for(check, verdict), by=who.name)
-    except NotPossible as error:
+    except UserError as error:
         said = Refused(422, msg("review.said", text=error.message))
         return _page(request, site, who, check, page, said)
     finally:

@@ -68,7 +68,7 @@ def give_bonus(request: Request, site: TheSite, who: Staff, form: SignedForm) ->
         with deciding(site):
             # After a double click, the form comes again.
             if text_of(form, "version") != str(site.book.class_decisions()):
-                raise marking.Conflict("conflict")
+                raise marking.Conflict(msg("marking.conflict"))
             if number := number_in(form, "undo"):
                 marking.withdraw_class_bonus(site.book, by=who.name, number=number)
             else:

@@ -8,9 +8,11 @@ from fastapi import Depends, Request
 from starlette.datastructures import FormData
 
 from grader import marking
+from grader.errors import UserError
 from grader.gradebook import Gradebook, merge
 from grader.gradebook.statements import now
-from grader.marking import Conflict, NotPossible
+from grader.marking import Conflict
+from grader.messages import msg
 from grader.scoring import (
     RENAMED,
     Action,
@@ -105,7 +107,7 @@ def _single_mark(
     if not ("give" in form or "take" in form or do in ("add-item", "comment-at")):
         return None
     if attempt != grade.attempt:
-        raise Conflict("conflict")
+        raise Conflict(msg("marking.conflict"))
     if "take" in form:
         return [TakeItem(number_in(form, "take"))]
     if "give" in form:
@@ -116,7 +118,7 @@ def _single_mark(
     try:
         place = msgspec.json.decode(text_of(form, "place"), type=FilePlace)
     except msgspec.DecodeError:
-        raise NotPossible("no-such-place") from None
+        raise UserError(msg("marking.no-such-place")) from None
     return [CommentAt(text_of(form, "place-text"), place)]
 
 
@@ -165,4 +167,4 @@ def _doubt(grade: Grade, key: str, kind: str | None = None) -> OpenReview:
     for doubt in grade.doubts:
         if doubt.key == key and kind in (None, doubt.kind):
             return doubt
-    raise NotPossible("no-such-review", student=grade.student.id, key=key[:200])
+    raise UserError(msg("marking.no-such-review", student=grade.student.id, key=key[:200]))

@@ -8,8 +8,9 @@ from fastapi import APIRouter, Request, Response
 from msgspec import Struct
 from starlette.datastructures import FormData
 
+from grader.errors import UserError
 from grader.gradebook.statements import batches, now
-from grader.marking import Closed, NotPossible, close_for_many, decide, maximum_of, points_from
+from grader.marking import Closed, close_for_many, decide, maximum_of, points_from
 from grader.messages import Wording
 from grader.results import Message, Rubric, Slip, msg
 from grader.scoring import UNMARKED, Action, AddPoints, Comment, Grade, OpenReview, SetPoints
@@ -95,7 +96,7 @@ def decide_for_group(
                         unnamed += len(closed.skipped)
         if not (decided or skipped or unnamed):
             raise Refused(422, msg("review.group.nothing"))
-    except NotPossible as error:
+    except UserError as error:
         refused = Refused(422, msg("review.said", text=error.message))
         return _page(request, site, who, key, refused, form, set(chosen))
     except Refused as refused:

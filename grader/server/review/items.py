@@ -5,7 +5,8 @@ from collections import Counter
 from fastapi import APIRouter, Request, Response
 from starlette.datastructures import FormData
 
-from grader.marking import Conflict, NotPossible, add_item, change_item, retire_item
+from grader.errors import UserError
+from grader.marking import Conflict, add_item, change_item, retire_item
 from grader.results import msg
 from grader.scoring import part_maxima
 from grader.server.logs import log
@@ -35,12 +36,12 @@ def edit(request: Request, site: TheSite, who: Staff, form: SignedForm) -> Respo
             if not number:
                 add_item(site.book, text_of(form, "part"), points, text, by=who.name)
             elif not _is_theirs(site, who, number):
-                raise NotPossible("item-of-others")
+                raise UserError(msg("marking.item-of-others"))
             elif do in ("retire", "offer"):
                 retire_item(site.book, number, revision, by=who.name, retired=do == "retire")
             else:
                 change_item(site.book, number, revision, points, text, by=who.name)
-    except NotPossible as error:
+    except UserError as error:
         refused = Refused(409, error.message)
         if not isinstance(error, Conflict):
             refused = Refused(422, msg("review.said", text=error.message))
