@@ -19,15 +19,17 @@ REST = 10
 class Folder(Loop):
     """It writes in another process: a large spreadsheet would keep uploads waiting."""
 
-    def __init__(self, book: Gradebook, roll: Roll, changes: Changes) -> None:
+    def __init__(self, book: Gradebook, roll: Roll, changes: Changes, pause: float = 0) -> None:
+        """It waits `pause` seconds before each step, so that a marker's next page goes first."""
         super().__init__("folder", changes)
-        self._book, self._roll = book, roll
+        self._book, self._roll, self._pause = book, roll, pause
         self._writer = SideProcess(1800)
         self._written: set[tuple[str, str, int]] | None = None
         self._class_stamp: object = None
         self._class_at = self._class_seconds = 0.0
 
     def step(self) -> None:
+        self.stopping.wait(self._pause)
         people = {(g.student.id, g.student.name, g.version) for g in self._roll.grades().values()}
         try:
             if people != self._written:

@@ -92,7 +92,7 @@ def open_desk(folder: Path, backend: Backend = "docker", port: int = 0) -> Itera
         stack.callback(site.views.close)
         regrading = DeskGrading(book, site.changes, backend)
         site.require_grading = regrading.require
-        site.loops += [Folder(book, site.roll, site.changes), regrading]
+        site.loops += [Folder(book, site.roll, site.changes, pause=0.5), regrading]
         for loop in site.loops:
             stack.enter_context(loop.running())
         yield Server(site, listener, desk_only=True)

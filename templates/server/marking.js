@@ -242,7 +242,6 @@
   }
 
   if (byId("panel")) {
-    document.body.classList.add("scripted");
     choose(byId(byId("panel").dataset.chosen) ?? document.querySelector(".doubt"));
     reach(document.querySelector("[data-wanted]"));
     setTimeout(poll, POLL_MS);
