@@ -17,7 +17,7 @@ from grader.viewing.work import picture_of, view_work
 AHEAD = 8
 """At most so many students wait to be prepared: the latest that were named."""
 PAGES_AHEAD = 12
-QUIET_SECONDS = 0.1
+QUIET_SECONDS = 0.25
 """Preparing waits until no marker has needed the capped child for so long."""
 
 

@@ -38,7 +38,12 @@
   const letters = (text) => text.toLowerCase().normalize("NFKD").replace(/[^\p{L}\p{N}]/gu, "");
   const wordsOf = (element) => (element.alt ?? element.textContent).trim().replace(/\s+/g, " ");
 
+  /* A PDF's invisible lines are laid out only once its pages are on the screen, or when needed. */
+  const layOutLines = () => work.classList.add("with-lines");
+  addEventListener("load", () => setTimeout(layOutLines, 100));
+
   function spotsIn(file) {
+    layOutLines();
     const selector = file.dataset.kind === "pages" ? ".pdf-page > span, .pdf-page > img:not(:has(~ span))" : `.work-content :is(${BLOCKS})`;
     return all(selector, file).filter((spot) => !spot.closest(".margin-note") && (file.dataset.kind !== "gallery" || spot.dataset.file));
   }
