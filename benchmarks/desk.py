@@ -27,18 +27,23 @@ from grader.server.sessions import Identity
 GOAL_MS = 200
 STUDENTS_TIMED = 15
 READING_MS = 2000
-SHOWN_AT = """async () => {
-  const inView = [...document.images].filter((image) => {
-    const box = image.getBoundingClientRect();
-    return box.height && box.top < innerHeight && box.bottom > 0;
+STOPWATCH = """
+let pressed;
+addEventListener("keydown", () => { pressed = performance.now(); }, true);
+document.addEventListener("page-turned", () => {
+  const frame = () => new Promise(requestAnimationFrame);
+  window.taken = frame().then(async () => {
+    const inView = [...document.images].filter((image) => {
+      const box = image.getBoundingClientRect();
+      return box.height && box.top < innerHeight && box.bottom > 0;
+    });
+    await Promise.all(inView.map((image) => image.decode()));
+    await frame();
+    return performance.now() - pressed;
   });
-  await Promise.all(inView.map((image) => image.decode()));
-  const entries = ["navigation", "resource"].flatMap((type) => performance.getEntriesByType(type));
-  const shown = entries.filter((entry) => inView.some((image) => image.src === entry.name));
-  const ends = [entries[0].domContentLoadedEventEnd, ...shown.map((entry) => entry.responseEnd)];
-  return performance.timeOrigin + Math.max(...ends) - sessionStorage.pressed;
-}"""
-NOTE_KEYS = "addEventListener('keydown', () => { sessionStorage.pressed = Date.now(); }, true)"
+});
+"""
+"""It stops at the frame in which the pictures in view are ready."""
 
 
 def grade_model(folder: Path) -> Path:
@@ -70,7 +75,7 @@ def next_student(tab: Page) -> float:
     tab.wait_for_timeout(READING_MS)
     with tab.expect_navigation():
         tab.keyboard.press("Enter")
-    return float(tab.evaluate(SHOWN_AT))
+    return float(tab.evaluate("window.taken"))
 
 
 def measure(folder: Path, size: int) -> bool:
@@ -79,7 +84,7 @@ def measure(folder: Path, size: int) -> bool:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         tab = browser.new_page(viewport={"width": 1366, "height": 768})
         tab.set_default_timeout(600_000)
-        tab.add_init_script(NOTE_KEYS)
+        tab.add_init_script(STOPWATCH)
         tab.goto(server.app.state.staff_login.link_for(Identity("Ada", "Ada", "staff")))
         with tab.expect_navigation():
             tab.keyboard.press("n")

@@ -43,6 +43,7 @@
     return box.value !== (was?.value ?? box.defaultValue ?? box.value);
   };
   const typedBoxes = () => all(`#decision :is(${BOXES})`).filter(isTyped);
+  const hasUnsaved = () => typedBoxes().some((box) => !("stays" in box.dataset));
   const twin = (box, panel) => all(BOXES, panel).find((other) => other.name === box.name && (box.type !== "checkbox" || other.value === box.value));
 
   /* Puts a new panel in place of the old, as the marker had left it. `sent` is what the server took. */
@@ -127,24 +128,57 @@
     else button.click();
   }
 
+  /* Shows the next student, or page of answers, in place: a browser loads a page far more slowly. */
+  async function turnPage(address, options) {
+    leaving = true;
+    let answer, html;
+    try {
+      answer = await fetch(address, options);
+      html = await answer.text();
+    } finally {
+      leaving = false;
+      round += 1;
+    }
+    const next = new DOMParser().parseFromString(html, "text/html");
+    if (!answer.ok) return next.getElementById("panel") ? redraw(html) : warnUnsent();
+    if (next.getElementById("panel")?.className !== byId("panel").className) {
+      leaving = true;
+      return location.assign(answer.url);
+    }
+    for (const part of ["body > header", "body > main"]) document.querySelector(part).replaceWith(next.querySelector(part));
+    document.title = next.title;
+    tell("page-turned");
+    Object.assign(document.querySelector("h1"), { tabIndex: -1 }).focus({ preventScroll: true });
+    begin();
+    history.pushState(null, "", answer.url);
+  }
+  addEventListener("popstate", () => location.reload());
+
+  function begin() {
+    seenAll = false;
+    choose(byId(byId("panel").dataset.chosen) ?? document.querySelector(".doubt"));
+    reach(document.querySelector("[data-wanted]"));
+  }
+
   /* Accepting a page of answers first shows those that were out of sight. */
   function accept() {
     const rows = byId("rows");
     const unseen = "readAll" in rows.dataset && !seenAll && rows.scrollHeight - rows.scrollTop - rows.clientHeight > 24;
-    if (unseen) rows.scrollBy(0, rows.clientHeight * 0.9);
-    else leaveBy(byId("accept"));
+    if (unseen) return rows.scrollBy(0, rows.clientHeight * 0.9);
+    const form = byId("decision");
+    return turnPage(form.action, { method: "POST", body: new URLSearchParams(new FormData(form, byId("accept"))) });
   }
 
   addEventListener("submit", (event) => {
     const { submitter: button } = event;
-    if (leaving || !(event.target.id === "decision" || event.target.id === "undo")) return;
+    if (!["decision", "undo"].includes(event.target.id) || (leaving && event.target.id === "undo")) return;
     event.preventDefault();
     if (event.target.id === "undo") inTurn(() => leaveBy(button));
     else if (button.id === "accept") inTurn(accept);
     else inTurn(() => send(button.id));
   });
   addEventListener("beforeunload", (event) => {
-    if (!leaving && (pending || typedBoxes().some((box) => !("stays" in box.dataset)))) event.preventDefault();
+    if (!leaving && (pending || hasUnsaved())) event.preventDefault();
   });
   addEventListener("pageshow", (event) => event.persisted && location.reload());
   addEventListener("scroll", ({ target }) => {
@@ -208,13 +242,14 @@
         reach(bound);
       };
     }
-    if (bound?.matches("a")) return () => (pending ? inTurn(() => leaveBy(bound)) : bound.click());
+    if (bound?.matches(".masthead a") && !hasUnsaved()) return () => inTurn(() => turnPage(bound.href));
+    if (bound?.matches("a")) return () => (pending && !hasUnsaved() ? inTurn(() => leaveBy(bound)) : bound.click());
     return bound && (() => { bound.focus(); bound.click(); });
   }
 
   addEventListener("keydown", (event) => {
     const { target } = event;
-    if (event.defaultPrevented || event.isComposing) return;
+    if (event.defaultPrevented || event.isComposing || leaving) return;
     if (event.key === "Escape") {
       if (target.name === "place-text") [byId("placing").hidden, target.value] = [true, ""];
       return chosen() ? chosen().focus() : target.blur();
@@ -242,8 +277,7 @@
   }
 
   if (byId("panel")) {
-    choose(byId(byId("panel").dataset.chosen) ?? document.querySelector(".doubt"));
-    reach(document.querySelector("[data-wanted]"));
+    begin();
     setTimeout(poll, POLL_MS);
   }
 }

@@ -1,5 +1,5 @@
 /* A student's work on the desk. It hears `show-place` and `comments`, and sends `comment-at`. */
-{
+function showWork(signal) {
   const work = document.getElementById("work");
   const all = (selector, root = work) => [...root.querySelectorAll(selector)];
   const byId = (id) => document.getElementById(id);
@@ -154,8 +154,8 @@
     const spot = spotAt(place);
     trail = [];
     if (spot) reveal(spot, spot.matches(".work-file, .pdf-page") ? [] : [spot], spot.matches(".pdf-page") ? place.y ?? 0 : 0);
-  });
-  document.addEventListener("comments", ({ detail }) => drawComments(detail));
+  }, { signal });
+  document.addEventListener("comments", ({ detail }) => drawComments(detail), { signal });
 
   /* Picking a place, by mouse or keyboard */
 
@@ -208,7 +208,7 @@
     if (spot) pick(spot, [event.clientX, event.clientY]);
   });
   work.addEventListener("focusout", () => moveCursor());
-  document.addEventListener("focusout", ({ target }) => target.name === "place-text" && !target.value && unpick());
+  document.addEventListener("focusout", ({ target }) => target.name === "place-text" && !target.value && unpick(), { signal });
 
   /* Run it */
 
@@ -274,10 +274,23 @@
     if (!act) return;
     event.preventDefault();
     if (!(event.repeat && event.key.length === 1)) act();
-  });
+  }, { signal });
 
-  const resized = new ResizeObserver(() => requestAnimationFrame(arrange));
+  const resized = new ResizeObserver(() => requestAnimationFrame(() => signal.aborted || arrange()));
   all(".work-content").forEach((content) => resized.observe(content));
+  signal.onabort = () => {
+    resized.disconnect();
+    running += 1;
+  };
   open(files[0]);
   drawComments(JSON.parse(byId("panel")?.dataset.comments ?? "[]"));
 }
+
+/* The desk puts the next student in place of this one without loading a page. */
+let shownWork = new AbortController();
+showWork(shownWork.signal);
+document.addEventListener("page-turned", () => {
+  shownWork.abort();
+  shownWork = new AbortController();
+  showWork(shownWork.signal);
+});
