@@ -2,14 +2,24 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from grader.documents import limits
 from grader.documents.capped import Budget
-from grader.documents.kinds import Clue, Kind, clues_of, has_words, kinds_of_code
+from grader.documents.kinds import (
+    NUMBERS,
+    SERIES,
+    Clue,
+    Kind,
+    Setting,
+    clues_of,
+    has_words,
+    kinds_of_code,
+    settings_of,
+)
 from grader.documents.model import Figure, Plot, Unreadable
 from grader.documents.pictures import Look
 from grader.documents.topics import Passage, Words
@@ -67,6 +77,22 @@ class _Seen(NamedTuple):
     clues: list[Clue]
 
 
+class _Series:
+    """Finds a comparison that spans several plots, whose words differ in the value of a setting."""
+
+    def __init__(self, kinds: Mapping[str, Kind]) -> None:
+        self.kinds = kinds
+        self.first: dict[tuple[str, str], Setting] = {}
+
+    def clues_of(self, figure: Figure) -> Iterator[Clue]:
+        """Asked once of each plot. The clue quotes the earlier plot and this one."""
+        for name, kind in self.kinds.items():
+            for setting in settings_of(figure, kind):
+                first = self.first.setdefault((name, setting.wording), setting)
+                if first.values != setting.values:
+                    yield Clue(SERIES, name, f"{first.text} | {setting.text}")
+
+
 def sort_figures(
     figures: Sequence[Figure],
     plots: Iterable[Plot],
@@ -80,9 +106,9 @@ def sort_figures(
     it. `leave_out` is asked about each picture, with its labels.
     """
     gallery = Gallery({}, {}, [], [], [], [], [])
-    waiting = [(figure, {c.kind for c in clues_of(figure, kinds, others)}) for figure in figures]
+    waiting = [(f, {c.kind for c in clues_of(f, kinds, others)}) for f in _reading_order(figures)]
     seen: list[_Seen] = []
-    budget, read = Budget(), set[bytes]()
+    budget, read, series = Budget(), set[bytes](), _Series(kinds)
     while waiting and (missing := kinds.keys() - gallery.shown.keys()):
         if len(read) >= limits.PICTURES_READ:
             gallery.unread.append(msg("documents.too-many-pictures", limit=limits.PICTURES_READ))
@@ -100,7 +126,8 @@ def sort_figures(
         if look.blank:
             gallery.blank.append(figure.file)
         elif not leave_out(figure):
-            clues = clues_of(figure, kinds, others, look.regions) if look.plot else []
+            clues = clues_of(figure, kinds, others, look.shapes) if look.plot else []
+            clues += series.clues_of(figure) if look.plot else []
             seen.append(_Seen(figure, look, clues))
             gallery.not_plots.extend([] if look.plot else [figure.file])
             if clues:
@@ -113,6 +140,20 @@ def sort_figures(
     else:
         gallery.unread.clear()
     return gallery
+
+
+def _reading_order(figures: Sequence[Figure]) -> Sequence[Figure]:
+    """If not all can be read, one of each run of like pictures is read before a second of any."""
+    if len(figures) <= limits.PICTURES_READ:
+        return figures
+    runs: Counter[tuple[str, str]] = Counter()
+
+    def place_in_run(figure: Figure) -> int:
+        run = NUMBERS.sub("", figure.file), NUMBERS.sub("", figure.place.heading)
+        runs[run] += 1
+        return runs[run]
+
+    return sorted(figures, key=place_in_run)
 
 
 def _look_at(figure: Figure, budget: Budget) -> Look:

@@ -1,11 +1,11 @@
 """Says what kinds a figure is of: by its title, axes and legend first, then by what is around."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from grader.documents.model import Figure
+from grader.documents.model import Figure, Shape
 from grader.documents.sentences import plain, split_sentences
 from grader.documents.topics import Words
 
@@ -13,7 +13,10 @@ QUOTED = re.compile(r"""def (\w+)|"([^"\n]*)"|'([^'\n]*)'""")
 PLOTTING = re.compile(r"plt\.|plot|title|label|savefig|\bax|sns\.|def |\.(?:png|jpe?g|svg|pdf)")
 CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])")
 WORD = re.compile(r"[a-z]{4}")
-LABELS, CAPTION, NAME, CODE, LOOK, AROUND = range(6)
+NUMBERS = re.compile(r"\d+")
+STEMS = re.compile(r"([a-z]{1,4})[a-z]*")
+"""The starts of words, so that "1 layer" and "2 layers" have one wording."""
+LABELS, CAPTION, NAME, CODE, SERIES, LOOK, AROUND = range(7)
 """Where a clue comes from, the surest first."""
 
 
@@ -26,9 +29,16 @@ class Kind:
     code: Words = field(default_factory=lambda: Words(""))
     """Anywhere in plotting code."""
     axes: tuple[Words, ...] = ()
-    """A picture that has all of these among its labels, or in its caption, is of this kind too."""
-    regions: bool = False
-    """A plot that is filled with regions of colour is of this kind, unless it says otherwise."""
+    """A picture that has all of these among its labels, or in its caption, is of this kind too.
+    The first names what it measures."""
+    shape: Shape | None = None
+    """A plot that holds it is of this kind, unless it says otherwise."""
+    ruled_out_by: Shape | None = None
+    """A plot that holds it, and not `shape`, is not of this kind, whatever is said of it."""
+    likely_shape: Shape | None = None
+    """A plot that holds it is of this kind if the paragraphs near it name the kind."""
+    varies: Words = field(default_factory=lambda: Words(""))
+    """A setting and its value. Plots whose words differ only in that value are of this kind."""
     purpose: bool = False
     """It is what a plot is used to show, so a plot of any other kind may be of this one too."""
     discussed: bool = False
@@ -42,27 +52,42 @@ class Clue(NamedTuple):
     """The student's own words that show it. Empty if only its look does."""
 
 
+class Setting(NamedTuple):
+    wording: str
+    """The text without its numbers, which like plots share."""
+    values: tuple[str, ...]
+    text: str
+
+
 def clues_of(
-    figure: Figure, kinds: Mapping[str, Kind], others: Words, regions: bool = False
+    figure: Figure, kinds: Mapping[str, Kind], others: Words, shapes: Sequence[Shape] = ()
 ) -> list[Clue]:
-    """`figure.labels` is empty until the picture has been read. `regions` says how it looks."""
+    """`figure.labels` and `shapes` are empty until the picture has been read."""
     labels = " | ".join(figure.labels)
     own = [Clue(LABELS, n, labels) for n, kind in kinds.items() if _names(kind, labels)]
     drawn = {clue.kind for clue in own if not kinds[clue.kind].purpose}
     clues = [*own]
     for told in _told(figure, kinds):
+        told = [clue for clue in told if not _is_ruled_out(kinds[clue.kind], shapes)]
         # A name cannot make a learning curve into a map of weights.
         agrees = not drawn or any(clue.kind in drawn for clue in told)
         clues += (clue for clue in told if agrees or kinds[clue.kind].purpose)
-    if regions and all(kinds[clue.kind].purpose for clue in clues):
-        clues += (Clue(LOOK, name, "") for name, kind in kinds.items() if kind.regions)
+    if all(kinds[clue.kind].purpose for clue in clues):
+        clues += _by_shape(figure, kinds, shapes)
     silent = not has_words(figure.labels)
     if not clues and silent and not others.occur_in(plain(f"{figure.caption} {figure.name}")):
         folder = figure.name.rpartition("/")[0].rpartition("/")[2]
         for text in (*reversed(figure.beside.split("\n")), folder):
             if clues := [Clue(AROUND, n, text) for n, kind in kinds.items() if _names(kind, text)]:
                 break
-    return [*clues, *_purposes(figure, kinds)] if clues else []
+    # The text near a plot of no known kind is believed only if the plot shows what it measures.
+    own_words = _own_words(figure)
+    possible = {
+        name: kind
+        for name, kind in kinds.items()
+        if clues or (kind.axes and kind.axes[0].occur_in(own_words))
+    }
+    return [*clues, *_purposes(figure, possible)]
 
 
 def has_words(labels: Iterable[str]) -> bool:
@@ -82,10 +107,43 @@ def _told(figure: Figure, kinds: Mapping[str, Kind]) -> Iterator[list[Clue]]:
     yield [Clue(CODE, name, line) for name, line in kinds_of_code(figure.code, kinds).items()]
 
 
+def _own_words(figure: Figure) -> str:
+    return plain(" | ".join((*figure.labels, figure.caption)))
+
+
+def _is_ruled_out(kind: Kind, shapes: Sequence[Shape]) -> bool:
+    return kind.ruled_out_by in shapes and kind.shape not in shapes
+
+
+def _by_shape(figure: Figure, kinds: Mapping[str, Kind], shapes: Sequence[Shape]) -> Iterator[Clue]:
+    own = _own_words(figure)
+    unnamed = sum(has_words([label]) for label in figure.labels) < 2
+    for name, kind in kinds.items():
+        # A plot that names its axes must name one of this kind's.
+        fits = unnamed or not kind.axes or any(words.occur_in(own) for words in kind.axes)
+        if kind.shape in shapes and fits:
+            yield Clue(LOOK, name, "")
+        elif kind.likely_shape in shapes:
+            yield from (Clue(AROUND, name, s) for s in _sentences_near(figure) if _names(kind, s))
+
+
+def _sentences_near(figure: Figure) -> list[str]:
+    return [sentence for text in figure.nearby.split("\n") for sentence in split_sentences(text)]
+
+
+def settings_of(figure: Figure, kind: Kind) -> Iterator[Setting]:
+    """Each of its own texts that gives a value to what `kind` varies."""
+    heading, _, lead = figure.beside.partition("\n")
+    for text in (*figure.labels, figure.caption, figure.name, heading, lead):
+        form = plain(text)
+        if values := tuple(NUMBERS.findall(" ".join(kind.varies.pattern.findall(form)))):
+            yield Setting(" ".join(STEMS.findall(form)), values, text)
+
+
 def _purposes(figure: Figure, kinds: Mapping[str, Kind]) -> Iterator[Clue]:
     """What the heading above a plot, or the text near it, uses it for."""
     heading = figure.beside.partition("\n")[0]
-    sentences = [s for text in figure.nearby.split("\n") for s in split_sentences(text)]
+    sentences = _sentences_near(figure)
     for name, kind in kinds.items():
         texts = [heading, *(sentences if kind.discussed else ())] if kind.purpose else []
         if text := next((text for text in texts if _names(kind, text)), None):

@@ -13,6 +13,10 @@ OPENING = 600
 Box = tuple[float, float, float, float]
 """A part of a page: its left, top, right and bottom, as shares of the page's width and height."""
 
+Shape = Literal["regions", "points", "curve", "tiles"]
+"""What a plot may be seen to hold: regions of colour that fill it, scattered points of several
+colours, a curve that falls or rises and then levels off, or a grid of small shaded squares."""
+
 Cause = Literal[
     "damaged",
     "encrypted",

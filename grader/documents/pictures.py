@@ -7,7 +7,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from grader.documents import limits
-from grader.documents.model import Unreadable
+from grader.documents.model import Shape, Unreadable
 from grader.results import Record
 
 THUMBNAIL = 320
@@ -23,9 +23,8 @@ class Look(Record, frozen=True):
     """A hash of its pixels, whatever file or document holds them."""
     blank: bool = False
     plot: bool = True
-    """False for a photograph, blocks of colour or a screenshot of text. The kit cannot tell."""
-    regions: bool = False
-    """Its axes are filled with regions of colour."""
+    """False for a photograph, a diagram, blocks of colour or text. The kit cannot tell."""
+    shapes: tuple[Shape, ...] = ()
     labels: tuple[str, ...] = ()
     """Its title, the names of its axes, and its legend."""
     miniature: bytes = b""
@@ -67,13 +66,14 @@ def look_at_picture(data: bytes, read: bool = True) -> Look:
 
     from grader.ocr.labels import read_labels
     from grader.ocr.layout import layout_of, white_window
-    from grader.ocr.plots import has_regions, is_plot
+    from grader.ocr.plots import is_plot
+    from grader.ocr.shapes import shapes_of
 
     layout = layout_of(white_window(np.asarray(picture)))
     if not is_plot(layout):
         return replace(look, plot=False)
     labels = read_labels(layout) if read else []
-    return replace(look, regions=has_regions(layout), labels=tuple(labels))
+    return replace(look, shapes=tuple(shapes_of(layout)), labels=tuple(labels))
 
 
 def is_svg(data: bytes) -> bool:

@@ -1,4 +1,4 @@
-"""Tells a plot from a photograph, blocks of colour, or a screenshot of text."""
+"""Tells a plot from a photograph, a diagram, blocks of colour, or a screenshot of text."""
 
 from typing import Any
 
@@ -8,34 +8,41 @@ import numpy as np
 from grader.ocr.engine import Pixels
 from grader.ocr.layout import InkLayout, Patch
 
-MOST_PANELS = 16
+MOST_TICKS = 60
 
 
 def is_plot(layout: InkLayout) -> bool:
-    """It has axes with ticks; or else large marks on a plain background, and little text."""
-    ticked = max((_axes_with_ticks(body, layout.letters) for body in layout.bodies), default=0)
-    if ticked == 2 or (ticked and layout.plain):
+    """It has axes with ticks; or else a frame or panels on a plain background, and little text."""
+    ticked = {body: axes_with_ticks(body, layout.letters) for body in layout.bodies}
+    if 2 in ticked.values():
         return True
     if not (layout.bodies and layout.plain):
         return False
-    if _has_panels(layout):
+    # The indents of a listing may pass for ticks, beside a line of it that is highlighted.
+    room = sum(body.width * body.height for body, axes in ticked.items() if axes)
+    if room > 0.1 * layout.pixels[..., 0].size or _has_panels(layout):
         return True
     if is_text(layout):
         return False
-    if sum(line.is_short for line in layout.across) >= 6 and layout.marked.mean() < 0.5 * 255:
-        return True  # axes in three dimensions, whose ticks are in no row or column
-    if not _has_straight_sides(layout.marked) and not any(map(_is_strip, layout.bodies)):
-        return False
+    if room or _has_slanted_ticks(layout):
+        return True
+    if not any(_is_framed(body, layout) for body in layout.bodies):
+        return False  # as a diagram or a logo is not
     return len(layout.letters) >= 3 or not _is_blocks(layout.pixels)
 
 
-def _axes_with_ticks(body: Patch, letters: Any) -> int:
+def axes_with_ticks(body: Patch, letters: Any) -> int:
     """How many of its left side and its foot have evenly spaced labels."""
     left, top, width, height = letters.T
     x, y = left + width / 2, top + height / 2
-    beside = (abs(body.left - x - height) < height) & (body.top - height < y) & (y < body.bottom)
-    under = (abs(y - body.bottom - height) < height) & (body.left - height < x) & (x < body.right)
-    return _are_even(y[beside], height[beside]) + _are_even(x[under], height[under])
+    beside = (body.top - height < y) & (y < body.bottom)
+    under = (body.left - height < x) & (x < body.right)
+    axes = 0
+    for along, gap, places in ((beside, body.left - x, y), (under, y - body.bottom, x)):
+        # A style that draws no tick marks leaves a wider gap.
+        labels = (along & (gap > 0) & (gap < reach * height) for reach in (2, 3))
+        axes += any(_are_even(places[near], height[near]) for near in labels)
+    return axes
 
 
 def _are_even(places: Any, heights: Any) -> int:
@@ -65,30 +72,7 @@ def _has_panels(layout: InkLayout) -> bool:
     )
 
 
-def has_regions(layout: InkLayout) -> bool:
-    """One of its pairs of axes is filled with regions of colour, as a map is.
-
-    The cells of a matrix have borders in only a few rows and columns, and a photograph is not flat.
-    """
-    for body in layout.bodies[:MOST_PANELS]:
-        if not _axes_with_ticks(body, layout.letters):
-            continue
-        down, across, step = body.height // 8, body.width // 8, 1 + body.width // 300
-        rows = slice(body.top + down, body.bottom - down, step)
-        inside = layout.pixels[rows, body.left + across : body.right - across : step]
-        if min(inside.shape[:2]) < 16 or (inside.min(axis=2) < 250).mean() < 0.85:
-            continue
-        usual = (np.abs(inside - np.median(inside, axis=(0, 1))).max(axis=2) < 10).mean()
-        coloured = (np.ptp(inside, axis=2) > 20).mean()
-        changes = [_changes(way) > 20 for way in (inside, cv2.transpose(inside))]
-        flat = max(change.mean() for change in changes) < 0.25
-        winding = max(change.any(axis=1).mean() for change in changes) > 0.75
-        if usual < 0.8 and coloured > 0.3 and flat and winding:
-            return True
-    return False
-
-
-def _changes(pixels: Any) -> Any:
+def changes_of(pixels: Any) -> Any:
     """How much each pixel differs from the one under it."""
     return cv2.absdiff(pixels[1:], pixels[:-1]).max(axis=2)
 
@@ -111,14 +95,35 @@ def _is_just_under(line: Patch, other: Patch) -> bool:
     return overlap and 0 <= line.top - other.bottom < 1.2 * line.height
 
 
-def _has_straight_sides(marked: Any) -> bool:
-    """Somewhere a mark has a long level edge, and somewhere a long upright one."""
-    length = np.ones((1, max(16, min(marked.shape) // 8)), np.uint8)
-    edges = (cv2.absdiff(way[1:], way[:-1]) for way in (marked, cv2.transpose(marked)))
-    return all(cv2.erode(edge, length, borderValue=0).any() for edge in edges)
+def _has_slanted_ticks(layout: InkLayout) -> bool:
+    """Four short labels are evenly spaced along a slope, as on axes in three dimensions."""
+    ends = np.array([complex(t.right, t.bottom) for t in layout.across if t.is_short][:MOST_TICKS])
+    steps = ends - ends[:, None]
+    even = (np.abs(steps.real) > 2) & (steps.imag > 2)
+    for count in (2, 3):
+        misses = np.abs((ends[:, None] + count * steps)[..., None] - ends)
+        even &= misses.min(axis=2, initial=np.inf) < 0.25 * np.abs(steps)
+    return bool(even.any())
+
+
+def _is_framed(body: Patch, layout: InkLayout) -> bool:
+    """A straight line runs the whole length of one of its sides, and of its top or its foot."""
+    marked = marks_in(body, layout)
+    for filled in (marked.mean(axis=0), marked.mean(axis=1)):
+        edge = 1 + len(filled) // 8
+        if max(filled[:edge].max(), filled[-edge:].max()) < 0.85:
+            return False
+    return True
+
+
+def marks_in(body: Patch, layout: InkLayout) -> Any:
+    """For each pixel of its rectangle, whether it is not the plain background."""
+    scale = len(layout.pixels) // len(layout.marked)
+    left, top, right, bottom = (n // scale for n in (body.left, body.top, body.right, body.bottom))
+    return layout.marked[top:bottom, left:right] > 0
 
 
 def _is_blocks(pixels: Pixels) -> bool:
     """Nothing but flat rectangles: few rows differ from the next, and few columns."""
     ways = (pixels, cv2.transpose(pixels))
-    return all((_changes(way) > 24).any(axis=1).mean() < 0.2 for way in ways)
+    return all((changes_of(way) > 24).any(axis=1).mean() < 0.2 for way in ways)

@@ -1,6 +1,7 @@
 """Which pictures are plots, and what is read in them."""
 
 import io
+import itertools
 import os
 import subprocess
 import sys
@@ -12,7 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from matplotlib.figure import Figure
 from PIL import Image
-from sklearn.datasets import load_sample_image
+from sklearn.datasets import load_digits, load_sample_image
 
 from grader.documents.pictures import look_at_picture
 from tests.support.pictures import colour_blocks, png, screenshot_of_code
@@ -25,6 +26,18 @@ def learning_curve(dpi=100):
         axes.plot(1 / np.arange(1, 900) + gap / 9, label=name)
     axes.set(title="Réseau à deux couches", xlabel="Époque", ylabel="Perte")
     axes.legend()
+    return png(figure)
+
+
+def diagram():
+    figure = Figure()
+    axes = figure.subplots()
+    layers = [[(x, y - size / 2) for y in range(size)] for x, size in enumerate((2, 4, 1))]
+    for before, after in itertools.pairwise(layers):
+        for ends in itertools.product(before, after):
+            axes.plot(*zip(*ends, strict=True), "o-", color="grey", markersize=30)
+    axes.set_title("Weights of the network")
+    axes.set_axis_off()
     return png(figure)
 
 
@@ -49,6 +62,7 @@ def test_the_title_legend_and_axes_are_read_and_not_the_ticks(style, dpi):
     [
         lambda: colour_blocks(0),
         lambda: on_white(colour_blocks(0)),
+        diagram,
         screenshot_of_code,
         lambda: screenshot_of_code("#202020", "#e0e0a0"),
         lambda: screenshot_of_code(size=(1366, 768)),
@@ -57,7 +71,7 @@ def test_the_title_legend_and_axes_are_read_and_not_the_ticks(style, dpi):
         lambda: b'<svg xmlns="http://www.w3.org/2000/svg">' + b'<rect width="9"/>' * 9 + b"</svg>",
     ],
 )
-def test_blocks_of_colour_code_and_photographs_are_no_plots(make):
+def test_blocks_of_colour_diagrams_code_and_photographs_are_no_plots(make):
     look = look_at_picture(make())
     assert (look.blank, look.plot) == (False, False)
 
@@ -70,11 +84,31 @@ def test_a_matrix_with_nothing_but_its_ticks_is_a_plot(shape):
     assert (look.blank, look.plot) == (False, True)
 
 
-def test_panels_of_weights_with_no_axes_are_a_plot():
-    figure, chance = Figure(), np.random.default_rng(0)
-    for axes in figure.subplots(2, 4).flat:
-        axes.imshow(chance.normal(size=(8, 8)), cmap="gray")
+@pytest.mark.parametrize(
+    ("squares", "shapes"),
+    [(np.random.default_rng(0).normal(size=(8, 8, 8)), ("tiles",)), (load_digits().images[:8], ())],
+)
+def test_panels_with_no_axes_are_a_plot_and_only_weights_are_tiles(squares, shapes):
+    figure = Figure()
+    for axes, square in zip(figure.subplots(2, 4).flat, squares, strict=True):
+        axes.imshow(square, cmap="gray")
         axes.set_axis_off()
+    look = look_at_picture(png(figure))
+    assert (look.plot, look.shapes) == (True, shapes)
+
+
+def test_regions_are_seen_without_ticks():
+    figure, grid = Figure(), np.linspace(-1, 1, 400)
+    axes = figure.subplots()
+    axes.contourf(grid, grid, np.sin(3 * grid) > 1.1 * grid[:, None], cmap="Spectral")
+    axes.set_axis_off()
+    assert look_at_picture(png(figure)).shapes == ("regions",)
+
+
+def test_axes_in_three_dimensions_are_a_plot():
+    figure = Figure()
+    x, y = np.mgrid[-1:1:20j, -1:1:20j]
+    figure.add_subplot(projection="3d").plot_surface(x, y, x * y)
     assert look_at_picture(png(figure)).plot
 
 

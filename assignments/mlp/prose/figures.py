@@ -10,6 +10,13 @@ SIMPLE, MULTI = r"(?:simple|single|perceptron(?! ?multi))", r"(?:mlp|pmc|multi|r
 SHAPE = "(?:arch|width|depth|largeur|profondeur)"
 UNITS = r"(?:hidden|cache|neuron|unit|node|couche|layer)"
 SCORE = Words(r"loss|perte|err(?:or|eur)|cout|cost|mse\b|accura|precision|exactitude|score")
+# "8 neurons", "hidden size = 8", "[2, 8, 1]" and "MLP 2-8-1", but no rank, date or row of ticks.
+SIZES = Words(rf"""
+    (?<![\d.])(?<!figure )\d+ ?{UNITS}(?![a-z]* \d)
+    (?:hidden[a-z ]{{0,12}}|{UNITS}e?s ?)[=:] ?\d+
+    [1-9]\d*(?:, ?[1-9]\d*){{2,}} ?[\])}}]
+    (?<=[a-z:] )(?:(?:[2-9]|[1-9]\d\d?)[ -]){{2,}}(?:[1-9]|10)(?![ -]?\d|\.\d)
+""")
 KINDS = {
     "overfitting": Kind(
         v.OVERFITTING | Words("regulari[sz]|early stop|arret (?:precoce|anticipe)"),
@@ -28,16 +35,20 @@ KINDS = {
             (?P<sizes>\[\d+, ?\d[\d, ]*\]).*(?!(?P=sizes))\[\d+, ?\d[\d, ]*\]
         """),
         axes=(SCORE, Words("width|depth|largeur|profondeur")),
+        varies=SIZES,
         purpose=True,
+        discussed=True,
     ),
     "weights": Kind(
         Words(r"poids(?! initia)|(?<!initial )weights?\b(?! decay| init)|hinton"),
         code=Words(r"(?:imshow|matshow|heatmap|hist|pcolormesh)\(.{0,60}(?:weights|poids)"),
+        shape="tiles",
     ),
     "decision": Kind(
         Words(r"decision|frontiere|boundar|surface|regions?\b|separatrice"),
         code=Words(r"contourf?\("),
-        regions=True,
+        shape="regions",
+        likely_shape="points",
     ),
     "curves": Kind(
         Words(r"""
@@ -47,6 +58,8 @@ KINDS = {
         """),
         code=Words(r"(?:plot|semilogy)\(.{0,60}(?:history|loss|perte)"),
         axes=(SCORE, Words("epo(?:ch|que)|iteration|step|evolution|(?:en)?train[^|]{0,20}valid")),
+        shape="curve",
+        ruled_out_by="regions",
     ),
     "comparison": Kind(
         Words(rf"""

@@ -1,4 +1,4 @@
-"""Writes into a docx what mammoth would lose: its equations, and the numbers of list items."""
+"""Writes into a docx what mammoth would lose: its equations, charts and numbers of list items."""
 
 import io
 import re
@@ -8,8 +8,13 @@ from typing import Any
 
 from lxml import etree
 
+from grader.documents.formats.charts import CHART, DRAWING, chart_as_svg
+
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 MATH = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
+PICTURE = "{http://schemas.openxmlformats.org/drawingml/2006/picture}"
+LINK = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
+CHART_PART = re.compile(r"word/charts/chart\d*\.xml")
 BODY, NUMBERING = re.compile(r"word/document\d*\.xml"), "word/numbering.xml"
 # An item's number travels as a bookmark, of which mammoth makes an anchor.
 NUMBERED_ITEM = re.compile(r'<li><a id="item:(\d+)"></a>')
@@ -26,11 +31,15 @@ def spelled_out(archive: zipfile.ZipFile, spell: Callable[[Any], str]) -> io.Byt
     saved = io.BytesIO()
     with zipfile.ZipFile(saved, "w") as copy:
         for name in names:
+            if CHART_PART.fullmatch(name):
+                copy.writestr(name, chart_as_svg(xml_in(archive, name)))
+                continue
             if not BODY.fullmatch(name):
                 copy.writestr(name, archive.read(name))
                 continue
             root = xml_in(archive, name)
             _write_equations(root, spell)
+            _link_charts_as_pictures(root)
             if NUMBERING in names:
                 _mark_numbers(root, _starts(xml_in(archive, NUMBERING)))
             copy.writestr(name, etree.tostring(root))
@@ -49,6 +58,13 @@ def _write_equations(root: Any, spell: Callable[[Any], str]) -> None:
         equation.clear()
         equation.tag = f"{W}r"
         etree.SubElement(equation, f"{W}t").text = text
+
+
+def _link_charts_as_pictures(root: Any) -> None:
+    for chart in list(root.iter(f"{CHART}chart")):
+        chart.tag = f"{PICTURE}pic"
+        fill = etree.SubElement(chart, f"{PICTURE}blipFill")
+        etree.SubElement(fill, f"{DRAWING}blip", {f"{LINK}embed": chart.get(f"{LINK}id", "")})
 
 
 def _value(element: Any, path: str, default: str = "") -> str:

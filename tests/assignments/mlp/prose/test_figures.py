@@ -375,3 +375,74 @@ def test_the_marker_first_sees_a_refused_picture_that_is_named_as_the_missing_ki
     files = {f"a{n}.png": plot(n) for n in range(13)} | {"poids.png": colour_blocks(0)}
     pictures = judged(files).exhibits["figure_decision"]
     assert (len(pictures), pictures[0].file) == (12, "poids.png")
+
+
+def silent_curve(values):
+    return saved(drawn("", values), "png")
+
+
+def test_a_curve_that_levels_off_is_a_learning_curve_unless_its_axes_say_otherwise():
+    steps = np.arange(60)
+    falling = np.exp(-steps / 8)
+    assert earned({"1.png": silent_curve(falling)}) == {"curves": 1}
+    assert earned({"1.png": silent_curve(1 - falling)}) == {"curves": 1}
+    timing = drawn("", falling, xlabel="Taille du lot", ylabel="Secondes")
+    activations = (np.tanh(steps / 6 - 5), np.maximum(steps - 30, 0))
+    files = {f"{n}.png": silent_curve(values) for n, values in enumerate(activations)}
+    assert earned(files | {"t.png": saved(timing, "png")}) == {}
+
+
+def test_a_caption_does_not_make_regions_of_colour_a_learning_curve():
+    surface = titled_plots()[0]
+    surface.axes[0].set_title("")
+    surface.axes[0].scatter(*np.random.default_rng(0).uniform(-1, 1, (2, 40)), c="black")
+    files = {"r.md": "![Result, with a loss of 0.01](1.png)", "1.png": saved(surface, "png")}
+    assert earned(files) == {"decision": 1}
+
+
+@pytest.mark.parametrize(
+    ("text", "kinds"), [("The boundary parts the classes.", {"decision": 1}), ("Our data.", {})]
+)
+def test_points_of_two_colours_are_a_decision_surface_if_the_text_says_so(text, kinds):
+    figure = drawn("Two classes", ())
+    for centre in (-1, 1):
+        figure.axes[0].scatter(*np.random.default_rng(0).normal(centre, 0.5, (2, 30)))
+    figure.axes[0].axline((0, 0), slope=-1, color="black")
+    assert earned({"r.md": f"![](1.png)\n\n{text}", "1.png": saved(figure, "png")}) == kinds
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "compares"),
+    [
+        ("XOR [2, 2, 1]", "XOR [2, 4, 1]", True),
+        ("MLP 2-4-1", "MLP 2-16-1", True),
+        ("With 1 layer", "With 3 layers", True),
+        ("hidden size = 4", "hidden size = 32", True),
+        ("XOR [2, 4, 1]", "Iris [4, 8, 3]", False),
+        ("4 neurons, seed 1", "4 neurons, seed 2", False),
+        ("Layer 1 neuron 3", "Layer 2 neuron 3", False),
+        ("10 20 30", "2 4 6", False),
+        ("run 2027-11-12", "run 2027-11-10", False),
+    ],
+)
+def test_like_plots_whose_titles_differ_in_a_size_compare_architectures(first, second, compares):
+    files = {"a.svg": saved(drawn(first), "svg"), "b.svg": saved(drawn(second), "svg")}
+    assert ("architectures" in earned(files)) == compares
+
+
+@pytest.mark.parametrize(("measure", "kinds"), [("Accuracy", {"architectures": 1}), ("Hours", {})])
+def test_a_chart_of_scores_compares_architectures_if_the_text_says_so(measure, kinds):
+    text = "We tried three architectures on the digits.\n\n![](1.svg)"
+    assert earned({"r.md": text, "1.svg": saved(drawn("", ylabel=measure), "svg")}) == kinds
+
+
+def test_a_matrix_with_a_title_and_no_axes_is_known_by_its_title():
+    matrix = titled_plots()[2]
+    matrix.axes[0].set_axis_off()
+    assert earned({"1.png": saved(matrix, "png", bbox_inches="tight")}) == {"weights": 1}
+
+
+def test_past_the_limit_a_long_run_of_like_pictures_does_not_hide_the_others(monkeypatch):
+    monkeypatch.setattr(limits, "PICTURES_READ", 3)
+    files = {f"frame_{n}.png": plot(n) for n in range(4)}
+    assert judged(files | {"z.png": saved(titled_plots()[2], "png")}).credit["figure_weights"] == 1
