@@ -58,15 +58,17 @@ def _open(data: bytes) -> zipfile.ZipFile:
 
 
 def read_docx(data: bytes) -> list[Block]:
-    return _scans_if_no_text(blocks_of_html(*docx_as_html(data, equation_text)))
+    return _scans_if_no_text(blocks_of_html(*docx_as_html(data, equation_text, charts=True)))
 
 
 def read_odt(data: bytes) -> list[Block]:
     return _scans_if_no_text(blocks_of_html(*odt_as_html(data, equation_text)))
 
 
-def docx_as_html(data: bytes, spell: Callable[[Any], str]) -> tuple[str, dict[str, bytes]]:
-    """Its HTML, and its pictures by `src`. `spell` gives the text that stands for an equation."""
+def docx_as_html(
+    data: bytes, spell: Callable[[Any], str], charts: bool = False
+) -> tuple[str, dict[str, bytes]]:
+    """Its HTML, and its pictures by `src`. `spell` and `charts` are those of `spelled_out`."""
     import mammoth
 
     pictures: dict[str, bytes] = {}
@@ -78,7 +80,7 @@ def docx_as_html(data: bytes, spell: Callable[[Any], str]) -> tuple[str, dict[st
         return {"src": link}
 
     html = mammoth.convert_to_html(
-        spelled_out(_open(data), spell),
+        spelled_out(_open(data), spell, charts),
         style_map=WORD_STYLES,
         include_embedded_style_map=False,
         external_file_access=False,

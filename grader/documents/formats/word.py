@@ -25,13 +25,16 @@ def xml_in(archive: zipfile.ZipFile, name: str) -> Any:
     return etree.fromstring(archive.read(name), parser)
 
 
-def spelled_out(archive: zipfile.ZipFile, spell: Callable[[Any], str]) -> io.BytesIO:
-    """A copy of the docx. `spell` gives the text that stands for an equation."""
+def spelled_out(archive: zipfile.ZipFile, spell: Callable[[Any], str], charts: bool) -> io.BytesIO:
+    """A copy of the docx. `spell` gives the text that stands for an equation.
+
+    If `charts`, each chart becomes a picture that has its words, but is not fit to be shown.
+    """
     names = dict.fromkeys(archive.namelist())
     saved = io.BytesIO()
     with zipfile.ZipFile(saved, "w") as copy:
         for name in names:
-            if CHART_PART.fullmatch(name):
+            if charts and CHART_PART.fullmatch(name):
                 copy.writestr(name, chart_as_svg(xml_in(archive, name)))
                 continue
             if not BODY.fullmatch(name):
@@ -39,7 +42,8 @@ def spelled_out(archive: zipfile.ZipFile, spell: Callable[[Any], str]) -> io.Byt
                 continue
             root = xml_in(archive, name)
             _write_equations(root, spell)
-            _link_charts_as_pictures(root)
+            if charts:
+                _link_charts_as_pictures(root)
             if NUMBERING in names:
                 _mark_numbers(root, _starts(xml_in(archive, NUMBERING)))
             copy.writestr(name, etree.tostring(root))
