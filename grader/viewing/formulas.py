@@ -7,6 +7,7 @@ from typing import Any
 
 from lxml import etree
 
+from grader.documents.formats.equations import kind_of, setting_of
 from grader.feedback.rendering import mathml
 from grader.results import msg
 from grader.viewing import limits
@@ -49,15 +50,15 @@ class Formulas:
 
     def hold(self, equation: Any) -> str:
         """Keep a word processor's equation, and give a word that stands for it until `put_back`."""
-        if _kind(equation) == "math":
+        if kind_of(equation) == "math":
             for element in equation.iter(etree.Element):
-                element.tag = _kind(element)
+                element.tag = kind_of(element)
             etree.cleanup_namespaces(equation)
             # LibreOffice calls every formula a block, even in the middle of a line.
             equation.set("display", "inline")
             markup = etree.tostring(equation, encoding="unicode", method="html")
-        elif _kind(equation) in ("oMath", "oMathPara"):
-            shown = "block" if _kind(equation) == "oMathPara" else "inline"
+        elif kind_of(equation) in ("oMath", "oMathPara"):
+            shown = "block" if kind_of(equation) == "oMathPara" else "inline"
             markup = f'<math display="{shown}">{_from_word(equation)}</math>'
         else:  # a chart or a spreadsheet
             self._draft.leave_out(msg("viewing.left-out.object"))
@@ -67,15 +68,6 @@ class Formulas:
 
     def put_back(self, markup: str) -> str:
         return re.sub(rf"{self._sign}\((\d+)\)", lambda found: self._held[int(found[1])], markup)
-
-
-def _kind(element: Any) -> str:
-    return str(etree.QName(element).localname)
-
-
-def _setting(element: Any, name: str, default: str) -> str:
-    found = element.find(f"{{*}}{_kind(element)}Pr/{{*}}{name}")
-    return default if found is None else str(next(iter(found.attrib.values()), default))
 
 
 def _tag(name: str, *inside: str) -> str:
@@ -88,7 +80,7 @@ def _operator(sign: str) -> str:
 
 def _from_word(element: Any) -> str:
     """One element of Word's markup, as exactly one of MathML."""
-    kind = _kind(element)
+    kind = kind_of(element)
 
     def parts(name: str) -> list[str]:
         return [_from_word(child) for child in element.iterchildren(f"{{*}}{name}")]
@@ -98,24 +90,24 @@ def _from_word(element: Any) -> str:
 
     if kind == "r":
         return _run(element)
-    if kind == "f" and _setting(element, "type", "") == "noBar":
+    if kind == "f" and setting_of(element, "type", "") == "noBar":
         return f'<mfrac linethickness="0">{part("num")}{part("den")}</mfrac>'
     if kind in WORD_PARTS:
         return _tag(WORD_PARTS[kind][0], *map(part, WORD_PARTS[kind][1:]))
     if kind == "nary":  # a sum, a product or an integral
-        sign = _operator(_setting(element, "chr", "∫"))
-        beside = _setting(element, "limLoc", "subSup" if "∫" in sign else "") == "subSup"
+        sign = _operator(setting_of(element, "chr", "∫"))
+        beside = setting_of(element, "limLoc", "subSup" if "∫" in sign else "") == "subSup"
         bounded = _tag("msubsup" if beside else "munderover", sign, part("sub"), part("sup"))
         return _tag("mrow", bounded, part("e"))
     if kind == "d":
-        inside = _operator(_setting(element, "sepChr", "|")).join(parts("e"))
-        first, last = _setting(element, "begChr", "("), _setting(element, "endChr", ")")
+        inside = _operator(setting_of(element, "sepChr", "|")).join(parts("e"))
+        first, last = setting_of(element, "begChr", "("), setting_of(element, "endChr", ")")
         return _tag("mrow", _operator(first), inside, _operator(last))
     if kind == "rad":
         has_degree = "".join(element.xpath("*[local-name()='deg']//text()")).strip()
         return _tag("mroot", part("e"), part("deg")) if has_degree else _tag("msqrt", part("e"))
     if kind in ("acc", "bar"):
-        accent = _setting(element, "chr", "^") if kind == "acc" else "¯"
+        accent = setting_of(element, "chr", "^") if kind == "acc" else "¯"
         return f'<mover accent="true">{part("e")}{_operator(OVER.get(accent, accent))}</mover>'
     if kind == "m":
         return _tag("mtable", *parts("mr"))
@@ -124,7 +116,7 @@ def _from_word(element: Any) -> str:
     if kind == "eqArr" or len(element.findall("{*}oMath")) > 1:
         rows = parts("e" if kind == "eqArr" else "oMath")
         return _tag("mtable", *(_tag("mtr", _tag("mtd", row)) for row in rows))
-    children = (c for c in element.iterchildren(etree.Element) if not _kind(c).endswith("Pr"))
+    children = (c for c in element.iterchildren(etree.Element) if not kind_of(c).endswith("Pr"))
     return _tag("mrow", *map(_from_word, children))
 
 

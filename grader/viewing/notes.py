@@ -1,16 +1,14 @@
 """What a grade has to say in the margin of the work: its proposals, slips and errors."""
 
-import re
 from collections.abc import Iterator
 from typing import Literal
 
 from msgspec.structs import replace
 
+from grader.messages.wording import CELL_LABEL
 from grader.results import Message, Picture, Quote, Record, msg
 from grader.scoring import Grade
 from grader.viewing.model import Highlight, Wanted
-
-CELL_LABEL = re.compile(r"(.*) \(cell (\d+)\)")
 
 
 class MarginNote(Record, frozen=True):

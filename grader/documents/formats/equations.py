@@ -17,35 +17,37 @@ ACCENTS = {"^": "\u0302", "ˆ": "\u0302", "~": "\u0303", "˜": "\u0303", "¯": "
 
 
 def equation_text(element: Any) -> str:
-    kind = _kind(element)
+    kind = kind_of(element)
     if kind in SYMBOLS:
         return element.text or ""
-    children = [child for child in element.iterchildren(etree.Element) if _kind(child)[-2:] != "Pr"]
+    children = [
+        child for child in element.iterchildren(etree.Element) if kind_of(child)[-2:] != "Pr"
+    ]
     parts = [equation_text(child) for child in children]
     if kind == "nary":  # a sum, a product or an integral: its bounds, then its terms
-        named = dict(zip(map(_kind, children), parts, strict=True))
-        operator = _setting(element, "chr", "∫")
+        named = dict(zip(map(kind_of, children), parts, strict=True))
+        operator = setting_of(element, "chr", "∫")
         bounds = _joined([operator, named.get("sub", ""), named.get("sup", "")], "_^")
         return f"{bounds} {named.get('e', '')}"
     if kind == "acc":
-        return _accented("".join(parts), _setting(element, "chr", "^"))
+        return _accented("".join(parts), setting_of(element, "chr", "^"))
     if kind == "mover" and len(parts) == 2 and _is_accent(parts[1]):
         return _accented(*parts)
     if kind == "d":
-        inside = _setting(element, "sepChr", "|").join(parts)
-        return _setting(element, "begChr", "(") + inside + _setting(element, "endChr", ")")
+        inside = setting_of(element, "sepChr", "|").join(parts)
+        return setting_of(element, "begChr", "(") + inside + setting_of(element, "endChr", ")")
     if kind in ("rad", "msqrt"):
         return f"√({''.join(parts)})"
     return _joined(parts, SIGNS.get(kind, ""))
 
 
-def _kind(element: Any) -> str:
+def kind_of(element: Any) -> str:
     return str(etree.QName(element).localname)
 
 
-def _setting(element: Any, name: str, default: str) -> str:
+def setting_of(element: Any, name: str, default: str) -> str:
     """Word keeps a construct's own symbol among its properties, unless it is the usual one."""
-    found = element.find(f"{{*}}{_kind(element)}Pr/{{*}}{name}")
+    found = element.find(f"{{*}}{kind_of(element)}Pr/{{*}}{name}")
     return default if found is None else str(next(iter(found.attrib.values()), default))
 
 
