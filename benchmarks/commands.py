@@ -53,7 +53,7 @@ def start(_: Path) -> bool:
 class TimedGrader(Grader):
     explaining = 0.0
 
-    def _explain(self, result: Result, program: Program, public_only: bool) -> Result:
+    def _explain(self, result: Result, program: Program, public_only: bool = False) -> Result:
         before = time.perf_counter()
         explained = super()._explain(result, program, public_only)
         self.explaining = 1000 * (time.perf_counter() - before)

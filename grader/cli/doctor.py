@@ -23,7 +23,7 @@ ROOM_GB = 2
 EXTRAS = {"cluster": ("distributed", "`--cluster`")}
 
 
-class Line(NamedTuple):
+class Finding(NamedTuple):
     subject: str
     ok: bool
     text: str
@@ -52,47 +52,47 @@ def doctor(assignment: str) -> None:
     click.echo(f"\nThis machine can grade{option}.")
 
 
-def _examine(assignment: Assignment) -> Iterator[Line]:
-    yield Line("python", True, f"{platform.python_version()} on {platform.system()}")
+def _examine(assignment: Assignment) -> Iterator[Finding]:
+    yield Finding("python", True, f"{platform.python_version()} on {platform.system()}")
     yield _sqlite()
     yield _cache()
     left_out = unmet(assignment, "docker")
     for part, why in left_out.items():
-        yield Line(part, False, f"This part cannot be graded. {why.en}")
+        yield Finding(part, False, f"This part cannot be graded. {why.en}")
     assignment = assignment.without(left_out)
     yield _backend("docker", assignment)
     if sys.platform == "linux":
         yield _backend("bubblewrap", assignment)
     advice = "rar files go to review: install bsdtar (on Debian and Ubuntu, libarchive-tools)"
-    yield Line("archives", bool(bsdtar()), "zip, tar, 7z and rar" if bsdtar() else advice)
+    yield Finding("archives", bool(bsdtar()), "zip, tar, 7z and rar" if bsdtar() else advice)
     for extra, (module, use) in EXTRAS.items():
         found = find_spec(module) is not None
         advice = f"only for {use}: install mlp-grader again with the extra [{extra}]"
-        yield Line(extra, found, f"{use} can run" if found else advice)
+        yield Finding(extra, found, f"{use} can run" if found else advice)
 
 
-def _sqlite() -> Line:
+def _sqlite() -> Finding:
     try:
         require_sqlite()
     except UserError as error:
-        return Line("sqlite", False, str(error))
-    return Line("sqlite", True, sqlite3.sqlite_version)
+        return Finding("sqlite", False, str(error))
+    return Finding("sqlite", True, sqlite3.sqlite_version)
 
 
-def _cache() -> Line:
+def _cache() -> Finding:
     advice = "set GRADER_CACHE to another folder"
     try:
         free = shutil.disk_usage(cache_dir()).free / 1e9
     except OSError as error:
-        return Line("cache", False, f"{error}: {advice}")
+        return Finding("cache", False, f"{error}: {advice}")
     text = f"{cache_dir()}, {free:.0f} GB free"
     if free < ROOM_GB:
-        return Line("cache", False, f"{text}: make room for {ROOM_GB} GB, or {advice}")
-    return Line("cache", True, text)
+        return Finding("cache", False, f"{text}: make room for {ROOM_GB} GB, or {advice}")
+    return Finding("cache", True, text)
 
 
-def _backend(backend: Backend, assignment: Assignment) -> Line:
+def _backend(backend: Backend, assignment: Assignment) -> Finding:
     try:
-        return Line(backend, True, try_backend(backend, assignment.sandbox, assignment.folder))
+        return Finding(backend, True, try_backend(backend, assignment.sandbox, assignment.folder))
     except UserError as error:
-        return Line(backend, False, str(error))
+        return Finding(backend, False, str(error))

@@ -15,7 +15,7 @@ from grader.scoring import Grade, OpenReview, part_maxima
 FEWEST_IN_BULK = 3
 
 
-class Row(NamedTuple):
+class ClassRow(NamedTuple):
     student: Author
     state: str
     score: float | None
@@ -35,7 +35,7 @@ class Alike:
     """Students whose code fails in the same way, which the catalogue does not name."""
 
     symptom: Message | Raised | CheckInfo | None
-    rows: list[Row] = field(default_factory=list)
+    rows: list[ClassRow] = field(default_factory=list)
 
 
 @dataclass
@@ -43,7 +43,7 @@ class SameSlip:
     """Students who made one sort of slip in one function."""
 
     example: Slip
-    students: list[tuple[Row, int]] = field(default_factory=list)
+    students: list[tuple[ClassRow, int]] = field(default_factory=list)
     """Each with the line of theirs."""
 
 
@@ -58,7 +58,7 @@ class Overview:
         self.rubric = rubric
         self.maxima = part_maxima(rubric.settings)
         self.max_score = round(sum(self.maxima.values()), 6)
-        self.rows: list[Row] = []
+        self.rows: list[ClassRow] = []
         self._checks = {check.id: check for check in rubric.checks}
         self._met: Counter[str] = Counter()
         self._passed: Counter[str] = Counter()
@@ -67,7 +67,7 @@ class Overview:
 
     def add(self, grade: Grade) -> None:
         result = grade.result or Result((), ())
-        row = Row(
+        row = ClassRow(
             grade.student,
             grade.state,
             grade.score,
@@ -92,7 +92,7 @@ class Overview:
                 self._alike[result.behaviour] = Alike(self._symptom(result))
             self._alike[result.behaviour].rows.append(row)
 
-    def in_state(self, state: str) -> list[Row]:
+    def in_state(self, state: str) -> list[ClassRow]:
         return [row for row in self.rows if row.state == state]
 
     @property
@@ -108,25 +108,25 @@ class Overview:
         return statistics.fmean(scores) if (scores := self.scores) else None
 
     @property
-    def in_doubt(self) -> list[Row]:
+    def in_doubt(self) -> list[ClassRow]:
         """Most points at stake first."""
         rows = (row for row in self.rows if row.doubts)
         return sorted(rows, key=lambda row: -row.doubts[0].at_stake)
 
     @property
-    def to_mark(self) -> list[Row]:
+    def to_mark(self) -> list[ClassRow]:
         """Those with a part that waits for a marker."""
         return [row for row in self.rows if row.to_mark]
 
     @property
-    def parts_to_mark(self) -> dict[str, list[Row]]:
+    def parts_to_mark(self) -> dict[str, list[ClassRow]]:
         """Each part that waits for a marker, and for whom."""
         rows = self.to_mark
         waiting = {part: [row for row in rows if part in row.to_mark] for part in self.maxima}
         return {part: own for part, own in waiting.items() if own}
 
     @property
-    def cases(self) -> list[list[Row]]:
+    def cases(self) -> list[list[ClassRow]]:
         """Those in doubt, with each team together unless its members' doubts or scores differ."""
         groups = defaultdict(list)
         for row in self.in_doubt:
@@ -144,7 +144,7 @@ class Overview:
         return [(doubts[0], len(doubts)) for doubts in sorted(large, key=len, reverse=True)]
 
     @property
-    def causes(self) -> dict[str, list[Row]]:
+    def causes(self) -> dict[str, list[ClassRow]]:
         """The ungraded, by cause: one fault of ours usually strikes many."""
         groups = defaultdict(list)
         for row in self.in_state("ungraded"):
@@ -152,7 +152,7 @@ class Overview:
         return groups
 
     @property
-    def mistakes(self) -> list[tuple[MistakeInfo, list[Row]]]:
+    def mistakes(self) -> list[tuple[MistakeInfo, list[ClassRow]]]:
         """The commonest first."""
         groups = defaultdict(list)
         for row in self.rows:

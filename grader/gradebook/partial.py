@@ -15,7 +15,7 @@ from grader.scoring import PartScore, score
 MAX_NAMED = 5
 
 
-class Judged(NamedTuple):
+class JudgedAttempt(NamedTuple):
     place: int
     """Among the student's attempts, from 1."""
     attempt: int
@@ -24,9 +24,9 @@ class Judged(NamedTuple):
     """Their names, as JSON."""
 
 
-def judged_attempts(book: Attempts, students: Sequence[str]) -> dict[str, list[Judged]]:
+def judged_attempts(book: Attempts, students: Sequence[str]) -> dict[str, list[JudgedAttempt]]:
     """Those of each student that have had a result, the latest first."""
-    found: dict[str, list[Judged]] = defaultdict(list)
+    found: dict[str, list[JudgedAttempt]] = defaultdict(list)
     for student, place, attempt, key, files in book.query(
         "SELECT student, row_number() OVER (PARTITION BY student ORDER BY place), "
         "attempt, key, files FROM authors JOIN attempts ON id = attempt "
@@ -34,11 +34,11 @@ def judged_attempts(book: Attempts, students: Sequence[str]) -> dict[str, list[J
         json.dumps(students),
     ):
         if files:
-            found[student].append(Judged(place, attempt, key, files))
+            found[student].append(JudgedAttempt(place, attempt, key, files))
     return found
 
 
-def doubt_if_partial(book: Attempts, result: Result, earlier: Sequence[Judged]) -> Findings:
+def doubt_if_partial(book: Attempts, result: Result, earlier: Sequence[JudgedAttempt]) -> Findings:
     """A review, if files of an earlier attempt are gone and that may have cost points."""
     from grader.intake.names import lacking  # most commands need nothing else of that package
 

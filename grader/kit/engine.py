@@ -21,7 +21,10 @@ FOLDERS = (
     *("selfcheck", "pipeline", "feedback", "scoring", "judge", "loading", "documents", "intake"),
     *("sandbox", "assignment", "messages", "settings", "support"),
 )
-LEFT_OUT = ("pipeline/cluster/*", "sandbox/docker_*", "assignment/*.json")
+LEFT_OUT = (
+    *("pipeline/cluster/*", "sandbox/docker_*", "assignment/*.json"),
+    *(f"messages/staff/{name}.toml" for name in ("export", "gradebook", "spreadsheet", "sync")),
+)
 """In those folders, but for staff alone."""
 TEMPLATES = ("student.html", "layout.html", "style.css")
 """With all of macros/."""

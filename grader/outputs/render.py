@@ -20,7 +20,7 @@ from grader.marking.spreadsheet.layout import LAST_EDITION, SHEET, new_edition
 from grader.messages import Wording, engine_messages, msg, tell
 from grader.outputs.files import explaining, sizes_of, taking_turns, write_file
 from grader.outputs.spreadsheet import as_xlsx
-from grader.outputs.table import Row, as_csv, as_json, row_of
+from grader.outputs.table import TableRow, as_csv, as_json, row_of
 from grader.results import Rubric
 from grader.scoring import Grade, file_stem
 from grader.scoring.slips import may_see_edits
@@ -93,7 +93,7 @@ class Survey:
     def __init__(self, rubric: Rubric, say: Wording) -> None:
         self.say = say
         self.stamps: list[str] = []
-        self.rows: list[Row] = []
+        self.rows: list[TableRow] = []
         self.overview = feedback.Overview(rubric)
 
     def add(self, stamp: str, grade: Grade) -> None:
@@ -232,7 +232,7 @@ class Run:
         with explaining(path):
             return path.read_bytes() if path.exists() else b""
 
-    def _write_sheet(self, rows: list[Row]) -> None:
+    def _write_sheet(self, rows: list[TableRow]) -> None:
         if self.sheet is None:
             return
         shown = stamp_of(self.setting, rows).encode()

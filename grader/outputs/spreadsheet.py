@@ -15,13 +15,13 @@ from grader.marking.spreadsheet.layout import (
     manual_heading,
     storable,
 )
-from grader.outputs.table import Cell, Row, headings
+from grader.outputs.table import Cell, TableRow, headings
 from grader.results import Rubric
 
 WIDTHS = {"student": 18, "name": 26, "needs_review": 36, COMMENT: 48, REASON: 28}
 
 
-def as_xlsx(rubric: Rubric, edition: Edition, rows: Sequence[Row]) -> bytes:
+def as_xlsx(rubric: Rubric, edition: Edition, rows: Sequence[TableRow]) -> bytes:
     # Not openpyxl, which reads the sheet back: importing it takes longer than all the writing.
     from xlsxwriter import Workbook
 

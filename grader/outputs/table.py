@@ -15,7 +15,7 @@ from grader.scoring import Grade, part_maxima
 Cell = str | float | None
 
 
-class Row(Record, frozen=True):
+class TableRow(Record, frozen=True):
     student: str
     attempt: int
     cells: tuple[Cell, ...]
@@ -50,15 +50,15 @@ def reasons(grade: Grade, say: Wording) -> list[str]:
     return found
 
 
-def row_of(grade: Grade, say: Wording) -> Row:
+def row_of(grade: Grade, say: Wording) -> TableRow:
     points = grade.score, grade.max_score, *(part.score for part in grade.parts.values())
     person = grade.student
     cells = person.id, person.name, *map(shown, points), " | ".join(reasons(grade, say))
     partners = tuple(partner.id for partner in grade.partners)
-    return Row(person.id, grade.attempt, cells, grade.marks, grade.comment, partners)
+    return TableRow(person.id, grade.attempt, cells, grade.marks, grade.comment, partners)
 
 
-def as_csv(rubric: Rubric, rows: Iterable[Row]) -> bytes:
+def as_csv(rubric: Rubric, rows: Iterable[TableRow]) -> bytes:
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(map(inert, headings(rubric)))

@@ -279,6 +279,7 @@ def test_a_disk_that_ignores_case_gives_the_same_kit(tmp_path, monkeypatch):
 def test_each_library_that_its_engine_imports_is_installed_or_known_to_be_for_staff():
     """Late imports too, which a run of the self-check may not reach. Add a new one to a list."""
     for_staff = {"docker", "filelock", "httpx", "ipython", "openpyxl", "py7zr", "uv"}
+    for_staff.add("matplotlib")  # to draw in the desk's "Run it"
     sources = {name: data for name, data in engine.engine_files().items() if name.endswith(".py")}
     imported = libraries(
         dotted
