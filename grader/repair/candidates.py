@@ -72,8 +72,13 @@ class Candidates:
             distinct.setdefault((edit.file, edit.splices), edit)
         return list(distinct.values())
 
-    def of_definitions(self) -> list[CodeEdit]:
-        """Typing slips in what a failed check may never have reached: `def` lines and imports."""
+    def of_definitions(self, errors: str) -> list[CodeEdit]:
+        """Typing slips in what a failed check may never have reached: `def` lines and imports.
+
+        Such a slip raises an error, and an import's error names it. `errors` has their texts.
+        """
+        if not errors:
+            return []
         model, routines = self.reference.code, self.code.routines
         asked = (
             r
@@ -82,7 +87,9 @@ class Candidates:
         )
         edits = [edit for routine in asked for edit in definition_edits(routine, model)]
         for script in self.code.scripts.values():
-            edits += import_edits(script, self.code, model)
+            for edit in import_edits(script, self.code, model):
+                start, end, _ = edit.splices[0]
+                edits += [edit] * (script.text[start:end] in re.findall(r"\w+", errors))
         return sorted(edits, key=lambda edit: edit.rarity)
 
     def _of(self, routine: Routine, statement: Any, typing: bool) -> list[CodeEdit]:

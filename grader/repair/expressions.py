@@ -207,8 +207,10 @@ def _options(
         yield from ((number, "constant", 0.5 if is_choice else 3.5) for number in "10" if depth)
         yield from ((name, "variable", 1.8 + rarity) for name, rarity in variables.items())
         if isinstance(node, ast.Attribute) and variable_of(node.value) != "self":
-            others = sorted(routine.code.members)[:30]
-            yield from ((f"{text(node.value)}.{name}", "variable", 3.5) for name in others)
+            is_function = node.attr in routine.code.definitions
+            others = sorted(routine.code.definitions if is_function else routine.code.members)
+            for name in filter(str.isidentifier, others[:30]):
+                yield f"{text(node.value)}.{name}", "variable", 1.8 if is_function else 3.5
     elif depth <= 1 or isinstance(node, ast.Attribute | ast.Subscript):
         rare = 2.2 if isinstance(node, ast.Attribute | ast.Subscript) else 3.6
         yield from ((name, "variable", rare + rarity) for name, rarity in variables.items())
@@ -237,6 +239,9 @@ def _additions(
             rarity += 2  # another edit says the same more plainly
         if around == "{}.copy()" and not depth and isinstance(node, ast.Attribute):
             rarity -= 2.5  # it was meant to keep a value that then changes
+        parent = routine.parents[node]
+        if around.endswith(" 1") and isinstance(parent, ast.Subscript) and parent.slice is node:
+            rarity -= 2  # an index that is off by one
         change = {"{}.T": "transpose", "-{}": "sign"}.get(around, "missing")
         yield around.format(text if "({})" in around else operand), change, rarity + deep / 2
     for callee in routine.callees:

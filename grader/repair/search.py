@@ -128,12 +128,18 @@ class Search:
     def _improvements(self, version: EditedCode) -> Iterator[EditedCode]:
         """Versions with one more edit, the most promising first."""
         candidates, finds = Candidates(version.code, self._reference, self._unwritten), Finds()
-        definitions = candidates.of_definitions()
+        definitions = candidates.of_definitions(" ".join(text for _, text in _errors(version)))
         surest = [edit for edit in definitions if edit.rarity < 0.55]
         if better := self._parsing(version) or self._reloaded(version, surest[:4]):
             yield better
             return
         targets = self._targets(version)
+        raised = version.survey.outcomes[targets[0]].raised if targets else None
+        if raised and (raised.file, raised.line) not in version.survey.lines[targets[0]]:
+            # The error came once, while loading, so only loading anew can try an edit of it.
+            edits = candidates.ranked({(raised.file, raised.line): 0}, typing_only=False)
+            reloading = [edit._replace(reloads=True) for edit in edits[:MOST_SYNTAX]]
+            finds.best = self._reloaded(version, reloading)
         ranked: dict[tuple[str, bool], list[CodeEdit]] = {}
 
         def look(target: str, most: int, typing: bool = False) -> None:

@@ -34,6 +34,11 @@ def statement_edits(routine: Routine, statement: Any, asked: Sequence[str]) -> I
         yield from _levels(routine, statement, block)
     yield from _results(routine, statement, block, asked)
     yield from _by_element(routine, statement, block)
+    if isinstance(statement, ast.If) and statement.orelse:
+        # What was meant for all branches may have slid into the last, which this check never ran.
+        last = statement.orelse[-1]
+        last = last.body[-1] if isinstance(last, ast.If) and not last.orelse else last
+        yield from _levels(routine, last, block_of(routine, last))
     loop = routine.parents[statement]
     if isinstance(loop, ast.While) and statement is block[-1]:  # its counter never moves
         names = (node.id for node in ast.walk(loop.test) if isinstance(node, ast.Name))
@@ -114,7 +119,11 @@ def _levels(routine: Routine, statement: Any, block: list[Any]) -> Iterator[Code
         lines = range(statement.lineno, block[-1].end_lineno + 1)
         if splices := shifted(script, lines, parent.col_offset - statement.col_offset):
             yield routine.edit(
-                splices, "level", 1.3 + len(block[index + 1 :]) / 5, "typing", marks=marks
+                splices,
+                "level",
+                0.3 if isinstance(statement, ast.Return) else 1.3 + len(block[index + 1 :]) / 5,
+                "typing",
+                marks=marks,
             )
 
 
@@ -133,7 +142,7 @@ def _results(
             yield routine.edit(Splice(start, start, "return "), "return", 1.5, marks=whole)
             used = {variable_of(node) for node in ast.walk(value)}
             for name, rarity in variables.items():
-                rarity = 1.2 if name in used else 3 + rarity
+                rarity = 0.2 if name in used else 3 + rarity
                 yield routine.edit(
                     Splice(start, start, f"{name} = "), "result", rarity, marks=whole
                 )
@@ -157,8 +166,9 @@ def _results(
             yield added_after(routine, statement, f"return {name}.T", "new", 3.2 + rarity)
         if len(routine.stores) > 1:
             for first, second in zip(routine.stores, list(routine.stores)[1:], strict=False):
-                yield added_after(routine, statement, f"return {first}, {second}", "new", 3.5)
-                yield added_after(routine, statement, f"return {second}, {first}", "new", 3.5)
+                rare = 0.5 if {first, second} <= {*routine.unused} else 3.5
+                yield added_after(routine, statement, f"return {first}, {second}", "new", rare)
+                yield added_after(routine, statement, f"return {second}, {first}", "new", rare)
     elif ends and isinstance(statement, ast.Assign) and stored[0] in routine.unused:
         yield added_after(routine, statement, f"return {stored[0]}", "new", 2)
     if not routine.owner:

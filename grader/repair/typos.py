@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from grader.repair.code import ParsedCode, Routine, Script, own_parts, variable_of
+from grader.repair.code import VIEWS, ParsedCode, Routine, Script, own_parts, variable_of
 from grader.repair.edits import CodeEdit, Splice
 from grader.repair.spelling import distance, nearest
 from grader.sandbox.guest.loading_imports import USUAL_IMPORTS
@@ -144,6 +144,8 @@ def _attribute(routine: Routine, node: ast.Attribute, model: ParsedCode) -> Iter
             options = [(new, rarity + late) for new, rarity in _near(word, wanted)]
             yield from _renamings(routine, node, word, options, False)
         return
+    if owner == "super":
+        yield _typo(routine, routine.replacing(node.value, "super()"), "bracket", 0, True)
     if owner in ("np", "numpy"):
         names = NUMPY
         if word in IN_NUMPY["random"] and word not in names:
@@ -212,7 +214,9 @@ def _call(routine: Routine, node: ast.Call) -> Iterator[CodeEdit]:
                 )
     if not keywords:
         splice = Splice(*script.span(node), f"{function}[{', '.join(arguments)}]")
-        yield _typo(routine, splice if arguments else splice._replace(text=function), "bracket", 2)
+        is_value = function.rpartition(".")[2] in VIEWS
+        splice = splice if arguments else splice._replace(text=function)
+        yield _typo(routine, splice, "bracket", 0 if is_value else 2, is_value)
     if arguments[:1] == ["self"]:
         yield _typo(routine, call(*arguments[1:]), "self", 0)
     for size in range(2, min(len(arguments), 3) + 1):  # `np.zeros(n, 1)`

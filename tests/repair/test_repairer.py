@@ -109,6 +109,7 @@ def test_the_same_slip_gets_the_same_edit_and_work_whatever_the_seed(mlp):
         seen.append((grade.score, grade.slips, mlp.grader.repairer.last_effort))
     assert seen[0] == seen[1]
     assert seen[0][0] == 50
+    assert seen[0][2].work < search.MOST_WORK / 2
 
 
 @pytest.mark.parametrize(
@@ -156,6 +157,23 @@ def test_unused_experiments_add_nothing_to_the_search_and_move_no_line(dates):
         assert marked(grade) == [("other", "if month == 3:")]
         seen.append(dates.grader.repairer.last_effort)
     assert seen[0] == seen[1]
+
+
+def test_a_slip_that_raises_while_a_table_is_built_is_mended(dates):
+    table = "def short():\n    return tupel([4, 6, 9, 11])\nSHORT = short()\ndef is_leap(year):"
+    grade = dates.grade(dates.changed({"(4, 6, 9, 11)": "SHORT", "def is_leap(year):": table}))
+    assert marked(grade) == [("typing", "return tupel([4, 6, 9, 11])")]
+
+
+def test_a_return_that_slid_into_the_last_branch_is_a_typing_slip(dates):
+    old = "return 29 if is_leap(year) else 28\n    return 30 if month in (4, 6, 9, 11) else 31"
+    new = """days = 29 if is_leap(year) else 28
+    elif month not in (4, 6, 9, 11):
+        days = 31
+    elif month:
+        days = 30
+        return days"""
+    assert marked(dates.grade(dates.changed({old: new}))) == [("typing", "return days")]
 
 
 def test_the_template_is_repaired_at_a_tenth_of_its_points(dates):
