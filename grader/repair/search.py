@@ -11,6 +11,7 @@ from grader.repair.oracle import Oracle, SandboxLost, Verdicts, is_of_our_callin
 from grader.repair.reference import ReferenceTerms
 from grader.repair.syntax import syntax_edits
 from grader.repair.unwritten import Unwritten
+from grader.results import Outcome
 
 MOST_EDITS = 3
 MOST_WORK = 4_500_000
@@ -290,7 +291,7 @@ class Search:
                     if self._is_spent:
                         break
                     outcome, asked = oracle.outcome(target, self._made(version, edit), survey)
-                    if is_of_our_calling(outcome) and self._may_adapt(version, target):
+                    if self._needs_adapting(survey.outcomes[target], outcome):
                         # The code now runs, and only loading it anew can find its own names.
                         edit = edit._replace(reloads=True)
                         outcome, _ = oracle.outcome(target, self._made(version, edit), survey)
@@ -310,10 +311,14 @@ class Search:
         if past_error and not finds.best:
             finds.best = self._judged(version, past_error, target, strict=False)
 
-    def _may_adapt(self, version: EditedCode, target: str) -> bool:
-        raised = version.survey.outcomes[target].raised
-        self._adaptations += bool(raised and raised.file)
-        return bool(raised and raised.file) and self._adaptations <= MOST_ADAPTED
+    def _needs_adapting(self, before: Outcome, now: Outcome) -> bool:
+        """Whether an edit has cured an error that kept the adapter from seeing the class."""
+        if not (before.raised and before.raised.file) or self._adaptations >= MOST_ADAPTED:
+            return False
+        is_built = before.raised.function == "__init__" and now.status == "passed"
+        is_needed = is_built or is_of_our_calling(now)
+        self._adaptations += is_needed
+        return is_needed
 
     def _made(self, version: EditedCode, edit: CodeEdit) -> list[list[object]]:
         """Load the version with the edit. Gives the functions to exchange, if that will do."""
