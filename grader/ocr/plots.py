@@ -20,7 +20,7 @@ def is_plot(layout: InkLayout) -> bool:
         return False
     # The indents of a listing may pass for ticks, beside a line of it that is highlighted.
     room = sum(body.width * body.height for body, axes in ticked.items() if axes)
-    if room > 0.1 * layout.pixels[..., 0].size or _has_panels(layout):
+    if room > 0.04 * layout.pixels[..., 0].size or _has_panels(layout):
         return True
     if is_text(layout):
         return False

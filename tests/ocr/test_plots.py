@@ -135,3 +135,10 @@ def test_reading_opens_no_socket_and_leaves_no_file(tmp_path):
         capture_output=True,
     )
     assert (ran.returncode, ran.stdout.strip(), list(tmp_path.iterdir())) == (0, b"5", [])
+
+
+def test_a_small_plot_with_one_axis_is_a_plot_even_above_lines_of_text():
+    figure = Figure(figsize=(10, 8))
+    figure.add_axes((0.3, 0.65, 0.35, 0.2), xticks=[]).plot(1 / np.arange(1, 50))
+    figure.text(0.1, 0.1, "The loss falls quickly over the first epochs\n" * 12, size=14)
+    assert look_at_picture(png(figure)).plot
