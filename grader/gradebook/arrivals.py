@@ -18,7 +18,18 @@ from grader.gradebook.people import touch
 from grader.gradebook.statements import AMONG, now
 from grader.gradebook.teams import Teams, add_authors
 from grader.results import Author, Files, Origin, Review, Submission, digest_of, msg
-from grader.scoring import OLD_DOWNLOAD, OLD_ROSTER, OLDER, READ_AGAIN, JoinTeam, in_zone
+from grader.scoring import (
+    OLD_DOWNLOAD,
+    OLD_ROSTER,
+    OLDER,
+    READ_AGAIN,
+    SIMILAR_ID,
+    JoinTeam,
+    in_zone,
+)
+
+TWINS = "SELECT id FROM people WHERE id = ?1 COLLATE NOCASE AND id != ?1"
+"""The other ids that differ from this one only by their case."""
 
 
 class Arrivals(Teams):
@@ -31,6 +42,8 @@ class Arrivals(Teams):
             dues = [a.submission.origin.due for a in self.attempts_of(author.id)[-1:]]
             origin = Origin(due=dues[0] if dues else None)
             submission = Submission((author, *map(Author, partners)), time, origin=origin)
+            for (other,) in self.query(TWINS, author.id):
+                submission = _doubted(submission, Review(msg(SIMILAR_ID, other=other)))
             self._take_team(db, submission)
             return self._insert(db, submission, files, author.id)
 
@@ -47,10 +60,11 @@ class Arrivals(Teams):
                 return self._describe_again(db, same, submission)
             return self._insert(db, self._doubted_if_older(submission, latest), files)
 
-    def read_in(self, submission: Submission, files: Files) -> Attempt:
+    def read_in(self, submission: Submission, files: Files, is_old_run: bool = False) -> Attempt:
         """Store and queue what a folder or a download holds, and give its attempt.
 
-        Files that were seen before keep their attempt, which later work may have replaced.
+        Files that were seen before keep their attempt, which later work may have replaced. That is
+        no doubt in a run that is known to repeat an old one.
         """
         with self.transaction() as db:
             if joined := self._joined(db, submission, files):
@@ -70,7 +84,7 @@ class Arrivals(Teams):
                 return self._describe_again(db, seen, submission)
             if self._was_handed_in_again(submission, seen, later[-1]):
                 return self._insert(db, submission, files)
-            for attempt in later:
+            for attempt in () if is_old_run else later:
                 self._keep_later(db, attempt, seen, submission)
             return seen
 

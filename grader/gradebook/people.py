@@ -6,6 +6,8 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
+import msgspec
+
 from grader.errors import UserError
 from grader.gradebook.database import Database
 from grader.gradebook.statements import AMONG
@@ -110,6 +112,9 @@ class People(Database):
             found[student].append(member)
         return dict(found)
 
+    def has_forgotten(self) -> bool:
+        return bool(self.query("SELECT 1 FROM forgotten LIMIT 1"))
+
     def forgotten(self, students: Iterable[str]) -> set[str]:
         """Which of these ids were erased."""
         marks = {mark for (mark,) in self.query("SELECT id_mark FROM forgotten")}
@@ -120,17 +125,36 @@ class People(Database):
         marks = {mark for (mark,) in self.query("SELECT name_mark FROM forgotten")}
         return {n for n in names if n and self._name_mark(n) in marks} if marks else set()
 
+    def note_former_id(self, old: str, new: str) -> None:
+        """Remember an id that this person has had, so that `keep_out` covers it too."""
+        marks = [*self._former_marks(new), *self._former_marks(old), self._id_mark(old)]
+        self.put_blob(self._former_key(new), msgspec.msgpack.encode(marks), personal=False)
+
     def keep_out(self, person: Author) -> None:
         """Remember that this person was erased, by marks from which neither id nor name is read."""
+        name = self._name_mark(person.name or person.id)
         with self.transaction() as db:
-            marks = self._id_mark(person.id), self._name_mark(person.name or person.id)
-            db.execute("INSERT OR REPLACE INTO forgotten VALUES (?, ?)", marks)
+            marks = self._id_mark(person.id), *self._former_marks(person.id)
+            sql = "INSERT OR REPLACE INTO forgotten VALUES (?, ?)"
+            db.executemany(sql, ((mark, name) for mark in marks))
 
     def allow_again(self, student: str) -> bool:
         """Stop keeping out the person with this id or whole name. Gives whether there was one."""
         with self.transaction() as db:
-            sql = "DELETE FROM forgotten WHERE id_mark = ? OR name_mark = ?"
-            return db.execute(sql, (self._id_mark(student), self._name_mark(student))).rowcount > 0
+            return bool(
+                db.execute(
+                    "DELETE FROM forgotten WHERE name_mark IN "
+                    "(SELECT name_mark FROM forgotten WHERE id_mark = ? OR name_mark = ?)",
+                    (self._id_mark(student), self._name_mark(student)),
+                ).rowcount
+            )
+
+    def _former_key(self, student: str) -> str:
+        return f"former ids {self._id_mark(student).hex()}"
+
+    def _former_marks(self, student: str) -> list[bytes]:
+        stored = self.blob(self._former_key(student))
+        return msgspec.msgpack.decode(stored, type=list[bytes]) if stored else []
 
     def _id_mark(self, student: str) -> bytes:
         return hmac.digest(self.secret, f"forgotten {student}".encode(errors="replace"), "sha256")

@@ -8,6 +8,8 @@ from collections import Counter
 from collections.abc import Set
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from grader.errors import UserError
 from grader.gradebook.attempts import Attempt
 from grader.gradebook.book import Gradebook
@@ -16,7 +18,7 @@ from grader.gradebook.statements import AMONG
 from grader.gradebook.teams import hand_over
 from grader.messages import msg
 from grader.results import Author
-from grader.scoring import Close, Release
+from grader.scoring import SIMILAR_ID, Close, Release
 
 FEW = 3
 """When no more than so many leave an input whose other students stay, any newcomer may be one."""
@@ -54,6 +56,7 @@ def follow_id(book: Gradebook, old: str, new: str) -> None:
     with book.transaction() as db:
         for (name,) in book.query("SELECT name FROM people WHERE id = ?", old):
             book.enrol([Author(new, name)])
+            book.note_former_id(old, new)
             hand_over(db, old, new)
             touch(db, [new])
 
@@ -64,11 +67,17 @@ def merge(book: Gradebook, old: str, new: str) -> None:
         theirs, ours = book.attempts_of(old), book.attempts_of(new)
         if old == new or any(old in attempt.students for attempt in ours):
             raise UserError(msg("gradebook.still-an-author", old=old, new=new))
-        has_left = book.query("SELECT 1 FROM people WHERE id = ? AND left_input", old)
+        has_left = book.query(
+            "SELECT 1 FROM people WHERE id = ? AND (left_input OR id = ? COLLATE NOCASE)", old, new
+        )
         if not has_left and not {_contents(book, a) for a in theirs} & {
             _contents(book, a) for a in ours
         }:
             raise UserError(msg("gradebook.no-former-id", old=old, new=new))
+        for attempt in (*theirs, *ours):
+            left = tuple(r for r in attempt.submission.reviews if r.message.id != SIMILAR_ID)
+            book.describe_again(attempt, replace(attempt.submission, reviews=left))
+        book.note_former_id(old, new)
         hand_over(db, old, new)
         touch(db, {new, *(student for a in (*theirs, *ours) for student in a.students)})
 

@@ -39,6 +39,8 @@ class ClassList(Struct, frozen=True):
     """The ids of each team of two or more, with a hand-in or not."""
     roster_ids: dict[str, str] = {}
     """A roster's id → that of the person's hand-in, where they differ."""
+    is_old_run: bool = False
+    """The command gave an older roster than an earlier run did, so its input may be old too."""
 
     @property
     def ids(self) -> set[str]:

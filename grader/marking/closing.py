@@ -17,6 +17,7 @@ from grader.scoring import (
     PARTNER_MARKED,
     READ_AGAIN,
     RENAMED,
+    SIMILAR_ID,
     UNMARKED,
     Close,
     Grade,
@@ -27,7 +28,7 @@ UNCLAIMED = {"intake.default-group", "intake.unclaimed", "sync.default-group"}
 """Doubts that a student had any part in the work. Only staff can say so, by naming them."""
 WHOSE_WORK = {
     *(NOT_ALL_GRADED, OLD_DOWNLOAD, OLD_ROSTER, OLDER, READ_AGAIN),
-    *(OTHER_TEAM, PARTNER_MARKED, RENAMED),
+    *(OTHER_TEAM, PARTNER_MARKED, RENAMED, SIMILAR_ID),
     *("scoring.part-outdated", "scoring.total-outdated", "scoring.mark-orphaned"),
 }
 """Doubts that the right work or mark counts for this person. `all` never closes them for many."""

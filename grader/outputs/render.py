@@ -19,6 +19,7 @@ from grader.marking.spreadsheet.changes import take_in
 from grader.marking.spreadsheet.layout import LAST_EDITION, SHEET, new_edition
 from grader.messages import Wording, engine_messages, msg, tell
 from grader.outputs.files import explaining, sizes_of, taking_turns, write_file
+from grader.outputs.kept_sheets import without_the_forgotten
 from grader.outputs.spreadsheet import as_xlsx
 from grader.outputs.table import TableRow, as_csv, as_json, row_of
 from grader.results import Rubric
@@ -252,7 +253,7 @@ class Run:
             return
         if self.sheet_has_extras:
             copy = self.folder / KEPT_SHEETS.replace("*", stamp_of(self.sheet)[:6])
-            write_file(copy, self.sheet)
+            write_file(copy, without_the_forgotten(self.sheet, self.book))
             self.notes.append(tell("outputs.copy-kept", sheet=SHEET, copy=copy))
         write_file(path, content)
         with self.book.transaction():

@@ -164,7 +164,7 @@ class Classroom:
         for attempt in left:
             yield attempt, failed_starts[-1]
 
-    def take_in(self, entry: Entry) -> Attempt:
+    def take_in(self, entry: Entry, is_old_run: bool = False) -> Attempt:
         """Store one hand-in of the input. One that cannot be read is listed as ungraded."""
         try:
             files = entry.read()
@@ -173,7 +173,7 @@ class Classroom:
         with self.book.transaction(durable=False):
             # Left in place, one would keep the best of their attempts unknown for ever.
             self.book.drop_placeholders([a.id for a in entry.submission.authors], UNREAD)
-            return self.book.read_in(entry.submission, files)
+            return self.book.read_in(entry.submission, files, is_old_run)
 
     def key(self, attempt: Attempt) -> str:
         return self.workers.setup.key(attempt.graded_digest, attempt.choice, self._handouts)

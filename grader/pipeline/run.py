@@ -43,7 +43,8 @@ def grade_entries(
 ) -> list[str]:
     """Grade these of the class's entries, then all else in the gradebook. Gives lines to print.
 
-    With `only` it grades just their authors, afresh.
+    With `only` it judges just their authors, afresh. Anyone else whose work, team or checks have
+    changed is left ungraded, so that no outdated grade stays final.
     """
     book, present = classroom.book, people.ids
     newcomers = present - book.attempt_ids(list(present)).keys()
@@ -53,7 +54,7 @@ def grade_entries(
     def attempts() -> Iterator[Attempt]:
         seen = set()
         for entry in entries:
-            attempt = classroom.take_in(entry)
+            attempt = classroom.take_in(entry, people.is_old_run)
             own = book.attempt_ids(attempt.students)
             replaced.extend(a for a in attempt.submission.authors if own[a.id][-1] != attempt.id)
             seen.add(attempt.id)
@@ -71,7 +72,18 @@ def grade_entries(
             unwritten.clear()
 
     try:
+        for entry in people.entries if only else ():
+            if not newcomers.issuperset(author.id for author in entry.submission.authors):
+                classroom.take_in(entry, people.is_old_run)
         classroom.grade(attempts(), done, afresh=only)
     finally:  # the next run would not know who was new
         note_renamed(book, present, newcomers)
-    return listed(tell("grading.newer-work"), replaced)
+    outdated = _withdraw_outdated(classroom) if only else []
+    return listed(tell("grading.newer-work"), replaced) + listed(tell("grading.not-only"), outdated)
+
+
+def _withdraw_outdated(classroom: Classroom) -> list[Author]:
+    """Leave ungraded each attempt that no stored result fits, and give their authors."""
+    book, parts = classroom.book, classroom.book.rubric.settings.judged_parts
+    stale = (a for a in book.current_attempts() if not book.reuse(a, classroom.key(a), parts))
+    return [author for attempt in stale for author in attempt.submission.authors]

@@ -47,6 +47,7 @@ from grader.scoring.reviews import (
     PART_OUTDATED,
     READ_AGAIN,
     RENAMED,
+    SIMILAR_ID,
 )
 from grader.scoring.teams import OTHER_TEAM, PARTNER_MARKED, Partners
 from grader.scoring.total import score
@@ -61,6 +62,7 @@ __all__ = [
     "PART_OUTDATED",
     "READ_AGAIN",
     "RENAMED",
+    "SIMILAR_ID",
     "UNCONFIRMED",
     "UNMARKED",
     "Action",

@@ -24,6 +24,7 @@ PART_OUTDATED = "scoring.part-outdated"
 OLD_DOWNLOAD = "scoring.old-download"
 OLD_ROSTER = "scoring.old-roster"
 NOT_ALL_GRADED = "scoring.not-all-graded"
+SIMILAR_ID = "scoring.similar-id"
 READ_AGAIN = "scoring.read-again"
 RENAMED = "scoring.renamed"
 

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from grader.gradebook import Forgotten, note_renamed
+from grader.gradebook import Forgotten, merge, note_renamed
 from grader.gradebook.erasure import erase
 from grader.marking import attempt_from, decide, undo
 from grader.results import Author, Origin
@@ -199,6 +199,14 @@ def test_a_folder_that_is_renamed_and_changed_is_a_doubt(book, lms, doubted):
     for newcomers in ({"z"}, set()):
         note_renamed(book, {"b", "z"}, newcomers)
         assert (book.grade("z").final, book.grade("b").final) == (not doubted, True)
+
+
+def test_an_upload_under_an_id_in_another_case_is_a_doubt_until_the_two_are_joined(book):
+    read(book, "a", b"old")
+    upload(book, "A", b"new")
+    assert state(book, "A") == (100, "similar-id")
+    merge(book, "a", "A")
+    assert state(book, "A") == (100,)
 
 
 def test_someone_who_was_erased_is_kept_out_until_staff_ask(book):

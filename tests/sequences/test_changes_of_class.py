@@ -3,6 +3,7 @@
 import os
 import shutil
 from contextlib import closing
+from datetime import datetime
 
 import pytest
 from openpyxl import load_workbook
@@ -104,3 +105,57 @@ def test_an_old_grade_file_does_not_hide_a_teachers_grade_that_a_newer_one_showe
         said = term.run("export", "--to", "moodle", "--out", term.folder / "up", "--roster", roster)
         assert "9.50 there" in said
         assert "4821" not in (term.folder / "up/moodle-grades.csv").read_text("utf-8")
+
+
+def test_grading_one_student_leaves_nobody_else_final_on_outdated_work(term):
+    for name in ("Bob Li", "Cy Roe"):
+        write_folder(term.folder / "in" / name, WRONG)
+    grade(term)
+    write_folder(term.folder / "in/Bob Li", RIGHT)
+    assert "Bob Li" in term.run("grade", term.folder / "in", "--only", "Ann Lee")
+    assert [grade.score for grade in term.grades().values()] == [60, None, 60]
+
+
+def test_recalling_an_old_command_keeps_what_a_newer_worksheet_showed(term):
+    ann, bob = students = lms_files.classroom(2)
+    ann.files, ann.late, bob.files = RIGHT, True, WRONG
+    for day in ("old", "new"):
+        files = {
+            f"{day}.zip": zipped(lms_files.moodle_download(students)),
+            f"{day}.csv": lms_files.moodle_worksheet(students),
+        }
+        write_folder(term.folder, files)
+        ann.extension = bob.extension = datetime(2024, 4, 1)
+        bob.files, bob.time = RIGHT, datetime(2024, 3, 20)
+    os.utime(term.folder / "old.csv", (0, 0))
+    for day in ("old", "new", "old"):
+        said = term.run("grade", term.folder / f"{day}.zip", "--roster", term.folder / f"{day}.csv")
+    assert "old.csv is older" in said
+    assert [(grade.score, grade.doubts) for grade in term.grades().values()] == [(120, ())] * 2
+
+
+def test_a_former_id_is_named_in_an_old_sheet_and_is_forgotten_with_its_student(term):
+    write_folder(term.folder / "first/ada", WRONG)
+    write_folder(term.folder / "second/lovelace", WRONG)
+    term.run("grade", term.folder / "first")
+    sheet = (term.out / "grades.xlsx").read_bytes()
+    term.run("grade", term.folder / "second")
+    term.run("adjust", "lovelace", "--was", "ada")
+    (term.out / "grades.xlsx").write_bytes(sheet)
+    with pytest.raises(AssertionError, match="ada has another id"):
+        term.type("ada", manual_style=3)
+    (term.out / "grades.xlsx").unlink()
+    term.run("forget", "lovelace")
+    assert "erased" in term.run("grade", term.folder / "first")
+    assert term.grades() == {}
+
+
+def test_an_old_sheet_does_not_bring_a_forgotten_name_back(term):
+    grade(term)
+    workbook = load_workbook(term.out / "grades.xlsx")
+    workbook.create_sheet("mine")["A1"] = "Lee, Ann"
+    term.run("forget", "Ann Lee")
+    workbook.save(term.out / "grades.xlsx")
+    term.run("adjust")
+    [kept] = map(load_workbook, term.out.glob("grades-yours-*.xlsx"))
+    assert not [c for sheet in kept for row in sheet.values for c in row if "Lee" in str(c)]

@@ -118,7 +118,7 @@ def take_in(book: Gradebook, content: bytes) -> Taken:
 
 class Reader:
     def __init__(self, book: Gradebook, saved: Saved, edition: Edition) -> None:
-        self.saved, self.edition = saved, edition
+        self.book, self.saved, self.edition = book, saved, edition
         self.problems: list[str] = []
         self.unread = False
         self.lacking = 0
@@ -164,10 +164,13 @@ class Reader:
         fits = [text] if text in self.grades else self.loosely.get(_loose(text), [])
         if len(fits) == 1 and fits[0] in self.grades:
             return fits[0]
-        if len(fits) == 1:  # forgotten since, or a group that its members have replaced
+        if len(fits) == 1:  # forgotten since, renamed, or a group that its members have replaced
             before = self.saved.written[fits[0]].cells
             cells = ((h, row.get(key_of(h))) for h in (*self.parts, COMMENT))
-            self.unread |= any(c and gist(c.value) != before.get(h, "") for h, c in cells)
+            if any(c and gist(c.value) != before.get(h, "") for h, c in cells):
+                self.unread = True
+                if not self.book.forgotten(fits):
+                    self._complain(row["student"], tell("spreadsheet.id-gone", text=text))
             return None
         if (
             text
