@@ -62,7 +62,7 @@ def measure(size: int, folder: Path) -> None:
         write_outputs(book)
         for which in ("first", "second"):
             with timed(f"{which} export"):
-                lines = export(book, "moodle", folder / "upload", worksheet, again=True)
+                lines = export(book, "moodle", folder / "upload", worksheet, again=True).lines
         assert f"{size} grades" in lines[0], lines
 
 

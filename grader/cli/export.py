@@ -47,7 +47,7 @@ def export(
     exported is frozen, and a later export holds only what is new or accepted.
     """
     with Gradebook.open(folder) as book:
-        lines = exporting.export(
+        report = exporting.export(
             book,
             lms,
             out,
@@ -57,4 +57,4 @@ def export(
             overwrite=overwrite,
             again=again,
         )
-    say(lines)
+    say(report.lines)

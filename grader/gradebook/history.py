@@ -154,7 +154,8 @@ def _decisions(book: Gradebook, student: str, say: _Wording) -> Iterator[Event]:
         elif isinstance(made.action, GiveItem):
             given.setdefault(made.action.item, made.at)
     for item in book.item_revisions() if given else ():
-        if item.at and item.number in given and item.at > given[item.number] and not item.retired:
+        is_change = item.revision and not item.retired
+        if is_change and item.at and item.number in given and item.at > given[item.number]:
             text = say("item-changed", text=item.text, points=say.points(item.points, "+"))
             yield Event(item.at, text, item.by)
 

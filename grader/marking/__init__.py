@@ -12,6 +12,7 @@ from grader.marking.deciding import (
     undo,
 )
 from grader.marking.last_step import undo_last
+from grader.marking.partners import copy_partner_marks, partner_marks
 from grader.marking.releasing import Releasable, releasable, release_class
 from grader.marking.rubric import (
     add_item,
@@ -46,12 +47,14 @@ __all__ = [
     "clearing",
     "close_for_many",
     "closings",
+    "copy_partner_marks",
     "current_user",
     "date_from",
     "decide",
     "mark_version",
     "maximum_of",
     "needs_name",
+    "partner_marks",
     "points_from",
     "releasable",
     "release_class",

@@ -13,6 +13,7 @@ from grader.marking.conflict import Conflict
 from grader.marking.typed import check_of, maximum_of
 from grader.messages import msg
 from grader.scoring import (
+    PARTNER_MARKED,
     UNMARKED,
     Action,
     AddPoints,
@@ -103,11 +104,21 @@ def decide(
         return concerned
 
 
+def parts_in_partner_doubt(grade: Grade) -> set[str]:
+    """The parts in which a partner has marks from before the team. The total's name is empty."""
+    doubts = (doubt for doubt in grade.doubts if doubt.kind == PARTNER_MARKED)
+    return {part for doubt in doubts for part in doubt.parts or ("",)}
+
+
 def sets_apart(book: Gradebook, grade: Grade, action: Action) -> bool:
     """Whether an action edits a comment or a mark that the student's partners do not share.
 
-    Such an edit must stay the student's own: the comment may be private.
+    Such an edit must stay the student's own: the comment may be private. So must points that answer
+    a doubt on a partner's marks, which they would replace.
     """
+    doubted = parts_in_partner_doubt(grade)
+    if isinstance(action, SetPoints) and doubted and action.part in {"", *doubted}:
+        return True
 
     def value(member: Grade) -> object:
         match action:

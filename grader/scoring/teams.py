@@ -43,14 +43,29 @@ class Partners(NamedTuple):
     ) -> Iterator[Review]:
         """Points that staff gave this very work for a whole team, before the student was in it."""
         for theirs in self.decisions:
-            given = [*marks_of(theirs).items()]
-            given += [("", made) for made in theirs if isinstance(made.action, AddPoints)]
-            for made in standing_marks(theirs, digest):
-                match made.action:
-                    case MarkCheck(check, agrees=False) if check in checks:
-                        given.append((checks[check].part, made))
-                    case GiveItem(item) if item in items:
-                        given.append((items[item].part, made))
-            for part, made in given:
-                if made.for_team and made.digest == digest and made.number not in self.shared:
+            for part, made in marks_before_team(theirs, self.shared, digest, checks, items):
+                if not (isinstance(made.action, MarkCheck) and made.action.agrees):
                     yield Review(msg(PARTNER_MARKED), (part,) if part else ())
+
+
+def marks_before_team(
+    theirs: Sequence[Decision],
+    shared: Set[int],
+    digest: str,
+    checks: Mapping[str, CheckScore],
+    items: Items,
+) -> list[tuple[str, Decision]]:
+    """A partner's standing marks on this work that a student missed, each with its part."""
+    given = [*marks_of(theirs).items()]
+    given += [("", made) for made in theirs if isinstance(made.action, AddPoints)]
+    for made in standing_marks(theirs, digest):
+        match made.action:
+            case MarkCheck(check) if check in checks:
+                given.append((checks[check].part, made))
+            case GiveItem(item) if item in items:
+                given.append((items[item].part, made))
+    return [
+        (part, made)
+        for part, made in given
+        if made.for_team and made.digest == digest and made.number not in shared
+    ]

@@ -10,6 +10,7 @@
   const POLL_MS = 2000;
   let leaving = false;
   let seenAll = false;
+  let redrawing = false;
 
   const placeOf = (item) => item?.dataset.place && JSON.parse(item.dataset.place);
 
@@ -40,15 +41,18 @@
   const isTyped = (box) => {
     if (box.type === "checkbox") return box.checked !== box.defaultChecked;
     const was = box.form.elements[`was:${box.name}`];
-    return box.value !== (was?.value ?? box.defaultValue ?? box.value);
+    return box.value.trim() !== (was?.value ?? box.defaultValue ?? box.value).trim();
   };
   const typedBoxes = () => all(`#decision :is(${BOXES})`).filter(isTyped);
   const hasUnsaved = () => typedBoxes().some((box) => !("stays" in box.dataset));
+  const showUnsaved = () => byId("unsaved")?.toggleAttribute("hidden", !hasUnsaved());
+  const hasNewComment = () => byId("keep-comment") && isTyped(field("comment"));
   const twin = (box, panel) => all(BOXES, panel).find((other) => other.name === box.name && (box.type !== "checkbox" || other.value === box.value));
 
   /* Puts a new panel in place of the old, as the marker had left it. `sent` is what the server took. */
   function redraw(html, sent = () => false) {
-    const [old, panel] = [byId("panel"), new DOMParser().parseFromString(html, "text/html").getElementById("panel")];
+    const page = new DOMParser().parseFromString(html, "text/html");
+    const [old, panel] = [byId("panel"), page.getElementById("panel")];
     if (!panel || panel.dataset.attempt !== old.dataset.attempt || ("waiting" in old.dataset && !("waiting" in panel.dataset))) {
       leaving = !typedBoxes().length;
       return location.assign(old.querySelector("form").action);
@@ -56,7 +60,7 @@
     const { activeElement: active } = document;
     const [before, top, form] = [chosen()?.id, byId("rows").scrollTop, panel.querySelector("form")];
     panel.dataset.version = form.elements.version.value;
-    for (const box of all(BOXES, old).filter((box) => "stays" in box.dataset || (isTyped(box) && !sent(box)))) {
+    for (const box of all(BOXES, old).filter((box) => "stays" in box.dataset || ((isTyped(box) || (box === active && box.name === "comment" && box.value !== box.value.trim())) && !sent(box)))) {
       Object.assign(twin(box, panel) ?? {}, { value: box.value, checked: box.checked });
       /* A colleague has changed this very box: the old version has the server say so. */
       const was = `was:${box.name}`;
@@ -73,7 +77,11 @@
     const caret = [active.selectionStart, active.selectionEnd];
     const focused = old.contains(active);
     const box = focused && active.matches(BOXES) && !sent(active) && twin(active, panel);
+    redrawing = true;
     old.replaceWith(panel);
+    redrawing = false;
+    byId("undo-step").replaceWith(page.getElementById("undo-step") ?? byId("undo-step"));
+    showUnsaved();
     opened.forEach((id) => byId(id)?.setAttribute("open", ""));
     byId(before)?.classList.add("chosen");
     byId("rows").scrollTop = top;
@@ -117,10 +125,23 @@
     const html = await answer.text();
     if (!answer.ok) round += 1;
     if (!answer.ok && !html.includes('id="panel"')) return warnUnsent();
+    if (answer.ok && id === "keep-comment") field("was:comment").value = body.get("comment").replaceAll("\r", "").trim();
     const taker = id.startsWith("save") ? undefined : id;
     const unchanged = (box) => box.type === "checkbox" || body.get(box.name)?.replaceAll("\r", "") === box.value;
     redraw(html, (box) => answer.ok && box.dataset.sends === taker && unchanged(box));
   }
+
+  /* The comment is saved when its box is left. Not in the middle of a click, whose button would go. */
+  const keepComment = () => hasNewComment() && inTurn(() => hasNewComment() && send("keep-comment"));
+  let pressing = false;
+  addEventListener("pointerdown", () => { pressing = true; }, true);
+  for (const name of ["pointerup", "pointercancel", "keydown"]) addEventListener(name, () => { pressing = false; }, true);
+  addEventListener("focusout", ({ target }) => {
+    if (target.name !== "comment" || redrawing || target === document.activeElement) return;
+    if (pressing) addEventListener("click", () => setTimeout(keepComment), { once: true, capture: true });
+    else keepComment();
+  });
+  addEventListener("input", showUnsaved);
 
   function leaveBy(button) {
     leaving = true;
@@ -156,6 +177,7 @@
 
   function begin() {
     seenAll = false;
+    showUnsaved();
     choose(byId(byId("panel").dataset.chosen) ?? document.querySelector(".doubt"));
     reach(document.querySelector("[data-wanted]"));
   }
@@ -172,8 +194,9 @@
   addEventListener("submit", (event) => {
     const { submitter: button } = event;
     if (!["decision", "undo"].includes(event.target.id) || (leaving && event.target.id === "undo")) return;
+    if (event.target.id === "undo" && hasUnsaved()) return;
     event.preventDefault();
-    if (event.target.id === "undo") inTurn(() => leaveBy(button));
+    if (event.target.id === "undo") inTurn(() => leaveBy(byId("undo-step")));
     else if (button.id === "accept") inTurn(accept);
     else inTurn(() => send(button.id));
   });
@@ -188,7 +211,15 @@
   addEventListener("click", (event) => {
     const opener = event.target.closest("[data-opens]");
     const item = event.target.closest(".item");
-    if (opener) {
+    const link = event.target.closest("a[href]:not([target], [download], #work a)");
+    if (link && !opener && !leaving && hasNewComment() && !(event.ctrlKey || event.metaKey)) {
+      event.preventDefault();
+      keepComment();
+      inTurn(() => {
+        leaving = !hasUnsaved();
+        location.assign(link.href);
+      });
+    } else if (opener) {
       event.preventDefault();
       reach(byId(opener.dataset.opens));
     } else if (item && event.isTrusted) {
@@ -207,9 +238,15 @@
   }
   document.addEventListener("comment-at", ({ detail }) => commentAt(detail));
 
+  const leaveBox = (box) => (chosen() ? chosen().focus() : box.blur());
+
   function inBox(event) {
     const { target } = event;
     const command = event.ctrlKey || event.metaKey;
+    if (event.key === "Enter" && target.name === "comment" && !command && !event.shiftKey) {
+      event.preventDefault();
+      return leaveBox(target);
+    }
     if (event.key !== "Enter" || (target.matches("textarea") && !command) || target.form?.id !== "decision") return;
     event.preventDefault();
     byId(target.dataset.sends ?? (command || !byId("save") ? "accept" : "save")).click();
@@ -252,7 +289,7 @@
     if (event.defaultPrevented || event.isComposing || leaving) return;
     if (event.key === "Escape") {
       if (target.name === "place-text") [byId("placing").hidden, target.value] = [true, ""];
-      return chosen() ? chosen().focus() : target.blur();
+      return leaveBox(target);
     }
     if (target.closest("#work, dialog")) return;
     if (target.matches(BOXES) && (target.type !== "checkbox" || event.key === "Enter")) return inBox(event);

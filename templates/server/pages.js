@@ -37,6 +37,16 @@ for (const input of all("[data-dated]")) {
   input.onchange = () => { input.form.elements.saved.value = input.files[0]?.lastModified ?? ""; };
 }
 
+/* The browser asks before a page is left with text that was not sent, or that was refused. */
+let sentForm;
+addEventListener("submit", ({ target }) => { sentForm = target; });
+addEventListener("beforeunload", (event) => {
+  const isTyped = (box) => box.value !== box.defaultValue;
+  const isUnsaved = (form) => "unsaved" in form.dataset || all("textarea, input", form).some(isTyped);
+  if (all("form[data-warns]").some((form) => form !== sentForm && isUnsaved(form))) event.preventDefault();
+  sentForm = undefined;
+});
+
 for (const box of all("[data-all]")) {
   const boxes = all("[name=student]", box.form);
   box.checked = boxes.every((other) => other.checked);

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -24,6 +25,15 @@ from grader.outputs import write_outputs
 from grader.outputs.files import write_file
 
 
+class ExportReport(NamedTuple):
+    lines: list[str]
+    """What to tell the instructor."""
+    files: list[Path]
+    """In the order in which they are imported."""
+    grades: int
+    """How many the grade file holds."""
+
+
 def export(
     book: Gradebook,
     lms: str,
@@ -35,8 +45,8 @@ def export(
     overwrite: bool = False,
     again: bool = False,
     by: str = "",
-) -> list[str]:
-    """Writes the files, freezes the grades in them, and gives the lines to print."""
+) -> ExportReport:
+    """Writes the files, and freezes the grades in them."""
     form, title, now = grade_files()[lms], systems.titles()[lms], datetime.now(UTC)
     source = source_file(book, lms, roster_file)
     roster, saved = source.read(lms), source.saved
@@ -95,7 +105,7 @@ def export(
             steps[:0] = listed(form.grade_apart, _uneven(teams[attempt] for attempt in going))
         lines += [tell("export.steps", title=title)]
         lines += [f"  {number}. {step}" for number, step in enumerate(steps, 1)]
-    return lines
+    return ExportReport(lines, [grade_file, archive] if pages else [grade_file], count)
 
 
 def _as_last_seen(
@@ -146,9 +156,11 @@ def _on_changes(grades: list[Outgoing], chosen: ExportRows, title: str) -> Itera
         if change.sent and change.status in ("changed", "accepted"):
             was, now = change.sent, change.grade
             old, new = (digits(f"{each.score:g}/{each.max_score:g}") for each in (was, now))
-            yield tell(
-                f"export.grade-{change.status}", student=label(now.student), old=old, new=new
-            )
+            student = label(now.student)
+            if old == new and was.comment != now.comment:
+                yield tell(f"export.comment-{change.status}", student=student, score=new)
+            else:
+                yield tell(f"export.grade-{change.status}", student=student, old=old, new=new)
     if chosen.disputed:
         fate = tell("export.replaced") if chosen.overwrite else tell("export.needs-overwrite")
         yield tell("export.other-grade", fate=fate, title=title)

@@ -19,6 +19,7 @@ from grader.server.site import Site
 
 def install(app: FastAPI, site: Site) -> None:
     app.state.markers = queue.Markers()
+    app.state.undone = {}  # by marker, until their next page has said it
     app.state.answers, app.state.exported = across.Answers(site.book), None
     for module in (queue, desk, work, across, groups, items, teams, appeals, publishing, exporting):
         app.include_router(module.router)

@@ -42,9 +42,12 @@ def replace(
     try:
         sent = (each for each in form.getlist("upload") if isinstance(each, UploadFile))
         given: Files = {each.filename: each.file.read() for each in sent if each.filename}
-        if not given and grade.attempt:
-            texts = [unix_lines(str(text)) for text in form.getlist("text")]
-            given = site.viewer.call(_edited, site.book.folder, grade.attempt, file, texts)
+        texts = [unix_lines(str(text)) for text in form.getlist("text")]
+        if grade.attempt and texts:
+            edited = site.viewer.call(_edited, site.book.folder, grade.attempt, file, texts)
+            if given and edited:
+                raise Refused(422, msg("review.appeal.both"))
+            given = given or edited
         if not given:
             raise Refused(422, msg("review.appeal.nothing"))
         with deciding(site):
@@ -144,7 +147,8 @@ def _editable(folder: Path, attempt: int, wanted: str) -> tuple[list[str], str, 
 def _edited(folder: Path, attempt: int, name: str, texts: list[str]) -> Files:
     """The file with these texts in place of its own. Nothing, if they are the same."""
     content = _files(folder, attempt).get(name, b"")
-    before = _texts(name, content)
+    # A browser shows a null character as this other one, and sends that back.
+    before = [text.replace("\0", "\ufffd") for text in _texts(name, content)]
     if not content or texts == before or len(texts) != len(before):
         return {}
     if notebook := _notebook(name, content):

@@ -8,9 +8,11 @@ from starlette.background import BackgroundTask
 from starlette.datastructures import FormData
 
 from grader.feedback.student import Feedback
-from grader.gradebook import history
+from grader.gradebook import action_text, history
 from grader.gradebook.shared_work import with_shared_work
 from grader.marking import (
+    Conflict,
+    partner_marks,
     team_version,
     undo_last,
 )
@@ -22,9 +24,10 @@ from grader.server.refusals import Refused
 from grader.server.review.across import page_of
 from grader.server.review.forms import apply_form, edits, mapping_text
 from grader.server.review.questions import question_of
-from grader.server.review.queue import is_waiting_for_staff, neighbours
+from grader.server.review.queue import is_waiting_for_staff, neighbours, neighbours_by_name
 from grader.server.review.rows import rubric_rows, written_checks
 from grader.server.review.shared import address, deciding, grade_of, review_page
+from grader.server.review.undoing import worded_step
 from grader.server.review.work import work_context
 from grader.server.rights import require_publisher, require_whole_class, sees, visible_grades
 from grader.server.sessions import Identity, SignedForm, Staff, text_of
@@ -40,8 +43,10 @@ router = APIRouter()
 
 
 @router.get("/review/student")
-def desk(request: Request, site: TheSite, who: Staff, id: str = "", check: str = "") -> Response:
-    return _page(request, site, who, id, chosen=check)
+def desk(
+    request: Request, site: TheSite, who: Staff, id: str = "", check: str = "", stays: str = ""
+) -> Response:
+    return _page(request, site, who, id, chosen=check, stays=bool(stays))
 
 
 @router.post("/review/student")
@@ -56,7 +61,7 @@ def mark(request: Request, site: TheSite, who: Staff, form: SignedForm, id: str 
         return _page(request, site, who, id, refused, form)
     log("staff.decided", name=who.name, attempt=grade.attempt)
     if not accepts or is_waiting_for_staff(grade_of(site, who, id)):
-        return go_to(address("/student", id=id))
+        return go_to(address("/student", stays=int(accepts), id=id))
     return go_to(address("/student", id=following) if following else address())
 
 
@@ -66,11 +71,14 @@ def undo(request: Request, site: TheSite, who: Staff, form: SignedForm) -> Respo
     visible = visible_grades(site, who)
     with deciding(site):
         undone = undo_last(site.book, visible, by=who.name)
+        if text_of(form, "step") not in ("", str(undone[-1][1].number)):
+            raise Conflict(msg("review.undo-outdated"))
         if any(isinstance(made.action, Release) for _, made in undone):
             require_publisher(who)
         if isinstance(action := undone[0][1].action, AddPoints) and action.for_class:
             require_whole_class(who)
     log("staff.decided", name=who.name, students=len({student for student, _ in undone}))
+    request.app.state.undone[who.name] = worded_step(site, who, undone, visible)
     student, made = undone[0]
     check = made.action.check if isinstance(made.action, MarkCheck | ClearCheck) else ""
     if (shown := text_of(form, "across")) and (check or shown) in written_checks(site.rubric):
@@ -95,8 +103,12 @@ def _page(
     refused: Refused | None = None,
     form: FormData | None = None,
     chosen: str = "",
+    stays: bool = False,
 ) -> Response:
-    """The desk's script asks for the panel alone, since marking does not change the work."""
+    """A student's desk, or the panel alone for its script, since marking does not change the work.
+
+    With `stays`, it says why accepting did not finish this student.
+    """
     book, state, rubric = site.book, request.app.state, site.rubric
     words, panel_only = site.words(who.language), PANEL_ONLY in request.headers
     with book.snapshot():
@@ -104,10 +116,16 @@ def _page(
         version, attempt = team_version(book, grade), book.attempt(grade.attempt)
         events, items = history(book, student, words.language), book.items()
         seen = book.files_seen(attempt) if attempt else ()
+        their_marks = [
+            (partner, [action_text(book, made.action, words.language) for _, made in marks])
+            for partner, marks in partner_marks(book, grade)
+        ]
     graded = grade.result.graded_files if grade.result else ()
     state.markers.note(who.name, student)
     others = state.markers.others(who.name)
     before, after = ("", "") if panel_only else _neighbours(request, site, who, grade)
+    if not (panel_only or before or after):
+        before, after = neighbours_by_name(visible_grades(site, who).values(), grade)
     choice = attempt.choice if attempt else Choice()
     typed = {**edits(form), **{f: text_of(form, f) for f in KEPT if f in form}} if form else {}
     flagged = with_shared_work(book, grade, functools.cache(functools.partial(sees, site, who)))
@@ -123,6 +141,11 @@ def _page(
         code_files=[n for n in seen if n.lower().endswith(CODE_SUFFIXES) or n in graded],
         wants_reason=refused is not None and refused.message.args.get("text") == NO_REASON,
         chosen=chosen,
+        panel_only=panel_only,
+        stays=stays and is_waiting_for_staff(grade),
+        staff_files=attempt is not None and attempt.graded_digest != attempt.digest,
+        their_marks=their_marks,
+        confirmed=[n for n, p in grade.parts.items() if p.mode == "suggested" and not p.pending],
         attempts=book.attempt_ids([student])[student],
         waiting=attempt is not None and attempt.state in ("queued", "grading"),
         version=version,

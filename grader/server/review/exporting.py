@@ -1,6 +1,7 @@
 """The page that fills in the LMS's grade file, as `grader export` does."""
 
 import os
+import re
 import tempfile
 from collections import Counter
 from pathlib import Path
@@ -11,10 +12,11 @@ from starlette.datastructures import FormData, UploadFile
 
 from grader import systems
 from grader.delivery.export.grade_file import grade_files
+from grader.delivery.export.placing import AGAIN as GRADE_AGAIN
 from grader.delivery.export.run import export
 from grader.errors import UserError
 from grader.intake.roster import read_roster
-from grader.messages import Language, speaking, staff_language
+from grader.messages import Language, speaking, staff_language, tell
 from grader.results import msg
 from grader.server.logs import log
 from grader.server.pages import go_to
@@ -29,12 +31,29 @@ from grader.server.site import Site, TheSite
 router = APIRouter()
 
 
+CONTROLS = {
+    "--accept-changes": "review.export.accept",
+    "--again": "review.export.again",
+    "--column": "review.export.column",
+    "--overwrite": "review.export.overwrite",
+    "--roster": "review.export.file",
+}
+"""The label on the page of each option that an export's report may advise."""
+
+FinalGrades = dict[str, tuple[float | None, str]]
+"""The score and the comment of each student whose grade is final."""
+
+
 class Exported(NamedTuple):
-    """The last export. It is kept in memory, so that no copy of a grade outlives the server."""
+    """The last export with a grade. It stays in memory, so that no copy outlives the server."""
 
     files: dict[str, bytes]
+    """In the order in which they are imported."""
     report: list[str]
     language: Language
+    grades: FinalGrades
+    empty_report: list[str] | None = None
+    """That of a later export, which held no grade."""
 
 
 @router.get("/review/export")
@@ -58,7 +77,9 @@ def run_export(
     require_whole_class(who)
     try:
         with tempfile.TemporaryDirectory() as scratch, speaking(site.words(who.language).language):
-            request.app.state.exported = _export(site, who, form, Path(scratch))
+            request.app.state.exported = _export(
+                site, who, form, Path(scratch), _last(request, who)
+            )
     except Refused as refused:
         return _page(request, site, who, refused, form)
     site.changes.notify()
@@ -66,7 +87,9 @@ def run_export(
     return go_to(address("/export"))
 
 
-def _export(site: Site, who: Identity, form: FormData, scratch: Path) -> Exported:
+def _export(
+    site: Site, who: Identity, form: FormData, scratch: Path, last: Exported | None
+) -> Exported:
     upload, given, out = form.get("roster"), None, scratch / "out"
     content = site.book.blob("roster")
     if isinstance(upload, UploadFile) and upload.filename:
@@ -78,7 +101,8 @@ def _export(site: Site, who: Identity, form: FormData, scratch: Path) -> Exporte
     name = upload.filename if given and isinstance(upload, UploadFile) else None
 
     def plain(text: str) -> str:
-        """Without the paths of this machine."""
+        """Without the paths of this machine, or the options of the command."""
+        text = _with_controls(text)
         return text.replace(f"{out}{os.sep}", "").replace(str(scratch / "roster"), name or "")
 
     try:
@@ -98,8 +122,32 @@ def _export(site: Site, who: Identity, form: FormData, scratch: Path) -> Exporte
         )
     except UserError as error:
         raise Refused(422, msg("review.export.refused", cause=plain(str(error)))) from None
-    files = {path.name: path.read_bytes() for path in sorted(out.iterdir())}
-    return Exported(files, [plain(line) for line in report], staff_language())
+    if not report.grades:
+        lines = [plain(line) for line in report.lines if str(report.files[0]) not in line]
+        return (last or Exported({}, [], staff_language(), {}))._replace(empty_report=lines)
+    files = {path.name: path.read_bytes() for path in report.files}
+    return Exported(files, list(map(plain, report.lines)), staff_language(), _final_grades(site))
+
+
+def _with_controls(text: str) -> str:
+    """Name the page's boxes in place of the options. Advice about `grader grade` stays."""
+
+    def label(found: re.Match[str]) -> str:
+        control = CONTROLS.get(found[0])
+        return tell("review.export.control", label=tell(control)) if control else found[0]
+
+    return re.sub("|".join(map(re.escape, (tell(GRADE_AGAIN), *CONTROLS))), label, text)
+
+
+def _final_grades(site: Site) -> FinalGrades:
+    return {s: (g.score, g.comment) for s, g in site.roll.grades().items() if g.final}
+
+
+def _changed_since(site: Site, last: Exported | None) -> int:
+    """How many grades are no longer what they were when the files on offer were written."""
+    if last is None or not last.files:
+        return 0
+    return len({student for student, _ in last.grades.items() ^ _final_grades(site).items()})
 
 
 def _last(request: Request, who: Identity) -> Exported | None:
@@ -121,6 +169,7 @@ def _page(
         systems=[systems.titles()[name] for name in grade_files()],
         has_roster=bool(site.book.blob("roster")),
         last=_last(request, who),
+        changed=_changed_since(site, _last(request, who)),
         refused=refused,
         typed=typed or {},
     )

@@ -15,6 +15,7 @@ from grader.marking import Conflict
 from grader.messages import msg
 from grader.scoring import (
     RENAMED,
+    SIMILAR_ID,
     Action,
     AskAgain,
     Choose,
@@ -35,6 +36,7 @@ from grader.scoring import (
 )
 from grader.server.rights import require_publisher
 from grader.server.sessions import Identity, Staff, check_csrf, text_of
+from grader.support.text import unix_lines
 
 CREDITS = {"none": 0.0, "half": 0.5, "full": 1.0}
 
@@ -67,9 +69,11 @@ def apply_form(book: Gradebook, who: Identity, grade: Grade, form: FormData) -> 
         undone = marking.undo(book, grade.student.id, by=who.name, number=number)
         if any(isinstance(decision.action, Release) for decision in undone):
             require_publisher(who)
+    elif "copy" in form:
+        marking.copy_partner_marks(book, grade.student.id, text_of(form, "copy"), by=who.name)
     elif "same-person" in form:
         require_publisher(who)  # the other id goes, which cannot be undone
-        doubt = _doubt(grade, text_of(form, "same-person"), RENAMED)
+        doubt = _doubt(grade, text_of(form, "same-person"), RENAMED, SIMILAR_ID)
         merge(book, doubt.message.args["other"], grade.student.id)
     else:
         record(list(_actions(book, who, grade, form)), reason)
@@ -104,10 +108,14 @@ def _single_mark(
         if verdict in CREDITS:
             return [MarkCheck(check, CREDITS[verdict])]
         return [ClearCheck(check)] if marking.check_of(grade, check).by_staff else []
-    if not ("give" in form or "take" in form or do in ("add-item", "comment-at")):
+    if not ("give" in form or "take" in form or do in ("add-item", "comment-at", "comment")):
         return None
     if attempt != grade.attempt:
         raise Conflict(msg("marking.conflict"))
+    if do == "comment":
+        if unix_lines(text_of(form, "was:comment")) != grade.comment:
+            raise Conflict(msg("marking.conflict"))
+        return [Comment(text_of(form, "comment"))] if "comment" in edits(form) else []
     if "take" in form:
         return [TakeItem(number_in(form, "take"))]
     if "give" in form:
@@ -163,8 +171,8 @@ def _typed(grade: Grade, changed: Mapping[str, str]) -> Iterator[Action]:
         yield Extend(marking.date_from(changed["due"]))
 
 
-def _doubt(grade: Grade, key: str, kind: str | None = None) -> OpenReview:
+def _doubt(grade: Grade, key: str, *kinds: str) -> OpenReview:
     for doubt in grade.doubts:
-        if doubt.key == key and kind in (None, doubt.kind):
+        if doubt.key == key and (not kinds or doubt.kind in kinds):
             return doubt
     raise UserError(msg("marking.no-such-review", student=grade.student.id, key=key[:200]))

@@ -6,7 +6,9 @@ from grader.messages import Wording, engine_messages
 from grader.results import Message, Rubric, msg
 from grader.scoring import OpenReview
 
-Remedy = Literal["file", "names", "ask", "edit", "points", "attempt", "clear", "due", "same-person"]
+Remedy = Literal[
+    "file", "names", "ask", "edit", "points", "attempt", "clear", "due", "same-person", "copy"
+]
 """What staff can do about a doubt, besides keeping the grade."""
 
 TOPICS: dict[str, tuple[tuple[Remedy, ...], str]] = {
@@ -42,12 +44,12 @@ TOPICS: dict[str, tuple[tuple[Remedy, ...], str]] = {
     "earlier-total": (("points",), "scoring.total-outdated"),
     "lost-mark": (("points",), "scoring.mark-orphaned"),
     "earlier-choice": (("file", "names"), "scoring.choice-outdated"),
-    "partner": (("points",), "scoring.partner-marked"),
+    "partner": (("copy", "points"), "scoring.partner-marked"),
     "late": (
         ("due", "points"),
         "scoring.time-unknown scoring.lms-not-late scoring.partner-extended scoring.old-roster",
     ),
-    "renamed": (("same-person",), "scoring.renamed"),
+    "renamed": (("same-person",), "scoring.renamed scoring.similar-id"),
     "points": (("points", "ask"), ""),
 }
 """Each question, its remedies and the kinds of doubt that raise it. The last is for others."""

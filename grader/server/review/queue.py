@@ -91,6 +91,13 @@ def neighbours(grades: Iterable[Grade], grade: Grade, busy: Collection[str]) -> 
     return next((g.student.id for g in before), ""), next((g.student.id for g in after), "")
 
 
+def neighbours_by_name(grades: Iterable[Grade], grade: Grade) -> tuple[str, str]:
+    """The ids before and after a student in the whole class. Empty at either end."""
+    ids = ["", *(other.student.id for other in by_name(grades)), ""]
+    at = ids.index(grade.student.id)
+    return ids[at - 1], ids[at + 1]
+
+
 def state_of(grade: Grade) -> str:
     if grade.score is None:
         return grade.state

@@ -15,7 +15,8 @@ from grader.results import msg
 from grader.scoring import Grade
 from grader.server.pages import page
 from grader.server.refusals import Refused
-from grader.server.rights import sees, sees_destination
+from grader.server.review.undoing import worded_step
+from grader.server.rights import sees, sees_destination, visible_grades
 from grader.server.sessions import Identity, identity_of
 from grader.server.site import Site
 from grader.support.text import fold
@@ -35,7 +36,10 @@ def review_page(request: Request, name: str, /, status: int = 200, **context: An
     queues = (sender.queue for sender in site.outbox.senders)
     held_up = sum(len(queue.changed) for queue in queues if queue.destination.name in seen)
     held_up += sum(bool(r.trouble) for r in site.outbox.waiting() if r.destination in seen)
+    grades = visible_grades(site, who)
     context |= {
+        "last_step": worded_step(site, who, site.book.last_made_by(who.name, grades), grades),
+        "undone": request.app.state.undone.pop(who.name, None),
         "address": address,
         "as_json": lambda value: msgspec.json.encode(value).decode(),
         "rubric": site.rubric,

@@ -1,20 +1,22 @@
 import json
+from datetime import UTC, datetime
 
 import lxml.html
 import pytest
 
 from grader.assignment import load_assignment
 from grader.judge.suite import load_suite
-from grader.marking import decide
+from grader.marking import add_item, decide
 from grader.messages import engine_messages
 from grader.pipeline.catalogue import rubric_of
-from grader.results import Review, msg
-from grader.scoring import Comment, MarkCheck
+from grader.results import Author, Review, msg
+from grader.scoring import AddPoints, Comment, GiveItem, MarkCheck, SetPoints
 from grader.scoring.reviews import review_key
 from grader.server.review.questions import TOPIC_OF, TOPICS
 from grader.server.review.rows import ROW_KEYS, written_checks
-from tests.support.desks import desk, send
+from tests.support.desks import desk, fields, send
 from tests.support.gradebooks import book, change_rubric, hand_in, result, scores, submission  # noqa: F401
+from tests.support.lms_files import classroom, moodle_worksheet
 from tests.support.written_work import desk_app
 
 
@@ -101,7 +103,8 @@ def test_accepting_leaves_open_a_doubt_that_may_be_why_a_part_has_no_points(mark
     hand_in(marker.book, "a", outcome=result("adds", "sorts", reviews=[doubt]))
     hand_in(marker.book, "b")
     ada = marker()
-    assert send(ada, desk(ada, "a"), {"do": "accept"}).headers["location"].endswith("id=a")
+    stayed = send(ada, desk(ada, "a"), {"do": "accept"}).headers["location"]
+    assert stayed.endswith("id=a") and "accepting does not settle" in ada.get(stayed).text
     assert [review.kind for review in marker.book.grade("a").reviews] == ["loading.not-found"]
 
     send(ada, desk(ada, "a"), {"ask": review_key(doubt)})
@@ -147,6 +150,7 @@ def test_one_cell_of_a_notebook_is_edited_and_the_rest_stays(marker):
     edited = json.loads(files["tp.ipynb"])["cells"]
     assert [(c["source"], c["outputs"]) for c in edited] == [("\nx = 1", [1]), ("z", [1])]
     assert files["r.pdf"] == b"%"
+    assert "staff’s version" in desk(ada, "a").text
 
 
 def test_publish_does_not_say_that_students_see_results_where_none_can_sign_in(marker):
@@ -184,3 +188,105 @@ def test_an_edit_of_what_is_one_partners_own_does_not_reach_the_other(marker):
 def test_each_written_check_of_the_bundled_lab_has_a_key():
     lab = load_assignment("mlp")
     assert 20 < len(written_checks(rubric_of(lab, load_suite(lab)))) <= len(ROW_KEYS)
+
+
+def test_an_edit_is_not_dropped_for_files_that_come_with_it(marker):
+    hand_in(marker.book, "a")
+    page = (ada := marker()).get(address := "/review/student-files?id=a&file=a.py")
+    data, files = dict(fields(page, "appeal")) | {"reason": "appeal"}, {"upload": ("b.py", b"1")}
+    refused = ada.post(address, data=data | {"text": "mended"}, files=files)
+    assert refused.status_code == 422 and "mended</textarea>" in refused.text
+    assert ada.post(address, data=data | {"text": "('a',)"}, files=files).is_redirect
+
+
+def test_a_comment_is_saved_by_itself_but_not_over_a_colleagues(marker):
+    hand_in(marker.book, "a")
+    page = desk(ada := marker(), "a")
+    assert send(ada, page, {"do": "comment", "comment": "Good", "points:": "1"}).is_redirect
+    assert send(ada, page, {"do": "comment", "comment": "Bad"}).status_code == 409
+    assert (marker.book.grade("a").comment, marker.book.grade("a").score) == ("Good", 100)
+
+
+def join_a_marked_partner(stored, actions):
+    hand_in(stored, "a", content=b"ours")
+    decide(stored, "a", actions, by="Bob", reason="seen")
+    hand_in(stored, "a", "b", content=b"ours")
+
+
+def test_a_partners_earlier_marks_are_shown_and_copied_in_one_step(marker):
+    item = add_item(stored := marker.book, "code", "-4", "Untidy", by="Bob")
+    marks = [MarkCheck("sorts", 0.5), GiveItem(item.number), SetPoints(5, "essay"), AddPoints(2)]
+    join_a_marked_partner(stored, marks)
+    shown = panel(ada := marker(), "b").find_class("doubt")[0].text_content()
+    assert "It sorts: marked 50%" in shown and "Untidy" in shown
+    assert send(ada, desk(ada, "b"), {"copy": "a"}).is_redirect
+    assert [(grade.score, grade.final) for grade in stored.grades("ab")] == [(53, True)] * 2
+    assert send(ada, desk(ada, "b"), {"copy": "a"}).status_code == 422
+    ada.submit("/review/undo")
+    assert scores(stored) == {"a": 53, "b": 100} and stored.grade("b").doubts
+
+
+def test_points_that_answer_a_doubt_on_a_partners_marks_leave_the_partner_alone(marker):
+    join_a_marked_partner(marker.book, [MarkCheck("explains", 0.5)])
+    send(ada := marker(), desk(ada, "b"), {"points:essay": "15"})
+    assert scores(marker.book) == {"a": 90, "b": 95}
+
+
+def test_undo_says_what_it_will_undo_and_what_it_undid_and_undoes_nothing_else(marker):
+    for student in "ab":
+        hand_in(marker.book, student)
+        decide(marker.book, student, [MarkCheck("sorts", 0.0)], by="Ada")
+    page = desk(ada := marker(), "a")
+    link = lxml.html.fromstring(page.text).get_element_by_id("undo-step")
+    assert link.text == "Undo for b: It sorts: marked 0%"
+    done, twice = (send(ada, page, {"step": link.get("value")}, "undo") for _ in range(2))
+    assert "Undone for b: It sorts: marked 0%" in ada.get(done.headers["location"]).text
+    assert twice.status_code == 409 and scores(marker.book) == {"a": 40, "b": 100}
+
+
+def test_a_class_that_is_final_is_paged_by_name_and_its_rows_are_solid(marker):
+    ada = marker()
+    for student in "cab":
+        hand_in(marker.book, student)
+        send(ada, desk(ada, student), {"do": "accept"})
+    page = lxml.html.fromstring(desk(ada, "b").text)
+    assert [link[-1] for link in page.xpath("//*[@class='masthead']//nav/a/@href")] == ["a", "c"]
+    assert page.get_element_by_id("row:explains").find_class("by-staff")
+
+
+def test_a_new_item_is_not_told_as_a_change(marker):
+    hand_in(marker.book, "a")
+    new = {"do": "add-item", "item-part": "essay", "item-points": "-2", "item-text": "Vague"}
+    send(ada := marker(), desk(ada, "a"), new)
+    said = panel(ada, "a").text_content()
+    assert "Item given" in said and "changed for everyone" not in said
+
+
+def test_two_ids_that_differ_by_case_are_joined_from_their_doubt(marker):
+    hand_in(stored := marker.book, "a")
+    stored.finish(stored.upload(Author("A"), {"a.py": b"1"}, datetime.now(UTC)), "key", result())
+    [key] = panel(ada := marker(), "A").xpath(".//*[@name='same-person']/@value")
+    assert send(ada, desk(ada, "A"), {"same-person": key}).is_redirect
+    assert list(scores(stored)) == ["A"] and not stored.grade("A").doubts
+
+
+def test_an_export_with_no_grade_keeps_the_files_and_the_page_says_what_changed(marker):
+    change_rubric(stored := marker.book)
+    [student], ada = classroom(1), marker()
+    hand_in(stored, Author(name := str(student.number), student.name))
+    stored.put_blob("roster", moodle_worksheet([student]))
+
+    def exported(**options):
+        assert ada.submit("/review/export", **options).is_redirect
+        return lxml.html.fromstring(ada.get("/review/export").text).find(".//main").text_content()
+
+    assert "1. moodle-grades.csv" in exported()
+    first = ada.get(download := "/review/export?download=moodle-grades.csv").content
+    said = exported()
+    assert "held no grade" in said and "--again" not in said and "changed since these" not in said
+    assert ada.get(download).content == first and name.encode() in first
+    decide(stored, name, [Comment("Good")], by="Ada")
+    said = exported()
+    assert "were written: 1" in said and "the comment only" in said and "--accept" not in said
+    said = exported(accept="on")
+    assert "held no grade" not in said and "changed since these" not in said

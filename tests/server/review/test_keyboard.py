@@ -136,10 +136,10 @@ def test_a_class_is_marked_settled_and_exported_from_the_keyboard(graded, server
         with tab.expect_download() as download:
             keys.press(key)
         files.append(download.value.path())
-    rows = csv.DictReader(files[1].read_text("utf-8-sig").splitlines())
+    rows = csv.DictReader(files[0].read_text("utf-8-sig").splitlines())
     exported = {row["Identifier"].split()[-1]: float(row["Grade"]) for row in rows}
     del expected[damaged]
-    assert exported == expected and len(zipfile.ZipFile(files[0]).namelist()) == 29
+    assert exported == expected and len(zipfile.ZipFile(files[1]).namelist()) == 29
     assert not tab.errors
 
 
@@ -153,18 +153,47 @@ def test_two_markers_see_each_others_change_and_keep_what_they_type(graded, serv
     bob.type("Well put")
     ada.press("a", "Space", "Shift+C")
     ada.type("See me")
-    ada.press("Escape")
     other.get_by_role("status").get_by_text("marked 50%").wait_for()
     bob.type(", mostly.")
-    bob.press("Escape", "b", "ArrowLeft", "Shift+S")
+    bob.press("Escape")
     tab.get_by_role("status").get_by_text("Well put, mostly.").wait_for()
+    bob.press("b", "ArrowLeft")
 
-    ada.press("Shift+S")
+    ada.press("Enter")
     assert "changed while you were looking" in tab.get_by_role("alert").inner_text()
     assert tab.input_value("[name=comment]") == "See me"
     grade = server.site.book.grade(student)
     assert (grade.score, grade.comment) == (105, "Well put, mostly.")
     other.close()
+
+
+def test_nothing_typed_is_lost_without_a_warning(graded, server, tab):  # noqa: F811
+    student, keys, book, asked = graded[1][5], Keys(tab), server.site.book, []
+    tab.on("dialog", lambda dialog: (asked.append(dialog.type), dialog.dismiss()))
+    tab.goto(server.link("Ada"))
+    tab.goto(f"{server.site.config.url}/review/student?id={student}")
+    keys.press("Shift+C", "a", "Shift+Enter", "b")
+    assert tab.is_visible("#unsaved")
+    keys.press("Enter")
+    assert book.grade(student).comment == "a\nb" and not tab.is_visible("#unsaved")
+    assert "Comment: a" in tab.inner_text("#undo-step")
+
+    keys.press("Shift+C", "Control+End", "c")
+    tab.click("[id='none:order']", delay=300)
+    until(lambda: book.grade(student).comment == "a\nbc")
+    assert book.grade(student).checks["order"].score == 0
+    keys.press()
+    keys.press("Shift+C", "Control+End", "d")
+    with tab.expect_navigation():
+        tab.click("[data-key=J]")
+    assert book.grade(student).comment == "a\nbcd" and keys.student() != student and not asked
+
+    keys.go("Shift+X")
+    keys.press("e", "#")
+    with tab.expect_event("dialog"):
+        tab.click(".filters a", no_wait_after=True)
+    assert asked == ["beforeunload"] and "#" in tab.input_value("[name=text]")
+    assert not tab.errors
 
 
 def test_a_group_is_marked_with_two_keys_and_the_page_with_one(graded, server, tab):  # noqa: F811
