@@ -47,7 +47,7 @@ class Words:
         return {found[0] for found in self.pattern.finditer(plain)}
 
     def apart_in(self, plain: str) -> set[str]:
-        """The same, but "a network of neurons" or "layers, weights and biases" gives only one.
+        """The same, but "a list of numbers" or "rows, columns and cells" gives only one.
 
         Two words that stand apart have something said between them.
         """

@@ -403,10 +403,27 @@ class Search:
             if any(not survey.passes(name) for name in survey.outcomes):
                 return self._judged(version, edit._replace(reloads=True), target, strict)
             survey.lines = lines
+        if self._goes_around(version.code, code, survey):
+            return None
         routine = code.routine_at(edit.file, edit.splices[0].start)
         step = FoundEdit(edit, target, (edit.file, routine.name if routine else ""))
         failing = self._unwritten.others(code, survey.outcomes, survey.lines)
         return EditedCode(code, survey, failing, (*version.steps, step))
+
+    def _goes_around(self, before: ParsedCode, after: ParsedCode, survey: Verdicts) -> bool:
+        """Whether an edit drops the use of a graded function that is still wrong.
+
+        The slip is then in that function, and a check that now passes does so by chance.
+        """
+        failed = (survey.lines.get(name, ()) for name in survey.outcomes if not survey.passes(name))
+        wrong = {routine.name for routine in after.routines_on(set().union(*failed))}
+        return any(
+            _uses(after, name) < _uses(before, name) for name in wrong & self._unwritten.names
+        )
+
+
+def _uses(code: ParsedCode, name: str) -> int:
+    return sum(routine.reads[name] for routine in code.routines)
 
 
 def _line_count(code: ParsedCode) -> int:

@@ -58,6 +58,7 @@ class Status(Struct):
     max_score: float | msgspec.UnsetType = msgspec.UNSET
     needs_review: bool | msgspec.UnsetType = msgspec.UNSET
     feedback_url: str | msgspec.UnsetType = msgspec.UNSET
+    provisional_score: float | msgspec.UnsetType | None = msgspec.UNSET
 
 
 @router.post("/hooks/upload")
@@ -95,7 +96,8 @@ def status(request: Request, site: TheSite, token: str) -> Response:
     score = grade.score if released and grade.final else None
     # A hidden check can raise a review, so even that there is one waits for the release.
     in_review = released and bool(grade.reviews)
-    return _json(Status("graded", score, grade.max_score, in_review, address))
+    provisional = grade.score if in_review else None
+    return _json(Status("graded", score, grade.max_score, in_review, address, provisional))
 
 
 async def _body(request: Request, config: Config) -> bytes:

@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -206,20 +207,25 @@ def test_the_demo_grades_a_varied_class_to_the_contract(demo):
     }
     assert len(results) == 24
     best = results["Amina Haddad"]
-    assert (best["score"], best["max_score"], best["needs_review"]) == (100, 100, [])
+    assert (best["score"], best["max_score"], best["doubts"]) == (100, 100, [])
+    assert best["to_mark"] == ["report", "questions", "figures"] and best["needs_review"]
     assert (results["Wen Zhao"]["score"], results["Wen Zhao"]["diagnoses"]) == (
         0,
         ["not-implemented"],
     )
     assert results["Keiko Tanaka"]["diagnoses"] == ["derivative-of-activation", "loss-summed"]
     assert results["Théo Garnier"]["parts"]["backward"] == {"score": 30, "max_score": 30}
-    assert results["Yasmine Diallo"]["needs_review"]
+    assert results["Yasmine Diallo"]["doubts"]
     assert all((demo / result["feedback"]).is_file() for result in results.values())
 
 
 def test_no_page_of_the_demo_holds_hidden_or_reference_code(demo):
     pages = {page.stem: page.read_text("utf-8") for page in demo.glob("feedback/*.html")}
     assert len(pages) == 24
+    # The demo's students start from the reference, and a slip is shown among their own lines.
+    assert not [name for name, page in pages.items() if 'class="excerpt mended"' in page]
+    own_lines = re.compile(r'<pre class="scroll".*?</pre>', re.DOTALL)
+    pages = {name: own_lines.sub("", page) for name, page in pages.items()}
     for secret in ("random_trial", "hidden/", "self.weights.T @ delta", "maths.py"):
         assert not [name for name, page in pages.items() if secret in page]
 

@@ -184,8 +184,9 @@ def test_an_address_opens_nothing_but_its_own_attempt(server):
 def test_a_review_holds_the_score_back_and_keeps_its_reasons_for_staff(server):
     status = graded(server.client, upload(server.client, "ivy", {f"{MARKUP}.txt": b"?"}, MARKUP))
     assert (status["score"], status["needs_review"]) == (None, True)
+    assert status["provisional_score"] == 0
     page = server.client.get(status["feedback_url"]).text
-    assert "– / 100" in page and "at stake" not in page
+    assert "Provisional grade" in page and "at stake" not in page
     assert "&lt;img" in page and MARKUP not in page
 
 

@@ -40,7 +40,7 @@ def test_before_the_due_date_a_hidden_failure_changes_nothing_that_a_student_see
     pages = []
     for student, files in (("right", RIGHT), ("wrong", WRONG)):
         status = graded(server.client, upload(server.client, student, files, "Sam"))
-        assert status["score"] is None
+        assert status["score"] is status["provisional_score"] is None
         page = server.client.get(status["feedback_url"]).text
         assert "Two and three make five." in page and not any(text in page for text in HIDDEN)
         pages.append(page.partition("<main>")[2])
