@@ -61,11 +61,14 @@ class Decisions(People):
     def last_made_by(self, marker: str, among: Collection[str]) -> list[tuple[str, Decision]]:
         """A marker's last decisions that stand, made at one moment, each with its student."""
         found: list[tuple[str, Decision]] = []
-        sql = "SELECT student, number, decision FROM decisions WHERE undone_at IS NULL"
-        with self.snapshot() as db, closing(db.execute(f"{sql} ORDER BY number DESC")) as rows:
+        sql = (
+            "SELECT student, number, decision FROM decisions WHERE undone_at IS NULL "
+            "AND json_extract(CAST(decision AS TEXT), '$.by') = ? ORDER BY number DESC"
+        )
+        with self.snapshot() as db, closing(db.execute(sql, (marker,))) as rows:
             for student, number, stored in rows:
                 made = msgspec.json.decode(stored, type=Decision)
-                if made.by == marker and student in among:
+                if student in among:
                     if found and made.at != found[0][1].at:
                         break
                     found.append((student, replace(made, number=number)))

@@ -101,6 +101,8 @@ class _Wording:
                 return self("comment" if text else "no-comment", text=text)
             case CommentAt(text, place):
                 return self("comment-at", file=place.file, text=text)
+            case Close(part=part) if part and self.for_page:
+                return self("part-confirmed", part=self.part(part))
             case Close(key) if self.for_page:
                 return self("confirmed" if key.startswith(UNCONFIRMED) else "settled")
             case Close(key):

@@ -14,6 +14,7 @@ from grader.marking.typed import check_of, maximum_of
 from grader.messages import msg
 from grader.scoring import (
     PARTNER_MARKED,
+    UNCONFIRMED,
     UNMARKED,
     Action,
     AddPoints,
@@ -214,6 +215,7 @@ def _checked(book: Gradebook, grade: Grade, action: Action, reason: str) -> Acti
                 raise UserError(msg("marking.no-such-review", student=grade.student.id, key=key))
             if review.kind == UNMARKED:
                 raise UserError(msg("marking.needs-points", part=review.parts[0]))
+            return Close(key, review.parts[0] if review.kind == UNCONFIRMED else "")
         case Extend(due):
             lateness = book.rubric.settings.lateness
             if lateness.due is None:

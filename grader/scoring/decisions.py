@@ -39,6 +39,8 @@ class Close(Record, frozen=True, tag="Close"):
     """Settle the review with this key. Closing that of a suggested part confirms its points."""
 
     key: str
+    part: str = ""
+    """Filled in when it is decided: the part whose points it confirms, if any."""
 
 
 class Extend(Record, frozen=True, tag="Extend"):

@@ -20,6 +20,8 @@ NEAR = 600
 """In letters: how far a formula, a caption or a footer may push the rest of a sentence."""
 BRIDGED = 3 * CHUNK
 NOT_LETTERS = re.compile(r"[\W_ˆ]+")
+LIST_NUMBER = re.compile(r"^\s*\d{1,3}[.)]\s+", re.MULTILINE)
+"""A view draws the numbers of a list, so its text does not hold them."""
 
 
 class Stretch(NamedTuple):
@@ -54,6 +56,7 @@ class SearchedText:
         if not first_piece and heading:
             at = max(0, self._letters.find(letters_in(heading)))
         ranges: list[tuple[int, int]] = []
+        quote = LIST_NUMBER.sub("", quote)
         whole = letters_in(quote)
         if whole and (start := self._letters.find(whole, at)) >= 0:
             ranges = [(start, start + len(whole))]

@@ -60,3 +60,10 @@ def test_any_stretch_of_the_text_is_found_whole_however_the_text_is_cut(pieces, 
     quote = whole[start : data.draw(st.integers(start, len(whole)))]
     marked = letters_in("".join(found(pieces, quote)))
     assert letters_in(quote) in marked and len(marked) <= len(letters_in(quote)) + 2
+
+
+def test_an_item_of_a_numbered_list_is_found_from_its_first_word_and_no_earlier():
+    items = ["One hidden layer can approximate it.", "No, it does not guarantee the right weights."]
+    text = SearchedText(["Exercise 1.1", *items])
+    for n, item in enumerate(items, 1):
+        assert text.find(f"{n}. {item}") == [(n, 0, len(item))]

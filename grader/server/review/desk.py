@@ -23,7 +23,7 @@ from grader.server.pages import go_to
 from grader.server.refusals import Refused
 from grader.server.review.across import page_of
 from grader.server.review.forms import apply_form, edits, mapping_text
-from grader.server.review.questions import question_of
+from grader.server.review.questions import questions_of
 from grader.server.review.queue import is_waiting_for_staff, neighbours, neighbours_by_name
 from grader.server.review.rows import rubric_rows, written_checks
 from grader.server.review.shared import address, deciding, grade_of, review_page
@@ -137,7 +137,7 @@ def _page(
         grade=grade,
         feedback=feedback,
         rows=rubric_rows(feedback, items),
-        questions=[question_of(rubric, doubt, words.plain) for doubt in grade.doubts],
+        questions=questions_of(rubric, grade.doubts, words.plain),
         code_files=[n for n in seen if n.lower().endswith(CODE_SUFFIXES) or n in graded],
         wants_reason=refused is not None and refused.message.args.get("text") == NO_REASON,
         chosen=chosen,

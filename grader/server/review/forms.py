@@ -135,7 +135,7 @@ def _actions(book: Gradebook, who: Identity, grade: Grade, form: FormData) -> It
     if place := number_in(form, "use-attempt"):
         yield marking.attempt_from(book, grade.student.id, place)
     elif "keep" in form:
-        yield Close(text_of(form, "keep"))
+        yield from map(Close, text_of(form, "keep").split())
     elif "ask" in form:
         yield AskAgain(_doubt(grade, text_of(form, "ask")).key)
     elif "clear" in form:

@@ -1,5 +1,6 @@
 """Puts each doubt to a marker as a plain question, with the actions that can answer it."""
 
+from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from grader.messages import Wording, engine_messages
@@ -61,6 +62,8 @@ class DoubtQuestion(NamedTuple):
     text: Message
     evidence: Message
     remedies: tuple[Remedy, ...]
+    alike: tuple[OpenReview, ...] = ()
+    """Other doubts that the same answer settles."""
 
 
 def question_of(rubric: Rubric, doubt: OpenReview, say: Wording) -> DoubtQuestion:
@@ -71,3 +74,20 @@ def question_of(rubric: Rubric, doubt: OpenReview, say: Wording) -> DoubtQuestio
     if part := rubric.settings.parts.get(str(evidence.args.get("part"))):
         evidence = Message(evidence.id, evidence.args | {"part": say(part.title)})
     return DoubtQuestion(doubt, msg(f"review.question.{topic}"), evidence, TOPICS[topic][0])
+
+
+def questions_of(rubric: Rubric, doubts: Iterable[OpenReview], say: Wording) -> list[DoubtQuestion]:
+    """A student's questions. Rival files make one, however many names they both define."""
+    groups: dict[str, list[OpenReview]] = {}
+    for doubt in doubts:
+        rivals = repr([doubt.message.args.get(name) for name in ("file", "others")])
+        groups.setdefault(rivals if doubt.kind == "loading.tie" else doubt.key, []).append(doubt)
+    questions = []
+    for first, *alike in groups.values():
+        question = question_of(rubric, first, say)
+        if alike:
+            names = " / ".join(str(doubt.message.args["name"]) for doubt in (first, *alike))
+            evidence = Message(question.evidence.id, question.evidence.args | {"name": names})
+            question = question._replace(evidence=evidence, alike=tuple(alike))
+        questions.append(question)
+    return questions

@@ -290,3 +290,15 @@ def test_an_export_with_no_grade_keeps_the_files_and_the_page_says_what_changed(
     assert "were written: 1" in said and "the comment only" in said and "--accept" not in said
     said = exported(accept="on")
     assert "held no grade" not in said and "changed since these" not in said
+
+
+def test_two_rival_files_are_one_question_and_the_history_names_a_confirmed_part(marker):
+    rivals = (("Layer", "b.py"), ("Net", "b.py"), ("relu", "c.py"))
+    ties = [Review(msg("loading.tie", name=n, file="a.py", others=[f])) for n, f in rivals]
+    hand_in(marker.book, "a", outcome=result(reviews=ties))
+    both, other = panel(ada := marker(), "a").find_class("doubt")
+    assert "Layer / Net" in both.text_content() and "relu" in other.text_content()
+    send(ada, desk(ada, "a"), {"keep": both.xpath(".//*[@name='keep']/@value")})
+    assert [doubt.key for doubt in marker.book.grade("a").doubts] == [review_key(ties[2])]
+    send(ada, desk(ada, "a"), {"do": "accept"})
+    assert "Essay: proposed points confirmed" in panel(ada, "a").text_content()
