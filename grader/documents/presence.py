@@ -16,7 +16,7 @@ from grader.documents.answers import LABEL
 from grader.documents.collect import handout_ngrams
 from grader.documents.filler import is_question
 from grader.documents.formats import suffix_of
-from grader.documents.formats.code import TOKEN
+from grader.documents.formats.code import DEFINES, TOKEN
 from grader.documents.handouts import copied_words, words_of
 from grader.documents.model import Documents
 from grader.documents.sentences import plain
@@ -28,6 +28,10 @@ NEVER_WRITING = {".pyc", ".npy", ".npz", ".pkl", ".lock"}
 DATA_OR_SETTINGS = {".csv", ".toml", ".cfg", ".ini"}
 SHORT_REMARK = 3
 """A comment or message of this many words, such as "forward pass", answers no question."""
+LONG_DOCUMENTATION = 60
+"""A docstring, or a run of comments within code, may be an essay once it has this many words."""
+PLAIN_TEXT = {".md", ".txt", ".py"}
+PICTURE_LINK = re.compile(rb"!\[|<(?:img|svg)\b", re.IGNORECASE)
 PHRASE_END = re.compile(r"\{[^{}]*\}|%[\d.]*[a-z]|\d")
 """Where a message has a value, as in "Epoch {n}: loss {loss}"."""
 LETTERS, CELL_END = re.compile(r"[^\W\d]{2}"), re.compile(r"[,;](?! )|\t")
@@ -48,12 +52,28 @@ def may_hold_writing(files: Files, handouts: Files, documents: Documents) -> boo
     """Whether a marker could find anything to read or look at. It is false only when certain.
 
     Whatever was added to the handouts counts: a picture, any file that is not code, data or
-    settings, and in those any words beyond a short comment or message.
+    settings, and in those any words beyond the code's documentation and short messages.
     """
-    sentences = (s for document in documents.documents for s in document.sentences)
+    sentences = (s for each in documents.documents if not each.comments for s in each.sentences)
     found = (s.prose or len(s.plain.split()) > SHORT_REMARK for s in sentences if not s.copied)
     if documents.unread or documents.figures or any(found):
         return True
+    return _any_may_hold_writing(files, handouts)
+
+
+def may_hold_picture(files: Files, handouts: Files, documents: Documents) -> bool:
+    """Whether a marker could find a figure. Only plain text that links to none surely has none."""
+    if documents.unread or documents.figures or documents.plots:
+        return True
+    others = {
+        name: data
+        for name, data in files.items()
+        if suffix_of(name) not in PLAIN_TEXT or PICTURE_LINK.search(data)
+    }
+    return _any_may_hold_writing(others, handouts)
+
+
+def _any_may_hold_writing(files: Files, handouts: Files) -> bool:
     lines = {line for name, data in handouts.items() for line in _given_lines(name, data)}
     given = _Given(lines, handout_ngrams(tuple(handouts.items())))
     own = ((name, data) for name, data in files.items() if data not in handouts.values())
@@ -109,7 +129,7 @@ def _cell_may_hold_writing(kind: str, text: str, fields: dict[str, Any], given: 
 
 def _remarks_in(source: str) -> Iterator[str]:
     """The lines of a program's comments and strings, and the words typed bare among its code."""
-    end, statement, above = 0, "", ""
+    end, statement, above, documented = 0, "", "", 0
     for token in (*TOKEN.finditer(source), None):
         code = source[end : token.start() if token else None]
         yield from _bare_words(code)
@@ -118,7 +138,14 @@ def _remarks_in(source: str) -> Iterator[str]:
         end = token.end()
         if "\n" in code or not statement:
             statement = code.replace("(\n", "(").rpartition("\n")[2]
-        if token["comment"] is not None:
+        if _documents_code(source, token):
+            documented = len(token[0].split()) + documented * bool(above and code.isspace())
+            lines = (token["comment"] or token["long"] or "").splitlines()
+            if documented >= LONG_DOCUMENTATION or any("?" in line for line in lines):
+                yield from lines
+            else:
+                yield from (line for line in lines if _is_labelled(plain(line), by_word=True))
+        elif token["comment"] is not None:
             if above and code.isspace() and code.count("\n") == 1:  # it may carry on that line
                 yield f"{above} {token['comment']}"
             yield token["comment"]
@@ -127,6 +154,15 @@ def _remarks_in(source: str) -> Iterator[str]:
             if _is_labelled(plain(statement[:40]), by_word=True):  # answer_2 = "No"
                 yield statement
         above = token["comment"] or ""
+
+
+def _documents_code(source: str, token: re.Match[str]) -> bool:
+    """Whether this is a docstring, or a comment inside a definition or beside a statement."""
+    before = source[source.rfind("\n", 0, token.start()) + 1 : token.start()]
+    if token["comment"] is not None:
+        return bool(before)
+    opens_module = token.start() == 0 and DEFINES.search(source, token.end()) is not None
+    return token["long"] is not None and (before.isspace() or opens_module)
 
 
 def _bare_words(code: str) -> Iterator[str]:

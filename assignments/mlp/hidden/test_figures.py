@@ -2,6 +2,7 @@
 
 from assignment.prose import findings
 
+from grader.documents.presence import may_hold_picture
 from grader.judge import check, fail, msg, once, review, show
 from grader.results import Note
 
@@ -23,8 +24,7 @@ def shows(hand_in, kind):
 
 
 def has_no_figure(hand_in):
-    """Any document may hold a chart that we do not read, so there must be none."""
-    return not hand_in.documents.plots and findings.nothing_written(hand_in)
+    return not may_hold_picture(hand_in.files, hand_in.handouts, hand_in.documents)
 
 
 def show_thumbnail(shown, label):

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from grader.assignment import load_assignment
 from grader.documents import Documents, may_hold_writing
+from grader.pipeline.catalogue import reference_code
 from tests.support.reports import EARLIER_LAB, judged, plot
 
 STARTER = dict(load_assignment("mlp").starter)
@@ -98,7 +99,20 @@ def test_with_only_code_data_and_settings_the_written_parts_need_nobody(kind):
 
 @pytest.mark.parametrize("kind", SOMETHING)
 def test_anything_that_a_marker_could_read_or_look_at_waits_for_one(kind):
-    assert judged(STARTER | SOMETHING[kind]).nothing_in == set()
+    [name] = SOMETHING[kind]
+    is_plain = name.endswith((".py", ".md")) and kind != "a link to a picture"
+    assert judged(STARTER | SOMETHING[kind]).nothing_in == ({"figures"} if is_plain else set())
+
+
+def test_well_documented_code_is_no_report():
+    files = reference_code(load_assignment("mlp"))
+    assert judged(files).nothing_in == {"report", "questions", "figures"}
+
+
+@pytest.mark.parametrize("remark", ["Q2 : non", f"Pourquoi ? {ANSWER}", f"{ANSWER} " * 20])
+def test_an_answer_among_the_codes_documentation_waits_for_a_marker(remark):
+    for source in (f'def f():\n    """{remark}"""\n', f"def f():\n    # {remark}\n    pass\n"):
+        assert judged({"mlp.py": source}).nothing_in == {"figures"}
 
 
 @settings(max_examples=100, deadline=None, derandomize=True)
