@@ -95,6 +95,7 @@ class Oracle:
         self._hand_in, self._loops = HandIn({}, program, session, SEED), set()
         self._order(bool, "begin", (), MOST_LINES)
         if self.adapts:
+            session.next_check()  # these are calls of the student's code, with the usual limit
             settle(program, session)
         self._report()
         self._texts = texts
@@ -173,7 +174,7 @@ class Oracle:
         if outcome.raised and outcome.raised.type == ENDLESS:
             self.work += 3 * self._most_lines(check)
             self._loops |= set() if swaps else {bool(check.cpu)}
-        if outcome.message and outcome.message.id in LIMITS:
+        if passed_a_limit(outcome):
             self.work += TO_STOP
         return requests
 
@@ -195,6 +196,11 @@ class Oracle:
         self.work += TO_STOP
         self.close()
         return SandboxLost()
+
+
+def passed_a_limit(outcome: Outcome) -> bool:
+    """Whether the sandbox had to stop a check, which no count of lines had ended."""
+    return outcome.message is not None and outcome.message.id in LIMITS
 
 
 def is_of_our_calling(outcome: Outcome) -> bool:

@@ -30,6 +30,7 @@ from grader.sandbox import Sandbox
 
 MOST_BLANKS = 3
 OTHER_INTERFACE = "loading.other-interface"
+UNSEARCHABLE = ("sandbox.waited", "sandbox.crash", "sandbox.garbled")
 
 
 class Effort(NamedTuple):
@@ -84,11 +85,13 @@ class Repairer:
             for name in own
             if checks[name].info.part not in self._costly
             and (checks[name].info.part in lost or not checks[name].cpu)
+            and not _is_unsearchable(own[name])
         ]
         edits: list[CodeEdit] = []
         slips: list[Slip] = []
         self.last_effort = Effort()
-        if is_written and any(own[check.info.id].status != "passed" for check in searched):
+        unpassed = (own[c.info.id] for c in searched if own[c.info.id].status != "passed")
+        if is_written and any(not outcome.waits_for for outcome in unpassed):
             with suppress(SandboxLost):  # the code as handed in ends its process
                 last, slips = self._searched(whole, code, searched, result, regrading)
                 failing = [n for n in failing if n not in last.survey.outcomes] + last.failing
@@ -146,6 +149,15 @@ class Repairer:
         typing = candidates.ranked({(error.file, error.line): 0}, typing_only=True)
         sure = (edit for edit in typing if edit.sure)
         return [e for e in sure if script.text[slice(*e.splices[0][:2])] in error.text][:1]
+
+
+def _is_unsearchable(outcome: Outcome) -> bool:
+    """Whether the code froze or lost its process, as it would do again for each candidate."""
+    if (message := outcome.message) is None:
+        return False
+    # `sys.exit` has a place, and leaves the process there. `os._exit` has none.
+    has_ended = message.id == "sandbox.exit" and not message.args.get("place")
+    return has_ended or message.id in UNSEARCHABLE
 
 
 def _adapted(search: Search, code: ParsedCode) -> tuple[EditedCode, EditedCode]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from grader.repair.candidates import Candidates
 from grader.repair.code import Line, ParsedCode
 from grader.repair.edits import CodeEdit, edited
-from grader.repair.oracle import Oracle, SandboxLost, Verdicts, is_of_our_calling
+from grader.repair.oracle import Oracle, SandboxLost, Verdicts, is_of_our_calling, passed_a_limit
 from grader.repair.reference import ReferenceTerms
 from grader.repair.syntax import syntax_edits
 from grader.repair.unwritten import Unwritten
@@ -202,6 +202,8 @@ class Search:
         survey, checks = version.survey, self._oracle.checks
         parts = list(dict.fromkeys(check.info.part for check in checks.values()))
         failed = [name for name in version.failing if not survey.outcomes[name].waits_for]
+        # Each candidate would wait for the same limit.
+        failed = [name for name in failed if not passed_a_limit(survey.outcomes[name])]
 
         def simplicity(name: str) -> tuple[object, ...]:
             check = checks[name]

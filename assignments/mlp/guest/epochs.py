@@ -49,11 +49,15 @@ def repeated(
 
 
 def _learned(network: Any, returned: Any, X: Any) -> tuple[Any, ...]:
-    """A trained network's W and b, its losses, and what `forward` and `predict` make of X."""
+    """A trained network's W and b, its losses, and what `forward` makes of X."""
     weights = [(np.array(W), np.array(b)) for W, b in weights_in(network)]
     losses = (attempt(curves_of, network, returned) or {}).get("loss")
-    names = ("forward", "predict")
-    return weights, losses, *(attempt(_from_weights, network, n, weights, X) for n in names)
+    return weights, losses, attempt(_from_weights, network, "forward", weights, X)
+
+
+def predicted(_: Any, network: Any, weights: Any, X: Any) -> Any:
+    """What a trained network's `predict` makes of X, with the weights that it learned."""
+    return _from_weights(network, "predict", weights, X)
 
 
 def _from_weights(network: Any, method: str, weights: Any, X: Any) -> Any:

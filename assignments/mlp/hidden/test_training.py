@@ -10,6 +10,7 @@ from assignment.lab.runs import TRAINING_CPU, TrainingTask, learn
 from assignment.public.test_forward import test_network_builds
 
 from grader.judge import StudentError, check, expect, fail, msg, numbers
+from grader.sandbox import Stopped
 
 NEEDS = [test_network_builds]
 
@@ -62,10 +63,13 @@ def test_learns_ring(student):
     X, y = disc_and_ring(50, 0.5)
     task = TrainingTask("ring", *disc_and_ring(16, 0), 1, rate=0.5, epochs=200, enough=60, asked=X)
 
+    def accuracy(outputs):
+        return np.mean((outputs > 0.5) == y)
+
     def test(run):
-        outputs = (*learned_outputs(run.weights, X), *run.own_outputs)
-        accuracy = max(np.mean((a > 0.5) == y) for a in outputs)
-        expect(accuracy, msg("q.ring-accuracy", epochs=task.epochs)).at_least(0.95)
+        outputs = run.outputs(learned_outputs(run.weights, X), lambda a: accuracy(a) >= 0.95)
+        best = max(map(accuracy, outputs))
+        expect(best, msg("q.ring-accuracy", epochs=task.epochs)).at_least(0.95)
 
     learn(student, task, test)
 
@@ -114,7 +118,7 @@ def test_history(student):
 )
 def test_fit_as_asked(student):
     """`fit` learns for the number of epochs that is asked, from the training data alone."""
-    with suppress(StudentError):  # a `fit` that raises is paid for in other checks
+    with suppress(StudentError, Stopped):  # a `fit` that does not end is paid for in other checks
         if fitting.ignores_epochs(student):
             fail(msg("evidence.fit-epochs"))
         if fitting.learns_from_validation(student):

@@ -17,10 +17,13 @@ BASICS = {
 
 
 def compare(student, task):
+    def error(outputs):
+        return np.abs(outputs - task.y).max()
+
     def test(run):
-        outputs = (*learned_outputs(run.weights, task.X), *run.own_outputs)
-        got = min(outputs, key=lambda a: np.abs(a - task.y).max())
-        if np.abs(got - task.y).max() > 0.4:
+        outputs = run.outputs(learned_outputs(run.weights, task.X), lambda a: error(a) <= 0.4)
+        got = min(outputs, key=error)
+        if error(got) > 0.4:
             fail(
                 msg(
                     "mlp.weights-not-learned",

@@ -1,8 +1,9 @@
 """Training runs that leave nothing to luck: fixed starting weights, and a rate in one scale."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -51,17 +52,21 @@ class TrainingRun:
     losses: Array | None
     """From the student's `history`."""
     forward: Array | None
-    predicted: Array | None
-    """What the trained network's `forward` and `predict` give, if that comes from its weights."""
+    """What the trained network's `forward` gives, if that comes from its weights."""
+    predict: Callable[[], Array | None]
+    """Asks the same of `predict`, in a call of its own: if that is stopped, the run stands."""
     spared: bool
     """Whether their loss or accuracy raises, so that the run was made without it."""
 
-    @property
-    def own_outputs(self) -> list[Array]:
-        """Of `forward` and `predict`, but not as classes: those hide how little was learned."""
-        return [
-            each for each in (self.forward, self.predicted) if each is not None and (each % 1).any()
-        ]
+    def outputs(self, ours: Iterable[Array], is_right: Callable[[Array], object]) -> list[Array]:
+        """Our outputs and those of `forward`; and those of `predict`, if none of them is right."""
+        found = [*ours, *_unless_classes(self.forward)]
+        return found if any(map(is_right, found)) else found + _unless_classes(self.predict())
+
+
+def _unless_classes(outputs: Array | None) -> list[Array]:
+    """The outputs, if they are not classes: those hide how little was learned."""
+    return [outputs] if outputs is not None and (outputs % 1).any() else []
 
 
 @once
@@ -74,11 +79,17 @@ def _run(
     asked = task.X if task.asked is None else task.asked
     train = student["epochs.fitted" if by_fit else "epochs.repeated"]
     reply = train(student.PerceptronMultiCouches, network, task.X, task.y, epochs, asked)
-    spared, weights, losses, *outputs = pieces(reply, 5)
-    forward, predicted = (_floats(each, (len(asked), 1)) for each in outputs)
-    return TrainingRun(
-        checked_weights(weights, task.start), _floats(losses), forward, predicted, spared is True
-    )
+    spared, weights, losses, forward = pieces(reply, 4)
+    learned, shape = checked_weights(weights, task.start), (len(asked), 1)
+
+    @cache
+    def predict() -> Array | None:
+        with suppress(*FAILURES):
+            theirs = student.PerceptronMultiCouches
+            return _floats(student["epochs.predicted"](theirs, network, weights, asked), shape)
+        return None
+
+    return TrainingRun(learned, _floats(losses), _floats(forward, shape), predict, spared is True)
 
 
 def _floats(value: Any, shape: tuple[int, ...] | None = None) -> Array | None:

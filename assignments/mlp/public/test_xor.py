@@ -97,7 +97,7 @@ def test_xor_predicted(student, hand_in):
 
     def test(run):
         outputs = predictions(student, run.weights, XOR_X)
-        if not is_xor(outputs) and run.predicted is not None and is_xor(run.predicted):
+        if not is_xor(outputs) and (own := run.predict()) is not None and is_xor(own):
             return  # it needs what `fit` has noted, such as how it scaled the inputs
         seen.append((run, outputs))
         if not is_xor(outputs):
