@@ -148,7 +148,9 @@ def test_a_hand_in_that_misbehaves_loses_only_the_checks_concerned(mlp, tmp_path
             assert FAILING[student][1] in html.unescape(page), student
             assert not result["diagnoses"], student
         else:
-            assert (result["score"], result["needs_review"]) == (right["score"], []), student
+            assert result["score"] == right["score"], student
+            # The written parts wait for a marker, as everyone's do. Nothing is in doubt.
+            assert all("not confirmed yet" in why for why in result["needs_review"]), student
 
 
 @pytest.mark.parametrize("backend", ["docker", "bubblewrap"])
