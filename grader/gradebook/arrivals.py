@@ -79,6 +79,7 @@ class Arrivals(Teams):
                 self._correct_team(db, seen, team)
                 if any(a.id > seen.id and a.students == seen.students for a in before):
                     submission = _doubted(submission, Review(msg(OLDER)))
+                [seen] = self._load([seen.id])
             later = [attempt for attempt in self._latest(team) if attempt.digest != digest]
             if not later:
                 return self._describe_again(db, seen, submission)

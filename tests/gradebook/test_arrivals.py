@@ -133,6 +133,13 @@ def test_an_upload_follows_its_sender_into_the_corrected_team(book, order):
     assert [state(book, student) for student in "adcb"] == [(40,), (40,), (100,), (100,)]
 
 
+def test_replaced_work_is_given_with_its_corrected_team(book):
+    read(book, "ab", b"old")
+    upload(book, "c", b"new")
+    assert read(book, "cb", b"old").students == ["c", "b"]
+    assert scores(book) == {"a": None, "b": 100, "c": 100}
+
+
 def test_decisions_stay_with_their_people_when_teams_are_corrected(book):
     change_rubric(book, lateness=LATENESS)
     read(book, "ab", b"new", 2)

@@ -379,8 +379,9 @@ class Downloads(Staff):
             student = row["Identifier"].split()[-1]
             if row["Grade"]:
                 self.note_sent(student, float(row["Grade"]))
-                newest = self.handed.get(student)
-                assert not (fresh and newest) or newest in self.seen, "newer work was not graded"
+                newest, sent = self.handed.get(student), self.work_of(self.term.grades()[student])
+                if fresh and newest and newest not in self.seen:
+                    assert newest.serial < sent.serial, "newer work was not graded"
 
     @invariant()
     def the_webhook_posts_each_final_grade_once(self):
