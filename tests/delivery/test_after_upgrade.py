@@ -23,7 +23,7 @@ ADDS, FAILS = ({"sums.py": files["sums.py"].decode()} for files in (RIGHT, WRONG
 
 def exported(folder, roster=None, **options):
     with Gradebook.open(folder) as book:
-        said = "\n".join(export(book, "moodle", folder / "upload", roster, **options))
+        said = "\n".join(export(book, "moodle", folder / "upload", roster, **options).lines)
     table = read_table((folder / "upload" / "moodle-grades.csv").read_bytes(), "file")
     return said, {row.cells[0].split()[1]: row.cells[4] for row in table.rows}
 

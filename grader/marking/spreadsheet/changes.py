@@ -169,7 +169,8 @@ class Reader:
             cells = ((h, row.get(key_of(h))) for h in (*self.parts, COMMENT))
             if any(c and gist(c.value) != before.get(h, "") for h, c in cells):
                 self.unread = True
-                if not self.book.forgotten(fits):
+                # The last edition was read before the id changed, and its marks went along.
+                if not self.is_last and not self.book.forgotten(fits):
                     self._complain(row["student"], tell("spreadsheet.id-gone", text=text))
             return None
         if (
