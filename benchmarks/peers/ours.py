@@ -23,6 +23,7 @@ parts.forward = {{ points = 14, title = {{ en = "Forward pass" }} }}
 parts.backward = {{ points = 14, title = {{ en = "Backward pass" }} }}
 parts.xor = {{ points = 2, title = {{ en = "XOR" }} }}
 code.names = ["CoucheNeurones", "PerceptronMultiCouches"]
+code.repair = false  # the peers mend nothing, and all must give the same marks
 sandbox.packages = {packages}
 """
 IMPORTS = "from assignment.checks import CHECKS\nfrom grader.judge import check\n"
