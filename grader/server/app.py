@@ -1,4 +1,4 @@
-"""Puts the routes of one site together."""
+"""Puts the routes of one server together."""
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -17,16 +17,36 @@ from grader.server.site import Site
 
 
 def create_app(site: Site, *, desk_only: bool = False) -> FastAPI:
-    """With `desk_only`, it leaves out what an LMS calls."""
-    app = FastAPI(openapi_url=None)
-    app.state.site, app.state.staff_login = site, login.StaffLogin(site)
+    """The app of a lab that is served alone. With `desk_only`, it leaves out what an LMS calls."""
+    app = lab_app(site, desk_only=desk_only)
+    add_entrance(app, site)
+    if not desk_only:
+        lti.install(app, site)
+    return app
+
+
+def add_entrance(app: FastAPI, site: Site) -> None:
+    """Add what a server has once, however many labs it serves: its limits and its sign-in."""
     app.add_middleware(Guard, config=site.config)
+    app.state.staff_login = login.StaffLogin(site)
+    app.include_router(login.router)
+
+
+def bare_app(site: Site) -> FastAPI:
+    """An app with no route yet, which words its refusals."""
+    app = FastAPI(openapi_url=None)
+    app.state.site = site
     for kind in (Refused, HTTPException, RequestValidationError, ClientDisconnect):
         app.add_exception_handler(kind, _refuse)
     for fault in (UserError, GraderFault, Exception):
         app.add_exception_handler(fault, _apologise)
-    for module in (login, student):
-        app.include_router(module.router)
+    return app
+
+
+def lab_app(site: Site, *, desk_only: bool = False) -> FastAPI:
+    """The routes that each lab has. A course mounts them at `site.at.prefix`."""
+    app = bare_app(site)
+    app.include_router(student.router)
     review.install(app, site)
     if desk_only:
         return app
@@ -35,7 +55,6 @@ def create_app(site: Site, *, desk_only: bool = False) -> FastAPI:
         app.include_router(module.router)
     if (signer := site.config.hook) and (address := site.config.result_url):
         site.outbox.add(ResultWebhook(site.book, address, signer, site.feedback_url))
-    lti.install(app, site)
     return app
 
 

@@ -11,6 +11,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from grader.intake.limits import MB
 from grader.results import msg
+from grader.server.addresses import without_prefix
 from grader.server.config import Config
 from grader.server.logs import log
 from grader.server.pages import refusal
@@ -79,7 +80,7 @@ class Guard:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request, started = Request(scope), time.perf_counter()
-        is_upload = scope["path"] in UPLOAD_PATHS
+        is_upload = without_prefix(scope["path"]) in UPLOAD_PATHS
         status, read = 500, 0
 
         def check_size(size: int) -> None:

@@ -75,7 +75,7 @@ async def upload(request: Request, site: TheSite) -> Response:
 
     body = await _body(request, site.config)
     student, attempt = await run_in_threadpool(_take, site, hook, headers, body, datetime.now(UTC))
-    address = f"{_base(request, site)}/status/{site.token('status', student, attempt)}"
+    address = _base(request, site) + site.at(f"/status/{site.token('status', student, attempt)}")
     return _json(Receipt(address), 202)
 
 

@@ -6,6 +6,7 @@ from fastapi import Request, Response
 from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse
 
 from grader.feedback.rendering import render
+from grader.server.addresses import without_prefix
 from grader.server.refusals import Refused
 from grader.server.sessions import identity_of
 from grader.server.site import Site
@@ -21,7 +22,8 @@ def page(
     title = site.rubric.settings.title
     # A launch knows the visitor's language before they have a session.
     words = site.words(getattr(request.state, "language", who.language if who else None))
-    html = render(template, words, **{"who": who, "title": title, "local": site.local, **context})
+    shared = {"who": who, "title": title, "local": site.local, "at": site.at}
+    html = render(template, words, **(shared | context))
     return framed(html, (who.frame if who else "") if frame is None else frame, status)
 
 
@@ -38,7 +40,7 @@ def go_to(address: str) -> RedirectResponse:
 def refusal(request: Request, refused: Refused) -> Response:
     site: Site = request.app.state.site
     response: Response
-    if request.url.path.startswith(FOR_PROGRAMS):
+    if without_prefix(request.url.path).startswith(FOR_PROGRAMS):
         body = {"error": site.words().plain(refused.message), "code": refused.message.id}
         response = JSONResponse(body, refused.status)
     else:

@@ -23,13 +23,13 @@ def visible_grades(site: Site, who: Identity) -> dict[str, Grade]:
     grades = site.roll.grades()
     if who.course is None:
         return grades
-    students = students_of(site.book, who.course)
+    students = students_of(site.home, who.course)
     return {student: grade for student, grade in grades.items() if student in students}
 
 
 def sees(site: Site, who: Identity, *students: str) -> bool:
     """Whether this person sees any of these students."""
-    return who.course is None or not students_of(site.book, who.course).isdisjoint(students)
+    return who.course is None or not students_of(site.home, who.course).isdisjoint(students)
 
 
 def only_visible(site: Site, who: Identity, by_student: Mapping[str, str]) -> dict[str, str]:
@@ -43,7 +43,7 @@ def sees_destination(site: Site, who: Identity, destination: str) -> bool:
     if who.course is None:
         return True
     return any(
-        (a.course, a.destination) == (who.course, destination) for a in activities(site.book)
+        (a.course, a.destination) == (who.course, destination) for a in activities(site.home)
     )
 
 

@@ -44,7 +44,7 @@ def sign_in(site: Site, response: Response, identity: Identity) -> None:
 
 def sign_out(site: Site, response: Response, identity: Identity) -> None:
     """End the session, in this browser and for any copy of its cookie."""
-    end_session(site.book, identity.csrf, LIFETIME)
+    end_session(site.home, identity.csrf, LIFETIME)
     _set_cookie(site, response, identity, "", 0)
 
 
@@ -64,7 +64,7 @@ def _from_cookie(request: Request) -> Identity | None:
     except BadData:
         return None
     who = msgspec.convert(session, Identity)
-    return None if has_ended(site.book, who.csrf) else who
+    return None if has_ended(site.home, who.csrf) else who
 
 
 def check_csrf(request: Request, form: FormData) -> None:
@@ -79,8 +79,8 @@ def text_of(form: FormData, name: str) -> str:
 
 
 def _cookie(site: Site) -> str:
-    """Cookies ignore ports, so two assignments served on one host need two names."""
-    return f"{'__Host-' if site.config.https else ''}grader-{site.token('cookie', '', 0)[2:10]}"
+    """Cookies ignore ports, so two servers on one host need two names."""
+    return f"{'__Host-' if site.config.https else ''}grader-{site.mark}"
 
 
 def _signer(site: Site) -> URLSafeTimedSerializer:

@@ -1,4 +1,4 @@
-"""What the routes and the loops of one server share."""
+"""What the routes and the loops of one lab share."""
 
 import hashlib
 import hmac
@@ -8,7 +8,6 @@ from base64 import urlsafe_b64encode
 from collections.abc import Callable
 from datetime import MAXYEAR, datetime
 from typing import Annotated
-from urllib.parse import urlencode
 
 from fastapi import Depends, Request
 from itsdangerous import URLSafeTimedSerializer
@@ -20,6 +19,7 @@ from grader.pipeline.same_assignment import assignment_of
 from grader.results import Rubric
 from grader.sandbox import Backend
 from grader.scoring import Grade, in_zone
+from grader.server.addresses import Addresses
 from grader.server.background import Changes, Loop, SideProcess
 from grader.server.config import Config
 from grader.server.outbox import Outbox
@@ -39,17 +39,24 @@ class Site:
         config: Config,
         backend: Backend = "docker",
         assignment: Assignment | None = None,
+        *,
+        home: Gradebook | None = None,
+        lab: str = "",
     ) -> None:
-        """The last two are for Run it. The assignment is by default the one that graded."""
-        self.book, self.config = book, config
-        if not book.blob(KEY):
-            book.put_blob(KEY, secrets.token_bytes(32), personal=False)
-        self._key = book.blob(KEY) or b""
+        """`backend` and `assignment`, by default the one that graded, are for Run it.
+
+        A lab of a course is given the course's `home`, and its own id in the course.
+        """
+        self.book, self.config, self.lab = book, config, lab
+        self.home = home or book
+        """Keeps what all labs share: the key of sessions, staff and LTI. A lone lab's is `book`."""
+        self.at = Addresses.of_lab(lab) if lab else Addresses()
+        self._key, self._home_key = _key_of(book), _key_of(self.home)
         self.changes = Changes()
         self.roll = Roll(book)
         self.outbox = Outbox(book, self.roll, self.changes)
         self.viewer = SideProcess(VIEWING_SECONDS)
-        self.views = ViewLibrary(book, picture_address)
+        self.views = ViewLibrary(book, self.at.picture)
         self.runs = Runs(lambda: assignment or assignment_of(book, may_have_changed=True), backend)
         self.loops: list[Loop] = []
         self.require_grading: Callable[[], None] = lambda: None
@@ -75,13 +82,18 @@ class Site:
         return in_zone(lateness, time).astimezone(zone)
 
     def signer(self, purpose: str) -> URLSafeTimedSerializer:
-        """What it signs for one purpose is worthless for another."""
+        """What it signs for one purpose is worthless for another. All labs sign alike."""
         return URLSafeTimedSerializer(
-            self._key, salt=purpose, signer_kwargs={"digest_method": hashlib.sha256}
+            self._home_key, salt=purpose, signer_kwargs={"digest_method": hashlib.sha256}
         )
 
+    @property
+    def mark(self) -> str:
+        """Tells this server from any other on the same host. All its labs have the same."""
+        return urlsafe_b64encode(hmac.digest(self._home_key, b"cookie 0 ", "sha256")).decode()[:8]
+
     def token(self, purpose: str, student: str, attempt: int) -> str:
-        """Opens one student's attempt, and cannot be guessed from any other."""
+        """Opens one student's attempt in this lab, and cannot be guessed from any other."""
         mark = hmac.digest(self._key, f"{purpose} {attempt} {student}".encode(), "sha256")
         return f"{attempt}-{urlsafe_b64encode(mark[:24]).decode()}"
 
@@ -96,12 +108,13 @@ class Site:
 
     def feedback_url(self, grade: Grade, base: str = "") -> str:
         token = self.token("feedback", grade.student.id, grade.attempt)
-        return f"{base or self.config.url}/feedback/{token}"
+        return (base or self.config.url) + self.at(f"/feedback/{token}")
 
 
-def picture_address(attempt: int, file: str) -> str:
-    """The address of the pictures of one file, but for the number at its end."""
-    return "/review/picture?" + urlencode({"attempt": attempt, "file": file, "number": ""})
+def _key_of(book: Gradebook) -> bytes:
+    with book.transaction():
+        book.put_blob(KEY, key := book.blob(KEY) or secrets.token_bytes(32), personal=False)
+    return key
 
 
 def same(given: str, secret: str) -> bool:

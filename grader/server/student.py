@@ -39,7 +39,7 @@ async def hand_in(request: Request, site: TheSite, who: Student) -> Response:
         attempt = await run_in_threadpool(accept, site, author, files, datetime.now(UTC))
     except Refused as refused:
         return await run_in_threadpool(_home, request, site, who, refused)
-    return go_to(f"/me/{attempt.id}")
+    return go_to(site.at(f"/me/{attempt.id}"))
 
 
 @router.get("/me/{number}")

@@ -30,7 +30,7 @@ from grader.server.pages import go_to
 from grader.server.refusals import Refused
 from grader.server.review.forms import CREDITS
 from grader.server.review.rows import ROW_KEYS, item_keys, written_checks
-from grader.server.review.shared import address, review_page
+from grader.server.review.shared import review_page
 from grader.server.rights import sees, visible_grades
 from grader.server.sessions import Identity, SignedForm, Staff, text_of
 from grader.server.site import Site, TheSite
@@ -130,11 +130,11 @@ def mark_groups(
         said = Refused(409, msg("review.across.changed", n=len(changed)))
         return _page(request, site, who, check, page, said)
     if verdict != "agree":
-        return go_to(address("/across", check=check, page=page))
+        return go_to(site.at.review("/across", check=check, page=page))
     left = left_to_mark(site, visible_grades(site, who))
     at = (names := list(left)).index(check)
     following = next((name for name in names[at:] + names[:at] if left[name]), None)
-    return go_to(address("/across", check=following) if following else address())
+    return go_to(site.at.review("/across", check=following) if following else site.at.review())
 
 
 @router.get("/review/across-version")

@@ -16,7 +16,7 @@ from grader.server.logs import log
 from grader.server.pages import go_to
 from grader.server.refusals import Refused
 from grader.server.review.forms import FormWithFiles, number_in
-from grader.server.review.shared import address, deciding, grade_of, review_page
+from grader.server.review.shared import deciding, grade_of, review_page
 from grader.server.rights import require_whole_class
 from grader.server.sessions import Identity, SignedForm, Staff, text_of
 from grader.server.site import Site, TheSite
@@ -56,7 +56,7 @@ def replace(
     except Refused as refused:
         return _files_page(request, site, who, grade_of(site, who, id), file, refused, form)
     log("staff.decided", name=who.name, attempt=grade.attempt)
-    return go_to(address("/student", id=id))
+    return go_to(site.at.review("/student", id=id))
 
 
 @router.get("/review/bonus")
@@ -80,7 +80,7 @@ def give_bonus(request: Request, site: TheSite, who: Staff, form: SignedForm) ->
     except Refused as refused:
         return _bonus_page(request, site, who, refused, form)
     log("staff.decided", name=who.name)
-    return go_to(address("/bonus"))
+    return go_to(site.at.review("/bonus"))
 
 
 def _files_page(

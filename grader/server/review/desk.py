@@ -26,7 +26,7 @@ from grader.server.review.forms import apply_form, edits, mapping_text
 from grader.server.review.questions import questions_of
 from grader.server.review.queue import is_waiting_for_staff, neighbours, neighbours_by_name
 from grader.server.review.rows import rubric_rows, written_checks
-from grader.server.review.shared import address, deciding, grade_of, review_page
+from grader.server.review.shared import deciding, grade_of, review_page
 from grader.server.review.undoing import worded_step
 from grader.server.review.work import work_context
 from grader.server.rights import require_publisher, require_whole_class, sees, visible_grades
@@ -61,8 +61,8 @@ def mark(request: Request, site: TheSite, who: Staff, form: SignedForm, id: str 
         return _page(request, site, who, id, refused, form)
     log("staff.decided", name=who.name, attempt=grade.attempt)
     if not accepts or is_waiting_for_staff(grade_of(site, who, id)):
-        return go_to(address("/student", stays=int(accepts), id=id))
-    return go_to(address("/student", id=following) if following else address())
+        return go_to(site.at.review("/student", stays=int(accepts), id=id))
+    return go_to(site.at.review("/student", id=following) if following else site.at.review())
 
 
 @router.post("/review/undo")
@@ -83,10 +83,10 @@ def undo(request: Request, site: TheSite, who: Staff, form: SignedForm) -> Respo
     check = made.action.check if isinstance(made.action, MarkCheck | ClearCheck) else ""
     if (shown := text_of(form, "across")) and (check or shown) in written_checks(site.rubric):
         page = page_of(request.app.state.answers.groups(check or shown, visible), student)
-        return go_to(address("/across", check=check or shown, page=page))
+        return go_to(site.at.review("/across", check=check or shown, page=page))
     at_desk = text_of(form, "student")
     student = at_desk if any(at_desk == other for other, _ in undone) else student
-    return go_to(address("/student", id=student, check=check))
+    return go_to(site.at.review("/student", id=student, check=check))
 
 
 def _neighbours(request: Request, site: Site, who: Identity, grade: Grade) -> tuple[str, str]:

@@ -23,7 +23,7 @@ from grader.server.pages import go_to
 from grader.server.refusals import Refused
 from grader.server.review.forms import FormWithFiles, number_in
 from grader.server.review.queue import state_of
-from grader.server.review.shared import address, review_page
+from grader.server.review.shared import review_page
 from grader.server.rights import Publisher, require_whole_class, visible_grades
 from grader.server.sessions import Identity, text_of
 from grader.server.site import Site, TheSite
@@ -84,7 +84,7 @@ def run_export(
         return _page(request, site, who, refused, form)
     site.changes.notify()
     log("staff.exported", name=who.name)
-    return go_to(address("/export"))
+    return go_to(site.at.review("/export"))
 
 
 def _export(

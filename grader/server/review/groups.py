@@ -18,7 +18,7 @@ from grader.server.logs import log
 from grader.server.pages import go_to
 from grader.server.refusals import Refused
 from grader.server.review.questions import question_of
-from grader.server.review.shared import address, by_name, review_page, ticked
+from grader.server.review.shared import by_name, review_page, ticked
 from grader.server.rights import only_visible, visible_grades
 from grader.server.sessions import Identity, SignedForm, Staff, text_of
 from grader.server.site import Site, TheSite
@@ -110,7 +110,7 @@ def decide_for_group(
     if unnamed:
         left = Refused(409, msg("review.group.one-by-one", decided=decided, left=unnamed))
         return _page(request, site, who, key, left, None, set())
-    return go_to(address())
+    return go_to(site.at.review())
 
 
 def _points(form: FormData, grade: Grade) -> list[Action]:

@@ -14,7 +14,7 @@ from grader.server.pages import go_to
 from grader.server.refusals import Refused
 from grader.server.review.forms import number_in
 from grader.server.review.rows import item_keys
-from grader.server.review.shared import address, review_page
+from grader.server.review.shared import review_page
 from grader.server.rights import visible_grades
 from grader.server.sessions import Identity, SignedForm, Staff, text_of
 from grader.server.site import Site, TheSite
@@ -48,7 +48,7 @@ def edit(request: Request, site: TheSite, who: Staff, form: SignedForm) -> Respo
         return _page(request, site, who, refused, form)
     site.changes.notify()
     log("staff.decided", name=who.name, item=number)
-    return go_to(address("/items"))
+    return go_to(site.at.review("/items"))
 
 
 def _is_theirs(site: Site, who: Identity, number: int) -> bool:

@@ -16,7 +16,7 @@ from grader.scoring import Grade, in_zone, is_released
 from grader.server.logs import log
 from grader.server.pages import go_to
 from grader.server.refusals import Refused
-from grader.server.review.shared import address, by_name, review_page, ticked
+from grader.server.review.shared import by_name, review_page, ticked
 from grader.server.rights import Publisher, only_visible, sees_destination, visible_grades
 from grader.server.sessions import Identity, SignedForm, Staff, text_of
 from grader.server.site import Site, TheSite
@@ -72,7 +72,7 @@ def publish(site: TheSite, who: Publisher, form: SignedForm) -> Response:
         raise Refused(400, msg("server.bad-request"))
     site.changes.notify()
     log(f"staff.{action}", name=who.name)
-    return go_to(address("/publish"))
+    return go_to(site.at.review("/publish"))
 
 
 @router.get("/review/grades.csv")

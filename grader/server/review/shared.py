@@ -1,9 +1,8 @@
-"""What all review pages have in common: their frame, their addresses, and reading their forms."""
+"""What all review pages have in common: their frame, and reading their forms."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
-from urllib.parse import urlencode
 
 import msgspec
 from fastapi import Request, Response
@@ -22,12 +21,6 @@ from grader.server.site import Site
 from grader.support.text import fold
 
 
-def address(path: str = "", /, **query: object) -> str:
-    """Ids go in the query, where a slash or a dot in one does no harm."""
-    encoded = urlencode({name: value for name, value in query.items() if value})
-    return f"/review{path}{'?' if encoded else ''}{encoded}"
-
-
 def review_page(request: Request, name: str, /, status: int = 200, **context: Any) -> Response:
     site: Site = request.app.state.site
     who = identity_of(request)
@@ -40,7 +33,7 @@ def review_page(request: Request, name: str, /, status: int = 200, **context: An
     context |= {
         "last_step": worded_step(site, who, site.book.last_made_by(who.name, grades), grades),
         "undone": request.app.state.undone.pop(who.name, None),
-        "address": address,
+        "address": site.at.review,
         "as_json": lambda value: msgspec.json.encode(value).decode(),
         "rubric": site.rubric,
         "held_up": held_up,

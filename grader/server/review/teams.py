@@ -9,7 +9,7 @@ from grader.results import msg
 from grader.server.logs import log
 from grader.server.pages import go_to
 from grader.server.refusals import Refused
-from grader.server.review.shared import address, by_name, review_page
+from grader.server.review.shared import by_name, review_page
 from grader.server.rights import visible_grades
 from grader.server.sessions import Identity, SignedForm, Staff
 from grader.server.site import Site, TheSite
@@ -37,7 +37,7 @@ def accept(request: Request, site: TheSite, who: Staff, form: SignedForm) -> Res
     accept_teams(site.book, chosen, by=who.name)
     site.changes.notify()
     log("staff.decided", name=who.name, students=len(joining))
-    return go_to(address())
+    return go_to(site.at.review())
 
 
 def _page(request: Request, site: Site, who: Identity, refused: Refused | None = None) -> Response:

@@ -15,7 +15,7 @@ from grader.server.logs import log
 from grader.server.refusals import Refused
 from grader.server.rights import sees
 from grader.server.sessions import Identity, SignedForm, Staff
-from grader.server.site import Site, TheSite, picture_address
+from grader.server.site import Site, TheSite
 from grader.viewing import limits
 from grader.viewing.model import WorkView
 from grader.viewing.notes import notes_of, wanted_by
@@ -39,7 +39,7 @@ def work_context(site: Site, grade: Grade, attempt: Attempt | None) -> dict[str,
         "margin_notes": notes_of(grade),
         "uploaded": site.book.file_names(attempt) if attempt else [],
         "most_listed": limits.LISTED,
-        "picture_address": picture_address,
+        "picture_address": site.at.picture,
     }
 
 
