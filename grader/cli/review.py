@@ -53,4 +53,7 @@ def review(
             # It has a link of its own, and may not return until it is closed.
             link = login.link_for(who)
             threading.Thread(target=webbrowser.open, args=(link,), daemon=True).start()
-        server.run()
+        try:
+            server.run()
+        finally:
+            say([words("review.command.closing")])

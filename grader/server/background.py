@@ -37,6 +37,8 @@ class Loop:
 
     rest = 0
     """After a step, it ignores changes for so many times the processor time that the step took."""
+    patience: float | None = 20
+    """How many seconds closing waits for the last steps. None waits until they end, or Ctrl-C."""
 
     def __init__(self, name: str, changes: Changes) -> None:
         self.name = name
@@ -44,6 +46,8 @@ class Loop:
         """Why the last step failed, for staff."""
         self.stopping = threading.Event()
         self.woken = changes.listen()
+        self._ended = threading.Event()
+        self._is_cut_short = False
 
     def step(self) -> None:
         raise NotImplementedError
@@ -51,16 +55,24 @@ class Loop:
     def finish(self) -> None:
         """Called once, after the last step."""
 
+    def cut_short(self) -> None:
+        """Called from another thread, when closing does not wait for a step that is under way."""
+
     @contextmanager
     def running(self) -> Iterator[None]:
-        thread = threading.Thread(target=self._run, name=self.name, daemon=True)
-        thread.start()
+        threading.Thread(target=self._run, name=self.name, daemon=True).start()
         try:
             yield
         finally:
             self.stopping.set()
             self.woken.set()
-            thread.join(20)
+            try:
+                self._ended.wait(self.patience)
+            finally:
+                if not self._ended.is_set():
+                    self._is_cut_short = True
+                    log(f"{self.name}.cut-short", "warning")
+                    self.cut_short()
 
     def _run(self) -> None:
         while not self.stopping.is_set():
@@ -72,6 +84,7 @@ class Loop:
             else:
                 self.stopping.wait(PAUSE_AFTER_FAULT)
         self._went_well(self.finish)
+        self._ended.set()
 
     def _went_well(self, action: Callable[[], None]) -> bool:
         earlier = self.trouble
@@ -79,7 +92,8 @@ class Loop:
             action()
         except Exception as error:
             self.trouble = describe_fault(error)
-            if self.trouble != earlier:
+            # A step that was cut short finds the gradebook closed under it, which is no fault.
+            if self.trouble != earlier and not self._is_cut_short:
                 log(f"{self.name}.stalled", "error", cause=self.trouble)
             return False
         if earlier and not self.stopping.is_set():

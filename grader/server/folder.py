@@ -19,6 +19,8 @@ REST = 10
 class Folder(Loop):
     """It writes in another process: a large spreadsheet would keep uploads waiting."""
 
+    patience = None  # a large class takes a while, and its files must hold the last marks
+
     def __init__(self, book: Gradebook, roll: Roll, changes: Changes, pause: float = 0) -> None:
         """It waits `pause` seconds before each step, so that a marker's next page goes first."""
         super().__init__("folder", changes)
@@ -45,6 +47,9 @@ class Folder(Loop):
             self.step()
         finally:
             self._writer.close()
+
+    def cut_short(self) -> None:
+        self._writer.close()
 
     def _has_rested(self) -> bool:
         rest = self._class_seconds * (REST if self._book.queue_length() else 1)

@@ -9,10 +9,10 @@ from functools import lru_cache
 
 from fastapi import APIRouter, Request, Response
 
+from grader.feedback.questions import question_of
 from grader.scoring import Grade
 from grader.server.review.across import left_to_mark
 from grader.server.review.groups import like_cases
-from grader.server.review.questions import question_of
 from grader.server.review.shared import by_name, review_page
 from grader.server.rights import visible_grades
 from grader.server.sessions import Identity, Staff

@@ -5,6 +5,7 @@ import lxml.html
 import pytest
 
 from grader.assignment import load_assignment
+from grader.feedback.questions import TOPIC_OF, TOPICS
 from grader.judge.suite import load_suite
 from grader.marking import add_item, decide
 from grader.messages import engine_messages
@@ -12,7 +13,6 @@ from grader.pipeline.catalogue import rubric_of
 from grader.results import Author, Review, msg
 from grader.scoring import AddPoints, Comment, GiveItem, MarkCheck, SetPoints
 from grader.scoring.reviews import review_key
-from grader.server.review.questions import TOPIC_OF, TOPICS
 from grader.server.review.rows import ROW_KEYS, written_checks
 from tests.support.desks import desk, fields, send
 from tests.support.gradebooks import book, change_rubric, hand_in, result, scores, submission  # noqa: F401
