@@ -6,8 +6,7 @@ import numpy as np
 from assignment.lab import curves, fashion
 from assignment.lab.gates import TABLES, answer_of, layers_of, table_in, table_of
 
-from grader.judge import Answer, StudentError, expect, msg, probe
-from grader.results import Message
+from grader.judge import Answer, Message, StudentError, expect, msg, probe
 
 Z = np.array([[-2.0, 0.5, 1.0], [3.0, -1.0, 0.25]])
 

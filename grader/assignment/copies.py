@@ -1,8 +1,7 @@
-"""Recognises a whole copy of a bundled lab that an earlier version made, and refuses it.
+"""Recognises a whole copy of a bundled lab that version 0.1.0 made, and refuses it.
 
-The bundled labs use the grader's internals, which change. An old copy would then break or, worse,
-give other grades. So each lab says in a file which revision of the internals it is written for, and
-a copy takes that file along. Version 0.1.0 had none: its copies are known by their files.
+That version's labs used the grader's internals, so a copy would now break or, worse, give other
+grades. Today's import only documented names, and their copies are assignments like any other.
 """
 
 import hashlib
@@ -11,7 +10,7 @@ import shlex
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -21,10 +20,6 @@ from grader.assignment.layers import EXTENDS, Layer
 from grader.errors import UserError
 from grader.settings.reading import read_toml
 
-INTERNALS = 2
-"""Raise it, here and in each lab's file, with a change that the last release's labs would feel."""
-INTERNALS_FILE = "internals.txt"
-STATED = re.compile(r"(?m)^(\S+) (\d+)\s*$")
 UNDOCUMENTED_IMPORT = re.compile(
     rb"(?m)^\s*(?:from|import)\s+grader\.(?!(?:judge|documents|loading)\s)"
 )
@@ -49,20 +44,14 @@ def short_digest(file: Path) -> str:
     return hashlib.sha256(file.read_bytes().replace(b"\r\n", b"\n")).hexdigest()[:10]
 
 
-def stated_lab(folder: Path) -> tuple[str, int] | None:
-    """The lab that this folder is, or is a whole copy of, and its revision of the internals."""
-    file = folder / INTERNALS_FILE
-    found = file.is_file() and STATED.search(file.read_text("utf-8", errors="replace"))
-    return (found[1], int(found[2])) if found else None
-
-
 def old_copy_of(folder: Path) -> str | None:
     """The lab of which version 0.1.0 made this folder a whole copy, however it was edited since.
 
-    An assignment that imports only documented names is never one. With `extends` added, an old copy
-    still hides nearly all of today's files, while a folder that overrides some is no copy.
+    An assignment that imports only documented names is never one, nor is a copy of today's with one
+    stray import. With `extends` added, an old copy still hides nearly all of today's files, while a
+    folder that overrides some is no copy.
     """
-    if stated_lab(folder) or not (folder / SETTINGS_FILE).is_file():
+    if not (folder / SETTINGS_FILE).is_file():
         return None
     for name, lab in released_labs().items():
         code = [n for n in lab.files if n.endswith(".py") and not n.startswith("variants/")]
@@ -71,25 +60,20 @@ def old_copy_of(folder: Path) -> str | None:
             share = len(kept) / len(code)
             unchanged = any(short_digest(folder / n) == lab.files[n] for n in inside)
             extends = EXTENDS in read_toml(folder / SETTINGS_FILE, dict)
-            if share > 2 / 3 if extends else (share > 1 / 3 or unchanged):
+            is_whole = share > 2 / 3 if extends else (share > 1 / 3 or unchanged)
+            if is_whole and (unchanged or len(inside) > 1):
                 return name
     return None
 
 
 def refuse_old_copies(layers: Sequence[Layer]) -> None:
     for folder in (layer.folder for layer in layers):
-        stated = stated_lab(folder)
-        if stated and stated[1] != INTERNALS:
-            _refuse(folder, stated[0], stated[0], "Carry your changes over to it.")
         if lab := old_copy_of(folder):
-            kept = "That keeps your settings, and the files that you added."
-            _refuse(folder, lab, folder.as_posix(), kept)
-
-
-def _refuse(folder: Path, lab: str, source: str, then: str) -> NoReturn:
-    raise UserError(
-        f"{folder} is a whole copy of {lab} from another version of the grader, and would not "
-        f'grade rightly with this one. Replace it with a folder that has {EXTENDS} = "{lab}", '
-        f"which follows upgrades:\n    grader new NEW --from {shlex.quote(source)}\n"
-        f"{then} Then grade with NEW, into the same output folder."
-    )
+            raise UserError(
+                f"{folder} is a whole copy of {lab} from version 0.1.0 of the grader, and would "
+                "not grade rightly with this one. Replace it with a folder that has "
+                f'{EXTENDS} = "{lab}", which follows upgrades:\n'
+                f"    grader new NEW --from {shlex.quote(folder.as_posix())}\n"
+                "That keeps your settings, and the files that you added. "
+                "Then grade with NEW, into the same output folder."
+            )

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from grader.assignment.folders import SETTINGS_FILE, SHEET_SUFFIX, read_folder
 from grader.assignment.layers import Layer
+from grader.assignment.starter import emptied_files
 from grader.messages import flatten
 from grader.results import Files, digest_of
 from grader.settings import Settings, Text
@@ -42,7 +43,10 @@ class Assignment:
 
     @cached_property
     def starter(self) -> Files:
-        return read_folder(self.folder / "starter")
+        """The files of starter/, or with no such folder, the reference with its regions emptied."""
+        return read_folder(self.folder / "starter") or emptied_files(
+            read_folder(self.reference), self.settings.code.names, self.reference
+        )
 
     @cached_property
     def given(self) -> Files:

@@ -5,7 +5,7 @@ import copy
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from grader.authoring.starter import Function, parse
+from grader.assignment.starter import Function, parse
 
 OPERATORS: dict[type[ast.AST], tuple[type[ast.AST], ...]] = {
     ast.Add: (ast.Sub,),

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from itertools import takewhile
 
 from grader.assignment import Assignment
+from grader.assignment.cells import Place, cells_of, label_of, with_cells
+from grader.assignment.starter import regions
 from grader.authoring.changes import Change, changes
-from grader.authoring.starter import regions
 from grader.authoring.subjects import Progress, Subject, judge_all, shares
-from grader.judge.cells import Place, cells_of, label_of, with_cells
 from grader.pipeline.catalogue import reference_code
 from grader.pipeline.workers import Workers
 from grader.results import Rubric

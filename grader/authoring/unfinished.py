@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from grader.assignment import Assignment
-from grader.authoring.starter import Function, parse, regions
+from grader.assignment.cells import Place, cells_of, label_of, with_cells
+from grader.assignment.starter import Function, parse, regions
 from grader.authoring.subjects import Subject
-from grader.judge.cells import Place, cells_of, label_of, with_cells
 from grader.pipeline.catalogue import reference_code
 from grader.results import Result, Rubric
 from grader.scoring.points import check_scores

@@ -5,19 +5,24 @@ from grader.judge.expectations import close, expect, numbers, raises, shown
 from grader.judge.hand_in import HandIn, once, review, show
 from grader.judge.probes import Answer, probe
 from grader.judge.values import apply, msg
-from grader.judge.verdicts import FAILURES, fail
-from grader.results import Curve, Note, Quote, Step, Steps, Surface
-from grader.sandbox import StudentError
+from grader.judge.verdicts import FAILURES, Failure, fail
+from grader.results import Curve, Message, Note, Outcome, Quote, Step, Steps, Surface
+from grader.sandbox import Remote, Stopped, StudentError, read
 
 __all__ = [
     "FAILURES",
     "Answer",
     "Curve",
+    "Failure",
     "HandIn",
+    "Message",
     "Note",
+    "Outcome",
     "Quote",
+    "Remote",
     "Step",
     "Steps",
+    "Stopped",
     "StudentError",
     "Surface",
     "apply",
@@ -30,6 +35,7 @@ __all__ = [
     "once",
     "probe",
     "raises",
+    "read",
     "review",
     "show",
     "shown",

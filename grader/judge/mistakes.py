@@ -7,8 +7,8 @@ from typing import Annotated
 import msgspec
 
 from grader.assignment import Assignment
+from grader.assignment.cells import Place, cells_of, with_cells
 from grader.errors import UserError
-from grader.judge.cells import Place, cells_of, with_cells
 from grader.results import Files, MistakeInfo
 from grader.settings import Text
 from grader.settings.base import Section

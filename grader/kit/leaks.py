@@ -11,11 +11,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from grader.assignment import Assignment, read_folder
-from grader.authoring.starter import MARKER, regions
+from grader.assignment.cells import cells_of, label_of
+from grader.assignment.starter import MARKER, regions
 from grader.errors import UserError
 from grader.intake import unpack
 from grader.intake.archives import is_archive
-from grader.judge.cells import cells_of, label_of
 from grader.judge.mistakes import MISTAKES_FILE, load_mistakes
 from grader.kit.public import secret_data
 from grader.loading.sources import read_sources, try_parse

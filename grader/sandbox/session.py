@@ -26,6 +26,8 @@ class Session:
     ) -> None:
         self.student: Any = StudentProxy(self)
         self.round_trips = 0
+        self.last_value: Any = None
+        """What the student's code gave last."""
         self._link = link
         self._limits = limits
         self._allowance = Allowance(limits.budget)
@@ -171,6 +173,7 @@ class Session:
             self.fresh()
         if reply.failure:
             raise reply.failure
+        self.last_value = reply.value
         return reply.value
 
     def _step(self, name: str, target: RemoteAddress | None, values: Sequence[object]) -> Step:

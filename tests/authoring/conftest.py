@@ -2,6 +2,7 @@ import pytest
 from click.testing import CliRunner
 
 from grader.cli import main
+from tests.support.assignments import DATES
 
 
 @pytest.fixture
@@ -14,8 +15,8 @@ def run():
 
 @pytest.fixture
 def folder(run, tmp_path):
-    """The assignment that `grader new` gives."""
-    assert run("new", tmp_path / "dates").exit_code == 0
+    """A small assignment, to edit."""
+    assert run("new", tmp_path / "dates", "--from", DATES, "--whole").exit_code == 0
     return tmp_path / "dates"
 
 

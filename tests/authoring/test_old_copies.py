@@ -32,12 +32,11 @@ def test_a_folder_may_override_files_that_use_internals(tmp_path):
 
 
 @pytest.mark.parametrize("lab", bundled_names())
-def test_todays_copy_loads_until_the_internals_change(run, tmp_path, monkeypatch, lab):
+def test_todays_copy_is_no_old_one_even_if_its_author_imports_internals(run, tmp_path, lab):
     run("new", tmp_path, "--from", lab, "--whole")
-    assert load_assignment(tmp_path)
-    monkeypatch.setattr(copies, "INTERNALS", copies.INTERNALS + 1)
-    with pytest.raises(UserError, match=f'extends = "{lab}"'):
-        load_assignment(tmp_path)
+    with (tmp_path / "probes.py").open("a", encoding="utf-8") as probes:
+        probes.write("from grader.results import Note\n")
+    assert load_assignment(tmp_path).settings.parts == load_assignment(lab).settings.parts
 
 
 def test_the_step_keeps_what_the_instructor_set_and_added_and_lists_the_rest(

@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from grader.assignment import load_assignment
-from grader.authoring.starter import TO_ANSWER, TO_DO, regions, starter_of
+from grader.assignment.starter import TO_ANSWER, TO_DO, regions
+from grader.authoring.starter import starter_of
 from grader.errors import UserError
 
 

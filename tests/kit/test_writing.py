@@ -12,19 +12,19 @@ import pytest
 from click.testing import CliRunner
 
 from grader.assignment import load_assignment, read_folder
+from grader.assignment.cells import cells_of
 from grader.cli import main
 from grader.errors import UserError
-from grader.judge.cells import cells_of
 from grader.kit import engine, writing
 from grader.kit.contents import kit_files
 from grader.kit.leaks import refuse_leaks
 from grader.kit.sources import imports_in, libraries, parse
 from grader.kit.writing import write_kit
-from grader.support.paths import bundled
+from tests.support.assignments import DATES
 from tests.support.kits import MLP, RIGHT, RIGHT_DATES, check, dates, filled_in, with_mistake
 from tests.support.packaging import zipped
 
-TEMPLATE = read_folder(bundled("templates") / "assignment")
+TEMPLATE = read_folder(DATES)
 PUBLIC = TEMPLATE["public/test_examples.py"].decode()
 HIDDEN = TEMPLATE["hidden/test_rules.py"].decode()
 SOLUTION = "".join(line for line in RIGHT_DATES.splitlines(True) if "solution>" not in line)

@@ -6,8 +6,7 @@ from grader.pipeline.catalogue import reference_files, rubric_of
 from grader.pipeline.submission import Grader
 from grader.sandbox import prepare
 from grader.scoring import score
-from grader.support.paths import bundled
-from tests.support.assignments import grader_of, judged
+from tests.support.assignments import DATES, grader_of, judged
 
 CODE_PARTS = frozenset({"forward", "backward", "training", "xor"})
 
@@ -46,7 +45,7 @@ def mlp():
 @pytest.fixture(scope="module")
 def dates():
 
-    assignment = load_assignment(bundled("templates") / "assignment")
+    assignment = load_assignment(DATES)
     limits = replace(assignment.sandbox, cpu=1)  # one hand-in loops
     with Grader(assignment, prepare("none", limits, assignment.folder)) as grader:
         yield Lab(grader, None)

@@ -2,12 +2,15 @@
 
 import textwrap
 from contextlib import contextmanager
+from pathlib import Path
 
 from grader.assignment import load_assignment
 from grader.pipeline.jobs import Job
 from grader.pipeline.submission import Grader
 from grader.sandbox import prepare
 
+DATES = Path(__file__).with_name("dates")
+"""A small assignment with one of everything."""
 CODE_PARTS = frozenset({"forward", "backward", "training", "xor"})
 
 SETTINGS = """

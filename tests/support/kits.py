@@ -11,12 +11,12 @@ from grader.assignment import load_assignment, read_folder
 from grader.authoring.starter import write_starter
 from grader.judge.mistakes import load_mistakes, mutant
 from grader.pipeline.catalogue import reference_code
-from grader.support.paths import bundled
+from tests.support.assignments import DATES
 from tests.support.packaging import write_folder
 
 MLP = load_assignment("mlp")
 RIGHT = read_folder(MLP.reference)
-RIGHT_DATES = (bundled("templates") / "assignment/reference/dates.py").read_text("utf-8")
+RIGHT_DATES = (DATES / "reference/dates.py").read_text("utf-8")
 WRONG_DATES = RIGHT_DATES.replace(" and (year % 100 != 0 or year % 400 == 0)", " or True")
 
 
@@ -25,8 +25,8 @@ def with_mistake(name):
 
 
 def dates(folder, files=None):
-    """The small assignment that `grader new` starts, with these files added or replaced."""
-    shutil.copytree(bundled("templates") / "assignment", folder)
+    """A small assignment, with these files added or replaced."""
+    shutil.copytree(DATES, folder)
     write_starter(load_assignment(folder))
     write_folder(folder, {name: text.encode() for name, text in (files or {}).items()})
     return load_assignment(folder)

@@ -14,8 +14,7 @@ from assignment.lab.example import CASE
 from assignment.lab.rig import as_rows, forward_of, layer_with
 from assignment.public.test_backward import right_in
 
-from grader.judge import FAILURES, check, expect, fail, msg
-from grader.results import Outcome
+from grader.judge import FAILURES, Outcome, check, expect, fail, msg
 
 
 def other_numbers(rng):

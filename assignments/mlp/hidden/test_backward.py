@@ -28,9 +28,19 @@ from assignment.lab.rig import (
 )
 from assignment.public.test_forward import test_network_builds
 
-from grader.judge import FAILURES, StudentError, check, close, expect, fail, msg, once, review
-from grader.judge.verdicts import Failure
-from grader.sandbox import read
+from grader.judge import (
+    FAILURES,
+    Failure,
+    StudentError,
+    check,
+    close,
+    expect,
+    fail,
+    msg,
+    once,
+    read,
+    review,
+)
 
 NEEDS = [test_network_builds]
 # Unequal sizes show a transpose; equal ones let the other equations be judged in spite of it.

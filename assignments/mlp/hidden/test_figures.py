@@ -2,9 +2,8 @@
 
 from assignment.prose import findings
 
-from grader.documents.presence import may_hold_picture
-from grader.judge import check, fail, msg, once, review, show
-from grader.results import Note
+from grader.documents import may_hold_picture
+from grader.judge import Note, check, fail, msg, once, review, show
 
 
 def shows(hand_in, kind):

@@ -18,9 +18,19 @@ from assignment.lab.rig import (
 )
 from assignment.public.test_forward import needs_variety, test_network_builds
 
-from grader.judge import FAILURES, StudentError, check, close, expect, msg, numbers, once, review
-from grader.judge.verdicts import Failure
-from grader.sandbox import read
+from grader.judge import (
+    FAILURES,
+    Failure,
+    StudentError,
+    check,
+    close,
+    expect,
+    msg,
+    numbers,
+    once,
+    read,
+    review,
+)
 
 NEEDS = [test_network_builds]
 

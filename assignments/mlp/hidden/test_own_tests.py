@@ -1,8 +1,7 @@
 """The student's unit tests of both forward methods, judged by the faults that they catch."""
 
-from grader.judge import check, fail, msg, once, show
+from grader.judge import Note, check, fail, msg, once, show
 from grader.loading import find_tests, try_faults
-from grader.results import Note
 
 FAULTS = ("layer-shape", "layer-bias", "layer-activation", "network-shape", "network-layer")
 

@@ -9,8 +9,7 @@ from assignment.lab.rig import first_weights
 from assignment.lab.runs import TRAINING_CPU, TrainingTask, learn
 from assignment.public.test_forward import test_network_builds
 
-from grader.judge import StudentError, check, expect, fail, msg, numbers
-from grader.sandbox import Stopped
+from grader.judge import Stopped, StudentError, check, expect, fail, msg, numbers
 
 NEEDS = [test_network_builds]
 

@@ -31,9 +31,7 @@ from assignment.lab.nudges import (
 )
 from assignment.lab.rig import checked_weights, layer_with, network_with
 
-from grader.judge import Answer, close, numbers, once, probe
-from grader.judge.verdicts import Failure
-from grader.sandbox import StudentError, read
+from grader.judge import Answer, Failure, StudentError, close, numbers, once, probe, read
 
 LOWER_RATE = 0.3
 # Unequal, so that taking one sample does not pass for taking the mean.

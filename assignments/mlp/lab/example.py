@@ -7,8 +7,7 @@ import numpy as np
 from assignment.lab.readings import own_slope
 from assignment.lab.rig import Array, Case, Update, step_of
 
-from grader.judge import FAILURES, close, once
-from grader.sandbox import Stopped
+from grader.judge import FAILURES, Stopped, close, once
 
 
 def column(*values: float) -> Array:

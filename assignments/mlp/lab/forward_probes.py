@@ -9,8 +9,18 @@ from assignment.lab.answers import ACTIVATIONS, answer, floats, narrow, one
 from assignment.lab.example import CASE
 from assignment.lab.rig import KEPT, Array, is_absent, layer_with, network_with, step_of
 
-from grader.judge import FAILURES, Answer, close, fail, msg, numbers, once, probe
-from grader.sandbox import StudentError, read
+from grader.judge import (
+    FAILURES,
+    Answer,
+    StudentError,
+    close,
+    fail,
+    msg,
+    numbers,
+    once,
+    probe,
+    read,
+)
 
 NETWORK = "PerceptronMultiCouches"
 Z = np.array([[0.7, -1.2]])

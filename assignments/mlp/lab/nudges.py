@@ -18,8 +18,7 @@ from assignment.lab.rig import (
     step_to,
 )
 
-from grader.judge import FAILURES, close, fail, msg, numbers, once
-from grader.sandbox import Remote
+from grader.judge import FAILURES, Remote, close, fail, msg, numbers, once
 
 # f′ at Z.
 SLOPES = {"sigmoid": (0.22171287, 0.17789444), "tanh": (0.63473959, 0.30502), "relu": (1.0, 0.0)}

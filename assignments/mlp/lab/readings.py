@@ -24,9 +24,18 @@ from assignment.lab.rig import (
     step_after,
 )
 
-from grader.judge import FAILURES, close, expect, fail, msg, numbers
-from grader.results import Message
-from grader.sandbox import Stopped, StudentError, read
+from grader.judge import (
+    FAILURES,
+    Message,
+    Stopped,
+    StudentError,
+    close,
+    expect,
+    fail,
+    msg,
+    numbers,
+    read,
+)
 
 NUDGE = 1e-3  # large enough for float32, small enough for an error under the tolerance
 

@@ -11,8 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from grader.judge import fail, msg, numbers
-from grader.sandbox import Remote, StudentError, read
+from grader.judge import Remote, StudentError, fail, msg, numbers, read
 
 Array = NDArray[np.float64]
 Weights = Sequence[tuple[Array, Array]]

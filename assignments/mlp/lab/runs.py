@@ -10,9 +10,7 @@ import numpy as np
 from assignment.lab.example import needs_step_to_end, scale_of, scale_on_own_pass, steps_rightly
 from assignment.lab.rig import Array, Weights, checked_weights, is_floats, network_with, pieces
 
-from grader.judge import FAILURES, StudentError, fail, msg, once, review
-from grader.judge.verdicts import Failure
-from grader.sandbox import Stopped
+from grader.judge import FAILURES, Failure, Stopped, StudentError, fail, msg, once, review
 
 XOR_X = np.array([[0.0, 0.0], [0.0, 1.0], [1.0, 0.0], [1.0, 1.0]])
 XOR_Y = np.array([[0.0], [1.0], [1.0], [0.0]])

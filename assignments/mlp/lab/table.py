@@ -4,8 +4,7 @@ from typing import Any
 
 from assignment.lab.rig import Array
 
-from grader.judge import close, shown
-from grader.results import Message, Step
+from grader.judge import Message, Step, close, shown
 
 
 def row(label: Message, got: Any, expected: Array) -> Step:

@@ -5,8 +5,7 @@ from itertools import islice
 from msgspec.structs import replace
 
 from grader.documents import Gallery, Passage, may_hold_writing
-from grader.judge import HandIn, msg, once, review, show
-from grader.results import Message
+from grader.judge import HandIn, Message, msg, once, review, show
 
 from .figures import find_figures
 from .flags import flagged_sentences, flags_of

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from grader.documents import Passage, Words
-from grader.judge import msg
-from grader.results import Message, Outcome
+from grader.judge import Message, Outcome, msg
 
 from . import vocabulary as v
 from .work import Writing

@@ -8,9 +8,17 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from grader.documents import Document, Documents, Report, Sentence, Words, plain
-from grader.documents.handouts import is_copied, ngrams_of
-from grader.documents.sentences import split_sentences
+from grader.documents import (
+    Document,
+    Documents,
+    Report,
+    Sentence,
+    Words,
+    is_copied,
+    ngrams_of,
+    plain,
+    split_sentences,
+)
 
 from . import vocabulary as v
 from .outline import OUTLINE

@@ -6,8 +6,7 @@ from assignment.lab.rig import moved
 from assignment.lab.table import row
 from assignment.public.test_forward import test_network_builds
 
-from grader.judge import FAILURES, check, close, expect, msg, once, show
-from grader.results import Steps
+from grader.judge import FAILURES, Steps, check, close, expect, msg, once, show
 
 NEEDS = [test_network_builds]
 

@@ -15,9 +15,7 @@ from assignment.lab.rig import (
 )
 from assignment.lab.table import row
 
-from grader.judge import StudentError, check, expect, fail, msg, numbers, show
-from grader.results import Steps
-from grader.sandbox import read
+from grader.judge import Steps, StudentError, check, expect, fail, msg, numbers, read, show
 
 
 def needs_variety(outputs):

@@ -1,8 +1,7 @@
 """Lists the student's unit tests. Whether they catch anything is for the hidden checks."""
 
-from grader.judge import check, fail, msg, show
+from grader.judge import Note, check, fail, msg, show
 from grader.loading import find_tests
-from grader.results import Note
 
 
 @check(part="tests", points=0, fr="Le rendu contient des tests unitaires.")

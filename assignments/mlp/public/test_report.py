@@ -3,9 +3,8 @@
 from assignment.prose import findings
 from assignment.prose.questions import QUESTIONS
 
-from grader.documents.limits import HAS_OCR
-from grader.judge import check, fail, msg, show
-from grader.results import Note
+from grader.documents import HAS_OCR
+from grader.judge import Note, check, fail, msg, show
 
 
 @check(part="report", points=3, fr="Le rapport a ses cinq sections, chacune avec du contenu")

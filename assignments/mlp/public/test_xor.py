@@ -8,8 +8,19 @@ from assignment.lab.rig import first_weights, load, network_with
 from assignment.lab.runs import TRAINING_CPU, XOR, XOR_X, XOR_Y, first_run, fitted, learn
 from assignment.public.test_forward import test_network_builds
 
-from grader.judge import FAILURES, StudentError, check, close, fail, msg, numbers, show
-from grader.results import Curve, Note, Surface
+from grader.judge import (
+    FAILURES,
+    Curve,
+    Note,
+    StudentError,
+    Surface,
+    check,
+    close,
+    fail,
+    msg,
+    numbers,
+    show,
+)
 
 SIDE = np.linspace(-0.25, 1.25, 25)
 CURVE_POINTS = 60

@@ -5,8 +5,7 @@ from typing import Any
 import numpy as np
 from assignment.lab.gates import flat
 
-from grader.judge import fail, msg, once
-from grader.sandbox import Remote
+from grader.judge import Remote, fail, msg, once
 
 Cubic = tuple[float, ...]
 """Coefficients, from the highest power down."""

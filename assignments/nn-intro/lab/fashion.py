@@ -5,8 +5,7 @@ from typing import Any, NamedTuple, TypeVar
 import msgspec
 import numpy as np
 
-from grader.judge import close, fail, msg, numbers, once
-from grader.results import Message
+from grader.judge import Message, close, fail, msg, numbers, once
 
 T = TypeVar("T")
 
