@@ -40,7 +40,11 @@ TOPICS: dict[str, tuple[tuple[Remedy, ...], str]] = {
         "scoring.older scoring.read-again scoring.partial intake.draft intake.earlier-attempt "
         "intake.earlier-dropped intake.undated-attempts",
     ),
-    "other-work": (("edit", "ask"), "scoring.old-download scoring.not-all-graded"),
+    "other-work": (
+        ("edit", "ask"),
+        "scoring.old-download scoring.not-all-graded intake.other-branch "
+        "intake.unreadable-history intake.second-repository",
+    ),
     "earlier-marks": (("clear", "points"), "scoring.part-outdated"),
     "earlier-total": (("points",), "scoring.total-outdated"),
     "lost-mark": (("points",), "scoring.mark-orphaned"),
@@ -48,7 +52,8 @@ TOPICS: dict[str, tuple[tuple[Remedy, ...], str]] = {
     "partner": (("copy", "points"), "scoring.partner-marked"),
     "late": (
         ("due", "points"),
-        "scoring.time-unknown scoring.lms-not-late scoring.partner-extended scoring.old-roster",
+        "scoring.time-unknown scoring.lms-not-late scoring.partner-extended scoring.old-roster "
+        "intake.future-commit",
     ),
     "renamed": (("same-person",), "scoring.renamed scoring.similar-id"),
     "points": (("points", "ask"), ""),

@@ -26,7 +26,7 @@ from grader.intake.names import (
 )
 from grader.intake.unclaimed import UNCLAIMED, doubted_as_unclaimed
 from grader.intake.unpacking import unpack
-from grader.results import Author, Files, Origin, Submission, msg
+from grader.results import Author, Files, Message, Origin, Submission, msg
 
 NOT_HAND_INS = (".csv", ".tsv", ".xls", ".xlsx", "index.html")
 
@@ -42,6 +42,7 @@ class Piece(Struct, frozen=True):
     time: datetime | None = None
     """Of the attempt, where a download holds several. It is in the instructor's time zone."""
     late: bool = False
+    doubts: tuple[Message, ...] = ()
 
 
 Pieces = dict[str, Piece]
@@ -60,7 +61,10 @@ class DownloadFormat(Struct, frozen=True, kw_only=True):
     usual_name: str = ""
     """With such names, only an archive whose own name starts so is noticed among other things."""
     identify: Callable[[Pieces, Listing, str], Pieces] | None = None
-    """Completes the pieces from the whole download and its name, or refuses it."""
+    """Completes the pieces from the whole download and its name, or refuses it.
+
+    It gives no piece if the files are not this LMS's after all.
+    """
     restore_names: Callable[[Files], Files] | None = None
     """Undoes the LMS's renaming of a student's files."""
     groups: Literal["own number", "member's number"] | None = None
@@ -89,7 +93,8 @@ def read_download(listing: Listing, name: str = "") -> list[Entry]:
             lead = 2 * len({_top(path) for path in pieces}) - len(tops)
             if lead > 0 and form.is_plausible(pieces.values()) if form.is_plausible else lead >= 0:
                 pieces = form.identify(pieces, listing, name) if form.identify else pieces
-                return _entries(lms, form, pieces, listing)
+                if pieces:
+                    return _entries(lms, form, pieces, listing)
         if len(tops) > 1:
             break
         top = len(tops.pop()) + 1  # a folder around everything
@@ -150,7 +155,7 @@ def _entry(lms: str, form: DownloadFormat, pieces: Pieces, listing: Listing) -> 
         late=any(piece.late for piece in latest.values()),
         origin=replace(last.origin, lms=lms, earlier_attempts=len(earlier)),
     )
-    entry = entry_of(submission, files, form.restore_names)
+    entry = entry_of(submission, files, form.restore_names).doubted(*last.doubts)
     if added:
         entry = entry.doubted(msg("intake.earlier-attempt", files=added[:5]))
     if befores:

@@ -66,6 +66,8 @@ def enrol(entries: list[Entry], roster: Path | None, groups: Path | None) -> Cla
         return ClassList(entries, [], [])
     entries = [entry for entry in entries if not _is_one_of(entry, given.values())]
     sheet = read_roster(given[roster], str(roster)) if roster else None
+    if sheet and sheet.format.give_to_owners:
+        entries = sheet.format.give_to_owners(entries, sheet)
     matches = _matches(entries, sheet)
     notes: list[str] = []
 

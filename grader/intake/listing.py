@@ -30,6 +30,8 @@ class Stored(Struct, frozen=True):
     open: Callable[[], IO[bytes]] | None
     """None for a link or a path that leads outside the hand-in."""
     where: str
+    clone: Path | None = None
+    """The outermost folder around it that has a Git history, below the one that was listed."""
 
     def read(self) -> bytes:
         assert self.open
@@ -51,8 +53,8 @@ Listing = dict[str, Stored]
 FOLDER = Stored(0, None, "")
 
 
-def stored_file(path: Path) -> Stored:
-    return Stored(path.stat().st_size, lambda: path.open("rb"), str(path))
+def stored_file(path: Path, clone: Path | None = None) -> Stored:
+    return Stored(path.stat().st_size, lambda: path.open("rb"), str(path), clone)
 
 
 def list_folder(root: Path, *, of_class: bool) -> Listing:
@@ -65,17 +67,19 @@ def list_folder(root: Path, *, of_class: bool) -> Listing:
 
 
 def _walk(root: Path, of_class: bool) -> Iterator[tuple[str, Stored]]:
-    pending = [(root, "", root)]
+    pending: list[tuple[Path, str, Path, Path | None]] = [(root, "", root, None)]
     while pending:
-        folder, prefix, bound = pending.pop()
+        folder, prefix, bound, clone = pending.pop()
         try:
             with os.scandir(folder) as scan:
                 children = sorted(scan, key=lambda child: child.name)
             names = {child.name for child in children}
+            if prefix and not clone and any(map(_is_git_history, children)):
+                clone = folder
             if of_class and prefix.count("/") == 1:
                 if "gradebook.sqlite" in names:  # the output of an earlier run
                     continue
-                yield prefix, FOLDER
+                yield prefix, Stored(0, None, "", clone)
             if CONDA_MARK in names:
                 children = [child for child in children if OWN_WORK.fullmatch(child.name)]
             for child in children:
@@ -90,9 +94,9 @@ def _walk(root: Path, of_class: bool) -> Iterator[tuple[str, Stored]]:
                     elif path.is_file():
                         yield name, stored_file(path)
                 elif child.is_dir():
-                    pending.append((path, name + "/", path if at_top else bound))
+                    pending.append((path, name + "/", path if at_top else bound, clone))
                 elif child.is_file():
-                    yield name, stored_file(path)
+                    yield name, stored_file(path, clone)
         except OSError as error:
             if not prefix:
                 raise UserError(
@@ -100,6 +104,10 @@ def _walk(root: Path, of_class: bool) -> Iterator[tuple[str, Stored]]:
                 ) from error
             # The fault is raised when this student's turn comes, and stops nobody else.
             yield prefix + "?", Stored(0, partial(_raise, error), str(folder))
+
+
+def _is_git_history(child: os.DirEntry[str]) -> bool:
+    return child.name == ".git" and child.is_dir(follow_symlinks=False)
 
 
 def _is_link(child: os.DirEntry[str]) -> bool:

@@ -15,7 +15,7 @@ from msgspec import Struct
 from grader import systems
 from grader.errors import UserError
 from grader.intake.downloads import download_formats
-from grader.intake.roster import Person, Roster
+from grader.intake.roster import Person, Roster, keeps_grades
 from grader.intake.tables import squashed
 from grader.intake.unclaimed import UNCLAIMED
 from grader.messages import Message, label, msg, tell
@@ -57,7 +57,7 @@ def same_name(ours: str, theirs: str) -> bool:
 def group_key(name: str) -> str:
     """What is left of a group's name once an LMS has made a file name of it."""
     kept = re.sub(r"amp;|[&<>\"`|':\\/]", "", fold(html.unescape(name)))
-    return " ".join(re.sub("[_*?]", " ", kept).split())
+    return " ".join(re.sub("[-_*?]", " ", kept).split())
 
 
 def _loose(key: str) -> str:
@@ -113,7 +113,7 @@ class Matcher:
     def match(self, author: Author, origin: Origin) -> Match:
         """Who on the roster this author is: one person, a group's members, or nobody."""
         lms, listed, form = origin.lms, self.roster.lms, self.roster.format
-        if lms and listed and lms != listed:
+        if lms and listed and lms != listed and keeps_grades(lms) and keeps_grades(listed):
             titles = systems.titles()
             raise UserError(
                 msg(

@@ -6,11 +6,13 @@ Each LMS's `roster.py` says how its file lists people, as a `RosterFormat` calle
 import re
 from collections.abc import Callable, Sequence
 from datetime import datetime
+from functools import cache
 
 from msgspec import Struct
 
 from grader import systems
 from grader.errors import UserError
+from grader.intake.entry import Entry
 from grader.intake.tables import Row, Table, read_table, squashed
 from grader.messages import Message, msg
 
@@ -60,6 +62,8 @@ class RosterFormat(Struct, frozen=True, kw_only=True):
     """Its groups are those that hand in together, whatever their size."""
     of_two_assignments: Callable[[str, str], bool] | None = None
     """Whether the names of a download and of this file show two different assignments."""
+    give_to_owners: "Callable[[list[Entry], Roster], list[Entry]] | None" = None
+    """Names the authors of a download whose own names are not enough to find them."""
     if_foreign: Message = msg("input.check-the-list")
     """What to do when it does not list those who handed in."""
 
@@ -70,6 +74,12 @@ class Roster(Struct, frozen=True):
     people: tuple[Person, ...]
     table: Table
     format: RosterFormat
+
+
+@cache
+def keeps_grades(lms: str | None) -> bool:
+    """Whether grades go back to this system. One that only collects work is used beside an LMS."""
+    return lms in systems.having("grade_file")
 
 
 def read_roster(data: bytes, source: str) -> Roster:

@@ -32,7 +32,7 @@ HEADINGS = {
         "identifier|identifiant|id|student(id|number|no)|userid|number|idnumber|rosteridentifier"
         "|(n|no|num|numero|id|code)d?e?l?(etudiante?|apogee)|matricule|numero|numerodidentification"
     ),
-    "login": "username|login(id)?|nomd?utilisateur|user|netid|githubusername",
+    "login": "username|login(id)?|nomd?utilisateur|user|netid",
     "email": "e?mail(address)?|courriel|adresse(de)?(courriel|e?mail)",
     "student": "students?|etudiante?s?|eleves?",
     "name": "name|(full|student)name|nomcomplet|nom(et)?prenom|prenom(et)?nom",

@@ -30,11 +30,13 @@ WHOSE_WORK = {
     *(NOT_ALL_GRADED, OLD_DOWNLOAD, OLD_ROSTER, OLDER, READ_AGAIN),
     *(OTHER_TEAM, PARTNER_MARKED, RENAMED, SIMILAR_ID),
     *("scoring.part-outdated", "scoring.total-outdated", "scoring.mark-orphaned"),
+    *("intake.other-branch", "intake.unreadable-history", "intake.second-repository"),
 }
 """Doubts that the right work or mark counts for this person. `all` never closes them for many."""
 WORK_WAS_READ = {
     *WHOSE_WORK,
     *("intake.draft", "intake.not-on-roster", "intake.other-name", "intake.stray"),
+    "intake.future-commit",
     *("loading.tie", "loading.other-interface", "scoring.choice-outdated"),
     *("scoring.time-unknown", "scoring.lms-not-late", "scoring.partner-extended"),
 }

@@ -12,7 +12,7 @@ from grader.gradebook.erasure import without
 from grader.gradebook.renaming import follow_id
 from grader.intake import ClassList, Entry, enrol
 from grader.intake.enrolment import listed
-from grader.intake.roster import read_roster
+from grader.intake.roster import keeps_grades, read_roster
 from grader.intake.tables import file_content
 from grader.messages import msg, tell
 
@@ -71,7 +71,7 @@ def _is_older_than_stored(book: Gradebook, path: Path) -> bool:
     old, new = (read_roster(data, str(path)) for data in (content, stored))
     ids = {person.id for person in new.people}
     shared = sum(person.id in ids for person in old.people)
-    return bool(old.lms) and old.lms == new.lms and 2 * shared > len(old.people)
+    return keeps_grades(old.lms) and old.lms == new.lms and 2 * shared > len(old.people)
 
 
 def _stored(book: Gradebook, name: str, scratch: Path) -> Path | None:
