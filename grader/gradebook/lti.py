@@ -12,6 +12,8 @@ from grader.results import Record
 
 Purpose = Literal["platform", "course"]
 """What a one-time code lets in."""
+TOTAL = "total"
+"""Stands for a course's total where a lab's id could be."""
 
 
 class Platform(Record, frozen=True):
@@ -52,6 +54,8 @@ class Activity(Record, frozen=True):
     line_item: str
     """The address of its column. Empty if it takes no grades."""
     scopes: str
+    lab: str = ""
+    """In a course, the id of the lab that it opens, or `TOTAL`. Empty if it was given neither."""
 
     @property
     def destination(self) -> str:
@@ -141,26 +145,46 @@ def take_code(book: Gradebook, purpose: Purpose, hashed: bytes) -> bool:
 
 # Activities, and the students who have launched them
 
+SEATED = """
+SELECT seat.student, seat.sub FROM lti_activities AS wanted
+JOIN lti_activities AS opened ON opened.course = wanted.course
+JOIN lti_seats AS seat ON seat.activity = opened.id
+WHERE wanted.id = ?1 AND (opened.id = wanted.id OR wanted.lab != '' AND NOT EXISTS (
+    SELECT 1 FROM lti_seats AS own JOIN lti_activities AS twin ON twin.id = own.activity
+    WHERE own.student = seat.student AND twin.course = wanted.course AND twin.lab = wanted.lab
+))
+"""
+"""Those who launched an activity. Any activity of a course leads to all its labs, so a lab's also
+takes those who launched another, and none of that lab."""
+
 
 def activities(book: Gradebook) -> list[Activity]:
     rows = book.query(
-        "SELECT a.id, course, platform, c.title, a.title, family, line_item, scopes "
+        "SELECT a.id, course, platform, c.title, a.title, family, line_item, scopes, lab "
         "FROM lti_activities a JOIN lti_courses c ON c.id = course ORDER BY a.id"
     )
     return [Activity(*row) for row in rows]
 
 
 def save_activity(
-    book: Gradebook, course: int, *, link: str, title: str, family: str, line_item: str, scopes: str
+    book: Gradebook,
+    course: int,
+    *,
+    link: str,
+    title: str,
+    family: str,
+    line_item: str,
+    scopes: str,
+    lab: str = "",
 ) -> Activity:
     """Add or update the activity that the LMS calls `link`. A known column is never taken away."""
     with book.transaction() as db:
         [(number,)] = db.execute(
-            "INSERT INTO lti_activities VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6) "
-            "ON CONFLICT (course, link) DO UPDATE SET family = ?4, "
+            "INSERT INTO lti_activities VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7) "
+            "ON CONFLICT (course, link) DO UPDATE SET family = ?4, lab = ?7, "
             "line_item = iif(?5 = '', line_item, ?5), scopes = iif(?5 = '', scopes, ?6) "
             "RETURNING id",
-            (course, link, title, family, line_item, scopes),
+            (course, link, title, family, line_item, scopes, lab),
         ).fetchall()
         return next(known for known in activities(book) if known.id == number)
 
@@ -173,11 +197,25 @@ def add_student(book: Gradebook, activity: Activity, student: str, sub: str) -> 
 
 
 def students_in(book: Gradebook, activity: Activity) -> dict[str, str]:
-    """Those who have launched it: their id here, and the LMS's."""
-    return dict(book.query("SELECT student, sub FROM lti_seats WHERE activity = ?", activity.id))
+    """Those whose grade goes to it: their id here, and the LMS's."""
+    return dict(book.query(SEATED, activity.id))
 
 
 def sub_of(book: Gradebook, activity: Activity, student: str) -> str | None:
-    """The LMS's id for a student, if they have launched this activity."""
-    sql = "SELECT sub FROM lti_seats WHERE student = ? AND activity = ?"
-    return next((sub for (sub,) in book.query(sql, student, activity.id)), None)
+    """The LMS's id for a student, if their grade goes to this activity."""
+    rows = book.query(f"{SEATED} AND seat.student = ?2", activity.id, student)
+    return rows[0][1] if rows else None
+
+
+# Who the visitors of a course are on its roster
+
+
+def note_person(book: Gradebook, visitor: str, student: str) -> None:
+    """Note that the visitor who would have this id is that student of the roster."""
+    with book.transaction() as db:
+        db.execute("INSERT OR REPLACE INTO lti_people VALUES (?, ?)", (visitor, student))
+
+
+def known_people(book: Gradebook) -> dict[str, str]:
+    """Each visitor's id, and their id on the roster."""
+    return dict(book.query("SELECT id, student FROM lti_people"))

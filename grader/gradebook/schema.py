@@ -178,7 +178,12 @@ CREATE TABLE lti_activities (
     family TEXT NOT NULL,
     line_item TEXT NOT NULL,
     scopes TEXT NOT NULL,
+    lab TEXT NOT NULL DEFAULT '',
     UNIQUE (course, link)
+);
+CREATE TABLE lti_people (
+    id TEXT PRIMARY KEY,
+    student TEXT NOT NULL REFERENCES people ON DELETE CASCADE
 );
 CREATE TABLE lti_seats (
     student TEXT NOT NULL REFERENCES people ON DELETE CASCADE,

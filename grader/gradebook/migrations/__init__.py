@@ -15,6 +15,7 @@ STEPS = (
     "teams_and_decisions",  # to format 7
     "one_ledger",  # to format 8
     "rubric_items",  # to format 9
+    "courses",  # to format 10
 )
 
 FORMAT = OLDEST_FORMAT + len(STEPS)
