@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 
 from grader.assignment import Assignment, load_assignment
-from grader.assignment.copies import released_labs, stated_lab
+from grader.assignment.copies import released_labs
 from grader.assignment.folders import bundled_name
 from grader.assignment.merged import own_files
 from grader.errors import UserError
@@ -155,8 +155,8 @@ def _graded_with(assignment: Assignment) -> GradedWith:
 def _lab_of(assignment: Assignment, stored: Settings) -> str | None:
     """The bundled lab that the assignment stems from, or else that itself graded the folder."""
     labs = released_labs()
-    if assignment.layers and (stated := stated_lab(assignment.layers[-1].folder)):
-        return stated[0] if stated[0] in labs else None
+    if assignment.layers and (name := bundled_name(assignment.layers[-1].folder)):
+        return name if name in labs else None
     return next(
         (n for n, lab in labs.items() if lab.settings["reference"] == stored.reference), None
     )
