@@ -11,6 +11,7 @@ from grader.errors import UserError
 from grader.gradebook.attempts import Attempt
 from grader.gradebook.partial import doubt_if_partial, judged_attempts
 from grader.gradebook.queue import Queue
+from grader.gradebook.regrades import requests_of
 from grader.gradebook.statements import AMONG, batches
 from grader.results import Author, Result, Review, msg
 from grader.scoring import (
@@ -63,6 +64,7 @@ class _Batch:
             self.decisions.update(book.decisions(list(others)))
             self.made_for = book.decision_numbers(students)
             self.teams, self.judged = book.teams(students), judged_attempts(book, students)
+            self.requests = requests_of(book, students)
             self.former_ids = defaultdict(set)
             for student, other in book.query(
                 "SELECT authors.student, former_ids.student FROM former_ids "
@@ -81,7 +83,8 @@ class _Batch:
                 grade = score(self.rubric, None, person, decisions=self.decisions[student])
             else:
                 continue
-            yield replace(grade, version=version, earlier_comment=self._earlier_comment(grade))
+            comment, requests = self._earlier_comment(grade), tuple(self.requests[student])
+            yield replace(grade, version=version, earlier_comment=comment, requests=requests)
 
     def _of(self, person: Author, attempt: Attempt) -> Grade:
         student, work = person.id, attempt.submission

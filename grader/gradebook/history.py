@@ -8,6 +8,7 @@ import msgspec
 
 from grader.gradebook.book import Gradebook
 from grader.gradebook.deliveries import Delivery
+from grader.gradebook.regrades import requests_of
 from grader.messages import Wording, staff_language
 from grader.results import Record
 from grader.scoring import (
@@ -49,7 +50,7 @@ def history(book: Gradebook, student: str, language: Language | None = None) -> 
         say = _Wording(book, language)
         events = [
             event
-            for events_of in (_attempts, _decisions, _deliveries)
+            for events_of in (_attempts, _decisions, _requests, _deliveries)
             for event in events_of(book, student, say)
         ]
     return sorted(events, key=lambda event: event.at)
@@ -160,6 +161,20 @@ def _decisions(book: Gradebook, student: str, say: _Wording) -> Iterator[Event]:
         if is_change and item.at and item.number in given and item.at > given[item.number]:
             text = say("item-changed", text=item.text, points=say.points(item.points, "+"))
             yield Event(item.at, text, item.by)
+
+
+def _requests(book: Gradebook, student: str, say: _Wording) -> Iterator[Event]:
+    for request in requests_of(book, [student])[student]:
+        subject, before = request.subject, request.before
+        title = say.checks.get(subject.id, subject.id)
+        about = {"n": request.number, "item": title if subject.kind == "check" else say.part(title)}
+        yield Event(request.at, say("requested", text=request.message, **about))
+        if answer := request.answer:
+            text = say("answered", text=answer.text, **about)
+            old, new = before.score, answer.after.score
+            if old is not None and new is not None and old != new:
+                text = say("score-moved", text=text, old=say.points(old), new=say.points(new))
+            yield Event(answer.at, text, answer.by)
 
 
 def _deliveries(book: Gradebook, student: str, say: _Wording) -> Iterator[Event]:

@@ -128,6 +128,9 @@ def hand_over(db: sqlite3.Connection, old: str, heir: str) -> None:
         f"UPDATE OR IGNORE ledger SET student = ?1 WHERE student = ?2 {elsewhere}", (heir, old)
     )
     db.execute(f"{COPY_DELIVERIES} {elsewhere} ORDER BY id", (heir, old))
+    for table in ("shares", "regrade_requests"):
+        db.execute(f"UPDATE OR IGNORE {table} SET student = ? WHERE student = ?", (heir, old))
+    db.execute("UPDATE regrade_requests SET asker = ? WHERE asker = ?", (heir, old))
     db.execute("DELETE FROM people WHERE id = ?", (old,))
 
 

@@ -39,6 +39,7 @@ from grader.scoring.grade import (
 )
 from grader.scoring.points import part_maxima, rounded
 from grader.scoring.public import public_view, score_public
+from grader.scoring.regrades import RegradeAnswer, RegradeRequest, Standing, Subject
 from grader.scoring.reviews import (
     NOT_ALL_GRADED,
     OLD_DOWNLOAD,
@@ -91,9 +92,13 @@ __all__ = [
     "Partners",
     "PlacedComment",
     "Refusal",
+    "RegradeAnswer",
+    "RegradeRequest",
     "Release",
     "Replace",
     "SetPoints",
+    "Standing",
+    "Subject",
     "TakeItem",
     "UseAttempt",
     "days_late",

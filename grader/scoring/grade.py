@@ -10,6 +10,7 @@ from typing import Literal
 
 from grader.results import Author, Message, Record, Result, Slip, Submission
 from grader.scoring.decisions import FilePlace
+from grader.scoring.regrades import RegradeRequest
 from grader.settings import Mode
 from grader.support.text import fold
 
@@ -137,6 +138,8 @@ class Grade(Record, frozen=True):
     """From staff, for the student, about this attempt."""
     placed_comments: tuple[PlacedComment, ...] = ()
     earlier_comment: EarlierComment | None = None
+    requests: tuple[RegradeRequest, ...] = ()
+    """The student's regrade requests, oldest first. Some may be about other attempts."""
     result: Result | None = None
     """Without `extracts`. None also when staff set the total of someone who has no result."""
     fault: str = ""

@@ -16,6 +16,7 @@ STEPS = (
     "one_ledger",  # to format 8
     "rubric_items",  # to format 9
     "courses",  # to format 10
+    "staff_and_requests",  # to format 11
 )
 
 FORMAT = OLDEST_FORMAT + len(STEPS)
