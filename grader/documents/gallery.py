@@ -22,14 +22,13 @@ from grader.documents.kinds import (
 )
 from grader.documents.model import Figure, Plot, Unreadable
 from grader.documents.pictures import Look
-from grader.documents.topics import Passage, Words
+from grader.documents.topics import NO_WORDS, Passage, Words
 from grader.results import Message, Picture, msg
 
 KINDS_PER_PICTURE = 2
 """A figure may have two panels. A caption that names every kind does not make it five figures."""
 MAX_UNKNOWN = 12
 MAX_REMEMBERED = 200
-NO_WORDS = Words("")
 
 _remembered: dict[tuple[str, bytes], Look] = {}
 """Pictures that this process has read: a class hands in the same logo, and a student twice."""

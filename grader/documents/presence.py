@@ -20,6 +20,7 @@ from grader.documents.formats.code import DEFINES, TOKEN
 from grader.documents.handouts import copied_words, words_of
 from grader.documents.model import Documents
 from grader.documents.sentences import plain
+from grader.documents.topics import NO_WORDS, Words
 from grader.results import Files
 from grader.support.notebooks import is_notebook, read_notebook
 from grader.support.text import decode, is_readable, unix_lines
@@ -36,29 +37,36 @@ PHRASE_END = re.compile(r"\{[^{}]*\}|%[\d.]*[a-z]|\d")
 """Where a message has a value, as in "Epoch {n}: loss {loss}"."""
 LETTERS, CELL_END = re.compile(r"[^\W\d]{2}"), re.compile(r"[,;](?! )|\t")
 ERROR_MESSAGE = re.compile(r"\s*(?:raise|assert|self\.assert\w+)\b")
+LINE_BELOW = re.compile(r"\n([ \t]*)\S")
 SHELL_COMMAND = re.compile(r"\s*[!%]")
+ANY_WORD = Words("[a-z]")
 BARE_WORDS = re.compile(r"(?<!\w)[^\W\d]\w*+(?:,? +[^\W\d]\w*+)+")
 
 
 class _Given(NamedTuple):
     lines: set[str]
     ngrams: frozenset[int]
+    subjects: Words
 
     def lacks(self, line: str) -> bool:
         return any(map(str.isalnum, line)) and _spaced(line) not in self.lines
 
 
-def may_hold_writing(files: Files, handouts: Files, documents: Documents) -> bool:
-    """Whether a marker could find anything to read or look at. It is false only when certain.
+def may_hold_writing(
+    files: Files, handouts: Files, documents: Documents, subjects: Words = NO_WORDS
+) -> bool:
+    """Whether a marker could find anything to read. If not, fail with `nothing_handed_in=True`.
 
     Whatever was added to the handouts counts: a picture, any file that is not code, data or
     settings, and in those any words beyond the code's documentation and short messages.
+    Documentation is a docstring, or a comment beside or just above a statement. It counts too if
+    it is long, or has a question, a question's label, or one of the questions' `subjects`.
     """
     sentences = (s for each in documents.documents if not each.comments for s in each.sentences)
     found = (s.prose or len(s.plain.split()) > SHORT_REMARK for s in sentences if not s.copied)
     if documents.unread or documents.figures or any(found):
         return True
-    return _any_may_hold_writing(files, handouts)
+    return _any_may_hold_writing(files, handouts, subjects)
 
 
 def may_hold_picture(files: Files, handouts: Files, documents: Documents) -> bool:
@@ -70,12 +78,12 @@ def may_hold_picture(files: Files, handouts: Files, documents: Documents) -> boo
         for name, data in files.items()
         if suffix_of(name) not in PLAIN_TEXT or PICTURE_LINK.search(data)
     }
-    return _any_may_hold_writing(others, handouts)
+    return _any_may_hold_writing(others, handouts, NO_WORDS)
 
 
-def _any_may_hold_writing(files: Files, handouts: Files) -> bool:
+def _any_may_hold_writing(files: Files, handouts: Files, subjects: Words) -> bool:
     lines = {line for name, data in handouts.items() for line in _given_lines(name, data)}
-    given = _Given(lines, handout_ngrams(tuple(handouts.items())))
+    given = _Given(lines, handout_ngrams(tuple(handouts.items())), subjects)
     own = ((name, data) for name, data in files.items() if data not in handouts.values())
     return any(_file_may_hold_writing(name, data, given) for name, data in own)
 
@@ -83,7 +91,7 @@ def _any_may_hold_writing(files: Files, handouts: Files) -> bool:
 def _given_lines(name: str, data: bytes) -> set[str]:
     notebook = read_notebook(data) if is_notebook(name) else None
     text = "\n".join(cell.text for cell in notebook.cells) if notebook else decode(data)
-    return set(map(_spaced, (*text.splitlines(), *_remarks_in(text))))
+    return set(map(_spaced, (*text.splitlines(), *_remarks_in(text, ANY_WORD))))
 
 
 def _spaced(line: str) -> str:
@@ -105,7 +113,7 @@ def _file_may_hold_writing(name: str, data: bytes, given: _Given) -> bool:
     if not is_readable(text):
         return True
     if suffix == ".py":
-        return _say_something(_remarks_in(text), given)
+        return _say_something(_remarks_in(text, given.subjects), given)
     if suffix in DATA_OR_SETTINGS or posixpath.basename(name) == "requirements.txt":
         rows = filter(LETTERS.search, text.splitlines())
         return _say_something(dict.fromkeys(CELL_END.split("\t".join(rows))), given)
@@ -124,10 +132,10 @@ def _cell_may_hold_writing(kind: str, text: str, fields: dict[str, Any], given: 
             pieces = output.get("text") or shown.get("text/plain") or ""
             whole = "".join(map(str, pieces)) if isinstance(pieces, list) else str(pieces)
             printed += whole.splitlines()
-    return _say_something([*_remarks_in(text), *printed], given)
+    return _say_something([*_remarks_in(text, given.subjects), *printed], given)
 
 
-def _remarks_in(source: str) -> Iterator[str]:
+def _remarks_in(source: str, subjects: Words) -> Iterator[str]:
     """The lines of a program's comments and strings, and the words typed bare among its code."""
     end, statement, above, documented = 0, "", "", 0
     for token in (*TOKEN.finditer(source), None):
@@ -141,7 +149,10 @@ def _remarks_in(source: str) -> Iterator[str]:
         if _documents_code(source, token):
             documented = len(token[0].split()) + documented * bool(above and code.isspace())
             lines = (token["comment"] or token["long"] or "").splitlines()
-            if documented >= LONG_DOCUMENTATION or any("?" in line for line in lines):
+            run = [above, *lines] if token["comment"] and code.isspace() else lines
+            if subjects.occur_in(plain(" ".join(run))):
+                yield from (*lines, " ".join(run))
+            elif documented >= LONG_DOCUMENTATION or any("?" in line for line in lines):
                 yield from lines
             else:
                 yield from (line for line in lines if _is_labelled(plain(line), by_word=True))
@@ -157,10 +168,11 @@ def _remarks_in(source: str) -> Iterator[str]:
 
 
 def _documents_code(source: str, token: re.Match[str]) -> bool:
-    """Whether this is a docstring, or a comment inside a definition or beside a statement."""
+    """Whether this is a docstring, or a comment beside a statement or above an indented one."""
     before = source[source.rfind("\n", 0, token.start()) + 1 : token.start()]
     if token["comment"] is not None:
-        return bool(before)
+        below = LINE_BELOW.match(source, token.end()) if before.isspace() else None
+        return bool(before.strip() or (below and len(below[1]) >= len(before)))
     opens_module = token.start() == 0 and DEFINES.search(source, token.end()) is not None
     return token["long"] is not None and (before.isspace() or opens_module)
 

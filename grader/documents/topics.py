@@ -59,6 +59,9 @@ class Words:
         return words
 
 
+NO_WORDS = Words("")
+
+
 class Passage(Record, frozen=True):
     """A student's words, with the file and the place where they start."""
 

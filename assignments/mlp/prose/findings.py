@@ -9,7 +9,7 @@ from grader.judge import HandIn, Message, msg, once, review, show
 
 from .figures import find_figures
 from .flags import flagged_sentences, flags_of
-from .questions import closest_to_answers, find_answers
+from .questions import SUBJECTS, closest_to_answers, find_answers
 from .report import Verdicts, judge_report
 from .work import Writing, writing_of
 
@@ -56,7 +56,7 @@ def closest_answers(hand_in: HandIn) -> dict[str, Passage]:
 
 @once
 def nothing_written(hand_in: HandIn) -> bool:
-    return not may_hold_writing(hand_in.files, hand_in.handouts, hand_in.documents)
+    return not may_hold_writing(hand_in.files, hand_in.handouts, hand_in.documents, SUBJECTS)
 
 
 def show_passage(

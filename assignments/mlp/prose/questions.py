@@ -110,6 +110,10 @@ QUESTIONS = (
         YES_OR_NO,
     ),
 )
+# With no label, an answer has to name what it is about, or a marker could not place it either.
+SUBJECTS = (THEOREM | v.XOR | v.WIDTH | v.DEPTH | v.COUNT | v.OVERFITTING) | Words(r"""
+    approxim|exist|generali|converg|initiali[sz]|symm?etr|lycee|school|polynom
+""")
 
 
 def find_answers(writing: Writing) -> dict[str, Passage]:

@@ -39,7 +39,8 @@ CHANGE = Words(r"""
     improv|better|best|worse|increas|decreas|help|hurt|nothing|lift|rais
 """)
 WIDTH = Words(r"""
-    (?:nombre|plus|moins|davantage|trop) (?:de|des) (?:neurones|unites)|larg(?:eur|e|es)\b|elargi
+    (?:nombre|plus|moins|davantage|trop) (?:de|des) (?:neurones|unites)
+    largeur|(?:plus|trop) large|elargi
     (?:number of|more|fewer|adding|extra) (?:hidden )?(?:neuron|unit|node)|wid(?:th|e\b|er|en)
     (?:taille|dimension) (?:de la couche|du reseau|des couches)|(?:hidden|layer|network) size
     (?:doubl|agrandi)\w+ la couche|(?:bigger|larger|smaller) (?:net|model|hidden)

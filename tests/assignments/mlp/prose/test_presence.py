@@ -109,10 +109,38 @@ def test_well_documented_code_is_no_report():
     assert judged(files).nothing_in == {"report", "questions", "figures"}
 
 
-@pytest.mark.parametrize("remark", ["Q2 : non", f"Pourquoi ? {ANSWER}", f"{ANSWER} " * 20])
+@pytest.mark.parametrize(
+    "remark",
+    [
+        "Q2 : non",
+        "Pourquoi ? Ce serait trop long",
+        "Ce serait vraiment trop long " * 20,
+        ANSWER,
+        "le théorème dit seulement que ces poids existent",
+        "a second hidden layer brought nothing",
+        "with equal weights the symmetry is never broken",
+    ],
+)
 def test_an_answer_among_the_codes_documentation_waits_for_a_marker(remark):
     for source in (f'def f():\n    """{remark}"""\n', f"def f():\n    # {remark}\n    pass\n"):
         assert judged({"mlp.py": source}).nothing_in == {"figures"}
+
+
+@pytest.mark.parametrize(
+    ("body", "waits"),
+    [
+        (f"x = 1  # {ANSWER}", True),
+        ("# il en suffit de deux\n    # pour XOR\n    x = 1", True),
+        ("x = 1\n    # ce serait vraiment trop long", True),
+        ("# ce serait vraiment trop long\n\n    x = 1", True),
+        ("# on garde tout pour le retour\n    x = 1", False),
+        ("x = 1  # on garde tout pour le retour", False),
+    ],
+)
+def test_a_comment_is_documentation_only_if_it_has_a_statement_and_no_questions_subject(
+    body, waits
+):
+    assert ("questions" not in judged({"mlp.py": f"def f():\n    {body}\n"}).nothing_in) == waits
 
 
 @settings(max_examples=100, deadline=None, derandomize=True)
