@@ -1,33 +1,18 @@
-"""A class at a glance, gathered in one pass that keeps a short row for each student."""
+"""A class at a glance, gathered in one pass that keeps each grade in brief."""
 
 import math
-import statistics
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from grader.feedback.class_list import ClassList, in_brief
 from grader.feedback.plots import round_step
-from grader.feedback.staff import staff_path
-from grader.results import Author, CheckInfo, Message, MistakeInfo, Raised, Result, Rubric, Slip
+from grader.feedback.staff import mistakes_of
+from grader.results import CheckInfo, Message, MistakeInfo, Raised, Result, Rubric, Slip
 from grader.scoring import Grade, OpenReview, part_maxima
 
 FEWEST_IN_BULK = 3
-
-
-class ClassRow(NamedTuple):
-    student: Author
-    state: str
-    score: float | None
-    parts: tuple[float | None, ...]
-    doubts: tuple[OpenReview, ...]
-    to_mark: tuple[str, ...]
-    mistakes: tuple[str, ...]
-    fault: str
-    late: bool
-    page: str
-    staff_page: str
-    team: frozenset[str]
 
 
 @dataclass
@@ -35,7 +20,7 @@ class Alike:
     """Students whose code fails in the same way, which the catalogue does not name."""
 
     symptom: Message | Raised | CheckInfo | None
-    rows: list[ClassRow] = field(default_factory=list)
+    rows: list[Grade] = field(default_factory=list)
 
 
 @dataclass
@@ -43,7 +28,7 @@ class SameSlip:
     """Students who made one sort of slip in one function."""
 
     example: Slip
-    students: list[tuple[ClassRow, int]] = field(default_factory=list)
+    students: list[tuple[Grade, int]] = field(default_factory=list)
     """Each with the line of theirs."""
 
 
@@ -53,12 +38,14 @@ class Bin(NamedTuple):
     students: int
 
 
-class Overview:
+class Overview(ClassList):
+    """The list of a class, and what index.html says of it besides."""
+
     def __init__(self, rubric: Rubric) -> None:
+        super().__init__()
         self.rubric = rubric
         self.maxima = part_maxima(rubric.settings)
         self.max_score = round(sum(self.maxima.values()), 6)
-        self.rows: list[ClassRow] = []
         self._checks = {check.id: check for check in rubric.checks}
         self._met: Counter[str] = Counter()
         self._passed: Counter[str] = Counter()
@@ -67,84 +54,30 @@ class Overview:
 
     def add(self, grade: Grade) -> None:
         result = grade.result or Result((), ())
-        row = ClassRow(
-            grade.student,
-            grade.state,
-            grade.score,
-            tuple(grade.parts[name].score for name in self.maxima),
-            grade.doubts,
-            grade.to_mark,
-            tuple(d.mistake for d in result.diagnoses if d.mistake in self.rubric.mistakes),
-            grade.fault,
-            bool(grade.late_days or (grade.submission and grade.submission.late)),
-            grade.page,
-            staff_path(grade),
-            frozenset(member.id for member in (grade.student, *grade.partners)),
-        )
-        self.rows.append(row)
+        row = in_brief(grade)
+        self.grades.append(row)
         self._met.update(grade.checks.keys())
         self._passed.update(o.check for o in result.outcomes if o.status == "passed")
         for slip in (each.slip for each in grade.slips):
             group = self._slips.setdefault((slip.function, slip.kind, slip.change), SameSlip(slip))
             group.students.append((row, slip.line))
-        if result.behaviour and not (row.mistakes or grade.slips):
+        if result.behaviour and not (mistakes_of(self.rubric, grade) or grade.slips):
             if result.behaviour not in self._alike:
                 self._alike[result.behaviour] = Alike(self._symptom(result))
             self._alike[result.behaviour].rows.append(row)
-
-    def in_state(self, state: str) -> list[ClassRow]:
-        return [row for row in self.rows if row.state == state]
-
-    @property
-    def scores(self) -> list[float]:
-        return [row.score for row in self.rows if row.score is not None]
-
-    @property
-    def median(self) -> float | None:
-        return statistics.median(scores) if (scores := self.scores) else None
-
-    @property
-    def mean(self) -> float | None:
-        return statistics.fmean(scores) if (scores := self.scores) else None
-
-    @property
-    def in_doubt(self) -> list[ClassRow]:
-        """Most points at stake first."""
-        rows = (row for row in self.rows if row.doubts)
-        return sorted(rows, key=lambda row: -row.doubts[0].at_stake)
-
-    @property
-    def to_mark(self) -> list[ClassRow]:
-        """Those with a part that waits for a marker."""
-        return [row for row in self.rows if row.to_mark]
-
-    @property
-    def parts_to_mark(self) -> dict[str, list[ClassRow]]:
-        """Each part that waits for a marker, and for whom."""
-        rows = self.to_mark
-        waiting = {part: [row for row in rows if part in row.to_mark] for part in self.maxima}
-        return {part: own for part, own in waiting.items() if own}
-
-    @property
-    def cases(self) -> list[list[ClassRow]]:
-        """Those in doubt, with each team together unless its members' doubts or scores differ."""
-        groups = defaultdict(list)
-        for row in self.in_doubt:
-            groups[row.team, row.score, *(doubt.key for doubt in row.doubts)].append(row)
-        return list(groups.values())
 
     @property
     def like_doubts(self) -> list[tuple[OpenReview, int]]:
         """One doubt of each kind that many students share, and how many they are."""
         groups: dict[str, dict[str, OpenReview]] = defaultdict(dict)
-        for row in self.rows:
+        for row in self.grades:
             for doubt in row.doubts:
                 groups[doubt.kind][row.student.id] = doubt
         large = (list(group.values()) for group in groups.values() if len(group) >= FEWEST_IN_BULK)
         return [(doubts[0], len(doubts)) for doubts in sorted(large, key=len, reverse=True)]
 
     @property
-    def causes(self) -> dict[str, list[ClassRow]]:
+    def causes(self) -> dict[str, list[Grade]]:
         """The ungraded, by cause: one fault of ours usually strikes many."""
         groups = defaultdict(list)
         for row in self.in_state("ungraded"):
@@ -152,12 +85,12 @@ class Overview:
         return groups
 
     @property
-    def mistakes(self) -> list[tuple[MistakeInfo, list[ClassRow]]]:
+    def mistakes(self) -> list[tuple[MistakeInfo, list[Grade]]]:
         """The commonest first."""
         groups = defaultdict(list)
-        for row in self.rows:
-            for mistake in row.mistakes:
-                groups[mistake].append(row)
+        for row in self.grades:
+            for mistake in mistakes_of(self.rubric, row):
+                groups[mistake.id].append(row)
         ranked = sorted(groups, key=lambda name: (-len(groups[name]), name))
         return [(self.rubric.mistakes[name], groups[name]) for name in ranked]
 

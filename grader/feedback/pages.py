@@ -27,7 +27,7 @@ def student_page(
 def staff_page(
     rubric: Rubric, grade: Grade, language: Language | None = None, *, folder: str = "DIR"
 ) -> str:
-    """The student's page, with the doubts and the evidence. Its links start from `staff_path`."""
+    """The rubric of the student's desk, without its controls. Links start from `staff_path`."""
     feedback = Feedback(rubric, grade, for_staff=True)
     return render("staff.html", Words.of(rubric, language), feedback=feedback, folder=folder)
 

@@ -12,6 +12,9 @@ import msgspec
 from markupsafe import Markup
 
 from grader.feedback import plots, staff, values
+from grader.feedback.class_list import is_late, queue_of
+from grader.feedback.naming import id_of, name_of
+from grader.feedback.questions import question_of, questions_of
 from grader.feedback.words import Words
 from grader.support.paths import bundled, cache_dir
 
@@ -75,9 +78,19 @@ def _environment() -> "jinja2.Environment":
         bytecode_cache=_bytecode_cache(),
     )
     environment.globals.update(
-        asset=asset, script_hash=script_hash, plots=plots, staff=staff, values=values
+        asset=asset,
+        script_hash=script_hash,
+        plots=plots,
+        staff=staff,
+        values=values,
+        is_late=is_late,
+        queue_of=queue_of,
+        question_of=question_of,
+        questions_of=questions_of,
     )
     environment.filters.update(
+        name_of=name_of,
+        id_of=id_of,
         mathml=mathml,
         base64=lambda data: base64.b64encode(data).decode(),
         kind=lambda record: type(record).__name__,

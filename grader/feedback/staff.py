@@ -2,10 +2,9 @@
 
 import re
 
-from grader.messages import Message, msg
+from grader.results import MistakeInfo, Rubric
 from grader.scoring import (
     OLDER,
-    PART_OUTDATED,
     READ_AGAIN,
     RENAMED,
     UNCONFIRMED,
@@ -32,11 +31,10 @@ def staff_path(grade: Grade) -> str:
     return f"staff/{file_stem(grade.student.id)}.html"
 
 
-def with_part_title(review: Message) -> Message:
-    """A review names a part by its id, which commands need. A page gives its title."""
-    if review.id not in (UNMARKED, UNCONFIRMED, PART_OUTDATED):
-        return review
-    return Message(review.id, {**review.args, "part": msg(f"part-title.{review.args['part']}")})
+def mistakes_of(rubric: Rubric, grade: Grade) -> list[MistakeInfo]:
+    """The catalogued mistakes that were diagnosed in a student's code."""
+    found = grade.result.diagnoses if grade.result else ()
+    return [rubric.mistakes[each.mistake] for each in found if each.mistake in rubric.mistakes]
 
 
 def desk_command(folder: str) -> str:

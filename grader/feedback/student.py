@@ -61,6 +61,11 @@ class CheckView(NamedTuple):
         """It failed, but has no cross beside it: its title alone would read as what was found."""
         return self.status == "noted" and self.outcome.status == "failed"
 
+    @property
+    def is_flagged(self) -> bool:
+        """Its evidence has something for the marker to know."""
+        return any(isinstance(shown, Quote | Picture) and shown.flags for shown in self.exhibits)
+
 
 class PartView(NamedTuple):
     id: str
@@ -77,6 +82,16 @@ class PartView(NamedTuple):
     @property
     def all_pass(self) -> bool:
         return all(check.outcome.status == "passed" for check in self.checks)
+
+    @property
+    def needs_no_marker(self) -> bool:
+        """The checks give it full marks, with no mark of staff and no passage or figure to see."""
+        return (
+            self.points.mode == "auto"
+            and self.points.score == self.points.max_score
+            and not any(check.points.by_staff for check in self.checks)
+            and not any(isinstance(e, Quote | Picture) for c in self.checks for e in c.exhibits)
+        )
 
     @property
     def later_arrays(self) -> set[str]:
@@ -169,16 +184,28 @@ class Feedback:
     def surroundings(self, part: PartView) -> Surroundings:
         leading = self.first_failed if self.lead == "check" else None
         raising = (check for check in part.checks if check.outcome.raised)
-        awaited = (name for check in part.checks for name in check.causes if name in self.checks)
         return Surroundings(
             not (self.grade.public_only or part.overruled),
             self._folds(part),
             leading.info.id if leading else None,
             {check.info.id: other.info.id for check in raising if (other := self.told_in(check))},
-            {name: self.checks[name].info.title for name in awaited},
+            self.awaited_by(part),
             self._is_mended(part),
             frozenset(check.info.id for check in part.checks if self._has_nothing_to_show(check)),
         )
+
+    def awaited_by(self, part: PartView) -> dict[str, Text]:
+        """The titles of what a part's checks wait for, unless this reader may not see them."""
+        names = (name for check in part.checks for name in check.causes if name in self.checks)
+        return {name: self.checks[name].info.title for name in names}
+
+    @property
+    def parts_to_mark(self) -> list[PartView]:
+        """The parts as staff read them: a check that passes and is worth nothing is left out."""
+        return [
+            part.only([c for c in part.checks if c.info.points or c.status != "passed"])
+            for part in sorted(self.parts, key=lambda part: part.points.mode == "auto")
+        ]
 
     def _part(self, name: str, points: PartScore) -> PartView:
         overruled = points.by_staff or self.grade.by_staff
@@ -192,8 +219,8 @@ class Feedback:
         return check.status == "passed" and not self._stays_in_view(check)
 
     def _stays_in_view(self, check: CheckView) -> bool:
-        worth_seeing = (Quote, Picture) if self.for_staff else (Surface, Curve)
-        return self.grade.public_only or any(isinstance(e, worth_seeing) for e in check.exhibits)
+        plots = (shown for shown in check.exhibits if isinstance(shown, Surface | Curve))
+        return self.grade.public_only or any(plots)
 
     def _slips(self) -> Iterator[SlipView]:
         settings, now = self.rubric.settings, datetime.now(UTC)

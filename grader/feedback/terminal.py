@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import get_args
 
 from grader.feedback import values
+from grader.feedback.naming import name_of
 from grader.feedback.overview import Overview, overview_of
 from grader.feedback.student import CheckView, Feedback, Status
 from grader.feedback.words import PlainWords
@@ -155,7 +156,7 @@ def class_summary(
 ) -> str:
     """The few lines after `grade`: how it went, and what is left to do."""
     overview, say = overview_of(rubric, grades), PlainWords.of(rubric, staff_language())
-    scores, students = overview.scores, say.count("class.students", len(overview.rows))
+    scores, students = overview.scores, say.count("class.students", len(overview.grades))
     lines = [say("summary.graded", count=len(scores), students=students)]
     if overview.median is not None:
         median, most = say.points(overview.median), say.points(overview.max_score)
@@ -171,7 +172,7 @@ def class_summary(
         ("summary.ungraded", overview.in_state("ungraded")),
     ):
         if rows:
-            named = [row.student.name or row.student.id for row in rows[:MOST_NAMED]]
+            named = [name_of(row.student) for row in rows[:MOST_NAMED]]
             names = ("; " if any("," in name for name in named) else ", ").join(named)
             more = say("input.and-more", n=len(rows) - MOST_NAMED) if len(rows) > MOST_NAMED else ""
             lines.append(say(label, count=len(rows), names=names + more))

@@ -15,6 +15,7 @@ from grader.settings import Language, Text
 
 CODE = re.compile(r"`([^`]+)`")
 FRENCH_SPACE = re.compile(r" (?=[:;?!»%])|(?<=«) ")
+LONGEST_INLINE_LIST = 3
 
 
 class PlainWords(Wording):
@@ -72,6 +73,15 @@ class Words(PlainWords):
         if text is None:
             return escape(message)
         return Markup(self._filled(_as_html(text.say(self.language), self.language), args))
+
+    def listing(self, message: Message) -> Markup:
+        """A message in which a long list has a line for each entry."""
+        lists = {
+            name: Markup(",").join(Markup("<br>") + Markup(self._argument(one)) for one in value)
+            for name, value in message.args.items()
+            if isinstance(value, list | tuple) and len(value) > LONGEST_INLINE_LIST
+        }
+        return self(message.id, **{**message.args, **lists})
 
     def _argument(self, value: Any) -> str:
         if isinstance(value, Markup):  # built by a template, such as a link

@@ -2,10 +2,8 @@
 
 import threading
 
-from msgspec.structs import replace
-
+from grader.feedback.class_list import in_brief
 from grader.gradebook import Gradebook
-from grader.results import Result
 from grader.scoring import Grade
 
 
@@ -28,14 +26,6 @@ class Roll:
                 and (grade.student, grade.version) == (person, version)
             }
             for grade in self._book.grades(p.id for p in versions if p.id not in fresh):
-                fresh[grade.student.id] = _in_brief(grade)
+                fresh[grade.student.id] = in_brief(grade)
             self._grades = fresh
             return fresh
-
-
-def _in_brief(grade: Grade) -> Grade:
-    whole = grade.result
-    brief = whole and Result((), (), diagnoses=whole.diagnoses, behaviour=whole.behaviour)
-    written = {name for name, part in grade.parts.items() if part.mode == "suggested"}
-    checks = {name: check for name, check in grade.checks.items() if check.part in written}
-    return replace(grade, result=brief, checks=checks)

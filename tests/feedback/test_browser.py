@@ -59,9 +59,9 @@ def test_the_table_sorts_by_number_with_the_ungraded_last(tab, site):
     tab.goto(f"{site}/index.html")
     grade = tab.get_by_role("button", name="Note / 20")
     grade.click()
-    assert names(tab) == ["Zed", "Gus", "Chl", "Dan", "Eve", "Fay", "Ada", "Bob", "Hal", "Ivy"]
+    assert names(tab) == ["Zed", "Gus", "Chl", "Dan", "Eve", "Fay", "Bob", "Ada", "Hal", "Ivy"]
     grade.press("Enter")
-    assert names(tab) == ["Ada", "Bob", "Eve", "Fay", "Chl", "Dan", "Gus", "Zed", "Hal", "Ivy"]
+    assert names(tab) == ["Bob", "Ada", "Eve", "Fay", "Chl", "Dan", "Gus", "Zed", "Hal", "Ivy"]
 
 
 def test_the_filter_finds_a_student_whose_pages_then_open(tab, site):

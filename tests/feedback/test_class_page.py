@@ -23,11 +23,11 @@ def page():
 
 def test_the_figures_leave_out_those_without_a_grade(page):
     figures = texts(page, "//dl[@class='figures']//dd")
-    assert figures == ["7 / 9", "17.5 / 20", "16.07 / 20", "2", "0", "1", "1"]
+    assert figures == ["2", "0", "5", "1", "1", "17.5 / 20", "16.07 / 20"]
 
 
 def test_reviews_come_by_points_at_stake_with_their_command(page):
-    assert texts(page, "//*[@class='review']//p") == ["A large doubt", "A small doubt"]
+    assert texts(page, "//*[@class='evidence']") == ["A large doubt", "A small doubt"]
     assert texts(page, "//pre")[:3] == [
         'grader review "my grades"',
         'grader adjust "my grades" bob --part code --points N --reason WHY',
@@ -42,8 +42,8 @@ def test_a_team_in_review_is_one_case(tmp_path):
             attempt = book.add(Submission(tuple(map(Author, team))), {"line.py": team.encode()})
             book.finish(attempt, team, doubted)
         page = class_page(RUBRIC, book.grades())
-    assert texts(page, "//li[.//*[@class='review']]//a") == ["a", "b", "c"]
-    assert texts(page, "//*[@class='review']//p") == ["A doubt"] * 2
+    assert texts(page, "//tbody[.//*[@class='review']]//th") == ["a With b", "c"]
+    assert texts(page, "//td//*[@class='evidence']") == ["A doubt"] * 2
 
 
 def test_the_commands_shown_do_settle_the_reviews(tmp_path):
@@ -69,7 +69,7 @@ def test_the_commands_shown_do_settle_the_reviews(tmp_path):
         with Gradebook.open(tmp_path) as book:
             return [len(grade.reviews) for grade in book.grades()]
 
-    assert reviews_left_after(own[1:]) == [0, 3, 3]
+    assert reviews_left_after(own[2:]) == [0, 3, 3]
     assert reviews_left_after(commands[-1:]) == [0, 2, 2]
 
 
@@ -77,7 +77,7 @@ def test_the_ungraded_come_with_the_cause_and_the_missing_by_name(page):
     assert texts(page, "//*[@id='ungraded']/following-sibling::ul[1]/li") == [
         "Hal The disk is full."
     ]
-    assert texts(page, "//*[@id='missing']/following-sibling::ul[1]/li") == ["Ivy"]
+    assert texts(page, "//tr[contains(td[1], 'No hand-in')]//a[@data-row]") == ["Ivy"]
 
 
 def test_mistakes_are_counted_commonest_first_with_who_made_them(page):
@@ -97,7 +97,12 @@ def test_a_pass_rate_is_among_those_who_met_the_check(page):
 
 
 def test_each_row_links_to_both_pages(page):
-    assert texts(page, "//tbody/tr[1]//@href") == ["staff/ada.html", "feedback/ada.html"]
+    assert texts(page, "//tbody[.//bdi='Ada']//@href") == ["staff/ada.html", "feedback/ada.html"]
+
+
+def test_those_who_are_left_to_do_come_first_and_the_others_by_name(page):
+    names = texts(page, "//a[@data-row]")
+    assert names[:2] == ["Hal", "Bob"] and names[3:] == sorted(names[3:]) and len(names) == 9
 
 
 def test_an_empty_class_has_a_page():
@@ -139,7 +144,7 @@ def test_every_grade_falls_in_one_bin_whatever_the_scale(scale, shares):
 
 
 def test_staff_read_the_titles_of_parts_and_mistakes_and_not_their_ids(page):
-    assert "The offset is left out" in texts(page, "//td//small")
+    assert "The offset is left out" in " ".join(texts(page, "//tbody/@data-words"))
     review = OpenReview("key", msg("scoring.part-outdated", part="report"), ("report",), 5)
     waiting = replace(graded(result()), reviews=(review,))
     assert "« Rapport »" in staff_page(RUBRIC, waiting, "fr").replace("\xa0", " ")

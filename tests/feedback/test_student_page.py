@@ -109,7 +109,7 @@ def test_a_part_with_nothing_to_fix_is_folded():
 def test_staff_see_the_evidence_of_a_part_that_passes():
     quoted = Outcome("written", "passed", 1.0, exhibits=(Quote(say("Found"), "words", "a.md"),))
     page = staff_page(RUBRIC, graded(result(quoted)))
-    assert texts(page, "//section[details//h3]//h2") == ["The code"]
+    assert texts(page, "//*[@data-part][details]//h2") == ["The code"]
 
 
 def test_a_hand_in_without_files_or_without_code_is_told_so_plainly():

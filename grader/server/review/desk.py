@@ -7,7 +7,7 @@ from fastapi import APIRouter, Request, Response
 from starlette.background import BackgroundTask
 from starlette.datastructures import FormData
 
-from grader.feedback.questions import questions_of
+from grader.feedback.class_list import is_waiting_for_staff
 from grader.feedback.student import Feedback
 from grader.gradebook import action_text, history
 from grader.gradebook.shared_work import with_shared_work
@@ -24,7 +24,7 @@ from grader.server.pages import go_to
 from grader.server.refusals import Refused
 from grader.server.review.across import page_of
 from grader.server.review.forms import apply_form, edits, mapping_text
-from grader.server.review.queue import is_waiting_for_staff, neighbours, neighbours_by_name
+from grader.server.review.queue import neighbours, neighbours_by_name
 from grader.server.review.rows import rubric_rows, written_checks
 from grader.server.review.shared import deciding, grade_of, review_page
 from grader.server.review.undoing import worded_step
@@ -137,7 +137,6 @@ def _page(
         grade=grade,
         feedback=feedback,
         rows=rubric_rows(feedback, items),
-        questions=questions_of(rubric, grade.doubts, words.plain),
         code_files=[n for n in seen if n.lower().endswith(CODE_SUFFIXES) or n in graded],
         wants_reason=refused is not None and refused.message.args.get("text") == NO_REASON,
         chosen=chosen,

@@ -3,7 +3,6 @@
 import os
 import re
 import tempfile
-from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +14,7 @@ from grader.delivery.export.grade_file import grade_files
 from grader.delivery.export.placing import AGAIN as GRADE_AGAIN
 from grader.delivery.export.run import export
 from grader.errors import UserError
+from grader.feedback.class_list import ClassList
 from grader.intake.roster import read_roster
 from grader.messages import Language, speaking, staff_language, tell
 from grader.results import msg
@@ -22,7 +22,6 @@ from grader.server.logs import log
 from grader.server.pages import go_to
 from grader.server.refusals import Refused
 from grader.server.review.forms import FormWithFiles, number_in
-from grader.server.review.queue import state_of
 from grader.server.review.shared import review_page
 from grader.server.rights import Publisher, require_whole_class, visible_grades
 from grader.server.sessions import Identity, text_of
@@ -165,7 +164,7 @@ def _page(
         request,
         "export",
         refused.status if refused else 200,
-        states=Counter(map(state_of, visible_grades(site, who).values())),
+        listed=ClassList(visible_grades(site, who).values()),
         systems=[systems.titles()[name] for name in grade_files()],
         has_roster=bool(site.book.blob("roster")),
         last=_last(request, who),

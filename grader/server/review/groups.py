@@ -9,6 +9,7 @@ from msgspec import Struct
 from starlette.datastructures import FormData
 
 from grader.errors import UserError
+from grader.feedback.class_list import by_name
 from grader.feedback.questions import question_of
 from grader.gradebook.statements import batches, now
 from grader.marking import Closed, close_for_many, decide, maximum_of, points_from
@@ -18,7 +19,7 @@ from grader.scoring import UNMARKED, Action, AddPoints, Comment, Grade, OpenRevi
 from grader.server.logs import log
 from grader.server.pages import go_to
 from grader.server.refusals import Refused
-from grader.server.review.shared import by_name, review_page, ticked
+from grader.server.review.shared import review_page, ticked
 from grader.server.rights import only_visible, visible_grades
 from grader.server.sessions import Identity, SignedForm, Staff, text_of
 from grader.server.site import Site, TheSite

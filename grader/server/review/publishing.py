@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 
 from fastapi import APIRouter, Request, Response
 
+from grader.feedback.class_list import by_name
 from grader.gradebook import Outgoing, accept_changes, last_sent, outgoing
 from grader.gradebook.lti import activities
 from grader.marking import releasable, release_class
@@ -16,7 +17,7 @@ from grader.scoring import Grade, in_zone, is_released
 from grader.server.logs import log
 from grader.server.pages import go_to
 from grader.server.refusals import Refused
-from grader.server.review.shared import by_name, review_page, ticked
+from grader.server.review.shared import review_page, ticked
 from grader.server.rights import Publisher, only_visible, sees_destination, visible_grades
 from grader.server.sessions import Identity, SignedForm, Staff, text_of
 from grader.server.site import Site, TheSite

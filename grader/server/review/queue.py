@@ -3,17 +3,22 @@
 import threading
 import time
 from bisect import bisect
-from collections import Counter
 from collections.abc import Collection, Iterable
-from functools import lru_cache
 
 from fastapi import APIRouter, Request, Response
 
-from grader.feedback.questions import question_of
+from grader.feedback.class_list import (
+    ClassList,
+    by_name,
+    is_waiting_for_staff,
+    queue_of,
+    queue_order,
+)
+from grader.feedback.naming import id_of, name_of
 from grader.scoring import Grade
 from grader.server.review.across import left_to_mark
 from grader.server.review.groups import like_cases
-from grader.server.review.shared import by_name, review_page
+from grader.server.review.shared import review_page
 from grader.server.rights import visible_grades
 from grader.server.sessions import Identity, Staff
 from grader.server.site import Site, TheSite
@@ -43,37 +48,6 @@ class Markers:
             return {s: name for name, (s, at) in self._at.items() if name != marker and at > since}
 
 
-def is_waiting_for_staff(grade: Grade) -> bool:
-    """Whether it has a review, and staff have not asked for the work again."""
-    return bool(grade.reviews or grade.fault) and not any(r.asked for r in grade.reviews)
-
-
-def queue_order(grade: Grade) -> tuple[bool, bool, float, str, str]:
-    """Doubts first, by the points at stake. Then work to mark, by name."""
-    doubts, student = grade.doubts, grade.student
-    stake = grade.max_score if grade.fault else max((d.at_stake for d in doubts), default=0.0)
-    asked = any(doubt.asked for doubt in doubts)
-    return (
-        asked,
-        not (doubts or grade.fault),
-        -stake,
-        _folded(student.name or student.id),
-        student.id,
-    )
-
-
-_folded = lru_cache(maxsize=20_000)(fold)
-
-
-def queue_of(grades: Iterable[Grade]) -> list[Grade]:
-    """Those with a review or a fault. A team is listed once, unless its reviews differ."""
-    cases: dict[object, Grade] = {}
-    for grade in sorted((g for g in grades if g.reviews or g.fault), key=queue_order):
-        doubts = tuple(review.key for review in grade.reviews)
-        cases.setdefault((grade.attempt or grade.student.id, doubts), grade)
-    return list(cases.values())
-
-
 def neighbours(grades: Iterable[Grade], grade: Grade, busy: Collection[str]) -> tuple[str, str]:
     """The ids before and after a student, among those who wait for staff and are not `busy`.
 
@@ -98,12 +72,6 @@ def neighbours_by_name(grades: Iterable[Grade], grade: Grade) -> tuple[str, str]
     return ids[at - 1], ids[at + 1]
 
 
-def state_of(grade: Grade) -> str:
-    if grade.score is None:
-        return grade.state
-    return "review" if grade.doubts else "to-mark" if grade.reviews else "final"
-
-
 @router.get("/review")
 def to_do(request: Request, site: TheSite, who: Staff, page: int = 1) -> Response:
     return _page(request, site, who, None, page)
@@ -117,13 +85,16 @@ def everyone(request: Request, site: TheSite, who: Staff, q: str = "", page: int
 def _page(request: Request, site: Site, who: Identity, search: str | None, page: int) -> Response:
     """The one list of the class: those who are left to do, or everyone who fits a search."""
     grades, rubric = visible_grades(site, who), site.rubric
-    cases = rows = queue_of(grades.values())
+    listed = ClassList(grades.values())
+    cases = rows = listed.to_do
     if search is not None:
         words = fold(search).split()[:10]
         rows = by_name(
             grade
             for grade in grades.values()
-            if all(word in fold(f"{grade.student.id} {grade.student.name}") for word in words)
+            if all(
+                word in fold(f"{id_of(grade.student)} {name_of(grade.student)}") for word in words
+            )
         )
     others, left = request.app.state.markers.others(who.name), left_to_mark(site, grades)
     free = (g for g in cases if is_waiting_for_staff(g) and g.student.id not in others)
@@ -133,10 +104,9 @@ def _page(request: Request, site: Site, who: Identity, search: str | None, page:
         request,
         "queue",
         search=search,
-        states=Counter(map(state_of, grades.values())),
+        listed=listed,
         groups=like_cases(rubric, grades.values(), say),
         written=[(check, left[check.id]) for check in rubric.checks if check.id in left],
-        question_of=lambda doubt: question_of(rubric, doubt, say),
         first=next(free, next(iter(cases), None)),
         others=others,
         rows=rows[(page - 1) * PAGE : page * PAGE],

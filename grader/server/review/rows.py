@@ -1,9 +1,9 @@
-"""The rubric as the desk lists it: a row for each check and item, its key, and its passage."""
+"""What the desk adds to each check and item of a student's rubric: its key, and its passage."""
 
 import string
 from typing import NamedTuple
 
-from grader.feedback.student import CheckView, Feedback, PartView
+from grader.feedback.student import Feedback
 from grader.marking import mark_version
 from grader.results import Outcome, Picture, Quote, Rubric
 from grader.scoring import FilePlace, Item
@@ -15,18 +15,17 @@ ITEM_KEYS = "123456789"
 
 
 class CheckRow(NamedTuple):
-    check: CheckView
     key: str
     version: str
     place: FilePlace | None
     """Where its evidence stands in the student's files."""
 
 
-class PartRows(NamedTuple):
-    part: PartView
-    checks: list[CheckRow]
+class Rows(NamedTuple):
+    checks: dict[str, CheckRow]
+    """By id."""
     items: list[tuple[Item, str]]
-    """Each with its key."""
+    """Those that are on offer or that the student has, each with its key."""
 
 
 def written_checks(rubric: Rubric) -> list[str]:
@@ -41,29 +40,23 @@ def item_keys(items: Items) -> dict[int, str]:
     return dict(zip(offered, ITEM_KEYS, strict=False))
 
 
-def rubric_rows(feedback: Feedback, items: Items) -> list[PartRows]:
-    """The parts that a person marks come first. A row has the same key for every student."""
+def rubric_rows(feedback: Feedback, items: Items) -> Rows:
+    """A row has the same key for every student. The checks that a person marks have the first."""
     rubric, grade = feedback.rubric, feedback.grade
     ordered = dict.fromkeys([*written_checks(rubric), *(c.id for c in rubric.checks if c.points)])
     keys, own_keys = dict(zip(ordered, ROW_KEYS, strict=False)), item_keys(items)
     given = {item.number for item in grade.items}
-
-    def row(check: CheckView) -> CheckRow:
-        name, place = check.info.id, _place_of(check.outcome)
-        return CheckRow(check, keys.get(name, ""), mark_version(grade, name), place)
-
-    return [
-        PartRows(
-            part,
-            [row(check) for check in part.checks if check.info.points or check.status != "passed"],
-            [
-                (item, own_keys.get(number, ""))
-                for number, item in items.items()
-                if item.part == part.id and (number in given or not item.retired)
-            ],
-        )
-        for part in sorted(feedback.parts, key=lambda part: part.points.mode == "auto")
-    ]
+    return Rows(
+        {
+            name: CheckRow(keys.get(name, ""), mark_version(grade, name), _place_of(check.outcome))
+            for name, check in feedback.checks.items()
+        },
+        [
+            (item, own_keys.get(n, ""))
+            for n, item in items.items()
+            if n in given or not item.retired
+        ],
+    )
 
 
 def _place_of(outcome: Outcome) -> FilePlace | None:

@@ -1,6 +1,6 @@
 """What all review pages have in common: their frame, and reading their forms."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -18,7 +18,6 @@ from grader.server.review.undoing import worded_step
 from grader.server.rights import sees, sees_destination, visible_grades
 from grader.server.sessions import Identity, identity_of
 from grader.server.site import Site
-from grader.support.text import fold
 
 
 def review_page(request: Request, name: str, /, status: int = 200, **context: Any) -> Response:
@@ -40,10 +39,6 @@ def review_page(request: Request, name: str, /, status: int = 200, **context: An
         "stalled": [(loop.name, loop.trouble) for loop in site.stalled()],
     }
     return page(request, f"server/{name}.html", status, None, **context)
-
-
-def by_name(grades: Iterable[Grade]) -> list[Grade]:
-    return sorted(grades, key=lambda g: (fold(g.student.name or g.student.id), g.student.id))
 
 
 def ticked(form: FormData) -> dict[str, str]:

@@ -4,12 +4,14 @@ from collections import Counter
 
 from fastapi import APIRouter, Request, Response
 
+from grader.feedback.class_list import by_name
+from grader.feedback.naming import name_of
 from grader.marking.teams import accept_teams, proposed_teams
 from grader.results import msg
 from grader.server.logs import log
 from grader.server.pages import go_to
 from grader.server.refusals import Refused
-from grader.server.review.shared import by_name, review_page
+from grader.server.review.shared import review_page
 from grader.server.rights import visible_grades
 from grader.server.sessions import Identity, SignedForm, Staff
 from grader.server.site import Site, TheSite
@@ -30,7 +32,7 @@ def accept(request: Request, site: TheSite, who: Staff, form: SignedForm) -> Res
     joining = Counter(grade.student for team in chosen for grade in team.joining)
     owners = {team.owner.student for team in chosen}
     if twice := [student for student, n in joining.items() if n > 1 or student in owners]:
-        name = twice[0].name or twice[0].id
+        name = name_of(twice[0])
         return _page(request, site, who, Refused(422, msg("review.teams.twice", name=name)))
     if len(chosen) < len(wanted):
         return _page(request, site, who, Refused(409, msg("review.teams.changed")))

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from grader.feedback.naming import name_of
 from grader.gradebook import action_text
 from grader.scoring import Decision, Grade
 from grader.server.sessions import Identity
@@ -25,7 +26,7 @@ def worded_step(
     if not step:
         return None
     language = site.words(who.language).language
-    names = [grades[student].student.name or student for student in dict(step)]
+    names = [name_of(grades[student].student) for student in dict(step)]
     actions = list({repr(made.action): made.action for _, made in step}.values())
     texts = [action_text(site.book, action, language)[:120] for action in actions[:LISTED]]
     return WordedStep(
