@@ -8,7 +8,7 @@ import json
 import re
 import shutil
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,7 +16,7 @@ from grader.assignment.folders import SETTINGS_FILE, names_in, write_folder
 from grader.assignment.layers import REFERENCE, Layer
 from grader.errors import UserError
 from grader.results import digest_of
-from grader.settings import Settings
+from grader.settings import LANGUAGES, Settings
 from grader.support.paths import cache_dir
 
 SOURCES_FILE = "sources.json"
@@ -32,7 +32,10 @@ def sources_of(layers: Sequence[Layer], settings: Settings) -> dict[str, Path]:
     for depth, layer in enumerate(reversed(layers)):
         if REFERENCE in layer.own:  # another solution altogether
             sources = {n: path for n, path in sources.items() if not n.startswith(f"{REFERENCE}/")}
-        for name, path in own_files(layer, settings).items():
+        own = own_files(layer, settings)
+        for name in _outdated_translations(own):
+            sources.pop(name, None)
+        for name, path in own.items():
             if depth and name.startswith("messages/"):
                 # A later file's messages win, one by one, and ~ sorts last.
                 sources[f"messages/{'~' * depth}{name.removeprefix('messages/')}"] = path
@@ -41,6 +44,13 @@ def sources_of(layers: Sequence[Layer], settings: Settings) -> dict[str, Path]:
             else:
                 sources[name] = path
     return sources
+
+
+def _outdated_translations(own: Iterable[str]) -> Iterator[str]:
+    """An inherited translation does not outlive the file of the starter that it translates."""
+    for folder, _, name in (each.partition("/") for each in own):
+        if folder == "starter":
+            yield from (f"starter.{language}/{name}" for language in LANGUAGES)
 
 
 def own_files(layer: Layer, settings: Settings) -> dict[str, Path]:

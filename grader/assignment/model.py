@@ -15,7 +15,7 @@ from grader.assignment.layers import Layer
 from grader.assignment.starter import emptied_files
 from grader.messages import flatten
 from grader.results import Files, digest_of
-from grader.settings import Settings, Text
+from grader.settings import LANGUAGES, Language, Settings, Text
 from grader.settings.reading import read_toml
 from grader.settings.sandbox import SandboxSettings
 from grader.support.paths import located
@@ -49,11 +49,24 @@ class Assignment:
         )
 
     @cached_property
+    def translations(self) -> dict[Language, Files]:
+        """For each language, the files of starter.LANGUAGE/, which replace those of the starter."""
+        return {each: read_folder(self.folder / f"starter.{each}") for each in LANGUAGES}
+
+    @cached_property
+    def starters(self) -> Files:
+        """The starter and its translations, by their path in the assignment's folder."""
+        files = {f"starter/{name}": data for name, data in self.starter.items()}
+        for language, translated in self.translations.items():
+            files |= {f"starter.{language}/{name}": data for name, data in translated.items()}
+        return files
+
+    @cached_property
     def given(self) -> Files:
-        """What every student was given: the starter, and the sheets of which it keeps hashes."""
+        """What every student was given: the starters, and the sheets of which it keeps hashes."""
         sheets = sorted(self.folder.rglob(f"*{SHEET_SUFFIX}"))
         return {
-            **{f"starter/{name}": data for name, data in self.starter.items()},
+            **self.starters,
             **{file.relative_to(self.folder).as_posix(): file.read_bytes() for file in sheets},
         }
 

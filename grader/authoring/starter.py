@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from grader.assignment import Assignment, read_folder, write_folder
 from grader.assignment.starter import TO_DO, emptied_files
+from grader.authoring.translated_starter import mistranslations
 from grader.results import Files
 
 
@@ -21,7 +22,7 @@ def write_starter(assignment: Assignment) -> None:
 
 
 def drift(assignment: Assignment) -> Iterator[str]:
-    """How starter/ differs from what the reference gives."""
+    """How starter/ differs from what the reference gives, and a translation from starter/."""
     made = starter_of(assignment)
     for name, content in made.items():
         if assignment.starter.get(name, b"").replace(b"\r\n", b"\n") != content:
@@ -32,3 +33,4 @@ def drift(assignment: Assignment) -> Iterator[str]:
     for name, content in assignment.starter.items():
         if name not in made and TO_DO.encode() in content:
             yield f"starter/{name} was made from regions that the reference has no more: delete it."
+    yield from mistranslations(assignment)

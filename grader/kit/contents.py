@@ -4,6 +4,7 @@ import msgspec
 from msgspec.structs import replace
 
 from grader.assignment import Assignment
+from grader.authoring.translated_starter import mistranslations
 from grader.errors import UserError
 from grader.intake.kit_files import LAUNCHER, sealed, starter_marks
 from grader.intake.names import KIT_ENGINE
@@ -31,14 +32,15 @@ NOT_FOR_PYTEST = b'collect_ignore_glob = ["*"]\n'
 
 def kit_files(assignment: Assignment, language: Language) -> Files:
     """Raises UserError if they would hold what students must not get."""
+    if problem := next(mistranslations(assignment), None):
+        raise UserError(f"No kit was written: {problem}")
     settings = assignment.settings
     public, imported = public_files(assignment)
     data = {n: f.read_bytes() for n, f in data_files(settings.sandbox, assignment.folder).items()}
     starter = starter_files(assignment, Wording(language))
     guides = {f"GUIDE.{each}.md": _guide(assignment, starter, each) for each in LANGUAGES}
-    checked = {f"starter/{name}": content for name, content in assignment.starter.items()}
-    checked |= {f"guide/{name[6:]}": text.encode() for name, text in guides.items()}
-    refuse_leaks(assignment, {**public, **data, **checked})
+    written = {f"guide/{name[6:]}": text.encode() for name, text in guides.items()}
+    refuse_leaks(assignment, {**public, **data, **assignment.starters, **written})
 
     needs, wants = _requirements(assignment, imported)
     launcher = (bundled("templates") / "kit" / LAUNCHER).read_text("utf-8")
@@ -60,7 +62,8 @@ def kit_files(assignment: Assignment, language: Language) -> Files:
         sandbox=replace(settings.sandbox, data=tuple(data)),
     )
     inside = {**public, **data, SIGNATURES_FILE: msgspec.msgpack.encode(_signatures(assignment))}
-    manifest = Manifest(at_home, dict(assignment.starter), digest_of(top))
+    translations = {each: dict(files) for each, files in assignment.translations.items()}
+    manifest = Manifest(at_home, dict(assignment.starter), digest_of(top), translations)
     engine = {
         **engine_files(),
         **{f"{ASSIGNMENT_FOLDER}/{name}": content for name, content in inside.items()},

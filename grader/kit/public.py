@@ -59,7 +59,7 @@ def public_files(assignment: Assignment) -> tuple[Files, set[str]]:
     for name, content in everything.items():
         path = Path(name)
         wanted = path.parts[0] in ("public", "messages") or path.suffix == SHEET_SUFFIX
-        is_data = path.suffix != ".py" and path.parts[0] not in ("starter", "guide")
+        is_data = path.suffix != ".py" and not name.startswith(("starter/", "starter.", "guide/"))
         if is_data and (wanted or path.name in words):
             files[name] = content
     for part in assignment.settings.requirements:

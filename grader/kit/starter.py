@@ -21,7 +21,8 @@ CHECK_CELL = "import check\n\ncheck.notebook()"
 
 def starter_files(assignment: Assignment, say: Wording) -> Files:
     """Both forms. The one made here is sealed, so that it is set aside while it is untouched."""
-    files, name = dict(assignment.starter), assignment.settings.name
+    files = {**assignment.starter, **assignment.translations[say.language]}
+    name = assignment.settings.name
     scripts = {path: decode(data) for path, data in files.items() if path.endswith(".py")}
     notebooks = [path for path in files if path.endswith(".ipynb")]
     for path in notebooks:

@@ -83,7 +83,7 @@ def find_program(
     sandbox runs the files from top to bottom.
     """
     code = assignment.settings.code
-    starter = read_starter(tuple(assignment.starter.items()), code.names)
+    starter = read_starter(tuple(assignment.starters.items()), code.names)
 
     def found_in(cells: Mapping[str, list[Source]], findings: Findings) -> Program:
         if mended:

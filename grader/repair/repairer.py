@@ -49,7 +49,7 @@ class Repairer:
         self._sandbox, self._judge = sandbox, judge
         self._costly = assignment.settings.requirements.keys()
         self._reference = ReferenceTerms(_texts_in(reference, names))
-        starter = _texts_in(assignment.starter, names)
+        starter = _texts_in(assignment.starters, names)
         self._unwritten = Unwritten(starter, self._reference.code, names)
         self._made_in = {
             name: self._reference.functions_with([old for way in mistake.ways for old in way])

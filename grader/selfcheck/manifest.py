@@ -8,7 +8,7 @@ import msgspec
 
 from grader.assignment import Assignment
 from grader.results import Files, Record
-from grader.settings import Settings
+from grader.settings import Language, Settings
 
 MANIFEST_FILE = "kit.msgpack"
 ASSIGNMENT_FOLDER = "assignment"
@@ -20,15 +20,20 @@ class Manifest(Record, frozen=True):
     """Not kept as files: a student could edit that copy by mistake, and it is never graded."""
     digest: str
     """Of the kit's folder as it was written, to tell whether someone has worked in it."""
+    translations: dict[Language, dict[str, bytes]] = {}
 
 
 @dataclass(frozen=True)
 class KitAssignment(Assignment):
-    given: Files
+    manifest: Manifest
 
     @cached_property
     def starter(self) -> Files:
-        return self.given
+        return self.manifest.starter
+
+    @cached_property
+    def translations(self) -> dict[Language, Files]:
+        return dict(self.manifest.translations)
 
 
 def read_manifest(engine: Path) -> Manifest:
@@ -37,4 +42,4 @@ def read_manifest(engine: Path) -> Manifest:
 
 def kit_assignment(engine: Path) -> Assignment:
     manifest = read_manifest(engine)
-    return KitAssignment(engine / ASSIGNMENT_FOLDER, manifest.settings, manifest.starter)
+    return KitAssignment(engine / ASSIGNMENT_FOLDER, manifest.settings, manifest)

@@ -27,7 +27,9 @@ def test_the_whole_kit_earns_what_the_work_alone_earns(kit, tmp_path):
         **untouched,
         **{n: (kit / n).read_bytes() for n in ("self-check.html", "mlp-hand-in.zip")},
     }
-    code = {name: wrong[name] for name in MLP.starter if name.endswith(".py")}
+    code = {
+        name: wrong[name] for name in MLP.starter if name.endswith(".py") and "test" not in name
+    }
     in_notebook = {name: data for name, data in RIGHT.items() if name not in code}
     in_notebook["mlp.ipynb"] = filled_in(untouched["mlp.ipynb"], CODE)
     hand_ins = {

@@ -55,10 +55,10 @@ def check(kit, *arguments, python=(sys.executable,), encoding="utf-8"):
 
 
 def filled_in(notebook, solutions):
-    """The starter notebook, with each class or function as these sources define it."""
+    """The starter notebook, with each class or function but its tests as these define it."""
     cells = json.loads(notebook)
     for cell in cells["cells"]:
-        if header := re.match(r"(class|def) \w+", "".join(cell["source"])):
+        if header := re.match(r"(class|def) (?!test_)\w+", "".join(cell["source"])):
             pattern = rf"(?ms)^{header[0]}\b.*?(?=^\S|\Z)"
             cell["source"] = re.search(pattern, "\n".join(solutions))[0]
     return json.dumps(cells).encode()
