@@ -8,7 +8,7 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -108,10 +108,17 @@ def run(
     return done.stdout
 
 
-def grade(assignment: str | Path, source: Path, out: Path, jobs: int, *options: str) -> Span:
-    """Times the whole command."""
+def grade(
+    assignment: str | Path,
+    source: Path,
+    out: Path,
+    jobs: int,
+    *options: str,
+    under: Sequence[str] = (),
+) -> Span:
+    """Times the whole command. `under` is a command that runs it."""
     with stopwatch() as span:
-        run(*GRADER, "grade", assignment, source, "--out", out, "--jobs", jobs, *options)
+        run(*under, *GRADER, "grade", assignment, source, "--out", out, "--jobs", jobs, *options)
     return span
 
 

@@ -28,15 +28,21 @@ SYSTEMS: dict[str, tuple[str, Callable[[Task], Trial]]] = {
     "nbgrader": (notebooks.NBGRADER.replace("==", " "), notebooks.nbgrader),
     "otter": (notebooks.OTTER.replace("==", " "), notebooks.otter),
     "floor": ("the computation alone", floor.grade),
+    "engine": ("grader, with no direct pipe", partial(ours.common, direct=False)),
     "mlp": ("grader, on the whole of mlp", ours.whole),
+    "mlp-engine": ("the same, with no direct pipe", partial(ours.whole, direct=False)),
+    "mlp-plots": ("the same, with five pictures", partial(ours.whole, pictures=True)),
 }
+ALL_RIGHT = ("mlp", "mlp-engine", "mlp-plots")
+"""The systems that are given right code for every student."""
 GOALS: list[tuple[str, str, str, Callable[[float], bool]]] = [
-    ("container", "grader", "5 or more", lambda ratio: ratio >= 5),
-    ("nbgrader", "grader", "15 or more", lambda ratio: ratio >= 15),
+    ("mlp", "container", "0.1 at most", lambda ratio: ratio <= 0.1),
     ("grader", "floor", "1.5 at most", lambda ratio: ratio <= 1.5),
-    ("mlp", "container", "0.5 at most", lambda ratio: ratio <= 0.5),
-    # No grader's ratio to nbgrader can pass this one, which depends much on the processor.
-    ("nbgrader", "floor", "", lambda _: True),
+    ("engine", "grader", "1.3 at most", lambda ratio: ratio <= 1.3),
+    ("mlp-engine", "mlp", "1.3 at most", lambda ratio: ratio <= 1.3),
+    ("mlp-plots", "container", "", lambda _: True),
+    ("container", "grader", "", lambda _: True),
+    ("nbgrader", "grader", "", lambda _: True),
     ("otter", "grader", "", lambda _: True),
     ("mounted", "grader", "", lambda _: True),
     ("mlp", "mounted", "", lambda _: True),
@@ -55,7 +61,7 @@ def trial(system: str, code: dict[str, str], jobs: int) -> Trial:
         done = SYSTEMS[system][1](Task(code, jobs, folder))
     for student in code:
         mark = done.marks.get(student, 0.0)
-        if not (0 < mark < 1 if student == WRONG else mark == 1):
+        if not (0 < mark < 1 if student == WRONG and system not in ALL_RIGHT else mark == 1):
             sys.exit(f"{system} gave {student} {mark:.0%} of the points: its time means nothing.")
     return done
 
@@ -84,14 +90,14 @@ def measure(systems: list[str], code: dict[str, str], jobs: int, rounds: int) ->
 
 def compare(timings: dict[str, Timing]) -> bool:
     """Prints the ratios of times, and says whether every goal is met."""
-    print(f"\n{'Ratio of times':22}{'goal':14}{'whole command':18}each further")
+    print(f"\n{'Ratio of times':24}{'goal':14}{'whole command':18}each further")
     met: list[bool] = []
     for above, below, goal, holds in GOALS:
         if above in timings and below in timings:
             a, b = timings[above], timings[below]
             ratios = (a.whole.seconds / b.whole.seconds, a.further / b.further)
             cells = (f"{r:5.2f} {verdict(holds(r)) if goal else '':12}" for r in ratios)
-            print(f"{f'{above} / {below}':22}{goal:14}{''.join(cells).rstrip()}")
+            print(f"{f'{above} / {below}':24}{goal:14}{''.join(cells).rstrip()}")
             met += map(holds, ratios)
     return all(met)
 

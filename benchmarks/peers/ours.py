@@ -3,12 +3,11 @@
 import json
 from pathlib import Path
 
-from benchmarks.classes import MISTAKE, model_hand_in, write_class, write_files
+from benchmarks.classes import model_hand_in, write_class, write_files
 from benchmarks.measuring import grade, grades
 from benchmarks.peers.workload import (
     CHECKS_SOURCE,
     FILE,
-    WRONG,
     Task,
     Trial,
     for_each_check,
@@ -26,6 +25,8 @@ code.names = ["CoucheNeurones", "PerceptronMultiCouches"]
 code.repair = false  # the peers mend nothing, and all must give the same marks
 sandbox.packages = {packages}
 """
+APART = ("bwrap", "--dev-bind", "/", "/", "--unshare-pid", "--proc", "/proc")
+"""Hides the containers' processes, as Docker Desktop does: each call goes through the engine."""
 IMPORTS = "from assignment.checks import CHECKS\nfrom grader.judge import check\n"
 CHECK = '''
 @check(part="{part}", points=1)
@@ -47,22 +48,33 @@ def write_assignment(folder: Path) -> Path:
     return write_files(folder, files)
 
 
-def common(task: Task) -> Trial:
+def common(task: Task, direct: bool = True) -> Trial:
     write_files(task.folder / "class", {f"{who}/{FILE}": code for who, code in task.code.items()})
-    return _graded(write_assignment(task.folder / "assignment"), task)
+    return _graded(write_assignment(task.folder / "assignment"), task, direct)
 
 
-def whole(task: Task) -> Trial:
-    """All the checks of `mlp`, on the same code with its unit tests, report and figures."""
-    right, wrong = model_hand_in(), model_hand_in(MISTAKE)
-    hand_ins = ((who, wrong if who == WRONG else right) for who in task.code)
-    write_class(task.folder / "class", hand_ins)
-    return _graded("mlp", task)
+def whole(task: Task, pictures: bool = False, direct: bool = True) -> Trial:
+    """All the checks of `mlp`, on the model hand-in's code, unit tests and Markdown report.
+
+    Everyone's code is right. Without the pictures, what they earn is left out of the mark.
+    """
+    files = {n: data for n, data in model_hand_in().items() if pictures or not n.endswith(".png")}
+    write_class(task.folder / "class", ((who, files) for who in task.code))
+    trial = _graded("mlp", task, direct)
+    if pictures:
+        return trial
+    parts = {
+        n: p.points for n, p in load_assignment("mlp").settings.parts.items() if n != "figures"
+    }
+    earned = {
+        row["student"]: sum(float(row[n]) for n in parts) for row in grades(task.folder / "out")
+    }
+    return Trial(trial.span, {who: points / sum(parts.values()) for who, points in earned.items()})
 
 
-def _graded(assignment: str | Path, task: Task) -> Trial:
-    out = task.folder / "out"
-    span = grade(assignment, task.folder / "class", out, task.jobs, "--sandbox", "docker")
+def _graded(assignment: str | Path, task: Task, direct: bool) -> Trial:
+    source, out, under = task.folder / "class", task.folder / "out", () if direct else APART
+    span = grade(assignment, source, out, task.jobs, "--sandbox", "docker", under=under)
     assert len(list(out.glob("feedback/*.html"))) == len(task.code)
     marks = {row["student"]: float(row["score"]) / float(row["max_score"]) for row in grades(out)}
     return Trial(span, marks)
