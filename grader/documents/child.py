@@ -23,4 +23,6 @@ def _do(job: str, name: str, data: bytes) -> object:
         from grader.documents.formats.scan import read_scan
 
         return read_scan(data)
-    return look_at_picture(data, read=job == "picture")
+    if job == "title":
+        return look_at_picture(data, read="title")
+    return look_at_picture(data, read="all" if job == "picture" else "nothing")

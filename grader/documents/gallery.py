@@ -15,6 +15,7 @@ from grader.documents.kinds import (
     Clue,
     Kind,
     Setting,
+    clues_by_labels,
     clues_of,
     has_words,
     kinds_of_code,
@@ -104,10 +105,13 @@ def sort_figures(
     A picture whose caption or name has one of `others` gets no kind from the text that leads to
     it. `leave_out` is asked about each picture, with its labels.
     """
-    gallery = Gallery({}, {}, [], [], [], [], [])
     waiting = [(f, {c.kind for c in clues_of(f, kinds, others)}) for f in _reading_order(figures)]
+    budget = Budget()
+    if gallery := _by_titles(waiting, kinds, leave_out, budget):
+        return gallery
+    gallery = Gallery({}, {}, [], [], [], [], [])
     seen: list[_Seen] = []
-    budget, read, series = Budget(), set[bytes](), _Series(kinds)
+    read, series = set[bytes](), _Series(kinds)
     while waiting and (missing := kinds.keys() - gallery.shown.keys()):
         if len(read) >= limits.PICTURES_READ:
             gallery.unread.append(msg("documents.too-many-pictures", limit=limits.PICTURES_READ))
@@ -141,6 +145,40 @@ def sort_figures(
     return gallery
 
 
+def _by_titles(
+    figures: Sequence[tuple[Figure, set[str]]],
+    kinds: Mapping[str, Kind],
+    leave_out: Callable[[Figure], bool],
+    budget: Budget,
+) -> Gallery | None:
+    """The whole gallery, if each kind has a plot whose title confirms its caption or its name.
+
+    Nothing else in those plots could then add a point, and a title is a fifth of the reading.
+    Each figure comes with the kinds that it is said to be.
+    """
+    if any(all(kind not in named for _, named in figures) for kind in kinds):
+        return None
+    gallery = Gallery({}, {}, [], [], [], [], [])
+    seen: list[_Seen] = []
+    for kind in kinds:
+        if kind in gallery.shown:
+            continue
+        figure, named = min((one for one in figures if kind in one[1]), key=lambda o: len(o[1]))
+        try:
+            look = _look_at(figure, budget, "title")
+        except Unreadable:
+            return None
+        figure = replace(figure, labels=look.labels or figure.labels)
+        clues = [c for c in clues_by_labels(figure, kinds) if c.kind in named]
+        if look.blank or not look.plot or leave_out(figure):
+            return None
+        seen.append(_Seen(figure, look, clues))
+        _assign(seen, kinds, gallery)
+        if kind not in gallery.shown:
+            return None
+    return gallery if len(gallery.shown) == len(kinds) else None
+
+
 def _reading_order(figures: Sequence[Figure]) -> Sequence[Figure]:
     """If not all can be read, one of each run of like pictures is read before a second of any."""
     if len(figures) <= limits.PICTURES_READ:
@@ -155,9 +193,9 @@ def _reading_order(figures: Sequence[Figure]) -> Sequence[Figure]:
     return sorted(figures, key=place_in_run)
 
 
-def _look_at(figure: Figure, budget: Budget) -> Look:
+def _look_at(figure: Figure, budget: Budget, job: str = "picture") -> Look:
     """OCR is spared where the document gives the labels as text."""
-    job = "labelled picture" if has_words(figure.labels) else "picture"
+    job = "labelled picture" if has_words(figure.labels) else job
     key = job, hashlib.sha256(figure.data).digest()
     if key not in _remembered:
         if len(_remembered) >= MAX_REMEMBERED:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
 from grader.documents.model import Figure, Shape
@@ -63,8 +64,7 @@ def clues_of(
     figure: Figure, kinds: Mapping[str, Kind], others: Words, shapes: Sequence[Shape] = ()
 ) -> list[Clue]:
     """`figure.labels` and `shapes` are empty until the picture has been read."""
-    labels = " | ".join(figure.labels)
-    own = [Clue(LABELS, n, labels) for n, kind in kinds.items() if _names(kind, labels)]
+    own = clues_by_labels(figure, kinds)
     drawn = {clue.kind for clue in own if not kinds[clue.kind].purpose}
     clues = [*own]
     for told in _told(figure, kinds):
@@ -90,13 +90,25 @@ def clues_of(
     return [*clues, *_purposes(figure, possible)]
 
 
+def clues_by_labels(figure: Figure, kinds: Mapping[str, Kind]) -> list[Clue]:
+    """The kinds that its title, axes and legend name."""
+    labels = " | ".join(figure.labels)
+    return [Clue(LABELS, name, labels) for name, kind in kinds.items() if _names(kind, labels)]
+
+
 def has_words(labels: Iterable[str]) -> bool:
     """They say more than ticks and "x1" do."""
     return any(WORD.search(plain(label)) for label in labels)
 
 
+@lru_cache(maxsize=64)
+def _form(text: str) -> str:
+    """In plain form, with the words of a name apart. Each text is tried for every kind."""
+    return plain(CAMEL.sub(" ", text))
+
+
 def _names(kind: Kind, text: str) -> bool:
-    form = plain(CAMEL.sub(" ", text))
+    form = _form(text)
     by_axes = bool(kind.axes) and all(words.occur_in(form) for words in kind.axes)
     return by_axes or kind.words.occur_in(form)
 
@@ -134,7 +146,8 @@ def _sentences_near(figure: Figure) -> list[str]:
 def settings_of(figure: Figure, kind: Kind) -> Iterator[Setting]:
     """Each of its own texts that gives a value to what `kind` varies."""
     heading, _, lead = figure.beside.partition("\n")
-    for text in (*figure.labels, figure.caption, figure.name, heading, lead):
+    texts = (*figure.labels, figure.caption, figure.name, heading, lead)
+    for text in texts if kind.varies.source else ():
         form = plain(text)
         if values := tuple(NUMBERS.findall(" ".join(kind.varies.pattern.findall(form)))):
             yield Setting(" ".join(STEMS.findall(form)), values, text)

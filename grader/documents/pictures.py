@@ -2,7 +2,7 @@
 
 import hashlib
 import io
-from typing import Any
+from typing import Any, Literal
 
 from msgspec.structs import replace
 
@@ -43,8 +43,8 @@ class Look(Record, frozen=True):
         return bool(np.square(a - b).sum() < 0.01 * ink)
 
 
-def look_at_picture(data: bytes, read: bool = True) -> Look:
-    """Runs in the capped child. Its labels are read by OCR only if `read`."""
+def look_at_picture(data: bytes, read: Literal["nothing", "title", "all"] = "all") -> Look:
+    """Runs in the capped child. `read` is what OCR reads; "title" also skips the shapes."""
     if is_svg(data):
         return _look_at_svg(data)
     if _is_other_drawing(data):
@@ -64,7 +64,7 @@ def look_at_picture(data: bytes, read: bool = True) -> Look:
         return look
     import numpy as np
 
-    from grader.ocr.labels import read_labels
+    from grader.ocr.labels import read_labels, read_title
     from grader.ocr.layout import layout_of, white_window
     from grader.ocr.plots import is_plot
     from grader.ocr.shapes import shapes_of
@@ -72,7 +72,9 @@ def look_at_picture(data: bytes, read: bool = True) -> Look:
     layout = layout_of(white_window(np.asarray(picture)))
     if not is_plot(layout):
         return replace(look, plot=False)
-    labels = read_labels(layout) if read else []
+    if read == "title":
+        return replace(look, labels=(read_title(layout),))
+    labels = read_labels(layout) if read == "all" else []
     return replace(look, shapes=tuple(shapes_of(layout)), labels=tuple(labels))
 
 

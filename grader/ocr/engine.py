@@ -1,13 +1,21 @@
-"""RapidOCR, on one thread, with the models that are inside its package and no use of a network."""
+"""RapidOCR, on one thread, with the models that are inside its package and no use of a network.
+
+A plot's labels go straight to its recogniser: the library takes half a second to load, and adds a
+fifth to the time of each line. Only scanned pages need the rest of it.
+"""
 
 import os
 from functools import cache
-from importlib.resources import files
+from importlib.util import find_spec
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
+
+# ONNX Runtime reports its use to Microsoft, unless this is set before it is imported.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 Pixels = NDArray[np.uint8]
 """Rows of red, green and blue."""
@@ -28,11 +36,17 @@ class ReadLine(NamedTuple):
 def read_strip(strip: Pixels) -> str:
     """The text of a picture of one line. Empty if it holds none."""
     # The time goes with the width, and printed letters are still clear when narrowed.
-    width = max(LINE_HEIGHT, round(0.8 * LINE_HEIGHT * strip.shape[1] / strip.shape[0]))
-    read = _engine().recognize_txt(
-        [cv2.resize(strip, (width, LINE_HEIGHT), interpolation=cv2.INTER_CUBIC)]
-    )
-    return str(read.txts[0]).strip() if read.scores[0] >= SURE else ""
+    width = max(LINE_HEIGHT, round(0.7 * LINE_HEIGHT * strip.shape[1] / strip.shape[0]))
+    resized = cv2.resize(strip, (width, LINE_HEIGHT), interpolation=cv2.INTER_CUBIC)
+    session, alphabet = _recogniser()
+    channels = resized.transpose(2, 0, 1).astype(np.float32) / 127.5 - 1
+    [[chances]] = session.run(None, {"x": channels[None]})
+    # Each step across the line gives a letter, the same letter again, or 0 for none.
+    best = chances.argmax(axis=1)
+    steps = np.flatnonzero((best != 0) & (np.diff(best, prepend=0) != 0))
+    if not len(steps) or chances[steps, best[steps]].mean() < SURE:
+        return ""
+    return "".join(alphabet[letter] for letter in best[steps]).strip()
 
 
 def read_page(page: Pixels) -> list[ReadLine]:
@@ -44,9 +58,20 @@ def read_page(page: Pixels) -> list[ReadLine]:
 
 
 @cache
+def _recogniser() -> tuple[Any, list[str]]:
+    """The model that reads one line, and the letter of each of its outputs."""
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.log_severity_level = 4
+    session = onnxruntime.InferenceSession(_model("_rec_"), options, ["CPUExecutionProvider"])
+    letters = session.get_modelmeta().custom_metadata_map["character"].splitlines()
+    return session, ["", *letters, " "]
+
+
+@cache
 def _engine() -> Any:
-    # ONNX Runtime reports its use to Microsoft, unless this is set before it is imported.
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     from rapidocr import RapidOCR
 
     return RapidOCR(
@@ -69,8 +94,9 @@ def _engine() -> Any:
 
 
 def _model(task: str) -> str:
-    folder = files("rapidocr") / "models"
-    paths = sorted(str(p) for p in folder.iterdir() if task in p.name and p.name.endswith(".onnx"))
+    package = find_spec("rapidocr")
+    folders = (package and package.submodule_search_locations) or ()
+    paths = sorted(str(p) for folder in folders for p in Path(folder).glob(f"models/*{task}*.onnx"))
     if not paths:
         raise ImportError("RapidOCR is installed without its models")
     return paths[0]

@@ -13,10 +13,19 @@ MOST_TEXT = 110
 """How much of a picture is read, as the lines' lengths over their heights: about 180 letters."""
 
 
+def read_title(layout: InkLayout) -> str:
+    """The topmost line, if it stands above all that is drawn. Else nothing."""
+    above = min((body.top for body in layout.bodies), default=0)
+    lines = [line for line in layout.across if line.bottom <= above and not line.is_short]
+    top = min(lines, key=lambda line: line.top, default=None)
+    return read_strip(_strip(layout.pixels, top)) if top else ""
+
+
 def read_labels(layout: InkLayout) -> list[str]:
     """From top to bottom. If there is too much, the lines nearest to an edge are read first."""
     height, width = layout.pixels.shape[:2]
-    lines = [line for line in layout.across if not _is_tick(line, layout)]
+    short = [line for line in layout.across if line.is_short]
+    lines = [line for line in layout.across if not _is_tick(line, short, 0.45 * width)]
     lines += (line for line in layout.upwards if _is_upright_word(line))
     lines.sort(
         key=lambda line: min(line.top / height, 1 - line.bottom / height, 2 * line.left / width)
@@ -34,12 +43,10 @@ def read_labels(layout: InkLayout) -> list[str]:
     return list(dict.fromkeys(text for *_, text in sorted(read) if WORD.search(text)))
 
 
-def _is_tick(line: Patch, layout: InkLayout) -> bool:
+def _is_tick(line: Patch, short: list[Patch], step: float) -> bool:
     """A short line with two more like it in its row or its column, spaced as ticks are."""
     if not line.is_short:
         return False
-    step = 0.45 * layout.pixels.shape[1]
-    short = [other for other in layout.across if other.is_short]
     row = [o for o in short if abs(o.bottom - line.bottom) <= 2 and abs(o.left - line.left) < step]
     column = [
         o for o in short if abs(o.right - line.right) <= 3 and abs(o.top - line.top) > 2 * o.height

@@ -3,6 +3,7 @@
 A neural detector of text would take longer than the whole time that a plot may have.
 """
 
+import math
 from typing import Any, NamedTuple
 
 import cv2
@@ -67,22 +68,21 @@ def layout_of(picture: Pixels) -> InkLayout:
     scale = 2 if max(picture.shape) < SMALL else 1
     bodies = [Patch(*(scale * int(side) for side in body)) for body in _bodies(marked)]
     pixels = cv2.resize(pixels, None, fx=scale, fy=scale, interpolation=cv2.INTER_LINEAR)
-    red, green, blue = cv2.split(pixels)
-    ink = cv2.min(cv2.min(red, green), blue) < 0.69 * background.min()
+    ink = darkest(pixels) < math.ceil(0.69 * background.min())
     letters = _letters(ink)
     across, rest = _lines(letters, ink)
     upwards, _ = _lines(rest[:, [1, 0, 3, 2]], ink.T)
     upwards = [Patch(p.top, p.left, p.height, p.width, p.pieces) for p in upwards]
-    plain = background.min() > 175 and np.ptp(background) < 24 and marked.mean() < 0.92 * 255
+    plain = background.min() > 175 and np.ptp(background) < 24 and cv2.mean(marked)[0] < 0.92 * 255
     return InkLayout(pixels, across, upwards, letters, bodies, marked, bool(plain))
 
 
 def white_window(picture: Pixels) -> Pixels:
     """In a screenshot of a dark screen, the largest white window. Else the whole picture."""
     sample = picture[::4, ::4]
-    if np.median(sample.max(axis=2)) >= 100:
+    if np.median(brightest(sample)) >= 100:
         return picture
-    windows = _components(sample.min(axis=2) >= 250)
+    windows = _components(darkest(sample) >= 250)
     left, top, width, height, area = max(
         windows, key=lambda w: w[2] * w[3], default=(0, 0, 0, 0, 0)
     )
@@ -95,14 +95,39 @@ def white_window(picture: Pixels) -> Pixels:
 
 def _background(picture: Pixels) -> Any:
     """White if there is much of it, as in a plot with a dark surround. Else the edge's colour."""
-    if (picture[::4, ::4].min(axis=2) >= 250).mean() > 0.15:
+    if (darkest(picture[::4, ::4]) >= 250).mean() > 0.15:
         return np.array([255, 255, 255])
     return np.median(np.concatenate([picture[0], picture[-1], picture[:, 0], picture[:, -1]]), 0)
 
 
 def _components(mask: Any) -> Any:
     """The left, top, width, height and area of each connected piece."""
-    return cv2.connectedComponentsWithStats(mask.view(np.uint8), connectivity=8)[2][1:]
+    # OpenCV's own measures visit every pixel. The runs of ink along the rows are far fewer.
+    padded = cv2.copyMakeBorder(mask.view(np.uint8), 0, 0, 1, 1, cv2.BORDER_CONSTANT)
+    count, numbers = cv2.connectedComponents(padded)
+    filled = padded.ravel() > 0
+    starts, ends = np.flatnonzero(filled[1:] != filled[:-1]).reshape(-1, 2).T
+    piece = numbers.ravel()[ends] - 1
+    rows, columns = np.divmod(starts, padded.shape[1])
+    left, top = np.full((2, count - 1), padded.size)
+    right, bottom, area = np.zeros((3, count - 1), int)
+    np.minimum.at(left, piece, columns)
+    np.minimum.at(top, piece, rows)
+    np.maximum.at(right, piece, columns + ends - starts)
+    np.maximum.at(bottom, piece, rows + 1)
+    np.add.at(area, piece, ends - starts)
+    return np.stack([left, top, right - left, bottom - top, area], axis=1)
+
+
+def brightest(pixels: Any) -> Any:
+    """The largest of each pixel's three colours. Numpy takes twenty times as long over it."""
+    red, green, blue = cv2.split(pixels)
+    return cv2.max(cv2.max(red, green), blue)
+
+
+def darkest(pixels: Any) -> Any:
+    red, green, blue = cv2.split(pixels)
+    return cv2.min(cv2.min(red, green), blue)
 
 
 def _bodies(marked: Any) -> Any:
@@ -138,14 +163,17 @@ def _lines(letters: Any, ink: Any) -> tuple[list[Patch], Any]:
         bands[y0 : y1 + 1, x0 : x1 + 1] = 1
     numbers = cv2.connectedComponents(bands)[1][middle // 2, left // 2]
     order = np.argsort(numbers, kind="stable")
+    _, firsts, counts = np.unique(numbers[order], return_index=True, return_counts=True)
+    x, y = (np.minimum.reduceat(side[order], firsts) for side in (left, top))
+    ends, feet, tallest = (np.maximum.reduceat(s[order], firsts) for s in (right, bottom, height))
+    across, down = ends - x, feet - y
+    level = (
+        (down >= 6) & (across >= np.where(counts < 2, 2.5, 1.7) * down) & (down <= 1.8 * tallest)
+    )
     lines, taken = [], np.zeros(len(letters), bool)
-    for members in np.split(order, np.flatnonzero(np.diff(numbers[order])) + 1):
-        if len(members) < 2 and width[members[0]] < 2.5 * height[members[0]]:
-            continue
-        x, y = left[members].min(), top[members].min()
-        across, down = right[members].max() - x, bottom[members].max() - y
-        level = down >= 6 and across >= 1.7 * down and down <= 1.8 * height[members].max()
-        if level and 0.08 < ink[y : y + down, x : x + across].mean() < 0.65:
-            lines.append(Patch(int(x), int(y), int(across), int(down), len(members)))
-            taken[members] = across > 5 * down
+    for first, *sides in np.stack([firsts, x, y, across, down, counts], axis=1)[level].tolist():
+        line = Patch(*sides)
+        if 0.08 < ink[line.top : line.bottom, line.left : line.right].mean() < 0.65:
+            lines.append(line)
+            taken[order[first : first + line.pieces]] = line.width > 5 * line.height
     return lines[:MOST_LINES], letters[~taken]

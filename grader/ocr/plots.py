@@ -1,21 +1,24 @@
 """Tells a plot from a photograph, a diagram, blocks of colour, or a screenshot of text."""
 
+from statistics import median
 from typing import Any
 
 import cv2
 import numpy as np
 
 from grader.ocr.engine import Pixels
-from grader.ocr.layout import InkLayout, Patch
+from grader.ocr.layout import InkLayout, Patch, brightest
 
 MOST_TICKS = 60
 
 
 def is_plot(layout: InkLayout) -> bool:
     """It has axes with ticks; or else a frame or panels on a plain background, and little text."""
-    ticked = {body: axes_with_ticks(body, layout.letters) for body in layout.bodies}
-    if 2 in ticked.values():
-        return True
+    ticked = {}
+    for body in layout.bodies:
+        ticked[body] = axes_with_ticks(body, layout.letters)
+        if ticked[body] == 2:
+            return True
     if not (layout.bodies and layout.plain):
         return False
     # The indents of a listing may pass for ticks, beside a line of it that is highlighted.
@@ -48,9 +51,9 @@ def axes_with_ticks(body: Patch, letters: Any) -> int:
 def _are_even(places: Any, heights: Any) -> int:
     if len(places) < 3:
         return 0
-    places, size = np.sort(places), np.median(heights)
-    labels = np.split(places, np.flatnonzero(np.diff(places) > 1.3 * size) + 1)
-    steps = np.diff([(label[0] + label[-1]) / 2 for label in labels])
+    places, size = np.sort(places), median(heights.tolist())
+    lasts = np.flatnonzero(np.diff(places) > 1.3 * size)
+    steps = np.diff(places[[0, *(lasts + 1)]] + places[[*lasts, -1]]) / 2
     return int(len(steps) >= 2 and steps.min() > 2.5 * size and np.ptp(steps) < 0.2 * steps.min())
 
 
@@ -74,7 +77,7 @@ def _has_panels(layout: InkLayout) -> bool:
 
 def changes_of(pixels: Any) -> Any:
     """How much each pixel differs from the one under it."""
-    return cv2.absdiff(pixels[1:], pixels[:-1]).max(axis=2)
+    return brightest(cv2.absdiff(pixels[1:], pixels[:-1]))
 
 
 def is_text(layout: InkLayout) -> bool:

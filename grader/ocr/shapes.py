@@ -5,7 +5,7 @@ from typing import Any, Literal
 import cv2
 import numpy as np
 
-from grader.ocr.layout import InkLayout, Patch
+from grader.ocr.layout import InkLayout, Patch, brightest, darkest
 from grader.ocr.plots import axes_with_ticks, changes_of, marks_in
 
 MOST_PANELS = 16
@@ -41,8 +41,7 @@ def _inside(layout: InkLayout, panel: Patch, margin: float) -> Any:
 
 
 def _colourfulness(pixels: Any) -> Any:
-    red, green, blue = cv2.split(pixels)
-    return cv2.max(cv2.max(red, green), blue) - cv2.min(cv2.min(red, green), blue)
+    return brightest(pixels) - darkest(pixels)
 
 
 def _are_regions(inside: Any, ticked: bool) -> bool:
@@ -50,9 +49,10 @@ def _are_regions(inside: Any, ticked: bool) -> bool:
 
     The cells of a matrix have borders in only a few rows and columns, and a photograph is not flat.
     """
-    if min(inside.shape[:2]) < 16 or (inside.min(axis=2) < 250).mean() < 0.85:
+    if min(inside.shape[:2]) < 16 or (darkest(inside) < 250).mean() < 0.85:
         return False
-    usual = (np.abs(inside - np.median(inside, axis=(0, 1))).max(axis=2) < 10).mean()
+    middle = np.median(inside[::2, ::2], axis=(0, 1))
+    usual = (cv2.inRange(inside, middle - 9, middle + 9) > 0).mean()
     coloured = (_colourfulness(inside) > 20).mean()
     changes = [changes_of(way) > 20 for way in (inside, cv2.transpose(inside))]
     flat = max(change.mean() for change in changes) < (0.25 if ticked else 0.12)

@@ -28,7 +28,8 @@ def unix_lines(text: str) -> str:
 def fold(text: str) -> str:
     """Lower case without accents, for comparing names and words."""
     letters = unicodedata.normalize("NFKD", text.casefold())
-    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+    accents = [letter for letter in set(letters) if unicodedata.combining(letter)]
+    return letters.translate(dict.fromkeys(map(ord, accents))) if accents else letters
 
 
 def shared_start(texts: Collection[str]) -> str:
