@@ -25,6 +25,7 @@ COMMANDS = {
     "export": "Write the files that an LMS imports.",
     "forget": "Erase one person's data.",
     "serve": "Run the upload hook, LTI and the review pages.",
+    "staff": "Invite markers, and share the marking out among them.",
     "lti": "Register an LMS with a server, and connect its courses.",
     "backup": "Copy the gradebook safely, even while a server runs.",
     "sync": "Pull attempts from Moodle or Canvas, and push grades back.",

@@ -4,7 +4,7 @@ import hmac
 import json
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 
 import msgspec
 
@@ -47,11 +47,16 @@ class People(Database):
         rows = self.query("SELECT id, name, version FROM people")
         return {Author(student, name): version for student, name, version in rows}
 
-    def find(self, student: str) -> Author:
-        """The person with this id, or else the only one whose name has these words."""
-        if rows := self.query("SELECT id, name FROM people WHERE id = ?", student):
+    def find(self, student: str, among: Container[str] | None = None) -> Author:
+        """The person with this id, or else the only one whose name has these words.
+
+        With `among`, people with other ids are as if they did not exist.
+        """
+        rows = self.query("SELECT id, name FROM people WHERE id = ?", student)
+        if rows and (among is None or student in among):
             return Author(*rows[0])
-        people, words = self.people(), words_of(student)
+        people = [person for person in self.people() if among is None or person.id in among]
+        words = words_of(student)
         found = (
             [p for p in people if fold(p.id) == fold(student.strip())]
             or [p for p in people if words and words in (words_of(p.name), words_of(p.id))]

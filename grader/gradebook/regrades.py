@@ -40,6 +40,13 @@ def open_requests(book: Database) -> list[tuple[str, RegradeRequest]]:
     return _read(book, "is_open AND student = asker")
 
 
+def questioning(book: Database, marker: str) -> set[str]:
+    """The students who have questioned what the marker with this name had marked."""
+    marked_by = "json_extract(CAST(request AS TEXT), '$.marked_by')"
+    rows = book.query(f"SELECT student FROM regrade_requests WHERE {marked_by} = ?", marker)
+    return {student for (student,) in rows}
+
+
 def store_request(
     book: Database, asker: str, attempt: int, copies: Mapping[str, RegradeRequest]
 ) -> int:

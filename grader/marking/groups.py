@@ -11,6 +11,11 @@ LISTS = ("roster", "groups", OWN_LIST)
 """The stored files that may have a column of groups. A later one has the last word."""
 
 
+def groups_from(text: str) -> list[str]:
+    """Read names of groups, as staff type them between commas or semicolons."""
+    return [name.strip() for name in text.replace(";", ",").split(",") if name.strip()]
+
+
 def keep_group_list(book: Gradebook, content: bytes, source: str) -> None:
     """Keep a table of students and their groups. One without a column of groups is refused."""
     if not _listed(content, source):

@@ -14,6 +14,7 @@ from grader.errors import UserError
 from grader.gradebook import Gradebook
 from grader.gradebook import shares as stored
 from grader.gradebook.lti import students_of
+from grader.gradebook.regrades import questioning
 from grader.gradebook.shares import Share
 from grader.gradebook.staff import Member
 from grader.intake.matching import group_key
@@ -91,6 +92,14 @@ def update_shares(book: Gradebook, home: Gradebook) -> None:
     if plan_of(book, members) and book.blob(STAMP) != _stamp(book, home, members):
         with book.transaction():
             _deal(book, home, afresh=False)
+
+
+def students_for(book: Gradebook, marker: str, name: str) -> set[str]:
+    """Those whom the marker with this id and name may see.
+
+    They are their share, and any who have questioned a mark of theirs, though the share has moved.
+    """
+    return stored.share_of(book, marker) | questioning(book, name)
 
 
 def progress(book: Gradebook, home: Gradebook, grades: Iterable[Grade]) -> list[Progress]:

@@ -69,6 +69,8 @@ def invite(home: Gradebook, invitee: Invitee, course: int | None = None) -> Invi
         known = stored.member_with_id(home, _id_of(invitee))
         if known and not known.removed:
             raise UserError(msg("staff.already-member", who=label(known)))
+        if known and course not in (None, known.course):
+            raise UserError(msg("staff.not-yours"))
         return new_invitation(home, _admit(home, invitee, course=course, listed=False))
 
 
@@ -132,6 +134,8 @@ def invited_with(home: Gradebook, key: str) -> Member | None:
 
 def join(home: Gradebook, key: str, password: str) -> Member:
     """Spend an invitation on a new password, which ends the member's earlier sessions."""
+    if invited_with(home, key) is None:  # first, so that a stranger costs no hashing
+        raise UserError(msg("staff.invitation-spent"))
     if len(password) < SHORTEST_PASSWORD:
         raise UserError(msg("staff.weak-password", least=SHORTEST_PASSWORD))
     hashed = _hash_password(password, secrets.token_bytes(SALT_BYTES))

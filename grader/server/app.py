@@ -8,7 +8,7 @@ from starlette.requests import ClientDisconnect
 from grader.delivery.webhook import ResultWebhook
 from grader.errors import GraderFault, UserError
 from grader.results import msg
-from grader.server import health, hook, login, lti, review, student
+from grader.server import health, hook, login, lti, regrades, review, student
 from grader.server.guard import Guard
 from grader.server.logs import log
 from grader.server.pages import refusal
@@ -47,6 +47,7 @@ def lab_app(site: Site, *, desk_only: bool = False) -> FastAPI:
     """The routes that each lab has. A course mounts them at `site.at.prefix`."""
     app = bare_app(site)
     app.include_router(student.router)
+    app.include_router(regrades.router)
     review.install(app, site)
     if desk_only:
         return app

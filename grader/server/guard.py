@@ -61,6 +61,11 @@ class Rate:
             wait = math.ceil((1 - tokens) / self._refill)
             raise Refused(429, msg("server.too-fast", seconds=wait), wait)
 
+    def give_back(self, address: str) -> None:
+        """Let the last `take` not count."""
+        if bucket := self._buckets.get(address):
+            self._buckets[address] = bucket[0] + 1, bucket[1]
+
     def forget(self, address: str) -> None:
         self._buckets.pop(address, None)
 

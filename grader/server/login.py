@@ -1,10 +1,16 @@
-"""Staff sign in with the shared password or, if there is none, with a link that works once."""
+"""Staff sign in: a member with their own password, which they choose on their invitation's page.
+
+Whoever runs the server has its shared password or, if there is none, a link that works once.
+"""
 
 import secrets
 from collections.abc import Callable
 
 from fastapi import APIRouter, Request, Response
+from fastapi.concurrency import run_in_threadpool
 
+from grader.errors import UserError
+from grader.marking import staff
 from grader.results import Message, msg
 from grader.server.guard import Rate, address_of
 from grader.server.logs import log
@@ -14,6 +20,7 @@ from grader.server.sessions import (
     AnyForm,
     Identity,
     SignedForm,
+    identity_for,
     identity_of,
     sign_in,
     sign_out,
@@ -90,11 +97,17 @@ async def login(request: Request, site: TheSite, form: AnyForm) -> Response:
     if request.headers.get("sec-fetch-site") == "cross-site":
         raise Refused(403, msg("server.forged"))
     name, key = " ".join(text_of(form, "name").split()), text_of(form, "key")
-    if password := site.config.password:
+    password, typed = site.config.password, text_of(form, "password")
+    if password or "password" in form:
         staff_login.tries.take(address_of(request))
         staff_login.all_tries.take("")
-        if not same(text_of(form, "password"), password):
-            return _form(request, site, msg("server.login.wrong"), name)
+        if not (password and same(typed, password)):
+            member = await run_in_threadpool(staff.member_with_password, site.home, name, typed)
+            if member is None:
+                return _form(request, site, msg("server.login.wrong"), name)
+            # Only this try: a marker must not get fresh ones at the passwords of others.
+            staff_login.tries.give_back(address_of(request))
+            return _enter(site, identity_for(member))
         staff_login.tries.forget(address_of(request))
     elif not staff_login.fits(key):
         return _form(request, site, msg("server.login.spent"))
@@ -102,10 +115,24 @@ async def login(request: Request, site: TheSite, form: AnyForm) -> Response:
         return _form(request, site, msg("server.login.no-name"), key=key)
     if not password:
         staff_login.spend()
-    log("staff.signed-in", name=name)
-    response = go_to("/review")
-    sign_in(site, response, Identity(name, name, "staff"))
-    return response
+    return _enter(site, Identity(name, name, "staff"))
+
+
+@router.get("/join/{key}")
+def invitation_page(request: Request, site: TheSite, key: str) -> Response:
+    """Opening it spends nothing, since mail programs look ahead."""
+    return _invitation(request, site, key, None)
+
+
+@router.post("/join/{key}")
+def join(request: Request, site: TheSite, form: AnyForm, key: str) -> Response:
+    if request.headers.get("sec-fetch-site") == "cross-site":
+        raise Refused(403, msg("server.forged"))
+    try:
+        member = staff.join(site.home, key, text_of(form, "password"))
+    except UserError as error:
+        return _invitation(request, site, key, error.message)
+    return _enter(site, identity_for(member))
 
 
 @router.post("/logout")
@@ -120,5 +147,19 @@ def _form(
     request: Request, site: Site, problem: Message | None, name: str = "", key: str = ""
 ) -> Response:
     context = {"problem": problem, "name": name, "key": key}
-    status, asks = 401 if problem else 200, bool(site.config.password)
-    return page(request, "server/login.html", status, None, asks_password=asks, **context)
+    has_members = bool(staff.active_members(site.home))
+    asks = {"has_members": has_members, "asks_password": has_members or bool(site.config.password)}
+    return page(request, "server/login.html", 401 if problem else 200, None, **asks, **context)
+
+
+def _invitation(request: Request, site: Site, key: str, problem: Message | None) -> Response:
+    if (member := staff.invited_with(site.home, key)) is None:
+        return _form(request, site, msg("staff.invitation-spent"))
+    context = {"member": member, "key": key, "least": staff.SHORTEST_PASSWORD, "problem": problem}
+    return page(request, "server/join.html", 422 if problem else 200, None, **context)
+
+
+def _enter(site: Site, who: Identity) -> Response:
+    log("staff.signed-in", name=who.name)
+    sign_in(site, response := go_to("/review"), who)
+    return response

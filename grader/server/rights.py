@@ -1,8 +1,8 @@
 """What one member of staff may see and do. Every staff route asks here.
 
-Staff who come from a course of an LMS see that course's students, and no others. Those who sign in
-with the server's password or link see everyone. Someone who is out of sight is refused just as
-someone who does not exist.
+Instructors see everyone, and markers their share. Staff who come from a course of an LMS see no
+student outside it, and its markers see all of it until the work is shared out. Someone who is out
+of sight is refused just as someone who does not exist.
 """
 
 from collections.abc import Mapping
@@ -10,26 +10,57 @@ from typing import Annotated
 
 from fastapi import Depends
 
-from grader.gradebook.lti import activities, students_of
+from grader.gradebook.lti import activities, courses, students_of
+from grader.gradebook.staff import Member
+from grader.marking.regrades import RoutedRequest, waiting_requests
+from grader.marking.sharing import plan_of, students_for, update_shares
+from grader.marking.staff import active_members
 from grader.results import msg
 from grader.scoring import Grade
 from grader.server.refusals import Refused
 from grader.server.sessions import Identity, Staff
-from grader.server.site import Site
+from grader.server.site import Site, TheSite
 
 
 def visible_grades(site: Site, who: Identity) -> dict[str, Grade]:
     """The grades in brief of the students whom this person sees, by id."""
-    grades = site.roll.grades()
-    if who.course is None:
+    if who.marker:
+        update_shares(site.book, site.home)
+    grades, students = site.roll.grades(), _in_sight(site, who)
+    if students is None:
         return grades
-    students = students_of(site.home, who.course)
     return {student: grade for student, grade in grades.items() if student in students}
 
 
 def sees(site: Site, who: Identity, *students: str) -> bool:
     """Whether this person sees any of these students."""
-    return who.course is None or not students_of(site.home, who.course).isdisjoint(students)
+    in_sight = _in_sight(site, who)
+    return in_sight is None or not in_sight.isdisjoint(students)
+
+
+def _in_sight(site: Site, who: Identity) -> set[str] | None:
+    """The ids of the students whom this person sees. None for everyone."""
+    course = None if who.course is None else students_of(site.home, who.course)
+    if not who.marker or (course is not None and not plan_of(site.book, active_members(site.home))):
+        return course
+    share = students_for(site.book, who.member, who.name)
+    return share if course is None else share & course
+
+
+def is_anonymous(site: Site, who: Identity) -> bool:
+    """Whether students' names are hidden from this person."""
+    return who.marker and site.rubric.settings.policy.anonymous_marking
+
+
+def requests_for(site: Site, who: Identity) -> list[RoutedRequest]:
+    """The open regrade requests that this person is shown: a marker's own, an instructor's all."""
+    in_sight = _in_sight(site, who)
+    return [
+        routed
+        for routed in waiting_requests(site.book, active_members(site.home))
+        if in_sight is None or routed.student in in_sight
+        if not who.marker or (routed.recipient and routed.recipient.id == who.member)
+    ]
 
 
 def only_visible(site: Site, who: Identity, by_student: Mapping[str, str]) -> dict[str, str]:
@@ -60,9 +91,26 @@ def require_whole_class(who: Identity) -> None:
         raise Refused(403, msg("review.owner-only"))
 
 
+def may_organise(site: Site, who: Identity) -> bool:
+    """Whether this person may invite staff and share work out, which concerns every LMS course."""
+    return not who.marker and (who.course is None or len(courses(site.home)) == 1)
+
+
+def may_manage(who: Identity, member: Member) -> bool:
+    """An instructor of one LMS course gets no hold on a member who sees more than that course."""
+    return who.course in (None, member.course)
+
+
+def _organiser(site: TheSite, who: Staff) -> Identity:
+    if not may_organise(site, who):
+        raise Refused(403, msg("staff.instructors-only" if who.marker else "review.owner-only"))
+    return who
+
+
 async def _publisher(who: Staff) -> Identity:
     require_publisher(who)
     return who
 
 
 Publisher = Annotated[Identity, Depends(_publisher)]
+Organiser = Annotated[Identity, Depends(_organiser)]

@@ -6,11 +6,14 @@ from typing import Annotated, Literal
 
 import msgspec
 from fastapi import Depends, Request, Response
+from fastapi.concurrency import run_in_threadpool
 from itsdangerous import BadData, URLSafeTimedSerializer
 from msgspec.structs import replace
 from starlette.datastructures import FormData
 
 from grader.gradebook.sessions import end_session, has_ended
+from grader.gradebook.staff import Member, member_with_id
+from grader.marking.sharing import update_shares
 from grader.results import Message, Record, msg
 from grader.server.refusals import Refused
 from grader.server.site import Site, same
@@ -32,7 +35,23 @@ class Identity(Record, frozen=True):
     course: int | None = None
     """For staff who came from an LMS: the course whose students they see. Others see all."""
     marker: bool = False
-    """Staff who mark, and do not publish."""
+    """Staff who mark their share, and do not publish."""
+    member: str = ""
+    """Their id on the staff. Empty for those who came with the server's password or link."""
+    generation: int = 0
+    """The member's, when they signed in."""
+
+
+def identity_for(member: Member) -> Identity:
+    return Identity(
+        member.id,
+        member.name,
+        "staff",
+        course=member.course,
+        marker=member.role == "marker",
+        member=member.id,
+        generation=member.generation,
+    )
 
 
 def sign_in(site: Site, response: Response, identity: Identity) -> None:
@@ -64,7 +83,19 @@ def _from_cookie(request: Request) -> Identity | None:
     except BadData:
         return None
     who = msgspec.convert(session, Identity)
-    return None if has_ended(site.home, who.csrf) else who
+    if has_ended(site.home, who.csrf):
+        return None
+    return _as_member_is_now(site, who) if who.member else who
+
+
+def _as_member_is_now(site: Site, who: Identity) -> Identity | None:
+    """A removal, a new password or a new role holds from the member's next request."""
+    member = member_with_id(site.home, who.member)
+    if member is None or member.removed or member.generation != who.generation:
+        return None
+    # In another course of the LMS than their own, they are what that course's launch said.
+    marker = member.role == "marker" if member.course in (None, who.course) else who.marker
+    return replace(who, name=member.name, marker=marker)
 
 
 def check_csrf(request: Request, form: FormData) -> None:
@@ -110,7 +141,11 @@ async def _student(request: Request) -> Identity:
 
 
 async def _staff(request: Request) -> Identity:
-    return _in_role(request, "staff", msg("server.sign-in-first"), msg("server.staff-only"))
+    who = _in_role(request, "staff", msg("server.sign-in-first"), msg("server.staff-only"))
+    if who.marker:  # here, since a route may ask who is in a share where it cannot write
+        site: Site = request.app.state.site
+        await run_in_threadpool(update_shares, site.book, site.home)
+    return who
 
 
 async def _any_form(request: Request) -> AsyncIterator[FormData]:

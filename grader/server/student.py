@@ -44,7 +44,7 @@ async def hand_in(request: Request, site: TheSite, who: Student) -> Response:
 
 @router.get("/me/{number}")
 def attempt_page(request: Request, site: TheSite, who: Student, number: str) -> Response:
-    attempt = _own(site, who, number)
+    attempt = own_attempt(site, who, number)
     if attempt.state != "graded":
         return page(
             request, "server/progress.html", attempt=attempt, **_progress(site, who, attempt)
@@ -55,17 +55,23 @@ def attempt_page(request: Request, site: TheSite, who: Student, number: str) -> 
 
 @router.get("/me/{number}/state")
 def attempt_state(site: TheSite, who: Student, number: str) -> dict[str, object]:
-    attempt = _own(site, who, number)
+    attempt = own_attempt(site, who, number)
     return {"done": attempt.state == "graded", **_progress(site, who, attempt)}
 
 
 @router.get("/feedback/{token}")
 def feedback(site: TheSite, token: str) -> Response:
     """For whoever holds the address. The page has no button, so any LMS may frame it."""
+    holder = feedback_holder(site, token)
+    return framed(student_page(site.rubric, as_shown(site, site.book.grade(*holder))), "*")
+
+
+def feedback_holder(site: Site, token: str) -> tuple[str, int]:
+    """The student and the attempt that the address of a feedback page opens."""
     holder = site.holder("feedback", token)
     if holder is None:
         raise Refused(404, msg("server.not-found"))
-    return framed(student_page(site.rubric, as_shown(site, site.book.grade(*holder))), "*")
+    return holder
 
 
 async def _sent_files(request: Request, site: Site) -> list[tuple[str, bytes]]:
@@ -80,7 +86,7 @@ async def _sent_files(request: Request, site: Site) -> list[tuple[str, bytes]]:
         raise
 
 
-def _own(site: Site, who: Identity, number: str) -> Attempt:
+def own_attempt(site: Site, who: Identity, number: str) -> Attempt:
     """Another student's attempt is refused just as one that does not exist."""
     for attempt in site.book.attempts_of(who.id):
         if str(attempt.id) == number:

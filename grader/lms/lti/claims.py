@@ -64,6 +64,7 @@ class Launch(Claims, frozen=True, kw_only=True):
     name: str | None = None
     given_name: str | None = None
     family_name: str | None = None
+    email: str | None = None
     kind: Literal["LtiResourceLinkRequest", "LtiDeepLinkingRequest"] = field(
         name=CLAIM + "message_type"
     )

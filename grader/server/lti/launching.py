@@ -7,7 +7,6 @@ from typing import Any
 from urllib.parse import urlencode
 
 from fastapi import APIRouter, Request, Response
-from msgspec.structs import replace
 
 from grader.gradebook.lti import Platform
 from grader.lms.lti import registry, selection
@@ -19,6 +18,7 @@ from grader.lms.lti.tool import Tool
 from grader.results import msg
 from grader.server.logs import log
 from grader.server.lti.columns import Columns
+from grader.server.lti.members import as_member
 from grader.server.pages import go_to, page
 from grader.server.refusals import Refused
 from grader.server.sessions import AnyForm, Identity, identity_of, sign_in, sign_out, text_of
@@ -155,8 +155,7 @@ class LaunchRoutes:
         csrf = earlier.csrf if earlier and (earlier.id, earlier.role) == (person.id, role) else ""
         identity = Identity(person.id, name, role, frame, csrf=csrf, language=launch.language)
         if role == "staff":
-            marker = registry.only_marks(self._book, course, launch)
-            identity = replace(identity, course=course, marker=marker)
+            identity = as_member(self._book, identity, course, launch)
         sign_in(self._site, response, identity)
         log("lti.launch", role=role, course=course, activity=activity.id)
         return response

@@ -11,6 +11,8 @@ from grader.server.review import (
     items,
     publishing,
     queue,
+    regrades,
+    staff,
     teams,
     work,
 )
@@ -22,4 +24,6 @@ def install(app: FastAPI, site: Site) -> None:
     app.state.undone = {}  # by marker, until their next page has said it
     app.state.answers, app.state.exported = across.Answers(site.book), None
     for module in (queue, desk, work, across, groups, items, teams, appeals, publishing, exporting):
+        app.include_router(module.router)
+    for module in (staff, regrades):
         app.include_router(module.router)

@@ -11,7 +11,7 @@ from grader import marking
 from grader.errors import UserError
 from grader.gradebook import Gradebook, merge
 from grader.gradebook.statements import now
-from grader.marking import Conflict
+from grader.marking import Conflict, regrades
 from grader.messages import msg
 from grader.scoring import (
     RENAMED,
@@ -69,6 +69,9 @@ def apply_form(book: Gradebook, who: Identity, grade: Grade, form: FormData) -> 
         undone = marking.undo(book, grade.student.id, by=who.name, number=number)
         if any(isinstance(decision.action, Release) for decision in undone):
             require_publisher(who)
+    elif number := number_in(form, "answer"):
+        text, points = (text_of(form, f"{name}:{number}") for name in ("answer", "answer-points"))
+        regrades.answer(book, grade.student.id, number, text, points, by=who.name)
     elif "copy" in form:
         marking.copy_partner_marks(book, grade.student.id, text_of(form, "copy"), by=who.name)
     elif "same-person" in form:

@@ -1,0 +1,126 @@
+"""The instructors' page on the staff: who they are, their shares, progress and averages."""
+
+from typing import get_args
+
+from fastapi import APIRouter, Request, Response
+from starlette.datastructures import FormData
+
+from grader.errors import UserError
+from grader.gradebook.staff import Role
+from grader.marking import sharing, staff
+from grader.marking.averages import averages
+from grader.marking.groups import groups_from, student_groups
+from grader.marking.sharing import Plan
+from grader.marking.staff import Invitation, Invitee
+from grader.results import msg
+from grader.server.logs import log
+from grader.server.pages import go_to
+from grader.server.refusals import Refused
+from grader.server.review.shared import review_page
+from grader.server.rights import Organiser, may_manage, visible_grades
+from grader.server.sessions import Identity, SignedForm, text_of
+from grader.server.site import Site, TheSite
+
+ROLES: tuple[Role, ...] = get_args(Role)
+
+router = APIRouter()
+
+
+@router.get("/review/staff")
+def staff_page(request: Request, site: TheSite, who: Organiser) -> Response:
+    return _page(request, site, who)
+
+
+@router.post("/review/staff")
+def change_staff(request: Request, site: TheSite, who: Organiser, form: SignedForm) -> Response:
+    do = text_of(form, "do")
+    try:
+        with site.home.transaction():
+            invitation = _change(site, who, do, form)
+    except UserError as error:
+        return _page(request, site, who, Refused(422, error.message), form)
+    log("staff.changed", name=who.name, change=do)
+    if invitation:  # its link is shown once, and goes in no address
+        return _page(request, site, who, invitation=invitation)
+    return go_to(site.at.review("/staff"))
+
+
+@router.post("/review/shares")
+def share(request: Request, site: TheSite, who: Organiser, form: SignedForm) -> Response:
+    book, home = site.book, site.home
+    try:
+        if text_of(form, "do") == "give":
+            student = book.find(text_of(form, "student"), among=visible_grades(site, who))
+            marker = staff.find_member(home, text_of(form, "marker"))
+            sharing.give(book, home, student.id, marker)
+        else:
+            sharing.share_out(book, home, _plan(site, form))
+    except UserError as error:
+        return _page(request, site, who, Refused(422, error.message), form)
+    log("staff.shared", name=who.name)
+    return go_to(site.at.review("/staff"))
+
+
+def _change(site: Site, who: Identity, do: str, form: FormData) -> Invitation | None:
+    role = next((role for role in ROLES if role == text_of(form, "role")), None)
+    groups = groups_from(text_of(form, "groups"))
+    if do == "invite":
+        invitee = Invitee(text_of(form, "name"), text_of(form, "id"), role or "marker", groups)
+        return staff.invite(site.home, invitee, who.course)
+    member = staff.find_member(site.home, text_of(form, "member"))
+    if not may_manage(who, member):
+        raise Refused(403, msg("staff.not-yours"))
+    if member.id == who.member and (do == "remove" or role == "marker"):
+        raise UserError(msg("staff.not-yourself"))
+    if do == "link":
+        return staff.new_invitation(site.home, member)
+    if do == "remove":
+        staff.remove(site.home, member)
+    elif do == "save":
+        staff.change(site.home, member, None if role == member.role else role, groups)
+    else:
+        raise Refused(400, msg("server.bad-request"))
+    return None
+
+
+def _plan(site: Site, form: FormData) -> Plan:
+    ticked = {staff.find_member(site.home, str(name)).id for name in form.getlist("among")}
+    if not ticked:
+        raise UserError(msg("staff.no-markers"))
+    plan = Plan("group" if text_of(form, "method") == "group" else "evenly")
+    # With the usual markers ticked, one who is invited later takes part too.
+    usual = {member.id for member in plan.taking_part(staff.active_members(site.home))}
+    return plan if ticked == usual else Plan(plan.method, tuple(sorted(ticked)))
+
+
+def _page(
+    request: Request,
+    site: Site,
+    who: Identity,
+    refused: Refused | None = None,
+    typed: FormData | None = None,
+    invitation: Invitation | None = None,
+) -> Response:
+    sharing.update_shares(site.book, site.home)
+    grades, members = visible_grades(site, who), staff.active_members(site.home)
+    plan, items = sharing.plan_of(site.book, members), averages(site.book, grades)
+    groups = {group for s, group in student_groups(site.book).items() if s in grades}
+    return review_page(
+        request,
+        "staff",
+        refused.status if refused else 200,
+        members=members,
+        roles=ROLES,
+        is_editable=lambda member: may_manage(who, member),
+        plan=plan,
+        taking_part=(plan or Plan(None)).taking_part(members),
+        groups=sorted(groups),
+        progress=sharing.progress(site.book, site.home, grades.values()),
+        items=items,
+        markers=sorted({name for item in items for name in item.by_marker}),
+        invitation=invitation,
+        link=invitation and invitation.link(site.config.url),
+        days=staff.INVITATION_DAYS,
+        refused=refused,
+        typed=typed or {},
+    )
