@@ -77,7 +77,10 @@ def test_no_staff_page_or_download_shows_another_courses_student(server, moodle,
     assert {"/review", "/review/file", "/review/grades.csv"} <= set(paths)
     # These two need a picture and a run, and review/test_work.py has their test.
     paths = [path for path in paths if path not in ("/review/picture", "/review/run")]
+    # With two courses, neither's teacher manages the staff.
+    paths.remove("/review/staff")
     teacher, theirs = enter(moodle, "teacher"), courses.theirs
+    assert teacher.get("/review/staff").status_code == 403
     query = {"id": theirs.student.id, "attempt": theirs.attempt, "name": "notes.txt"}
     query["key"] = group_of(theirs)
     with marker(server) as owner:
