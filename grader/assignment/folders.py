@@ -35,6 +35,12 @@ def find_assignment(name: str | Path) -> Path:
     )
 
 
+def is_course_file(name: str | Path) -> bool:
+    """Whether a command was given a course, in place of an assignment or an output folder."""
+    path = Path(name)
+    return path.suffix.lower() == ".toml" and path.name != SETTINGS_FILE and not path.is_dir()
+
+
 def names_in(folder: Path) -> list[str]:
     """The files of one of the author's own folders, without hidden and compiled ones."""
     paths = (path.relative_to(folder) for path in sorted(folder.rglob("*")) if path.is_file())

@@ -19,6 +19,7 @@ COMMANDS = {
     "demo": "Grade a generated class, from start to end.",
     "grade": "Grade a class.",
     "review": "Mark, settle doubts and export, in your browser.",
+    "course": "Show a course's table of students, labs and totals.",
     "show": "Show the whole history behind one student's grade.",
     "adjust": "Set points with a reason, comment, choose files, or close reviews.",
     "similar": "List the pairs of hand-ins that are unusually alike.",

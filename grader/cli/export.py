@@ -1,14 +1,17 @@
 """`grader export`: write the files that an LMS imports."""
 
+from functools import partial
 from pathlib import Path
 
 import click
 
+from grader.cli.course import open_folder_or_course
 from grader.cli.options import PATH
 from grader.cli.progress import say
+from grader.course.book import CourseBook
+from grader.course.exporting import refresh_for_export
 from grader.delivery.export import run as exporting
 from grader.delivery.export.grade_file import grade_files
-from grader.gradebook import Gradebook
 
 
 @click.command()
@@ -45,8 +48,10 @@ def export(
 
     Whoever is ungraded, in review or already graded in the LMS is left out. A grade that has been
     exported is frozen, and a later export holds only what is new or accepted.
+
+    With a course file as DIR, the grades are the course's totals.
     """
-    with Gradebook.open(folder) as book:
+    with open_folder_or_course(folder) as book:
         report = exporting.export(
             book,
             lms,
@@ -56,5 +61,6 @@ def export(
             accept=accept_changes,
             overwrite=overwrite,
             again=again,
+            refresh=partial(refresh_for_export, book) if isinstance(book, CourseBook) else None,
         )
     say(report.lines)

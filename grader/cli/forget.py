@@ -5,11 +5,13 @@ from pathlib import Path
 import click
 
 from grader import outputs
+from grader.cli.course import open_folder_or_course
 from grader.cli.options import PATH
 from grader.cli.progress import say
+from grader.course import forgetting
+from grader.course.book import CourseBook
 from grader.errors import UserError
 from grader.feedback import printable
-from grader.gradebook import Gradebook
 from grader.messages import label, msg, tell
 from grader.support.text import fold
 
@@ -22,11 +24,12 @@ def forget(folder: Path, student: str, allow_again: bool) -> None:
     """Erase STUDENT, an id or a whole name, from the gradebook and every output in DIR.
 
     This cannot be undone, and later runs leave them out. A partner keeps the joint work and its
-    grade.
+    grade. With a course file as DIR, they are erased from every lab.
     """
-    with Gradebook.open(folder) as book:
+    with open_folder_or_course(folder) as book:
+        labs = [c.book for c in book.table.columns.values()] if isinstance(book, CourseBook) else []
         if allow_again:
-            if not book.allow_again(student):
+            if not sum(each.allow_again(student) for each in (book, *labs)):
                 raise UserError(msg("forget.nobody-erased", student=student))
             say([tell("forget.allowed-again", student=student)])
             return
@@ -34,7 +37,10 @@ def forget(folder: Path, student: str, allow_again: bool) -> None:
         who = printable(label(person))
         if fold(student.strip()) not in (fold(person.id), fold(person.name)):
             raise UserError(msg("forget.needs-whole-name", who=who))
-        partners = [label(book.find(partner)) for partner in outputs.forget(book, person)]
+        if isinstance(book, CourseBook):
+            partners = [label(partner) for partner in forgetting.forget(book, person)]
+        else:
+            partners = [label(book.find(partner)) for partner in outputs.forget(book, person)]
     say([tell("forget.erased", who=who, folder=folder)])
     if partners:
         say([tell("forget.joint-files", partners=", ".join(partners))])

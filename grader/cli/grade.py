@@ -2,6 +2,7 @@
 
 import shlex
 import sys
+import tempfile
 import time
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
@@ -11,6 +12,7 @@ from typing import TYPE_CHECKING
 import click
 
 from grader.assignment import load_assignment
+from grader.assignment.folders import is_course_file
 from grader.cli import options
 from grader.errors import UserError
 from grader.messages import digits, msg, tell
@@ -24,7 +26,8 @@ if TYPE_CHECKING:
 @click.command()
 @options.assignment
 @click.argument("source", metavar="INPUT", type=options.PATH)
-@options.out
+@options.out_unless_course
+@click.option("--lab", metavar="ID", help="With a course file, the lab to grade.")
 @options.sandbox
 @options.jobs
 @options.cluster
@@ -53,7 +56,7 @@ if TYPE_CHECKING:
 def grade(
     assignment_name: str,
     source: Path,
-    out: Path,
+    out: Path | None,
     sandbox: "Backend",
     jobs: int | None,
     language: Language | None,
@@ -63,14 +66,28 @@ def grade(
     handouts: Sequence[Path] = (),
     compare_with: Path | None = None,
     cluster: str | None = None,
+    lab: str | None = None,
 ) -> None:
     """Grade every hand-in of INPUT, and write grades, pages and the gradebook into DIR.
 
     ASSIGNMENT is a bundled name, such as mlp, or a folder. INPUT is an LMS download, or a folder
     with one folder, archive or file for each student. A second run grades only what changed.
+
+    With a course file as ASSIGNMENT, the lab takes the course's roster, teams and dates.
     """
     started = time.perf_counter()
-    assignment = load_assignment(assignment_name)
+    in_course = None
+    if is_course_file(assignment_name):
+        from grader.course.grading import lab_to_grade
+
+        if out:
+            raise UserError(msg("course-file.no-out"))
+        in_course = lab_to_grade(Path(assignment_name), lab)
+        assignment_name, out = in_course.lab.assignment, in_course.lab.folder
+        language = language or in_course.course.language
+    elif lab:
+        raise UserError(msg("course-file.lab-needs-course", name=assignment_name))
+    out, assignment = options.required_out(out), load_assignment(assignment_name)
     first_run = not out.exists()
     if first_run and not cluster:
         get_ready(worker_modules(sandbox))
@@ -102,7 +119,17 @@ def grade(
         with progress(tell("progress.sandbox"), None):
             opened = open_workers(assignment, sandbox, jobs, cluster, say, coming)
             workers = stack.enter_context(opened)
+        if not (in_course or first_run):
+            from grader.course.grading import course_of_folder
+
+            in_course = course_of_folder(out, say)
+        if in_course:
+            in_course.join(say)
         book = stack.enter_context(open_gradebook(assignment, out, language, given))
+        if in_course:
+            scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+            roster = roster or in_course.roster(book)
+            groups = groups or in_course.groups(book, scratch, say)
         # Marks were typed for the rows as they are, and a new roster may replace some of those.
         # A wrong cell is reported at the end.
         with suppress(UserError):
@@ -115,11 +142,14 @@ def grade(
         with progress(tell("progress.grading"), len(entries)) as advance:
             notes = grade_entries(classroom, people, entries, bool(only), advance)
         workers.release()
+        notes += left_over(book, people)
+        if in_course:
+            in_course.enrol(say)
         with progress(tell("progress.pages"), None):
             say(write_outputs(book))
 
         tally = classroom.tally
-        say([*notes, *left_over(book, people)])
+        say(notes)
         say(class_summary(book.rubric, book.grades()).splitlines())
         if old:
             moves = [str(move) for move in compare(old, book)]
@@ -139,7 +169,8 @@ def grade(
                 )
             ]
         )
-        command = shlex.join(["grader", "review", out.as_posix()])
+        reviewed = in_course.course.file if in_course else out
+        command = shlex.join(["grader", "review", reviewed.as_posix()])
         say([tell("review.command.named", command=command)])
     if tally.faults:
         sys.exit(1)

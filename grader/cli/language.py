@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from grader.assignment.folders import find_assignment, is_course_file
 from grader.errors import GraderFault, UserError
 from grader.messages import Language, set_staff_language
 
@@ -33,6 +34,9 @@ def language_of(given: Mapping[str, Any]) -> Language:
         return language
     folder, assignment = given.get("folder") or given.get("out"), given.get("assignment_name")
     # What cannot be read here is the command's to report.
+    with suppress(UserError, OSError):
+        if is_course_file(name := assignment or folder or ""):
+            return _of_course(Path(name))
     with suppress(UserError, GraderFault, OSError):
         if folder and folder.exists() and (language := _of_folder(folder, bool(assignment))):
             return language
@@ -50,8 +54,14 @@ def _of_folder(folder: Path, only_if_asked: bool) -> Language | None:
         return book.rubric.settings.language if book.blob("language") or not only_if_asked else None
 
 
+def _of_course(file: Path) -> Language:
+    from grader.course.file import read_course
+
+    course = read_course(file)
+    return course.language or _of_assignment(next(iter(course.labs.values())).assignment)
+
+
 def _of_assignment(name: str) -> Language:
-    from grader.assignment.folders import find_assignment
     from grader.assignment.layers import layers_of
 
     language: Language = layers_of(find_assignment(name))[0].merged.get("language", "en")

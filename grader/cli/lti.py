@@ -8,6 +8,7 @@ import click
 
 from grader import systems
 from grader.cli import options
+from grader.cli.course import open_folder_or_course
 from grader.cli.progress import say
 from grader.errors import UserError
 from grader.gradebook import Gradebook
@@ -21,15 +22,15 @@ folder_argument = click.argument("folder", metavar="DIR", type=options.PATH)
 def lti() -> None:
     """Let students hand in from Moodle, Canvas or another LMS, over LTI 1.3.
 
-    DIR is the folder of a `grader serve`, which may be running. First `invite` or `add` the LMS,
-    then connect each course with a `key`.
+    DIR is the folder, or the course file, of a `grader serve`, which may be running. First `invite`
+    or `add` the LMS, then connect each course with a `key`.
     """
 
 
 @contextmanager
 def served(folder: Path) -> Iterator[tuple[Gradebook, str]]:
     """The gradebook, and the public address of its server."""
-    with Gradebook.open(folder) as book:
+    with open_folder_or_course(folder) as book:
         address = book.blob("lti-address")
         if address is None:
             raise UserError(

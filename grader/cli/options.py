@@ -11,6 +11,9 @@ BACKEND = click.Choice(["docker", "bubblewrap", "none"])
 
 assignment = click.argument("assignment_name", metavar="ASSIGNMENT")
 out = click.option("--out", metavar="DIR", type=PATH, required=True, help="The output folder.")
+out_unless_course = click.option(
+    "--out", metavar="DIR", type=PATH, help="The output folder. A course file gives its own."
+)
 sandbox = click.option(
     "--sandbox",
     type=BACKEND,
@@ -36,3 +39,10 @@ language = click.option(
 sandbox_if_any = click.option(
     "--sandbox", type=BACKEND, help="Where the code runs. [default: docker if it runs, else none]"
 )
+
+
+def required_out(out: Path | None) -> Path:
+    """--out, for a command that was given no course file."""
+    if out is None:
+        raise click.MissingParameter(param_hint="'--out'", param_type="option")
+    return out

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import click
 
+from grader.assignment.folders import is_course_file
 from grader.cli import options
 from grader.cli.progress import say
 from grader.sandbox import Backend
@@ -32,15 +33,22 @@ def review(
     """Open the marking desk of DIR in your browser: mark, settle doubts and export.
 
     Only this machine can reach it. A sandbox is needed only to grade someone's work again.
+    With a course file as DIR, it opens the course's table and the desk of each lab.
     """
+    from grader.course.file import read_course
     from grader.marking import current_user
     from grader.messages import Wording
+    from grader.server.course.run import open_course_desk
     from grader.server.run import open_desk
     from grader.server.sessions import Identity
 
     name = by or current_user()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt), open_desk(folder, sandbox, port) as server:
+    if is_course_file(folder):
+        opened = open_course_desk(read_course(folder), sandbox, port, say)
+    else:
+        opened = open_desk(folder, sandbox, port)
+    with suppress(KeyboardInterrupt), opened as server:
         words = Wording(language or server.site.rubric.settings.language)
         login, who = server.app.state.staff_login, Identity(name, name, "staff", language=language)
 

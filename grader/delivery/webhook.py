@@ -20,8 +20,8 @@ from grader.support.http import HttpClient, RequestFailed
 SECONDS = 15
 
 
-class Posted(Struct):
-    """A final grade. It replaces any earlier one of this student."""
+class Posted(Struct, omit_defaults=True):
+    """A final grade. It replaces any earlier one of this student, in a course for this `lab`."""
 
     type: Literal["grade.final"]
     timestamp: datetime
@@ -32,6 +32,7 @@ class Posted(Struct):
     comment: str
     feedback_url: str
     upload_ids: list[str]
+    lab: str = ""
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,7 @@ class ResultWebhook:
     address: str
     signer: Webhook
     feedback_url: Callable[[Grade], str]
+    lab: str = ""
     name: str = "hook"
 
     def wants(self, grade: Grade) -> bool:
@@ -71,6 +73,7 @@ class _Receiver(Target):
             grade.comment,
             hook.feedback_url(grade),
             upload_ids(hook.book, grade.attempt),
+            hook.lab,
         )
         body, now = msgspec.json.encode(posted), datetime.now(UTC)
         headers = {

@@ -14,10 +14,14 @@ from grader.gradebook.upgrade import needs_upgrade, upgrade
 from grader.messages import msg, os_cause
 from grader.results import Rubric
 
+COURSE_MARK = "of a course"
+
 
 class Gradebook(Grades):
     """Safe to share among threads. Each process opens its own."""
 
+    of_course = False
+    """A course's own gradebook is never opened as a lab's, nor a lab's as a course's."""
     _lock: BaseFileLock | None = None
 
     @classmethod
@@ -61,6 +65,9 @@ class Gradebook(Grades):
                     stack.callback(self._release_lock)
                 upgrade(self)
         self._prepare_file()
+        if bool(self.blob(COURSE_MARK)) != self.of_course:
+            kind = "a-lab" if self.of_course else "a-course"
+            raise UserError(msg(f"course-file.folder-of-{kind}", folder=self.folder))
 
     def _release_lock(self) -> None:
         if self._lock:
@@ -86,6 +93,7 @@ class Gradebook(Grades):
             with self.transaction():
                 self._create_tables()
                 self.put_blob("secret", secrets.token_bytes(32), personal=False)
+                self.put_blob(COURSE_MARK, b"1" if self.of_course else None, personal=False)
                 self.put_blob("rubric", stored, personal=False)
         self._make_current()
         with self.transaction():

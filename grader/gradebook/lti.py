@@ -12,6 +12,7 @@ from grader.results import Record
 
 Purpose = Literal["platform", "course"]
 """What a one-time code lets in."""
+VISITOR = "lti-"
 TOTAL = "total"
 """Stands for a course's total where a lab's id could be."""
 
@@ -208,6 +209,11 @@ def sub_of(book: Gradebook, activity: Activity, student: str) -> str | None:
 
 
 # Who the visitors of a course are on its roster
+
+
+def is_visitor(student: str) -> bool:
+    """Whether this id is one that a launch made up, for someone on no roster."""
+    return student.startswith(VISITOR)
 
 
 def note_person(book: Gradebook, visitor: str, student: str) -> None:

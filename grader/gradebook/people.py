@@ -42,6 +42,10 @@ class People(Database):
         people = [Author(*row) for row in self.query("SELECT id, name FROM people")]
         return sorted(people, key=lambda person: (fold(person.name or person.id), person.id))
 
+    def other_ids(self, student: str) -> tuple[str, ...]:
+        """The logins and addresses under which an LMS may list someone. Only a course has any."""
+        return ()
+
     def versions(self) -> dict[Author, int]:
         """For each person, a number that goes up whenever their grade may have changed."""
         rows = self.query("SELECT id, name, version FROM people")

@@ -90,8 +90,7 @@ def enrol(entries: list[Entry], roster: Path | None, groups: Path | None) -> Cla
         teams = read_groups(given[groups], str(groups), known, complete=bool(sheet))
     else:
         assert sheet
-        refuse_shared_names(sheet.table)
-        teams = _teams_of(people.values(), sheet.format.groups_are_teams, notes)
+        teams = teams_on_roster(sheet, people.values(), notes)
     team_of = {person.id: tuple(team) for team in teams.values() for person in team}
 
     handed: dict[tuple[str, ...], list[Entry]] = defaultdict(list)
@@ -179,7 +178,10 @@ def _matches(entries: list[Entry], roster: Roster | None) -> list[Match]:
     return [match for _, match in pairs]
 
 
-def _teams_of(people: Iterable[Person], trusted: bool, notes: list[str]) -> Teams:
+def teams_on_roster(roster: Roster, people: Iterable[Person], notes: list[str]) -> Teams:
+    """The teams that a roster's own column gives its people. It adds to `notes` if it has none."""
+    refuse_shared_names(roster.table)
+    trusted = roster.format.groups_are_teams
     teams: Teams = defaultdict(list)
     for person in people:
         if person.team:

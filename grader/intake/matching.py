@@ -46,6 +46,11 @@ def _spellings(name: str) -> set[str]:
     return {"".join(words[at:] + words[:at]) for at in range(len(words))}
 
 
+def is_anonymous(name: str) -> bool:
+    """Whether an LMS has put this in place of a name, for anonymous marking."""
+    return bool(name) and squashed(name) in ANONYMOUS
+
+
 def same_name(ours: str, theirs: str) -> bool:
     """True also when either has a middle name more, a group's name in front, or is hidden."""
     if squashed(ours) in ANONYMOUS or squashed(theirs) in ANONYMOUS:
@@ -110,7 +115,7 @@ class Matcher:
             if person.group:
                 self.groups[group_key(person.group)].append(person)
 
-    def match(self, author: Author, origin: Origin) -> Match:
+    def match(self, author: Author, origin: Origin, other_ids: Sequence[str] = ()) -> Match:
         """Who on the roster this author is: one person, a group's members, or nobody."""
         lms, listed, form = origin.lms, self.roster.lms, self.roster.format
         if lms and listed and lms != listed and keeps_grades(lms) and keeps_grades(listed):
@@ -143,14 +148,15 @@ class Matcher:
                 return Match(other=person)
         who, by_login = label(author), bool(download and download.ids_are_logins)
         # A folder's name may be one person's student number and another's number in the LMS.
-        numbered = [
-            person
-            for person in self.directory.with_key(author.id, id_first=not form.has_download_numbers)
+        numbered = {
+            person.id: person
+            for key in (author.id, *other_ids)
+            for person in self.directory.with_key(key, id_first=not form.has_download_numbers)
             if by_login
             or same_name(author.name, person.name)
             or squashed(author.name) == squashed(person.group)
-        ]
-        if found := self.directory.only(numbered, who):
+        }
+        if found := self.directory.only([*numbered.values()], who):
             return Match((found,))
         if downloaded and listed == lms and by_login:
             return Match()

@@ -21,6 +21,7 @@ from grader.pipeline import same_assignment
 from grader.pipeline.catalogue import rubric_of
 from grader.pipeline.jobs import UNREAD, Job
 from grader.pipeline.processes import describe_fault
+from grader.pipeline.terms import note_own_terms, terms_of, with_terms
 from grader.pipeline.workers import Workers
 from grader.results import Files, Result
 from grader.sandbox import NoSandbox
@@ -46,15 +47,18 @@ def open_gradebook(
 
         read_documents({}, handouts)  # one that is unreadable is refused now, not for each student
     with ExitStack() as stack:
-        earlier = None
+        earlier = terms = None
         with suppress(UserError):  # there is none yet
             earlier = stack.enter_context(Gradebook.open(folder))
         if earlier:
+            terms = terms_of(earlier)
             same_assignment.refuse_another(earlier, assignment)
             language = language or cast(Language, (earlier.blob("language") or b"").decode())
-    settings = replace(rubric.settings, language=language or rubric.settings.language)
+    settings = with_terms(rubric.settings, terms)
+    settings = replace(settings, language=language or settings.language)
     book = Gradebook.for_grading(folder, replace(rubric, settings=settings))
     same_assignment.remember(book, assignment)
+    note_own_terms(book, rubric.settings)
     book.put_blob("language", language.encode() if language else None, personal=False)
     if handouts:
         book.put_blob("own handouts", msgspec.msgpack.encode(dict(handouts)), personal=False)

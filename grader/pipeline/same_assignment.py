@@ -17,6 +17,7 @@ from grader.assignment.merged import own_files
 from grader.errors import UserError
 from grader.gradebook import Gradebook
 from grader.messages import msg, tell
+from grader.pipeline.terms import terms_of, with_terms
 from grader.results import Record, Rubric, digest_of
 from grader.settings import Settings
 from grader.support.paths import bundled
@@ -111,7 +112,7 @@ def switch(book: Gradebook, assignment: Assignment, rubric: Rubric) -> list[str]
 def differences(book: Gradebook, assignment: Assignment) -> list[str]:
     """A line for each setting that differs from the gradebook's, and one if files do."""
     before, stored = _remembered(book), book.rubric.settings
-    old, new = _flat(stored), _flat(assignment.settings)
+    old, new = _flat(stored), _flat(with_terms(assignment.settings, terms_of(book)))
     if not before and (lab := _lab_of(assignment, stored)):
         old = _upgraded(old, lab)
     keys = [key for key in old | new if old.get(key) != new.get(key)]

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from datetime import UTC, datetime, timedelta
+from datetime import MAXYEAR, UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from grader.results import Message, Record, Submission, msg
@@ -21,6 +21,13 @@ def in_zone(lateness: Lateness, time: datetime) -> datetime:
     if lateness.timezone:
         return time.replace(tzinfo=ZoneInfo(lateness.timezone))
     return time.replace(tzinfo=lateness.due.tzinfo if lateness.due else UTC)
+
+
+def on_clocks(lateness: Lateness, time: datetime) -> datetime:
+    """A time as the course's clocks show it."""
+    if time.year == MAXYEAR:  # "never", which is out of range in some zones
+        return time
+    return in_zone(lateness, time).astimezone(in_zone(lateness, time.replace(tzinfo=None)).tzinfo)
 
 
 def due_for(
@@ -79,12 +86,17 @@ def is_extended(decisions: Iterable[Decision]) -> bool:
 
 def is_released(settings: Settings, grade: Grade, now: datetime) -> bool:
     """Whether the student may see hidden results. A score must also be `final` to be shown."""
-    if grade.released or settings.policy.release == "at-once":
+    return is_released_by(settings, grade.released, grade.due, now)
+
+
+def is_released_by(settings: Settings, staff: bool, due: datetime | None, now: datetime) -> bool:
+    """The same, from whether `staff` have released it and from the student's own `due` date."""
+    if staff or settings.policy.release == "at-once":
         return True
     if settings.policy.release == "staff":
         return False
     # Within the grace an upload is still on time, so hidden results would help with it.
-    return grade.due is None or days_late(settings.lateness, grade.due, now) > 0
+    return due is None or days_late(settings.lateness, due, now) > 0
 
 
 class Refusal(Record, frozen=True):

@@ -55,7 +55,7 @@ def lab_app(site: Site, *, desk_only: bool = False) -> FastAPI:
     for module in (health, hook):
         app.include_router(module.router)
     if (signer := site.config.hook) and (address := site.config.result_url):
-        site.outbox.add(ResultWebhook(site.book, address, signer, site.feedback_url))
+        site.outbox.add(ResultWebhook(site.book, address, signer, site.feedback_url, site.lab))
     return app
 
 

@@ -2,6 +2,7 @@
 
 import functools
 import time
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
 from grader.gradebook import Gradebook
@@ -21,10 +22,21 @@ class Folder(Loop):
 
     patience = None  # a large class takes a while, and its files must hold the last marks
 
-    def __init__(self, book: Gradebook, roll: Roll, changes: Changes, pause: float = 0) -> None:
-        """It waits `pause` seconds before each step, so that a marker's next page goes first."""
+    def __init__(
+        self,
+        book: Gradebook,
+        roll: Roll,
+        changes: Changes,
+        pause: float = 0,
+        first_turn: AbstractContextManager[object] | None = None,
+    ) -> None:
+        """It waits `pause` seconds before each step, so that a marker's next page goes first.
+
+        The first step goes through the whole class, so a course's labs share a lock for it.
+        """
         super().__init__("folder", changes)
         self._book, self._roll, self._pause = book, roll, pause
+        self._turn = first_turn or nullcontext()
         self._writer = SideProcess(1800)
         self._written: set[tuple[str, str, int]] | None = None
         self._class_stamp: object = None
@@ -32,6 +44,11 @@ class Folder(Loop):
 
     def step(self) -> None:
         self.stopping.wait(self._pause)
+        with self._turn:
+            self._turn = nullcontext()
+            self._write_changes()
+
+    def _write_changes(self) -> None:
         people = {(g.student.id, g.student.name, g.version) for g in self._roll.grades().values()}
         try:
             if people != self._written:

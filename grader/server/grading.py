@@ -1,5 +1,6 @@
 """Feeds the gradebook's queue to the workers, and gets new workers when the engine comes back."""
 
+import math
 import threading
 import time
 from collections.abc import Callable
@@ -9,7 +10,7 @@ from contextlib import AbstractContextManager, ExitStack
 from grader.errors import GraderFault
 from grader.gradebook import Attempt, Gradebook
 from grader.pipeline.classroom import Classroom, failing_alone
-from grader.pipeline.jobs import Job
+from grader.pipeline.jobs import Job, Setup
 from grader.pipeline.processes import describe_fault
 from grader.pipeline.workers import Workers
 from grader.results import Files, Result
@@ -26,13 +27,24 @@ FAULTS_IN_A_ROW = 3
 
 class Grading(Loop):
     def __init__(
-        self, book: Gradebook, changes: Changes, get_workers: GetWorkers, model: Files
+        self,
+        book: Gradebook,
+        changes: Changes,
+        get_workers: GetWorkers,
+        model: Files,
+        idle_seconds: float | None = None,
     ) -> None:
-        """`model` is any hand-in that makes a worker load all that it will need."""
+        """`model` is any hand-in that makes a worker load all that it will need.
+
+        With `idle_seconds`, workers start only when work comes, and end that long after the last.
+        """
         super().__init__("grading", changes)
         self.is_current = threading.Event()
         """Set once the results of checks that have changed since the last run are withdrawn."""
-        self._model = model
+        self._model, self._idle_seconds = model, idle_seconds
+        self._busy_at = -math.inf
+        self._checked: Setup | None = None
+        """That for which the stored results were last found to hold."""
         self._book, self._changes, self._get_workers = book, changes, get_workers
         self._open = ExitStack()
         self._classroom: Classroom | None = None
@@ -48,6 +60,11 @@ class Grading(Loop):
         try:
             if len(self._faults) >= FAULTS_IN_A_ROW:
                 raise GraderFault(self._faults[-1])
+            if self._is_idle():
+                self._classroom = None
+                self._open.close()
+                self._retry_faults()
+                return
             classroom = self._classroom = self._classroom or self._start()
             self._hand_out(classroom)
         except Exception:
@@ -61,18 +78,30 @@ class Grading(Loop):
         self._open.__exit__(GraderFault, GraderFault("Grading was stopped."), None)
         self._book.free_claims()
 
+    def _is_idle(self) -> bool:
+        if self._idle_seconds is None or self._checked is None:
+            return False
+        if self._running or self._book.queue_length():
+            self._busy_at = time.monotonic()
+            return False
+        return time.monotonic() > self._busy_at + self._idle_seconds
+
     def _start(self) -> Classroom:
         workers = self._open.enter_context(self._get_workers())
-        warming = workers.warm_up()
+        stands_by = self._idle_seconds is None
+        warming = workers.warm_up() if stands_by else []
         classroom = Classroom(self._book, workers)
         self._book.free_claims()
         # As `grade` does: a result made by other checks or another image no longer counts.
-        graded = (a for a in self._book.current_attempts() if a.state == "graded")
-        self._book.requeue([attempt for attempt in graded if not classroom.reuse(attempt)])
+        if workers.setup != self._checked:
+            graded = (a for a in self._book.current_attempts() if a.state == "graded")
+            self._book.requeue([attempt for attempt in graded if not classroom.reuse(attempt)])
+            self._checked = workers.setup
         self.is_current.set()
         for future in warming:
             future.result()
-        if not self._book.queue_length():  # so that the first student waits no longer than the next
+        # So that the first student waits no longer than the next.
+        if stands_by and not self._book.queue_length():
             job = Job(self._model, self._book.secret, self._book.rubric.settings.judged_parts)
             workers.signatures().exception()
             wait([workers.submit(job) for _ in range(workers.count)])

@@ -18,7 +18,7 @@ router = APIRouter()
 REFUSALS = {
     "400": "The body is not JSON.",
     "401": "The signature is missing, wrong, or more than five minutes old.",
-    "403": "The student has no attempt left.",
+    "403": "The student has no attempt left, or the lab is not open yet.",
     "404": "The hook is off.",
     "413": "Too many bytes or files.",
     "422": "A field is missing or unusable.",
@@ -37,14 +37,15 @@ class Error(msgspec.Struct):
 @router.api_route("/healthz", methods=["GET", "HEAD"])
 def healthz(site: TheSite) -> dict[str, object]:
     """200 even while grading is paused, since uploads are still taken."""
-    if shutil.disk_usage(site.book.folder).free < 2 * site.config.max_upload:
+    sites = site, *site.labs.values()
+    if any(shutil.disk_usage(s.book.folder).free < 2 * site.config.max_upload for s in sites):
         raise Refused(503, msg("server.disk-full"), 30)
-    stalled = sorted({loop.name for loop in site.stalled()})
-    return {"queued": site.book.queue_length(), "stalled": stalled}
+    stalled = sorted({loop.name for each in sites for loop in each.stalled()})
+    return {"queued": sum(each.book.queue_length() for each in sites), "stalled": stalled}
 
 
 @router.get("/openapi.json")
-def openapi() -> dict[str, Any]:
+def openapi(site: TheSite) -> dict[str, Any]:
     """From the records that the hook itself reads and writes."""
     records = Upload, Receipt, Status, Posted, Error
     template = "#/components/schemas/{name}"
@@ -93,6 +94,7 @@ def openapi() -> dict[str, Any]:
     return {
         "openapi": "3.1.0",
         "info": {"title": "mlp-grader upload hook", "version": __version__},
+        "servers": [{"url": each.at.prefix or "/"} for each in site.labs.values() or [site]],
         "paths": {
             "/hooks/upload": {"post": hand_in},
             "/status/{token}": {"get": follow},

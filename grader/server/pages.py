@@ -22,7 +22,7 @@ def page(
     title = site.rubric.settings.title
     # A launch knows the visitor's language before they have a session.
     words = site.words(getattr(request.state, "language", who.language if who else None))
-    shared = {"who": who, "title": title, "local": site.local, "at": site.at}
+    shared = {"who": who, "title": title, "local": site.local, "at": site.at, "labs": site.labs}
     html = render(template, words, **(shared | context))
     return framed(html, (who.frame if who else "") if frame is None else frame, status)
 

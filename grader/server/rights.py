@@ -40,7 +40,9 @@ def sees(site: Site, who: Identity, *students: str) -> bool:
 
 def _in_sight(site: Site, who: Identity) -> set[str] | None:
     """The ids of the students whom this person sees. None for everyone."""
-    course = None if who.course is None else students_of(site.home, who.course)
+    course = None
+    if who.course is not None:
+        course = set(map(site.own_id, students_of(site.home, who.course)))
     if not who.marker or (course is not None and not plan_of(site.book, active_members(site.home))):
         return course
     share = students_for(site.book, who.member, who.name)

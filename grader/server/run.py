@@ -1,11 +1,13 @@
 """Starts and stops one server: its socket, its gradebook, its loops."""
 
 import socket
+import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import uvicorn
+from fastapi import FastAPI
 
 from grader.assignment import Assignment, read_folder
 from grader.errors import UserError
@@ -24,9 +26,8 @@ from grader.viewing.capped import start_child
 
 
 class Server:
-    def __init__(self, site: Site, listener: socket.socket, *, desk_only: bool = False) -> None:
-        self.site, self.listener = site, listener
-        self.app = create_app(site, desk_only=desk_only)
+    def __init__(self, site: Site, listener: socket.socket, app: FastAPI) -> None:
+        self.site, self.listener, self.app = site, listener, app
         config = uvicorn.Config(
             self.app,
             log_config=None,
@@ -60,22 +61,16 @@ def open_server(
 ) -> Iterator[Server]:
     """The loops run from now on. Port 0 is any that is free. `backend` is for Run it."""
     with ExitStack() as stack:
-        listener = stack.enter_context(_listen(host, port))
-        name = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
-        own_url = f"http://{f'[{name}]' if ':' in name else name}:{listener.getsockname()[1]}"
+        listener, own_url = stack.enter_context(listen(host, port))
         config = read_config(own_url)
         book = stack.enter_context(open_gradebook(assignment, folder, language))
         site = Site(book, config, backend, assignment)
-        stack.callback(site.viewer.close)
-        stack.callback(site.views.close)
         site.roll.grades()  # the one slow reading of the class; requests wait at the socket
-        server = Server(site, listener)
+        server = Server(site, listener, create_app(site))
         # They stop in the opposite order, so that the folder gets the last results.
         grading = Grading(book, site.changes, get_workers, read_folder(assignment.reference))
         site.loops += [Folder(book, site.roll, site.changes), grading]
-        for loop in site.loops:
-            stack.enter_context(loop.running())
-        stack.enter_context(site.outbox.running(may_send=grading.is_current))
+        run_loops(stack, site, grading.is_current)
         yield server
 
 
@@ -84,21 +79,29 @@ def open_desk(folder: Path, backend: Backend = "docker", port: int = 0) -> Itera
     """Only the staff's pages, for this machine. Other commands can work in the folder meanwhile."""
     with ExitStack() as stack:
         book = stack.enter_context(Gradebook.open(folder))
-        listener = stack.enter_context(_listen("127.0.0.1", port))
-        config = desk_config(f"http://127.0.0.1:{listener.getsockname()[1]}")
-        site = Site(book, config, backend)
+        listener, own_url = stack.enter_context(listen("127.0.0.1", port))
+        site = Site(book, desk_config(own_url), backend)
         start_child()
-        stack.callback(site.viewer.close)
-        stack.callback(site.views.close)
         regrading = DeskGrading(book, site.changes, backend)
         site.require_grading = regrading.require
         site.loops += [Folder(book, site.roll, site.changes, pause=0.5), regrading]
-        for loop in site.loops:
-            stack.enter_context(loop.running())
-        yield Server(site, listener, desk_only=True)
+        run_loops(stack, site)
+        yield Server(site, listener, create_app(site, desk_only=True))
 
 
-def _listen(host: str, port: int) -> socket.socket:
+def run_loops(stack: ExitStack, site: Site, may_send: threading.Event | None = None) -> None:
+    """Run a site's loops until `stack` closes. Its outbox sends while `may_send` is set."""
+    stack.callback(site.viewer.close)
+    stack.callback(site.views.close)
+    for loop in site.loops:
+        stack.enter_context(loop.running())
+    if may_send:
+        stack.enter_context(site.outbox.running(may_send))
+
+
+@contextmanager
+def listen(host: str, port: int) -> Iterator[tuple[socket.socket, str]]:
+    """Gives the socket, and the address at which this machine reaches it."""
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family, backlog=2048)
@@ -108,4 +111,6 @@ def _listen(host: str, port: int) -> socket.socket:
         ) from None
     # asyncio sets this only on sockets that it made. Without it each answer waits 40 ms.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener
+    name = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    with listener:
+        yield listener, f"http://{f'[{name}]' if ':' in name else name}:{listener.getsockname()[1]}"

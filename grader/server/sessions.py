@@ -137,13 +137,16 @@ def _in_role(request: Request, role: str, to_stranger: Message, to_other: Messag
 
 
 async def _student(request: Request) -> Identity:
-    return _in_role(request, "student", msg("server.launch-again"), msg("server.students-only"))
+    """With the id that they have in the lab that is asked."""
+    who = _in_role(request, "student", msg("server.launch-again"), msg("server.students-only"))
+    return replace(who, id=request.app.state.site.own_id(who.id))
 
 
 async def _staff(request: Request) -> Identity:
     who = _in_role(request, "staff", msg("server.sign-in-first"), msg("server.staff-only"))
-    if who.marker:  # here, since a route may ask who is in a share where it cannot write
-        site: Site = request.app.state.site
+    site: Site = request.app.state.site
+    # Here, since a route may ask who is in a share where it cannot write. Only labs have shares.
+    if who.marker and not site.labs:
         await run_in_threadpool(update_shares, site.book, site.home)
     return who
 

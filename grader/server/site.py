@@ -5,8 +5,8 @@ import hmac
 import re
 import secrets
 from base64 import urlsafe_b64encode
-from collections.abc import Callable
-from datetime import MAXYEAR, datetime
+from collections.abc import Callable, Mapping, Sequence
+from datetime import datetime
 from typing import Annotated
 
 from fastapi import Depends, Request
@@ -15,10 +15,12 @@ from itsdangerous import URLSafeTimedSerializer
 from grader.assignment import Assignment
 from grader.feedback.words import Words
 from grader.gradebook import Gradebook
+from grader.outputs import write_outputs
 from grader.pipeline.same_assignment import assignment_of
-from grader.results import Rubric
+from grader.results import Author, Rubric
 from grader.sandbox import Backend
-from grader.scoring import Grade, in_zone
+from grader.scoring import Grade
+from grader.scoring.deadlines import on_clocks
 from grader.server.addresses import Addresses
 from grader.server.background import Changes, Loop, SideProcess
 from grader.server.config import Config
@@ -52,6 +54,10 @@ class Site:
         """Keeps what all labs share: the key of sessions, staff and LTI. A lone lab's is `book`."""
         self.at = Addresses.of_lab(lab) if lab else Addresses()
         self._key, self._home_key = _key_of(book), _key_of(self.home)
+        self.labs: Mapping[str, Site] = {}
+        """The site of each lab, if this one is a course's."""
+        self.opens: datetime | None = None
+        """No hand-in is taken before then."""
         self.changes = Changes()
         self.roll = Roll(book)
         self.outbox = Outbox(book, self.roll, self.changes)
@@ -67,6 +73,26 @@ class Site:
         """As of the latest run: `grade` may run beside a desk."""
         return self.book.rubric
 
+    def place(self, visitor: Author, keys: Sequence[str]) -> Author:
+        """Who a student is who comes from an LMS, which vouches for these ids of theirs."""
+        return visitor
+
+    def own_id(self, student: str) -> str:
+        """The id in this gradebook of a student who has this one in `home`."""
+        return student
+
+    def course_id(self, own: str) -> str:
+        """The id in `home` of a student who has this one in this gradebook."""
+        return own
+
+    def welcome(self, author: Author) -> Author:
+        """Get ready for a hand-in from this student, and give them as it is to name them."""
+        return author
+
+    def refresh_outputs(self) -> list[str]:
+        """Bring the folder up to date for an export. Gives lines for the user."""
+        return write_outputs(self.book)
+
     def stalled(self) -> list[Loop]:
         return [loop for loop in (*self.loops, *self.outbox.senders) if loop.trouble]
 
@@ -75,11 +101,7 @@ class Site:
 
     def local(self, time: datetime) -> datetime:
         """On the course's clocks."""
-        if time.year == MAXYEAR:  # "never", which is out of range in some zones
-            return time
-        lateness = self.rubric.settings.lateness
-        zone = in_zone(lateness, time.replace(tzinfo=None)).tzinfo
-        return in_zone(lateness, time).astimezone(zone)
+        return on_clocks(self.rubric.settings.lateness, time)
 
     def signer(self, purpose: str) -> URLSafeTimedSerializer:
         """What it signs for one purpose is worthless for another. All labs sign alike."""

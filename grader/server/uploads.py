@@ -40,6 +40,8 @@ def files_of(named: Iterable[tuple[str, bytes]]) -> Files:
 
 
 def policy_refusal(site: Site, earlier: Sequence[Attempt]) -> Refused | None:
+    if site.opens and datetime.now(UTC) < site.opens:
+        return Refused(403, msg("course.not-open", time=site.words().time(site.local(site.opens))))
     times = [attempt.received for attempt in earlier]
     found = refuse_attempt(site.rubric.settings, times, datetime.now(UTC))
     if found is None:
@@ -61,8 +63,9 @@ def accept(site: Site, author: Author, files: Files, arrived: datetime) -> Attem
         raise too_large(site.config)
     digest = digest_of(files)
     with site.book.transaction():
-        if site.book.forgotten([author.id]):
+        if site.book.forgotten([author.id]) or site.home.forgotten([site.course_id(author.id)]):
             raise Refused(403, msg("server.forgotten"))
+        author = site.welcome(author)
         earlier = site.book.attempts_of(author.id)
         if earlier and earlier[-1].digest == digest:
             return earlier[-1]

@@ -48,7 +48,7 @@ def place(
         grade = sending.grade
         if grade.state != "missing":
             handed = grade.submission or Submission((grade.student,))
-            match = matcher.match(grade.student, handed.origin)
+            match = matcher.match(grade.student, handed.origin, book.other_ids(grade.student.id))
             if match.group:
                 handed = replace(handed, origin=replace(handed.origin, group=grade.student.name))
             matched.append((sending, handed, match))
@@ -85,6 +85,8 @@ def place(
 
 def _reason(book: Gradebook, row: Placed, outdated: set[int]) -> str | None:
     grade, person, handed = row.sending.grade, row.person, row.submission
+    if book.of_course and grade.reviews:
+        return tell(grade.reviews[0].message)
     if grade.score is None:
         return tell("export.ungraded")
     if grade.reviews:

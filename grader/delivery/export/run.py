@@ -1,7 +1,7 @@
 """One export: reads the grade file, writes it back with the grades, and says what it did."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -45,12 +45,18 @@ def export(
     overwrite: bool = False,
     again: bool = False,
     by: str = "",
+    refresh: Callable[[], list[str]] | None = None,
 ) -> ExportReport:
-    """Writes the files, and freezes the grades in them."""
+    """Writes the files, and freezes the grades in them.
+
+    First, `refresh` takes in grades.xlsx and brings the pages up to date. By default it is a lab's.
+    """
     form, title, now = grade_files()[lms], systems.titles()[lms], datetime.now(UTC)
     source = source_file(book, lms, roster_file)
     roster, saved = source.read(lms), source.saved
-    lines = write_outputs(book)  # takes in grades.xlsx, and brings the pages up to date
+    if book.of_course and any(person.submitted for person in roster.people):
+        raise UserError(msg("course-file.one-labs-worksheet", file=source.name))
+    lines = refresh() if refresh else write_outputs(book)
     # One transaction, so that nothing is accepted or frozen unless the files are written.
     with book.transaction():
         if accept:

@@ -5,12 +5,12 @@ from grader.gradebook.lti import Activity, add_student, save_activity
 from grader.lms.lti.claims import RESULTS, SCORE, Launch
 from grader.lms.lti.dialects import dialect_of
 from grader.lms.lti.handshake import LtiRefusal
-from grader.results import msg
+from grader.results import Author, msg
 from grader.support.http import is_secure
 
 
-def note_launch(book: Gradebook, course: int, launch: Launch) -> Activity:
-    """Keep what the way back needs, as of the latest launch. A student gets a row in the class."""
+def note_launch(book: Gradebook, course: int, launch: Launch, person: Author, lab: str) -> Activity:
+    """Keep what the way back needs, as of the latest launch. A student gets a row, as `person`."""
     assert launch.activity
     grading, column = launch.grading, launch.grading.lineitem or ""
     with book.transaction():
@@ -22,12 +22,13 @@ def note_launch(book: Gradebook, course: int, launch: Launch) -> Activity:
             family=launch.product.family,
             line_item=column if SCORE in grading.scope and is_secure(column) else "",
             scopes=" ".join(grading.scope),
+            lab=lab,
         )
         if launch.role == "student":
-            if book.forgotten([launch.person.id]):
+            if book.forgotten([person.id]):
                 raise LtiRefusal(403, msg("server.forgotten"))
-            book.enrol([launch.person])
-            add_student(book, activity, launch.person.id, launch.sub)
+            book.enrol([person])
+            add_student(book, activity, person.id, launch.sub)
     return activity
 
 

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta, field
 
+from grader.gradebook.lti import VISITOR
 from grader.results import Author
 from grader.settings import Language
 
@@ -50,7 +51,14 @@ class Selection(Claims, frozen=True):
 
     deep_link_return_url: str
     accept_types: tuple[str, ...]
+    accept_multiple: Any = None
     data: Any = None
+
+
+class StudentRecord(Claims, frozen=True):
+    """What the institution's own system says of the visitor."""
+
+    person_sourcedid: str | int | None = None
 
 
 class Presentation(Claims, frozen=True):
@@ -65,6 +73,9 @@ class Launch(Claims, frozen=True, kw_only=True):
     given_name: str | None = None
     family_name: str | None = None
     email: str | None = None
+    record: StudentRecord | None = field(name=CLAIM + "lis", default=None)
+    extras: Any = field(name=CLAIM + "ext", default=None)
+    custom: Any = field(name=CLAIM + "custom", default=None)
     kind: Literal["LtiResourceLinkRequest", "LtiDeepLinkingRequest"] = field(
         name=CLAIM + "message_type"
     )
@@ -110,7 +121,19 @@ class Launch(Claims, frozen=True, kw_only=True):
         """The visitor. Two sites may each have a user 2, so the id also tells the issuer."""
         issuer = hashlib.sha256(self.iss.encode()).hexdigest()[:10]
         name = self.name or f"{self.given_name or ''} {self.family_name or ''}"
-        return Author(f"lti-{issuer}-{self.sub}", " ".join(name.split())[:200])
+        return Author(f"{VISITOR}{issuer}-{self.sub}", " ".join(name.split())[:200])
+
+    @property
+    def ids(self) -> dict[str, str]:
+        """Those under which a roster may list the visitor: `email`, `number` and `login`."""
+        number = self.record and self.record.person_sourcedid
+        found = {"email": self.email, "number": number, "login": _of(self.extras, "user_username")}
+        return {kind: str(value).strip() for kind, value in found.items() if value}
+
+    @property
+    def lab(self) -> str:
+        """The custom parameter that says which lab of a course the activity opens."""
+        return _of(self.custom, "lab")
 
     @property
     def language(self) -> Language | None:
@@ -123,3 +146,8 @@ class Launch(Claims, frozen=True, kw_only=True):
             held == f"{MEMBERSHIP}#{role}" or held.startswith(f"{MEMBERSHIP}/{role}#")
             for held in self.roles
         )
+
+
+def _of(parameters: Any, name: str) -> str:
+    """One of a claim's free parameters. PHP sends a list where there is none."""
+    return str(parameters.get(name) or "").strip() if isinstance(parameters, dict) else ""

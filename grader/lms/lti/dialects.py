@@ -28,6 +28,8 @@ class Dialect(Struct, frozen=True, kw_only=True):
     """An activity that deep linking makes carries our address."""
     tells_markers_apart: bool = True
     """Its roles tell a teacher from someone who only marks."""
+    vouches_for: tuple[str, ...] = ("number",)
+    """Those of `Launch.ids` that a student cannot set to someone else's, and so can place them."""
     keeps_typed_grades: bool = False
     """A tool's score never replaces a grade that a person typed there."""
     keeps_pending_scores: bool = False

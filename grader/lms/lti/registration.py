@@ -74,6 +74,7 @@ def _exchange(tool: Tool, address: str, token: str) -> Platform:
 
 
 def _description(tool: Tool, dialect: Dialect) -> dict[str, Any]:
+    needs_email = tool.has_roster and "email" in dialect.vouches_for
     selection = {
         "type": "LtiDeepLinkingRequest",
         "target_link_uri": tool.url("select"),
@@ -93,7 +94,7 @@ def _description(tool: Tool, dialect: Dialect) -> dict[str, Any]:
         TOOL: {
             "domain": tool.domain,
             "target_link_uri": tool.url("launch"),
-            "claims": ["iss", "sub", "name", "given_name", "family_name"],
+            "claims": ["iss", "sub", "name", "given_name", "family_name", *["email"] * needs_email],
             "messages": [selection],
             **dialect.tool_fields,
         },

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 from decimal import Decimal
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import urlencode, urlsplit
 
 import msgspec
@@ -21,7 +21,7 @@ from grader.delivery.points import scaled
 from grader.delivery.sending import LeftAlone, Target
 from grader.gradebook import Gradebook, Outgoing
 from grader.gradebook.ledger import GradeTrace, Send, entry_of
-from grader.gradebook.lti import Activity, Platform, activities, platforms, sub_of
+from grader.gradebook.lti import Activity, Platform, activities, is_visitor, platforms, sub_of
 from grader.lms.lti.activities import risks_typed_grades
 from grader.lms.lti.claims import COLUMN, RESULTS, SCOPES, Claims
 from grader.lms.lti.dialects import dialect_of
@@ -34,11 +34,29 @@ RESULT_LIST = "application/vnd.ims.lis.v2.resultcontainer+json"
 SCORE = "application/vnd.ims.lis.v1.score+json"
 
 
+class Seats(NamedTuple):
+    """Where the students of one gradebook are in the LMS's activities."""
+
+    home: Gradebook
+    """It keeps the registrations and the launches."""
+    lab: str
+    course_id: Callable[[str], str]
+    """Gives a student's id there."""
+
+    def sub(self, activity: Activity, student: str) -> str | None:
+        """The LMS's id for a student whose grade goes to this activity."""
+        if activity.lab != self.lab:  # it was given to another lab since
+            return None
+        # A visitor may have launched before anyone knew who they are on the roster.
+        ids = self.course_id(student), *[student] * is_visitor(student)
+        return next(filter(None, (sub_of(self.home, activity, id) for id in ids)), None)
+
+
 class LtiColumn:
     """One column of an LMS's gradebook, as a destination."""
 
-    def __init__(self, book: Gradebook, name: str, tokens: AccessTokens) -> None:
-        self._book, self.name, self._tokens = book, name, tokens
+    def __init__(self, book: Gradebook, name: str, tokens: AccessTokens, seats: Seats) -> None:
+        self._book, self.name, self._tokens, self._seats = book, name, tokens, seats
 
     def wants(self, grade: Grade) -> bool:
         place = self._place(grade.student.id)
@@ -65,10 +83,10 @@ class LtiColumn:
 
     def _place(self, student: str) -> tuple[Platform, Activity, str] | None:
         """Read anew each time, since `grader lti` and `grader forget` run in other processes."""
-        book = self._book
+        book, seats = self._seats.home, self._seats
         with book.snapshot():
             for activity in activities(book):
-                if activity.destination == self.name and (sub := sub_of(book, activity, student)):
+                if activity.destination == self.name and (sub := seats.sub(activity, student)):
                     [platform] = (p for p in platforms(book) if p.id == activity.platform)
                     return platform, activity, sub
         return None

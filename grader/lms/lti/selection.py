@@ -1,7 +1,10 @@
-"""Deep linking: the signed answer that makes the LMS create this assignment, with its column."""
+"""Deep linking: the signed answer that makes the LMS create an activity, with its column."""
 
 import secrets
 import time
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
 
 from grader.gradebook import Gradebook
 from grader.gradebook.lti import Platform
@@ -10,23 +13,36 @@ from grader.lms.lti.dialects import dialect_of
 from grader.lms.lti.handshake import CLOCK_SKEW_SECONDS, LtiRefusal
 from grader.lms.lti.keys import signed
 from grader.lms.lti.tool import Tool
-from grader.results import msg
-from grader.scoring import score
+from grader.results import Record, msg
 from grader.support.http import is_secure
 
 VALID_SECONDS = 600
 
 
-def answer(book: Gradebook, tool: Tool, platform: Platform, launch: Launch) -> tuple[str, str]:
-    """The address to which the browser posts, and the token that it posts."""
+class Offer(Record, frozen=True):
+    """An activity that the LMS may make."""
+
+    lab: str
+    """What its launches will say that it opens. Empty for a lab that is served alone."""
+    title: str
+    max_score: float
+    due: datetime | None = None
+
+
+def return_address(launch: Launch) -> str:
+    """Where the browser posts the answer."""
+    assert launch.selection
+    if not is_secure(launch.selection.deep_link_return_url):
+        raise LtiRefusal(400, msg("lti.refused.invalid"), "The return address is not https")
+    return launch.selection.deep_link_return_url
+
+
+def answer(
+    book: Gradebook, tool: Tool, platform: Platform, launch: Launch, offers: Sequence[Offer]
+) -> str:
+    """The token that makes these activities."""
     asked = launch.selection
     assert asked
-    if not is_secure(asked.deep_link_return_url):
-        raise LtiRefusal(400, msg("lti.refused.invalid"), "The return address is not https")
-    column = {"scoreMaximum": score(book.rubric, None).max_score, "label": tool.title}
-    item = {"type": "ltiResourceLink", "title": tool.title, "lineItem": column}
-    if dialect_of(launch.product.family).wants_launch_address:
-        item["url"] = tool.url("launch")
     claims = {
         "iss": platform.client_id,
         "aud": platform.issuer,
@@ -37,7 +53,19 @@ def answer(book: Gradebook, tool: Tool, platform: Platform, launch: Launch) -> t
         CLAIM + "deployment_id": launch.deployment,
         CLAIM + "message_type": "LtiDeepLinkingResponse",
         CLAIM + "version": VERSION,
-        LINKING + "content_items": [item],
+        LINKING + "content_items": [_item(tool, launch, offer) for offer in offers],
         **({} if asked.data is None else {LINKING + "data": asked.data}),
     }
-    return asked.deep_link_return_url, signed(book, claims)
+    return signed(book, claims)
+
+
+def _item(tool: Tool, launch: Launch, offer: Offer) -> dict[str, Any]:
+    column = {"scoreMaximum": offer.max_score, "label": offer.title}
+    item: dict[str, Any] = {"type": "ltiResourceLink", "title": offer.title, "lineItem": column}
+    if dialect_of(launch.product.family).wants_launch_address:
+        item["url"] = tool.url("launch")
+    if offer.lab:
+        item["custom"] = {"lab": offer.lab}
+    if offer.due:
+        item["submission"] = {"endDateTime": offer.due.isoformat()}
+    return item

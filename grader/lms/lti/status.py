@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Iterator
 
 from grader import systems
+from grader.course.book import CourseBook
 from grader.gradebook import Gradebook, outgoing
 from grader.gradebook.ledger import retry_of
-from grader.gradebook.lti import Activity, activities, courses, platforms, students_in
+from grader.gradebook.lti import TOTAL, Activity, activities, courses, platforms, students_in
 from grader.gradebook.statements import now
 from grader.lms.lti.activities import risks_typed_grades
 from grader.lms.lti.dialects import dialects
@@ -22,6 +23,7 @@ PAGES = {
 
 
 def describe(book: Gradebook, address: str) -> Iterator[str]:
+    """`book` is a lone lab's, or a course's."""
     tool = Tool.of(book, address)
     pages = PAGES | {
         f"Settings for a {systems.titles()[name]} key": f"{name}.json"
@@ -41,15 +43,27 @@ def describe(book: Gradebook, address: str) -> Iterator[str]:
             yield f"  Course {course.id}: {course.title}"
             for activity in activities(book):
                 if activity.course == course.id:
-                    yield f"    {activity.title}: {_summary(book, activity)}"
+                    yield f"    {activity.title}: {_of_activity(book, activity)}"
 
 
-def _summary(book: Gradebook, activity: Activity) -> str:
+def _of_activity(home: Gradebook, activity: Activity) -> str:
+    students = list(students_in(home, activity))
+    if not isinstance(home, CourseBook):
+        return _summary(home, activity, students)
+    if activity.lab == TOTAL:
+        return f"the total; {_summary(home, activity, students)}"
+    if column := home.table.columns.get(activity.lab):
+        own_ids = list(map(column.own_id, students))
+        return f"{activity.lab}; {_summary(column.book, activity, own_ids)}"
+    return "opens no lab of the course, and takes no grades"
+
+
+def _summary(book: Gradebook, activity: Activity, students: list[str]) -> str:
     if not activity.line_item:
         return "takes no grades"
     if risks_typed_grades(activity):
         return "takes no grades until the LMS lets the tool read its results"
-    students, settings = list(students_in(book, activity)), book.rubric.settings
+    settings = book.rubric.settings
     counts: Counter[str] = Counter()
     for owed in outgoing(book, activity.destination, students, follow_attempts=True):
         if owed.status == "held":

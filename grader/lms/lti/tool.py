@@ -9,11 +9,13 @@ from grader.results import Record
 class Tool(Record, frozen=True):
     address: str
     title: str
+    has_roster: bool = False
+    """It is a course's, and so looks its visitors up."""
 
     @classmethod
     def of(cls, book: Gradebook, address: str) -> "Tool":
         settings = book.rubric.settings
-        return cls(address.rstrip("/"), settings.title.say(settings.language))
+        return cls(address.rstrip("/"), settings.title.say(settings.language), book.of_course)
 
     def url(self, page: str) -> str:
         return f"{self.address}/lti/{page}"

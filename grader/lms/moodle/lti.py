@@ -32,6 +32,8 @@ DIALECT = Dialect(
     wants_launch_address=False,
     # A non-editing teacher launches as an Instructor, exactly as a teacher does.
     tells_markers_apart=False,
+    # By default a new address must be confirmed, while anyone may edit their own ID number.
+    vouches_for=("email", "login"),
     # It calls them overrides.
     keeps_typed_grades=True,
     score_refusal=score_refusal,

@@ -9,15 +9,17 @@ from urllib.parse import urlencode
 from fastapi import APIRouter, Request, Response
 
 from grader.gradebook.lti import Platform
-from grader.lms.lti import registry, selection
+from grader.lms.lti import registry
 from grader.lms.lti.activities import note_launch, risks_typed_grades
 from grader.lms.lti.claims import Launch
+from grader.lms.lti.dialects import dialect_of
 from grader.lms.lti.handshake import Handshakes, LtiRefusal
 from grader.lms.lti.tickets import Tickets
 from grader.lms.lti.tool import Tool
-from grader.results import msg
+from grader.results import Author, msg
 from grader.server.logs import log
-from grader.server.lti.columns import Columns
+from grader.server.lti.choosing import choose
+from grader.server.lti.columns import Columns, graded_sites
 from grader.server.lti.members import as_member
 from grader.server.pages import go_to, page
 from grader.server.refusals import Refused
@@ -41,7 +43,7 @@ class LaunchRoutes:
         self._site, self._book = site, site.book
         self._tool = Tool.of(site.book, site.config.url)
         self._handshakes = Handshakes(site.book, self._tool.url("launch"))
-        self._columns = Columns(site.book, site.outbox)
+        self._columns = Columns(site)
         self._unconnected: Tickets[tuple[Platform, Launch]] = Tickets()
         self._cookie = "__Host-lti-browser" if site.config.https else "lti-browser"
         self.router = APIRouter(prefix="/lti", include_in_schema=False)
@@ -121,7 +123,7 @@ class LaunchRoutes:
         return _page(request, "storing", storage=storage, state=state, secret=secret, to=address)
 
     def _admit(self, request: Request, platform: Platform, launch: Launch) -> Response:
-        role, person = launch.role, launch.person
+        role = launch.role
         request.state.language = launch.language
         if role is None or launch.course is None:
             raise Refused(403, msg("lti.refused.no-role"))
@@ -134,22 +136,28 @@ class LaunchRoutes:
             raise Refused(403, msg("lti.refused.not-connected"))
         if launch.selects:
             registry.note_selection(self._book, course, launch)
-            address, token = selection.answer(self._book, self._tool, platform, launch)
-            return _page(request, "selected", address=address, token=token)
+            return choose(request, self._site, self._tool, platform, launch)
 
-        activity = note_launch(self._book, course, launch)
+        lab, sites = launch.lab if self._site.labs else "", graded_sites(self._site)
+        if lab and lab not in sites:
+            raise Refused(404, msg("course.lti.unknown-lab", lab=lab[:100]))
+        opened, person = sites.get(lab, self._site), self._person(launch)
+        activity = note_launch(self._book, course, launch, person, lab)
         self._columns.serve(activity)
         frame, name = _framers(platform, launch), person.name
         response: Response
         if role == "student":
-            self._site.outbox.look_again(person.id)
-            response = go_to("/me")
+            for site in sites.values():
+                site.outbox.look_again(site.own_id(person.id))
+            response = go_to(opened.at("/me"))
         else:
             name = name or person.id
-            if activity.line_item and not risks_typed_grades(activity):
-                response = go_to("/review")
+            has_column, onward = bool(activity.line_item), opened.at.review()
+            if lab in sites and has_column and not risks_typed_grades(activity):
+                response = go_to(onward)
             else:
-                response = _page(request, "no-grades", has_column=bool(activity.line_item))
+                about = {"no_lab": lab not in sites, "choices": list(sites), "onward": onward}
+                response = _page(request, "no-grades", 200, has_column=has_column, **about)
         # The form that they left open in another tab goes on working.
         earlier = identity_of(request)
         csrf = earlier.csrf if earlier and (earlier.id, earlier.role) == (person.id, role) else ""
@@ -159,6 +167,13 @@ class LaunchRoutes:
         sign_in(self._site, response, identity)
         log("lti.launch", role=role, course=course, activity=activity.id)
         return response
+
+    def _person(self, launch: Launch) -> Author:
+        """The visitor. A student is who the course's roster says, if the LMS's ids are on it."""
+        if launch.role != "student":
+            return launch.person
+        ids, trusted = launch.ids, dialect_of(launch.product.family).vouches_for
+        return self._site.place(launch.person, [ids[kind] for kind in trusted if kind in ids])
 
     def _ask_for_key(
         self, request: Request, platform: Platform, launch: Launch, *, wrong: bool

@@ -27,3 +27,10 @@ def install(app: FastAPI, site: Site) -> None:
         app.include_router(module.router)
     for module in (staff, regrades):
         app.include_router(module.router)
+
+
+def install_for_totals(app: FastAPI) -> None:
+    """Add to a course's own pages those that send and export grades."""
+    app.state.undone, app.state.exported = {}, None
+    for module in (publishing, exporting):
+        app.include_router(module.router)

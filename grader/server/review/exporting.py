@@ -118,6 +118,7 @@ def _export(
             overwrite="overwrite" in form,
             again="again" in form,
             by=who.name,
+            refresh=site.refresh_outputs,
         )
     except UserError as error:
         raise Refused(422, msg("review.export.refused", cause=plain(str(error)))) from None

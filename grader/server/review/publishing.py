@@ -49,14 +49,14 @@ def publishing(request: Request, site: TheSite, who: Publisher) -> Response:
         changes=_changes(site, who, grades),
         on_their_way=[x for x in waiting if x.destination in destinations and x.student in grades],
         served=site.outbox.served,
-        has_students=bool(site.config.hook or activities(site.book)),
+        has_students=bool(site.config.hook or activities(site.home)),
     )
 
 
 @router.post("/review/publish")
 def publish(site: TheSite, who: Publisher, form: SignedForm) -> Response:
     book, action = site.book, text_of(form, "do")
-    if action == "release":
+    if action == "release" and not site.labs:  # a total is released by its labs
         students = list(visible_grades(site, who))
         release_class(book, by=who.name, extended="extended" in form, students=students)
     elif action == "accept" and sees_destination(site, who, text_of(form, "destination")):

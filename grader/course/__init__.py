@@ -1,0 +1,1 @@
+"""A course: several labs, each with its own gradebook, under one roster and one weighted total."""

@@ -1,0 +1,1 @@
+"""The server of a course: its own pages, and each lab's under a prefix."""
