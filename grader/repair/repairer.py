@@ -30,7 +30,7 @@ from grader.sandbox import Sandbox
 
 MOST_BLANKS = 3
 OTHER_INTERFACE = "loading.other-interface"
-UNSEARCHABLE = ("sandbox.waited", "sandbox.crash", "sandbox.garbled")
+UNSEARCHABLE = ("sandbox.waited", "sandbox.crash", "sandbox.garbled", "sandbox.too-large")
 
 
 class Effort(NamedTuple):
@@ -152,7 +152,7 @@ class Repairer:
 
 
 def _is_unsearchable(outcome: Outcome) -> bool:
-    """Whether the code froze or lost its process, as it would do again for each candidate."""
+    """Whether the code froze, lost its process or returned too much, as each candidate would."""
     if (message := outcome.message) is None:
         return False
     # `sys.exit` has a place, and leaves the process there. `os._exit` has none.

@@ -12,6 +12,7 @@ from grader.results import Message, Raised, msg
 from grader.sandbox.errors import Stopped, StudentError
 from grader.sandbox.guest.channel import ChannelError, TooLarge, decode
 from grader.sandbox.guest.frames import VALUE, Frame, FrameKind
+from grader.sandbox.guest.loops import SHARE_ONCE_KNOWN
 from grader.settings.sandbox import SandboxSettings
 
 MAX_TEXT = 2000
@@ -66,13 +67,15 @@ def interpret(
             case ["raised", [str(kind), str(text), *bases], place]:
                 names = tuple(base for base in bases if isinstance(base, str))
                 return CallOutcome(failure=StudentError(_raised(kind, text, place), names))
+            case ["stopped", str("loop" | "loop-again") as reason, place] if limits.loop_cpu:
+                share = 1 if reason == "loop" else SHARE_ONCE_KNOWN
+                return CallOutcome(None, _overrun(share * limits.loop_cpu, limits.loop_cpu, place))
             case ["stopped" | "halted" as how, str(reason), place]:
                 stopped = _stopped(_reason(reason, limits), place)
                 # After a failed allocation, what the process still holds would fail later checks.
                 lost = how == "halted" or reason == "memory"
                 return CallOutcome(None, stopped, lost, overran=lost)
     message = {
-        FrameKind.CPU: msg("sandbox.cpu", seconds=round(float(cpu), 2)),
         FrameKind.WAITED: msg("sandbox.waited"),
         FrameKind.MEMORY: _reason("memory", limits),
         FrameKind.TOO_LARGE: _reason("too-large", limits),
@@ -83,11 +86,19 @@ def interpret(
         case _:
             place = None
     overran = frame.kind in (FrameKind.CPU, FrameKind.WAITED, FrameKind.MEMORY)
-    stopped = _stopped(message, place)
-    if frame.kind == FrameKind.CPU and cpu < full:
-        rest = msg("sandbox.cut-short", limit=float(full), place=stopped.message.args["place"])
-        stopped = Stopped(Message(message.id, {**message.args, "place": rest}))
+    is_cpu = frame.kind == FrameKind.CPU
+    stopped = _overrun(cpu, full, place) if is_cpu else _stopped(message, place)
     return CallOutcome(None, stopped, lost=True, overran=overran)
+
+
+def _overrun(cpu: float, full: float, place: Any) -> Stopped:
+    """The code was stopped after `cpu` seconds, where it would first have had `full`."""
+    stopped = _stopped(msg("sandbox.cpu", seconds=round(float(cpu), 2)), place)
+    if cpu >= full:
+        return stopped
+    message = stopped.message
+    rest = msg("sandbox.cut-short", limit=float(full), place=message.args["place"])
+    return Stopped(Message(message.id, {**message.args, "place": rest}))
 
 
 def _reason(reason: str, limits: SandboxSettings) -> Message:

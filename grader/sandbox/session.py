@@ -42,6 +42,7 @@ class Session:
         self._found: dict[str, Remote] = {}
         self._deferred: list[Step] = []
         self._reseed = True
+        self._is_patient = False
 
     def next_check(self, cpu: float | None = None) -> None:
         """Start a check, with the generators as at the start, and `cpu` seconds for each call."""
@@ -54,7 +55,7 @@ class Session:
         """Drop the student's process. The next request gets a new one."""
         self._link.drop()
         self._process += 1
-        self._loaded = False
+        self._loaded = self._is_patient = False
         self._found.clear()
         self._deferred.clear()
 
@@ -151,7 +152,10 @@ class Session:
             raise self._fault
         self._need_time()
         # Loading, and a check with a limit of its own, are known to be slow.
-        share = self._limits.share_after_overrun if full <= self._limits.cpu else 1.0
+        is_slow = full > self._limits.cpu
+        if self._limits.loop_cpu and is_slow != self._is_patient:
+            self._is_patient, steps = is_slow, [self._step("patience", None, [is_slow]), *steps]
+        share = 1.0 if is_slow else self._limits.share_after_overrun
         cpu = self._allowance.limit(label, full, share)
         wall = self._limits.wall * max(1.0, cpu / self._limits.cpu)
         self.round_trips += 1

@@ -5,12 +5,13 @@ each candidate, so that the judge need only look at those that give something ne
 in lines and calls, never in time, so the load on the machine changes nothing.
 """
 
+import dis
 import gc
 import hashlib
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 from types import CodeType, FrameType, FunctionType
 from typing import Any, Protocol
 
@@ -24,6 +25,8 @@ Swap = Sequence[Any]
 """The file, the first line and the name of a function; then its text, as it is and as edited."""
 
 REQUEST_WORK, LINE_WORK = 100, 4
+BYTES_FOR_ONE = 200
+"""Of a reply, for each unit of work."""
 LIBRARY_CALLS = 4096
 """Calls count only by this many in a request: a few differ with what a library has cached."""
 BATCH_WORK = 300_000
@@ -156,7 +159,9 @@ class CandidateRunner:
         self._calls = 0
         sys.settrace(self._on_call)
         try:
-            return self._answer(request)
+            reply = self._answer(request)
+            self._work += len(reply) // BYTES_FOR_ONE
+            return reply
         finally:
             sys.settrace(None)
             self._work += REQUEST_WORK + self._calls // LIBRARY_CALLS * LIBRARY_CALLS // 2
@@ -165,6 +170,8 @@ class CandidateRunner:
     def _on_call(self, frame: FrameType, event: str, value: object) -> Callable[..., Any] | None:
         self._calls += 1
         if frame.f_code.co_filename in self._own_files:
+            if _spins(frame.f_code):
+                frame.f_trace_opcodes = True
             return self._on_line
         is_import = frame.f_code.co_name == "_find_and_load"
         return partial(self._on_import, self._calls - 1) if is_import else None
@@ -176,7 +183,7 @@ class CandidateRunner:
     def _on_line(self, frame: FrameType, event: str, value: object) -> Callable[..., Any]:
         if self._watch:
             self._watch.see(frame, event, value)
-        if event == "line":
+        if event in ("line", "opcode"):
             self._ran.add((frame.f_code.co_filename, frame.f_lineno))
             self._work += LINE_WORK
             self._lines_left -= 1
@@ -230,6 +237,14 @@ def _numeric(values: dict[str, Any]) -> dict[str, object]:
         for name, value in values.items()
         if value is None or (isinstance(value, kinds) and np.size(value) <= LARGEST_WATCHED)
     }
+
+
+@lru_cache(maxsize=256)
+def _spins(code: CodeType) -> bool:
+    """Whether an instruction jumps to itself, as in `while True: pass`, and so starts no line."""
+    jumps_back = dis.opmap["JUMP_BACKWARD"] in code.co_code[::2]
+    steps = dis.get_instructions(code) if jumps_back else ()
+    return any(step.opname == "JUMP_BACKWARD" and step.argval == step.offset for step in steps)
 
 
 def _identity(code: CodeType) -> tuple[object, ...]:

@@ -21,6 +21,7 @@ import numpy as np
 from . import channel
 from .frames import FAILURE, MB, VALUE
 from .loading import Namespace
+from .loops import EndlessLoop, LoopWatch
 from .members import methods_of
 from .own_signals import exit_on_own_signals
 from .seeding import reseed
@@ -59,6 +60,7 @@ class Child:
         self.pid = os.getpid()
         self.namespace: Any = None
         self.candidates: Any = None
+        self.loops = LoopWatch(setup["loop_cpu"], self.own_files)
         self.reserve: object = np.empty(4 * MB, np.uint8)  # room to report a lack of memory
         self.objects: dict[int, object] = {}
         self.handles: dict[int, int] = {}
@@ -100,6 +102,8 @@ class Child:
             return ["stopped", "too-large", None]
         if isinstance(error, MemoryError):
             return ["stopped", "memory", place]
+        if isinstance(error, EndlessLoop):
+            return ["stopped", text, place]
         if isinstance(error, SystemExit):
             sys.stdin = Path(os.devnull).open()  # noqa: SIM115 - `exit()` has closed it
             return ["stopped", "exit", place]
@@ -189,6 +193,9 @@ class Child:
 
     def do_seed(self, seed: int) -> None:
         reseed(seed)
+
+    def do_patience(self, is_patient: bool) -> None:
+        self.loops.is_patient = is_patient
 
     def do_candidates(self, order: str, *arguments: object) -> object:
         from .candidates import CandidateRunner  # only the search for slips needs it

@@ -71,6 +71,8 @@ def serve(setup: dict[str, Any], pipe: socket.socket, uid: int) -> NoReturn:
         silence(2)
         child = Child(setup, send)
         signal.signal(signal.SIGXCPU, lambda _, frame: child.halt("", frame))
+        if setup["loop_cpu"]:
+            child.loops.start()
         pipe.sendall(b"!")
         read = os.fdopen(pipe.fileno(), "rb", closefd=False).read
         while True:
