@@ -14,38 +14,36 @@ MAX_CURVES = 20
 Curves = dict[str, np.ndarray]
 
 
-def spare(network: Any) -> bool:
-    """Put a stand-in for each measure that raises, and say whether there was one.
+def spare(network: Any) -> None:
+    """Put a stand-in for each measure that raises.
 
     The sheet's unwritten loss gives 0, and the starter's raises: neither stops the learning.
     """
-    y, spared = np.array([[0.0], [1.0], [1.0], [0.0]]), False
+    y = np.array([[0.0], [1.0], [1.0], [0.0]])
     for name in ("compute_loss", "compute_accuracy"):
         if method := getattr(network, name, None):
             try:
                 method(y.copy(), y / 2 + 0.25)
             except Exception:
                 attempt(setattr, network, name, lambda *_, **__: math.nan)
-                spared = True
-    return spared
 
 
 def fitted(_: Any, network: Any, X: Any, y: Any, epochs: int, asked: Any) -> tuple[Any, ...]:
-    """Train through `fit`. Give what `spare` says, then what `_learned` finds."""
-    spared = spare(network)
+    """Train through `fit`. Give what `_learned` finds."""
+    spare(network)
     returned = network.fit(X, y, epochs=epochs, verbose=False)
-    return spared, *_learned(network, returned, asked)
+    return _learned(network, returned, asked)
 
 
 def repeated(
     network_class: Any, network: Any, X: Any, y: Any, epochs: int, asked: Any
 ) -> tuple[Any, ...]:
     """The same without the loop of `fit`, by repeating one step."""
-    spared = spare(network)
+    spare(network)
     method = "train_epoch" if hasattr(network, "train_epoch") else method_of(network_class)
     for _ in range(epochs):
         step(network, method, X, y, network.forward(X) if method == "backward" else None)
-    return spared, *_learned(network, None, asked)
+    return _learned(network, None, asked)
 
 
 def _learned(network: Any, returned: Any, X: Any) -> tuple[Any, ...]:

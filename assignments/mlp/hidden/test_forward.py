@@ -8,13 +8,13 @@ from assignment.hidden.maths import FUNCTIONS, draw, outputs, random_weights
 from assignment.lab.rig import (
     KEPT,
     as_rows,
+    descend,
     forward_of,
     is_absent,
     layer_with,
     network_with,
     output_of,
     step_after,
-    step_of,
 )
 from assignment.public.test_forward import needs_variety, test_network_builds
 
@@ -118,10 +118,12 @@ def is_kept_enough(student, rng, activation):
     right = maths.forward(case.weights, case.X, activation)
     own = handed = None
     with suppress(*FAILURES):
-        output = as_rows(forward_of(student, case.weights, case.X, activation)[2])
-        if not close(output, right[-1][2].T):
+        # What the step uses must be from the last call.
+        network = forward_of(student, case.weights, -case.X, activation, case.rate)[0]
+        output = network.forward(case.X)
+        if not close(as_rows(output), right[-1][2].T):
             return None
-        own = step_of(student, case)
+        own = descend(student, network, case, output)
     with suppress(*FAILURES):
         handed = step_after(student, case, right)
     if handed is None or handed.is_null:

@@ -106,6 +106,9 @@ def test_history(student):
         fail(msg("evidence.history-lists"))
     if fitting.ignores_validation(student):
         fail(msg("evidence.history-validation"))
+    # Learning from the validation data shows in the curves too, and has a check of its own.
+    if (name := fitting.misnoted_curve(student)) and not fitting.learns_from_validation(student):
+        fail(msg("evidence.history-values", name=name))
 
 
 @check(
@@ -120,6 +123,8 @@ def test_fit_as_asked(student):
     with suppress(StudentError, Stopped):  # a `fit` that does not end is paid for in other checks
         if fitting.ignores_epochs(student):
             fail(msg("evidence.fit-epochs"))
+        if counts := fitting.miscounted_steps(student):
+            fail(msg("evidence.fit-steps", epochs=counts[0], steps=counts[1]))
         if fitting.learns_from_validation(student):
             fail(msg("evidence.fit-samples"))
 
@@ -135,5 +140,7 @@ def test_initial_weights(student):
     weights = numbers(first_weights(student, 20, 30), msg("q.new-weights"), (30, 20))
     if len(np.unique(weights, axis=0)) < len(weights):
         fail(msg("mlp.equal-neurons"))
+    if weights.min() >= 0 or weights.max() <= 0:
+        fail(msg("evidence.one-sign"))
     # Twice that of plain normal weights: beyond it, sigmoids start saturated.
     expect(weights.std(), msg("q.spread")).at_most(2)

@@ -18,6 +18,14 @@ X_VAL, Y_VAL = np.array([[0.2, 0.9], [0.8, 0.6], [0.4, 0.3]]), np.array([[0.0], 
 FIRST = np.array([[0.6, 0.0], [-0.4, 0.0], [0.3, 0.0]])
 """Its second column moves only in a step on samples whose second input is not zero."""
 START = [(FIRST, np.zeros((3, 1))), (np.array([[0.5, -0.7, 0.9]]), np.zeros((1, 1)))]
+# On these START is right 3 times in 5, then once in 4, and each loss differs from the others.
+AT_REST = (
+    np.array([[-4.0, 0], [-3, 0], [1, 0], [2, 0], [3, 0]]),
+    np.array([[0.0], [1], [1], [1], [0]]),
+    np.array([[-5.0, 0], [4, 0], [5, 0], [6, 0]]),
+    np.array([[1.0], [0], [0], [1]]),
+)
+CURVES = ("loss", "accuracy", "val_loss", "val_accuracy")
 
 
 @dataclass(frozen=True)
@@ -97,6 +105,50 @@ def ignores_validation(student: Any) -> bool:
         and np.array_equal(curve, other.get(name, curve[:0])[: len(curve)])
     ]
     return len(one) - len(unchanged) < 2
+
+
+def misnoted_curve(student: Any) -> str | None:
+    """A curve with one of the sheet's names that does not hold what the name says.
+
+    It is compared with their own loss and accuracy, whose faults are paid for elsewhere.
+    """
+    theirs, epochs = student.PerceptronMultiCouches, _short(student)[0]
+    try:
+        reply = student["fits.at_rest"](theirs, START, epochs, *AT_REST)
+    except StudentError:
+        return None
+    if reply is None:
+        return None
+    curves, measures = pieces(reply, 2)
+    for name, own in zip(CURVES, pieces(measures, len(CURVES)), strict=True):
+        curve = curves.get(name) if isinstance(curves, dict) else None
+        values = [each for each in pieces(own, 2) if isinstance(each, float) and np.isfinite(each)]
+        if is_floats(curve) and curve.size and values:
+            # It may be rounded, a percentage, halved, or summed over the samples.
+            shares = (1, 0.01) if max(values) > 1 else (1, 100)
+            scales = shares if "accuracy" in name else (1, 0.5, 2, 4, 5)
+            if not np.isclose(curve[-1], np.outer(values, scales), 0.02, 0.005).any():
+                return name
+    return None
+
+
+def miscounted_steps(student: Any) -> tuple[int, int] | None:
+    """The epochs asked and the steps made, if these are always one more or less, or double.
+
+    One that stops early, or that goes back to its best weights, is neither.
+    """
+    theirs, found = student.PerceptronMultiCouches, set()
+    for epochs in (3, 11):
+        try:
+            made, noted = pieces(student["fits.steps_made"](theirs, START, X, Y, epochs), 2)
+        except StudentError:
+            return None
+        if type(made) is not int or type(noted) is not int:
+            fail(msg("sandbox.garbled"))
+        if not (made == 2 * epochs or (made == noted and abs(made - epochs) == 1)):
+            return None
+        found.add("twice" if made == 2 * epochs else str(made - epochs))
+    return (epochs, made) if len(found) == 1 else None
 
 
 def ignores_epochs(student: Any) -> bool:

@@ -53,8 +53,6 @@ class TrainingRun:
     """What the trained network's `forward` gives, if that comes from its weights."""
     predict: Callable[[], Array | None]
     """Asks the same of `predict`, in a call of its own: if that is stopped, the run stands."""
-    spared: bool
-    """Whether their loss or accuracy raises, so that the run was made without it."""
 
     def outputs(self, ours: Iterable[Array], is_right: Callable[[Array], object]) -> list[Array]:
         """Our outputs and those of `forward`; and those of `predict`, if none of them is right."""
@@ -77,7 +75,7 @@ def _run(
     asked = task.X if task.asked is None else task.asked
     train = student["epochs.fitted" if by_fit else "epochs.repeated"]
     reply = train(student.PerceptronMultiCouches, network, task.X, task.y, epochs, asked)
-    spared, weights, losses, forward = pieces(reply, 4)
+    weights, losses, forward = pieces(reply, 3)
     learned, shape = checked_weights(weights, task.start), (len(asked), 1)
 
     @cache
@@ -87,7 +85,7 @@ def _run(
             return _floats(student["epochs.predicted"](theirs, network, weights, asked), shape)
         return None
 
-    return TrainingRun(learned, _floats(losses), _floats(forward, shape), predict, spared is True)
+    return TrainingRun(learned, _floats(losses), _floats(forward, shape), predict)
 
 
 def _floats(value: Any, shape: tuple[int, ...] | None = None) -> Array | None:

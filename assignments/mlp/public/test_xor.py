@@ -40,6 +40,8 @@ def predictions(student, weights, X):
         got = network.predict(X)
     # The sheet gives `predict`: it may as well give classes, or a flat array.
     what = msg("q.predictions")
+    if numbers(got, what).shape == (1, len(X)):
+        numbers(got, what, (len(X), 1))  # but not a column for each sample
     return numbers(numbers(got, what).reshape(-1, 1), what, (len(X), 1))
 
 
@@ -95,6 +97,13 @@ def explain_stalls(student):
         show(Note(msg("mlp.stall-small-weights", spread=spread)))
 
 
+@check(part="training", points=0, needs=[test_network_builds], fr="`fit` finit par s’arrêter.")
+def test_fit_ends(student):
+    """`fit` comes to an end."""
+    # An endless loop that is met here, under the short limit, is not waited for in the long runs.
+    student["fits.briefly"](student.PerceptronMultiCouches, XOR_X, XOR_Y)
+
+
 @check(
     part="xor",
     points=2,
@@ -144,5 +153,4 @@ def test_xor_predicted(student, hand_in):
 def test_fit_runs(student):
     """`fit` runs to its end with no error."""
     # The other checks let a network learn in spite of such an error: here alone it is paid for.
-    if first_run(student, XOR).spared:
-        student.PerceptronMultiCouches([2, 8, 1]).fit(XOR_X, XOR_Y, epochs=100, verbose=False)
+    student["fits.aloud"](student.PerceptronMultiCouches, XOR_X.astype(int), XOR_Y.astype(int))
