@@ -365,6 +365,12 @@ class CheckInfo(Record, frozen=True):
     title: Text
     public: bool
     needs: tuple[str, ...] = ()
+    required: bool = False
+    """It earns nothing, but foretells a loss in the hidden checks."""
+
+    def counts(self, public_only: bool) -> bool:
+        """Whether to fail it is a failure, and no mere remark."""
+        return bool(self.points) or (self.required and public_only)
 
 
 class MistakeInfo(Record, frozen=True):
@@ -374,6 +380,11 @@ class MistakeInfo(Record, frozen=True):
     experiment: Text
     equation: str = ""
     """In LaTeX."""
+
+    @property
+    def is_unwritten(self) -> bool:
+        """It stands for code that is not written yet."""
+        return self.id == "not-implemented"
 
 
 class Rubric(Record, frozen=True):

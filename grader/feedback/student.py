@@ -57,6 +57,11 @@ class CheckView(NamedTuple):
         )
 
     @property
+    def is_unwritten(self) -> bool:
+        """It came upon a blank of the starter."""
+        return bool(self.outcome.raised and self.outcome.raised.type == "NotImplementedError")
+
+    @property
     def is_unmet(self) -> bool:
         """It failed, but has no cross beside it: its title alone would read as what was found."""
         return self.status == "noted" and self.outcome.status == "failed"
@@ -173,6 +178,7 @@ class Feedback:
         overruled = {part.id for part in self.parts if part.overruled}
         costly = (c for c in failed if c.status != "noted" and c.info.part not in overruled)
         self.first_failed = min(costly, key=_urgency, default=None)
+        self.diagnoses.sort(key=lambda pair: pair[0].is_unwritten)
         self.lead = self._lead()
         if self.lead == "check" and self.first_failed:
             failed.insert(0, self.first_failed)
@@ -272,9 +278,12 @@ class Feedback:
 
     @property
     def tally(self) -> tuple[int, int]:
-        """How many of the checks that are worth points pass, and how many there are."""
-        counted = [check for check in self.checks.values() if check.info.points]
-        return sum(check.status == "passed" for check in counted), len(counted)
+        """How many of the checks that count pass, and how many there are."""
+        return sum(check.status == "passed" for check in self.counted), len(self.counted)
+
+    @property
+    def counted(self) -> list[CheckView]:
+        return [c for c in self.checks.values() if c.info.counts(self.grade.public_only)]
 
     @property
     def unchecked(self) -> list[tuple[Part, Literal["partly", "not"]]]:
@@ -289,6 +298,20 @@ class Feedback:
             if part.enabled and (name in hidden or not hidden or name not in self.grade.parts)
         ]
 
+    def _fails_in_written_code(self) -> bool:
+        """Whether the first failure is surely not the doing of a blank.
+
+        A wrong value may come from a placeholder such as `return 0`, unless blanks raise an error,
+        as a later check then shows.
+        """
+        first = self.first_failed
+        if first is None or first.is_unwritten:
+            return False
+        if first.outcome.raised:
+            return bool(first.outcome.raised.file)
+        checks = [check for part in self.parts for check in part.checks]
+        return any(check.is_unwritten for check in checks[checks.index(first) :])
+
     def _lead(self) -> Lead:
         if self.slips:
             return "slip"
@@ -298,7 +321,8 @@ class Feedback:
         if self.first_failed and self.syntax_error:
             return "syntax"
         if self.diagnoses:
-            return "diagnosis"
+            is_later = self.diagnoses[0][0].is_unwritten and self._fails_in_written_code()
+            return "check" if is_later else "diagnosis"
         if self.first_failed and not self.result.files:
             return "no-file"
         raised = self.first_failed and self.first_failed.outcome.raised
@@ -326,16 +350,13 @@ def _urgency(check: CheckView) -> int:
     if raised and raised.file and raised.type in SYNTAX_ERRORS:
         return 0
     is_missing = raised and raised.type == "NameError" and not raised.file
-    return 2 if is_missing or (raised and raised.type == "NotImplementedError") else 1
+    return 2 if is_missing or check.is_unwritten else 1
 
 
-def all_public_pass(grade: Grade) -> bool:
-    """Whether every check of a public view passes, leaving aside those worth no points."""
-    return grade.result is not None and all(
-        outcome.status == "passed"
-        for outcome in grade.result.outcomes
-        if outcome.check in grade.checks and grade.checks[outcome.check].max_score
-    )
+def all_public_pass(rubric: Rubric, grade: Grade) -> bool:
+    """Whether every check of a public view passes, leaving aside those that only inform."""
+    passed, total = Feedback(rubric, grade).tally
+    return grade.result is not None and passed == total
 
 
 def _for_students(exhibits: Iterable[Exhibit]) -> Iterator[Exhibit]:
@@ -369,7 +390,8 @@ def _views(rubric: Rubric, grade: Grade, for_staff: bool) -> Iterator[CheckView]
     for outcome in outcomes.values():  # in the order in which they ran
         roots = [root for name in outcome.waits_for for root in causes.get(name) or (name,)]
         causes[outcome.check] = tuple(dict.fromkeys(roots)) if roots else ()
-    costly = [outcomes[i.id] for i in infos if i.points and outcomes[i.id].status != "passed"]
+    counted = {info.id for info in infos if info.counts(grade.public_only)}
+    costly = [outcomes[name] for name in counted if outcomes[name].status != "passed"]
     awaited = {name for outcome in costly for name in causes[outcome.check]}
     errors = {outcome.raised for outcome in costly if outcome.raised}
 
@@ -379,7 +401,7 @@ def _views(rubric: Rubric, grade: Grade, for_staff: bool) -> Iterator[CheckView]
         if exhibits and not for_staff:
             exhibits = tuple(_for_students(exhibits))
         status: Status = outcome.status
-        if info.points or info.id in awaited or outcome.raised in errors:
+        if info.id in counted or info.id in awaited or outcome.raised in errors:
             status = "partial" if status == "failed" and outcome.credit > 0 else status
         elif status == "failed" or any(isinstance(e, Note) and e.ok is False for e in exhibits):
             status = "noted"

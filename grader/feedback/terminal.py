@@ -70,14 +70,15 @@ def check_summary(
 def _check_lines(feedback: Feedback, say: PlainWords) -> Iterator[tuple[int, str]]:
     yield 0, f"{say(feedback.rubric.settings.title)} - {say('page.self-check')}"
     yield from ((2, say(note)) for note in feedback.result.findings.notes)
-    width = max(5, *(len(say(f"terminal.{status}")) for status in get_args(Status)))
+    width = max(len(say(f"terminal.{label}")) for label in (*get_args(Status), "to-do"))
     for part in feedback.parts:
         yield from ((0, ""), (0, say(part.info.title)))
         for check in part.checks:
             title = say(check.info.title)
             if check.is_unmet:
                 title = say("page.looked-for", check=title)
-            yield 2, f"[{say(f'terminal.{check.status}'):^{width}}] {title}"
+            label = "to-do" if check.is_unwritten else check.status
+            yield 2, f"[{say(f'terminal.{label}'):^{width}}] {title}"
             if not feedback.leads_with(check):
                 yield from ((width + 5, line) for line in _details(feedback, check, say))
     yield 0, ""
@@ -117,7 +118,9 @@ def _details(feedback: Feedback, check: CheckView, say: PlainWords) -> Iterator[
     if outcome.message:
         yield say(outcome.message)
     if feedback.told_in(check):
-        yield say("terminal.same-error")
+        yield from () if check.is_unwritten else [say("terminal.same-error")]
+    elif (at := outcome.raised) and check.is_unwritten and at.function and not at.text:
+        yield say("terminal.unwritten", function=at.function, file=at.file, line=at.line)
     elif outcome.raised:
         yield from _raised(outcome.raised, say)
     if mismatch := outcome.mismatch:

@@ -29,11 +29,13 @@ def check(
     fr: str = "",
     needs: Sequence[Callable[..., Any]] = (),
     cpu: float | None = None,
+    required: bool = False,
 ) -> Callable[[F], F]:
     """Make a check of a function. Its docstring's first line is the title, and `fr` the French one.
 
     `needs` lists the checks without which it cannot run. `cpu` raises the limit, in seconds, on
-    each call of the student's code.
+    each call of the student's code. A public check that is `required` fails the self-check even
+    though it is worth no points.
     """
     if isinstance(points, bool) or not isinstance(points, int | float) or not 0 <= points < 1e6:
         raise ValueError(f"points must be a number, 0 or more, not {points!r}")
@@ -55,6 +57,7 @@ def check(
             title=Text(en=title, fr=fr),
             public=function.__module__.startswith("assignment.public."),
             needs=tuple(check_of(needed).info.id for needed in needs),
+            required=required,
         )
         calls_code = "student" in inspect.signature(function).parameters
         function.__dict__["check"] = Check(info, cpu, place_of(function), calls_code)

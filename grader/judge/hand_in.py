@@ -28,6 +28,8 @@ class HandIn:
     session: "Session"
     seed: int
     handouts: Files = field(default_factory=dict)
+    self_check: bool = False
+    """The student is checking their own work, and no hidden check will run."""
     outcomes: dict[str, Outcome] = field(default_factory=dict)
     reviews: list[Review] = field(default_factory=list)
     exhibits: list[Exhibit] = field(default_factory=list)

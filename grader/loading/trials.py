@@ -14,7 +14,7 @@ from grader.sandbox import Session, Stopped, StudentError
 MAX_STOPPED = 3
 """After this many tests have hung or crashed, the others are not run."""
 
-Status = Literal["passed", "unrelated", "cut-short", "unsteady", "says-failure"]
+Status = Literal["passed", "unrelated", "cut-short", "unsteady", "says-failure", "partly"]
 
 
 class FaultTrial(Record, frozen=True):
@@ -23,21 +23,30 @@ class FaultTrial(Record, frozen=True):
     """Fault → the first test that passes without it and fails with it."""
     remarks: tuple[Message, ...]
     """Why a test could not count."""
+    passed: tuple[OwnTest, ...]
+    """Of those that were run, the ones that pass on the code as it is."""
+    failed: tuple[OwnTest, ...]
+    """A test that was cut short has neither passed nor failed."""
 
 
 def try_faults(
-    program: Program, session: Session, module: str, faults: Sequence[str]
+    program: Program, session: Session, module: str, faults: Sequence[str], run_all: bool = False
 ) -> FaultTrial:
-    """Run the student's tests with each fault of the guest module `module`, in a new process."""
+    """Run the student's tests with each fault of the guest module `module`, in a new process.
+
+    It stops once every fault is caught, unless it is to `run_all`.
+    """
     tests = find_tests(program)
     caught: dict[str, OwnTest] = {}
     remarks: list[Message] = []
+    passed: list[OwnTest] = []
+    failed: list[OwnTest] = []
     stopped = 0
     if tests:
         session.fresh()
     for test in tests:
         pending = [fault for fault in faults if fault not in caught]
-        if not pending or stopped == MAX_STOPPED:
+        if not (pending or run_all) or stopped == MAX_STOPPED:
             break
         try:
             run = session.student["__loading__.tests.run"]
@@ -47,6 +56,7 @@ def try_faults(
         except (StudentError, Stopped) as error:
             stopped += isinstance(error, Stopped)
             remarks.append(msg("loading.test-fails", test=test.label, cause=cause_of(error)))
+            failed.append(test)
             continue
         except msgspec.ValidationError:
             status, found = "unsteady", []
@@ -57,6 +67,10 @@ def try_faults(
             remarks.append(msg("loading.test-says-failure", test=test.label))
         elif status == "unsteady":
             remarks.append(msg("loading.test-unsteady", test=test.label))
+        elif status == "partly":
+            remarks.append(msg("loading.test-partly", test=test.label))
+        if status != "cut-short":
+            (passed if status in ("passed", "unrelated") else failed).append(test)
     if tests:
         session.fresh()
-    return FaultTrial(tuple(tests), caught, tuple(remarks))
+    return FaultTrial(tuple(tests), caught, tuple(remarks), tuple(passed), tuple(failed))

@@ -144,7 +144,7 @@ class Grader:
         with self.sandbox.session(program.payload, program.files, seed) as session:
             findings = program.findings + settle(program, session)
             handouts = {**self.assignment.given, **job.handouts}
-            hand_in = HandIn(files, program, session, seed, handouts)
+            hand_in = HandIn(files, program, session, seed, handouts, job.public_only)
             if earlier and earlier.documents_were_read:
                 hand_in.documents = earlier.documents
             quantity = self.judge.run(hand_in, parts, job.public_only)
@@ -196,7 +196,8 @@ class Grader:
         infos = [
             (outcome, self.judge.suite.checks[outcome.check].info) for outcome in result.outcomes
         ]
-        failed = [(o, info.part) for o, info in infos if o.status != "passed" and info.points]
+        counted = [(outcome, info) for outcome, info in infos if info.counts(public_only)]
+        failed = [(o, info.part) for o, info in counted if o.status != "passed"]
         failed = [(o, part) for o, part in failed if part in self._explained_parts]
         if not failed or not program.graded_files:
             return result

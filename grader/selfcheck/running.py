@@ -112,7 +112,7 @@ def _check(
                 import webbrowser
 
                 webbrowser.open(page.resolve().as_uri())
-    return all_public_pass(grade)
+    return all_public_pass(rubric, grade)
 
 
 @contextmanager

@@ -31,8 +31,8 @@ def test_the_self_check_names_the_mistake_with_its_evidence():
 
 
 def test_only_public_checks_that_carry_points_fail_the_self_check():
-    assert all_public_pass(score_public(RUBRIC, result(failed("style"), failed("learns"))))
-    assert not all_public_pass(score_public(RUBRIC, result(failed("values", credit=0.9))))
+    assert all_public_pass(RUBRIC, score_public(RUBRIC, result(failed("style"), failed("learns"))))
+    assert not all_public_pass(RUBRIC, score_public(RUBRIC, result(failed("values", credit=0.9))))
 
 
 def test_what_a_console_lacks_is_spelt_another_way():

@@ -52,10 +52,8 @@ def test_the_starter_fails_and_right_work_in_its_place_passes(kit, python):
     write_folder(kit, RIGHT)
     status, said = check(kit, python=python)
     assert status == 0
-    assert "Not checked here: Training" in said
     page = (kit / "self-check.html").read_text("utf-8")
-    assert page.count("Only partly checked here") == 7
-    assert page.count("Not checked here") == 1
+    assert page.count("Only partly checked here") == 8
 
 
 def test_wrong_work_is_diagnosed_on_the_page_that_grader_check_gives(

@@ -41,7 +41,7 @@ def test_the_zip_holds_the_folder(mlp_kit):
 
 def test_it_holds_nothing_for_staff(mlp_kit):
     files = read_folder(mlp_kit)
-    for word in ("hidden", "variants", "demo", "mistakes.toml", "faults", "gradebook", "docker"):
+    for word in ("hidden", "variants", "demo", "mistakes.toml", "gradebook", "docker"):
         assert not [name for name in files if word in name]
     everything = b"".join(files.values())
     for line in (b"self.weights @ X + self.bias", b"self.weights.T @ delta", b"learned_outputs"):

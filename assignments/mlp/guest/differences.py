@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import re
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from views import KEPT
 
 OWN_BUSINESS = (*KEPT, "history")
 """Members that only the student's own code needs, so that another name for one is no doubt."""
+SAYS_ROWS = re.compile(r"\((n_)?(samples|exemples), ")
 
 
 def _stands_in(
@@ -56,6 +58,18 @@ def _has_blank_activation(reading: ClassReading) -> bool:
     return has_shape(z, NEURONS, SAMPLES) and np.ndim(layer.activation_func.apply(z)) == 0
 
 
+def _forgot_to_transpose(network: ClassReading, changes: list[str]) -> bool:
+    """Whether it takes samples as columns by oversight, and not as an interface of its own.
+
+    It keeps to the sheet in all else, and either its `backward` does not follow suit, or its own
+    docstring still promises rows.
+    """
+    turned = network.habits["transposed"]
+    if "forward" not in turned or len(changes) > len(turned):
+        return False
+    return "backward" not in turned or bool(SAYS_ROWS.search(network.cls.forward.__doc__ or ""))
+
+
 def differences(wanting: list[str], candidates: list[Place]) -> dict[str, Any]:
     """The adapter's answer to `recognise`."""
     report: dict[str, Any] = {
@@ -65,7 +79,7 @@ def differences(wanting: list[str], candidates: list[Place]) -> dict[str, Any]:
         "changes": [],
         "lacking": [],
     }
-    habits, used = {}, None
+    habits, used, network = {}, None, None
     for name, kind in ((NETWORK, NetworkReading), (LAYER, LayerReading)):
         if name in wanting and (stand_in := _stands_in(kind, candidates, used)):
             place, reading = stand_in
@@ -92,6 +106,10 @@ def differences(wanting: list[str], candidates: list[Place]) -> dict[str, Any]:
         departures += [f"{a!r} → {b!r}" for a, b in reading.habits.get("activations", {}).items()]
         report["changes"] += departures
         habits[name] = reading.habits
+        network = reading if name == NETWORK else network
         if departures or reading.habits.keys() & {"stored_in", "layer_class", "wakes"}:
             report["conventions"] = habits
+    if network and attempt(_forgot_to_transpose, network, report["changes"]):
+        # Still read as columns, so that only the checks of its forward pass charge for it.
+        network.habits["unturned"], report["changes"] = True, []
     return report

@@ -87,6 +87,11 @@ def recognise(wanting: list[str], candidates: list[Place]) -> dict[str, Any]:
     return differences(wanting, candidates) | {"may_have_options": True}
 
 
+def is_unturned() -> bool:
+    """Whether the network's `forward` has left out both of its transposes."""
+    return bool(namespace.payload["conventions"].get(NETWORK, {}).get("unturned"))
+
+
 def options_off() -> dict[str, Any]:
     """The values that switch off the additions which are on by default, by argument."""
     from options import switched_off

@@ -7,7 +7,15 @@ from typing import Any
 import numpy as np
 from assignment.lab.answers import ACTIVATIONS, answer, floats, narrow, one
 from assignment.lab.example import CASE
-from assignment.lab.rig import KEPT, Array, is_absent, layer_with, network_with, step_of
+from assignment.lab.rig import (
+    KEPT,
+    Array,
+    is_absent,
+    is_unturned,
+    layer_with,
+    network_with,
+    step_of,
+)
 
 from grader.judge import (
     FAILURES,
@@ -198,6 +206,11 @@ def kept(student: Any) -> Answer:
         with suppress(*FAILURES):
             names = names if step_of(student, CASE).is_null else []
     return answer("not all" if names else "all", "kept", names=names)
+
+
+@probe(part="forward")
+def orientation(student: Any) -> Answer:
+    return Answer("columns" if is_unturned(student) else "rows")
 
 
 @probe()

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from grader.judge import Remote, StudentError, fail, msg, numbers, read
+from grader.judge import Remote, StudentError, fail, msg, numbers, once, read
 
 Array = NDArray[np.float64]
 Weights = Sequence[tuple[Array, Array]]
@@ -104,6 +104,12 @@ def output_of(layer: Any, X: Array) -> Any:
 def is_absent(kept: Any) -> bool:
     """Whether a kept value is still as a constructor leaves it."""
     return kept is None or (isinstance(kept, np.ndarray) and not kept.size)
+
+
+@once
+def is_unturned(student: Any) -> bool:
+    """Whether their network forgets both transposes. The sandbox then makes them for it."""
+    return student["interface.is_unturned"]() is True
 
 
 def first_weights(student: Any, inputs: int, neurons: int) -> Any:

@@ -6,7 +6,7 @@ from assignment.lab.rig import moved
 from assignment.lab.table import row
 from assignment.public.test_forward import test_network_builds
 
-from grader.judge import FAILURES, Steps, check, close, expect, msg, once, show
+from grader.judge import FAILURES, Steps, check, close, expect, fail, msg, once, show
 
 NEEDS = [test_network_builds]
 
@@ -103,3 +103,21 @@ def test_example_hidden_delta(student):
 def test_example_hidden_weights(student):
     """Worked example: the gradient of W⁽¹⁾."""
     right_in(trial(student), "dW1")
+
+
+@check(
+    part="backward",
+    points=0,
+    required=True,
+    needs=[test_example_hidden_weights],
+    fr="Exemple du sujet : les biais font eux aussi leur pas.",
+)
+def test_example_biases(student):
+    """Worked example: the biases take their step too."""
+
+    def test(reading):
+        for layer in (1, 0):
+            if not moved(reading.step.bias[layer]):
+                fail(msg("mlp.bias-did-not-move", layer=layer + 1))
+
+    trial(student).passes(test)

@@ -11,6 +11,7 @@ from assignment.lab.rig import (
     first_weights,
     forward_of,
     is_absent,
+    is_unturned,
     layer_with,
 )
 from assignment.lab.table import row
@@ -22,6 +23,11 @@ def needs_variety(outputs):
     """`outputs` has a row for each of several inputs. A constant is no forward pass."""
     if not np.ptp(outputs, axis=0).any():
         fail(msg("mlp.constant"))
+
+
+def needs_rows(student):
+    if is_unturned(student):
+        fail(msg("unturned.network"))
 
 
 @check(part="forward", points=0, fr="On peut créer une couche.")
@@ -63,6 +69,7 @@ def test_layer_shape(student, rng):
 )
 def test_network_shape(student, rng):
     """The network gives a row for each sample and a column for each output."""
+    needs_rows(student)
     for sizes, samples in (([3, 4, 2], 5), ([2, 5, 3, 1], 4), ([3, 4, 2], 1)):
         # Small, so that not even a wrong sigmoid overflows.
         weights = [(rng.uniform(-0.2, 0.2, (n, m)), np.zeros((n, 1))) for m, n in pairwise(sizes)]
@@ -88,6 +95,7 @@ def test_example_hidden(student):
 )
 def test_example_output(student):
     """Worked example: the network gives a⁽²⁾."""
+    needs_rows(student)
     _, layers, output = forward_of(student, example.WEIGHTS, example.X)
     output = as_rows(output)
     (z1, a1), (z2, _) = read(layers, "last_z", "last_activation", default=None)

@@ -78,7 +78,9 @@ class Trials:
         # A test that cannot be run twice fails whether or not there is a fault.
         if caught and first_to_fail(None, again):
             return "unsteady", []
-        return "cut-short" if cut_short else "passed" if reached else "unrelated", caught
+        if cut_short or failing:
+            return "cut-short" if cut_short else "partly", caught
+        return "passed" if reached else "unrelated", caught
 
     def _start(self, start: Callable[[str | None], Any], test: dict[str, Any], fault: Any) -> Any:
         run = start(fault)

@@ -1,0 +1,146 @@
+"""What the self-check tells a student who fills in the starter, one method after another."""
+
+import pytest
+
+from grader.feedback import all_public_pass, check_summary
+from grader.judge.mistakes import load_mistakes, mutant
+from grader.pipeline.catalogue import reference_code
+from grader.results import Choice
+from grader.selfcheck.grading import SelfCheck
+from tests.support.assignments import judged
+from tests.support.kits import MLP, RIGHT
+from tests.support.mlp import ERROR, names, reasons
+
+BLANK = "raise NotImplementedError  # TODO: your code here / votre code ici"
+LAYER = (
+    "self.last_input, self.last_z = X, self.weights @ X + self.bias; "
+    "self.last_activation = self.activation_func.apply(self.last_z); return self.last_activation"
+)
+NETWORK = "a = X.T\n        for c in self.couches: a = c.forward(a)\n        return a.T"
+LOSS = "return float(np.mean((y_true - y_pred) ** 2))"
+UNTURNED = {"a = X.T": "a = X", "return a.T": "return a"}
+WITHOUT_TESTS = {name: data for name, data in RIGHT.items() if not name.startswith("test_")}
+HEADER = "import numpy as np, pytest\nfrom couche import CoucheNeurones\n"
+
+
+@pytest.fixture(scope="module")
+def checker():
+    checker = SelfCheck(MLP, "none")
+    with checker.grader:
+        yield checker
+
+
+@pytest.fixture
+def check(checker):
+    def run(files):
+        """Whether it passes, and the summary on one line."""
+        rubric, grade = checker.run(files, Choice())
+        return all_public_pass(rubric, grade), " ".join(check_summary(rubric, grade).split())
+
+    return run
+
+
+def begun(layer=(), network=()):
+    """The starter, with its first blanks in each file filled in."""
+    files = dict(MLP.starter)
+    for name, bodies in (("couche.py", layer), ("perceptron_multicouches.py", network)):
+        for body in bodies:
+            files[name] = files[name].replace(BLANK.encode(), body.encode(), 1)
+    return files
+
+
+def lead_of(said):
+    return said.partition("FIX THIS FIRST: ")[2].partition(" THEN: ")[0]
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("activation-silently-linear", "hidden-activation-forced", "output-activation-changed"),
+        *("sigmoid-derivative-wrong", "tanh-derivative-wrong", "relu-derivative-wrong"),
+        *("loss-not-squared", "loss-summed", "loss-cross-entropy", "bias-not-updated"),
+    ],
+)
+def test_a_wrong_activation_derivative_or_loss_fails_and_is_named(check, name):
+    mistake = load_mistakes(MLP)[name]
+    for way in mistake.ways:
+        passed, said = check(WITHOUT_TESTS | mutant(reference_code(MLP), name, way))
+        assert not passed
+        assert lead_of(said).startswith(mistake.title.en)
+
+
+@pytest.mark.parametrize("loss", ["0.5 * np.mean(e)", "e.sum() / len(e)", "round(e.mean(), 4)"])
+def test_each_loss_that_grading_accepts_passes(check, loss):
+    way = {LOSS: f"e = (y_true - y_pred) ** 2; return {loss}"}
+    assert check(WITHOUT_TESTS | mutant(reference_code(MLP), "loss", way))[0]
+
+
+def test_the_starter_says_what_is_left_to_write_and_has_no_test_yet(check):
+    passed, said = check(MLP.starter)
+    assert not passed
+    assert "`forward` is not written yet (couche.py, line 27)." in said
+    assert "NotImplementedError" not in said
+    assert "No test was found" in said
+    assert lead_of(said).startswith("A method is not written yet")
+
+
+@pytest.mark.parametrize(
+    ("files", "words"),
+    [
+        (begun([LAYER.replace("self.weights", "self.weigths")]), "weigths"),
+        (begun([LAYER], [NETWORK.replace("couches", "layers")]), "no attribute 'layers'"),
+        (begun([LAYER.replace("+ self.bias", "")]), "The bias is left out"),
+        (begun([LAYER + ".ravel()"]), "Your code gave (20,)"),
+        (begun([LAYER], [NETWORK]), "A method is not written yet"),
+    ],
+)
+def test_it_leads_with_what_was_just_written(check, files, words):
+    assert words in lead_of(check(files)[1])
+
+
+def test_an_error_that_a_placeholder_causes_does_not_lead(check):
+    said = check(begun(["return 0"] * 2, [NETWORK, "pass", "return 0"]))[1]
+    assert "AttributeError" in said
+    assert lead_of(said).startswith("A method is not written")
+
+
+def test_forgetting_both_transposes_is_a_failure_and_no_other_interface(check, checker):
+    columns = mutant(reference_code(MLP), "forgot", UNTURNED)
+    throughout = mutant(columns, "forgot", {ERROR: "gradient = y_pred - y_true"})
+    for files in (begun([LAYER], [NETWORK.replace(".T", "")]), columns, throughout):
+        passed, said = check(WITHOUT_TESTS | files)
+        assert not passed
+        assert lead_of(said).startswith("The network passes the samples to its layers without")
+        assert "interface" not in said
+    result = judged(checker.grader, throughout, ["forward", "backward"])
+    assert (names(result), reasons(result)) == ({"transposes-forgotten"}, [])
+    failed = {outcome.check for outcome in result.outcomes if outcome.status == "failed"}
+    assert failed == {"network_shape", "example_output"}
+
+
+def test_it_says_which_own_tests_pass_and_what_they_catch(check):
+    tests = HEADER + (
+        "def test_shape():\n"
+        "    assert CoucheNeurones(3, 2).forward(np.ones((3, 5))).shape == (2, 5)\n"
+        "def test_wrong():\n"
+        "    assert CoucheNeurones(3, 2).forward(np.ones((3, 5))).shape == (5, 2)\n"
+        "@pytest.mark.parametrize('n', [1, 2])\n"
+        "def test_half(n):\n"
+        "    assert CoucheNeurones(3, n).forward(np.ones((3, 1))).size == 1\n"
+    )
+    passed, said = check(WITHOUT_TESTS | {"test_forward.py": tests.encode()})
+    assert passed
+    assert "Tests that pass on your code: 1. Tests that fail: 2." in said
+    assert "test_wrong (test_forward.py:5) does not pass" in said
+    assert "test_half (test_forward.py:8) passes only in part" in said
+    assert "notice a layer’s output of the wrong shape: test_shape (test_forward.py:3)" in said
+    assert said.count("No test notices") == 4
+
+
+def test_it_runs_the_tests_that_come_after_every_fault_is_caught(check):
+    late = HEADER + "def test_late():\n    assert CoucheNeurones(3, 2).backward is None\n"
+    said = check(
+        WITHOUT_TESTS | {"test_forward.py": RIGHT["test_forward.py"], "z.py": late.encode()}
+    )[1]
+    assert "Tests that pass on your code: 6. Tests that fail: 1." in said
+    assert said.count("Your tests notice") == 5
