@@ -128,9 +128,9 @@ for _command in (invite, link, list_staff, change, remove, share, give):
 
 
 def _print_link(home: Gradebook, invitation: rules.Invitation) -> None:
-    address = home.blob("lti-address")
+    address = rules.server_address(home)
     name, days = printable(invitation.member.name), rules.INVITATION_DAYS
-    say([tell("staff.send-link", name=name, days=days), invitation.link((address or b"").decode())])
+    say([tell("staff.send-link", name=name, days=days), invitation.link(address)])
     if not address:
         say([tell("staff.no-address")])
 

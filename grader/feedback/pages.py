@@ -18,10 +18,15 @@ def student_page(
     *,
     self_check: bool = False,
     facts: Sequence[Message] = (),
+    request_form: str = "",
 ) -> str:
-    """Holds nothing that is for staff only. `facts` go under the title."""
+    """Holds nothing that is for staff only. `facts` go under the title.
+
+    `request_form` is the address at which the student can question the grade.
+    """
     feedback = Feedback(rubric, grade, self_check=self_check)
-    return render("student.html", Words.of(rubric, language), feedback=feedback, facts=facts)
+    context = {"feedback": feedback, "facts": facts, "request_form": request_form}
+    return render("student.html", Words.of(rubric, language), **context)
 
 
 def staff_page(

@@ -16,10 +16,15 @@ from grader.gradebook.statements import AMONG
 from grader.results import Author
 from grader.scoring import RegradeRequest
 
-SELECT = (
-    "SELECT student, number, attempt, asker, name, request FROM regrade_requests "
-    "JOIN people ON id = asker"
-)
+# Like a decision, a request is about files. A later attempt may have them, as after a renaming.
+SELECT = """
+SELECT asked.student, number, coalesce((
+    SELECT id FROM authors JOIN attempts ON id = authors.attempt
+    WHERE authors.student = asked.student AND digest = first.digest ORDER BY place DESC LIMIT 1
+), first.id), asker, name, request
+FROM regrade_requests AS asked
+JOIN people ON people.id = asker JOIN attempts AS first ON first.id = asked.attempt
+"""
 
 
 def requests_of(book: Database, students: Sequence[str]) -> dict[str, list[RegradeRequest]]:

@@ -45,6 +45,11 @@ class Invitation(NamedTuple):
         return f"{server}/join/{self.key}"
 
 
+def server_address(home: Gradebook) -> str:
+    """Where browsers reached the last server that ran here. Empty if none has."""
+    return (home.blob("lti-address") or b"").decode()
+
+
 def active_members(home: Gradebook) -> list[Member]:
     return [member for member in stored.members(home) if not member.removed]
 

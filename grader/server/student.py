@@ -12,8 +12,9 @@ from grader.feedback import student_page
 from grader.feedback.student import Feedback
 from grader.gradebook import Attempt
 from grader.intake.limits import MB
+from grader.marking.regrades import request_window
 from grader.results import Author, Submission, msg
-from grader.scoring import days_late, is_released, score
+from grader.scoring import Grade, days_late, is_released, score
 from grader.server.pages import framed, go_to, page
 from grader.server.refusals import Refused
 from grader.server.sessions import Identity, Student, check_csrf
@@ -49,8 +50,10 @@ def attempt_page(request: Request, site: TheSite, who: Student, number: str) -> 
         return page(
             request, "server/progress.html", attempt=attempt, **_progress(site, who, attempt)
         )
-    grade = as_shown(site, site.book.grade(who.id, attempt.id))
-    return page(request, "server/feedback.html", feedback=Feedback(site.rubric, grade))
+    grade = site.book.grade(who.id, attempt.id)
+    feedback = Feedback(site.rubric, as_shown(site, grade))
+    form = _request_form(site, grade, f"/me/{attempt.id}")
+    return page(request, "server/feedback.html", feedback=feedback, request_form=form)
 
 
 @router.get("/me/{number}/state")
@@ -62,8 +65,9 @@ def attempt_state(site: TheSite, who: Student, number: str) -> dict[str, object]
 @router.get("/feedback/{token}")
 def feedback(site: TheSite, token: str) -> Response:
     """For whoever holds the address. The page has no button, so any LMS may frame it."""
-    holder = feedback_holder(site, token)
-    return framed(student_page(site.rubric, as_shown(site, site.book.grade(*holder))), "*")
+    grade = site.book.grade(*feedback_holder(site, token))
+    form = _request_form(site, grade, f"/feedback/{token}")
+    return framed(student_page(site.rubric, as_shown(site, grade), request_form=form), "*")
 
 
 def feedback_holder(site: Site, token: str) -> tuple[str, int]:
@@ -72,6 +76,12 @@ def feedback_holder(site: Site, token: str) -> tuple[str, int]:
     if holder is None:
         raise Refused(404, msg("server.not-found"))
     return holder
+
+
+def _request_form(site: Site, grade: Grade, feedback_path: str) -> str:
+    """Where this grade can be questioned. Empty while it cannot."""
+    is_open = request_window(site.book, grade, datetime.now(UTC)).refusal is None
+    return site.at(f"{feedback_path}/request") if is_open else ""
 
 
 async def _sent_files(request: Request, site: Site) -> list[tuple[str, bytes]]:

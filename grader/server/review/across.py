@@ -37,6 +37,7 @@ from grader.server.site import Site, TheSite
 
 GROUPS_ON_A_PAGE = 9
 """What a laptop's screen holds, since one key agrees with them all."""
+KEPT_GROUPINGS = 200
 
 router = APIRouter()
 
@@ -47,7 +48,8 @@ class Answers:
     def __init__(self, book: Gradebook) -> None:
         self._book, self._lock = book, threading.Lock()
         self._read: dict[str, tuple[int, dict[str, FoundAnswer]]] = {}
-        self._grouped: dict[str, tuple[dict[str, FoundAnswer], list[list[SameAnswer]]]] = {}
+        self._grouped: dict[tuple[str, str], tuple[dict[str, FoundAnswer], list[list[SameAnswer]]]]
+        self._grouped = {}
 
     def groups(self, check: str, grades: Mapping[str, Grade]) -> list[list[SameAnswer]]:
         """Marking does not change them, so a page holds the same groups when it is drawn again."""
@@ -60,9 +62,13 @@ class Answers:
                 self._read[grade.student.id] = grade.version, own
             found = ((s, self._read.get(s, (0, {}))[1].get(check)) for s in sorted(grades))
             answers = {student: answer for student, answer in found if answer}
-            if check not in self._grouped or self._grouped[check][0] != answers:
-                self._grouped[check] = answers, like_answers(answers)
-            return self._grouped[check][1]
+            # Shares have no student in common, so any one of them tells which share this is.
+            key = check, min(grades, default="") + f" of {len(grades)}"
+            if key not in self._grouped or self._grouped[key][0] != answers:
+                if len(self._grouped) > KEPT_GROUPINGS:
+                    self._grouped.clear()
+                self._grouped[key] = answers, like_answers(answers)
+            return self._grouped[key][1]
 
 
 class ShownAnswer(NamedTuple):

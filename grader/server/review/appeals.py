@@ -17,7 +17,7 @@ from grader.server.pages import go_to
 from grader.server.refusals import Refused
 from grader.server.review.forms import FormWithFiles, number_in
 from grader.server.review.shared import deciding, grade_of, review_page
-from grader.server.rights import require_whole_class
+from grader.server.rights import require_publisher, require_whole_class
 from grader.server.sessions import Identity, SignedForm, Staff, text_of
 from grader.server.site import Site, TheSite
 from grader.support.text import decode, unix_lines
@@ -61,6 +61,7 @@ def replace(
 
 @router.get("/review/bonus")
 def bonus(request: Request, site: TheSite, who: Staff) -> Response:
+    require_publisher(who)
     return _bonus_page(request, site, who)
 
 

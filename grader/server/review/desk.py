@@ -17,10 +17,11 @@ from grader.marking import (
     team_version,
     undo_last,
 )
+from grader.marking.subjects import standing_of
 from grader.results import Choice, msg
 from grader.scoring import AddPoints, ClearCheck, Grade, MarkCheck, Release, is_released
 from grader.server.logs import log
-from grader.server.pages import go_to
+from grader.server.pages import go_to, page
 from grader.server.refusals import Refused
 from grader.server.review.across import page_of
 from grader.server.review.forms import apply_form, edits, mapping_text
@@ -32,11 +33,15 @@ from grader.server.review.work import work_context
 from grader.server.rights import require_publisher, require_whole_class, sees, visible_grades
 from grader.server.sessions import Identity, SignedForm, Staff, text_of
 from grader.server.site import Site, TheSite
+from grader.server.uploads import as_shown
 
 CODE_SUFFIXES = (".py", ".ipynb")
 NO_REASON = msg("marking.no-reason")
 PANEL_ONLY = "x-panel-only"
-KEPT = ("reason", "names", "alone", "item-part", "item-points", "item-text", "place", "place-text")
+KEPT = (
+    *("reason", "names", "alone", "item-part", "item-points", "item-text"),
+    *("place", "place-text", "answer", "answer-points"),
+)
 """The fields that a refused form gets back, besides those that `edits` gives."""
 
 router = APIRouter()
@@ -82,8 +87,8 @@ def undo(request: Request, site: TheSite, who: Staff, form: SignedForm) -> Respo
     student, made = undone[0]
     check = made.action.check if isinstance(made.action, MarkCheck | ClearCheck) else ""
     if (shown := text_of(form, "across")) and (check or shown) in written_checks(site.rubric):
-        page = page_of(request.app.state.answers.groups(check or shown, visible), student)
-        return go_to(site.at.review("/across", check=check or shown, page=page))
+        at = page_of(request.app.state.answers.groups(check or shown, visible), student)
+        return go_to(site.at.review("/across", check=check or shown, page=at))
     at_desk = text_of(form, "student")
     student = at_desk if any(at_desk == other for other, _ in undone) else student
     return go_to(site.at.review("/student", id=student, check=check))
@@ -127,7 +132,8 @@ def _page(
     if not (panel_only or before or after):
         before, after = neighbours_by_name(visible_grades(site, who).values(), grade)
     choice = attempt.choice if attempt else Choice()
-    typed = {**edits(form), **{f: text_of(form, f) for f in KEPT if f in form}} if form else {}
+    kept = [name for name in form or () if name.partition(":")[0] in KEPT]
+    typed = {**edits(form), **{name: text_of(form, name) for name in kept}} if form else {}
     flagged = with_shared_work(book, grade, functools.cache(functools.partial(sees, site, who)))
     feedback = Feedback(rubric, flagged, for_staff=True)
     response = review_page(
@@ -154,7 +160,7 @@ def _page(
         colleagues=[others[p.id] for p in (grade.student, *grade.partners) if p.id in others],
         before=before,
         after=after,
-        student_view=site.feedback_url(grade) if attempt else "",
+        standing_of=standing_of,
         held=not is_released(rubric.settings, grade, datetime.now(UTC)),
         refused=refused,
         typed=typed,
@@ -163,6 +169,13 @@ def _page(
     if not panel_only:
         response.background = BackgroundTask(site.views.prepare, [student, after])
     return response
+
+
+@router.get("/review/student-view")
+def student_view(request: Request, site: TheSite, who: Staff, id: str = "") -> Response:
+    """What the student sees now. Their own address would outlast a marker's rights."""
+    feedback = Feedback(site.rubric, as_shown(site, grade_of(site, who, id)))
+    return page(request, "student.html", feedback=feedback)
 
 
 @router.get("/review/state")

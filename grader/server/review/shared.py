@@ -15,7 +15,7 @@ from grader.scoring import Grade
 from grader.server.pages import page
 from grader.server.refusals import Refused
 from grader.server.review.undoing import worded_step
-from grader.server.rights import sees, sees_destination, visible_grades
+from grader.server.rights import may_organise, requests_for, sees, sees_destination, visible_grades
 from grader.server.sessions import Identity, identity_of
 from grader.server.site import Site
 
@@ -36,6 +36,8 @@ def review_page(request: Request, name: str, /, status: int = 200, **context: An
         "as_json": lambda value: msgspec.json.encode(value).decode(),
         "rubric": site.rubric,
         "held_up": held_up,
+        "open_requests": len(requests_for(site, who)),
+        "organises": may_organise(site, who),
         "stalled": [(loop.name, loop.trouble) for loop in site.stalled()],
     }
     return page(request, f"server/{name}.html", status, None, **context)

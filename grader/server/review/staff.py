@@ -119,7 +119,7 @@ def _page(
         items=items,
         markers=sorted({name for item in items for name in item.by_marker}),
         invitation=invitation,
-        link=invitation and invitation.link(site.config.url),
+        link=invitation and invitation.link(staff.server_address(site.home) or site.config.url),
         days=staff.INVITATION_DAYS,
         refused=refused,
         typed=typed or {},
