@@ -126,7 +126,14 @@ class Mismatch(Record, frozen=True):
     """The row and column in `rows` that differ most."""
 
 
-class Raised(Record, frozen=True):
+class CallSite(Record, frozen=True):
+    file: str
+    line: int
+    function: str
+    source: str
+
+
+class Raised(Record, frozen=True, eq=False):
     """An exception of the student's code, at the innermost place in their own files."""
 
     type: str
@@ -135,6 +142,18 @@ class Raised(Record, frozen=True):
     line: int = 0
     function: str = ""
     source: str = ""
+    callers: tuple[CallSite, ...] = ()
+    """Their own lines that led there, the nearest first. It is the same error by any way."""
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Raised) and self._identity == other._identity
+
+    def __hash__(self) -> int:
+        return hash(self._identity)
+
+    @property
+    def _identity(self) -> tuple[str | int, ...]:
+        return self.type, self.text, self.file, self.line, self.function, self.source
 
 
 class Note(Record, frozen=True, tag="Note"):

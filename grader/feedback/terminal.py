@@ -138,6 +138,8 @@ def _raised(raised: Raised, say: PlainWords) -> Iterator[str]:
         yield say(
             "terminal.place", file=raised.file, line=raised.line, source=raised.source.strip()
         )
+    for at in raised.callers:
+        yield say("terminal.called-from", file=at.file, line=at.line, source=at.source)
 
 
 def _value(label: str, value: Value, digits: int, say: PlainWords) -> Iterator[str]:

@@ -10,11 +10,12 @@ from grader.intake.kit_files import LAUNCHER, sealed, starter_marks
 from grader.intake.names import KIT_ENGINE
 from grader.judge.diagnosis import Signatures
 from grader.kit.engine import LIBRARIES, distributions_of, engine_files, name_of, requirements
+from grader.kit.guide import guide
 from grader.kit.leaks import refuse_leaks
 from grader.kit.public import own_data, public_files
 from grader.kit.sources import libraries
 from grader.kit.starter import imported_by, starter_files
-from grader.messages import PLACEHOLDER, Wording
+from grader.messages import Wording
 from grader.pipeline.catalogue import SIGNATURES_FILE, catalogue, reference_files
 from grader.pipeline.requirements import unmet
 from grader.pipeline.submission import Grader
@@ -24,7 +25,6 @@ from grader.selfcheck.manifest import ASSIGNMENT_FOLDER, MANIFEST_FILE, Manifest
 from grader.settings import LANGUAGES, Language, Part, Settings
 from grader.settings.lateness import Lateness
 from grader.support.paths import bundled
-from grader.support.text import decode
 
 # A student who runs pytest in the kit's folder means their own tests.
 NOT_FOR_PYTEST = b'collect_ignore_glob = ["*"]\n'
@@ -38,7 +38,7 @@ def kit_files(assignment: Assignment, language: Language) -> Files:
     public, imported = public_files(assignment)
     data = {n: f.read_bytes() for n, f in data_files(settings.sandbox, assignment.folder).items()}
     starter = starter_files(assignment, Wording(language))
-    guides = {f"GUIDE.{each}.md": _guide(assignment, starter, each) for each in LANGUAGES}
+    guides = {f"GUIDE.{each}.md": guide(assignment, starter, each) for each in LANGUAGES}
     written = {f"guide/{name[6:]}": text.encode() for name, text in guides.items()}
     refuse_leaks(assignment, {**public, **data, **assignment.starters, **written})
 
@@ -107,22 +107,6 @@ def _signatures(assignment: Assignment) -> Signatures:
     assignment = assignment.without(unmet(assignment, "none"))
     with Grader(assignment, prepare("none", assignment.sandbox, assignment.folder)) as grader:
         return grader.signatures
-
-
-def _guide(assignment: Assignment, starter: Files, language: Language) -> str:
-    def listed(suffix: str) -> str:
-        return ", ".join(f"`{name}`" for name in sorted(starter) if name.endswith(suffix)) or "–"
-
-    about = assignment.folder / "guide" / f"{language}.md"
-    words = {
-        "title": assignment.settings.title.say(language),
-        "name": assignment.settings.name,
-        "scripts": listed(".py"),
-        "notebooks": listed(".ipynb"),
-        "about": decode(about.read_bytes()).strip() if about.is_file() else "",
-    }
-    template = (bundled("templates") / "kit" / f"guide.{language}.md").read_text("utf-8")
-    return PLACEHOLDER.sub(lambda match: words[match[1]], template).replace("\n\n\n\n", "\n\n")
 
 
 def _requirements_file(needs: list[str], settings: Settings) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from grader.results import Message, Raised, msg
+from grader.results import CallSite, Message, Raised, msg
 from grader.sandbox.errors import Stopped, StudentError
 from grader.sandbox.guest.channel import ChannelError, TooLarge, decode
 from grader.sandbox.guest.frames import VALUE, Frame, FrameKind
@@ -16,6 +16,7 @@ from grader.sandbox.guest.loops import SHARE_ONCE_KNOWN
 from grader.settings.sandbox import SandboxSettings
 
 MAX_TEXT = 2000
+MAX_CALLERS = 5
 MAX_LINE = 300
 CRASHES = {
     4: "SIGILL",
@@ -113,12 +114,17 @@ def _reason(reason: str, limits: SandboxSettings) -> Message:
 
 def _raised(kind: str, text: str, place: Any) -> Raised:
     kind, text = kind[:MAX_LINE], text[:MAX_TEXT]
+    if not (at := _line_at(place)):
+        return Raised(kind, text)
+    callers = tuple(filter(None, map(_line_at, place[4 : 4 + MAX_CALLERS])))
+    return Raised(kind, text, at.file, at.line, at.function, at.source, callers)
+
+
+def _line_at(place: Any) -> CallSite | None:
     match place:
-        case [str(file), int(line), str(function), str(source)] if 0 <= line < 2**31:
-            return Raised(
-                kind, text, file[:MAX_LINE], int(line), function[:MAX_LINE], source[:MAX_LINE]
-            )
-    return Raised(kind, text)
+        case [str(file), int(line), str(function), str(source), *_] if 0 <= line < 2**31:
+            return CallSite(file[:MAX_LINE], int(line), function[:MAX_LINE], source[:MAX_LINE])
+    return None
 
 
 def _stopped(message: Message, place: Any) -> Stopped:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from grader.feedback import all_public_pass, check_summary
+from grader.feedback import all_public_pass, check_summary, student_page
 from grader.judge.mistakes import load_mistakes, mutant
 from grader.pipeline.catalogue import reference_code
 from grader.results import Choice
@@ -96,6 +96,23 @@ def test_the_starter_says_what_is_left_to_write_and_has_no_test_yet(check):
 )
 def test_it_leads_with_what_was_just_written(check, files, words):
     assert words in lead_of(check(files)[1])
+
+
+def test_an_error_comes_with_the_calls_that_led_to_it(checker):
+    """The line that raises is right. It is the network that gives it the wrong shape."""
+    files = begun([LAYER], [NETWORK.replace("a = X.T", "a = X[:, :1]")])
+    rubric, grade = checker.run(files, Choice())
+    lead = lead_of(" ".join(check_summary(rubric, grade).split()))
+    assert "couche.py, line 27: self.last_input" in lead
+    assert "called from perceptron_multicouches.py, line 33: for c in self.couches" in lead
+    page = student_page(rubric, grade, "fr", self_check=True)
+    assert "Appelé depuis <code>perceptron_multicouches.py</code>, ligne 33" in page
+
+
+def test_an_endless_recursion_gives_its_line_once(check):
+    lead = lead_of(check(begun(["return self.forward(X)"]))[1])
+    assert "RecursionError" in lead
+    assert lead.count("return self.forward(X)") == 1
 
 
 def test_an_error_that_a_placeholder_causes_does_not_lead(check):

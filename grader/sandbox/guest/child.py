@@ -27,6 +27,7 @@ from .own_signals import exit_on_own_signals
 from .seeding import reseed
 
 MAX_TEXT = 2000
+MAX_CALLERS = 5
 
 
 class Printed(io.RawIOBase):
@@ -119,13 +120,18 @@ class Child:
         return getattr(self.namespace, "own_files", ())
 
     def place(self, stack: Iterable[tuple[FrameType, int]]) -> list[Any] | None:
-        """The innermost line of the student's own files, in a stack that starts outermost."""
-        for frame, line in reversed(list(stack)):
-            file = frame.f_code.co_filename
-            if file in self.own_files():
-                source = linecache.getline(file, line or 0).strip()
-                return [file, line or 0, frame.f_code.co_name, source]
-        return None
+        """The innermost line of the student's own files, then their lines that led to it.
+
+        The stack starts outermost. A recursion's lines are given once.
+        """
+        own = self.own_files()
+        frames = ((f.f_code.co_filename, line or 0, f.f_code.co_name) for f, line in stack)
+        places = dict.fromkeys(reversed([frame for frame in frames if frame[0] in own]))
+        lines = [
+            [file, line, function, linecache.getline(file, line).strip()]
+            for file, line, function in islice(places, 1 + MAX_CALLERS)
+        ]
+        return [*lines[0], *lines[1:]] if lines else None
 
     def last_words(self, reason: str, frame: FrameType | None) -> bytes:
         place = self.place(reversed(list(traceback.walk_stack(frame))))
