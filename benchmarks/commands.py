@@ -31,6 +31,7 @@ from grader.authoring.subjects import mutants
 from grader.judge.mistakes import mutant
 from grader.loading import Program
 from grader.pipeline.jobs import Job
+from grader.pipeline.naming import MistakeNamer
 from grader.pipeline.submission import Grader
 from grader.results import Files, Result
 from grader.sandbox import prepare
@@ -50,12 +51,12 @@ def start(_: Path) -> bool:
     return report("grader --help", taken, "ms", at_most=200)
 
 
-class TimedGrader(Grader):
+class TimedNamer(MistakeNamer):
     explaining = 0.0
 
-    def _explain(self, result: Result, program: Program, public_only: bool = False) -> Result:
+    def explain(self, result: Result, program: Program, public_only: bool = False) -> Result:
         before = time.perf_counter()
-        explained = super()._explain(result, program, public_only)
+        explained = super().explain(result, program, public_only)
         self.explaining = 1000 * (time.perf_counter() - before)
         return explained
 
@@ -66,11 +67,12 @@ def diagnosis(_: Path) -> bool:
     parts = frozenset({"forward", "backward", "training", "xor"})
     environment = prepare("docker", assignment.settings.sandbox, assignment.folder)
     taken = {}
-    with TimedGrader(assignment, environment) as grader:
+    with Grader(assignment, environment) as grader:
+        grader.namer = namer = TimedNamer(assignment, grader.sandbox, grader.judge)
         assert grader.signatures.mistakes
         for subject in mutants(assignment, parts):
             grader.grade(Job(subject.files, b"", parts))
-            taken[subject.name] = grader.explaining
+            taken[subject.name] = namer.explaining
     slowest = max(taken, key=taken.__getitem__)
     median = statistics.median(taken.values())
     met = report(f"Diagnosis, median of {len(taken)} mutants", median, "ms", at_most=50)

@@ -8,11 +8,12 @@ from tests.support.assignments import HIDDEN, SETTINGS, write_tiny
 @pytest.mark.parametrize(
     ("old", "new", "expected"),
     [
-        ("points = 4", 'points = "four"', r"line 8: Expected `float`"),
-        ("points = 4", "points = -4", r"line 8: Expected `float` >= 0"),
-        ("points = 4", "points = 4\nmdoe = 'auto'", r"line 9: .*unknown field `mdoe`"),
-        ("cpu = 0.5", "cpu = 0,5", r"at line 14"),
-        ('name = "tiny"', "", r"missing required field `name`"),
+        ("points = 4", 'points = "four"', r"line 8: .*should be a number"),
+        ("points = 4", "points = -4", r"line 8: .*a number from 0"),
+        ("points = 4", "points = 4\nmdoe = 'auto'", r"line 9: .*no key `mdoe`"),
+        ("cpu = 0.5", "cpu = 0,5", r"line 14: .*decimal point"),
+        ("cpu = 0.5", "scale = 20", r"line 14: .*belongs at the top"),
+        ('name = "tiny"', "cpu = 2", r"line 2: .*belongs under \[sandbox\]"),
         ('"tiny"', '"TP 1/2"', r"line 2: `name` goes into file names"),
         ("cpu = 0.5", "[deductions]\nmissing_import = 1", r"line 15: .*Choose missing-import"),
         ("[sandbox]", "adapter = 'views'\n[sandbox]", r"line 13: there is no guest/views.py"),

@@ -18,7 +18,7 @@ from msgspec import Struct
 from grader.assignment.folders import SETTINGS_FILE
 from grader.assignment.layers import EXTENDS, Layer
 from grader.errors import UserError
-from grader.settings.reading import read_toml
+from grader.settings.reading import read_tables
 
 UNDOCUMENTED_IMPORT = re.compile(
     rb"(?m)^\s*(?:from|import)\s+grader\.(?!(?:judge|documents|loading)\s)"
@@ -59,7 +59,7 @@ def old_copy_of(folder: Path) -> str | None:
         if inside := [n for n in kept if UNDOCUMENTED_IMPORT.search((folder / n).read_bytes())]:
             share = len(kept) / len(code)
             unchanged = any(short_digest(folder / n) == lab.files[n] for n in inside)
-            extends = EXTENDS in read_toml(folder / SETTINGS_FILE, dict)
+            extends = EXTENDS in read_tables(folder / SETTINGS_FILE)
             is_whole = share > 2 / 3 if extends else (share > 1 / 3 or unchanged)
             if is_whole and (unchanged or len(inside) > 1):
                 return name

@@ -6,17 +6,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import msgspec
-
 from grader.assignment.folders import SETTINGS_FILE, bundled_names
 from grader.errors import UserError
 from grader.settings import Settings
-from grader.settings.reading import Tables, place_in, read_toml, table_at
+from grader.settings.reading import Tables, checked, place_in, read_tables, table_at
 from grader.support.paths import bundled, located
 
 EXTENDS = "extends"
 REFERENCE = "reference"
 """The setting, and the folder where a merged assignment keeps its reference."""
+ONLY_PART = "code"
+"""The part of an assignment that declares none."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ def layers_of(folder: Path, below: Sequence[Path] = ()) -> list[Layer]:
     """The folder's layer, then that of the assignment which it extends, and so on."""
     file = folder / SETTINGS_FILE
     folder = folder.resolve()
-    own = read_toml(file, dict)
+    own = read_tables(file)
     parents: list[Layer] = []
     if EXTENDS in own:
         parent = _parent(file, own[EXTENDS])
@@ -51,13 +51,9 @@ def layers_of(folder: Path, below: Sequence[Path] = ()) -> list[Layer]:
             )
         parents = layers_of(parent, chain)
 
-    def merge(tables: Tables) -> Tables:
-        tables = {key: value for key, value in tables.items() if key != EXTENDS}
-        merged = on_top(parents[0].merged, tables) if parents else tables
-        msgspec.convert(merged, Settings)
-        return merged
-
-    merged = read_toml(file, merge)
+    tables = {key: value for key, value in own.items() if key != EXTENDS}
+    merged = on_top(parents[0].merged, tables) if parents else tables
+    merged = checked(file, _with_defaults(merged, folder), Settings)
     if parents or below:
         merged = _anchored(merged, [folder, *(parent.folder for parent in parents)])
     return [Layer(folder, own, merged), *parents]
@@ -76,6 +72,22 @@ def place_of_setting(layers: Sequence[Layer], keys: Sequence[str]) -> str:
     """The file and the line that gave a setting its value."""
     setting = (layer for layer in layers if table_at(layer.own, keys) is not None)
     return place_in(next(setting, layers[0]).folder / SETTINGS_FILE, keys)
+
+
+def _with_defaults(tables: Tables, folder: Path) -> Tables:
+    """Fill in the settings whose default depends on another, or on the folder."""
+    tables = {"name": folder.name, "parts": {ONLY_PART: {"points": 100}}} | tables
+    tables.setdefault("title", str(tables["name"]))
+    if isinstance(parts := tables["parts"], dict):
+        tables["parts"] = {
+            name: {"title": _as_a_title(name)} | part if isinstance(part, dict) else part
+            for name, part in parts.items()
+        }
+    return tables
+
+
+def _as_a_title(name: str) -> str:
+    return name[:1].upper() + name[1:].replace("-", " ").replace("_", " ")
 
 
 def _parent(file: Path, name: Any) -> Path:

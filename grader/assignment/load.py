@@ -1,17 +1,19 @@
 """Loads an assignment, and refuses settings that make no sense or would leak a secret."""
 
+from collections.abc import Iterator
 from pathlib import Path
-from typing import NoReturn
 
 import msgspec
 
 from grader.assignment.copies import refuse_old_copies
 from grader.assignment.folders import find_assignment
+from grader.assignment.graded_code import with_names
 from grader.assignment.layers import REFERENCE, layers_of, place_of_setting
 from grader.assignment.merged import merged_folder, sources_of
 from grader.assignment.model import Assignment
 from grader.errors import UserError
 from grader.settings import Settings
+from grader.settings.reading import refuse, table_at
 from grader.settings.sandbox import FOR_STAFF
 from grader.support.paths import located
 
@@ -27,31 +29,35 @@ def load_assignment(name: str | Path) -> Assignment:
     if len(layers) > 1:
         settings = msgspec.structs.replace(settings, reference=REFERENCE)
         folder = merged_folder(sources_of(layers, settings), folder)
-    return _guarded(_coherent(Assignment(folder, settings, layers=layers)))
+    if table_at(layers[0].merged, ["code", "names"]) is None:
+        code = with_names(settings.code, folder, (folder / settings.reference).resolve())
+        settings = msgspec.structs.replace(settings, code=code)
+    assignment = Assignment(folder, settings, layers=layers)
+    refuse(_incoherences(assignment))
+    return _guarded(assignment)
 
 
-def _coherent(assignment: Assignment) -> Assignment:
+def _incoherences(assignment: Assignment) -> Iterator[str]:
     """A setting that names something must name something that is there, or it does nothing."""
     settings, code = assignment.settings, assignment.settings.code
 
-    def refuse(why: str, *keys: str) -> NoReturn:
-        raise UserError(f"{place_of_setting(assignment.layers, keys)}: {why}.")
+    def at(why: str, *keys: str) -> str:
+        return f"{place_of_setting(assignment.layers, keys)}: {why}."
 
     if not settings.name.strip() or set(settings.name) & set(NOT_IN_A_NAME):
-        refuse(f"`name` goes into file names. Give one without any of {NOT_IN_A_NAME}", "name")
+        yield at(f"`name` goes into file names. Give one without any of {NOT_IN_A_NAME}", "name")
     for kind in settings.deductions.keys() - set(DEDUCTIONS):
-        refuse(
+        yield at(
             f"there is no deduction '{kind}'. Choose {', '.join(DEDUCTIONS)}", "deductions", kind
         )
     for name in code.methods.keys() - set(code.names):
-        refuse(f"{name} is not in `names`. Add it there, or correct it", "code", "methods", name)
+        yield at(f"{name} is not in `names`. Add it there, or correct it", "code", "methods", name)
     modules = {("adapter",): code.adapter} | {("supplied", n): m for n, m in code.supplied.items()}
     for keys, module in modules.items():
         if module and f"{module}.py" not in assignment.guest:
-            refuse(f"there is no guest/{module}.py. Write it, or correct the name", "code", *keys)
+            yield at(f"there is no guest/{module}.py. Write it, or correct the name", "code", *keys)
     if not any(part.enabled and part.points for part in settings.parts.values()):
-        refuse("no part carries points. Give one some, or switch one on", "parts")
-    return assignment
+        yield at("no part carries points. Give one some, or switch one on", "parts")
 
 
 def _guarded(assignment: Assignment) -> Assignment:

@@ -12,11 +12,10 @@ from msgspec.structs import replace
 
 from grader.assignment.folders import SETTINGS_FILE, SHEET_SUFFIX, read_folder
 from grader.assignment.layers import Layer
+from grader.assignment.own_messages import message_files, read_messages
 from grader.assignment.starter import emptied_files
-from grader.messages import flatten
 from grader.results import Files, digest_of
 from grader.settings import LANGUAGES, Language, Settings, Text
-from grader.settings.reading import read_toml
 from grader.settings.sandbox import SandboxSettings
 from grader.support.paths import located
 
@@ -78,8 +77,8 @@ class Assignment:
     @cached_property
     def messages(self) -> dict[str, Text]:
         texts: dict[str, Text] = {}
-        for file in sorted(self.folder.glob("messages/*.toml")):
-            texts |= read_toml(file, lambda tables: dict(flatten(tables)))
+        for file in message_files(self.folder):
+            texts |= read_messages(file)
         return texts
 
     @cached_property

@@ -4,14 +4,12 @@ from collections.abc import Iterator
 from fnmatch import fnmatch
 from pathlib import Path
 
-import msgspec
-
 from grader.assignment import Assignment, read_folder, write_folder
 from grader.judge.mistakes import Way, load_mistakes, mutant
 from grader.pipeline.catalogue import reference_code, reference_files
 from grader.results import Files
 from grader.settings.base import Section
-from grader.settings.reading import read_toml
+from grader.settings.reading import read_as
 from grader.support.disk import zipped
 
 CLASS_FILE = "demo/class.toml"
@@ -28,9 +26,7 @@ class Student(Section, frozen=True):
 
 
 def hand_ins(assignment: Assignment) -> Iterator[tuple[str, Student, Files]]:
-    students = read_toml(
-        assignment.folder / CLASS_FILE, lambda tables: msgspec.convert(tables, dict[str, Student])
-    )
+    students = read_as(assignment.folder / CLASS_FILE, dict[str, Student])
     model, mistakes = reference_files(assignment), load_mistakes(assignment)
     bases = {"reference": reference_code(assignment), "nothing": {}}
     for name, student in students.items():

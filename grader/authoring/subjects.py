@@ -37,13 +37,11 @@ def variants(assignment: Assignment, parts: frozenset[str]) -> Iterator[Subject]
 
 
 def mutants(assignment: Assignment, parts: frozenset[str]) -> Iterator[Subject]:
-    """A part with requirements is slow, so it is run only for the mistakes that list it."""
-    costly = assignment.settings.requirements.keys()
-    code = reference_code(assignment)
+    code, settings = reference_code(assignment), assignment.settings
     for name, mistake in load_mistakes(assignment).items():
-        if mistake.parts[0] not in assignment.settings.judged_parts:
+        if not mistake.is_judged(settings):
             continue
-        own = frozenset(part for part in parts if part in mistake.parts or part not in costly)
+        own = parts & mistake.tried_on(settings)
         for number, way in enumerate(mistake.ways, 1):
             label = f"{name} ({number})" if len(mistake.ways) > 1 else name
             yield Subject(label, mutant(code, name, way), own, name)

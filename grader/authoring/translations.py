@@ -1,12 +1,12 @@
-"""Finds what a student would be unable to read in one of the languages."""
+"""Finds texts that a student could not read, or would read in another language than the rest."""
 
 import re
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import msgspec
 
+from grader.assignment import Assignment
 from grader.messages import PLACEHOLDER, engine_messages
 from grader.results import Result, Rubric
 from grader.settings import Text
@@ -15,6 +15,20 @@ WRITTEN_ID = re.compile(r"""\bmsg\(\s*["']([\w.-]+)["']""")
 
 
 def untranslated(rubric: Rubric) -> Iterator[str]:
+    """One language is enough. But a title in two shows that the author means to give both."""
+    title = rubric.settings.title
+    if title.fr not in ("", title.en):
+        lacking = (label for label, text in _texts(rubric) if text.en and not text.fr.strip())
+        yield from (f"There is no French for {label}: it is shown in English." for label in lacking)
+
+
+def unlike_in_arguments(rubric: Rubric) -> Iterator[str]:
+    for label, text in _texts(rubric):
+        if text.fr and set(PLACEHOLDER.findall(text.en)) != set(PLACEHOLDER.findall(text.fr)):
+            yield f"English and French have different {{arguments}} in {label}."
+
+
+def _texts(rubric: Rubric) -> Iterator[tuple[str, Text]]:
     settings = rubric.settings
     texts: dict[str, Text | None] = {"the assignment's title": settings.title}
     for name, part in settings.parts.items():
@@ -26,20 +40,14 @@ def untranslated(rubric: Rubric) -> Iterator[str]:
         for field in ("title", "explanation", "experiment"):
             texts[f"the {field} of mistake {name}"] = getattr(mistake, field)
     texts |= {f"the message {name}": text for name, text in rubric.messages.items()}
-    for label, text in texts.items():
-        if text is None:
-            continue
-        if not text.en.strip() or not text.fr.strip():
-            yield f"There is no {'French' if text.en.strip() else 'English'} for {label}."
-        elif set(PLACEHOLDER.findall(text.en)) != set(PLACEHOLDER.findall(text.fr)):
-            yield f"English and French have different {{arguments}} in {label}."
+    return ((label, text) for label, text in texts.items() if text is not None)
 
 
-def unknown_in_code(rubric: Rubric, folder: Path) -> Iterator[str]:
-    for file in sorted(folder.rglob("*.py")):
+def unknown_in_code(assignment: Assignment) -> Iterator[str]:
+    for file in sorted(assignment.folder.rglob("*.py")):
         source = file.read_text("utf-8", errors="replace")
         for found in WRITTEN_ID.finditer(source):
-            if found[1] not in rubric.messages and found[1] not in engine_messages():
+            if found[1] not in assignment.messages and found[1] not in engine_messages():
                 line = source.count("\n", 0, found.start()) + 1
                 yield f"{file}, line {line}: there is no message {found[1]} in messages/."
 
@@ -51,7 +59,10 @@ def unknown_in_result(rubric: Rubric, result: Result) -> Iterator[str]:
         if isinstance(item, dict) and "id" in item and item.keys() <= {"id", "args"}:
             text = rubric.messages.get(item["id"]) or engine_messages().get(item["id"])
             if text is None:
-                yield f"There is no message {item['id']} in messages/."
+                yield (
+                    f"There is no message {item['id']} in messages/. "
+                    'Add it, or give plain text with no `msg`, as in fail("…").'
+                )
             elif absent := set(PLACEHOLDER.findall(text.en)) - item.get("args", {}).keys():
                 yield f"The message {item['id']} was given no {{{min(absent)}}}."
         if isinstance(item, dict | list | tuple):

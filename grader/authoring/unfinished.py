@@ -42,7 +42,8 @@ def unfinished(assignment: Assignment, parts: frozenset[str]) -> Iterator[Subjec
     if solutions:
         yield Subject("the skeleton", with_cells(code, skeleton), parts, repair=True)
     for each in sorted(solutions, key=lambda each: -len(each.statements))[:MOST_HALVED]:
-        if half := len(each.statements) // 2:
+        half = len(each.statements) // 2
+        if len(each.statements) - half > 1:  # one statement that is missing may well be a slip
             text = _rewritten(cells[each.place], each.statements[half:], [])
             name = f"a half-written {each.function} in {label_of(each.place)}"
             yield Subject(name, with_cells(code, {each.place: text}), parts, repair=True)

@@ -6,9 +6,16 @@ from dataclasses import dataclass
 from grader.assignment import Assignment
 from grader.authoring.starter import drift
 from grader.authoring.subjects import Progress, Subject, judge_all, mutants, shares, variants
-from grader.authoring.translations import unknown_in_code, unknown_in_result, untranslated
+from grader.authoring.translations import (
+    unknown_in_code,
+    unknown_in_result,
+    unlike_in_arguments,
+    untranslated,
+)
 from grader.authoring.unfinished import gains, unfinished
 from grader.judge.mistakes import Mistake, load_mistakes
+from grader.judge.unusable import DOUBT
+from grader.judge.verdicts import has_overrun
 from grader.messages import Wording
 from grader.pipeline.catalogue import reference_code, reference_files
 from grader.pipeline.workers import Workers
@@ -30,7 +37,7 @@ def validate(
     assignment: Assignment, rubric: Rubric, workers: Workers, seeds: int, progress: Progress
 ) -> Validation:
     parts = assignment.settings.judged_parts
-    problems = [*untranslated(rubric), *unknown_in_code(rubric, assignment.folder)]
+    problems = [*unlike_in_arguments(rubric), *unknown_in_code(assignment)]
     problems += _pointless(rubric, parts)
     problems += drift(assignment)
 
@@ -49,7 +56,7 @@ def validate(
         judge_all(workers, unwritten, 1, advance)  # the search takes no seed
         judge_all(workers, [*right, starter, *wrong], seeds, advance)
 
-    notes = []
+    notes = list(untranslated(rubric))
     for variant in right[1:] if workers.setup.environment.backend == "none" else ():
         if cause := _lacks_a_module(variant):
             right.remove(variant)
@@ -60,12 +67,14 @@ def validate(
         for result in subject.results:
             problems += unknown_in_result(rubric, result)
             if subject.mistake:
-                found += _unlike_mistake(rubric, result, subject.mistake, mistakes[subject.mistake])
+                name, why = subject.mistake, _why_unnamed(subject, wrong)
+                found += _unlike_mistake(rubric, result, name, mistakes[name], why)
             elif subject is starter:
                 found += _earnings(rubric, result)
             else:
                 found += _unlike_right(rubric, result)
         problems += [f"{subject.name}: {problem}" for problem in found]
+    notes += _tripping([*wrong, *unwritten])
     for subject in unwritten:
         gained = (problem for result in subject.results for problem in gains(rubric, result))
         problems += [f"{subject.name}: {problem}" for problem in (*sorted(subject.faults), *gained)]
@@ -75,6 +84,19 @@ def validate(
         notes.append("Repair gives nothing to the starter, a skeleton or a half-written function.")
     problems += _cannot_fail(rubric, parts, [starter, *wrong])
     return Validation(rubric, right, wrong, code_parts, list(dict.fromkeys(problems)), notes)
+
+
+def _tripping(subjects: list[Subject]) -> list[str]:
+    """Checks that would send wrong work to staff, where they could simply fail it."""
+    reviews = (review for s in subjects for r in s.results for review in r.findings.reviews)
+    causes = {
+        r.message.args["check"]: r.message.args["cause"] for r in reviews if r.message.id == DOUBT
+    }
+    return [
+        f"Note: {check} trips over some wrong values, which staff would be asked about ({cause}). "
+        "Pass the student's value to `expect` or `numbers` first."
+        for check, cause in causes.items()
+    ]
 
 
 def _lacks_a_module(subject: Subject) -> str:
@@ -91,7 +113,10 @@ def _varies(rubric: Rubric, subject: Subject) -> Iterator[str]:
     for check in rubric.checks:
         credits = {o.credit for r in subject.results for o in r.outcomes if o.check == check.id}
         if check.points and len(credits) > 1:
-            yield f"the score of test_{check.id} varies with the seed"
+            yield (
+                f"the score of test_{check.id} varies with the seed. "
+                "Make its inputs show the difference every time: write one out, or draw more."
+            )
 
 
 def _earnings(rubric: Rubric, result: Result) -> Iterator[str]:
@@ -107,33 +132,67 @@ def _unlike_right(rubric: Rubric, result: Result) -> Iterator[str]:
         if outcome.status == "failed" and (outcome.check in counted or _awaited(outcome, result)):
             raised = outcome.raised
             why = f"{raised.type}: {raised.text}" if raised else say(outcome.message or "")
-            yield f"fails test_{outcome.check}: {why}"
+            yield f"fails test_{outcome.check}: {why}{_values_in(outcome)}"
     yield from (f"goes to review: {say(review.message)}" for review in result.findings.reviews)
     yield from (f"is charged for {name}" for name in result.findings.deductions)
+
+
+def _values_in(outcome: Outcome) -> str:
+    """What an author needs to see of a failure, beyond its words."""
+    if outcome.mismatch:
+        sides = outcome.mismatch.expected, outcome.mismatch.got
+        expected, got = (side.text or [list(row) for row in side.rows] for side in sides)
+        return f" Expected {expected}, got {got}."
+    if (raised := outcome.raised) and raised.file:
+        return f" ({raised.file}, line {raised.line})"
+    if raised and raised.type == "NameError":
+        return ". List what the checks reach as `names`, under [code]."
+    return ""
 
 
 def _awaited(outcome: Outcome, result: Result) -> bool:
     return any(outcome.check in other.waits_for for other in result.outcomes)
 
 
-def _unlike_mistake(rubric: Rubric, result: Result, name: str, mistake: Mistake) -> Iterator[str]:
+def _unlike_mistake(
+    rubric: Rubric, result: Result, name: str, mistake: Mistake, why_unnamed: str
+) -> Iterator[str]:
     earned = shares(rubric, result)
-    if not set(mistake.parts) & earned.keys():
+    if not (set(mistake.parts) or earned.keys()) & earned.keys():
         return  # its parts are switched off or marked by hand
     lost = {part for part, share in earned.items() if share < 1}
     if not lost:
-        yield "loses no point"
+        yield "loses no point. Give a check an input on which it goes wrong."
         return
-    if unfair := lost - set(mistake.parts):
+    if mistake.parts and (unfair := lost - set(mistake.parts)):
         yield f"loses points in {', '.join(sorted(unfair))}, which is not among its parts"
-    own, (least, most) = mistake.parts[0], mistake.keeps
+    own, (least, most) = [*mistake.parts, *earned][0], mistake.keeps
     if own in earned and not least <= earned[own] <= most:
         yield f"keeps {earned[own]:.2f} of {own}, outside its range of {least} to {most}"
     named = [diagnosis.mistake for diagnosis in result.diagnoses]
-    if named != [name]:
-        yield (
-            f"is taken for {', '.join(named)}" if named else "is not named: no probe tells it apart"
+    if named and named != [name]:
+        yield f"is taken for {', '.join(named)}. Give a check an input on which they differ."
+    elif not named and any(map(has_overrun, result.outcomes)):
+        yield "is not named, as it runs past the time limit, like any endless loop. Remove it."
+    elif not named:
+        yield f"is not named: {why_unnamed}"
+
+
+def _why_unnamed(subject: Subject, wrong: list[Subject]) -> str:
+    def failed(each: Subject) -> set[str]:
+        return {o.check for r in each.results for o in r.outcomes if o.status == "failed"}
+
+    others = (each for each in wrong if each.mistake != subject.mistake)
+    unnamed = (each for each in others if not any(r.diagnoses for r in each.results))
+    if twins := [each.name for each in unnamed if failed(each) == failed(subject)]:
+        return (
+            f"the checks see the same in it as in {', '.join(twins)}. Compare values on which "
+            "they differ, add a probe, or make them two `ways` of one mistake."
         )
+    return (
+        "the checks do not see the same in it each time. Draw their inputs from `rng`, and give "
+        "random code a seed; or add a probe, or `any_answer`."
+    )
 
 
 def _cannot_fail(rubric: Rubric, parts: frozenset[str], wrong: list[Subject]) -> Iterator[str]:

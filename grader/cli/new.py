@@ -20,7 +20,7 @@ from grader.support.paths import bundled
     "--from",
     "source",
     metavar="ASSIGNMENT",
-    help="Extend this assignment: DIR inherits all of it. [default: copy a small example]",
+    help="Extend this assignment: DIR inherits all of it. [default: the smallest lab]",
 )
 @click.option("--whole", is_flag=True, help="Copy every file instead. Upgrades will not reach it.")
 def new(folder: Path, source: str | None, whole: bool) -> None:
@@ -36,7 +36,7 @@ def new(folder: Path, source: str | None, whole: bool) -> None:
         original = load_assignment(source or bundled("templates") / scaffold.TEMPLATE)
         scaffold.write_new(folder, scaffold.whole_copy(original, folder))
         say([f"Wrote {folder}. Change assignment.toml, reference/ and the checks, then run:"])
-        say([f"    grader validate {quoted} --write-starter"])
+        say([f"    grader validate {quoted}" + " --write-starter" * bool(source)])
 
 
 def _upgrade(old: Path, lab: str, folder: Path) -> None:

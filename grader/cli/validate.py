@@ -7,6 +7,7 @@ import click
 
 from grader.assignment import load_assignment, with_authors_paths
 from grader.authoring import mutation, starter, validation
+from grader.authoring.proofreading import proofread
 from grader.authoring.table import mistake_table
 from grader.cli import options
 from grader.cli.progress import progress, say
@@ -60,7 +61,7 @@ def validate(
     most_seconds: float,
 ) -> None:
     """Grade the reference, its variants, the starter and each mistake. Exit 0 if all is sound."""
-    assignment = load_assignment(assignment_name)
+    assignment = proofread(assignment_name)
     if write_starter:
         starter.write_starter(assignment)
         assignment = load_assignment(assignment_name)

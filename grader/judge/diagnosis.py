@@ -1,9 +1,11 @@
 """Names the smallest set of mistakes whose signatures explain a student's."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from itertools import combinations
+
+from msgspec.structs import replace
 
 from grader.judge.probes import Answer, Signature
 from grader.results import Diagnosis, MistakeInfo, Outcome, Record
@@ -16,6 +18,7 @@ class Known(Record, frozen=True):
 
     info: MistakeInfo
     parts: tuple[str, ...]
+    """Where it may cost points. With none, anywhere."""
     any_answer: tuple[str, ...]
     """Probes on which every wrong answer is this mistake."""
     signatures: tuple[Signature, ...] = ()
@@ -25,6 +28,20 @@ class Known(Record, frozen=True):
 class Signatures(Record, frozen=True):
     right: Signature
     mistakes: tuple[Known, ...]
+    by_checks: "Signatures | None" = None
+    """For the mistakes that no probe tells apart: the same, with the checks as the questions."""
+
+    def public(self, questions: Collection[str]) -> "Signatures":
+        """For a kit: without what was seen by any check but these."""
+        if not self.by_checks:
+            return self
+
+        def kept(signature: Signature) -> Signature:
+            return {name: answer for name, answer in signature.items() if name in questions}
+
+        known = self.by_checks.mistakes
+        mistakes = (replace(m, signatures=tuple(map(kept, m.signatures))) for m in known)
+        return replace(self, by_checks=Signatures(kept(self.by_checks.right), tuple(mistakes)))
 
 
 @dataclass(frozen=True)
@@ -84,4 +101,7 @@ def _candidates(known: Known, signature: Signature, wrong: Signature) -> list[_C
         explains = exact | (asked & set(known.any_answer))
         if explains:
             found.append(_Candidate(known.info.id, frozenset(explains), exact == explains))
+        # A check of the whole also sees the student's own right choices, and their other mistakes.
+        if explains != asked and any(way[name].is_telling for name in exact):
+            found.append(_Candidate(known.info.id, frozenset(asked), False))
     return found

@@ -110,7 +110,7 @@ class Expectation:
 
     def differs(self, message_id: str, mismatch: Mismatch | None = None, **args: Any) -> NoReturn:
         message = msg(message_id, what=self.what or RESULT, **args)
-        raise Failure(message, mismatch=mismatch, quantity=self.what)
+        raise Failure(message, mismatch=mismatch, quantity=self.what, seen=(self.value,))
 
 
 def expect(value: Any, what: Message | str | None = None) -> Expectation:

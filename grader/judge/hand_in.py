@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
 import numpy as np
 
-from grader.judge.verdicts import FAILURES
-from grader.results import Exhibit, Files, Message, Outcome, Review
+from grader.judge.verdicts import FAILURES, worded
+from grader.results import Exhibit, Files, Message, Note, Outcome, Review
 
 if TYPE_CHECKING:
     from grader.documents import Documents
@@ -55,14 +55,18 @@ class HandIn:
 CURRENT: ContextVar[HandIn] = ContextVar("hand_in")
 
 
-def show(exhibit: Exhibit) -> None:
+def show(exhibit: Exhibit | str) -> None:
     """Put a note, quote, table or plot under this check on the page, pass or fail."""
+    if isinstance(exhibit, str):
+        exhibit = Note(worded(exhibit))
+    elif isinstance(exhibit, Note):
+        exhibit = Note(worded(exhibit.message), exhibit.ok)
     CURRENT.get().exhibits.append(exhibit)
 
 
-def review(message: Message, parts: Sequence[str] = ()) -> None:
+def review(message: Message | str, parts: Sequence[str] = ()) -> None:
     """Ask staff to look at this hand-in. The points of `parts` are at stake."""
-    CURRENT.get().reviews.append(Review(message, tuple(parts)))
+    CURRENT.get().reviews.append(Review(worded(message), tuple(parts)))
 
 
 def once(function: Callable[P, T]) -> Callable[P, T]:

@@ -9,25 +9,57 @@ from pathlib import Path
 from types import ModuleType
 
 from grader.assignment import with_authors_paths
-from grader.errors import UserError
+from grader.settings.reading import refuse
 
 PACKAGE = "assignment"
+FIXTURES = ("student", "rng", "hand_in", "data")
 
 
 def import_files(folder: Path, files: list[Path]) -> dict[Path, ModuleType]:
     """Import them afresh. An error in one is the author's, and is told with its file and line."""
+    modules, errors = try_imports(folder, files)
+    refuse(errors)
+    return modules
+
+
+def try_imports(folder: Path, files: list[Path]) -> tuple[dict[Path, ModuleType], list[str]]:
+    """Those that can be imported, and the error of each that cannot."""
     for name in [name for name in sys.modules.copy() if name.partition(".")[0] == PACKAGE]:
         del sys.modules[name]
     spec = ModuleSpec(PACKAGE, None, is_package=True)
     spec.submodule_search_locations = [str(folder)]
     sys.modules[PACKAGE] = module_from_spec(spec)
     importlib.invalidate_caches()
-    try:
-        return {file: importlib.import_module(_name(file, folder)) for file in files}
-    except KeyboardInterrupt:
-        raise
-    except BaseException as error:  # what `pytest.importorskip` raises is no Exception
-        raise UserError(f"{describe(error, folder)}. Correct the assignment there.") from None
+    modules, errors = {}, []
+    for file in files:
+        try:
+            modules[file] = importlib.import_module(_name(file, folder))
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:  # what `pytest.importorskip` raises is no Exception
+            errors.append(f"{describe(error, folder)}. {_advice(error, folder)}")
+    return modules, errors
+
+
+def _advice(error: BaseException, folder: Path) -> str:
+    if isinstance(error, ModuleNotFoundError):
+        for file in sorted(folder.rglob(f"{error.name}.py")):
+            return (
+                "Reach the student's code as `student.name`. "
+                f"For your own, write: from {_name(file, folder)} import …"
+            )
+    if isinstance(error, NameError):
+        return how_to_define(error.name or "")
+    return "Correct the assignment there."
+
+
+def how_to_define(name: str) -> str:
+    """Advice on a name that stands for nothing."""
+    if name in sys.modules["grader.judge"].__all__:
+        return f"Add: from grader.judge import {name}"
+    if name in FIXTURES:
+        return f"Make it an argument: def test_…({name})"
+    return "Import it, or correct it."
 
 
 def describe(error: BaseException, folder: Path) -> str:

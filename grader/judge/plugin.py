@@ -12,11 +12,15 @@ import pytest_jsonreport.plugin as json_report
 from grader.errors import GraderFault, UserError
 from grader.judge.checks import Check, check_of, place_of
 from grader.judge.hand_in import CURRENT, HandIn
-from grader.judge.modules import describe
+from grader.judge.modules import FIXTURES, describe
+from grader.judge.probes import Answer
 from grader.judge.suite import Suite
+from grader.judge.symptoms import symptom
+from grader.judge.unusable import is_about_a_value, verdict_on
 from grader.judge.verdicts import Failure
 from grader.results import Message, Outcome, msg
 from grader.sandbox import Stopped, StudentError
+from grader.settings.schema import did_you_mean
 
 SETTINGS = Path(__file__).with_name("pytest.ini")
 LEFT_OUT = (
@@ -55,6 +59,7 @@ class JudgePlugin:
         self._report = json_report.JSONReport()
         self._items: dict[str, CheckItem] = {}
         self._running = ""
+        self._requests_before = 0
         self._generators: dict[str, np.random.Generator] = {}
         self._error: BaseException | None = None
         self.first_quantity: Message | None = None
@@ -87,8 +92,17 @@ class JudgePlugin:
             item, self._error, hand_in.exhibits = self._items[info.id], None, []
             self._running = item.name
             hand_in.session.next_check(check.cpu)
+            self._requests_before = hand_in.session.round_trips
             self._run_item(item)
             hand_in.outcomes[info.id] = self._outcome(item, check, hand_in)
+
+    def symptom_of(self, check: Check, hand_in: HandIn) -> Answer | None:
+        """Run one check, and give how it ended. One that waits for another tells nothing."""
+        hand_in.session.last_value = None
+        self.run([check], hand_in)
+        if hand_in.outcomes[check.info.id].status == "waiting":
+            return None
+        return symptom(self._error, hand_in.session.last_value)
 
     def _run_item(self, item: CheckItem) -> None:
         """pytest's phases and hooks cost more than most checks, so only who needs them has them."""
@@ -126,6 +140,11 @@ class JudgePlugin:
             return Outcome(name, "failed", message=msg("judge.not-as-asked"), exhibits=exhibits)
         if isinstance(error, GraderFault):
             raise error
+        session = hand_in.session
+        if error and session.round_trips > self._requests_before and is_about_a_value(error):
+            message, doubts = verdict_on(error, session.last_value, check.info, self._folder)
+            hand_in.reviews += doubts
+            return Outcome(name, "failed", message=message, exhibits=exhibits)
         cause = describe(error, self._folder) if error else check.where
         raise GraderFault(f"The check test_{name} broke: {cause}")
 
@@ -150,15 +169,14 @@ class JudgePlugin:
             self._items[check_of(item.obj).info.id] = item
 
     def problems(self) -> UserError | None:
-        """An argument of a check that is not a fixture."""
-        for item in self._items.values():
-            known = {"request", *item._fixtureinfo.name2fixturedefs}
-            if unknown := [name for name in item.fixturenames if name not in known]:
-                return UserError(
-                    f"{place_of(item.obj)}: there is no fixture '{unknown[0]}'. "
-                    "A check takes student, rng, hand_in and data."
-                )
-        return None
+        """The arguments of checks that are no fixtures."""
+        found = [
+            f"{place_of(item.obj)}: there is no fixture '{name}'. {did_you_mean(name, FIXTURES)}"
+            for item in self._items.values()
+            for name in item.fixturenames
+            if name not in ("request", *item._fixtureinfo.name2fixturedefs)
+        ]
+        return UserError("\n".join(found)) if found else None
 
     def pytest_runtestloop(self) -> bool:
         self._serve()

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 
@@ -11,7 +11,9 @@ from grader.judge.verdicts import Failure
 from grader.results import Message, Record
 from grader.sandbox import Remote, Session, Stopped, StudentError
 
-TOLERANCE = 5e-3
+TOLERANCE = 5e-3, 1e-5
+CHECK_TOLERANCE = 2e-5, 1e-9
+"""Relative and absolute. Two mistakes may be as near to each other as a check can tell."""
 
 
 class Answer(Record, frozen=True):
@@ -19,6 +21,8 @@ class Answer(Record, frozen=True):
     """A word or some numbers, the same for every right solution."""
     evidence: Message | None = None
     """Says it in the student's own numbers, for when it is not the right answer."""
+    case: str = ""
+    """Only in a check's answer: how it failed, and all of what it saw but the numbers."""
 
     @classmethod
     def of(cls, value: Any, evidence: Message | None = None) -> "Answer":
@@ -26,9 +30,18 @@ class Answer(Record, frozen=True):
         return cls(_spelt(value), evidence)
 
     def agrees(self, other: "Answer") -> bool:
+        if self.case != other.case:
+            return False
         if isinstance(self.value, str) or isinstance(other.value, str):
             return self.value == other.value
-        return close(self.value, other.value, TOLERANCE, 1e-5)
+        return close(self.value, other.value, *(CHECK_TOLERANCE if self.case else TOLERANCE))
+
+    @property
+    def is_telling(self) -> bool:
+        """Whether a check saw numbers that other wrong code would hardly give by chance."""
+        if not self.case or isinstance(self.value, str):
+            return False
+        return len(set(self.value)) > 2 or any(number * 1000 % 1 for number in self.value)
 
 
 def _spelt(value: Any) -> str:
@@ -56,16 +69,27 @@ class Probe:
     part: str = ""
 
 
+Question = Callable[[Any], Answer | None]
+
+
+@overload
+def probe(function: Question, /) -> Probe: ...
+@overload
+def probe(*, needs: Sequence[Probe] = (), part: str = "") -> Callable[[Question], Probe]: ...
 def probe(
-    *, needs: Sequence[Probe] = (), part: str = ""
-) -> Callable[[Callable[[Any], Answer | None]], Probe]:
+    function: Question | None = None, /, *, needs: Sequence[Probe] = (), part: str = ""
+) -> Probe | Callable[[Question], Probe]:
     """Make a probe of a function that takes `student` and gives an `Answer`.
 
     It is asked only if the probes that it `needs` got the right answer. If it gives None, or the
     student's code raises or returns something unusable, it tells nothing. With a `part`, it is
     asked only of hand-ins that lost points there.
     """
-    return lambda function: Probe(function.__name__, function, tuple(p.name for p in needs), part)
+
+    def mark(function: Question) -> Probe:
+        return Probe(function.__name__, function, tuple(p.name for p in needs), part)
+
+    return mark(function) if function else mark
 
 
 def ask(probes: Sequence[Probe], session: Session, right: Signature | None) -> Signature:

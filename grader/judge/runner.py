@@ -14,6 +14,7 @@ from grader.judge.hand_in import CURRENT, HandIn
 from grader.judge.plugin import JudgePlugin
 from grader.judge.probes import Signature, ask
 from grader.judge.suite import load_suite
+from grader.judge.symptoms import question_of
 from grader.results import Message
 
 T = TypeVar("T")
@@ -48,6 +49,15 @@ class Judge:
     def probe(self, hand_in: HandIn, right: Signature | None, parts: Collection[str]) -> Signature:
         probes = [probe for probe in self.suite.probes if not probe.part or probe.part in parts]
         return self._call(hand_in, lambda: ask(probes, hand_in.session, right))
+
+    def symptoms(self, hand_in: HandIn, checks: list[Check]) -> Signature:
+        """Run these checks as probes. `hand_in.outcomes` must hold those that they need."""
+
+        def each() -> Signature:
+            answers = ((c.info.id, self._plugin.symptom_of(c, hand_in)) for c in checks)
+            return {question_of(name): answer for name, answer in answers if answer}
+
+        return self._call(hand_in, each)
 
     def close(self) -> None:
         self._tasks.put(None)

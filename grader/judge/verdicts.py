@@ -1,9 +1,11 @@
 """How a check fails. Any other exception is a fault of the check, and never costs a point."""
 
-from typing import NoReturn
+from typing import Any, NoReturn
 
-from grader.results import Message, Mismatch
+from grader.results import Message, Mismatch, Outcome, msg
 from grader.sandbox import Stopped, StudentError
+
+LONGEST_TEXT = 2000
 
 
 class Failure(Exception):
@@ -15,6 +17,7 @@ class Failure(Exception):
         mismatch: Mismatch | None = None,
         quantity: Message | None = None,
         nothing_handed_in: bool = False,
+        seen: tuple[Any, ...] = (),
     ) -> None:
         super().__init__(message.id)
         self.message = message
@@ -22,17 +25,33 @@ class Failure(Exception):
         self.mismatch = mismatch
         self.quantity = quantity
         self.nothing_handed_in = nothing_handed_in
+        self.seen = seen
+        """The value that was compared, if there was one."""
 
 
 FAILURES = (Failure, StudentError, Stopped)
 """All that a student's code can cause, for a check that has something else to try."""
 
 
-def fail(message: Message, credit: float = 0.0, *, nothing_handed_in: bool = False) -> NoReturn:
+def has_overrun(outcome: Outcome) -> bool:
+    """Whether the check ended because the code took too long."""
+    return outcome.message is not None and outcome.message.id in ("sandbox.cpu", "sandbox.waited")
+
+
+def worded(message: Message | str) -> Message:
+    """Plain text is a message that is the same in every language."""
+    if isinstance(message, str):
+        return msg("judge.text", text=message[:LONGEST_TEXT].encode(errors="replace").decode())
+    return message
+
+
+def fail(
+    message: Message | str, credit: float = 0.0, *, nothing_handed_in: bool = False
+) -> NoReturn:
     """End the check. It earns the share `credit` of its points.
 
     A suggested part needs no marker when all of its checks fail with `nothing_handed_in`.
     """
     if not 0 <= credit <= 1:
         raise ValueError(f"credit is a share from 0 to 1, not {credit}")
-    raise Failure(message, credit=float(credit), nothing_handed_in=nothing_handed_in)
+    raise Failure(worded(message), credit=float(credit), nothing_handed_in=nothing_handed_in)

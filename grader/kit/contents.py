@@ -9,6 +9,7 @@ from grader.errors import UserError
 from grader.intake.kit_files import LAUNCHER, sealed, starter_marks
 from grader.intake.names import KIT_ENGINE
 from grader.judge.diagnosis import Signatures
+from grader.judge.symptoms import question_of
 from grader.kit.engine import LIBRARIES, distributions_of, engine_files, name_of, requirements
 from grader.kit.guide import guide
 from grader.kit.leaks import refuse_leaks
@@ -106,7 +107,8 @@ def _signatures(assignment: Assignment) -> Signatures:
         return Signatures({}, ())
     assignment = assignment.without(unmet(assignment, "none"))
     with Grader(assignment, prepare("none", assignment.sandbox, assignment.folder)) as grader:
-        return grader.signatures
+        public = [question_of(info.id) for info in grader.judge.suite.infos if info.public]
+        return grader.signatures.public(public)
 
 
 def _requirements_file(needs: list[str], settings: Settings) -> str:

@@ -4,22 +4,23 @@ Signatures are computed from the mutants once and kept in the cache. A student k
 mutant, carries them in a file instead.
 """
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from contextlib import suppress
 
 import msgspec
-from msgspec.structs import replace
 
 from grader.assignment import Assignment, read_folder
+from grader.assignment.own_messages import message_files, read_messages
 from grader.errors import UserError
 from grader.intake import unpack
-from grader.judge.diagnosis import Known, Signatures, wrong_answers
-from grader.judge.mistakes import MISTAKES_FILE, load_mistakes, mutant, verify_mistakes
-from grader.judge.probes import Signature
-from grader.judge.suite import Suite, verify_names
+from grader.judge.diagnosis import Known, Signatures
+from grader.judge.mistakes import MISTAKES_FILE, load_mistakes, problems_in_mistakes
+from grader.judge.suite import Suite, undefined_names, ungraded_names
+from grader.judge.symptoms import question_of
 from grader.loading import find_program
 from grader.results import Choice, Files, Rubric, digest_of
 from grader.sandbox.environment import fingerprint
+from grader.settings.reading import problems_of, refuse
 from grader.support.disk import swapped_in
 from grader.support.engine import engine_version
 from grader.support.paths import cache_dir
@@ -30,12 +31,28 @@ SIGNATURES_FILE = "signatures.msgpack"
 def rubric_of(assignment: Assignment, suite: Suite) -> Rubric:
     """What is wrong in the author's files is raised here, before any student is graded."""
     if not (assignment.folder / SIGNATURES_FILE).is_file():
-        verify_names(suite)
-        if (assignment.folder / MISTAKES_FILE).is_file():
-            probes = [probe.name for probe in suite.probes]
-            verify_mistakes(assignment, reference_code(assignment), probes)
+        refuse(problems_beside(assignment, suite))
     mistakes = {known.info.id: known.info for known in catalogue(assignment)}
     return Rubric(assignment.settings, suite.infos, mistakes, assignment.messages)
+
+
+def problems_beside(assignment: Assignment, suite: Suite, is_whole: bool = True) -> list[str]:
+    """What is wrong in the author's files, beyond what loading the suite finds."""
+    problems = problems_of(lambda: assignment.starter)
+    if not problems:  # a reference that cannot be read defines nothing
+        problems += ungraded_names(suite, assignment.settings.code)
+    problems += undefined_names(suite)
+    for file in message_files(assignment.folder):
+        problems += problems_of(read_messages, file)
+    if (assignment.folder / MISTAKES_FILE).is_file():
+        code = None
+        try:
+            code = reference_code(assignment) or reference_files(assignment)
+        except UserError as error:
+            problems.append(str(error))
+        questions = [*(probe.name for probe in suite.probes), *map(question_of, suite.checks)]
+        problems += problems_in_mistakes(assignment, code, questions if is_whole else None)
+    return problems
 
 
 def catalogue(assignment: Assignment) -> tuple[Known, ...]:
@@ -64,10 +81,7 @@ def reference_code(assignment: Assignment) -> Files:
     return {name: files[name] for name in find_program(files, assignment, Choice()).graded_files}
 
 
-def known_signatures(
-    assignment: Assignment,
-    signature_of: Callable[[Files, Signature | None, Collection[str]], Signature],
-) -> Signatures:
+def known_signatures(assignment: Assignment, compute: Callable[[], Signatures]) -> Signatures:
     if stored := _stored(assignment):
         return stored
     from filelock import FileLock
@@ -78,16 +92,7 @@ def known_signatures(
     with FileLock(file.with_suffix(".lock")):
         with suppress(FileNotFoundError, msgspec.DecodeError):  # a power cut can leave it empty
             return msgspec.msgpack.decode(file.read_bytes(), type=Signatures)
-        right, mistakes = signature_of(code, None, parts), load_mistakes(assignment)
-
-        def complete(known: Known) -> Known:
-            name = known.info.id
-            mutants = (mutant(code, name, way) for way in mistakes[name].ways)
-            answers = (signature_of(files, right, known.parts) for files in mutants)
-            ways = (wrong_answers(signature, right) for signature in answers)
-            return replace(known, signatures=tuple(ways))
-
-        table = Signatures(right, tuple(map(complete, catalogue(assignment))))
+        table = compute()
         with swapped_in(file) as partial:
             partial.write_bytes(msgspec.msgpack.encode(table))
         return msgspec.msgpack.decode(file.read_bytes(), type=Signatures)

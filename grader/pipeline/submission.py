@@ -7,24 +7,20 @@ from contextlib import ExitStack
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, Self
 
-from msgspec.structs import replace
-
 from grader.assignment import Assignment
 from grader.errors import GraderFault
 from grader.intake import unpack
-from grader.judge.diagnosis import Signatures, behaviour, diagnose
+from grader.judge.diagnosis import Signatures
 from grader.judge.hand_in import HandIn
-from grader.judge.probes import Signature
+from grader.judge.verdicts import has_overrun
 from grader.loading import Program, doubts, find_program, may_skip, settle
-from grader.pipeline.catalogue import catalogue, known_signatures, reference_code
+from grader.pipeline.catalogue import reference_code
 from grader.pipeline.jobs import UNREAD, Job
-from grader.results import Choice, Files, Findings, Message, Outcome, Result, digest_of, msg
+from grader.results import Files, Findings, Message, Outcome, Result, digest_of, msg
 from grader.sandbox import Environment, Sandbox
 
 if TYPE_CHECKING:
     from grader.repair import Repairer
-
-OVERRUNS = ("sandbox.cpu", "sandbox.waited")
 
 
 class Judged(NamedTuple):
@@ -44,8 +40,10 @@ class Grader:
         with ExitStack() as stack:
             self.sandbox = stack.enter_context(Sandbox(environment))
             from grader.judge.runner import Judge  # pytest is imported while the sandbox starts
+            from grader.pipeline.naming import MistakeNamer
 
             self.judge = stack.enter_context(Judge(assignment))
+            self.namer = MistakeNamer(assignment, self.sandbox, self.judge)
             self.close = stack.pop_all().close
 
     def __enter__(self) -> Self:
@@ -66,7 +64,8 @@ class Grader:
         seed = int.from_bytes(hmac.digest(job.secret, digest_of(files).encode(), "sha256")[:4])
         judged = self._better_try(files, job, seed)
         program = judged.hand_in.program
-        result = self._explain(self._result(judged, findings, job.parts), program, job.public_only)
+        result = self._result(judged, findings, job.parts)
+        result = self.namer.explain(result, program, job.public_only)
         may_repair = job.repair and self.assignment.settings.code.repair and not job.public_only
         if not (may_repair and self._lost_in_code(judged)):
             return result
@@ -79,7 +78,11 @@ class Grader:
             again = self._judged(files, mended, job, seed, parts, judged.hand_in)
             return self._result(again, findings, parts)
 
-        return self.repairer.repair(result, program, Regrading(load, judge, self._explain))
+        return self.repairer.repair(result, program, Regrading(load, judge, self.namer.explain))
+
+    @property
+    def signatures(self) -> Signatures:
+        return self.namer.signatures
 
     @cached_property
     def repairer(self) -> "Repairer":
@@ -110,7 +113,7 @@ class Grader:
         program = find_program(files, self.assignment, job.choice)
         first = self._judged(files, program, job, seed, job.parts)
         lost = self._lost_in_code(first)
-        overran = any(o.message and o.message.id in OVERRUNS for o in lost)
+        overran = any(map(has_overrun, lost))
         if not lost or overran or not may_skip(program.modules, program.graded_files):
             return first
 
@@ -168,54 +171,3 @@ class Grader:
                 earned = sum(o.credit * checks[o.check].info.points for o in outcomes)
                 total += self.assignment.settings.parts[part].points * earned / most
         return total
-
-    @cached_property
-    def signatures(self) -> Signatures:
-        def signature_of(
-            files: Files, right: Signature | None, parts: Collection[str]
-        ) -> Signature:
-            program = find_program(files, self.assignment, Choice())
-            return self._probe(program, right, parts, settled=False)
-
-        return known_signatures(self.assignment, signature_of)
-
-    def _probe(
-        self,
-        program: Program,
-        right: Signature | None,
-        parts: Collection[str],
-        settled: bool = True,
-    ) -> Signature:
-        with self.sandbox.session(program.payload, program.files, 0) as session:
-            if not settled:
-                settle(program, session)
-            return self.judge.probe(HandIn({}, program, session, 0), right, parts)
-
-    def _explain(self, result: Result, program: Program, public_only: bool = False) -> Result:
-        """Add the diagnosis, if points were lost where a catalogued mistake can cost them."""
-        infos = [
-            (outcome, self.judge.suite.checks[outcome.check].info) for outcome in result.outcomes
-        ]
-        counted = [(outcome, info) for outcome, info in infos if info.counts(public_only)]
-        failed = [(o, info.part) for o, info in counted if o.status != "passed"]
-        failed = [(o, part) for o, part in failed if part in self._explained_parts]
-        if not failed or not program.graded_files:
-            return result
-        overran = [o.message and o.message.id in OVERRUNS for o, _ in failed if not o.waits_for]
-        if any(overran) and (public_only or all(overran)):
-            return result  # the probes would only wait for the same loop
-
-        table = self.signatures
-        lost = {part for _, part in failed}
-        if public_only:  # those checks alone do not show all that a mistake costs
-            lost |= {n for n, part in self.assignment.settings.parts.items() if not part.requires}
-        signature = self._probe(program, table.right, lost)
-        # What cost nothing is a convention of the student's, whatever it looks like.
-        costly = {m.info.id for m in table.mistakes if lost & set(m.parts)}
-        if named := tuple(d for d in diagnose(signature, table) if d.mistake in costly):
-            return replace(result, diagnoses=named, first_fault=None)
-        return replace(result, behaviour=behaviour(signature, table, [o for o, _ in failed]))
-
-    @cached_property
-    def _explained_parts(self) -> set[str]:
-        return {part for mistake in catalogue(self.assignment) for part in mistake.parts}

@@ -13,14 +13,14 @@ SETTINGS, MISTAKES, HIDDEN = "assignment.toml", "mistakes.toml", "hidden/test_ru
 @pytest.mark.parametrize(
     ("file", "old", "new", "cause"),
     [
-        (SETTINGS, "points = 6", 'points = "six"', "Correct `parts.months.points`"),
-        (SETTINGS, "points = 6", "pionts = 6", "unknown field `pionts`"),
-        (SETTINGS, "[parts.months]\npoints = 6", "[parts.months]", "required field `points`"),
-        (SETTINGS, 'en = "The length', 'eng = "The length', "unknown field `eng`"),
-        (SETTINGS, '"is_leap", ', "\n1,\n", "Expected `str`"),
-        (SETTINGS, "[sandbox]", "[Sandbox]", "unknown field `Sandbox`"),
+        (SETTINGS, "points = 6", 'points = "six"', "`parts.months.points` should be a number"),
+        (SETTINGS, "points = 6", "pionts = 6", "no key `pionts`. Did you mean `points`?"),
+        (SETTINGS, "[parts.months]\npoints = 6", "[parts.months]", "needs `points`"),
+        (SETTINGS, 'en = "The length', 'eng = "The length', "no key `eng`"),
+        (SETTINGS, '"is_leap", ', "\n1,\n", "each item text in quotes"),
+        (SETTINGS, "[sandbox]", "[Sandbox]", "Did you mean `sandbox`?"),
         (SETTINGS, "", "[lateness]\npercent_per_day = 5", "needs a `due` date"),
-        (MISTAKES, "[0.2, 0.3]", "[20, 30]", "<= 1.0"),
+        (MISTAKES, "[0.2, 0.3]", "[20, 30]", "For example: keeps = [0.2, 0.5]"),
         (MISTAKES, '["years"]', '["year"]', "no part 'year'"),
         (MISTAKES, "year % 100", "year % 10", "0 times"),
         (MISTAKES, " and (year % 100 != 0 or year % 400 == 0)", "year % 4", "2 times"),
@@ -30,6 +30,8 @@ SETTINGS, MISTAKES, HIDDEN = "assignment.toml", "mistakes.toml", "hidden/test_ru
         (HIDDEN, "calendar.isleap", "calender.isleap", "nothing is named 'calender'"),
         (HIDDEN, "in (0, 13):", "in (0, 13)", "SyntaxError"),
         (HIDDEN, "import calendar", "import calender", "ModuleNotFoundError"),
+        (HIDDEN, "student.is_leap", "student.isleap", "Did you mean `is_leap`?"),
+        (HIDDEN, 'part="months", ', "", "say which part"),
         ("probes.py", "@probe()", '@probe(part="days")', "no part 'days'"),
         ("probes.py", "len(years)", "size(years)", "nothing is named 'size'"),
     ],
@@ -55,7 +57,7 @@ def test_a_key_is_found_however_it_is_written(tmp_path):
 
 
 def test_a_key_that_is_not_a_table_of_messages_is_told_with_its_line(folder, edit):
-    line = edit("messages/feedback.toml", "", "[other]\nfr = 'Seul'")
+    line = edit("messages/feedback.toml", "", "[other]\nfr = 1")
     with pytest.raises(UserError, match=f"feedback.toml, line {line + 1}"):
         assert load_assignment(folder).messages
 

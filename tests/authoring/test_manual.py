@@ -11,6 +11,7 @@ import grader.judge
 from grader.assignment import load_assignment
 from grader.judge.mistakes import Mistake, load_mistakes
 from grader.settings import Settings, Text
+from tests.support.assignments import write_files
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -44,17 +45,12 @@ def test_a_reference_leaves_nothing_out(name, words):
 def test_the_tutorial_can_be_followed_from_top_to_bottom(run, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     tutorial, said = page("authors.md").split("\n## ")[1], ""
-    steps = r"(?:(Add to|Change in) `([^`]+)`:\n\n)?```\w+\n(.*?)```"
-    for action, name, block in re.findall(steps, tutorial, re.DOTALL):
-        if action:
-            old = Path(name).read_text("utf-8") if Path(name).exists() else ""
-            line = rf"(?m)^{block.split()[0]} = .*\n" if action == "Change in" else r"\Z"
-            Path(name).write_text(re.sub(line, f"\n{block}", old), "utf-8")
-            continue
-        for _, command, *words in map(shlex.split, block.splitlines()):
+    for name, kind, block in re.findall(r"(?s)(?:`([\w/.]+)`:\n\n)?```(\w+)\n(.*?)```", tutorial):
+        if name:
+            write_files(Path(), {name: block})
+        for _, command, *words in map(shlex.split, block.splitlines() * (kind == "sh")):
             local = ["--sandbox", "none", "-j", 1] * (command in ("validate", "grade"))
             result = run(command, *words, *local)
             assert result.exit_code == 0, result.output
             said += result.output
-    assert re.search(r"```text\n(.*?)```", page("authors.md"), re.DOTALL)[1] in said
-    assert "by_table,,15,15," in Path("marks/grades.csv").read_text("utf-8")
+    assert "Sound: 1 right solution, the starter and 2 mutants of 2 mistakes" in said

@@ -8,7 +8,7 @@ CHECK = (
 )
 
 
-def test_a_new_assignment_is_sound(validate):
+def test_an_assignment_with_one_of_everything_is_sound(validate):
     result = validate(seeds=2)
     assert result.exit_code == 0
     assert "Sound: 2 right solutions, the starter and 1 mutant of 1 mistake" in result.output
@@ -28,6 +28,7 @@ def test_an_assignment_with_no_mistake_probe_message_or_variant_works(run, folde
     assert {row[0]: float(row[2]) for row in rows[1:]} == {"by_table": 10, "idle": 0}
 
 
+TWIN = '[twin]\ntitle = "T"\nexplanation = "E"\nways = [{ "% 100" = "% 100000" }]'
 UNSOUND = {
     "a check that cannot fail": (
         (HIDDEN, "", CHECK + "    assert rng"),
@@ -37,9 +38,9 @@ UNSOUND = {
         (HIDDEN, "(leap, leap + 1)", "(leap, 1900)"),
         ["every-fourth-year: loses points in months, which is not among its parts"],
     ),
-    "a mistake that no probe names": (
-        ("probes.py", "(1900, 2000, 2100)", "(2000,)"),
-        ["every-fourth-year: is not named"],
+    "two mistakes that nothing tells apart": (
+        ("mistakes.toml", "", TWIN),
+        ["every-fourth-year: is not named: the checks see the same in it as in twin"],
     ),
     "a mistake that costs nothing": (
         (HIDDEN, "start + 400, 50", "start + 100, 50"),
@@ -83,8 +84,8 @@ def test_each_gap_in_the_wording_and_a_wrong_range_are_listed(edit, validate):
     edit("mistakes.toml", "[0.2, 0.3]", "[0.5, 0.9]")
     result = validate()
     assert result.exit_code == 1
-    assert "There is no French for the title of test_april." in result.output
-    assert "There is no French for the title of part years." in result.output
+    assert "There is no French for the title of test_april:" in result.output
+    assert "There is no French for the title of part years:" in result.output
     assert "different {arguments} in the message leap-centuries" in result.output
     assert f"probes.py, line {line}: there is no message leap " in result.output
     assert "keeps 0.25 of years, outside its range of 0.5 to 0.9" in result.output

@@ -1,0 +1,53 @@
+"""Works out `[code]` where it lists no `names`: they are what the checks use of the reference."""
+
+import ast
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from grader.assignment.cells import cells_of
+from grader.assignment.folders import names_in, read_folder
+from grader.assignment.starter import Function, parse
+from grader.errors import UserError
+from grader.settings.code import Code
+
+NOT_CHECKS = ("starter/", "variants/", "demo/")
+ASKED = re.compile(r"""\bstudent\s*\.\s*(\w+)|["'](\w+)["']""")
+"""`student.name`, or the name in quotes, as in `getattr(student, "name")`."""
+MEMBER = re.compile(r"""[."']\s*(\w+)""")
+
+
+def with_names(code: Code, folder: Path, reference: Path) -> Code:
+    """The names come in the reference's order, and so do each class's methods."""
+    files = (folder / name for name in names_in(folder) if not name.startswith(NOT_CHECKS))
+    scripts = (file for file in files if file.suffix == ".py" and reference not in file.parents)
+    checks = "\n".join(file.read_text("utf-8", errors="replace") for file in scripts)
+    quotes_count = re.search(r"getattr\(\s*student\b|\bstudent\s*\[|__namespace__", checks)
+    asked = {name or (quotes_count and quoted) for name, quoted in ASKED.findall(checks)}
+    found = {name: node for name, node in _definitions(reference) if name in asked}
+    used = set(MEMBER.findall(checks))
+    methods = {
+        name: tuple(m.name for m in node.body if isinstance(m, Function) and m.name in used)
+        for name, node in found.items()
+        if isinstance(node, ast.ClassDef)
+    }
+    return replace(code, names=tuple(found), methods=methods | code.methods)
+
+
+def _definitions(reference: Path) -> Iterator[tuple[str, ast.AST]]:
+    for place, text in cells_of(read_folder(reference)).items():
+        with suppress(UserError):  # which is told with the assignment's other errors
+            yield from _defined_in(parse(text, place[0]))
+
+
+def _defined_in(node: ast.AST) -> Iterator[tuple[str, ast.AST]]:
+    for inner in ast.iter_child_nodes(node):
+        if isinstance(inner, Function | ast.ClassDef):
+            yield inner.name, inner
+        elif isinstance(inner, ast.Name) and isinstance(inner.ctx, ast.Store):
+            yield inner.id, inner
+        else:
+            yield from _defined_in(inner)
