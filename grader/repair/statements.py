@@ -164,6 +164,8 @@ def _results(
         for name, rarity in (latest | last).items():
             yield added_after(routine, statement, f"return {name}", "new", 2.2 + rarity)
             yield added_after(routine, statement, f"return {name}.T", "new", 3.2 + rarity)
+        if routine.owner:
+            yield added_after(routine, statement, "return self", "new", 2.2)
         if len(routine.stores) > 1:
             for first, second in zip(routine.stores, list(routine.stores)[1:], strict=False):
                 rare = 0.5 if {first, second} <= {*routine.unused} else 3.5
