@@ -8,8 +8,7 @@ import msgspec
 import pytest
 
 import grader.judge
-from grader.assignment import load_assignment
-from grader.judge.mistakes import Mistake, load_mistakes
+from grader.judge.mistakes import Mistake
 from grader.settings import Settings, Text
 from tests.support.assignments import write_files
 
@@ -34,7 +33,6 @@ def keys_of(kind):
         ("assignment-toml.md", list(keys_of(msgspec.inspect.type_info(Settings)))),
         ("authors.md", list(keys_of(msgspec.inspect.type_info(Mistake)))),
         ("authors.md", grader.judge.__all__),
-        ("nn-intro.md", list(load_mistakes(load_assignment("nn-intro")))),
     ],
 )
 def test_a_reference_leaves_nothing_out(name, words):

@@ -1,4 +1,8 @@
-"""The parts that need only NumPy, on inputs that change with each hand-in."""
+"""The parts that need only NumPy, on inputs that change with each hand-in.
+
+The gates' and the curve's outputs are computed here from the student's weights, so a function that
+merely gives the right answers earns nothing.
+"""
 
 import numpy as np
 from assignment.lab import curves

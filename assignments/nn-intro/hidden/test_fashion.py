@@ -1,4 +1,18 @@
-"""The classifier's training, and its accuracy on images whose labels stay with the judge."""
+"""The classifier's training, and its accuracy on images whose labels stay with the judge.
+
+How the whole part is judged:
+
+- `prepare_data` gets 60,000 made-up images, each stamped with a number that survives shuffling and
+  scaling. Half of the test images are copies of training images, and must come out equal. The
+  others are darker, which shows a mean taken on the test set.
+- The model may be sequential or functional, with activations inside or after the dense layers, and
+  with dropout. Raw scores pass if the loss has `from_logits`.
+- On a batch, the loss must be within 10 % of the cross-entropy, for integer or one-hot labels.
+- Whether validation data is learned from is read in what `train_model` passes to `fit`.
+- Accuracy is counted on the 10,000 real test images, shuffled. The model is trained from a fixed
+  seed, briefly and then, if that is not enough, on all the images. In the sandbox, `load_data()`
+  gives the last 10,000 training images in place of the test set.
+"""
 
 import gzip
 
