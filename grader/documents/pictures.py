@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import re
 from typing import Any, Literal
 
 from msgspec.structs import replace
@@ -16,6 +17,7 @@ SMALLEST = 48
 FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF")
 SVG_STROKES = ("path", "line", "polyline", "polygon", "circle", "use")
 MOST_SVG_WORDS = 200
+TICK = re.compile(r"(?:\$\\mathdefault)?[\W\d]*\d[\W\dek]*")
 
 
 class Look(Record, frozen=True):
@@ -130,7 +132,10 @@ def _look_at_svg(data: bytes) -> Look:
     strokes = sum(1 for _ in root.iter(*(f"{{*}}{name}" for name in SVG_STROKES)))
     shapes = strokes + sum(1 for _ in root.iter("{*}rect", "{*}image"))
     words = sum(word.isalpha() for label in labels for word in label.split())
-    plot = bool(strokes) and words <= MOST_SVG_WORDS
+    # A diagram has words and no ticks. A matrix may have no ticks either, but it is an image.
+    ticked = sum(bool(TICK.fullmatch(label)) for label in labels) >= 2
+    is_diagram = bool(words) and not ticked and root.find(".//{*}image") is None
+    plot = bool(strokes) and words <= MOST_SVG_WORDS and not is_diagram
     return Look(_hashed(data), blank=shapes < 4, plot=plot, labels=labels[:MOST_SVG_WORDS])
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import cv2
 import numpy as np
 
+from grader.ocr.diagrams import is_diagram
 from grader.ocr.engine import Pixels
 from grader.ocr.layout import InkLayout, Patch, brightest
 
@@ -19,7 +20,7 @@ def is_plot(layout: InkLayout) -> bool:
         ticked[body] = axes_with_ticks(body, layout.letters)
         if ticked[body] == 2:
             return True
-    if not (layout.bodies and layout.plain):
+    if not (layout.bodies and layout.plain) or is_diagram(layout):
         return False
     # The indents of a listing may pass for ticks, beside a line of it that is highlighted.
     room = sum(body.width * body.height for body, axes in ticked.items() if axes)
@@ -29,8 +30,8 @@ def is_plot(layout: InkLayout) -> bool:
         return False
     if room or _has_slanted_ticks(layout):
         return True
-    if not any(_is_framed(body, layout) for body in layout.bodies):
-        return False  # as a diagram or a logo is not
+    if not any(_is_framed(body, layout) and _holds_marks(body, layout) for body in layout.bodies):
+        return False  # as a logo or a shaded line of code is not
     return len(layout.letters) >= 3 or not _is_blocks(layout.pixels)
 
 
@@ -117,6 +118,20 @@ def _is_framed(body: Patch, layout: InkLayout) -> bool:
         if max(filled[:edge].max(), filled[-edge:].max()) < 0.85:
             return False
     return True
+
+
+def _holds_marks(body: Patch, layout: InkLayout) -> bool:
+    """Something is drawn inside it besides letters."""
+    grey = brightest(layout.pixels).astype(float)
+    for left, top, width, height in layout.letters.tolist():
+        reach = max(width, height)  # dots and dashes are too small to be among the letters
+        grey[
+            max(0, top - reach) : top + height + reach, max(0, left - reach) : left + width + reach
+        ] = np.nan
+    down, across = body.height // 10, body.width // 10
+    inside = grey[body.top + down : body.bottom - down, body.left + across : body.right - across]
+    shades = inside[~np.isnan(inside)]
+    return bool(shades.size and (np.abs(shades - np.median(shades)) > 24).mean() > 0.002)
 
 
 def marks_in(body: Patch, layout: InkLayout) -> Any:

@@ -37,5 +37,5 @@ def with_chart(values):
 def test_a_chart_is_a_figure_with_its_words_and_is_blank_without_values(values):
     (figure,) = read_documents({"r.docx": with_chart(values)}, {}).figures
     look = look_at_picture(figure.data)
-    assert (figure.caption, look.labels) == ("Figure 1: XOR", ("Loss by époque", "Train"))
+    assert (figure.caption, look.labels[:2]) == ("Figure 1: XOR", ("Loss by époque", "Train"))
     assert (look.plot, look.blank) == (True, not values)

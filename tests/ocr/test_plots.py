@@ -12,6 +12,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
 from PIL import Image
 from sklearn.datasets import load_digits, load_sample_image
 
@@ -29,16 +30,34 @@ def learning_curve(dpi=100):
     return png(figure)
 
 
-def diagram():
+def flow_chart(colour, step):
+    figure = Figure()
+    axes = figure.subplots()
+    for place, name in enumerate(("Input", "Weights", "Loss")):
+        x, y = 0.05 + place * step[0], 0.05 + place * step[1]
+        axes.add_patch(Rectangle((x, y), 0.25, 0.2, facecolor=colour, edgecolor="black"))
+        axes.text(x + 0.125, y + 0.09, name, ha="center")
+    axes.set_axis_off()
+    return figure
+
+
+def diagram(framed=False):
     figure = Figure()
     axes = figure.subplots()
     layers = [[(x, y - size / 2) for y in range(size)] for x, size in enumerate((2, 4, 1))]
     for before, after in itertools.pairwise(layers):
         for ends in itertools.product(before, after):
             axes.plot(*zip(*ends, strict=True), "o-", color="grey", markersize=30)
-    axes.set_title("Weights of the network")
-    axes.set_axis_off()
-    return png(figure)
+    for place in range(3):
+        axes.text(place, -2.5, f"Layer {place}", ha="center")
+    axes.set(title="Weights of the network", xticks=[], yticks=[], frame_on=framed)
+    axes.margins(0.15)
+    return figure
+
+
+def svg(figure):
+    figure.savefig(file := io.BytesIO(), format="svg")
+    return file.getvalue()
 
 
 def on_white(data):
@@ -62,7 +81,12 @@ def test_the_title_legend_and_axes_are_read_and_not_the_ticks(style, dpi):
     [
         lambda: colour_blocks(0),
         lambda: on_white(colour_blocks(0)),
-        diagram,
+        lambda: png(diagram()),
+        lambda: png(diagram(framed=True)),
+        lambda: svg(diagram()),
+        lambda: png(flow_chart("white", (0.33, 0))),
+        lambda: png(flow_chart("tab:blue", (0, 0.3))),
+        lambda: svg(flow_chart("white", (0, 0.3))),
         screenshot_of_code,
         lambda: screenshot_of_code("#202020", "#e0e0a0"),
         lambda: screenshot_of_code(size=(1366, 768)),
@@ -95,6 +119,23 @@ def test_panels_with_no_axes_are_a_plot_and_only_weights_are_tiles(squares, shap
         axes.set_axis_off()
     look = look_at_picture(png(figure))
     assert (look.plot, look.shapes) == (True, shapes)
+
+
+def test_a_matrix_whose_cells_give_their_values_is_no_diagram():
+    figure, values = Figure(), np.random.default_rng(0).normal(size=(3, 4))
+    axes = figure.subplots()
+    axes.imshow(values, cmap="coolwarm")
+    for (row, column), value in np.ndenumerate(values):
+        axes.text(column, row, f"{value:.2f}", ha="center", va="center")
+    axes.set(title="Weights", xticks=[], yticks=[])
+    assert look_at_picture(png(figure)).plot
+
+
+def test_a_plot_on_two_logarithmic_axes_is_a_plot_as_a_drawing_too():
+    figure = Figure()
+    figure.subplots().loglog([1, 1000], [1, 0.001])
+    figure.axes[0].set_title("Loss")
+    assert look_at_picture(svg(figure)).plot
 
 
 def test_regions_are_seen_without_ticks():

@@ -1,6 +1,7 @@
 """Turns a chart made in Word into an SVG, so that it is a figure like any other.
 
-The SVG has the chart's words, and a stroke for each value. It is not meant to look like the chart.
+The SVG has the chart's words, two axes with a tick, and a stroke for each value. It is not meant to
+look like the chart.
 """
 
 from typing import Any
@@ -25,6 +26,7 @@ def chart_as_svg(chart: Any) -> bytes:
     for series in chart.iter(f"{CHART}val", f"{CHART}yVal"):
         for place, value in enumerate(series.findall(f".//{CHART}v")[:MOST_VALUES]):
             etree.SubElement(svg, "path", d=f"M{place} 0V{value.text}")
-    for axis in ("M0 0H1", "M0 0V1"):
+    for tick, axis in enumerate(("M0 0H1", "M0 0V1")):
+        etree.SubElement(svg, "text").text = str(tick)
         etree.SubElement(svg, "path", d=axis)
     return bytes(etree.tostring(svg))
