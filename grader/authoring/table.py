@@ -11,7 +11,7 @@ MARKS = {"passed": ".", "failed": "X", "waiting": "-"}
 def mistake_table(validation: Validation) -> Iterator[str]:
     rubric = validation.rubric
     rows = [(subject.name, subject.results[0]) for subject in validation.wrong if subject.results]
-    if not rows:
+    if not any(result.parts for _, result in rows):
         return
     judged = {part for _, result in rows for part in shares(rubric, result)}
     parts = [part for part in rubric.settings.parts if part in judged]

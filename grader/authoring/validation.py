@@ -46,6 +46,8 @@ def validate(
     judge_all(workers, [code], 1, lambda: None)
     earned = shares(rubric, code.results[0]) if code.results else {}
     code_parts = frozenset(part for part, share in earned.items() if share == 1)
+    if code.results and code.files == reference_files(assignment):
+        code_parts = parts  # so a check that the reference fails does not hide the other problems
 
     reference = Subject("the reference", reference_files(assignment), parts)
     right = [reference, *variants(assignment, code_parts)]
@@ -74,7 +76,7 @@ def validate(
             else:
                 found += _unlike_right(rubric, result)
         problems += [f"{subject.name}: {problem}" for problem in found]
-    notes += _tripping([*wrong, *unwritten])
+    notes += _tripping(wrong)
     for subject in unwritten:
         gained = (problem for result in subject.results for problem in gains(rubric, result))
         problems += [f"{subject.name}: {problem}" for problem in (*sorted(subject.faults), *gained)]

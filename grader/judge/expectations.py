@@ -80,8 +80,14 @@ class Expectation:
             self.differs("judge.wrong-shape", expected=str(tuple(shape)), got=str(array.shape))
         return array
 
-    def close_to(self, expected: ArrayLike, rel: float = 1e-3, tiny: float = 5e-7) -> None:
-        wanted = np.asarray(expected, dtype=float)
+    def close_to(self, expected: Any, rel: float = 1e-3, tiny: float = 5e-7) -> None:
+        try:
+            wanted = np.asarray(expected, dtype=float)
+        except (TypeError, ValueError):
+            if not isinstance(expected, dict | list | tuple):
+                raise
+            self._close_in_each(expected, rel, tiny)
+            return
         got = self.has_shape(wanted.shape)
         if close(got, wanted, rel, tiny):
             return
@@ -93,6 +99,24 @@ class Expectation:
             "judge.wrong-values" if np.isfinite(got).all() else "judge.not-finite",
             Mismatch(ours, theirs, (row - ours.corner[0], column - ours.corner[1])),
         )
+
+    def _close_in_each(self, expected: Any, rel: float, tiny: float) -> None:
+        """For what is no one array: a dict, or several results such as `(centres, labels)`."""
+        value, is_dict = self.value, isinstance(expected, dict)
+        if is_dict:
+            is_alike = isinstance(value, dict) and value.keys() == expected.keys()
+        else:
+            is_alike = isinstance(value, list | tuple) and len(value) == len(expected)
+        if not is_alike:
+            self.differs("judge.wrong-values", _mismatch(expected, value))
+        for key in expected if is_dict else range(len(expected)):
+            item = Expectation(
+                value[key], msg("judge.item", what=self.what or RESULT, key=repr(key))
+            )
+            if expected[key] is None or isinstance(expected[key], str):
+                item.equals(expected[key])
+            else:
+                item.close_to(expected[key], rel, tiny)
 
     def at_least(self, minimum: float) -> None:
         got = float(numbers(self.value, self.what, ()))

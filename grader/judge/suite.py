@@ -106,7 +106,8 @@ def undefined_names(suite: Suite) -> Iterator[str]:
 
 def ungraded_names(suite: Suite, code: Code) -> Iterator[str]:
     """Finds each `student.name` of a check that is not looked for in hand-ins, so fails for all."""
-    known, told = [*code.names, *code.supplied], set()
+    known = [*code.names, *code.supplied]
+    told: set[str] = set()
     for file in suite.modules:
         checks = (n for n in ast.parse(file.read_bytes()).body if isinstance(n, ast.FunctionDef))
         for node in (n for each in checks if each.name.startswith("test_") for n in ast.walk(each)):

@@ -8,6 +8,7 @@ from hypothesis.extra.numpy import array_shapes, arrays
 
 from grader.judge import close, expect, numbers
 from grader.judge.verdicts import Failure
+from grader.messages import Wording
 
 finite = arrays(float, array_shapes(min_dims=0, max_side=7), elements=st.floats(-1e6, 1e6))
 anything = st.recursive(
@@ -83,3 +84,14 @@ def test_a_small_reply_cannot_take_much_of_the_judges_memory(value):
         assert tracemalloc.get_traced_memory()[1] < 1_000_000
     finally:
         tracemalloc.stop()
+
+
+def test_several_results_are_compared_one_by_one():
+    expected = np.eye(2), {"labels": [0, 1, 1], "by": "means"}
+    expect([np.eye(2) + 1e-9, {"by": "means", "labels": np.array([0, 1, 1])}]).close_to(expected)
+    for wrong in (None, np.eye(2), (np.eye(2),), (np.eye(2), {"labels": [0, 1, 1]})):
+        with pytest.raises(Failure):
+            expect(wrong).close_to(expected)
+    with pytest.raises(Failure) as caught:
+        expect((np.eye(2), {"labels": [0, 0, 1], "by": "means"}), "f(X)").close_to(expected)
+    assert Wording("en")(caught.value.quantity) == "`f(X)`, at `[1]`, at `['labels']`"
