@@ -86,8 +86,8 @@ def _widened(text: str, start: int, end: int) -> Span:
     """Whole words, and at least one character."""
     while start and re.fullmatch(r"\w\w", text[start - 1 : start + 1]):
         start -= 1
-    if start == end and not text[start : start + 1].strip() and text[start - 1 : start].strip():
-        start -= 1
+    if start == end and start and re.fullmatch(r"\S\s?|\w\W", text[start - 1 : start + 1]):
+        start -= 1  # what goes at the end of a word is shown on that word
     end = max(end, start + 1)
     while re.fullmatch(r"\w\w", text[end - 1 : end + 1]):
         end += 1

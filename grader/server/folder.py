@@ -14,7 +14,7 @@ from grader.server.logs import log
 from grader.server.roll import Roll
 
 REST = 10
-"""During a rush, the class's files rest for so many times as long as they last took to write."""
+"""While work or marks keep coming, the class's files rest so many times as long as they take."""
 
 
 class Folder(Loop):
@@ -40,7 +40,7 @@ class Folder(Loop):
         self._writer = SideProcess(1800)
         self._written: set[tuple[str, str, int]] | None = None
         self._class_stamp: object = None
-        self._class_at = self._class_seconds = 0.0
+        self._changed_at = self._class_at = self._class_seconds = 0.0
 
     def step(self) -> None:
         self.stopping.wait(self._pause)
@@ -54,7 +54,7 @@ class Folder(Loop):
             if people != self._written:
                 changed = None if self._written is None else [p[0] for p in people - self._written]
                 self._writer.call(_write, self._book.folder, changed, False)
-                self._written = people
+                self._written, self._changed_at = people, time.monotonic()
         finally:  # one student's page must not hold the class's files back
             if self._has_rested() and (people, self._sheet()) != self._class_stamp:
                 self._write_class(people)
@@ -69,8 +69,9 @@ class Folder(Loop):
         self._writer.close()
 
     def _has_rested(self) -> bool:
-        rest = self._class_seconds * (REST if self._book.queue_length() else 1)
-        return self.stopping.is_set() or time.monotonic() > self._class_at + rest
+        now, took = time.monotonic(), self._class_seconds
+        is_rush = self._book.queue_length() or now < self._changed_at + took
+        return self.stopping.is_set() or now > self._class_at + took * (REST if is_rush else 1)
 
     def _sheet(self) -> object:
         """Changes when someone opens, saves or closes the spreadsheet."""

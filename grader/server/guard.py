@@ -25,6 +25,7 @@ POLLED = (
     "/me/{number}/state",
     "/review/state",
     "/review/picture",
+    "/review/work",
     "/review/run",
     "/review/across-version",
 )

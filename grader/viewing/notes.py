@@ -22,6 +22,8 @@ class MarginNote(Record, frozen=True):
     """False where the titles of its checks say all."""
     mended: str = ""
     """For a slip: the lines that the edit changes, as they then read."""
+    beside_picture: bool = False
+    """It quotes words about a picture. They may be in the picture, so need not be found."""
 
 
 def notes_of(grade: Grade) -> list[MarginNote]:
@@ -33,6 +35,7 @@ def notes_of(grade: Grade) -> list[MarginNote]:
         merged[key] = replace(
             first,
             checks=tuple(dict.fromkeys(first.checks + note.checks)),
+            beside_picture=first.beside_picture and note.beside_picture,
             flags=(*first.flags, *(flag for flag in note.flags if flag not in first.flags)),
         )
     return [
@@ -74,6 +77,7 @@ def _outcomes(grade: Grade) -> Iterator[MarginNote]:
             yield MarginNote(
                 Highlight(0, file, cell=cell, line=raised.line), "error", label, checks
             )
+        has_picture = any(isinstance(shown, Picture) and shown.file for shown in outcome.exhibits)
         for shown in outcome.exhibits:
             if not (isinstance(shown, Quote | Picture) and shown.file):
                 continue
@@ -83,4 +87,5 @@ def _outcomes(grade: Grade) -> Iterator[MarginNote]:
             else:
                 at = replace(at, box=shown.box, fingerprint=shown.fingerprint)
             needs_label = isinstance(shown, Picture) or shown.for_staff
-            yield MarginNote(at, "proposal", shown.label, checks, shown.flags, needs_label)
+            note = MarginNote(at, "proposal", shown.label, checks, shown.flags, needs_label)
+            yield replace(note, beside_picture=has_picture and isinstance(shown, Quote))

@@ -8,6 +8,8 @@
   const VERDICTS = { ArrowLeft: "none", " ": "half", ArrowRight: "full", Backspace: "clear" };
   const BOXES = "textarea, select, input:not([type=hidden])";
   const POLL_MS = 2000;
+  const AHEAD_AFTER_MS = 600;
+  const PICTURES_AHEAD = 3;
   let leaving = false;
   let seenAll = false;
   let redrawing = false;
@@ -149,12 +151,25 @@
     else button.click();
   }
 
+  /* The next student's work, fetched while the marker reads. Marks are never fetched ahead, and the
+     server says whether the work is still the same, so nothing stale is shown. */
+  let workAhead;
+  let aheadTimer;
+  async function fetchAhead() {
+    const address = document.querySelector("[data-ahead]")?.dataset.ahead;
+    const answer = address && (await fetch(address).catch(() => {}));
+    if (!answer?.ok) return;
+    workAhead = document.adoptNode(new DOMParser().parseFromString(await answer.text(), "text/html").getElementById("work"));
+    for (const picture of all(".work-file:not([hidden]) img", workAhead).slice(0, PICTURES_AHEAD)) picture.loading = "eager";
+  }
+
   /* Shows the next student, or page of answers, in place: a browser loads a page far more slowly. */
   async function turnPage(address, options) {
     leaving = true;
+    const held = workAhead;
     let answer, html;
     try {
-      answer = await fetch(address, options);
+      answer = await fetch(address, { ...options, headers: { "x-work-held": held?.dataset.stamp ?? "" } });
       html = await answer.text();
     } finally {
       leaving = false;
@@ -167,6 +182,7 @@
       return location.assign(answer.url);
     }
     for (const part of ["body > header", "body > main"]) document.querySelector(part).replaceWith(next.querySelector(part));
+    document.querySelector("#work[data-held]")?.replaceWith(held);
     document.title = next.title;
     tell("page-turned");
     Object.assign(document.querySelector("h1"), { tabIndex: -1 }).focus({ preventScroll: true });
@@ -177,6 +193,9 @@
 
   function begin() {
     seenAll = false;
+    workAhead = undefined;
+    clearTimeout(aheadTimer);
+    aheadTimer = setTimeout(fetchAhead, AHEAD_AFTER_MS);
     showUnsaved();
     choose(byId(byId("panel").dataset.chosen) ?? document.querySelector(".doubt"));
     reach(document.querySelector("[data-wanted]"));

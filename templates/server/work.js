@@ -10,6 +10,7 @@ function showWork(signal) {
   const BLOCKS = "p, h2, h3, h4, h5, h6, li, tr, pre, img, figcaption, math[display=block]";
   const LONGEST_EXCERPT = 300;
   const POLL_MS = 700;
+  const LINES_AFTER_MS = 500;
 
   /* Files */
 
@@ -40,7 +41,7 @@ function showWork(signal) {
 
   /* A PDF's invisible lines are laid out only once its pages are on the screen, or when needed. */
   const layOutLines = () => work.classList.add("with-lines");
-  addEventListener("load", () => setTimeout(layOutLines, 100));
+  setTimeout(layOutLines, LINES_AFTER_MS);
 
   function spotsIn(file) {
     layOutLines();
@@ -148,7 +149,7 @@ function showWork(signal) {
 
   document.addEventListener("show-place", ({ detail: place }) => {
     const notes = all("[data-checks]").filter((note) => note.dataset.checks.split(" ").includes(place.check));
-    const isAsked = (note) => note.dataset.quote && place.excerpt?.startsWith(note.dataset.quote);
+    const isAsked = (note) => (place.excerpt ? note.dataset.quote && place.excerpt.startsWith(note.dataset.quote) : note.matches(".proposal-note:not([data-quote])"));
     const first = notes.find(isAsked) ?? notes.find((note) => !note.matches(".slip-note")) ?? notes[0];
     if (first) return follow([first, ...notes.filter((note) => note !== first)]);
     const spot = spotAt(place);

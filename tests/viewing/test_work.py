@@ -6,9 +6,12 @@ import pypdfium2 as pdfium
 import pytest
 from PIL import Image
 
+from grader.results import Outcome, Picture, Quote, msg
 from grader.viewing import limits
 from grader.viewing.cache import BoundedCache
+from grader.viewing.notes import notes_of
 from grader.viewing.work import file_of, picture_of
+from tests.support.feedback import graded, result
 from tests.support.reports import plot
 from tests.support.viewing import SENTENCE, left_out, notebook_of, tree_of, viewed, zipped
 
@@ -100,3 +103,9 @@ def test_the_cache_makes_a_value_once_for_all_who_wait_and_keeps_no_failure():
     with ThreadPoolExecutor(3) as pool:
         assert [f.result() for f in [pool.submit(get) for _ in range(3)]] == ["value"] * 3
     assert len(made) == 1
+
+
+def test_words_about_a_picture_are_marked_as_such():
+    read, picture = Quote(msg("read"), "Loss | Epoch", "a.md"), Picture(msg("curve"), "a.md", b"")
+    outcome = Outcome("written", "passed", 1.0, exhibits=(read, picture))
+    assert [note.beside_picture for note in notes_of(graded(result(outcome)))] == [True, False]

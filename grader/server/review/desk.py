@@ -1,6 +1,5 @@
 """One student's desk: their work and the evidence, beside the marker's decision."""
 
-import functools
 from datetime import UTC, datetime
 
 from fastapi import APIRouter, Request, Response
@@ -10,7 +9,6 @@ from starlette.datastructures import FormData
 from grader.feedback.class_list import is_waiting_for_staff
 from grader.feedback.student import Feedback
 from grader.gradebook import action_text, history
-from grader.gradebook.shared_work import with_shared_work
 from grader.marking import (
     Conflict,
     partner_marks,
@@ -29,15 +27,15 @@ from grader.server.review.queue import neighbours, neighbours_by_name
 from grader.server.review.rows import rubric_rows, written_checks
 from grader.server.review.shared import deciding, grade_of, review_page
 from grader.server.review.undoing import worded_step
-from grader.server.review.work import work_context
-from grader.server.rights import require_publisher, require_whole_class, sees, visible_grades
+from grader.server.review.work import with_flags, work_context
+from grader.server.rights import require_publisher, require_whole_class, visible_grades
 from grader.server.sessions import Identity, SignedForm, Staff, text_of
 from grader.server.site import Site, TheSite
 from grader.server.uploads import as_shown
 
 CODE_SUFFIXES = (".py", ".ipynb")
 NO_REASON = msg("marking.no-reason")
-PANEL_ONLY = "x-panel-only"
+PANEL_ONLY, WORK_HELD = "x-panel-only", "x-work-held"
 KEPT = (
     *("reason", "names", "alone", "item-part", "item-points", "item-text"),
     *("place", "place-text", "answer", "answer-points"),
@@ -134,7 +132,7 @@ def _page(
     choice = attempt.choice if attempt else Choice()
     kept = [name for name in form or () if name.partition(":")[0] in KEPT]
     typed = {**edits(form), **{name: text_of(form, name) for name in kept}} if form else {}
-    flagged = with_shared_work(book, grade, functools.cache(functools.partial(sees, site, who)))
+    flagged = with_flags(site, who, grade)
     feedback = Feedback(rubric, flagged, for_staff=True)
     response = review_page(
         request,
@@ -147,6 +145,7 @@ def _page(
         wants_reason=refused is not None and refused.message.args.get("text") == NO_REASON,
         chosen=chosen,
         panel_only=panel_only,
+        work_held=request.headers.get(WORK_HELD),
         stays=stays and is_waiting_for_staff(grade),
         staff_files=attempt is not None and attempt.graded_digest != attempt.digest,
         their_marks=their_marks,

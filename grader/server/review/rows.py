@@ -34,6 +34,12 @@ def written_checks(rubric: Rubric) -> list[str]:
     return [c.id for part in parts for c in rubric.checks if c.part == part and c.points]
 
 
+def row_keys(rubric: Rubric) -> dict[str, str]:
+    """By check, and the same for every student. The checks that a person marks have the first."""
+    ordered = dict.fromkeys([*written_checks(rubric), *(c.id for c in rubric.checks if c.points)])
+    return dict(zip(ordered, ROW_KEYS, strict=False))
+
+
 def item_keys(items: Items) -> dict[int, str]:
     """By number, for the first items that are on offer."""
     offered = (number for number, item in items.items() if not item.retired)
@@ -41,10 +47,7 @@ def item_keys(items: Items) -> dict[int, str]:
 
 
 def rubric_rows(feedback: Feedback, items: Items) -> Rows:
-    """A row has the same key for every student. The checks that a person marks have the first."""
-    rubric, grade = feedback.rubric, feedback.grade
-    ordered = dict.fromkeys([*written_checks(rubric), *(c.id for c in rubric.checks if c.points)])
-    keys, own_keys = dict(zip(ordered, ROW_KEYS, strict=False)), item_keys(items)
+    grade, keys, own_keys = feedback.grade, row_keys(feedback.rubric), item_keys(items)
     given = {item.number for item in grade.items}
     return Rows(
         {

@@ -1,21 +1,27 @@
 """The routes behind the work on a desk: its pages and pictures, its downloads, and Run it."""
 
 import posixpath
+from functools import cache, partial
 from typing import Any
 from urllib.parse import quote
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Request, Response
 
 from grader.errors import GraderFault
 from grader.feedback.rendering import render
 from grader.gradebook import Attempt
+from grader.gradebook.shared_work import with_shared_work
 from grader.results import msg
 from grader.scoring import Grade
 from grader.server.logs import log
+from grader.server.pages import page
 from grader.server.refusals import Refused
+from grader.server.review.rows import row_keys
+from grader.server.review.shared import grade_of
 from grader.server.rights import sees
 from grader.server.sessions import Identity, SignedForm, Staff
 from grader.server.site import Site, TheSite
+from grader.support.stamps import stamp_of
 from grader.viewing import limits
 from grader.viewing.model import WorkView
 from grader.viewing.notes import notes_of, wanted_by
@@ -28,19 +34,38 @@ PICTURE_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; 
 router = APIRouter()
 
 
+def with_flags(site: Site, who: Identity, grade: Grade) -> Grade:
+    """The grade, with its shared passages flagged as this marker may see them."""
+    return with_shared_work(site.book, grade, cache(partial(sees, site, who)))
+
+
 def work_context(site: Site, grade: Grade, attempt: Attempt | None) -> dict[str, Any]:
     """What `server/work.html` needs. `grade` has the flags that this marker may see."""
     try:
         view = site.views.work(attempt, wanted_by(grade)) if attempt else WorkView()
     except GraderFault as fault:  # the rubric is still of use
         view = WorkView(left_out=(msg("viewing.unopened", cause=fault.message),))
+    rubric, notes = site.rubric, notes_of(grade)
+    keys = row_keys(rubric)
+    checks = {c.id: (keys.get(c.id, ""), c.title) for c in rubric.checks if c.id in grade.checks}
+    files = attempt and (attempt.id, attempt.graded_digest)
     return {
         "view": view,
-        "margin_notes": notes_of(grade),
+        "margin_notes": notes,
+        "keys_and_titles": checks,
+        "work_stamp": stamp_of(files, view.wanted, repr(view.left_out), notes, checks),
         "uploaded": site.book.file_names(attempt) if attempt else [],
         "most_listed": limits.LISTED,
         "picture_address": site.at.picture,
     }
+
+
+@router.get("/review/work")
+def work_ahead(request: Request, site: TheSite, who: Staff, id: str = "") -> Response:
+    """A student's work alone. The desk fetches the next one's while the marker reads."""
+    grade = with_flags(site, who, grade_of(site, who, id))
+    context = work_context(site, grade, site.book.attempt(grade.attempt))
+    return page(request, "server/work.html", grade=grade, address=site.at.review, **context)
 
 
 @router.get("/review/picture")

@@ -9,7 +9,9 @@ from axe_playwright_python.sync_playwright import Axe
 from click.testing import CliRunner
 
 from grader.cli import main
+from grader.marking import decide, replace_files
 from grader.results import Author
+from grader.scoring import Comment
 from tests.support.browser import browser, tab  # noqa: F401
 from tests.support.lms_files import classroom, moodle_download, moodle_worksheet
 from tests.support.packaging import write_folder
@@ -194,6 +196,32 @@ def test_nothing_typed_is_lost_without_a_warning(graded, server, tab):  # noqa: 
         tab.click(".filters a", no_wait_after=True)
     assert asked == ["beforeunload"] and "#" in tab.input_value("[name=text]")
     assert not tab.errors
+
+
+def test_the_next_students_work_comes_ahead_and_is_used_only_if_it_is_the_same(graded, server, tab):  # noqa: F811
+    keys, book = Keys(tab), server.site.book
+    tab.goto(server.link("Ada"))
+
+    def next_desk(meanwhile):
+        """What the server sent for the next student, after `meanwhile` has had their id."""
+        with tab.expect_response("**/work?id=*") as ahead:
+            tab.goto(f"{server.site.config.url}/review/student?id={graded[1][5]}")
+        ahead.value.finished()
+        tab.wait_for_timeout(200)
+        student = ahead.value.url.partition("id=")[2]
+        meanwhile(student)
+        with tab.expect_response(f"**/student?id={student}") as turned:
+            keys.go("Shift+J")
+        return turned.value.text()
+
+    sent = next_desk(lambda student: decide(book, student, [Comment("Since then")], by="Bob"))
+    assert 'class="work-file"' not in sent and tab.input_value("[name=comment]") == "Since then"
+    assert tab.locator("#work .work-file").count() > 1
+    tab.wait_for_selector("#work.with-lines")  # or the browser could not search a PDF
+
+    new = RIGHT | {"notes.txt": b"Sent later"}
+    next_desk(lambda student: replace_files(book, student, new, by="Bob", reason="appeal"))
+    assert "Sent later" in tab.text_content("#work") and not tab.errors
 
 
 def test_a_group_is_marked_with_two_keys_and_the_page_with_one(graded, server, tab):  # noqa: F811
