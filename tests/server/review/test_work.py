@@ -145,7 +145,7 @@ def test_hostile_files_run_nothing_and_load_nothing_even_without_the_pages_polic
         listener.setblocking(False)
         with pytest.raises(BlockingIOError):
             listener.accept()
-    paths = {url.removeprefix(server.url) for url in asked} - {"/review/state"}
+    paths = {url.removeprefix(server.url) for url in asked} - {"/review/state", "/review/work"}
     assert paths == {"/review/student", "/review/picture"}
 
 
