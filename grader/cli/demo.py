@@ -1,11 +1,12 @@
 """`grader demo`: a generated class, graded from start to end."""
 
+import shlex
 import tempfile
 from pathlib import Path
 
 import click
 
-from grader.assignment import load_assignment
+from grader.assignment import Assignment, load_assignment
 from grader.authoring.demo import write_class
 from grader.cli import options
 from grader.cli.grade import grade
@@ -27,6 +28,7 @@ ASSIGNMENT = "mlp"
     show_default=True,
     help="The output folder.",
 )
+@click.option("--course", "is_course", is_flag=True, help="A course of nn-intro and mlp.")
 @options.sandbox_if_any
 @options.jobs
 @options.language
@@ -34,6 +36,7 @@ ASSIGNMENT = "mlp"
 def demo(
     context: click.Context,
     out: Path,
+    is_course: bool,
     sandbox: Backend | None,
     jobs: int | None,
     language: Language | None,
@@ -46,14 +49,25 @@ def demo(
         say([why] if why else [])
     if sandbox == "none":
         say([tell("demo.no-sandbox")])
-    with tempfile.TemporaryDirectory() as hand_ins:
-        write_class(assignment, Path(hand_ins))
-        context.invoke(
-            grade,
-            assignment_name=str(assignment.folder),
-            source=Path(hand_ins),
-            out=out,
-            sandbox=sandbox,
-            jobs=jobs,
-            language=language,
-        )
+
+    def grade_class(assignment: Assignment, name: Path, **where: object) -> None:
+        with tempfile.TemporaryDirectory() as hand_ins:
+            write_class(assignment, Path(hand_ins))
+            given = {"sandbox": sandbox, "jobs": jobs, "language": language, **where}
+            context.invoke(grade, assignment_name=str(name), source=Path(hand_ins), **given)
+
+    if not is_course:
+        grade_class(assignment, assignment.folder, out=out)
+        return
+    from grader.authoring.demo_course import write_course
+    from grader.cli.course import course
+    from grader.course.file import read_course
+
+    file = write_course(out, language or "en")
+    for lab in read_course(file).labs.values():
+        say(["", lab.id, "=" * len(lab.id)])
+        grade_class(load_assignment(lab.assignment), file, lab=lab.id)
+    say([""])
+    context.invoke(course, folder=file)
+    command = shlex.join(["grader", "review", file.as_posix()])
+    say([tell("review.command.named", command=command)])

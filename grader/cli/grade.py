@@ -76,7 +76,7 @@ def grade(
     With a course file as ASSIGNMENT, the lab takes the course's roster, teams and dates.
     """
     started = time.perf_counter()
-    in_course = None
+    given_name, in_course = assignment_name, None
     if is_course_file(assignment_name):
         from grader.course.grading import lab_to_grade
 
@@ -128,8 +128,7 @@ def grade(
         book = stack.enter_context(open_gradebook(assignment, out, language, given))
         if in_course:
             scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-            roster = roster or in_course.roster(book)
-            groups = groups or in_course.groups(book, scratch, say)
+            roster, groups = in_course.lists(book, roster, groups, scratch, say)
         # Marks were typed for the rows as they are, and a new roster may replace some of those.
         # A wrong cell is reported at the end.
         with suppress(UserError):
@@ -169,7 +168,7 @@ def grade(
                 )
             ]
         )
-        reviewed = in_course.course.file if in_course else out
+        reviewed = Path(given_name) if is_course_file(given_name) else out
         command = shlex.join(["grader", "review", reviewed.as_posix()])
         say([tell("review.command.named", command=command)])
     if tally.faults:

@@ -9,6 +9,7 @@ from grader.gradebook.lti import known_people
 from grader.gradebook.renaming import follow_id
 from grader.intake.enrolment import listed
 from grader.messages import label, tell
+from grader.pipeline.class_list import ABSENT
 from grader.results import Author
 
 ENROLLED = "enrolled by the course"
@@ -24,7 +25,8 @@ def enrol(table: Table, column: Column) -> list[str]:
         column.refresh(visitors)
         if _merge_waiting_rows(column) | _add_rows(table, column):
             column.refresh(visitors)
-        too_late = [] if book.blob("groups") else _form_teams(table, column)
+        # Once `grader grade` has run, the teams are those that it was given.
+        too_late = _form_teams(table, column) if book.blob(ABSENT) is None else []
     return listed(tell("course-file.teams-too-late", lab=column.lab.id), too_late)
 
 
@@ -83,6 +85,6 @@ def _form_teams(table: Table, column: Column) -> list[str]:
             too_late.append(" + ".join(label(roster[student]) for student in team))
         waiting.difference_update(members)
     for own in waiting:
-        if len(current.get(own, ())) > 1 and not book.blob("roster") and roster:
+        if len(current.get(own, ())) > 1 and roster:
             book.set_team([own])
     return too_late

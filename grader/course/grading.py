@@ -2,7 +2,6 @@
 
 import hashlib
 from pathlib import Path
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -13,6 +12,7 @@ from grader.errors import UserError
 from grader.gradebook import Gradebook
 from grader.intake.tables import file_content
 from grader.messages import tell
+from grader.pipeline.class_list import ABSENT
 from grader.pipeline.terms import set_terms, terms_of
 
 ROSTER_GIVEN = "roster of the course"
@@ -20,34 +20,44 @@ ROSTER_GIVEN = "roster of the course"
 NO_TEAMS = b"team,student\n"
 
 
-class LabOfCourse(NamedTuple):
-    course: Course
-    lab: Lab
+class LabOfCourse:
+    def __init__(self, course: Course, lab: Lab) -> None:
+        self.course, self.lab, self._register = course, lab, Register(course)
+        self._register.teams(lab)  # a wrong list is refused before any work is graded
 
     def join(self, say: Say) -> None:
         """Put the course's dates in force. It comes before the gradebook is taken for grading."""
-        Register(self.course).teams(self.lab)  # a wrong list is refused before any work is graded
         join(self.course, self.lab, say).close()
 
-    def roster(self, book: Gradebook) -> Path | None:
-        """The course's, unless the lab was given one of its own, which may hold hand-in times."""
-        stored, roster = book.blob("roster"), self.course.roster
-        if roster is None or (stored and _digest(stored) != book.blob(ROSTER_GIVEN)):
-            return None
-        book.put_blob(ROSTER_GIVEN, _digest(file_content(roster)), personal=False)
-        return roster
+    def lists(
+        self, book: Gradebook, roster: Path | None, groups: Path | None, scratch: Path, say: Say
+    ) -> tuple[Path | None, Path | None]:
+        """The roster and the teams of a run that was given these. None is the lab's stored list.
 
-    def groups(self, book: Gradebook, scratch: Path, say: Say) -> Path | None:
-        """The course's teams, on a first run. Later teams must not take over earlier work."""
-        teams, stored = self.lab.teams, book.blob("groups")
-        if teams is True:
-            return None
-        file = teams or scratch / "teams.csv"
-        if teams is False:
-            file.write_bytes(NO_TEAMS)
-        if stored and stored != file_content(file):
+        A roster of the lab's own stays, since it may hold the times of hand-ins.
+        """
+        stored, listed = book.blob("roster"), self.course.roster
+        has_own = bool(roster or (stored and _digest(stored) != book.blob(ROSTER_GIVEN)))
+        if listed and not has_own:
+            roster = listed
+            book.put_blob(ROSTER_GIVEN, _digest(file_content(listed)), personal=False)
+        if groups or not listed:
+            return roster, groups
+        return roster, self._teams(book, has_own, scratch, say)
+
+    def _teams(self, book: Gradebook, has_roster: bool, scratch: Path, say: Say) -> Path | None:
+        """The course's, on a first run only: teams made since must not take over earlier work."""
+        source, stored = self._register.source_of_teams(self.lab), book.blob("groups")
+        (alone := scratch / "teams.csv").write_bytes(NO_TEAMS)
+        wanted = source if isinstance(source, Path) else self.course.roster if source else alone
+        assert wanted
+        if has_roster and self.lab.teams is True:
+            return None  # those of its own roster
+        if stored is None and book.blob(ABSENT) is None:
+            return wanted
+        if (stored or NO_TEAMS) != file_content(wanted):
             say([tell("course-file.teams-kept", lab=self.lab.id)])
-        return None if stored else file
+        return None if stored is not None or has_roster else alone
 
     def enrol(self, say: Say) -> None:
         """Add the course's students who are not in the lab, once its hand-ins are in."""

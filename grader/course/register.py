@@ -80,7 +80,13 @@ class Register:
 
     def teams(self, lab: Lab) -> list[list[str]]:
         """The ids of each team of two or more."""
-        return self._teams(lab.teams)
+        return self._teams(self.source_of_teams(lab))
+
+    def source_of_teams(self, lab: Lab) -> Path | bool:
+        """As `Lab.teams`. A roster's column `group` is for markers, however small the groups."""
+        roster = self.roster
+        has_teams = roster and (roster.table.columns("team") or roster.format.groups_are_teams)
+        return bool(has_teams) if lab.teams is True else lab.teams
 
     def _read_teams(self, source: Path | bool) -> list[list[str]]:
         if not (self.roster and source):

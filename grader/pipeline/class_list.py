@@ -16,6 +16,8 @@ from grader.intake.roster import keeps_grades, read_roster
 from grader.intake.tables import file_content
 from grader.messages import msg, tell
 
+ABSENT = "absent"
+"""The name under which it keeps those whom the last run listed without a hand-in."""
 ROSTER_SAVED = "roster saved"
 """The name under which the gradebook keeps the modification time of the stored roster."""
 
@@ -45,9 +47,9 @@ def class_list(
             if own_id in present:
                 follow_id(book, listed_id, own_id)
         # Someone whom only an earlier list named may have left it, or handed in under another id.
-        book.withdraw(set(json.loads(book.blob("absent") or b"[]")) - {*absent, *present})
+        book.withdraw(set(json.loads(book.blob(ABSENT) or b"[]")) - {*absent, *present})
         book.enrol(people.missing)
-        book.put_blob("absent", json.dumps(absent).encode())
+        book.put_blob(ABSENT, json.dumps(absent).encode())
         # A team that has a hand-in is noted when that is stored.
         in_teams = {student for team in people.teams for student in team}
         alone = [(s,) for s in absent if s not in in_teams and paths["groups"]]

@@ -13,7 +13,8 @@ from tests.support.platforms import INSTRUCTOR, platform
 
 def lti(server, command, *arguments):
     """What `grader lti` prints."""
-    done = CliRunner().invoke(main, ["lti", command, str(server.book.folder), *arguments])
+    folder = getattr(server, "file", server.book.folder)  # a course is named by its file
+    done = CliRunner().invoke(main, ["lti", command, str(folder), *arguments])
     assert done.exit_code == 0, done.output
     return done.output
 
