@@ -4,7 +4,7 @@ import functools
 import hashlib
 from collections.abc import Callable, Hashable, Sequence
 from contextvars import ContextVar
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
 import numpy as np
@@ -30,6 +30,7 @@ class HandIn:
     handouts: Files = field(default_factory=dict)
     self_check: bool = False
     """The student is checking their own work, and no hidden check will run."""
+    _: KW_ONLY
     outcomes: dict[str, Outcome] = field(default_factory=dict)
     reviews: list[Review] = field(default_factory=list)
     exhibits: list[Exhibit] = field(default_factory=list)

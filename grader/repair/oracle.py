@@ -163,7 +163,7 @@ class Oracle:
             outcomes[name] = Outcome(name, "failed")
             return 0
         before = session.round_trips
-        hand_in = HandIn({}, self._hand_in.program, session, SEED, {}, outcomes)
+        hand_in = HandIn({}, self._hand_in.program, session, SEED, outcomes=outcomes)
         hand_in.remembered = memory
         try:
             self._judge.run_checks(hand_in, [check])
