@@ -9,11 +9,11 @@ from collections.abc import Collection, Iterator, Mapping
 
 from grader.assignment.cells import Place
 from grader.assignment.names.code import Renamer
-from grader.assignment.names.trees import Edit, Function, Offsets, edited, parsed
+from grader.assignment.names.trees import Edit, Function, Offsets, edited
 from grader.assignment.names.words import AS_CODE, word_edits
 from grader.assignment.names.name_table import NameTable
 
-REFLECTING = ("__dict__", "__code__")
+REFLECTING = ("__dict__", "__globals__", "__code__", "__kwdefaults__")
 STAND_INS = {"inspect.signature": "signature", "object.__setattr__": "force"}
 """What sees a student's names without `getattr` → the method of `CourseNames` that replaces it."""
 
@@ -52,8 +52,7 @@ def _in_wording(text: str, tree: ast.Module, table: NameTable) -> Iterator[Edit]
 
 def through_course_names(text: str, table: NameTable) -> str:
     """A guest module that asks a student's objects for members and keywords by the course's."""
-    tree = parsed(text)
-    return ast.unparse(_Through(table).visit(tree)) + "\n" if tree else text
+    return ast.unparse(_Through(table).visit(ast.parse(text))) + "\n"
 
 
 class _Through(ast.NodeTransformer):

@@ -53,6 +53,8 @@ class Renamer:
         self.holders = Holders(self.trees.values(), table.classes, own)
         self.globals = {**table.classes, **table.functions}
         self.globals |= self._set_aside()
+        self._passed_by_name = self._keys_of_keywords()
+        self._renamed_locals: dict[ast.AST, dict[str, str]] = {}
         self.modules = {
             PurePosixPath(old).stem: PurePosixPath(new).stem for old, new in table.files.items()
         }
@@ -83,6 +85,16 @@ class Renamer:
         taken = {new for old, new in self.globals.items() if old in used}
         return {name: _unused(name, used | taken) for name in taken & used - self.globals.keys()}
 
+    def _keys_of_keywords(self) -> set[str]:
+        """The renamed arguments that a dictionary may hold, if one is passed with `**`."""
+        nodes = [node for tree in self.trees.values() for node in ast.walk(tree)]
+        if not any(isinstance(node, ast.keyword) and node.arg is None for node in nodes):
+            return set()
+        keys = [key for node in nodes if isinstance(node, ast.Dict) for key in node.keys]
+        keys += [node.slice for node in nodes if isinstance(node, ast.Subscript)]
+        written = {key.value for key in keys if isinstance(key, ast.Constant)}
+        return {name for name in self.table.renamed_arguments if name in written}
+
     # One node
 
     def _in(self, node: ast.AST, around: Around) -> Iterator[Edit]:
@@ -110,6 +122,8 @@ class Renamer:
                 yield from self._in_import(node)
             case ast.Call():
                 yield from self._in_call(node, around)
+            case ast.Constant(str(name)) if name in self._passed_by_name:
+                yield from self._word(node, name, self._keyword(name, node))
             case ast.Assign([ast.Name("__slots__")], ast.Tuple(slots) | ast.List(slots)):
                 for slot in (each for each in slots if isinstance(each, ast.Constant)):
                     new = self._member(str(slot.value), self.holders.owner(around), node)
@@ -144,6 +158,8 @@ class Renamer:
 
     def _word(self, node: ast.AST, old: str, new: str, last: bool = False) -> Iterator[Edit]:
         """Change the first or the last `old` in a node."""
+        if old == new and not isinstance(node, ast.Constant):
+            return
         start, end = self._offsets.span(node)
         pattern = re.compile(rf"(?<!\w){re.escape(old)}(?!\w)")
         if found := list(pattern.finditer(self._text, start, end)):
@@ -154,11 +170,13 @@ class Renamer:
     def _variable(self, name: str, around: Around) -> str:
         if binder := self.holders.binder(name, around):
             assert isinstance(binder, Scope)
-            return self._locals(binder, around[: around.index(binder)]).get(name, name)
+            if binder not in self._renamed_locals:
+                self._renamed_locals[binder] = self._locals(binder, around[: around.index(binder)])
+            return self._renamed_locals[binder].get(name, name)
         if name in self.holders.modules:
             return self.modules.get(name, name)
-        is_ours = name in self.table.classes or name in self.table.functions
-        return name if is_ours and name in self.holders.libraries else self.globals.get(name, name)
+        is_namesake = name in self.table.classes and name in self.holders.libraries
+        return name if is_namesake else self.globals.get(name, name)
 
     def _locals(self, function: Scope, around: Around) -> dict[str, str]:
         """A function's renamed arguments, and other names for the variables in their way."""
@@ -193,7 +211,16 @@ class Renamer:
         here = self.table.member_names(name, sorted(classes))
         if len(here) == 1 or (classes and not here):
             return here[0] if here else name
-        raise Unclear(
+        raise self._unclear(name, everywhere, node)
+
+    def _keyword(self, name: str, node: ast.AST) -> str:
+        spellings = {each[name]: None for each in self.table.arguments.values() if name in each}
+        if len(spellings) > 1:
+            raise self._unclear(name, list(spellings), node)
+        return next(iter(spellings))
+
+    def _unclear(self, name: str, everywhere: list[str], node: ast.AST) -> Unclear:
+        return Unclear(
             f"{label_of(self._place)}, line {getattr(node, 'lineno', 1)}: [names] calls `{name}` "
             f"{' or '.join(f'`{each}`' for each in everywhere)}, and nothing tells which is meant "
             "here. Give it one name in every class, or annotate the variable with its class."

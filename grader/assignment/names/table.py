@@ -62,10 +62,13 @@ def read_table(layers: Sequence[Layer], outline: Outline) -> NameTable:
         entries = [Entry(layer, *each) for each in entries_of(layer.own.get(NAMES, {}))]
         inherited = {named: entry.new for named, entry in chosen.items()}
         for entry in sorted(entries, key=lambda entry: len(entry.path)):
-            owners = {n: e.new for n, e in chosen.items() if len(entry.path) > 1}
-            meant = _meant(entry.path, everything, {})
-            meant = meant or _meant(entry.path, everything, inherited)
-            meant = meant or _meant(entry.path, everything, inherited | owners)
+            so_far = {named: each.new for named, each in chosen.items()}
+            meant = (
+                _meant(entry.path, everything, {}, {})
+                or _meant(entry.path, everything, inherited, inherited)
+                or _meant(entry.path, everything, {}, so_far)
+                or _meant(entry.path, everything, inherited, so_far)
+            )
             if not meant:
                 errors.append(entry.refusal(_unknown(entry.path, everything)))
             chosen |= {named: entry._replace(new=_tidied(entry.new, named)) for named in meant}
@@ -87,9 +90,9 @@ def _everything(outline: Outline) -> Iterator[Named]:
         yield from (Named("argument", owner, name) for name in arguments)
 
 
-def _meant(path: list[str], everything: list[Named], also: Mapping[Named, str]) -> list[Named]:
-    """What a key stands for. `also` gives things a second spelling."""
-    second = {str(named): new for named, new in also.items() if named.kind != "argument"}
+def _meant(path: list[str], everything: list[Named], also: Mapping[Named, str], owners: Mapping[Named, str]) -> list[Named]:
+    """What a key stands for. `also` gives second spellings for its last part, `owners` for others."""
+    second = {str(named): new for named, new in owners.items() if named.kind != "argument"}
 
     def is_spelt(named: Named, skipped: Sequence[int]) -> bool:
         parts = str(named).split(".")

@@ -4,6 +4,7 @@ import ast
 import re
 import warnings
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -29,8 +30,9 @@ def edited(text: str, edits: Iterable[Edit], start: int = 0, end: int | None = N
     return "".join([*pieces, text[start:end]])
 
 
+@lru_cache(maxsize=64)
 def parsed(text: str) -> ast.Module | None:
-    """A script or a cell without its magics. None if it is no Python."""
+    """A script or a cell without its magics. None if it is no Python. Do not change the tree."""
     try:
         with warnings.catch_warnings(action="ignore"):
             return ast.parse(MAGIC.sub(r"\1pass", text))
@@ -74,6 +76,7 @@ def names_used(node: ast.AST) -> set[str]:
     return {getattr(n, "id", None) or n.arg for n in found if isinstance(n, ast.Name | ast.arg)}  # type: ignore[union-attr]
 
 
+@lru_cache(maxsize=256)
 def locals_of(function: Scope) -> set[str]:
     """What a function takes or assigns. What it imports or defines is named elsewhere too."""
     own = [node for node, around in walk(function) if around and around[-1] is function]

@@ -14,7 +14,7 @@ from grader.assignment.names.name_table import NameTable
 AS_CODE = re.compile(r"```.*?```|``.+?``|`[^`\n]+`", re.DOTALL)
 CHAIN = re.compile(r"(?<![\w{\\])[^\W\d]\w*(?:\.[^\W\d]\w*)*")
 """Not a message's {placeholder}, nor a command of LaTeX."""
-NO_WORD = re.compile(r"[^\W_]_+[^\W_]|[a-z][A-Z]")
+NO_WORD = re.compile(r"[^\W_]_+[^\W_]|[a-z][A-Z]|^[A-Z]{2,}$")
 LIBRARIES = ("np", "numpy", "plt", "math", "pd", "tf", "keras", "torch", "sklearn", "scipy")
 
 

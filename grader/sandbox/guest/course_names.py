@@ -6,7 +6,7 @@ by that object's class. An object that has only the assignment's name is taken a
 
 import inspect
 from collections.abc import Callable, Collection
-from functools import wraps
+from functools import partial, wraps
 from types import FunctionType, MethodType
 from typing import Any
 
@@ -42,10 +42,6 @@ class SameNames:
         """The function, made to take our keywords."""
         return function
 
-    def with_our_members(self, name: str, members: dict[str, str]) -> dict[str, str]:
-        """Staff map the course's members to a student's. Guest modules look ours up."""
-        return members
-
 
 class CourseNames(SameNames):
     """Classes go by the course's names here: those were changed in the text of the checks."""
@@ -65,7 +61,9 @@ class CourseNames(SameNames):
         return {
             "__names__": self,
             "getattr": self.read,
-            **{each.__name__: by_our_name(each) for each in (setattr, hasattr, delattr)},
+            "setattr": self.write,
+            "hasattr": by_our_name(hasattr),
+            "delattr": by_our_name(delattr),
             "dir": lambda owner: [self.ours(owner, name) for name in dir(owner)],
             "vars": lambda owner: self.read(owner, "__dict__"),
         }
@@ -106,9 +104,12 @@ class CourseNames(SameNames):
 
         return call
 
-    def with_our_members(self, name: str, members: dict[str, str]) -> dict[str, str]:
-        table = self.members.get(name, {})
-        return members | {ours: members[new] for ours, new in table.items() if new in members}
+    def with_our_members(self, mapped: dict[str, dict[str, str]]) -> dict[str, dict[str, str]]:
+        """Staff map the course's members to a student's. Guest modules look ours up."""
+        return {
+            cls: theirs | {a: theirs[b] for a, b in self.members.get(cls, {}).items() if b in theirs}
+            for cls, theirs in mapped.items()
+        }
 
     # What `assignment/names/checking.py` writes into guest modules
 
@@ -119,11 +120,21 @@ class CourseNames(SameNames):
     def read(self, owner: Any, name: str, *default: Any) -> Any:
         value = getattr(owner, self.member(owner, name), *default)
         if name == "__dict__" and self._classes_of(owner):
-            return _Dictionary(self, owner, value)
-        if name == "__code__" and (keywords := self._keywords(owner)):
-            ours = {theirs: each for each, theirs in keywords.items()}
-            return value.replace(co_varnames=tuple(ours.get(n, n) for n in value.co_varnames))
+            return _Dictionary(value, partial(self.ours, owner), partial(self.member, owner))
+        if name == "__globals__":
+            return _Dictionary(value, _spelling(_reversed(self.functions)), self.function)
+        if name in ("__code__", "__kwdefaults__") and value and (new := self._keywords(owner)):
+            to_ours = _spelling(_reversed(new))
+            if name == "__kwdefaults__":
+                return _Dictionary(value, to_ours, _spelling(new))
+            return value.replace(co_varnames=tuple(map(to_ours, value.co_varnames)))
         return value
+
+    def write(self, owner: object, name: str, value: Any) -> None:
+        if name == "__kwdefaults__" and value:
+            to_theirs = _spelling(self._keywords(owner))
+            value = {to_theirs(keyword): each for keyword, each in value.items()}
+        setattr(owner, self.member(owner, name), value)
 
     def force(self, owner: object, name: str, value: object) -> None:
         """Stands for `object.__setattr__`."""
@@ -132,7 +143,7 @@ class CourseNames(SameNames):
     def signature(self, function: Any, **options: Any) -> inspect.Signature:
         """Stands for `inspect.signature`. It can still bind a call of the student's."""
         signature = inspect.signature(function, **options)
-        if not (ours := {theirs: each for each, theirs in self._keywords(function).items()}):
+        if not (ours := _reversed(self._keywords(function))):
             return signature
 
         class Signature(inspect.Signature):
@@ -194,6 +205,14 @@ def _changed(names: dict[str, str]) -> dict[str, str]:
     return {ours: new for ours, new in names.items() if ours != new}
 
 
+def _reversed(names: dict[str, str]) -> dict[str, str]:
+    return {new: ours for ours, new in names.items()}
+
+
+def _spelling(names: dict[str, str]) -> Callable[[str], str]:
+    return lambda name: names.get(name, name)
+
+
 def _has(owner: object, name: str) -> bool:
     """A class does not have what only its metaclass gives it, such as `__call__`."""
     if isinstance(owner, type):
@@ -213,7 +232,7 @@ class _Members:
 
     def __setattr__(self, name: str, value: object) -> None:
         names, owner = object.__getattribute__(self, "held")
-        setattr(owner, names.member(owner, name), value)
+        names.write(owner, name, value)
 
     def __delattr__(self, name: str) -> None:
         names, owner = object.__getattribute__(self, "held")
@@ -221,15 +240,25 @@ class _Members:
 
 
 class _Dictionary(dict[str, Any]):
-    """An object's `__dict__` with our names for keys. What is set in it is set in the object."""
+    """A dictionary of the student's, with our names for keys. Changes are made in theirs too."""
 
-    def __init__(self, names: CourseNames, owner: object, theirs: Any) -> None:
-        super().__init__({names.ours(owner, name): value for name, value in theirs.items()})
-        self._names, self._owner, self._theirs = names, owner, theirs
+    def __init__(
+        self, theirs: Any, to_ours: Callable[[str], str], to_theirs: Callable[[str], str]
+    ) -> None:
+        super().__init__({to_ours(name): value for name, value in theirs.items()})
+        self._theirs, self._to_theirs = theirs, to_theirs
 
     def __setitem__(self, name: str, value: Any) -> None:
         super().__setitem__(name, value)
-        self._theirs[self._names.member(self._owner, name)] = value
+        self._theirs[self._to_theirs(name)] = value
+
+    def __delitem__(self, name: str) -> None:
+        super().__delitem__(name)
+        del self._theirs[self._to_theirs(name)]
+
+    def pop(self, name: str, *default: Any) -> Any:
+        super().pop(name, None)
+        return self._theirs.pop(self._to_theirs(name), *default)
 
     def update(self, *args: Any, **kwargs: Any) -> None:
         for name, value in dict(*args, **kwargs).items():
