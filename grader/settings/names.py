@@ -7,10 +7,13 @@ from typing import Any
 NAMES = "names"
 NAMES_TABLE = re.compile(rf"(?ms)^[ \t]*\[[ \t]*{NAMES}[ \t]*\].*?(?=^[ \t]*\[|\Z)")
 DOTTED_KEY = re.compile(r"(?m)^([ \t]*)(\w+(?:[ \t]*\.[ \t]*\w+)+)(?=[ \t]*=)")
+FROM_THE_TOP = re.compile(rf"(?m)^([ \t]*{NAMES}\.)(\w+(?:\.\w+)+)(?=[ \t]*=)")
 
 
 def with_quoted_names(text: str) -> str:
     """TOML refuses `A = "B"` beside `A.x = "y"`, which is how people write this table."""
+    top, *tables = re.split(r"(?m)^(?=[ \t]*\[)", text, maxsplit=1)
+    text = "".join([FROM_THE_TOP.sub(r'\1"\2"', top), *tables])
     return NAMES_TABLE.sub(lambda table: DOTTED_KEY.sub(r'\1"\2"', table[0]), text)
 
 

@@ -9,16 +9,18 @@ from collections.abc import Collection, Iterator, Mapping
 
 from grader.assignment.cells import Place
 from grader.assignment.names.code import Renamer
+from grader.assignment.names.name_table import NameTable
 from grader.assignment.names.trees import Edit, Function, Offsets, edited
 from grader.assignment.names.words import AS_CODE, word_edits
-from grader.assignment.names.name_table import NameTable
 
 REFLECTING = ("__dict__", "__globals__", "__code__", "__kwdefaults__")
 STAND_INS = {"inspect.signature": "signature", "object.__setattr__": "force"}
 """What sees a student's names without `getattr` → the method of `CourseNames` that replaces it."""
 
 
-def renamed_checks(texts: Mapping[Place, str], table: NameTable, own_modules: Collection[str] = ()) -> dict[Place, str]:
+def renamed_checks(
+    texts: Mapping[Place, str], table: NameTable, own_modules: Collection[str] = ()
+) -> dict[Place, str]:
     """With the course's classes, and all its names in what students read."""
     classes = NameTable(table.classes, {}, {name: {} for name in table.classes}, {}, {})
     renamer = Renamer(texts, classes, ["assignment", *own_modules])
@@ -41,9 +43,15 @@ def _in_wording(text: str, tree: ast.Module, table: NameTable) -> Iterator[Edit]
         if isinstance(keyword.value, ast.Constant) and " " in str(keyword.value.value)
     }
     titles |= {id(f.body[0].value) for f in functions if isinstance(f.body[0], ast.Expr)}
-    pieces = {id(v) for node in ast.walk(tree) if isinstance(node, ast.JoinedStr) for v in node.values}
+    pieces = {
+        id(v) for node in ast.walk(tree) if isinstance(node, ast.JoinedStr) for v in node.values
+    }
     for node in ast.walk(tree):
-        if isinstance(node, ast.Constant) and isinstance(node.value, str) and id(node) not in pieces:
+        if (
+            isinstance(node, ast.Constant)
+            and isinstance(node.value, str)
+            and id(node) not in pieces
+        ):
             start, end = offsets.span(node)
             if id(node) in titles or AS_CODE.search(node.value):
                 for edit in word_edits(text[start:end], table):

@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 
 from grader.assignment.cells import Place, label_of
 from grader.assignment.names.holders import LIBRARY, Around, Holders
+from grader.assignment.names.name_table import CONSTRUCTOR, NameTable
 from grader.assignment.names.trees import (
     MAGIC,
     Edit,
@@ -23,7 +24,6 @@ from grader.assignment.names.trees import (
 )
 from grader.assignment.names.words import word_edits
 from grader.errors import UserError
-from grader.assignment.names.name_table import CONSTRUCTOR, NameTable
 
 BY_NAME = ("getattr", "setattr", "hasattr", "delattr", "__setattr__")
 """Calls whose second argument is a member's name."""
@@ -100,9 +100,8 @@ class Renamer:
     def _in(self, node: ast.AST, around: Around) -> Iterator[Edit]:
         in_class = bool(around) and isinstance(around[-1], ast.ClassDef)
         match node:
-            case ast.Name(name, context):
-                is_member = in_class and (isinstance(context, ast.Store) or name not in self.globals)
-                if is_member and name in _defined_in(around[-1]):
+            case ast.Name(name):
+                if in_class and name in _defined_in(around[-1]):
                     new = self._member(name, self.holders.owner(around), node)
                 else:
                     new = self._variable(name, around)
@@ -115,7 +114,9 @@ class Renamer:
             case ast.Attribute(value, name):
                 yield from self._word(node, name, self._attribute(value, name, around), last=True)
             case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) if in_class:
-                yield from self._word(node, name, self._member(name, self.holders.owner(around), node))
+                yield from self._word(
+                    node, name, self._member(name, self.holders.owner(around), node)
+                )
             case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.ClassDef(name):
                 yield from self._word(node, name, self.globals.get(name, name))
             case ast.Import() | ast.ImportFrom():
@@ -201,7 +202,9 @@ class Renamer:
         if is_module or name in self.table.classes:
             return self.globals.get(name, name)
         classes = self.holders.classes(owner, around) - {LIBRARY}
-        return self._member(name, classes, owner) if classes or name not in OF_PLAIN_VALUES else name
+        return (
+            self._member(name, classes, owner) if classes or name not in OF_PLAIN_VALUES else name
+        )
 
     def _member(self, name: str, classes: set[str], node: ast.AST) -> str:
         """Where the assignment's classes agree, others follow: they may be used in their place."""

@@ -66,10 +66,12 @@ def renamed_files(
     """The files of a merged folder, still under their own names. `sources` is where they lie."""
     renamed = dict(files)
     works = dict.fromkeys(filter(None, map(_work_of, files)))
+    modules = {PurePosixPath(name).stem for name in files if _work_of(name) in (STARTER, REFERENCE)}
+    modules |= {*settings.code.supplied.values()}
     left_out = []
     for work in works:
         try:
-            renamed |= _renamed_work(files, work, table)
+            renamed |= _renamed_work(files, work, table, modules)
         except Unclear:
             if not work.startswith(VARIANTS):
                 raise
@@ -78,7 +80,7 @@ def renamed_files(
     renamed = {name: data for name, data in renamed.items() if _work_of(name) not in left_out}
     renamed |= _renamed_checking(files, settings.code.supplied.values(), table)
 
-    ways = Ways(_graded_code(files, settings), table)
+    ways = Ways(_graded_code(files, settings), table, modules)
     for name in (name for name in files if not _work_of(name)):
         if name.startswith("guide/"):
             renamed |= _renamed_markdown({name: files[name]}, table)
@@ -115,17 +117,18 @@ def _in(files: Files, folder: str) -> Files:
     return {n.removeprefix(start): data for n, data in files.items() if n.startswith(start)}
 
 
-def _renamed_work(files: Files, work: str, table: NameTable) -> Files:
+def _renamed_work(files: Files, work: str, table: NameTable, modules: Collection[str]) -> Files:
+    """`modules` are the assignment's, which this work may import without holding them."""
     own = {name: data for name, data in files.items() if _work_of(name) == work}
     paths = [new_path(name, table) for name in own]
     if twice := [path for path in paths if paths.count(path) > 1]:
         raise Unclear(f"There is already a {twice[0]}. Give another name to the file in [names].")
-    return _renamed_markdown(_renamed_code(own, table), table)
+    return _renamed_markdown(_renamed_code(own, table, modules), table)
 
 
-def _renamed_code(files: Files, table: NameTable) -> Files:
+def _renamed_code(files: Files, table: NameTable, modules: Collection[str] = ()) -> Files:
     code = cells_of(files)
-    renamer = Renamer(code, table)
+    renamer = Renamer(code, table, modules)
     return _changed(files, code, {place: renamer.text(place) for place in code})
 
 
@@ -143,9 +146,13 @@ def _changed(files: Files, old: Mapping[Place, str], new: Mapping[Place, str]) -
 
 def _renamed_checking(files: Files, supplied: Collection[str], table: NameTable) -> Files:
     """A supplied module stands for a student's. The other guest modules ask things of those."""
-    own = {name: data for name, data in files.items() if name.endswith(".py") and not _work_of(name)}
+    own = {
+        name: data for name, data in files.items() if name.endswith(".py") and not _work_of(name)
+    }
     stand_ins = {name: own.pop(name) for m in supplied if (name := f"{GUEST}/{m}.py") in own}
-    guest = {place: text for place, text in cells_of(own).items() if place[0].startswith(GUEST + "/")}
+    guest = {
+        place: text for place, text in cells_of(own).items() if place[0].startswith(GUEST + "/")
+    }
     host = {place: text for place, text in cells_of(own).items() if place not in guest}
     texts = renamed_checks(host, table)
     for place, text in renamed_checks(guest, table, [*supplied]).items():

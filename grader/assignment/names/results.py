@@ -6,9 +6,9 @@ from typing import Any, TypeVar
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
+from grader.assignment.names.name_table import NameTable
 from grader.assignment.names.words import AS_CODE, in_code, in_words
 from grader.messages import Message, Text
-from grader.assignment.names.name_table import NameTable
 
 T = TypeVar("T")
 

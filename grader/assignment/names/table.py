@@ -11,9 +11,9 @@ from typing import Literal, NamedTuple
 
 from grader.assignment.folders import SETTINGS_FILE
 from grader.assignment.layers import Layer
+from grader.assignment.names.name_table import CONSTRUCTOR, NameTable
 from grader.assignment.names.outline import Outline
 from grader.errors import UserError
-from grader.assignment.names.name_table import CONSTRUCTOR, NameTable
 from grader.settings.names import NAMES, entries_of
 from grader.settings.reading import place_in
 
@@ -90,7 +90,9 @@ def _everything(outline: Outline) -> Iterator[Named]:
         yield from (Named("argument", owner, name) for name in arguments)
 
 
-def _meant(path: list[str], everything: list[Named], also: Mapping[Named, str], owners: Mapping[Named, str]) -> list[Named]:
+def _meant(
+    path: list[str], everything: list[Named], also: Mapping[Named, str], owners: Mapping[Named, str]
+) -> list[Named]:
     """What a key stands for. `also` gives second spellings for its last part, `owners` for others."""
     second = {str(named): new for named, new in owners.items() if named.kind != "argument"}
 
@@ -152,7 +154,9 @@ def _objection(named: Named, new: Mapping[Named, str], outline: Outline) -> str 
     if keyword.iskeyword(name) or name in ("self", "cls"):
         return "Python keeps that word for itself"
     if name.startswith("__") and not (name == CALL and str(named) in outline.arguments):
-        return f"Python treats names that start with __ specially. Only a method's {CALL} is allowed"
+        return (
+            f"Python treats names that start with __ specially. Only a method's {CALL} is allowed"
+        )
     if named.kind == "global" and (name in vars(builtins) or _is_library(name, outline)):
         return "it would hide something of that name in Python or in a library"
     if named.kind == "argument" and name in outline.needed_by[named.owner]:

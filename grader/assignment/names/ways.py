@@ -1,19 +1,21 @@
 """Renames the changes that define mistakes, so that they still apply to the renamed reference."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from grader.assignment.cells import Place
 from grader.assignment.names.code import Renamer
-from grader.assignment.names.trees import Edit, edited
 from grader.assignment.names.name_table import NameTable
+from grader.assignment.names.trees import Edit, edited
 
 
 class Ways:
     """A piece of code means something only in its place, so each change is made, then renamed."""
 
-    def __init__(self, code: Mapping[Place, str], table: NameTable) -> None:
-        self.code, self.table = code, table
-        renamer = Renamer(code, table)
+    def __init__(
+        self, code: Mapping[Place, str], table: NameTable, modules: Collection[str]
+    ) -> None:
+        self.code, self.table, self.modules = code, table, modules
+        renamer = Renamer(code, table, modules)
         self.edits = {place: renamer.edits(place) for place in code}
 
     def renamed(self, way: Mapping[str, str]) -> dict[str, str]:
@@ -30,7 +32,7 @@ class Ways:
             quoted = edited(text, edits[place], start, end)
 
             code[place], shift = text.replace(old, new), len(new) - len(old)
-            inside = Renamer(code, self.table).edits(place)
+            inside = Renamer(code, self.table, self.modules).edits(place)
             inside = [edit for edit in inside if start <= edit.start and edit.end <= end + shift]
             renamed[quoted] = edited(code[place], inside, start, end + shift)
             before = [edit for edit in edits[place] if edit.end <= start]

@@ -8,8 +8,8 @@ such as `last_z` or `CoucheNeurones`, is changed wherever it stands.
 import re
 from collections.abc import Iterator, Sequence
 
-from grader.assignment.names.trees import Edit, edited
 from grader.assignment.names.name_table import NameTable
+from grader.assignment.names.trees import Edit, edited
 
 AS_CODE = re.compile(r"```.*?```|``.+?``|`[^`\n]+`", re.DOTALL)
 CHAIN = re.compile(r"(?<![\w{\\])[^\W\d]\w*(?:\.[^\W\d]\w*)*")

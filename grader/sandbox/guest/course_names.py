@@ -107,7 +107,8 @@ class CourseNames(SameNames):
     def with_our_members(self, mapped: dict[str, dict[str, str]]) -> dict[str, dict[str, str]]:
         """Staff map the course's members to a student's. Guest modules look ours up."""
         return {
-            cls: theirs | {a: theirs[b] for a, b in self.members.get(cls, {}).items() if b in theirs}
+            cls: theirs
+            | {a: theirs[b] for a, b in self.members.get(cls, {}).items() if b in theirs}
             for cls, theirs in mapped.items()
         }
 
