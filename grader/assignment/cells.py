@@ -31,8 +31,8 @@ def cells_of(files: Files, kind: str = "code") -> dict[Place, str]:
     return found
 
 
-def with_cells(files: Files, changed: Mapping[Place, str]) -> Files:
-    """The same files with other text in these places. A changed notebook loses its outputs."""
+def with_cells(files: Files, changed: Mapping[Place, str], keep_outputs: bool = False) -> Files:
+    """The same files with other text in these places. A changed notebook may lose its outputs."""
     result = dict(files)
     for name in {name for name, _ in changed}:
         if (name, 0) in changed:
@@ -42,7 +42,7 @@ def with_cells(files: Files, changed: Mapping[Place, str]) -> Files:
         for cell in cells:
             if (name, cell.number) in changed:
                 cell.fields["source"] = changed[name, cell.number].splitlines(keepends=True)
-            if cell.kind == "code":
+            if cell.kind == "code" and not keep_outputs:
                 cell.fields.update(outputs=[], execution_count=None)
         notebook.get("metadata", {}).pop("widgets", None)  # outputs too, kept apart
         result[name] = (json.dumps(notebook, indent=1, ensure_ascii=False) + "\n").encode()

@@ -9,6 +9,7 @@ from typing import Any
 from grader.assignment.folders import SETTINGS_FILE, bundled_names
 from grader.errors import UserError
 from grader.settings import Settings
+from grader.settings.names import NAMES, with_flat_names
 from grader.settings.reading import Tables, checked, place_in, read_tables, table_at
 from grader.support.paths import bundled, located
 
@@ -51,10 +52,10 @@ def layers_of(folder: Path, below: Sequence[Path] = ()) -> list[Layer]:
             )
         parents = layers_of(parent, chain)
 
-    tables = {key: value for key, value in own.items() if key != EXTENDS}
+    tables = {key: value for key, value in with_flat_names(own).items() if key != EXTENDS}
     merged = on_top(parents[0].merged, tables) if parents else tables
     merged = checked(file, _with_defaults(merged, folder), Settings)
-    if parents or below:
+    if parents or below or merged.get(NAMES):
         merged = _anchored(merged, [folder, *(parent.folder for parent in parents)])
     return [Layer(folder, own, merged), *parents]
 

@@ -26,12 +26,16 @@ def load_assignment(name: str | Path) -> Assignment:
     layers = tuple(layers_of(find_assignment(name)))
     refuse_old_copies(layers)
     folder, settings = layers[0].folder, msgspec.convert(layers[0].merged, Settings)
-    if len(layers) > 1:
+    if len(layers) > 1 or settings.names:
         settings = msgspec.structs.replace(settings, reference=REFERENCE)
         folder = merged_folder(sources_of(layers, settings), folder)
     if table_at(layers[0].merged, ["code", "names"]) is None:
         code = with_names(settings.code, folder, (folder / settings.reference).resolve())
         settings = msgspec.structs.replace(settings, code=code)
+    if settings.names:
+        from grader.assignment.names.cache import renamed_assignment  # most have no use for it
+
+        folder, settings = renamed_assignment(layers, sources_of(layers, settings), settings)
     assignment = Assignment(folder, settings, layers=layers)
     refuse(_incoherences(assignment))
     return _guarded(assignment)
@@ -65,7 +69,7 @@ def _guarded(assignment: Assignment) -> Assignment:
     folder, layers = assignment.folder, assignment.layers
     shared = [located(folder, entry) for entry in assignment.settings.sandbox.data]
     for_staff, places = [assignment.reference], list(shared)
-    if len(layers) > 1:  # the originals are no less secret, and a link may lead to one
+    if folder != assignment.home:  # the originals are no less secret, and a link may lead to one
         for layer in layers:
             for_staff += [layer.reference, *(layer.folder / name for name in FOR_STAFF)]
             places += [located(layer.folder, entry) for entry in assignment.settings.sandbox.data]

@@ -15,7 +15,7 @@ from pathlib import Path
 from grader.assignment.folders import SETTINGS_FILE, names_in, write_folder
 from grader.assignment.layers import REFERENCE, Layer
 from grader.errors import UserError
-from grader.results import digest_of
+from grader.results import Files, digest_of
 from grader.settings import LANGUAGES, Settings
 from grader.support.paths import cache_dir
 
@@ -85,12 +85,15 @@ def _data_in(folder: Path, settings: Settings) -> Iterator[Path]:
             yield from filter(Path.is_file, [path, *path.rglob("*")])
 
 
-def merged_folder(sources: dict[str, Path], home: Path) -> Path:
-    """Make it, unless it is there and whole. `home` is the folder that the user named."""
-    files = {name: path.read_bytes() for name, path in sources.items()}
+def merged_folder(sources: dict[str, Path], home: Path, files: Files | None = None) -> Path:
+    """Make it, unless it is there and whole. `home` is the folder that the user named.
+
+    `files` is what it holds, where that is not what the sources do.
+    """
+    files = files or {name: path.read_bytes() for name, path in sources.items()}
     origins = json.dumps({"": str(home)} | {name: str(path) for name, path in sources.items()})
     files = {f"assignment/{name}": data for name, data in files.items()}
-    files[SOURCES_FILE] = origins.encode()
+    files |= {SOURCES_FILE: origins.encode()}
     try:
         place = cache_dir().resolve() / f"extended-{digest_of(files)[:24]}"
         if not _holds(place, files):

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from grader.assignment.folders import SETTINGS_FILE, SHEET_SUFFIX, read_folder
 from grader.assignment.layers import Layer
+from grader.assignment.names.name_table import TABLE_FILE, NameTable
 from grader.assignment.own_messages import message_files, read_messages
 from grader.assignment.starter import emptied_files
 from grader.results import Files, digest_of
@@ -73,6 +74,12 @@ class Assignment:
     def guest(self) -> Files:
         """The assignment's modules that run in the sandbox. Students can read them."""
         return read_folder(self.folder / "guest")
+
+    @cached_property
+    def course_names(self) -> NameTable | None:
+        """With `[names]`: what the course calls the names that checks use."""
+        file = self.folder / TABLE_FILE
+        return NameTable.from_module(file.read_bytes()) if self.settings.names else None
 
     @cached_property
     def messages(self) -> dict[str, Text]:

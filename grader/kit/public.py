@@ -9,6 +9,7 @@ from grader.errors import UserError
 from grader.judge.modules import PACKAGE
 from grader.kit.sources import imports_in, parse, strings_in
 from grader.results import Files
+from grader.sandbox.guest.course_names import TABLE_MODULE
 from grader.settings.sandbox import FOR_STAFF
 from grader.support.paths import located
 
@@ -106,6 +107,7 @@ def _guest(assignment: Assignment, found: PublicCode) -> dict[str, bytes]:
     code, files = assignment.settings.code, {}
     modules = {name.removesuffix(".py") for name in assignment.guest}
     pending = [code.adapter, *code.supplied.values(), *(s for s in found.strings if "." in s)]
+    pending.append(TABLE_MODULE)
     while pending:
         module = pending.pop().partition(".")[0]
         if module in modules and (name := f"guest/{module}.py") not in files:

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 from grader.assignment import Assignment
+from grader.assignment.names.results import with_course_names
 from grader.errors import GraderFault
 from grader.intake import unpack
 from grader.judge.diagnosis import Signatures
@@ -55,7 +56,9 @@ class Grader:
     def grade(self, job: Job) -> Result:
         # A student's huge or empty arrays make the checks' arithmetic warn on the user's terminal.
         with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-            return self._grade(job)
+            result = self._grade(job)
+        names = self.assignment.course_names
+        return with_course_names(result, names, self.assignment.messages) if names else result
 
     def _grade(self, job: Job) -> Result:
         if UNREAD in job.upload:

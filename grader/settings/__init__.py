@@ -52,6 +52,8 @@ class Settings(Section, frozen=True):
     """What it costs when the loader has to help, as with a `missing-import`."""
     slips: SlipPrices = field(default_factory=SlipPrices)
     code: Code = field(default_factory=Code)
+    names: dict[str, str] = {}
+    """Ours → the course's, as written. Once loaded, `code` and the files have the latter."""
     sandbox: SandboxSettings = field(default_factory=SandboxSettings)
     lateness: Lateness = field(default_factory=Lateness)
     policy: Policy = field(default_factory=Policy)

@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from grader.errors import UserError
+from grader.settings.names import with_quoted_names
 from grader.settings.schema import DATE_EXAMPLE, Fault, conformed
 
 T = TypeVar("T")
@@ -40,7 +41,7 @@ def read_as(file: Path, kind: type[T]) -> T:
 
 def read_tables(file: Path) -> Tables:
     try:
-        return tomllib.loads(text := file.read_text("utf-8-sig"))
+        return tomllib.loads(text := with_quoted_names(file.read_text("utf-8-sig")))
     except UnicodeDecodeError:
         raise UserError(f"{file} is not in UTF-8, which TOML requires: save it as UTF-8.") from None
     except RecursionError:
@@ -89,7 +90,7 @@ def problems_of(step: Callable[..., object], *arguments: object) -> list[str]:
 
 def place_in(file: Path, keys: Sequence[str], quoting: str = "") -> str:
     """The file and the line where a key is first set, or where its value quotes some text."""
-    lines = file.read_text("utf-8-sig").split("\n")
+    lines = with_quoted_names(file.read_text("utf-8-sig")).split("\n")
 
     def is_set(count: int) -> bool:
         # A value may take several lines, so read on to its end.

@@ -21,7 +21,7 @@ from grader.assignment.names.words import in_words
 from grader.errors import UserError
 from grader.results import Files
 from grader.settings import Settings, Text
-from grader.settings.reading import read_toml
+from grader.settings.reading import read_tables
 
 STARTER, VARIANTS, GUEST = "starter", "variants", "guest"
 MISTAKES_FILE, DEMO_FILE = "mistakes.toml", "demo/class.toml"
@@ -85,7 +85,7 @@ def renamed_files(
         if name.startswith("guide/"):
             renamed |= _renamed_markdown({name: files[name]}, table)
         elif name.endswith(".toml") and name.startswith(("messages/", MISTAKES_FILE, DEMO_FILE)):
-            tables = read_toml(sources[name], dict)
+            tables = read_tables(sources[name])
             if name == MISTAKES_FILE:
                 tables = {key: _mistake(each, ways, table) for key, each in tables.items()}
             elif name == DEMO_FILE:

@@ -13,9 +13,8 @@ from grader.assignment.folders import SETTINGS_FILE
 from grader.assignment.layers import Layer
 from grader.assignment.names.name_table import CONSTRUCTOR, NameTable
 from grader.assignment.names.outline import Outline
-from grader.errors import UserError
 from grader.settings.names import NAMES, entries_of
-from grader.settings.reading import place_in
+from grader.settings.reading import place_in, refuse
 
 MAX_LENGTH = 80
 CALL = "__call__"
@@ -76,8 +75,7 @@ def read_table(layers: Sequence[Layer], outline: Outline) -> NameTable:
     for named, entry in chosen.items():
         if entry.new != named.name and (why := _objection(named, new, outline)):
             errors.append(entry.refusal(f"`{named}` cannot be called `{entry.new}`: {why}"))
-    if errors:
-        raise UserError("\n".join(dict.fromkeys(errors)))
+    refuse(errors)
     return _table(new, outline)
 
 
@@ -93,7 +91,7 @@ def _everything(outline: Outline) -> Iterator[Named]:
 def _meant(
     path: list[str], everything: list[Named], also: Mapping[Named, str], owners: Mapping[Named, str]
 ) -> list[Named]:
-    """What a key stands for. `also` gives second spellings for its last part, `owners` for others."""
+    """What a key stands for. `also` has other spellings of its last part, `owners` of the rest."""
     second = {str(named): new for named, new in owners.items() if named.kind != "argument"}
 
     def is_spelt(named: Named, skipped: Sequence[int]) -> bool:

@@ -19,6 +19,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from . import channel
+from .course_names import SameNames
 from .frames import FAILURE, MB, VALUE
 from .loading import Namespace
 from .loops import EndlessLoop, LoopWatch
@@ -116,6 +117,11 @@ class Child:
         kind, *bases = (each.__name__ for each in type(error).__mro__)
         return ["raised", [kind, text, *bases], place]
 
+    @property
+    def names(self) -> SameNames:
+        names: SameNames = getattr(self.namespace, "names", None) or SameNames()
+        return names
+
     def own_files(self) -> Any:
         return getattr(self.namespace, "own_files", ())
 
@@ -164,14 +170,14 @@ class Child:
             self.handle(value),
             type(value).__name__,
             callable(value),
-            " ".join(methods_of(value)),
+            " ".join(self.names.ours(value, name) for name in methods_of(value)),
         ]
 
     def resolve(self, reference: Any) -> object:
         root, *attributes = reference
         value = self.objects[root] if isinstance(root, int) else self.namespace.get(root)
         for name in attributes:
-            value = getattr(value, name)
+            value = getattr(value, self.names.member(value, name))
         return value
 
     def do_files(self, files: dict[str, bytes]) -> None:
@@ -216,13 +222,13 @@ class Child:
         return function(*args)
 
     def do_call_with(self, function: Any, kwargs: Any, *args: object) -> object:
-        return function(*args, **kwargs)
+        return self.names.calling(function)(*args, **kwargs)
 
     def do_apply(self, module: str, name: str, args: Any) -> object:
         return getattr(__import__(module), name)(*args)
 
     def do_setattr(self, target: object, name: str, value: object) -> None:
-        setattr(target, name, value)
+        setattr(target, self.names.member(target, name), value)
 
     def do_getitem(self, target: Any, key: Any) -> object:
         return target[key]
@@ -237,7 +243,8 @@ class Child:
         return list(islice(target, channel.MAX_ITEMS + 1))
 
     def do_read(self, targets: Any, names: Any, default: Any) -> list[tuple[object, ...]]:
-        return [tuple(getattr(target, name, *default) for name in names) for target in targets]
+        member = self.names.member
+        return [tuple(getattr(each, member(each, n), *default) for n in names) for each in targets]
 
 
 def silence(*descriptors: int) -> None:

@@ -17,6 +17,7 @@ from importlib.util import MAGIC_NUMBER
 from types import ModuleType
 from typing import Any
 
+from .course_names import TABLE_MODULE, CourseNames, SameNames
 from .loading_imports import (
     NOTEBOOK_BUILTINS,
     NOTEBOOK_PACKAGES,
@@ -58,8 +59,13 @@ class Namespace:
         self._loaded: dict[str, Any] = {}
         self._adapted: dict[str, Any] = {}
         self._to_extend = list(payload["extensions"])
-        self._to_rename = dict(payload["members"])
+        self.members = payload["members"]
+        self._to_rename = dict(self.members)
         self._seeking: set[tuple[str, str]] = set()
+        self.names = SameNames()
+        if TABLE_MODULE in payload["guest"]:
+            self.names = CourseNames(self.guest(TABLE_MODULE).TABLE, payload["supplied"].values())
+            self.payload = payload | {"members": self.names.with_our_members(payload["members"])}
 
     def get(self, name: str) -> object:
         """One of the assignment's names, or `module.name` in one of its guest modules."""
@@ -70,9 +76,9 @@ class Namespace:
         elif first in self.payload["guest"] and first not in self.payload["names"]:
             value = self.guest(first)
         else:
-            value = self._as_asked(first)
+            value = self._as_asked(self.names.function(first))
         for attribute in rest:
-            value = getattr(value, attribute)
+            value = getattr(value, self.names.member(value, attribute))
         return value
 
     def _as_asked(self, name: str) -> Any:
@@ -139,6 +145,7 @@ class Namespace:
             module = self._guests[name] = ModuleType(f"assignment_{name}")
             sys.modules[module.__name__] = module
             hooks = {**vars(builtins), "__import__": self._import_for_guest}
+            hooks |= {} if name in self.payload["supplied"].values() else self.names.builtins()
             vars(module).update(__namespace__=self, __builtins__=hooks)
             source, compiled = self.payload["guest"][name]
             try:
@@ -290,7 +297,7 @@ class NamespaceInOrder(Namespace):
     module_type = EagerModule
 
     def __init__(self, outer: Namespace) -> None:
-        super().__init__(outer.payload)
+        super().__init__(outer.payload | {"members": outer.members})
         self.own_files, self._guests = outer.own_files, outer._guests
         self.stand_ins |= without_waiting()
         self._counter = StepCounter(self.own_files)
