@@ -17,7 +17,7 @@ from grader.scoring import in_zone
 from grader.settings.base import Section
 from grader.settings.lateness import Lateness
 from grader.settings.policy import Policy
-from grader.settings.reading import place_in, read_toml
+from grader.settings.reading import place_in, read_as
 from grader.support.paths import located
 from grader.support.stamps import stamp_of
 
@@ -117,7 +117,7 @@ def read_course(file: Path) -> Course:
     if not file.is_file():
         raise UserError(msg("input.no-such-path", path=file))
     file = file.resolve()
-    tables = read_toml(file, lambda parsed: msgspec.convert(parsed, CourseTables))
+    tables = read_as(file, CourseTables)
     folder = located(file.parent, tables.out or f"{file.stem}-grades")
     _check_terms(file, tables, tables)
     labs = {id: _lab(file, tables, folder, id) for id in tables.labs}

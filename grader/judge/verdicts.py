@@ -1,11 +1,12 @@
 """How a check fails. Any other exception is a fault of the check, and never costs a point."""
 
+import re
 from typing import Any, NoReturn
 
 from grader.results import Message, Mismatch, Outcome, msg
 from grader.sandbox import Stopped, StudentError
 
-LONGEST_TEXT = 2000
+LONGEST_TEXT, MOST_CODE_SPANS = 2000, 8
 
 
 class Failure(Exception):
@@ -39,10 +40,16 @@ def has_overrun(outcome: Outcome) -> bool:
 
 
 def worded(message: Message | str) -> Message:
-    """Plain text is a message that is the same in every language."""
-    if isinstance(message, str):
-        return msg("judge.text", text=message[:LONGEST_TEXT].encode(errors="replace").decode())
-    return message
+    """Plain text is a message that is the same in every language. Backticks mark code."""
+    if not isinstance(message, str):
+        return message
+    text = message[:LONGEST_TEXT].encode(errors="replace").decode()
+    *pieces, end = re.split("`([^`]+)`", text, maxsplit=MOST_CODE_SPANS)
+    result = msg("judge.text", text=end)
+    while pieces:
+        code, before = pieces.pop(), pieces.pop()
+        result = msg("judge.text-with-code", before=before, code=code, after=result)
+    return result
 
 
 def fail(

@@ -4,7 +4,8 @@ import msgspec
 import numpy as np
 import pytest
 
-from grader.judge import Answer, expect, msg
+from grader.feedback.words import Words
+from grader.judge import Answer, expect, fail, msg
 from grader.judge.verdicts import Failure
 from grader.messages import Wording
 from tests.support.assignments import grader_of, judged, write_tiny
@@ -76,3 +77,10 @@ def test_a_message_can_be_stored_and_worded_whatever_it_is_given(value):
     message = msg("judge.code", code=value)
     stored = msgspec.msgpack.decode(msgspec.msgpack.encode(message), type=type(message))
     assert Wording("fr")(stored) == Wording("fr")(message) != "``"
+
+
+def test_plain_text_marks_code_and_is_never_markup():
+    with pytest.raises(Failure) as caught:
+        fail("`f(x)` gave <b>{n}</b>, not `2`.")
+    html = Words("fr", {})(caught.value.message)
+    assert html == "<code>f(x)</code> gave &lt;b&gt;{n}&lt;/b&gt;, not <code>2</code>."

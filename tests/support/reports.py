@@ -186,7 +186,7 @@ def judged(files, handouts=None, xor="passed", ring="passed"):
         "xor_learned": Outcome("xor_learned", xor),
         "learns_ring": Outcome("learns_ring", ring),
     }
-    hand_in = HandIn(files, None, None, 0, {**given, **(handouts or {})}, outcomes)
+    hand_in = HandIn(files, None, None, 0, {**given, **(handouts or {})}, outcomes=outcomes)
     hand_in.documents = read_documents(files, hand_in.handouts)
     found = SimpleNamespace(**dict.fromkeys(PARTS, 0), credit={}, exhibits={}, messages={})
     found.nothing_in = set(PARTS)
