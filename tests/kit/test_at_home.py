@@ -59,7 +59,8 @@ def test_the_starter_fails_and_right_work_in_its_place_passes(kit, python):
 def test_wrong_work_is_diagnosed_on_the_page_that_grader_check_gives(
     home, python, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr("grader.documents.limits.HAS_OCR", False)  # the one thing that a kit lacks
+    for module in ("grader.documents", "grader.documents.limits"):
+        monkeypatch.setattr(f"{module}.HAS_OCR", False)  # the one thing that a kit lacks
     work = tmp_path / "work"
     write_folder(work, with_mistake("bias-missing"))
     status, said = check(home, work, "--lang", "fr", python=python)
@@ -89,6 +90,18 @@ def test_the_requirements_cover_what_is_imported_late(home, python, tmp_path):
     status, said = check(home, tmp_path / "work.zip", python=python)
     assert status == 0, said
     assert "could not" not in said
+
+
+def test_no_path_of_its_packages_is_too_long_for_the_python_of_the_microsoft_store(python):
+    store = (
+        r"C:\Users\twenty-letters-long.\AppData\Local\Packages"
+        r"\PythonSoftwareFoundation.Python.3.11_qbz5n2kfra8p0\LocalCache\local-packages\Python311"
+    )
+    (site,) = python[0].parents[1].rglob("site-packages")
+    compiled = {".py": len(r"__pycache__\.cpython-311c")}
+    files = (file for file in site.rglob("*") if "__pycache__" not in file.parts)
+    longest = max(len(str(f.relative_to(site.parent))) + compiled.get(f.suffix, 0) for f in files)
+    assert len(store) + 1 + longest <= 259
 
 
 def test_py7zr_is_asked_for_only_to_check_a_7z_file(home, python, tmp_path):

@@ -17,6 +17,11 @@ LAYER = (
     "self.last_activation = self.activation_func.apply(self.last_z); return self.last_activation"
 )
 NETWORK = "a = X.T\n        for c in self.couches: a = c.forward(a)\n        return a.T"
+STEP = (
+    "d = gradient * self.activation_func.derivative(self.last_z); back = self.weights.T @ d; "
+    "self.weights -= self.learning_rate * d @ self.last_input.T; "
+    "self.bias -= self.learning_rate * d.sum(axis=1, keepdims=True); return back"
+)
 LOSS = "return float(np.mean((y_true - y_pred) ** 2))"
 UNTURNED = {"a = X.T": "a = X", "return a.T": "return a"}
 WITHOUT_TESTS = {name: data for name, data in RIGHT.items() if not name.startswith("test_")}
@@ -78,7 +83,7 @@ def test_each_loss_that_grading_accepts_passes(check, loss):
 def test_the_starter_says_what_is_left_to_write_and_has_no_test_yet(check):
     passed, said = check(MLP.starter)
     assert not passed
-    assert "`forward` is not written yet (couche.py, line 27)." in said
+    assert "`forward` is not written yet: replace the `raise` in couche.py, line 27." in said
     assert "NotImplementedError" not in said
     assert "No test was found" in said
     assert lead_of(said).startswith("A method is not written yet")
@@ -91,6 +96,9 @@ def test_the_starter_says_what_is_left_to_write_and_has_no_test_yet(check):
         (begun([LAYER], [NETWORK.replace("couches", "layers")]), "no attribute 'layers'"),
         (begun([LAYER.replace("+ self.bias", "")]), "The bias is left out"),
         (begun([LAYER + ".ravel()"]), "Your code gave (20,)"),
+        (begun([LAYER, STEP.replace("last_input", "input")], [NETWORK]), "no attribute 'input'"),
+        (begun([LAYER, STEP.replace("-=", "+=")], [NETWORK]), "∂L/∂W⁽²⁾"),
+        (begun([LAYER, STEP], [NETWORK]), "A method is not written yet"),
         (begun([LAYER], [NETWORK]), "A method is not written yet"),
     ],
 )

@@ -22,6 +22,8 @@ X, Y = np.array([[0.5, 0.8]]), np.array([[0.9]])
 Z1, A1 = column(0.52, 0.74), column(0.62714777, 0.67699586)
 Z2, A2 = column(0.92750136), column(0.71656809)
 FORWARD = [(X.T, Z1, A1), (A1, Z2, A2)]
+ERROR, HANDED_BACK = column(-0.18343191), column(-0.02607829, -0.01862735)
+"""∂L/∂a⁽²⁾ and ∂L/∂a⁽¹⁾."""
 GRADIENT = Update(
     weights=[
         np.array([[-0.00304899, -0.00487838], [-0.00203664, -0.00325863]]),

@@ -141,7 +141,8 @@ def activation_answer(student: Any, name: str) -> Answer:
 
 @probe()
 def written(student: Any) -> Answer:
-    names = unwritten(student)
+    # In the order in which to write them.
+    names = sorted(unwritten(student), key=lambda name: name.endswith("backward"))
     return answer("some idle" if names else "all written", "written", names=names)
 
 

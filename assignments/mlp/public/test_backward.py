@@ -2,11 +2,23 @@
 
 from assignment.lab import example
 from assignment.lab.readings import StepTrial
-from assignment.lab.rig import moved
+from assignment.lab.rig import layer_with, moved
 from assignment.lab.table import row
 from assignment.public.test_forward import test_network_builds
 
-from grader.judge import FAILURES, Steps, check, close, expect, fail, msg, once, show
+from grader.judge import (
+    FAILURES,
+    Steps,
+    StudentError,
+    check,
+    close,
+    expect,
+    fail,
+    msg,
+    numbers,
+    once,
+    show,
+)
 
 NEEDS = [test_network_builds]
 
@@ -103,6 +115,33 @@ def test_example_hidden_delta(student):
 def test_example_hidden_weights(student):
     """Worked example: the gradient of W⁽¹⁾."""
     right_in(trial(student), "dW1")
+
+
+def step_output_layer_alone(student):
+    (W, b), rate = example.WEIGHTS[1], example.CASE.rate
+    layer = layer_with(student, W, b, rate=rate)
+    layer.forward(example.A1)
+    returned = layer.backward(example.ERROR)
+    step = (W - numbers(layer.weights, msg("q.weights", layer=2), W.shape)) / rate
+    expect(step, msg("q.dW2")).close_to(example.GRADIENT.weights[1])
+    expect(returned, msg("q.returned")).close_to(example.HANDED_BACK)
+
+
+@check(
+    part="backward",
+    points=0,
+    required=True,
+    needs=NEEDS,
+    fr="Exemple du sujet : la couche de sortie fait son pas et renvoie le gradient.",
+)
+def test_example_layer_backward(student):
+    """Worked example: the output layer takes its step and hands the gradient back."""
+    try:
+        right_in(trial(student), "dW2", "delta1")
+    except StudentError as error:
+        if error.raised.type != "NotImplementedError":
+            raise
+        step_output_layer_alone(student)  # it is written before the network's `backward`
 
 
 @check(
