@@ -1,8 +1,9 @@
 """What staff pages point to: a student's staff page, and the commands that settle a review."""
 
 import re
+from collections.abc import Iterable
 
-from grader.results import MistakeInfo, Rubric
+from grader.results import CodeLine, Exhibit, Message, MistakeInfo, Picture, Quote, Rubric, Slip
 from grader.scoring import (
     OLDER,
     READ_AGAIN,
@@ -35,6 +36,29 @@ def mistakes_of(rubric: Rubric, grade: Grade) -> list[MistakeInfo]:
     """The catalogued mistakes that were diagnosed in a student's code."""
     found = grade.result.diagnoses if grade.result else ()
     return [rubric.mistakes[each.mistake] for each in found if each.mistake in rubric.mistakes]
+
+
+def flags_of(exhibits: Iterable[Exhibit]) -> list[Message]:
+    """What a marker should know of these passages and pictures, each fact once."""
+    flags = (
+        flag for shown in exhibits if isinstance(shown, Quote | Picture) for flag in shown.flags
+    )
+    return list({repr(flag): flag for flag in flags}.values())
+
+
+def marked_lines(slip: Slip) -> list[list[CodeLine]]:
+    """A slip's marked lines before and after its edit, moved left together to fit a column."""
+    sides = [[line for line in side if line.mark] or side for side in (slip.lines, slip.mended)]
+    lines = [line for side in sides for line in side]
+    indents = (len(line.text) - len(line.text.lstrip()) for line in lines)
+    # A mark may be on the indentation itself.
+    cut = min([*indents, *(line.mark[0] for line in lines if line.mark)], default=0)
+
+    def moved(line: CodeLine) -> CodeLine:
+        mark = (line.mark[0] - cut, line.mark[1] - cut) if line.mark else None
+        return CodeLine(line.number, line.text[cut:], mark)
+
+    return [[moved(line) for line in side] for side in sides]
 
 
 def desk_command(folder: str) -> str:

@@ -66,11 +66,6 @@ class CheckView(NamedTuple):
         """It failed, but has no cross beside it: its title alone would read as what was found."""
         return self.status == "noted" and self.outcome.status == "failed"
 
-    @property
-    def is_flagged(self) -> bool:
-        """Its evidence has something for the marker to know."""
-        return any(isinstance(shown, Quote | Picture) and shown.flags for shown in self.exhibits)
-
 
 class PartView(NamedTuple):
     id: str

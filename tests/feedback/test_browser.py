@@ -3,7 +3,7 @@ import pytest
 
 from grader.feedback import class_page, staff_page, staff_path, student_page
 from grader.results import Author
-from tests.support.browser import PHONE, browser, overflows, tab  # noqa: F401
+from tests.support.browser import PHONE, browser, overflows, serious_faults, tab  # noqa: F401
 from tests.support.feedback import HOSTILE, RUBRIC, a_class, everything, graded
 
 # The lowest contrast between any text and the nearest background behind it, as WCAG defines it.
@@ -53,6 +53,12 @@ def test_a_page_fits_a_phone_asks_for_nothing_and_has_contrast(tab, site, name):
     for scheme in ("light", "dark"):
         tab.emulate_media(color_scheme=scheme)
         assert tab.evaluate(LOWEST_CONTRAST) >= 4.5
+
+
+@pytest.mark.parametrize("name", [*PAGES, "feedback/chl.html", "staff/bob.html"])
+def test_a_page_is_accessible(tab, site, name):
+    tab.goto(f"{site}/{name}")
+    assert not serious_faults(tab)
 
 
 def test_the_table_sorts_by_number_with_the_ungraded_last(tab, site):

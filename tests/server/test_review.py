@@ -133,6 +133,17 @@ def test_one_decision_settles_a_group_but_not_one_who_changed_meanwhile(server, 
     assert server.book.grade("g3").comment == "Seen\n\nClose"
 
 
+def test_a_group_is_asked_for_its_work_again_in_one_step(server, ada):
+    for student in ("again-1", "again-2"):
+        hand_in(server, student, doubt="intake.empty")
+    page = ada.get("/review/group", params={"key": "doubt intake.empty"})
+    assert 'name="ask"' in page.text
+    after = ada.get(send(ada, page, {"ask": "1"}, "beside").headers["location"])
+    assert after.text.count("Please hand it in again.") == 2
+    grades = list(server.book.grades(["again-1", "again-2"]))
+    assert all(grade.doubts[0].asked and not grade.final for grade in grades)
+
+
 def test_points_are_added_to_a_group_once_however_often_its_form_is_sent(server, ada):
     for student in ("twice-1", "twice-2"):
         hand_in(server, student, doubt="loading.tie")

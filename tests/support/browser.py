@@ -36,3 +36,13 @@ def tab(browser):
 def overflows(page):
     """Whether the page has to be scrolled sideways."""
     return page.evaluate("document.documentElement.scrollWidth > window.innerWidth")
+
+
+def serious_faults(page):
+    """What axe finds serious or critical for accessibility, with all that is folded opened."""
+    from axe_playwright_python.sync_playwright import Axe
+
+    page.evaluate("document.querySelectorAll('details').forEach((d) => d.open = true)")
+    found = Axe().run(page).response["violations"]
+    serious = (each for each in found if each["impact"] in ("serious", "critical"))
+    return [(each["id"], each["nodes"][0]["html"]) for each in serious]

@@ -15,7 +15,16 @@ from grader.gradebook.statements import batches, now
 from grader.marking import Closed, close_for_many, decide, maximum_of, points_from
 from grader.messages import Wording
 from grader.results import Message, Rubric, Slip, msg
-from grader.scoring import UNMARKED, Action, AddPoints, Comment, Grade, OpenReview, SetPoints
+from grader.scoring import (
+    UNMARKED,
+    Action,
+    AddPoints,
+    AskAgain,
+    Comment,
+    Grade,
+    OpenReview,
+    SetPoints,
+)
 from grader.server.logs import log
 from grader.server.pages import go_to
 from grader.server.refusals import Refused
@@ -90,6 +99,8 @@ def decide_for_group(
                         decided += 1
                     elif str(grade.version) != chosen[grade.student.id]:
                         skipped.append(grade.student.id)
+                    elif "ask" in form:
+                        decided += _ask_again(site, who, grade, key, moment)
                     else:
                         was_marked = _mark(site, who, grade, points, form, moment)
                         closed = _close(site, who, grade, key, form, moment)
@@ -111,7 +122,8 @@ def decide_for_group(
     if unnamed:
         left = Refused(409, msg("review.group.one-by-one", decided=decided, left=unnamed))
         return _page(request, site, who, key, left, None, set())
-    return go_to(site.at.review())
+    # After asking, the page has the message to send to each.
+    return go_to(site.at.review("/group", key=key) if "ask" in form else site.at.review())
 
 
 def _points(form: FormData, grade: Grade) -> list[Action]:
@@ -149,6 +161,13 @@ def _mark(
         site.book, grade.student.id, actions, by=who.name, reason=reason, team=False, moment=moment
     )
     return bool(actions)
+
+
+def _ask_again(site: Site, who: Identity, grade: Grade, key: str, moment: datetime) -> bool:
+    """Hold the grade until new work comes. False if this student has no such doubt to ask about."""
+    asking = [AskAgain(d.key) for d in grade.doubts if _doubt_key(d) == key and not d.asked]
+    decide(site.book, grade.student.id, asking, by=who.name, team=False, moment=moment)
+    return bool(asking)
 
 
 def _close(
@@ -192,8 +211,8 @@ def _page(
         members=[(grade, title) for grade, title in titled if title],
         in_review=key.startswith("doubt "),
         parts=key.split()[2:] if key.startswith("doubt ") else [],
-        evidence=lambda grade: [
-            question_of(rubric, d, say).evidence for d in grade.doubts if _doubt_key(d) == key
+        questions=lambda grade: [
+            question_of(rubric, d, say) for d in grade.doubts if _doubt_key(d) == key
         ],
         slips=lambda grade: [each for each in grade.slips if _slip_key(each.slip) == key],
         refused=refused,

@@ -5,20 +5,22 @@ import shutil
 import zipfile
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from click.testing import CliRunner
+from msgspec.structs import replace
 
 from grader.cli import main
 from grader.marking import decide, replace_files
-from grader.results import Author
+from grader.results import Author, Findings, Review, msg
 from grader.scoring import Comment
-from tests.support.browser import browser, tab  # noqa: F401
+from tests.support.browser import browser, overflows, serious_faults, tab  # noqa: F401
+from tests.support.gradebooks import hand_in
 from tests.support.lms_files import classroom, moodle_download, moodle_worksheet
 from tests.support.packaging import write_folder
 from tests.support.servers import RIGHT, WRONG, until
 from tests.support.written_work import FORMATS, report_in, reviewing, write_lab
 
 LAPTOP = {"width": 1366, "height": 768}
+DOUBTED = Findings(reviews=(Review(msg("intake.empty")),))
 ANSWERS = ["The order of the terms does not change a sum.", "Adding zero leaves a number alone."]
 
 
@@ -235,25 +237,21 @@ def test_a_group_is_marked_with_two_keys_and_the_page_with_one(graded, server, t
     assert {grade.score for grade in book.grades(graded[1][3:])} == {115}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("language", "scheme"), [("en", "light"), ("fr", "dark")])
 def test_each_page_is_accessible_and_the_desk_fits_a_laptop(graded, server, tab, language, scheme):  # noqa: F811
+    ids, book, review = graded[1], server.site.book, f"{server.site.config.url}/review"
+    for student in ids[3:5]:
+        hand_in(book, student, outcome=replace(book.grade(student).result, findings=DOUBTED))
     tab.set_viewport_size(LAPTOP)
     tab.emulate_media(color_scheme=scheme)
     tab.goto(server.link("Ada", language))
-    desk = f"/student?id={graded[1][0]}&check=order"
-    others = (
-        "/items",
-        "/teams",
-        "/bonus",
-        "/publish",
-        "/export",
-        f"/student-files?id={graded[1][0]}",
-    )
-    for path in ("", "/across", *(others if language == "en" else ()), desk):
-        tab.goto(f"{server.site.config.url}/review{path}")
-        found = Axe().run(tab).response["violations"]
-        serious = [v for v in found if v["impact"] in ("serious", "critical")]
-        assert not [(v["id"], v["nodes"][0]["html"]) for v in serious], path
+    like_cases = tab.get_attribute("a[href*='/group?']", "href").removeprefix("/review")
+    desk = f"/student?id={ids[0]}&check=order"
+    paths = ("", "/class", like_cases, "/across", "/items", "/teams", "/bonus", "/publish")
+    for path in (*paths, "/export", f"/student-files?id={ids[0]}", desk):
+        assert tab.goto(review + path).ok
+        assert not serious_faults(tab) and not overflows(tab), path
     for shown in ("#work", "#accept", ".item.chosen"):
         box = tab.locator(shown).bounding_box()
         assert 0 <= box["y"] <= box["y"] + box["height"] <= LAPTOP["height"], shown
