@@ -1,16 +1,21 @@
 """`grader staff`: invite staff, and share the marking out among them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import get_args
+from typing import NamedTuple, get_args
 
 import click
 
+from grader.assignment.folders import is_course_file
 from grader.cli.language import in_staff_language
 from grader.cli.options import PATH
 from grader.cli.progress import say
+from grader.course.file import read_course
+from grader.course.opening import open_course, place_in_course
+from grader.course.staff import appoint
 from grader.feedback import printable
+from grader.feedback.class_list import in_brief
 from grader.gradebook import Gradebook
 from grader.gradebook.staff import Role
 from grader.intake.tables import file_content
@@ -18,8 +23,9 @@ from grader.marking import sharing
 from grader.marking import staff as rules
 from grader.marking.averages import averages
 from grader.marking.groups import groups_from, keep_group_list
-from grader.marking.sharing import Method, Plan
-from grader.messages import Wording, label, msg, staff_language, tell
+from grader.marking.sharing import Method, Plan, SharedLab
+from grader.messages import Message, Wording, label, msg, staff_language, tell
+from grader.scoring import Grade
 
 folder_argument = click.argument("folder", metavar="DIR", type=PATH)
 role_option = click.option("--role", type=click.Choice(get_args(Role), case_sensitive=False))
@@ -30,15 +36,33 @@ groups_option = click.option("--groups", metavar="A,B", help="The groups of stud
 def staff() -> None:
     """Give each member of staff a sign-in, a role and a share of the marking.
 
-    A server may be running on DIR. MEMBER is an e-mail address, an id or a whole name.
+    DIR is a lab's output folder, or a course's file for all its labs. A server may be running.
+    MEMBER is an e-mail address, a login or a whole name.
     """
 
 
+class Opened(NamedTuple):
+    home: Gradebook
+    """The gradebook that has the staff."""
+    labs: dict[str, SharedLab]
+    """Those that the command is about, by their id in the course. A lone lab's is empty."""
+
+
 @contextmanager
-def opened(folder: Path) -> Iterator[tuple[Gradebook, Gradebook]]:
-    """The folder's gradebook, and the one that has its staff."""
-    with Gradebook.open(folder) as book:
-        yield book, book
+def opened(path: Path) -> Iterator[Opened]:
+    """A lone lab's folder, the folder of one lab of a course, or a course's file."""
+    if is_course_file(path):
+        course, only = read_course(path), None
+    else:
+        with Gradebook.open(path) as book:
+            if (place := place_in_course(book)) is None:
+                yield Opened(book, {"": SharedLab(book, book)})
+                return
+        course, only = place[0], place[1].id
+    with open_course(course, say) as home:
+        appoint(home)
+        columns = ((id, c) for id, c in home.table.columns.items() if only in (None, id))
+        yield Opened(home, {id: SharedLab(c.book, home, c.own_id) for id, c in columns})
 
 
 @click.command()
@@ -50,7 +74,7 @@ def opened(folder: Path) -> Iterator[tuple[Gradebook, Gradebook]]:
 def invite(folder: Path, name: str, member_id: str, role: Role | None, groups: str | None) -> None:
     """Add NAME, by default as a marker, and print the link with which they choose a password."""
     invitee = rules.Invitee(name, member_id, role or "marker", groups_from(groups or ""))
-    with opened(folder) as (_, home):
+    with opened(folder) as (home, _):
         _print_link(home, rules.invite(home, invitee))
 
 
@@ -59,7 +83,7 @@ def invite(folder: Path, name: str, member_id: str, role: Role | None, groups: s
 @click.argument("member")
 def link(folder: Path, member: str) -> None:
     """Print a new link, for a member who lost theirs or forgot their password."""
-    with opened(folder) as (_, home):
+    with opened(folder) as (home, _):
         _print_link(home, rules.new_invitation(home, rules.find_member(home, member)))
 
 
@@ -72,10 +96,10 @@ def change(folder: Path, member: str, role: Role | None, groups: str | None) -> 
     """Give a member another role, or other groups."""
     if role is None and groups is None:
         raise click.UsageError("Give --role or --groups.")
-    with opened(folder) as (book, home):
+    with opened(folder) as (home, labs):
         chosen = None if groups is None else groups_from(groups)
         rules.change(home, rules.find_member(home, member), role, chosen)
-        say(_staff_lines(book, home))
+        say(_staff_lines(home, labs))
 
 
 @click.command()
@@ -83,7 +107,7 @@ def change(folder: Path, member: str, role: Role | None, groups: str | None) -> 
 @click.argument("member")
 def remove(folder: Path, member: str) -> None:
     """End a member's sessions and sign-in. Their decisions stand, and others get their share."""
-    with opened(folder) as (_, home):
+    with opened(folder) as (home, _):
         rules.remove(home, found := rules.find_member(home, member))
     say([tell("staff.removed", who=printable(label(found)))])
 
@@ -95,13 +119,14 @@ def remove(folder: Path, member: str) -> None:
 @click.option("--groups", metavar="FILE", type=PATH, help="Students and their group, as a table.")
 def share(folder: Path, method: Method, among: tuple[str, ...], groups: Path | None) -> None:
     """Share the work out, evenly or by group. What a marker has begun stays with them."""
-    with opened(folder) as (book, home):
+    with opened(folder) as (home, labs):
         markers = tuple(rules.find_member(home, member).id for member in among)
-        with book.transaction():
-            if groups:
-                keep_group_list(book, file_content(groups), str(groups))
-            sharing.share_out(book, home, Plan("group" if groups else method, markers))
-        say(_progress_lines(book, home))
+        for lab in labs.values():
+            with lab.book.transaction():
+                if groups:
+                    keep_group_list(lab.book, file_content(groups), str(groups))
+                sharing.share_out(lab, Plan("group" if groups else method, markers))
+        say(_lab_lines(labs))
 
 
 @click.command()
@@ -110,17 +135,20 @@ def share(folder: Path, method: Method, among: tuple[str, ...], groups: Path | N
 @click.argument("member")
 def give(folder: Path, student: str, member: str) -> None:
     """Put STUDENT, with their team, in a member's share."""
-    with opened(folder) as (book, home):
-        sharing.give(book, home, book.find(student).id, rules.find_member(home, member))
-        say(_progress_lines(book, home))
+    with opened(folder) as (home, labs):
+        marker = rules.find_member(home, member)
+        found = [(lab, lab.book.find(student)) for lab in labs.values()]
+        for lab, person in found:
+            sharing.give(lab, person.id, marker)
+        say(_lab_lines(labs))
 
 
 @click.command("list")
 @folder_argument
 def list_staff(folder: Path) -> None:
     """List the staff, each share's progress, and the items on which markers differ."""
-    with opened(folder) as (book, home):
-        say(_staff_lines(book, home))
+    with opened(folder) as (home, labs):
+        say(_staff_lines(home, labs))
 
 
 for _command in (invite, link, list_staff, change, remove, share, give):
@@ -135,7 +163,7 @@ def _print_link(home: Gradebook, invitation: rules.Invitation) -> None:
         say([tell("staff.no-address")])
 
 
-def _staff_lines(book: Gradebook, home: Gradebook) -> list[str]:
+def _staff_lines(home: Gradebook, labs: Mapping[str, SharedLab]) -> list[str]:
     lines = []
     for member in rules.active_members(home):
         facts = [tell(f"staff.roles.{member.role}"), ", ".join(member.groups)]
@@ -143,26 +171,28 @@ def _staff_lines(book: Gradebook, home: Gradebook) -> list[str]:
         lines.append(printable(" · ".join(filter(None, [label(member), *facts]))))
     if not lines:
         return [tell("staff.nobody-yet")]
-    return [*lines, "", *_progress_lines(book, home), *_average_lines(book)]
+    return [*lines, "", *_lab_lines(labs)]
 
 
-def _progress_lines(book: Gradebook, home: Gradebook) -> list[str]:
-    sharing.update_shares(book, home)
-    plan = sharing.plan_of(book, rules.active_members(home))
-    lines = [tell(f"staff.plan.{(plan.method or 'by-hand') if plan else 'none'}")]
-    for row in sharing.progress(book, home, book.grades()):
-        name = printable(row.marker.name) if row.marker else tell("staff.nobody")
-        counts = {"final": row.final, "all": row.handed_in, "requests": row.requests}
-        lines.append("  " + Wording(staff_language())("staff.progress-line", name=name, **counts))
-    return lines
-
-
-def _average_lines(book: Gradebook) -> Iterator[str]:
+def _lab_lines(labs: Mapping[str, SharedLab]) -> Iterator[str]:
     words = Wording(staff_language())
-    for item in averages(book, {grade.student.id: grade for grade in book.grades()}):
+    for id, lab in labs.items():
+        grades = {grade.student.id: in_brief(grade) for grade in lab.book.grades()}
+        plan = sharing.plan_of(lab.book, rules.active_members(lab.home))
+        how = words(f"staff.plan.{(plan.method or 'by-hand') if plan else 'none'}")
+        yield f"{id} · {how}" if id else how
+        for row in sharing.progress(lab, grades.values()):
+            name = printable(row.marker.name) if row.marker else words("staff.nobody")
+            counts = {"final": row.final, "all": row.handed_in, "requests": row.requests}
+            yield "  " + words("staff.progress-line", name=name, **counts)
+        yield from (f"  {words(said)}" for said in _differences(lab.book, grades))
+
+
+def _differences(book: Gradebook, grades: Mapping[str, Grade]) -> Iterator[Message]:
+    for item in averages(book, grades):
         for name, average in item.by_marker.items():
             if average.gap is not None:
-                said = msg(
+                yield msg(
                     "staff.differs",
                     item=item.subject.id,
                     name=printable(name),
@@ -170,4 +200,3 @@ def _average_lines(book: Gradebook) -> Iterator[str]:
                     others=round(average.mean - average.gap, 2),
                     most=item.max_points,
                 )
-                yield words(said)

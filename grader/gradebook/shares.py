@@ -1,9 +1,11 @@
 """Stores who marks whom. `grader.marking.sharing` has the rules of how work is shared out."""
 
-from collections.abc import Mapping
+import json
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from grader.gradebook.database import Database
+from grader.gradebook.statements import AMONG
 
 
 class Share(NamedTuple):
@@ -46,6 +48,22 @@ def working_together(book: Database) -> list[tuple[str, str]]:
 
 def with_hand_in(book: Database) -> set[str]:
     return {student for (student,) in book.query("SELECT DISTINCT student FROM authors")}
+
+
+def file_names_of(book: Database, students: Collection[str]) -> set[str]:
+    """The paths in these students' attempts and in staff's replacements, packed and unpacked."""
+    theirs = f"FROM authors JOIN attempts ON id = attempt WHERE student IN {AMONG}"
+    replaced = "json_extract(CAST(decision AS TEXT), '$.action.files')"
+    ids = json.dumps(list(students))
+    sent = book.query(
+        f"SELECT DISTINCT name FROM files WHERE digest IN (SELECT digest {theirs} "
+        f"UNION SELECT {replaced} FROM decisions WHERE student IN {AMONG})",
+        ids,
+        ids,
+    )
+    unpacked = book.query(f"SELECT files FROM results WHERE key IN (SELECT key {theirs})", ids)
+    names = {name.decode(errors="replace") for (name,) in sent}
+    return names.union(*(json.loads(listed) for (listed,) in unpacked))
 
 
 def deciders(book: Database) -> set[tuple[str, str]]:

@@ -1,11 +1,8 @@
-"""Shares a lab's work out among markers, and keeps the shares right as the class changes.
-
-`book` is the lab's gradebook, and `home` the one that has the staff.
-"""
+"""Shares a lab's work out among markers, and keeps the shares right as the class changes."""
 
 import hashlib
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Literal, NamedTuple
 
 import msgspec
@@ -28,6 +25,18 @@ from grader.scoring import Grade
 
 Method = Literal["group", "evenly"]
 PLAN, STAMP = "sharing", "shares stamp"
+
+
+class SharedLab(NamedTuple):
+    book: Gradebook
+    home: Gradebook
+    """The gradebook that has the staff. A lone lab's is its own."""
+    own_id: Callable[[str], str] = str
+    """Gives the lab's id for a student whom `home` knows by another."""
+
+    def students_of(self, course: int) -> set[str]:
+        """Those who have come from one course of an LMS."""
+        return set(map(self.own_id, students_of(self.home, course)))
 
 
 class Plan(Record, frozen=True):
@@ -60,38 +69,38 @@ def plan_of(book: Gradebook, members: Sequence[Member]) -> Plan | None:
     return Plan("group") if any(member.groups for member in members) else None
 
 
-def share_out(book: Gradebook, home: Gradebook, plan: Plan) -> None:
+def share_out(lab: SharedLab, plan: Plan) -> None:
     """Deal the work afresh. What a marker has begun, or was given by hand, stays with them."""
-    if not plan.taking_part(active_members(home)):
+    if not plan.taking_part(active_members(lab.home)):
         raise UserError(msg("staff.no-markers"))
-    if plan.method == "group" and not student_groups(book):
+    if plan.method == "group" and not student_groups(lab.book):
         raise UserError(msg("staff.no-groups"))
-    with book.transaction():
-        book.put_blob(PLAN, msgspec.json.encode(plan), personal=False)
-        _deal(book, home, afresh=True)
+    with lab.book.transaction():
+        lab.book.put_blob(PLAN, msgspec.json.encode(plan), personal=False)
+        _deal(lab, afresh=True)
 
 
-def give(book: Gradebook, home: Gradebook, student: str, marker: Member) -> None:
+def give(lab: SharedLab, student: str, marker: Member) -> None:
     """Put a student, with their team, in a marker's share."""
-    if marker.course is not None and student not in students_of(home, marker.course):
+    if marker.course is not None and student not in lab.students_of(marker.course):
         raise UserError(msg("staff.other-course", name=marker.name))
-    with book.transaction():
-        if plan_of(book, active_members(home)) is None:
-            book.put_blob(PLAN, msgspec.json.encode(Plan(None)), personal=False)
-        team = next(team for team in _teams(book) if student in team)
+    with lab.book.transaction():
+        if plan_of(lab.book, active_members(lab.home)) is None:
+            lab.book.put_blob(PLAN, msgspec.json.encode(Plan(None)), personal=False)
+        team = next(team for team in _teams(lab.book) if student in team)
         given = dict.fromkeys(team, Share(marker.id, by_hand=True))
-        stored.store_shares(book, stored.shares(book) | given)
+        stored.store_shares(lab.book, stored.shares(lab.book) | given)
 
 
-def update_shares(book: Gradebook, home: Gradebook) -> None:
+def update_shares(lab: SharedLab) -> None:
     """Give a marker to late hand-ins, new teams and the share of someone who was removed.
 
     It is quick when nothing has changed. Call it before shares are read.
     """
-    members = active_members(home)
-    if plan_of(book, members) and book.blob(STAMP) != _stamp(book, home, members):
-        with book.transaction():
-            _deal(book, home, afresh=False)
+    members = active_members(lab.home)
+    if plan_of(lab.book, members) and lab.book.blob(STAMP) != _stamp(lab, members):
+        with lab.book.transaction():
+            _deal(lab, afresh=False)
 
 
 def students_for(book: Gradebook, marker: str, name: str) -> set[str]:
@@ -102,9 +111,10 @@ def students_for(book: Gradebook, marker: str, name: str) -> set[str]:
     return stored.share_of(book, marker) | questioning(book, name)
 
 
-def progress(book: Gradebook, home: Gradebook, grades: Iterable[Grade]) -> list[Progress]:
+def progress(lab: SharedLab, grades: Iterable[Grade]) -> list[Progress]:
     """Of each marker among these grades, and then of the work that has none, if there is any."""
-    members, shared = active_members(home), stored.shares(book)
+    update_shares(lab)
+    members, shared = active_members(lab.home), stored.shares(lab.book)
     is_final: dict[tuple[str, int], bool] = {}
     students = set()
     for grade in grades:
@@ -114,7 +124,7 @@ def progress(book: Gradebook, home: Gradebook, grades: Iterable[Grade]) -> list[
             is_final[hand_in] = is_final.get(hand_in, True) and grade.final
     handed_in = Counter(marker for marker, _ in is_final)
     final = Counter(marker for (marker, _), done in is_final.items() if done)
-    waiting = (each for each in waiting_requests(book, members) if each.student in students)
+    waiting = (each for each in waiting_requests(lab.book, members) if each.student in students)
     requests = Counter(each.recipient.id if each.recipient else "" for each in waiting)
     owners: list[tuple[str, Member | None]] = [*((m.id, m) for m in members), ("", None)]
     return [
@@ -124,11 +134,15 @@ def progress(book: Gradebook, home: Gradebook, grades: Iterable[Grade]) -> list[
     ]
 
 
-def _deal(book: Gradebook, home: Gradebook, *, afresh: bool) -> None:
-    members = active_members(home)
-    plan = plan_of(book, members) or Plan(None)
-    by_id, before, begun = {m.id: m for m in members}, stored.shares(book), stored.deciders(book)
-    piles, kept = _piles(book, home, plan, members), dict[tuple[str, ...], Share]()
+def _deal(lab: SharedLab, *, afresh: bool) -> None:
+    members = active_members(lab.home)
+    plan = plan_of(lab.book, members) or Plan(None)
+    by_id, before, begun = (
+        {m.id: m for m in members},
+        stored.shares(lab.book),
+        stored.deciders(lab.book),
+    )
+    piles, kept = _piles(lab, plan, members), dict[tuple[str, ...], Share]()
     for pile in piles:
         held = [(s, before[s]) for s in pile.students if s in before and before[s].marker in by_id]
         # A new team may bring two markers together. The one with the strongest claim keeps it.
@@ -142,14 +156,14 @@ def _deal(book: Gradebook, home: Gradebook, *, afresh: bool) -> None:
                 kept[pile.students] = share
     dealt = deal(piles, {t: s.marker for t, s in kept.items()}, by_group=plan.method == "group")
     after = {s: kept.get(team, Share(marker)) for team, marker in dealt.items() for s in team}
-    stored.store_shares(book, after)
-    book.put_blob(STAMP, _stamp(book, home, members), personal=False)
+    stored.store_shares(lab.book, after)
+    lab.book.put_blob(STAMP, _stamp(lab, members), personal=False)
 
 
-def _piles(book: Gradebook, home: Gradebook, plan: Plan, members: Sequence[Member]) -> list[Pile]:
+def _piles(lab: SharedLab, plan: Plan, members: Sequence[Member]) -> list[Pile]:
     markers = plan.taking_part(members) if plan.method else []
-    groups = student_groups(book) if plan.method == "group" else {}
-    courses, handed_in = _courses(home, markers), stored.with_hand_in(book)
+    groups = student_groups(lab.book) if plan.method == "group" else {}
+    courses, handed_in = _courses(lab, markers), stored.with_hand_in(lab.book)
     return [
         Pile(
             team,
@@ -157,7 +171,7 @@ def _piles(book: Gradebook, home: Gradebook, plan: Plan, members: Sequence[Membe
             not handed_in.isdisjoint(team),
             tuple(m for m in markers if m.course is None or set(team) & courses[m.course]),
         )
-        for team in _teams(book)
+        for team in _teams(lab.book)
     ]
 
 
@@ -165,13 +179,13 @@ def _teams(book: Gradebook) -> list[tuple[str, ...]]:
     return teams_from((person.id for person in book.versions()), stored.working_together(book))
 
 
-def _courses(home: Gradebook, members: Collection[Member]) -> dict[int, set[str]]:
+def _courses(lab: SharedLab, members: Collection[Member]) -> dict[int, set[str]]:
     """The students of each LMS course to which one of these members is confined."""
-    return {c: students_of(home, c) for c in {m.course for m in members} if c is not None}
+    return {c: lab.students_of(c) for c in {m.course for m in members} if c is not None}
 
 
-def _stamp(book: Gradebook, home: Gradebook, members: Sequence[Member]) -> bytes:
+def _stamp(lab: SharedLab, members: Sequence[Member]) -> bytes:
     """Changes with all that the shares depend on."""
-    sizes = {course: len(students) for course, students in _courses(home, members).items()}
-    facts = stored.class_stamp(book), members, sorted(sizes.items())
-    return hashlib.sha256(msgspec.msgpack.encode((facts, [*map(book.blob, LISTS)]))).digest()
+    sizes = {course: len(students) for course, students in _courses(lab, members).items()}
+    facts = stored.class_stamp(lab.book), members, sorted(sizes.items())
+    return hashlib.sha256(msgspec.msgpack.encode((facts, [*map(lab.book.blob, LISTS)]))).digest()

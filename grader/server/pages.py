@@ -7,7 +7,9 @@ from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse
 
 from grader.feedback.rendering import render
 from grader.server.addresses import without_prefix
+from grader.server.anonymity.outgoing import masked_context
 from grader.server.refusals import Refused
+from grader.server.rights import is_anonymous
 from grader.server.sessions import identity_of
 from grader.server.site import Site
 
@@ -23,6 +25,8 @@ def page(
     # A launch knows the visitor's language before they have a session.
     words = site.words(getattr(request.state, "language", who.language if who else None))
     shared = {"who": who, "title": title, "local": site.local, "at": site.at, "labs": site.labs}
+    if who and is_anonymous(site, who):
+        context = masked_context(site, who, context)
     html = render(template, words, **(shared | context))
     return framed(html, (who.frame if who else "") if frame is None else frame, status)
 

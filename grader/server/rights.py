@@ -5,18 +5,20 @@ student outside it, and its markers see all of it until the work is shared out. 
 of sight is refused just as someone who does not exist.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Annotated
 
 from fastapi import Depends
+from msgspec.structs import replace
 
-from grader.gradebook.lti import activities, courses, students_of
+from grader.gradebook.lti import activities, courses
 from grader.gradebook.staff import Member
 from grader.marking.regrades import RoutedRequest, waiting_requests
 from grader.marking.sharing import plan_of, students_for, update_shares
 from grader.marking.staff import active_members
-from grader.results import msg
+from grader.results import Author, msg
 from grader.scoring import Grade
+from grader.server.anonymity.pseudonyms import pseudonyms_of
 from grader.server.refusals import Refused
 from grader.server.sessions import Identity, Staff
 from grader.server.site import Site, TheSite
@@ -25,24 +27,41 @@ from grader.server.site import Site, TheSite
 def visible_grades(site: Site, who: Identity) -> dict[str, Grade]:
     """The grades in brief of the students whom this person sees, by id."""
     if who.marker:
-        update_shares(site.book, site.home)
-    grades, students = site.roll.grades(), _in_sight(site, who)
+        update_shares(site.shared_lab)
+    grades, students = site.roll.grades(), students_in_sight(site, who)
     if students is None:
         return grades
-    return {student: grade for student, grade in grades.items() if student in students}
+    seen = as_seen(site, who, (grade for student, grade in grades.items() if student in students))
+    return {grade.student.id: grade for grade in seen}
+
+
+def as_seen(site: Site, who: Identity, grades: Iterable[Grade]) -> Iterable[Grade]:
+    """Where marking is anonymous, pseudonyms stand for the names, so that lists follow their order.
+
+    The ids stay real until a page is drawn.
+    """
+    if not is_anonymous(site, who):
+        return grades
+    pseudonyms = pseudonyms_of(site.book).of_student
+
+    def renamed(person: Author) -> Author:
+        return Author(person.id, pseudonyms.get(person.id, ""))
+
+    return (
+        replace(grade, student=renamed(grade.student), partners=tuple(map(renamed, grade.partners)))
+        for grade in grades
+    )
 
 
 def sees(site: Site, who: Identity, *students: str) -> bool:
     """Whether this person sees any of these students."""
-    in_sight = _in_sight(site, who)
+    in_sight = students_in_sight(site, who)
     return in_sight is None or not in_sight.isdisjoint(students)
 
 
-def _in_sight(site: Site, who: Identity) -> set[str] | None:
+def students_in_sight(site: Site, who: Identity) -> set[str] | None:
     """The ids of the students whom this person sees. None for everyone."""
-    course = None
-    if who.course is not None:
-        course = set(map(site.own_id, students_of(site.home, who.course)))
+    course = None if who.course is None else site.shared_lab.students_of(who.course)
     if not who.marker or (course is not None and not plan_of(site.book, active_members(site.home))):
         return course
     share = students_for(site.book, who.member, who.name)
@@ -56,7 +75,7 @@ def is_anonymous(site: Site, who: Identity) -> bool:
 
 def requests_for(site: Site, who: Identity) -> list[RoutedRequest]:
     """The open regrade requests that this person is shown: a marker's own, an instructor's all."""
-    in_sight = _in_sight(site, who)
+    in_sight = students_in_sight(site, who)
     return [
         routed
         for routed in waiting_requests(site.book, active_members(site.home))
@@ -109,6 +128,12 @@ def _organiser(site: TheSite, who: Staff) -> Identity:
     return who
 
 
+def _with_names(site: TheSite, who: Staff) -> Identity:
+    if is_anonymous(site, who):
+        raise Refused(403, msg("staff.needs-names"))
+    return who
+
+
 async def _publisher(who: Staff) -> Identity:
     require_publisher(who)
     return who
@@ -116,3 +141,4 @@ async def _publisher(who: Staff) -> Identity:
 
 Publisher = Annotated[Identity, Depends(_publisher)]
 Organiser = Annotated[Identity, Depends(_organiser)]
+SeesNames = Annotated[Identity, Depends(_with_names)]

@@ -147,13 +147,14 @@ async def _staff(request: Request) -> Identity:
     site: Site = request.app.state.site
     # Here, since a route may ask who is in a share where it cannot write. Only labs have shares.
     if who.marker and not site.labs:
-        await run_in_threadpool(update_shares, site.book, site.home)
+        await run_in_threadpool(update_shares, site.shared_lab)
     return who
 
 
 async def _any_form(request: Request) -> AsyncIterator[FormData]:
     async with request.form(max_files=0, max_fields=20_000) as form:
-        yield form
+        unmask = getattr(request.state, "unmask_form", None)  # see `anonymity.incoming`
+        yield await run_in_threadpool(unmask, form) if unmask else form
 
 
 AnyForm = Annotated[FormData, Depends(_any_form)]

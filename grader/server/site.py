@@ -15,6 +15,7 @@ from itsdangerous import URLSafeTimedSerializer
 from grader.assignment import Assignment
 from grader.feedback.words import Words
 from grader.gradebook import Gradebook
+from grader.marking.sharing import SharedLab
 from grader.outputs import write_outputs
 from grader.pipeline.same_assignment import assignment_of
 from grader.results import Author, Rubric
@@ -92,6 +93,10 @@ class Site:
     def refresh_outputs(self) -> list[str]:
         """Bring the folder up to date for an export. Gives lines for the user."""
         return write_outputs(self.book)
+
+    @property
+    def shared_lab(self) -> SharedLab:
+        return SharedLab(self.book, self.home, self.own_id)
 
     def stalled(self) -> list[Loop]:
         return [loop for loop in (*self.loops, *self.outbox.senders) if loop.trouble]

@@ -148,7 +148,7 @@ def test_after_a_new_attempt_a_request_gets_words_but_no_points(pair):
 def test_a_request_reaches_who_marked_it_else_the_shares_marker_else_the_instructors(pair):
     ada, bob = add_member(pair, "Ada"), add_member(pair, "Bob")
     decide(pair, "a", [MarkCheck("sorts", 0.5)], by="Ada")
-    sharing.give(pair, pair, "a", bob)
+    sharing.give(sharing.SharedLab(pair, pair), "a", bob)
     asks(pair), asks(pair, item="check:adds")
 
     def recipients():
@@ -172,7 +172,7 @@ def test_forgetting_a_student_erases_their_words_from_the_partner_too(pair):
 
 def test_a_request_and_a_share_follow_a_renamed_student_and_survive_a_backup(pair, tmp_path):
     hand_in(pair, "old", content=b"same")
-    sharing.give(pair, pair, "old", add_member(pair, "Ada"))
+    sharing.give(sharing.SharedLab(pair, pair), "old", add_member(pair, "Ada"))
     asks(pair, "old")
     hand_in(pair, "new", content=b"same")
     merge(pair, "old", "new")

@@ -20,7 +20,7 @@ def lab(book):  # noqa: F811
     hand_in(book, "a", outcome=result("sorts"))
     add_member(book, "Ada"), add_member(book, "Eve")
     decide(book, "a", [MarkCheck("sorts", 0.25)], by="Ada")
-    sharing.give(book, book, "a", add_member(book, "Bob"))
+    sharing.give(sharing.SharedLab(book, book), "a", add_member(book, "Bob"))
     with visiting(book) as visitors:
         yield visitors
 

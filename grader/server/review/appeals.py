@@ -17,7 +17,7 @@ from grader.server.pages import go_to
 from grader.server.refusals import Refused
 from grader.server.review.forms import FormWithFiles, number_in
 from grader.server.review.shared import deciding, grade_of, review_page
-from grader.server.rights import require_publisher, require_whole_class
+from grader.server.rights import SeesNames, require_publisher, require_whole_class
 from grader.server.sessions import Identity, SignedForm, Staff, text_of
 from grader.server.site import Site, TheSite
 from grader.support.text import decode, unix_lines
@@ -30,13 +30,20 @@ router = APIRouter()
 
 
 @router.get("/review/student-files")
-def files(request: Request, site: TheSite, who: Staff, id: str = "", file: str = "") -> Response:
+def files(
+    request: Request, site: TheSite, who: SeesNames, id: str = "", file: str = ""
+) -> Response:
     return _files_page(request, site, who, grade_of(site, who, id), file)
 
 
 @router.post("/review/student-files")
 def replace(
-    request: Request, site: TheSite, who: Staff, form: FormWithFiles, id: str = "", file: str = ""
+    request: Request,
+    site: TheSite,
+    who: SeesNames,
+    form: FormWithFiles,
+    id: str = "",
+    file: str = "",
 ) -> Response:
     grade, reason = grade_of(site, who, id), text_of(form, "reason")
     try:

@@ -19,7 +19,7 @@ from grader.server.pages import go_to
 from grader.server.refusals import Refused
 from grader.server.review.shared import review_page, ticked
 from grader.server.rights import Publisher, only_visible, sees_destination, visible_grades
-from grader.server.sessions import Identity, SignedForm, Staff, text_of
+from grader.server.sessions import Identity, SignedForm, text_of
 from grader.server.site import Site, TheSite
 
 router = APIRouter()
@@ -77,7 +77,7 @@ def publish(site: TheSite, who: Publisher, form: SignedForm) -> Response:
 
 
 @router.get("/review/grades.csv")
-def table(site: TheSite, who: Staff) -> Response:
+def table(site: TheSite, who: Publisher) -> Response:
     """As of now: the folder's own copy follows a decision only after a while."""
     say = Wording(site.rubric.settings.language, site.rubric.messages)
     rows = (row_of(grade, say) for grade in by_name(visible_grades(site, who).values()))

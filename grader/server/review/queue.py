@@ -19,7 +19,7 @@ from grader.scoring import Grade
 from grader.server.review.across import left_to_mark
 from grader.server.review.groups import like_cases
 from grader.server.review.shared import review_page
-from grader.server.rights import visible_grades
+from grader.server.rights import is_anonymous, visible_grades
 from grader.server.sessions import Identity, Staff
 from grader.server.site import Site, TheSite
 from grader.support.text import fold
@@ -89,12 +89,11 @@ def _page(request: Request, site: Site, who: Identity, search: str | None, page:
     cases = rows = listed.to_do
     if search is not None:
         words = fold(search).split()[:10]
+        shown = (name_of,) if is_anonymous(site, who) else (id_of, name_of)
         rows = by_name(
             grade
             for grade in grades.values()
-            if all(
-                word in fold(f"{id_of(grade.student)} {name_of(grade.student)}") for word in words
-            )
+            if all(any(word in fold(text(grade.student)) for text in shown) for word in words)
         )
     others, left = request.app.state.markers.others(who.name), left_to_mark(site, grades)
     free = (g for g in cases if is_waiting_for_staff(g) and g.student.id not in others)

@@ -15,7 +15,15 @@ from grader.scoring import Grade
 from grader.server.pages import page
 from grader.server.refusals import Refused
 from grader.server.review.undoing import worded_step
-from grader.server.rights import may_organise, requests_for, sees, sees_destination, visible_grades
+from grader.server.rights import (
+    as_seen,
+    is_anonymous,
+    may_organise,
+    requests_for,
+    sees,
+    sees_destination,
+    visible_grades,
+)
 from grader.server.sessions import Identity, identity_of
 from grader.server.site import Site
 
@@ -37,6 +45,7 @@ def review_page(request: Request, name: str, /, status: int = 200, **context: An
         "rubric": site.rubric,
         "held_up": held_up,
         "open_requests": len(requests_for(site, who)),
+        "anonymous": is_anonymous(site, who),
         "organises": may_organise(site, who),
         "stalled": [(loop.name, loop.trouble) for loop in site.stalled()],
     }
@@ -76,6 +85,8 @@ def _require_grading(site: Site) -> None:
 
 
 def grade_of(site: Site, who: Identity, student: str) -> Grade:
-    for grade in site.book.grades([student] if sees(site, who, student) else []):
+    for grade in as_seen(
+        site, who, site.book.grades([student] if sees(site, who, student) else [])
+    ):
         return grade
     raise Refused(404, msg("review.no-such-student"))

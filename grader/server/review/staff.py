@@ -1,6 +1,6 @@
 """The instructors' page on the staff: who they are, their shares, progress and averages."""
 
-from typing import get_args
+from typing import Any, get_args
 
 from fastapi import APIRouter, Request, Response
 from starlette.datastructures import FormData
@@ -27,8 +27,8 @@ router = APIRouter()
 
 
 @router.get("/review/staff")
-def staff_page(request: Request, site: TheSite, who: Organiser) -> Response:
-    return _page(request, site, who)
+def members(request: Request, site: TheSite, who: Organiser) -> Response:
+    return staff_page(request, site, who)
 
 
 @router.post("/review/staff")
@@ -38,26 +38,10 @@ def change_staff(request: Request, site: TheSite, who: Organiser, form: SignedFo
         with site.home.transaction():
             invitation = _change(site, who, do, form)
     except UserError as error:
-        return _page(request, site, who, Refused(422, error.message), form)
+        return staff_page(request, site, who, Refused(422, error.message), form)
     log("staff.changed", name=who.name, change=do)
     if invitation:  # its link is shown once, and goes in no address
-        return _page(request, site, who, invitation=invitation)
-    return go_to(site.at.review("/staff"))
-
-
-@router.post("/review/shares")
-def share(request: Request, site: TheSite, who: Organiser, form: SignedForm) -> Response:
-    book, home = site.book, site.home
-    try:
-        if text_of(form, "do") == "give":
-            student = book.find(text_of(form, "student"), among=visible_grades(site, who))
-            marker = staff.find_member(home, text_of(form, "marker"))
-            sharing.give(book, home, student.id, marker)
-        else:
-            sharing.share_out(book, home, _plan(site, form))
-    except UserError as error:
-        return _page(request, site, who, Refused(422, error.message), form)
-    log("staff.shared", name=who.name)
+        return staff_page(request, site, who, invitation=invitation)
     return go_to(site.at.review("/staff"))
 
 
@@ -83,17 +67,7 @@ def _change(site: Site, who: Identity, do: str, form: FormData) -> Invitation | 
     return None
 
 
-def _plan(site: Site, form: FormData) -> Plan:
-    ticked = {staff.find_member(site.home, str(name)).id for name in form.getlist("among")}
-    if not ticked:
-        raise UserError(msg("staff.no-markers"))
-    plan = Plan("group" if text_of(form, "method") == "group" else "evenly")
-    # With the usual markers ticked, one who is invited later takes part too.
-    usual = {member.id for member in plan.taking_part(staff.active_members(site.home))}
-    return plan if ticked == usual else Plan(plan.method, tuple(sorted(ticked)))
-
-
-def _page(
+def staff_page(
     request: Request,
     site: Site,
     who: Identity,
@@ -101,26 +75,37 @@ def _page(
     typed: FormData | None = None,
     invitation: Invitation | None = None,
 ) -> Response:
-    sharing.update_shares(site.book, site.home)
-    grades, members = visible_grades(site, who), staff.active_members(site.home)
-    plan, items = sharing.plan_of(site.book, members), averages(site.book, grades)
-    groups = {group for s, group in student_groups(site.book).items() if s in grades}
     return review_page(
         request,
         "staff",
         refused.status if refused else 200,
-        members=members,
+        members=staff.active_members(site.home),
         roles=ROLES,
         is_editable=lambda member: may_manage(who, member),
-        plan=plan,
-        taking_part=(plan or Plan(None)).taking_part(members),
-        groups=sorted(groups),
-        progress=sharing.progress(site.book, site.home, grades.values()),
-        items=items,
-        markers=sorted({name for item in items for name in item.by_marker}),
         invitation=invitation,
         link=invitation and invitation.link(staff.server_address(site.home) or site.config.url),
         days=staff.INVITATION_DAYS,
         refused=refused,
         typed=typed or {},
+        **(_of_course(site, who) if site.labs else _of_lab(site, who)),
     )
+
+
+def _of_lab(site: Site, who: Identity) -> dict[str, Any]:
+    grades, members = visible_grades(site, who), staff.active_members(site.home)
+    plan, items = sharing.plan_of(site.book, members), averages(site.book, grades)
+    return {
+        "plan": plan,
+        "taking_part": (plan or Plan(None)).taking_part(members),
+        "groups": sorted({name for s, name in student_groups(site.book).items() if s in grades}),
+        "progress": sharing.progress(site.shared_lab, grades.values()),
+        "items": items,
+        "markers": sorted({name for item in items for name in item.by_marker}),
+    }
+
+
+def _of_course(site: Site, who: Identity) -> dict[str, Any]:
+    """Work is shared out on each lab's own page. The course's shows how far they all are."""
+    labs = site.labs.values()
+    progress = [sharing.progress(lab.shared_lab, visible_grades(lab, who).values()) for lab in labs]
+    return {"groups": [], "by_lab": list(zip(labs, progress, strict=True))}

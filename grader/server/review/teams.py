@@ -12,20 +12,20 @@ from grader.server.logs import log
 from grader.server.pages import go_to
 from grader.server.refusals import Refused
 from grader.server.review.shared import review_page
-from grader.server.rights import visible_grades
-from grader.server.sessions import Identity, SignedForm, Staff
+from grader.server.rights import SeesNames, visible_grades
+from grader.server.sessions import Identity, SignedForm
 from grader.server.site import Site, TheSite
 
 router = APIRouter()
 
 
 @router.get("/review/teams")
-def teams(request: Request, site: TheSite, who: Staff) -> Response:
+def teams(request: Request, site: TheSite, who: SeesNames) -> Response:
     return _page(request, site, who)
 
 
 @router.post("/review/teams")
-def accept(request: Request, site: TheSite, who: Staff, form: SignedForm) -> Response:
+def accept(request: Request, site: TheSite, who: SeesNames, form: SignedForm) -> Response:
     wanted = set(form.getlist("team"))
     proposed = proposed_teams(site.book, by_name(visible_grades(site, who).values()))
     chosen = [team for team in proposed if team.key in wanted]

@@ -1,0 +1,70 @@
+"""The names under which a marker knows students and their files. They differ from lab to lab."""
+
+import hmac
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from grader.gradebook import Gradebook
+from grader.gradebook.people import words_of
+from grader.results import Author
+from grader.support.text import fold
+
+LETTERS = "23456789ABCDEFGHJKLMNPQRSTUVWXYZ"
+"""None that is mistaken for another when it is read out."""
+STUDENT = re.compile(f"S-[{LETTERS}]{{6}}")
+FILE = re.compile(r"(?:folder-[2-9a-z]{6}/)*file-[2-9a-z]{6}(?:\.[A-Za-z0-9]{1,5}\b)?")
+SUFFIX = re.compile(r"\.[A-Za-z0-9]{1,5}\Z")
+WORD = re.compile(r"[^\W_]+")
+LONGEST_NAME = 8
+"""In words."""
+SHORTEST_NUMBER = 6
+"""A shorter id of another student is more likely to be a figure of the work."""
+
+
+class Pseudonyms:
+    """Of one class, as it stands."""
+
+    def __init__(self, secret: bytes, people: Iterable[Author]) -> None:
+        self._secret = secret
+        self.of_student: dict[str, str] = {}
+        self.student_of: dict[str, str] = {}
+        self.spellings: set[str] = set()
+        """Each whole name and each distinctive id, folded and with its words run together."""
+        self.first_words: set[str] = set()
+        for person in sorted(people, key=lambda person: person.id):
+            pseudonym = "S-" + _code(secret, f"student {person.id}")
+            while pseudonym in self.student_of:
+                pseudonym = "S-" + _code(secret, pseudonym)
+            self.of_student[person.id], self.student_of[pseudonym] = pseudonym, person.id
+            self._note_spellings(person)
+
+    def of_file(self, path: str) -> str:
+        """Each folder and file gets a name of its own. Only a file's type is kept."""
+        *folders, name = path.split("/")
+        suffix = found[0] if (found := SUFFIX.search(name)) else ""
+        pieces = [f"folder-{_code(self._secret, f'folder {each}').lower()}" for each in folders]
+        return "/".join([*pieces, f"file-{_code(self._secret, f'file {name}').lower()}{suffix}"])
+
+    def _note_spellings(self, person: Author) -> None:
+        for text in (person.name, person.id):
+            words = WORD.findall(fold(text))[:LONGEST_NAME]
+            is_number = len(text) >= SHORTEST_NUMBER and any(map(str.isdigit, text))
+            if len(words) > 1 or is_number:
+                self.spellings.update("".join(words[n:] + words[:n]) for n in range(len(words)))
+                self.first_words.update(words_of(text))
+
+
+def pseudonyms_of(book: Gradebook) -> Pseudonyms:
+    return _of_class(book.secret, frozenset(book.versions()))
+
+
+@lru_cache(maxsize=16)
+def _of_class(secret: bytes, people: frozenset[Author]) -> Pseudonyms:
+    return Pseudonyms(secret, people)
+
+
+@lru_cache(maxsize=50_000)
+def _code(secret: bytes, text: str) -> str:
+    digest = hmac.digest(secret, f"pseudonym {text}".encode(errors="replace"), "sha256")
+    return "".join(LETTERS[byte % len(LETTERS)] for byte in digest[:6])
