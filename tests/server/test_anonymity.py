@@ -3,6 +3,7 @@
 import html
 import json
 import re
+from unittest import mock
 from urllib.parse import unquote_plus
 
 import lxml.html
@@ -17,10 +18,11 @@ from grader.results import Author, Outcome, Quote, Raised, Review, msg
 from grader.scoring import Close, Comment, CommentAt, FilePlace, MarkCheck
 from grader.server.anonymity.pseudonyms import Pseudonyms, pseudonyms_of
 from grader.server.anonymity.redaction import HIDDEN, Redaction
+from grader.viewing.running import RunOutput, RunReport
 from tests.support.desks import desk, send
 from tests.support.gradebooks import book, change_rubric, result, submission  # noqa: F401
 from tests.support.packaging import zipped
-from tests.support.pictures import colour_blocks, png
+from tests.support.pictures import colour_blocks
 from tests.support.staff import add_member, visiting
 
 ZOE, OMAR = Author("48211", "Zoé Lefèvre"), Author("obenali", "Omar Benali")
@@ -37,7 +39,8 @@ def hands_in(book, authors, reviews=()):  # noqa: F811
     files = {
         CODE: f"# {names}, {authors[0].id} <zouzou@example.org>\nx = 1 / 0\n".encode(),
         REPORT: f"# Rapport de {names}\n\nIt explains.\n\n![By {names}](zouzou.png)\n".encode(),
-        "TP zouzou/zouzou.png": png(colour_blocks(1)),
+        "lisez-moi zouzou": b"Hello.",
+        "TP zouzou/zouzou.png": colour_blocks(1),
     }
     attempt = book.add(submission(*authors, reviews=reviews), {"zouzou.zip": zipped(files)})
     quote = Quote(msg("class.page"), f"Rapport de {names}", REPORT, fingerprints=(7,))
@@ -146,6 +149,14 @@ def test_answers_are_marked_across_the_share_under_pseudonyms(lab):
     assert marks == {ZOE: 10, OMAR: 10, WEI: 10, HUGO: 20}
     decide(lab.book, WEI.id, [MarkCheck("explains", 0)], by="Owner")
     assert not told(send(lab.ada, page, {"mark": "full:"}))
+
+
+def test_what_a_run_prints_is_anonymous_too(lab):
+    report = RunReport(CODE, [RunOutput("text", 0, f"{CODE} by Zoé: 42")])
+    query = {"attempt": 1, "file": pseudonyms_of(lab.book).of_file(CODE)}
+    with mock.patch.object(lab.site.runs, "report", return_value=report) as asked:
+        answer = lab.ada.get("/review/run", params=query)
+    assert asked.call_args.args[1] == CODE and ": 42" in answer.text and not told(answer)
 
 
 CLASS = Pseudonyms(b"secret", [ZOE, OMAR, Author("1000", "Xavier Adam"), Author("max", "Max Page")])

@@ -5,8 +5,9 @@ from unittest import mock
 
 import lxml.html
 import pytest
-from tests.support.whole_courses import grader as run
+from click.testing import CliRunner
 
+from grader.cli import main
 from grader.errors import UserError
 from grader.marking import staff
 from grader.marking.staff import Invitee, launched, set_listed_staff
@@ -145,8 +146,10 @@ def test_a_launch_finds_an_invited_member_by_address_but_never_promotes_by_it(la
 
 
 def test_the_command_invites_shares_lists_and_removes(lab):
-    def grader(command, *words, **options):
-        return run("staff", command, lab.book.folder, *words, **options)
+    def grader(command, *words, status=0):
+        done = CliRunner().invoke(main, ["staff", command, str(lab.book.folder), *words])
+        assert done.exit_code == status, done.output
+        return done.output
 
     assert "Nobody is on the staff" in grader("list")
     link = grader("invite", "Ada Byron", "ada@example.org").splitlines()[1]

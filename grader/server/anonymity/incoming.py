@@ -12,18 +12,17 @@ import msgspec
 from fastapi import Request
 from fastapi.concurrency import run_in_threadpool
 from msgspec.structs import replace
-from starlette.datastructures import FormData, MutableHeaders, QueryParams, UploadFile
+from starlette.datastructures import FormData, MutableHeaders, QueryParams
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from grader.gradebook.shares import file_names_of
-from grader.scoring import FilePlace
+from grader.scoring import FilePlace, Grade
 from grader.server.addresses import without_prefix
 from grader.server.anonymity.outgoing import Masking
 from grader.server.anonymity.pseudonyms import FILE, STUDENT, pseudonyms_of
 from grader.server.rights import is_anonymous, sees, students_in_sight
-from grader.server.sessions import Identity, identity_of
+from grader.server.sessions import Identity, identity_of, text_of
 from grader.server.site import Site
-from grader.support.text import unix_lines
 
 ONE_STUDENT, ONE_FILE = ("id", "copy"), ("file", "name")
 """The names of the parameters and fields that hold a student's id, and a file's path."""
@@ -41,12 +40,13 @@ class Unmasking:
         return urlencode(pairs, errors="replace").encode()
 
     def form(self, form: FormData) -> FormData:
-        fields: list[tuple[str, str | UploadFile]] = [
-            (name, self._value(name, value))
-            for name, value in form.multi_items()
-            if isinstance(value, str) and name not in ("comment", "was:comment")
-        ]
-        return FormData([*fields, *self._comment(form)])
+        comment = dict(self._comment(form))
+        return FormData(
+            [
+                (name, comment[name] if name in comment else self._value(name, str(value)))
+                for name, value in form.multi_items()
+            ]
+        )
 
     def mask_headers(self, headers: MutableHeaders) -> None:
         if location := headers.get("location"):
@@ -62,7 +62,7 @@ class Unmasking:
         if name in ONE_STUDENT:
             return students.get(value, "")
         if name in ONE_FILE:
-            return self._files.get(value, "")
+            return self._file(value)
         if name.partition(":")[0] == "student":  # the id comes last, after what the marker saw
             found = STUDENT.search(value)
             return value[: found.start()] + students.get(found[0], "") if found else ""
@@ -72,38 +72,52 @@ class Unmasking:
 
     def _with_files(self, text: str) -> str:
         """So that a student reads the name that they gave to a file."""
-        return FILE.sub(lambda found: self._files.get(found[0], found[0]), text)
+        return FILE.sub(lambda found: self._file(found[0]) or found[0], text)
 
     def _place(self, sent: str) -> str:
         try:
             place = msgspec.json.decode(sent, type=FilePlace)
         except msgspec.DecodeError:
             return ""
-        return msgspec.json.encode(replace(place, file=self._files.get(place.file, ""))).decode()
+        return msgspec.json.encode(replace(place, file=self._file(place.file))).decode()
 
     def _comment(self, form: FormData) -> Iterator[tuple[str, str]]:
         """The marker saw the comment with gaps for names, which must not reach the student."""
-        student = self._pseudonyms.student_of.get(self._query.get("id", ""), "")
-        grade = next(self._site.book.grades([student]), None)
-        redaction = grade and Masking(self._site, self._who, grade).redaction
+        if "comment" not in form or (grade := self._grade()) is None:
+            return
+        redaction = Masking(self._site, self._who, grade).redaction
         for name in ("comment", "was:comment"):
-            if isinstance(text := form.get(name), str):
-                text = unix_lines(text).strip()
-                if grade and redaction and text == redaction.text(grade.comment):
-                    yield name, grade.comment
-                else:
-                    whole = redaction.restored(text, grade.comment) if grade and redaction else text
-                    yield name, self._with_files(whole)
+            text = text_of(form, name)
+            if text == redaction.text(grade.comment):
+                yield name, grade.comment
+            else:
+                yield name, self._with_files(redaction.restored(text, grade.comment))
+
+    def _file(self, pseudonym: str) -> str:
+        """The path of a file that this marker may see. Empty if there is none."""
+        if not FILE.fullmatch(pseudonym):
+            return ""
+        return self._listed_files.get(pseudonym) or self._viewed_files.get(pseudonym, "")
 
     @cached_property
-    def _files(self) -> dict[str, str]:
-        """The paths of the files that this marker may see, by pseudonym."""
-        site, number = self._site, self._query.get("attempt", "")
-        paths = file_names_of(site.book, students_in_sight(site, self._who) or ())
-        attempt = site.book.attempt(int(number[:18])) if number.isdecimal() else None
-        if attempt and attempt.state != "graded" and sees(site, self._who, *attempt.students):
-            paths |= site.views.work(attempt).upload.sizes.keys()  # no judging has listed them
+    def _listed_files(self) -> dict[str, str]:
+        paths = file_names_of(self._site.book, students_in_sight(self._site, self._who) or ())
         return {self._pseudonyms.of_file(path): path for path in paths}
+
+    @cached_property
+    def _viewed_files(self) -> dict[str, str]:
+        """Those of the work that is asked for, which no judging may have listed yet."""
+        site, number = self._site, self._query.get("attempt", "")
+        counting = grade.attempt if (grade := self._grade()) else 0
+        attempt = site.book.attempt(int(number[:18]) if number.isdecimal() else counting)
+        if attempt is None or not sees(site, self._who, *attempt.students):
+            return {}
+        return {self._pseudonyms.of_file(p): p for p in site.views.work(attempt).upload.sizes}
+
+    def _grade(self) -> Grade | None:
+        """Of the student whom the address names."""
+        student = self._pseudonyms.student_of.get(self._query.get("id", ""), "")
+        return next(self._site.book.grades([student]), None)
 
 
 class AnonymousMarking:

@@ -8,7 +8,6 @@ from urllib.parse import quote
 from fastapi import APIRouter, Request, Response
 
 from grader.errors import GraderFault
-from grader.feedback.rendering import render
 from grader.gradebook import Attempt
 from grader.gradebook.shared_work import with_shared_work
 from grader.results import msg
@@ -92,25 +91,30 @@ def download(site: TheSite, who: Staff, attempt: int, name: str) -> Response:
 
 
 @router.post("/review/run")
-def run(site: TheSite, who: Staff, _: SignedForm, attempt: int, file: str) -> Response:
+def run(
+    request: Request, site: TheSite, who: Staff, _: SignedForm, attempt: int, file: str
+) -> Response:
     known = _attempt(site, who, attempt)
     if not any(view.name == file and view.can_run for view in site.views.work(known).views):
         raise Refused(404, msg("server.not-found"))
     try:
         report = site.runs.start(known.graded_digest, site.book.files(known), file)
     except RunUnderWay:
-        return _report(site, who, RunReport(file, ending=msg("viewing.run.busy")), status=409)
+        return _report(request, known, RunReport(file, ending=msg("viewing.run.busy")), status=409)
     log("staff.ran", name=who.name, attempt=attempt)
-    return _report(site, who, report)
+    return _report(request, known, report)
 
 
 @router.get("/review/run")
-def run_state(site: TheSite, who: Staff, attempt: int, file: str, seen: int = 0) -> Response:
+def run_state(
+    request: Request, site: TheSite, who: Staff, attempt: int, file: str, seen: int = 0
+) -> Response:
     """What a run has shown since the first `seen` outputs. It starts nothing."""
-    report = site.runs.report(_attempt(site, who, attempt).graded_digest, file)
+    known = _attempt(site, who, attempt)
+    report = site.runs.report(known.graded_digest, file)
     if report is None:
         raise Refused(404, msg("server.not-found"))
-    return _report(site, who, report, seen)
+    return _report(request, known, report, seen)
 
 
 def _attempt(site: Site, who: Identity, number: int) -> Attempt:
@@ -121,17 +125,17 @@ def _attempt(site: Site, who: Identity, number: int) -> Attempt:
 
 
 def _report(
-    site: Site, who: Identity, report: RunReport, seen: int = 0, status: int = 200
+    request: Request, attempt: Attempt, report: RunReport, seen: int = 0, status: int = 200
 ) -> Response:
     ending = report.ending  # first, or the last outputs could be missed
-    outputs = list(report.outputs)
-    html = render(
+    return page(
+        request,
         "server/run.html",
-        site.words(who.language),
+        status,
+        authors=attempt.submission.authors,  # whose names anonymous marking takes out
         ending=ending,
-        outputs=outputs,
+        outputs=list(report.outputs),
         seen=max(seen, 0),
         notes=list(report.notes),
         seconds=limits.RUN_SECONDS,
     )
-    return Response(html, status, media_type="text/html")
