@@ -88,7 +88,9 @@ def test_no_staff_page_or_download_shows_another_courses_student(server, moodle,
             seen, whole = teacher.get(path, params=query), owner.get(path, params=query)
             assert whole.is_success, path
             assert "Zbigniew" not in seen.text, path
-            assert seen.status_code == (404 if re.search("student|file|state", path) else 200), path
+            assert seen.status_code == (
+                404 if re.search("student|file|state|work", path) else 200
+            ), path
     for path in ("/review", "/review/class", "/review/grades.csv", desk_of(courses.ours)):
         assert "Ann" in teacher.get(path).text and "Zbigniew" not in teacher.get(path).text
     query["attempt"] = courses.ours.attempt
