@@ -1,4 +1,16 @@
-"""The server's log: one JSON object a line, on standard error."""
+"""The server's log: one JSON object a line, on standard error.
+
+Each has `time`, `level` and `event`. Monitoring may rest on these events and their fields:
+
+- `request`: `method`, `route` (the pattern), `status`, `ms`, `address`. Polling that succeeds is
+  left out.
+- `upload.stored`, `attempt.graded`, `attempt.failed`: `attempt`, and any `cause`.
+- `result.delivered`, `result.undelivered`: `destination`, `letter` (its `webhook-id`), `tries`,
+  `cause`.
+- `LOOP.stalled` with its `cause`, `LOOP.resumed`, and `LOOP.cut-short` when the server closed in
+  the middle of a step. The loops are `grading`, `folder`, `outbox` and `course`.
+- `staff.…`, for a sign-in or a decision: the `name` of who it was.
+"""
 
 import json
 import logging
