@@ -67,6 +67,8 @@ class Column:
         """The course's id for each of the lab's."""
         self.strangers: dict[str, Author] = {}
         """Those who are not on the roster, by the course's id."""
+        self.unowned: list[Author] = []
+        """The strangers who have handed in, where there is a roster."""
         self.cells: dict[str, list[Cell]] = {}
         """By the course's id. The first counts, and any other is a second row with a grade."""
 
@@ -151,6 +153,7 @@ class Column:
             else:
                 cells[student] = [cell]
         self.students, self.strangers, self.cells = students, strangers, cells
+        self.unowned = [p for id, p in strangers.items() if listed and cells[id][0].attempt]
 
     def _find(self, person: Author) -> str | None:
         listed = self._register.people.get(person.id)

@@ -15,8 +15,8 @@ from grader.messages import tell
 from grader.pipeline.class_list import ABSENT
 from grader.pipeline.terms import set_terms, terms_of
 
-ROSTER_GIVEN = "roster of the course"
-"""A digest of the roster that the course last gave, which tells it from one of the lab's own."""
+ROSTER_GIVEN, TEAMS_GIVEN = "roster of the course", "teams of the course"
+"""Digests of the lists that the course last gave, which tell them from the lab's own."""
 NO_TEAMS = b"team,student\n"
 
 
@@ -53,7 +53,10 @@ class LabOfCourse:
         assert wanted
         if has_roster and self.lab.teams is True:
             return None  # those of its own roster
-        if stored is None and book.blob(ABSENT) is None:
+        digest, is_first = _digest(file_content(wanted)), book.blob(ABSENT) is None
+        # Forgetting someone empties the stored list.
+        if (stored is None and is_first) or (stored == b"" and digest == book.blob(TEAMS_GIVEN)):
+            book.put_blob(TEAMS_GIVEN, digest, personal=False)
             return wanted
         if (stored or NO_TEAMS) != file_content(wanted):
             say([tell("course-file.teams-kept", lab=self.lab.id)])

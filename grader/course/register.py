@@ -13,7 +13,7 @@ from grader.errors import UserError
 from grader.gradebook.lti import is_visitor
 from grader.intake.enrolment import teams_on_roster
 from grader.intake.matching import Directory, is_anonymous, same_name
-from grader.intake.roster import Person, read_roster
+from grader.intake.roster import Person, is_no_team, read_roster
 from grader.intake.tables import file_content
 from grader.intake.teams import read_groups
 from grader.messages import msg
@@ -77,6 +77,14 @@ class Register:
     def keys_of(self, student: str) -> tuple[str, ...]:
         """A student's other ids on the roster."""
         return self.people[student].keys if student in self.people else ()
+
+    def groups(self) -> dict[str, str]:
+        """The tutorial group of each student who has one."""
+        if not self.roster:
+            return {}
+        table = self.roster.table
+        cells = {id: table.cell(p.row, "group") for id, p in self.people.items() if p.row}
+        return {id: group for id, group in cells.items() if not is_no_team(group)}
 
     def teams(self, lab: Lab) -> list[list[str]]:
         """The ids of each team of two or more."""

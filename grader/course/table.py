@@ -133,6 +133,7 @@ def _reader(
     def read(student: str) -> Entry:
         cell, *others = cells.get(student) or nothing
         other_ids = tuple(other.student for other in others) if others else ()
-        return Entry(cell, is_shown(cell.released, cell.due), student in column.excused, other_ids)
+        shown, excused = is_shown(cell.released, cell.due), student in column.excused
+        return Entry(cell, shown, excused, other_ids, bool(column.unowned))
 
     return read

@@ -18,7 +18,7 @@ from grader.scoring.points import tidy
 from grader.settings import Settings
 
 Cause = Literal[
-    "stranger", "two-rows", "two-names", "all-excused",
+    "stranger", "two-rows", "two-names", "unowned", "all-excused",
     "missing", "ungraded", "review", "to-mark", "unreleased",
 ]  # fmt: skip
 
@@ -39,6 +39,8 @@ class Entry(Struct, frozen=True, gc=False):
     excused: bool = False
     other_ids: tuple[str, ...] = ()
     """Further rows of the lab that have a grade, and seem to be this student's too."""
+    has_unowned: bool = False
+    """The lab has a hand-in that is nobody's on the roster."""
 
 
 class Row(Struct, frozen=True, gc=False):
@@ -74,6 +76,8 @@ def row_of(settings: Settings, student: Author, entries: dict[str, Entry], *hold
             earned += weight * cell.score / cell.max_score
         if entry.other_ids:
             found.append(Hold("two-rows", lab))
+        if entry.has_unowned and cell.standing == "final" and not cell.attempt:
+            found.append(Hold("unowned", lab))  # staff's mark stands in for work that may be there
         if cell.standing != "final":
             found.append(Hold(cell.standing, lab))
         elif not entry.shown:

@@ -30,8 +30,7 @@ def give_zeros(table: Table, column: Column, *, by: str) -> list[str]:
     """Gives the lab's ids of those who got one. A later hand-in puts it in doubt."""
     reason, moment = Wording(column.settings.language)("course.zero.reason"), now()
     table.refresh()
-    unplaced = [label(p) for id, p in column.strangers.items() if column.cells[id][0].attempt]
-    if unplaced and table.register.roster:
+    if unplaced := list(map(label, column.unowned)):
         raise UserError(msg("course.zero.strangers", lab=column.lab.id, students=unplaced[:12]))
     with column.book.transaction():
         waiting = column.book.grades(without_hand_in(table, column, moment))

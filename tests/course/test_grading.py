@@ -2,7 +2,11 @@
 
 import pytest
 
-from grader.assignment import write_folder
+from grader.assignment import load_assignment, write_folder
+from grader.authoring import demo_course
+from grader.authoring.demo import hand_ins
+from grader.course.file import read_course
+from grader.course.register import Register
 from grader.gradebook import Gradebook
 from grader.pipeline.same_assignment import assignment_of
 from tests.support.servers import RIGHT, WRONG, write_assignment
@@ -35,6 +39,8 @@ def test_a_lab_takes_the_roster_and_the_teams_and_keeps_them(folder):
     assert "keeps the teams with which it was graded" in grade(folder, "two")
     with Gradebook.open(folder / "out-two") as book:
         assert book.grade("2").score == 100
+    grader("forget", file, "Cy Roy")
+    assert "Graded 1 of 2 students" in grade(folder, "one")
 
 
 @pytest.mark.slow
@@ -55,6 +61,16 @@ def test_a_folder_keeps_its_own_commands_and_its_courses_dates(folder):
     assert "goes back to its assignment’s own dates" in grader(*alone)
     with Gradebook.open(folder / "out-one") as book:
         assert book.rubric.settings.lateness.due is None
+
+
+def test_the_demos_course_has_both_labs_and_all_who_hand_in(tmp_path):
+    course = read_course(demo_course.write_course(tmp_path, "fr"))
+    names = {person.name for person in Register(course).people.values()}
+    for lab in course.labs.values():
+        assignment = load_assignment(lab.assignment)
+        assert not assignment.settings.requirements  # so that it runs on any machine
+        assert {name for name, _, _ in hand_ins(assignment)} <= names
+    assert list(course.labs) == ["nn-intro", "mlp"]
 
 
 def test_the_options_say_which_lab_and_where(folder):

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from grader.course.column import Cell, Standing
+from grader.course.staff import appoint
 from grader.course.total import Entry, as_grade, row_of
 from grader.gradebook import Gradebook
 from grader.marking import decide, release_class
@@ -127,6 +128,13 @@ def test_no_zero_is_given_while_a_hand_in_has_no_owner(folder):
     assert totals(folder / "course.toml")["tp2_final"] == "stranger, missing one"
     placed = totals(write_course(folder, two="aliases = { tp2_final = 3 }"))
     assert placed == {"1": 55, "2": 95, "3": 100}
+
+
+def test_a_zero_is_held_once_a_hand_in_without_an_owner_comes(folder):
+    grader("course", file := write_course(folder), "--zero", "two")
+    fill(folder, "two", {Author("tp2_final"): ""})
+    assert [totals(file)[id] for id in "13"] == [55, "unowned two"]
+    assert totals(write_course(folder, "aliases = { tp2_final = 3 }"))["3"] == "review two"
 
 
 @pytest.mark.parametrize(
@@ -269,6 +277,8 @@ def test_forgetting_reaches_every_lab_and_lasts(folder):
     exported(folder)
     grader("forget", file, "Cy Roy")
     assert totals(file) == {"1": 55, "2": 95}
+    with opened(write_course(folder, end='[[staff]]\nname = "Max"\ngroups = ["A"]')) as book:
+        appoint(book)
     kept = [
         path for name in ("course", "out-one", "out-two") for path in (folder / name).rglob("*")
     ]
