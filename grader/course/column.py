@@ -13,6 +13,7 @@ from msgspec import Struct
 from grader.course.file import Lab
 from grader.course.register import SET_APART, Register
 from grader.gradebook import Gradebook
+from grader.gradebook.lti import is_visitor
 from grader.intake.roster import read_roster
 from grader.results import Author
 from grader.scoring import Grade, in_zone, part_maxima
@@ -84,6 +85,8 @@ class Column:
 
     def own_id(self, student: str) -> str:
         """The id that a student of the course has in this lab, or will have."""
+        if is_visitor(student):  # their session may date from before they were placed
+            student = self.course_id(student)
         if cells := self.cells.get(student):
             return cells[0].student
         return student + SET_APART * (student in self.students)

@@ -55,7 +55,7 @@ class LabTable(Section, frozen=True):
 
 
 class CourseTables(Section, frozen=True):
-    title: str | Text
+    title: Annotated[str, Meta(min_length=1)] | Text
     labs: Annotated[dict[str, LabTable], Meta(min_length=1, max_length=MOST_LABS)]
     out: str = ""
     language: Language | None = None

@@ -23,6 +23,8 @@ FIRST_RETRY, LAST_RETRY = 2.0, 60.0
 """Seconds before attempts that met a fault are tried again."""
 FAULTS_IN_A_ROW = 3
 """So many hand-ins that fail in turn point to the engine, and not to themselves."""
+_CHECKING = threading.Lock()
+"""A course's labs go through their classes in turn, or together they would starve its pages."""
 
 
 class Grading(Loop):
@@ -94,8 +96,9 @@ class Grading(Loop):
         self._book.free_claims()
         # As `grade` does: a result made by other checks or another image no longer counts.
         if workers.setup != self._checked:
-            graded = (a for a in self._book.current_attempts() if a.state == "graded")
-            self._book.requeue([attempt for attempt in graded if not classroom.reuse(attempt)])
+            with _CHECKING:
+                graded = (a for a in self._book.current_attempts() if a.state == "graded")
+                self._book.requeue([attempt for attempt in graded if not classroom.reuse(attempt)])
             self._checked = workers.setup
         self.is_current.set()
         for future in warming:

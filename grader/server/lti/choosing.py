@@ -12,6 +12,7 @@ from grader.scoring import in_zone, score
 from grader.server.lti.columns import graded_sites
 from grader.server.pages import page
 from grader.server.site import Site
+from grader.settings import Text
 
 
 def choose(
@@ -28,12 +29,15 @@ def choose(
         token = answer(*offers)
         return page(request, "lti/selected.html", frame="*", who=None, address=address, token=token)
     *labs, total = offers
-    choices: list[tuple[object, Message | None, str]] = [
-        (site.labs[offer.lab].rubric.settings.title, None, answer(offer)) for offer in labs
+    choices: list[tuple[Text | Message, Text | Message, str]] = [
+        (site.labs[offer.lab].rubric.settings.title, Text(en=offer.lab), answer(offer))
+        for offer in labs
     ]
     choices.append((msg("course.lti.total"), msg("course.lti.total-about"), answer(total)))
     if launch.selection and launch.selection.accept_multiple is True:
-        choices.append((msg("course.lti.all"), None, answer(*offers)))
+        choices.append(
+            (msg("course.lti.all"), Text(en=", ".join(graded_sites(site))), answer(*offers))
+        )
     return page(request, "lti/choose.html", frame="*", who=None, address=address, choices=choices)
 
 

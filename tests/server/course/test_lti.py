@@ -4,14 +4,17 @@ import html
 import re
 from contextlib import contextmanager
 
+import httpx
 import pytest
 
 from tests.support.launches import Visitor, form_in, lti, register, secret
-from tests.support.platforms import CLAIM, INSTRUCTOR, TOOL, platform
+from tests.support.platforms import CLAIM, INSTRUCTOR, SPEC, TOOL, platform
 from tests.support.servers import RIGHT, WRONG, marker, until
 from tests.support.whole_courses import in_days, serving_course, totals, write_course
 
 pytestmark = pytest.mark.slow
+
+LINKING = SPEC + "lti-dl/claim/deep_linking_settings"
 
 
 def activity(lab):
@@ -60,6 +63,13 @@ def test_deep_linking_picks_the_lab(folder):
         assert lms.items[1]["submission"] == {"endDateTime": due}
         assert "email" not in lms.tool[TOOL]["claims"]
 
+        fields = lms.login("teacher", roles=[INSTRUCTOR], select=True)
+        lms.hints[fields["lti_message_hint"]][LINKING]["accept_multiple"] = True
+        page = lms.teacher.submit(lms.teacher.post("/lti/login", data=fields))
+        token = re.findall(r'name="JWT" value="(.+?)"', page.text)[-1]
+        lms.teacher.post(form_in(page)[0], data={"JWT": token})
+        assert lms.items[3:] == lms.items[:3]
+
 
 @pytest.mark.parametrize("family", ["moodle", "canvas"])
 def test_each_grade_goes_to_its_own_column_from_one_launch(folder, family):
@@ -100,10 +110,12 @@ def test_what_a_student_can_edit_never_makes_them_someone_else(folder):
         assert totals(file)["1"] == "missing one, missing two"
 
         # She was Cy, as her login now shows. Her work and her total follow her.
+        earlier = dict(eve.cookies)
         known = {"name": "Cy Roy", CLAIM + "ext": {"user_username": "cy"}}
         assert "Each lab counts" in eve.launch(lms, "u9", **known, **activity("total")).text
         until(lambda: lms.cell("u9", "total").grade == 20)
-        hand_in(eve, "one", WRONG)
+        with httpx.Client(base_url=server.url, cookies=earlier) as other_tab:
+            hand_in(other_tab, "one", WRONG)
         until(lambda: lms.cell("u9", "one").grade == 8)
     assert totals(file) == {
         "1": "missing one, missing two",
