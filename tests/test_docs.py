@@ -63,6 +63,16 @@ def test_the_pages_list_the_catalogue_of_mistakes():
     assert f"among {len(mistakes)}," in text("README.md")
 
 
+def test_the_french_page_has_the_steps_of_the_english_one():
+    def steps(page):
+        return [
+            [words[0], *(word for word in words if word.startswith("--") and word != "--lang")]
+            for words in commands_in(page)
+        ]
+
+    assert steps("docs/instructors.fr.md") == steps("docs/instructors.md") != []
+
+
 def test_an_instructor_can_follow_their_page_from_top_to_bottom(tmp_path):
     require("docker")
     students = lms_files.classroom(3)
