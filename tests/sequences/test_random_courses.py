@@ -7,7 +7,7 @@ import csv
 import os
 import shutil
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import pytest
@@ -21,8 +21,10 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
+from grader.errors import UserError
 from grader.gradebook import Gradebook
-from grader.marking import decide, release_class
+from grader.marking import decide, regrades, release_class
+from grader.marking.subjects import TOTAL
 from grader.results import Author
 from grader.scoring import Extend, SetPoints
 from tests.support.gradebooks import hand_in, result
@@ -48,6 +50,8 @@ class InLab:
     """Work came after the mark."""
     released: bool = False
     extended: bool = False
+    answers: list = field(default_factory=list)
+    """To their regrade requests."""
 
     @property
     def score(self):
@@ -123,6 +127,27 @@ class Term(RuleBasedStateMachine):
             own = self.model[student, lab]
             own.released |= own.score is not None and not own.extended
 
+    @rule(
+        student=students, lab=labs, points=st.sampled_from(["", "15", "95"]), prepared=st.booleans()
+    )
+    def question_and_answer(self, student, lab, points, prepared):
+        if prepared:
+            self.release(lab)
+        own, text = self.model[student, lab], f"Answer in {lab} for {student}"
+        if own.earned is None:
+            return
+        is_shown = own.released or (lab == "two" and not own.extended)
+        with opened(self.file) as course:
+            book, own_id = course.labs[lab], course.table.columns[lab].own_id(student)
+            request = book, own_id, book.grade(own_id).attempt, TOTAL.key, "Why?"
+            if own.is_outdated or not is_shown or len(own.answers) == 3:
+                with pytest.raises(UserError):
+                    regrades.ask(*request)
+                return
+            regrades.answer(book, own_id, regrades.ask(*request), text, points, by="Ada")
+        own.answers.append(text)
+        own.mark = int(points) if points else own.mark
+
     @rule(student=students)
     def teacher_grades_in_the_lms(self, student):
         self.in_lms[student] = TEACHERS_GRADE
@@ -174,7 +199,12 @@ class Term(RuleBasedStateMachine):
             assert {grade.student.id: grade.score for grade in book.grades()} == expected
             for row in rows:
                 for lab, entry in row.entries.items():
-                    assert entry.cell.score == self.model[row.student.id, lab].score
+                    own, grade = (
+                        self.model[row.student.id, lab],
+                        book.labs[lab].grade(entry.cell.student),
+                    )
+                    assert entry.cell.score == own.score
+                    assert [request.answer.text for request in grade.requests] == own.answers
 
 
 @pytest.mark.slow

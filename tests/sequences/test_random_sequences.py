@@ -77,6 +77,8 @@ class Person:
     """The work on which a person has closed a doubt."""
     may_change: bool = False
     """Staff have accepted a change since the grade last went out."""
+    requests: dict = field(default_factory=dict)
+    """The message of each regrade request that they share, and its answer."""
 
 
 class Staff(RuleBasedStateMachine):
@@ -91,7 +93,7 @@ class Staff(RuleBasedStateMachine):
         self.clock = DUE - timedelta(hours=4)
         self.works, self.seen, self.people = {}, set(), {}
         self.team_of, self.forgotten, self.grades = {}, {}, {}
-        self.in_lms, self.by_teacher = {}, set()
+        self.in_lms, self.by_teacher, self.askers = {}, set(), {}
 
     def teardown(self):
         self.stack.close()
@@ -129,15 +131,18 @@ class Staff(RuleBasedStateMachine):
         if not grade.attempt:
             return
         points = 1 + (self.people[student].signs or 0) % 50
+        # Only the command lets a mark that partners do not share be set for them all.
+        is_own = len({self.people[p.id].signs for p in (grade.student, *grade.partners)}) > 1
         if way == "command":
             options = ["--part", "signs", "--points", points, "--reason", "read"]
             self.term.run("adjust", student, *options, *["--alone"] * alone)
         elif way == "desk":
             fields = {"points:signs": str(points), "reason": "read", "do": "save"}
             self.on_desk(student, fields | ({"alone": "on"} if alone else {}))
+            alone = alone or is_own
         else:
             self.term.type(student, manual_signs=points)
-            alone = len({self.people[p.id].signs for p in (grade.student, *grade.partners)}) > 1
+            alone = is_own
         for person in self.addressed(student, alone):
             person.signs = points
             person.marked_on = {m for m in person.marked_on if m[0] != "signs"}
@@ -201,6 +206,63 @@ class Staff(RuleBasedStateMachine):
             if grade.attempt and all(self.grades[p.id].due.year < 2200 for p in team):
                 self.people[student].released = True
 
+    @rule(number=who, prepared=st.booleans())
+    def question(self, number, prepared):
+        """From the address of their feedback. Single steps would seldom open the window."""
+        if prepared:
+            self.confirm_all()
+            self.release(on_desk=False)
+            self.grades = self.term.grades()
+        student, server = self.pick(number), self.term.server
+        grade, person = self.grades[student], self.people[student]
+        if not grade.attempt:
+            return
+        message = f"Request {len(self.askers)}"
+        address = server.site.feedback_url(grade) + "/request"
+        taken = server.client.post(address, data={"item": "part:signs", "message": message})
+        waits = any(not r.answer and r.attempt == grade.attempt for r in grade.requests)
+        may_ask = grade.final and person.released and len(person.requests) < 3 and not waits
+        assert taken.is_redirect == may_ask
+        if may_ask:
+            self.askers[message] = student
+            team = [self.grades[member.id] for member in (grade.student, *grade.partners)]
+            alike = {(g.attempt, g.released, g.parts["signs"].score) for g in team}
+            for member in team if len(alike) == 1 else [grade]:
+                self.people[member.student.id].requests[message] = None
+
+    @precondition(lambda self: self.has_open_request())
+    @rule(number=who, with_points=st.booleans())
+    def answer(self, number, with_points):
+        waiting = [(g, r) for g in self.grades.values() for r in g.requests if not r.answer]
+        grade, request = waiting[number % len(waiting)]
+        n, text, points = request.number, f"Answer {request.number}", 51 + number
+        gives = with_points and request.attempt == grade.attempt and grade.score is not None
+        fields = {"answer": str(n), f"answer:{n}": text}
+        self.on_desk(
+            grade.student.id, fields | ({f"answer-points:{n}": str(points)} if gives else {})
+        )
+        for student, other in self.grades.items():
+            person = self.people[student]
+            if request.message not in person.requests:
+                continue
+            person.requests[request.message] = text
+            signs = {g.parts["signs"].score for g in (grade, other)}
+            if gives and other.attempt == grade.attempt and len(signs) == 1:
+                person.signs = points
+                person.marked_on = {m for m in person.marked_on if m[0] != "signs"}
+                person.marked_on.add(("signs", self.work_of(grade)))
+
+    @rule(number=who, with_points=st.booleans())
+    def question_and_answer(self, number, with_points):
+        """Within one step, since few sequences would line the two up."""
+        self.question(number, prepared=True)
+        self.grades_follow_the_model()
+        if self.has_open_request():
+            self.answer(number, with_points)
+
+    def has_open_request(self):
+        return any(None in person.requests.values() for person in self.people.values())
+
     @rule()
     def accept_changes(self):
         self.term.run("adjust", "--accept-changes")
@@ -223,6 +285,11 @@ class Staff(RuleBasedStateMachine):
         self.term.stop()
         self.term.run("forget", student)
         self.forgotten[student] = self.grades[student].student.name
+        self.people[student].requests.clear()
+        for person in self.people.values():
+            person.requests = {
+                m: a for m, a in person.requests.items() if self.askers[m] != student
+            }
         for partner in self.grades[student].partners:  # they keep the joint work's due date
             if self.grades[partner.id].due.year == 2200:
                 self.people[partner.id].has_extension = True
@@ -254,6 +321,8 @@ class Staff(RuleBasedStateMachine):
             shown = {grade.comment, grade.earlier_comment and grade.earlier_comment.text}
             assert shown - {"", None} <= person.comments, "a comment reached someone else"
             assert grade.released == person.released
+            requests = {r.message: r.answer and r.answer.text for r in grade.requests}
+            assert requests == person.requests, "a request was lost, or reached someone else"
             assert grade.score == (work and self.expected_score(grade, work))
             if grade.final:
                 assert work in person.confirmed, "suggested points became final unread"
