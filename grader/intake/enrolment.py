@@ -145,7 +145,8 @@ def enrol(entries: list[Entry], roster: Path | None, groups: Path | None) -> Cla
             tell("input.no-group", name=name),
             sharing,
         )
-    notes += listed(tell("input.not-on-roster"), unlisted) + listed("Drafts", drafts)
+    notes += listed(tell("input.not-on-roster"), unlisted)
+    notes += listed(tell("input.drafts"), drafts)
     notes += listed(tell("input.named-like-groups"), lone_groups)
     missing = [Author(person.id, person.name) for person in absent]
     without_work = (tuple(p.id for p in team) for team in teams.values())

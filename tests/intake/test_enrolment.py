@@ -10,6 +10,7 @@ from openpyxl import Workbook
 from grader.errors import GraderFault, UserError
 from grader.intake import enrol, read_input, unpack
 from grader.intake.roster import read_roster
+from grader.messages import set_staff_language
 from grader.results import Author
 from tests.support import lms_files as lms
 from tests.support.lms_files import NOON, Student, as_csv, classroom
@@ -108,6 +109,17 @@ def test_a_roster_shows_who_is_missing_unlisted_or_a_draft(enrolled):
         "Not on the roster (1): Jean-Noël Lefèvre [4824].",
         "Drafts (1): Zoé Lefèvre [4821].",
     ]
+
+
+def test_drafts_are_listed_in_the_language_of_the_staff(enrolled):
+    students = classroom(2)
+    students[0].draft = True
+    set_staff_language("fr")
+    try:
+        found = enrolled(lms.moodle_download(students), lms.moodle_worksheet(students))
+    finally:
+        set_staff_language("en")
+    assert [note.partition(" (")[0] for note in found.notes] == ["Brouillons"]
 
 
 def test_a_hand_in_that_the_download_lacks_is_pointed_out(enrolled):

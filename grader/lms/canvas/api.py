@@ -1,4 +1,9 @@
-"""Canvas's REST API. Lists come in pages, and each push adds a comment."""
+"""Canvas's REST API. Lists come in pages, and each push adds a comment.
+
+This client has met no running Canvas. It follows Canvas's guide to file uploads, and its source:
+the controllers of submissions, groups and the late policy, a submission's JSON, `grade_student`,
+and the rules for late and missing work.
+"""
 
 import html
 import re

@@ -1,4 +1,14 @@
-"""Moodle's REST web services. Errors come with status 200, and a refused grade with none at all."""
+"""Moodle's REST web services. Errors come with status 200, and a refused grade with none at all.
+
+An assignment may grant attempts automatically, always or until the student passes. Saving a grade
+then opens the next attempt, and only the latest attempt's grade reaches Moodle's gradebook. So:
+
+- public results that would open the next attempt wait for the release;
+- a group gets its points all at once, and then each member their page;
+- a grade for an attempt that was reopened is saved on the submitted one, which opens no other.
+  Staff are told to enter it by hand, as they are when the marking workflow holds such a grade,
+  since Moodle would release the new, empty attempt.
+"""
 
 import html
 import re

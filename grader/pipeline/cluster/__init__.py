@@ -1,4 +1,22 @@
-"""Grading on other machines, through Dask's `distributed`. The gradebook stays on this one."""
+"""Grading on other machines, through Dask's `distributed`. The gradebook stays on this one.
+
+A worker gets jobs only once it is admitted, so that a grade does not depend on the machine:
+
+1. Its `mlp-grader` has the coordinator's version and code.
+2. It is sent the assignment and its data, and builds the image if it has none.
+3. Its image, and the archive formats that it can open, are those of most threads at the start.
+4. The first worker computes the mistakes' signatures, and the others are sent them.
+
+A worker that fails a step is asked again each minute. If all fail at the start, the command stops.
+If the scheduler is lost, the coordinator connects again and admits the workers afresh. Several
+coordinators may share the workers, which never get an LMS's token.
+
+To try it on one machine, where no TLS is needed but any local user can run code on the workers:
+
+    dask scheduler --host 127.0.0.1 --no-dashboard --dashboard-address 127.0.0.1:0 &
+    dask worker 127.0.0.1:8786 --host 127.0.0.1 --no-dashboard --dashboard-address 127.0.0.1:0 &
+    grader grade mlp hand-ins/ --out marks --cluster 127.0.0.1:8786
+"""
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
