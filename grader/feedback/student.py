@@ -84,16 +84,6 @@ class PartView(NamedTuple):
         return all(check.outcome.status == "passed" for check in self.checks)
 
     @property
-    def needs_no_marker(self) -> bool:
-        """The checks give it full marks, with no mark of staff and no passage or figure to see."""
-        return (
-            self.points.mode == "auto"
-            and self.points.score == self.points.max_score
-            and not any(check.points.by_staff for check in self.checks)
-            and not any(isinstance(e, Quote | Picture) for c in self.checks for e in c.exhibits)
-        )
-
-    @property
     def later_arrays(self) -> set[str]:
         """The checks whose arrays are folded: after the first few, they seldom say more."""
         with_arrays = [
@@ -199,6 +189,21 @@ class Feedback:
         """The titles of what a part's checks wait for, unless this reader may not see them."""
         names = (name for check in part.checks for name in check.causes if name in self.checks)
         return {name: self.checks[name].info.title for name in names}
+
+    def folded_as(self, part: PartView) -> Message | None:
+        """Why a marker need not read a part's rows, if that is so."""
+        if not part.checks or any(check.points.by_staff for check in part.checks):
+            return None
+        outcomes = [check.outcome for check in part.checks if check.info.points]
+        if outcomes and not part.points.pending and all(o.nothing_handed_in for o in outcomes):
+            return msg("page.nothing-for-part")
+        shown = (exhibit for check in part.checks for exhibit in check.exhibits)
+        if part.points.mode != "auto" or any(isinstance(e, Quote | Picture) for e in shown):
+            return None
+        if self._is_mended(part):
+            return msg("slips.pass-once-mended")
+        is_full = outcomes and all(outcome.status == "passed" for outcome in outcomes)
+        return msg("page.all-pass", n=len(outcomes)) if is_full else None
 
     @property
     def parts_to_mark(self) -> list[PartView]:

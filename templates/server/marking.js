@@ -300,7 +300,11 @@
     }
     if (bound?.matches(".masthead a") && !hasUnsaved()) return () => inTurn(() => turnPage(bound.href));
     if (bound?.matches("a")) return () => (pending && !hasUnsaved() ? inTurn(() => leaveBy(bound)) : bound.click());
-    return bound && (() => { bound.focus(); bound.click(); });
+    return bound && (() => {
+      bound.focus();
+      bound.click();
+      bound.closest("details")?.scrollIntoView({ block: "nearest" });
+    });
   }
 
   addEventListener("keydown", (event) => {

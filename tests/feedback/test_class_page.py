@@ -14,6 +14,7 @@ from grader.gradebook import Gradebook
 from grader.results import Author, Findings, Raised, Review, Submission, msg
 from grader.scoring import OpenReview, score
 from tests.support.feedback import HOSTILE, RUBRIC, a_class, failed, graded, result, say, texts
+from tests.support.written_work import desk_app, questions_book
 
 
 @pytest.fixture(scope="module")
@@ -103,6 +104,15 @@ def test_each_row_links_to_both_pages(page):
 def test_those_who_are_left_to_do_come_first_and_the_others_by_name(page):
     names = texts(page, "//a[@data-row]")
     assert names[:2] == ["Hal", "Bob"] and names[3:] == sorted(names[3:]) and len(names) == 9
+
+
+def test_the_desk_and_the_saved_page_give_the_same_figures_and_rows(tmp_path):
+    with questions_book(tmp_path, {"bo": ["Yes."], ("al", "cy"): [None]}) as book:
+        with desk_app(book) as marker:
+            live = marker().get("/review/class").text
+        saved = class_page(book.rubric, book.grades())
+    for path in ("//dl[@class='figures']/div", "//tbody/tr/th | //tbody/tr/td[position() < 4]"):
+        assert sorted(texts(live, path)) == sorted(texts(saved, path)) != []
 
 
 def test_an_empty_class_has_a_page():

@@ -102,7 +102,8 @@ def _files_page(
 ) -> Response:
     names, texts = list[str](), list[str]()
     if grade.attempt:
-        first = file or next(iter(grade.result.graded_files if grade.result else ()), "")
+        graded = grade.result.graded_files if grade.result else ()
+        first = file or [*(each.slip.file for each in grade.slips), *graded, ""][0]
         names, file, texts = site.viewer.call(_editable, site.book.folder, grade.attempt, first)
     return review_page(
         request,

@@ -100,7 +100,8 @@ def decide_for_group(
                     elif str(grade.version) != chosen[grade.student.id]:
                         skipped.append(grade.student.id)
                     elif "ask" in form:
-                        decided += _ask_again(site, who, grade, key, moment)
+                        was_marked = _mark(site, who, grade, points, form, moment)
+                        decided += _ask_again(site, who, grade, key, moment) or was_marked
                     else:
                         was_marked = _mark(site, who, grade, points, form, moment)
                         closed = _close(site, who, grade, key, form, moment)
