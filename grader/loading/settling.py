@@ -9,6 +9,7 @@ import msgspec
 from grader.loading.program import Program, doubt
 from grader.results import Findings, Message, Outcome, Review, msg
 from grader.sandbox import Session, Stopped, StudentError
+from grader.support.spelling import SHORTENED, distance
 
 Short = Annotated[str, msgspec.Meta(max_length=1000)]
 Several = Annotated[list[Short], msgspec.Meta(max_length=100)]
@@ -77,6 +78,8 @@ def _recognise(program: Program, session: Session) -> Findings:
         found = msgspec.json.decode(msgspec.json.encode(answer), type=Recognised)
     except (StudentError, Stopped, msgspec.MsgspecError, TypeError):
         return Findings()  # the checks will meet the same failure, and show it in its place
+    if _is_misspelling(program, found):
+        return Findings()  # the checks meet it as the student did, and the search mends it
     findings = Findings()
     if found.lacking:
         findings += doubt(msg("loading.not-found", names=found.lacking))
@@ -86,6 +89,19 @@ def _recognise(program: Program, session: Session) -> Findings:
     if found.changes:
         findings += doubt(msg("loading.other-interface", changes=found.changes))
     return findings + _switch_off_options(program, session) if found.may_have_options else findings
+
+
+def _is_misspelling(program: Program, found: Recognised) -> bool:
+    """Whether all that departs is a name that is nearly the one that their own code calls."""
+    text = "\n".join(program.sources.get(path, "") for path in program.modules)
+    renamed = [(ours, place[1]) for ours, place in found.names.items()]
+    renamed += [pair for members in found.members.values() for pair in members.items()]
+    return len(found.changes) == len(renamed) > 0 and all(
+        0 < distance(theirs, ours) < SHORTENED
+        and re.search(rf"(?<!def )(?<!class )\b{re.escape(ours)}\(", text)
+        and len(re.findall(rf"\b{re.escape(theirs)}\b", text)) == 1
+        for ours, theirs in renamed
+    )
 
 
 def _switch_off_options(program: Program, session: Session) -> Findings:

@@ -3,19 +3,22 @@
 import ast
 import re
 from collections import Counter
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Collection, Hashable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
 
 from grader.loading.outline import called_name
 from grader.repair.code import Line, ParsedCode, Routine, own_lines, own_parts, variable_of
+from grader.repair.definitions import class_edits, definition_edits, import_edits
 from grader.repair.edits import CodeEdit, spliced
 from grader.repair.expressions import expression_edits
+from grader.repair.omissions import omission_edits
 from grader.repair.reference import ReferenceTerms, tokens_of
 from grader.repair.statements import statement_edits
-from grader.repair.typos import definition_edits, import_edits, typing_edits
+from grader.repair.typos import typing_edits
 from grader.repair.unwritten import Unwritten
+from grader.support.spelling import words_of
 
 MOST_STATEMENTS = 60
 """The most suspect statements are edited, and no others."""
@@ -25,6 +28,10 @@ MOST_ADDED = 6
 PLAIN_TYPING = 1.8
 """Rarer typing slips take their turn among the others, which may explain the same failure."""
 _IDLE = re.compile(r"(?:[*/] 1|[-+]=? 0)(?![\w.])|\[0:|\.T\)?\.T\b|--")
+ORPHAN = 1.5
+"""Added to the rarity of an edit that leaves a variable unused: it was meant to be used."""
+AS_IN_REFERENCE = 1.5
+"""Added for changing a statement that the reference has too, and taken off for arriving at one."""
 MOST_SPARE = 2
 """A function that computes more values for nothing offers a choice, and none is taken."""
 
@@ -37,6 +44,11 @@ class Candidates:
     reference: ReferenceTerms
     unwritten: Unwritten
     _made: dict[tuple[Any, bool], list[CodeEdit]] = field(default_factory=dict)
+
+    def typing_slips_on(self, lines: Collection[Line]) -> list[CodeEdit]:
+        """Every edit of these lines that would be priced as a typing slip, however rare."""
+        edits = self.ranked(dict.fromkeys(lines, 0.0), typing_only=False)
+        return [edit for edit in edits if edit.kind == "typing"]
 
     def ranked(self, suspects: Mapping[Line, float], typing_only: bool) -> list[CodeEdit]:
         """`suspects` has the lines to edit, each with the rarity of a slip on it."""
@@ -63,13 +75,17 @@ class Candidates:
                     edits.append((rarity + edit.rarity, edit))
                     if edit.twin and edit.rarity < 4:
                         alike.setdefault(edit.twin, {}).setdefault(statement.lineno, edits[-1])
-            edits += [twin for group in alike.values() if len(group) > 1 for twin in _twins(group)]
+            twins = (twin for group in alike.values() if len(group) > 1 for twin in _twins(group))
+            edits += [(rarity + ORPHAN * _orphans(routine, e), e) for rarity, e in twins]
             if not typing_only:
                 edits += [(statements[0][0] + e.rarity, e) for e in _defaults(routine)]
         edits.sort(key=lambda each: each[0])
         distinct: dict[Hashable, CodeEdit] = {}
         for _, edit in edits:
-            distinct.setdefault((edit.file, edit.splices), edit)
+            # The same text may be reached in two ways, and is then priced as the cheaper.
+            first = distinct.setdefault(key := (edit.file, edit.splices), edit)
+            if (first.kind, edit.kind) == ("other", "typing"):
+                distinct[key] = edit
         return list(distinct.values())
 
     def of_definitions(self, errors: str) -> list[CodeEdit]:
@@ -87,6 +103,7 @@ class Candidates:
         )
         edits = [edit for routine in asked for edit in definition_edits(routine, model)]
         for script in self.code.scripts.values():
+            edits += class_edits(script, self.code, model)
             for edit in import_edits(script, self.code, model):
                 start, end, _ = edit.splices[0]
                 edits += [edit] * (script.text[start:end] in re.findall(r"\w+", errors))
@@ -110,6 +127,7 @@ class Candidates:
         size = sum(len(tokens_of(routine.text(part))) for part in parts)
         earlier = (name for name, line in routine.stores.items() if line < statement.lineno)
         only_here = [name for name in earlier if 0 < routine.reads[name] <= had[name]]
+        is_usual = self.reference.has_statement(old)
         for edit in self._raw(routine, statement, typing):
             if all(start <= each.start and each.end <= end for each in edit.splices):
                 changed = spliced(text, edit.splices, start)
@@ -117,12 +135,16 @@ class Candidates:
                 added = Counter(new) - had
                 if changed == text or _idles(changed) > _idles(text):
                     continue
-                if added.total() > max(1, min(MOST_ADDED, size - (had - Counter(new)).total())):
+                most = max(1, min(MOST_ADDED, size - (had - Counter(new)).total()))
+                if added.total() > most and not edit.is_long:
                     continue
                 gain = self.reference.likeness(routine, new) - likeness
-                # A variable that was computed for this statement alone was meant to be used.
                 orphans = sum(name not in new for name in only_here)
-                extra = 0.2 * added.total() + 1.5 * min(orphans, 1) - 0.3 * max(-3, min(gain, 4))
+                extra = 0.2 * min(added.total(), MOST_ADDED) + ORPHAN * min(orphans, 1)
+                extra -= 0.3 * max(-3, min(gain, 4))
+                if not (typing or edit.change == "new"):
+                    extra += AS_IN_REFERENCE * (is_usual - self.reference.has_statement(new))
+                    extra -= 0.8 * (edit.change == "variable" and _is_echoed(added, had))
                 edit = edit._replace(rarity=edit.rarity + extra + 2 * (edit.reloads and not typing))
             yield edit
 
@@ -132,10 +154,17 @@ class Candidates:
             return
         if isinstance(routine.node, ast.FunctionDef):
             yield from statement_edits(routine, statement, self.reference.kept_by(routine))
+            asked = frozenset(self.reference.code.definitions)
+            yield from omission_edits(routine, statement, asked)
         if not isinstance(statement, ast.Raise | ast.Assert) and not _prints(statement):
             yield from expression_edits(routine, statement)
             if routine.name:
                 yield from self.reference.edits(routine, statement)
+
+
+def adds_little(text: str, edit: CodeEdit) -> bool:
+    added = Counter(tokens_of(spliced(text, edit.splices))) - Counter(tokens_of(text))
+    return added.total() <= MOST_ADDED
 
 
 def _twins(group: dict[int, tuple[float, CodeEdit]]) -> Iterator[tuple[float, CodeEdit]]:
@@ -149,6 +178,20 @@ def _twins(group: dict[int, tuple[float, CodeEdit]]) -> Iterator[tuple[float, Co
         if all(one.end <= other.start for one, other in pairwise(splices)):
             rarity = max(rarity for rarity, _ in chosen) + 0.4
             yield rarity, chosen[0][1]._replace(splices=splices, marks=())
+
+
+def _orphans(routine: Routine, edit: CodeEdit) -> bool:
+    """Whether it takes away the last uses of some variable."""
+    start, end = routine.extent
+    old = routine.script.text[start:end]
+    had, left = Counter(tokens_of(old)), Counter(tokens_of(spliced(old, edit.splices, start)))
+    return any(had[name] > 1 and left[name] == 1 for name in routine.stores)
+
+
+def _is_echoed(added: Counter[str], had: Counter[str]) -> bool:
+    """Whether the new variable is named like something beside it, as in `curves["loss"] = loss`."""
+    beside = {word for token in had for word in words_of(token)} - {"self"}
+    return any(beside.issuperset({*words_of(token)} - {"self"}) for token in added)
 
 
 def _defaults(routine: Routine) -> Iterator[CodeEdit]:

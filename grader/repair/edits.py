@@ -32,6 +32,8 @@ class CodeEdit(NamedTuple):
     """Equal for the same edit in other statements. A slip that was copied is one slip."""
     marks: tuple[tuple[int, int], ...] = ()
     """Where to point, if not at the splices."""
+    is_long: bool = False
+    """It has one fixed form and computes nothing, so it may add more than other edits."""
 
 
 def spliced(text: str, splices: Iterable[Splice], offset: int = 0) -> str:
@@ -83,3 +85,27 @@ def without(edits: Sequence[CodeEdit], index: int) -> list[CodeEdit]:
         pairs = zip(starts, gone.splices, strict=True)
         gone = gone._replace(splices=tuple(Splice(at, at + e - s, t) for at, (s, e, t) in pairs))
     return kept
+
+
+def joined(texts: Texts, first: CodeEdit, second: CodeEdit) -> CodeEdit | None:
+    """Two edits in a row as one, if all that they change is on one line."""
+    if first.file != second.file:
+        return None
+    old, new = texts[first.file], edited(texts, [first, second])[first.file]
+    head, tail = shared_ends(old, new)
+    splice = Splice(head, len(old) - tail, new[head : len(new) - tail])
+    if "\n" in old[splice.start : splice.end] + splice.text:
+        return None
+    worse = first if first.kind == "other" or second.kind == "typing" else second
+    return worse._replace(splices=(splice,), marks=())
+
+
+def shared_ends(old: str, new: str) -> tuple[int, int]:
+    """How many characters two texts have in common at their start, and then at their end."""
+
+    def shared(one: str, other: str) -> int:
+        pairs = enumerate(zip(one, other, strict=False))
+        return next((at for at, (a, b) in pairs if a != b), min(len(one), len(other)))
+
+    head = shared(old, new)
+    return head, shared(old[head:][::-1], new[head:][::-1])

@@ -53,8 +53,8 @@ MISTAKEN_FOR = {
     "<=": "< >= > ==",
     ">": ">= < <=",
     ">=": "> <= < ==",
-    "==": "!= >= <= < >",
-    "!=": "==",
+    "==": "!= >= <= < > is",
+    "!=": "== is_not",
     "is": "is_not ==",
     "is not": "is",
     "in": "not_in",
@@ -101,6 +101,8 @@ AROUND = {
     "{}.shape[0]": 4.5,
     "{}.shape[1]": 4.5,
     "np.mean({})": 3.5,
+    "np.sum({}, axis=1, keepdims=True)": 3.4,
+    "np.mean({}, axis=1, keepdims=True)": 3.5,
 }
 """What is often left out around a value, with its rarity."""
 
@@ -187,6 +189,14 @@ def _options(
             pair = f"{text(second)}, {text(first)}"
             yield f"({pair})" if isinstance(node, ast.Tuple) else f"[{pair}]", "order", 1.3
             yield text(first), "extra", 3
+        case ast.BoolOp(operator, values):  # each is an array, or None
+            tested = [v.left if isinstance(v, ast.Compare) else v for v in values]
+            if all(map(variable_of, tested)):
+                tests = (f"{text(each)} is not None" for each in tested)
+                yield f" {SIGNS[type(operator)]} ".join(tests), "missing", 1
+        case ast.Name(name) if routine.code.definitions[name] and name not in variables:
+            for other in list(routine.code.unary.get("", ()))[:12]:  # a function in a table
+                yield other, "call", 2 if routine.code.words[other] > 1 else -1
     if isinstance(node, ast.Compare | ast.BoolOp) or isinstance(routine.parents[node], ast.If):
         yield f"not {operand(node)}", "sign", 3
     if variable_of(node) and isinstance(routine.parents[node], ast.If | ast.BoolOp):
@@ -243,7 +253,7 @@ def _additions(
         if around.endswith(" 1") and isinstance(parent, ast.Subscript) and parent.slice is node:
             rarity -= 2  # an index that is off by one
         change = {"{}.T": "transpose", "-{}": "sign"}.get(around, "missing")
-        yield around.format(text if "({})" in around else operand), change, rarity + deep / 2
+        yield around.format(text if "({}" in around else operand), change, rarity + deep / 2
     for callee in routine.callees:
         yield f"{callee}({text})", "missing", (2.2 if variable_of(node) else 3) + deep / 2
     parent = routine.parents[node]
@@ -297,6 +307,8 @@ def _calls(routine: Routine, node: ast.Call, variables: dict[str, float]) -> Ite
 
     for each in operands[:2]:
         yield text(each), "extra", 1.4
+        if name in REDUCES:
+            yield f"{operand(each)}.T", "extra", 2.2
     if name in ("reshape", "flatten", "ravel", "resize") and operands:
         yield f"{operand(operands[0])}.T", "transpose", 0.8
         yield f"{operand(operands[0])}.reshape(-1, 1)", "missing", 2
@@ -382,7 +394,10 @@ def _in_place(routine: Routine, node: Any, path: tuple[object, ...]) -> Iterator
             left, operator, right = node.values[0], node.op, node.values[1]
         sign = SIGNS.get(type(operator), "?")
         at = script.text.find(sign, script.span(left)[1], script.span(right)[0])
-        for rank, other in enumerate(MISTAKEN_FOR.get(sign, "").split() if at >= 0 else ()):
+        others = MISTAKEN_FOR.get(sign, "").split() if at >= 0 else []
+        if any(isinstance(getattr(side, "value", 0), str) for side in (left, right)):
+            others = others[:1]  # nobody meant to compare names by the alphabet
+        for rank, other in enumerate(others):
             splice = Splice(at, at + len(sign), other.replace("_", " "))
             yield routine.edit(splice, "operator", 1 + rank / 3, twin=(path, sign, other))
     if isinstance(node, ast.Call):
@@ -446,7 +461,11 @@ def _target(routine: Routine, statement: Any, variables: dict[str, float]) -> It
         if sign != "=":  # in place, an array keeps its type and is shared
             anew = f"= {routine.text(target)} {sign[:-1]} {routine.operand(statement.value)}"
             splice = Splice(at, script.span(statement)[1], anew)
-            yield routine.edit(splice, "operator", 2.8, twin=(sign, "anew"))
+            is_callers = variable_of(target) in routine.parameters
+            yield routine.edit(splice, "operator", -3 if is_callers else 2.8, twin=(sign, "anew"))
+        elif variable_of(target) and variable_of(statement.value):
+            turned = f"{routine.text(statement.value)} = {routine.text(target)}"
+            yield routine.edit(Splice(*script.span(statement), turned), "order", 1.5)
     if isinstance(target, ast.Subscript) and sign:
         appended = f"{routine.text(target)}.append({routine.text(statement.value)})"
         yield routine.edit(Splice(*script.span(statement), appended), "call", 1.5, twin="append")

@@ -47,6 +47,8 @@ class Verdicts:
     lines: dict[str, frozenset[Line]] = field(default_factory=dict)
     """Those that each check ran."""
     work: dict[str, int] = field(default_factory=dict)
+    doubtful: set[str] = field(default_factory=set)
+    """The checks that raised a doubt."""
 
     def passes(self, check: str) -> bool:
         return self.outcomes[check].status == "passed"
@@ -109,7 +111,7 @@ class Oracle:
         for name, check in self.checks.items():
             before = self.work
             # Slow checks share their runs. The others do not, to show what lines each one needs.
-            self._run(check, swaps, outcomes, memory if check.cpu else {})
+            self._run(check, swaps, outcomes, memory if check.cpu else {}, survey.doubtful)
             lines = self._report()
             if check.cpu and not outcomes[name].waits_for:
                 lines = shared = shared | lines
@@ -157,7 +159,14 @@ class Oracle:
             return MOST_LINES_IF_LOOPING * (8 if check.cpu else 1)
         return MOST_LINES_IF_SLOW if check.cpu else MOST_LINES
 
-    def _run(self, check: Check, swaps: Swaps, outcomes: dict[str, Outcome], memory: Any) -> int:
+    def _run(
+        self,
+        check: Check,
+        swaps: Swaps,
+        outcomes: dict[str, Outcome],
+        memory: Any,
+        doubtful: set[str] | None = None,
+    ) -> int:
         name, session = check.info.id, self._hand_in.session
         if not self._order(bool, "begin", swaps, self._most_lines(check)):
             outcomes[name] = Outcome(name, "failed")
@@ -169,6 +178,8 @@ class Oracle:
             self._judge.run_checks(hand_in, [check])
         except GraderFault:  # the check broke on it; a fault of the sandbox comes again at the end
             outcomes[name] = Outcome(name, "failed")
+        if hand_in.reviews and doubtful is not None:
+            doubtful.add(name)
         requests, outcome = session.round_trips - before, outcomes[name]
         self.work += TO_ASK * requests + TO_COMPILE * len(swaps)
         if outcome.raised and outcome.raised.type == ENDLESS:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from grader.repair.code import ParsedCode, Routine, own_lines, own_parts, variable_of
-from grader.repair.edits import CodeEdit, Splice, after, before, spliced
+from grader.repair.edits import CodeEdit, Splice, after, before, shared_ends, spliced
 from grader.repair.expressions import values_in
 from grader.results import Blank, CodeLine, Slip
 
@@ -70,16 +70,10 @@ def _name_of(routine: Routine | None) -> str:
 def _narrowed(text: str, splice: Splice) -> Splice:
     """Without what the old and the new text have in common at their ends."""
     old, new = text[splice.start : splice.end], splice.text
-    head = _shared(old, new)
-    tail = _shared(old[head:][::-1], new[head:][::-1])
+    head, tail = shared_ends(old, new)
     if head + tail == len(old) and not old.isidentifier():
         return splice  # something is missing around it, and where would give the edit away
     return Splice(splice.start + head, splice.end - tail, new[head : len(new) - tail])
-
-
-def _shared(one: str, other: str) -> int:
-    pairs = enumerate(zip(one, other, strict=False))
-    return next((at for at, (a, b) in pairs if a != b), min(len(one), len(other)))
 
 
 def _widened(text: str, start: int, end: int) -> Span:

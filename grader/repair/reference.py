@@ -13,7 +13,7 @@ from itertools import islice, pairwise, product
 from typing import Any, NamedTuple
 
 from grader.loading.outline import called_name
-from grader.repair.code import ParsedCode, Routine, own_parts, variable_of
+from grader.repair.code import ParsedCode, Routine, own_lines, own_parts, variable_of
 from grader.repair.edits import CodeEdit, Texts
 from grader.repair.expressions import values_in
 from grader.repair.statements import added_after, block_of
@@ -77,6 +77,16 @@ class ReferenceTerms:
             self._marks[functions] = words, {*words, *(p for line in lines for p in pairwise(line))}
         return len(self._marks[functions][1].intersection([*tokens, *pairwise(tokens)]))
 
+    def has_statement(self, tokens: Sequence[str]) -> bool:
+        """Whether the reference has a statement of just these tokens. Short ones are anywhere."""
+        return len(tokens) > 2 and tuple(tokens) in self._statements
+
+    @cached_property
+    def _statements(self) -> set[tuple[str, ...]]:
+        pairs = ((f.script, own_lines(s)) for f in self._functions for s in f.statements)
+        texts = ("\n".join(script.lines[n - 1] for n in lines) for script, lines in pairs)
+        return {tuple(tokens_of(text)) for text in texts}
+
     def edits(self, routine: Routine, statement: Any) -> Iterator[CodeEdit]:
         """Each term around each value of the statement, in place of one, or as a new statement."""
         own = self.counterparts(routine)
@@ -105,6 +115,8 @@ class ReferenceTerms:
                     yield routine.edit(
                         routine.replacing(node, text), "formula", 3.6 + foreign + rarity / 2
                     )
+        yield from self._in_a_branch(routine, statement, functions)
+        yield from self._on_the_last_turn(routine, statement)
         block = block_of(routine, statement)
         if block and len(routine.statements) > 2 and not isinstance(statement, ast.Return):
             for term in self._all("statement", own):
@@ -118,6 +130,34 @@ class ReferenceTerms:
                     yield added_after(
                         routine, statement, text, "new", 4 + rarity + late - alike / 4
                     )
+
+    def _in_a_branch(
+        self, routine: Routine, statement: Any, functions: Sequence[Routine]
+    ) -> Iterator[CodeEdit]:
+        """A number that one branch among others returns, where it depends on the argument."""
+        match statement, routine.parents.get(statement):
+            case ast.Return(ast.Constant(int() | float()) as node), ast.If() if node.value:
+                given = dict.fromkeys(routine.parameters[bool(routine.owner) :], 0.0)
+                for term in self._all("whole", functions):
+                    for text, rarity in _filled(term, routine, given, 1):
+                        yield routine.edit(routine.replacing(node, text), "formula", 2.5 + rarity)
+
+    def _on_the_last_turn(self, routine: Routine, statement: Any) -> Iterator[CodeEdit]:
+        """An option that the reference sets apart for the last turn of a loop."""
+        match routine.parents.get(statement):
+            case ast.For(ast.Name(counter), ast.Call(ast.Name("range"), [*bounds])) if bounds:
+                is_last = f"{counter} == {routine.text(bounds[:2][-1])} - 1"
+            case _:
+                return
+        nodes = (n for each in self.counterparts(routine) for n in each.nodes)
+        lists = (n for n in nodes if isinstance(n, ast.List) and len(n.elts) == 1)
+        options = [n.elts[0].value for n in lists if isinstance(n.elts[0], ast.Constant)]
+        for (node, _), option in product(values_in(statement), options):
+            if variable_of(node).removeprefix("self.") in routine.parameters:
+                text = f"({option!r} if {is_last} else {routine.text(node)})"
+                yield routine.edit(routine.replacing(node, text), "missing", 2)._replace(
+                    is_long=True
+                )
 
     def _all(self, sort: str, functions: Sequence[Routine]) -> list[Term]:
         for function in functions:
@@ -187,7 +227,8 @@ def _filled(
     choices: list[list[tuple[str, float]]] = []
     for name in term.names:
         if name in term.called:
-            has = name in routine.callees or name.removeprefix("self.") in routine.code.signatures
+            defined = {*routine.code.signatures, *routine.code.globals}
+            has = name in routine.callees or name.removeprefix("self.") in defined
             others = [(callee, 0.3) for callee in routine.callees]
         else:
             has = name in variables

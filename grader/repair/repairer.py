@@ -14,17 +14,18 @@ from grader.judge.mistakes import load_mistakes
 from grader.judge.runner import Judge
 from grader.loading import Program
 from grader.loading.sources import read_sources
-from grader.repair.candidates import Candidates
+from grader.repair.candidates import Candidates, adds_little
 from grader.repair.code import ParsedCode
 from grader.repair.confirming import Confirmation, Regrading
-from grader.repair.edits import CodeEdit, Texts, edited
+from grader.repair.edits import CodeEdit, Texts, edited, joined
 from grader.repair.oracle import ENDLESS, Oracle, SandboxLost, is_of_our_calling
 from grader.repair.places import blank_of, slip_of, statement_on
 from grader.repair.reach import within_reach
 from grader.repair.reference import ReferenceTerms
-from grader.repair.search import MOST_EDITS, MOST_WORK, EditedCode, Search
+from grader.repair.search import MOST_EDITS, MOST_WORK, Search
 from grader.repair.syntax import syntax_edits
 from grader.repair.unwritten import Unwritten
+from grader.repair.versions import EditedCode, FoundEdit
 from grader.results import Files, Findings, Outcome, Repair, Result, Review, Slip, Value, msg
 from grader.sandbox import Sandbox
 
@@ -79,12 +80,14 @@ class Repairer:
         )
         failing = self._unwritten.others(code, own, {}) if is_written else []
         lost = {checks[name].info.part for name, o in outcomes.items() if o.status != "passed"}
-        # The slow checks of a part that has passed are left to the confirmation.
+        # The slow checks of a part that has passed are left to the confirmation, unless the slip
+        # is where only slow checks look.
+        all_slow = all(checks[name].cpu for name, o in own.items() if o.status == "failed")
         searched = [
             checks[name]
             for name in own
             if checks[name].info.part not in self._costly
-            and (checks[name].info.part in lost or not checks[name].cpu)
+            and (all_slow or checks[name].info.part in lost or not checks[name].cpu)
             and not _is_unsearchable(own[name])
         ]
         edits: list[CodeEdit] = []
@@ -123,6 +126,7 @@ class Repairer:
             search = Search(oracle, self._reference, self._unwritten, hints)
             first, last = _unadapted(oracle, search, code, result) or _adapted(search, code)
             self.last_effort = Effort(search.candidates, oracle.work)
+            last.steps = _one_for_a_line(code.texts, last.steps)
             edits = [step.edit for step in last.steps]
             slips = [slip_of(whole, edits, index) for index in range(len(edits))]
             for index, step in enumerate(last.steps):
@@ -158,6 +162,19 @@ def _is_unsearchable(outcome: Outcome) -> bool:
     # `sys.exit` has a place, and leaves the process there. `os._exit` has none.
     has_ended = message.id == "sandbox.exit" and not message.args.get("place")
     return has_ended or message.id in UNSEARCHABLE
+
+
+def _one_for_a_line(texts: Texts, steps: Sequence[FoundEdit]) -> tuple[FoundEdit, ...]:
+    """Two edits of one line are one slip, if together they add no more than one edit may."""
+    kept: list[FoundEdit] = []
+    for step in steps:
+        before = edited(texts, (each.edit for each in kept[:-1]))
+        both = joined(before, kept[-1].edit, step.edit) if kept else None
+        if both and adds_little(before[both.file], both):
+            kept[-1] = FoundEdit(both, kept[-1].check, kept[-1].routine)
+        else:
+            kept.append(step)
+    return tuple(kept)
 
 
 def _adapted(search: Search, code: ParsedCode) -> tuple[EditedCode, EditedCode]:

@@ -1,21 +1,32 @@
 """Searches for the few edits under which the checks pass, within a fixed amount of work."""
 
-import math
+import ast
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from grader.repair.candidates import Candidates
-from grader.repair.code import Line, ParsedCode
+from grader.repair.code import ParsedCode, own_lines
 from grader.repair.edits import CodeEdit, edited
-from grader.repair.oracle import Oracle, SandboxLost, Verdicts, is_of_our_calling, passed_a_limit
+from grader.repair.oracle import (
+    ENDLESS,
+    Oracle,
+    SandboxLost,
+    Verdicts,
+    is_of_our_calling,
+    passed_a_limit,
+)
 from grader.repair.reference import ReferenceTerms
+from grader.repair.suspects import Suspects
 from grader.repair.syntax import syntax_edits
 from grader.repair.unwritten import Unwritten
+from grader.repair.versions import EditedCode, FoundEdit
 from grader.results import Outcome
 
 MOST_EDITS = 3
-MOST_WORK = 4_500_000
+MOST_WORK = 8_000_000
 """For one hand-in, as `Oracle` counts it."""
+MOST_WORK_IF_ENDLESS = 1_500_000
+"""For the first edit of code that loops: each candidate is slow, and the slip is in the loop."""
 MOST_CANDIDATES = 10_000
 BATCH = 40
 FIRST_LOOK, SECOND_LOOK, SIDE_LOOK = 600, 1800, 150
@@ -25,33 +36,9 @@ PATIENCE = 120
 """Once an edit mends its own part, this many more are tried, for one that mends the rest too."""
 MOST_PARTIAL = 6
 """Of the edits that mend only some checks of their part, those that are fully judged."""
-MOST_SYNTAX = MOST_ADAPTED = 10
+MOST_SYNTAX, MOST_ADAPTED, MOST_WHILE_LOADING = 30, 10, 10
 MOST_RELOADS = 40
 """Edits outside any function that are screened. Each needs the files loaded anew."""
-
-
-@dataclass(frozen=True)
-class FoundEdit:
-    edit: CodeEdit
-    check: str
-    """The failed check for which it was found."""
-    routine: tuple[str, str]
-    """The file and the name of what it is in."""
-
-
-@dataclass
-class EditedCode:
-    """The student's code with some edits made, and what the checks say of it."""
-
-    code: ParsedCode
-    survey: Verdicts
-    failing: list[str]
-    """The checks that it does not pass, but for those that wait for unwritten code."""
-    steps: tuple[FoundEdit, ...] = ()
-
-    @property
-    def passed(self) -> int:
-        return sum(map(self.survey.passes, self.survey.outcomes))
 
 
 @dataclass
@@ -95,12 +82,14 @@ class Search:
         best = version
         if len(version.steps) == MOST_EDITS or version.passed == len(version.survey.outcomes):
             return best
-        self._limit = limit
+        is_endless = any(kind == ENDLESS for kind, _ in _errors(version))
+        own_limit = min(limit, self._oracle.work + MOST_WORK_IF_ENDLESS) if is_endless else limit
+        self._limit = own_limit
         for better in self._improvements(version):
             # An edit that may be a false lead gets only half of what is left.
             share = 1 if self._is_trusted(better) else 2
             reached = self.mend(better, self._oracle.work + (limit - self._oracle.work) // share)
-            self._limit = limit
+            self._limit = own_limit
             if self._is_trusted(reached) and reached.passed > best.passed:
                 best = reached
             if share == 1 or not best.failing:
@@ -139,15 +128,17 @@ class Search:
         if raised and (raised.file, raised.line) not in version.survey.lines[targets[0]]:
             # The error came once, while loading, so only loading anew can try an edit of it.
             edits = candidates.ranked({(raised.file, raised.line): 0}, typing_only=False)
-            reloading = [edit._replace(reloads=True) for edit in edits[:MOST_SYNTAX]]
+            reloading = [edit._replace(reloads=True) for edit in edits[:MOST_WHILE_LOADING]]
             finds.best = self._reloaded(version, reloading)
+        hints = () if version.steps else self._hints
+        suspects = Suspects(version, self._oracle.checks, self._unwritten.names, hints)
         ranked: dict[tuple[str, bool], list[CodeEdit]] = {}
 
         def look(target: str, most: int, typing: bool = False) -> None:
             if finds.best or self._is_spent:
                 return
             if (target, typing) not in ranked:
-                lines = self._suspects(version, target, targets[: targets.index(target)])
+                lines = suspects.of(target, targets[: targets.index(target)])
                 ranked[target, typing] = candidates.ranked(lines, typing)
             start = 0 if typing else finds.tried.get(target, 0)
             finds.tried[target] = start if typing else most
@@ -165,7 +156,20 @@ class Search:
         for target in targets[:1]:
             look(target, MOST_CANDIDATES)
         if finds.best:
-            yield finds.best
+            yield self._as_typing(version, finds.best, candidates) or finds.best
+
+    def _as_typing(
+        self, version: EditedCode, best: EditedCode, candidates: Candidates
+    ) -> EditedCode | None:
+        """What mends as much on the same line, at the lower price of a typing slip."""
+        step, finds = best.steps[-1], Finds()
+        if step.edit.kind == "typing":
+            return None
+        script = version.code.scripts[step.edit.file]
+        lines = {(script.file, script.line_of(splice.start)) for splice in step.edit.splices}
+        self._limit = max(self._limit, self._oracle.work + MOST_WORK // 16)
+        self._try(version, step.check, candidates.typing_slips_on(lines)[: 3 * BATCH], finds)
+        return finds.best if finds.best and finds.best.passed >= best.passed else None
 
     def _parsing(self, version: EditedCode) -> EditedCode | None:
         """Mend a syntax error that some check met, or that took a method away."""
@@ -190,12 +194,24 @@ class Search:
         for edit in edits:
             if self._is_spent or (best and not best.failing):
                 break
+            if best and not self._gets_further(version, edit, best):
+                continue
             reached = self._judged(version, edit, first, strict=False)
             moved = reached and edit.sure and _errors(reached) != _errors(version)
             floor = best.passed if best else version.passed - bool(any_is_better or moved)
             if reached and reached.passed > floor:
                 best = reached
         return best
+
+    def _gets_further(self, version: EditedCode, edit: CodeEdit, best: EditedCode) -> bool:
+        """Whether the edit passes the first check that the best so far fails."""
+        names = [name for name in best.failing if not best.survey.outcomes[name].waits_for]
+        try:
+            swaps = self._made(version, edit)
+            outcomes = (self._oracle.outcome(name, swaps, best.survey)[0] for name in names[:1])
+            return all(outcome.status == "passed" for outcome in outcomes)
+        except SandboxLost:
+            return False
 
     def _targets(self, version: EditedCode) -> list[str]:
         """Failed checks to screen on: the simplest of the first part, then some that differ."""
@@ -219,47 +235,6 @@ class Search:
             if not (kinds and checks[name].cpu):
                 kinds.setdefault((cause, survey.lines[name]), name)
         return list(kinds.values())[:MOST_TARGETS]
-
-    def _suspects(self, version: EditedCode, target: str, earlier: list[str]) -> dict[Line, float]:
-        """The lines that a check ran, each with the rarity of the slip being there."""
-        survey, checks = version.survey, self._oracle.checks
-        failed = [name for name in version.failing if survey.lines[name]]
-        passed = [name for name in survey.outcomes if survey.passes(name)]
-        troubled = {checks[name].info.part for name in failed}
-        sound = {
-            n
-            for name in passed
-            if checks[name].info.part not in troubled
-            for n in survey.lines[name]
-        }
-        tried = {line for name in earlier for line in survey.lines[name]}
-        found = {}
-        for line in survey.lines[target]:
-            passing = sum(line in survey.lines[name] for name in passed)
-            absent = sum(line not in survey.lines[name] for name in failed) / len(failed)
-            found[line] = 0.5 * math.log2(1 + passing) + absent + 1.5 * (line in sound)
-            found[line] += line in tried
-        # A table or a constant is computed once, by whichever check needs it first.
-        ran = version.code.routines_on(survey.lines[target])
-        read = {name.rpartition(".")[2] for routine in ran for name in routine.reads}
-        most = max(found.values(), default=0.0)
-        for routine in version.code.routines:
-            if not routine.name and not read.isdisjoint(routine.stores):
-                found[routine.script.file, routine.lines[0]] = most + 1
-            elif not routine.name and self._unwritten.names.isdisjoint(routine.stores):
-                for number in routine.lines if not routine.has_lambda else ():
-                    found.pop((routine.script.file, number), None)
-        for routine in (each for each in ran if each.name in self._hints and not version.steps):
-            for line in found.keys() & {(routine.script.file, n) for n in routine.lines}:
-                found[line] -= 1
-        raised = survey.outcomes[target].raised
-        # A line that works in many other checks was more likely given something wrong.
-        if raised and sum((raised.file, raised.line) in survey.lines[name] for name in passed) < 5:
-            for routine in version.code.routines_on({(raised.file, raised.line)}):
-                for line in ((raised.file, number) for number in routine.lines):
-                    if line in found:
-                        found[line] -= 2 if line[1] == raised.line else 0.7
-        return found
 
     def _try(self, version: EditedCode, target: str, edits: list[CodeEdit], finds: Finds) -> None:
         """Screen the edits on one check, and judge those that pass it."""
@@ -384,9 +359,9 @@ class Search:
         """The version with this edit, unless it breaks what worked: one check if `strict`."""
 
         def gives_up(survey: Verdicts) -> bool:
-            broken = [
-                n for n in survey.outcomes if version.survey.passes(n) and not survey.passes(n)
-            ]
+            doubted = survey.doubtful - version.survey.doubtful
+            worked = filter(version.survey.passes, survey.outcomes)
+            broken = [name for name in worked if name in doubted or not survey.passes(name)]
             broken = [name for name in broken if self._oracle.checks[name].info.points]
             if hardest is not None:
                 hardest[:0] = broken[:1]
@@ -405,7 +380,7 @@ class Search:
             if any(not survey.passes(name) for name in survey.outcomes):
                 return self._judged(version, edit._replace(reloads=True), target, strict)
             survey.lines = lines
-        if self._goes_around(version.code, code, survey):
+        if self._goes_around(version.code, code, survey) or _skips_error(version, edit, survey):
             return None
         routine = code.routine_at(edit.file, edit.splices[0].start)
         step = FoundEdit(edit, target, (edit.file, routine.name if routine else ""))
@@ -422,6 +397,28 @@ class Search:
         return any(
             _uses(after, name) < _uses(before, name) for name in wrong & self._unwritten.names
         )
+
+
+def _skips_error(version: EditedCode, edit: CodeEdit, survey: Verdicts) -> bool:
+    """Whether the edit only keeps a statement that raised from running. The slip is in that one."""
+    errors = (o.raised for o in version.survey.outcomes.values() if o.raised and o.raised.file)
+    script, ran = version.code.scripts[edit.file], set().union(*survey.lines.values())
+    if any("\n" in new + script.text[start:end] for start, end, new in edit.splices):
+        return False  # the lines have other numbers now
+    changed = {script.line_of(splice.start) for splice in edit.splices if splice.text.strip()}
+    for line in {e.line for e in errors if e.file == edit.file and e.type != "SyntaxError"}:
+        statements = (
+            s for r in version.code.routines_on({(edit.file, line)}) for s in r.statements
+        )
+        for statement in (each for each in statements if line in own_lines(each)):
+            lines = {(edit.file, number) for number in own_lines(statement)}
+            was_run = any(not lines.isdisjoint(each) for each in version.survey.lines.values())
+            is_meant = isinstance(statement, ast.Raise) or not changed.isdisjoint(
+                own_lines(statement)
+            )
+            if was_run and not is_meant and lines.isdisjoint(ran):
+                return True
+    return False
 
 
 def _uses(code: ParsedCode, name: str) -> int:

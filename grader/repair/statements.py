@@ -32,13 +32,26 @@ def statement_edits(routine: Routine, statement: Any, asked: Sequence[str]) -> I
     if not shields:
         yield from _moves(routine, statement, block)
         yield from _levels(routine, statement, block)
+        yield from _across_a_loop(routine, statement, block)
     yield from _results(routine, statement, block, asked)
+    yield from _unguarded(routine, statement)
     yield from _by_element(routine, statement, block)
     if isinstance(statement, ast.If) and statement.orelse:
         # What was meant for all branches may have slid into the last, which this check never ran.
         last = statement.orelse[-1]
         last = last.body[-1] if isinstance(last, ast.If) and not last.orelse else last
         yield from _levels(routine, last, block_of(routine, last))
+    if isinstance(statement, ast.While) and statement is not block[-1]:
+        # So may what would end a loop, from just after it, where the check never came.
+        after, tested = (
+            block[block.index(statement) + 1],
+            map(variable_of, ast.walk(statement.test)),
+        )
+        if (
+            isinstance(after, ast.AugAssign | ast.Assign)
+            and variable_of(own_parts(after)[0]) in tested
+        ):
+            yield from (e._replace(rarity=e.rarity - 2) for e in _levels(routine, after, block))
     loop = routine.parents[statement]
     if isinstance(loop, ast.While) and statement is block[-1]:  # its counter never moves
         names = (node.id for node in ast.walk(loop.test) if isinstance(node, ast.Name))
@@ -99,6 +112,30 @@ def _moves(routine: Routine, statement: Any, block: list[Any]) -> Iterator[CodeE
             yield routine.edit(moved, "place", rarity - 0.3, marks=marks)
 
 
+def _across_a_loop(routine: Routine, statement: Any, block: list[Any]) -> Iterator[CodeEdit]:
+    """What is done at each turn and was meant once, before the loop; or the reverse."""
+    script, parent = routine.script, routine.parents[statement]
+    start, end = _lines(routine, statement)
+    if statement.lineno != statement.end_lineno or isinstance(statement, ast.Return):
+        return
+    before = [parent] if isinstance(parent, ast.For | ast.While) and len(block) > 1 else []
+    later = block[block.index(statement) + 1 :][:2]
+    before += [each.body[0] for each in later if isinstance(each, ast.For | ast.While)]
+    for other in (each for each in before if _has_its_lines(routine, each)):
+        at, text = script.at(other.lineno), " " * other.col_offset + routine.text(statement)
+        moved = (Splice(start - 1, end, ""), Splice(at, at, text + "\n"))
+        yield routine.edit(moved, "place", 1.9, marks=(script.span(statement),))
+
+
+def _unguarded(routine: Routine, statement: Any) -> Iterator[CodeEdit]:
+    """A value that is kept only the first time, and was meant to be kept each time."""
+    match statement:
+        case ast.If(test, [ast.Assign([target]) as only], []) if name := variable_of(target):
+            if name.rpartition(".")[2] in routine.text(test):
+                splice = Splice(*routine.script.span(statement), routine.text(only))
+                yield routine.edit(splice, "extra", 1.5, marks=(routine.script.span(test),))
+
+
 def _stores_attribute(statement: Any) -> bool:
     targets = getattr(statement, "targets", None) or [getattr(statement, "target", None)]
     return isinstance(targets[0], ast.Attribute)
@@ -138,7 +175,7 @@ def _results(
         case ast.Expr(ast.Call(ast.Name("print"), [*_, shown])):
             if statement is block[-1]:
                 yield routine.edit(Splice(*whole[0], f"return {routine.text(shown)}"), "return", 2)
-        case ast.Expr(value):
+        case ast.Expr(value) if called_name(value) not in ("append", "extend", "insert"):
             yield routine.edit(Splice(start, start, "return "), "return", 1.5, marks=whole)
             used = {variable_of(node) for node in ast.walk(value)}
             for name, rarity in variables.items():
@@ -187,7 +224,11 @@ def _results(
             rarity = 1.5 if name.lower() in attribute.lower() else 2.5
             yield added_after(routine, statement, f"self.{attribute} = {name}", "new", rarity)
         if opens and routine.name == "__init__":
-            yield added_after(routine, statement, f"self.{attribute} = []", "new", 2)
+            edit = added_after(routine, statement, f"self.{attribute} = []", "new", 2)
+            # The slip is then the list that the class declares, which all its objects share.
+            shared = (r for r in code.routines if r.owner is routine.owner and not r.name)
+            marks = tuple(script.span(r.node) for r in shared if attribute in r.stores)
+            yield edit._replace(marks=marks or edit.marks)
     for name in (each for each in fresh if each in routine.unused):
         for attribute in routine.attributes:
             yield added_after(routine, statement, f"self.{attribute}.append({name})", "new", 3)

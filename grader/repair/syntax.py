@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from grader.loading.sources import try_parse
 from grader.repair.code import Script
 from grader.repair.edits import CodeEdit, Splice, spliced
-from grader.repair.spelling import nearest
+from grader.support.spelling import nearest
 
 _TOKEN = re.compile(
     r"""#.*|"{3}|'{3}|"[^"\n]*"|'[^'\n]*'|\d+\.\d*|\w+|\*\*|[-+*/<>=!@]=|=[<>]|&&|\|\||\S"""
@@ -20,7 +20,9 @@ IN_PLACE_OF = {
     ":": (",", "="),
     ",": (".", ":"),
     ".": (",", ":"),
-    "=": ("==", ":"),
+    "=": ("==", ":", "-", "+"),
+    "-": ("_", "="),
+    "+": ("=",),
     "==": ("=",),
     "=>": (">=",),
     "=<": ("<=",),
@@ -200,6 +202,8 @@ def _in_line(script: Script, line: int) -> Iterator[Proposal]:
         if split := re.fullmatch(r"(\d+)([^\W\d]\w*)|(def|return|for|in|if|class)(\w+)", word):
             middle = start + len(split[1] or split[3])
             yield put(middle, middle, "*" if split[1] else " ", "punctuation", 1.5)
+        if re.fullmatch(r"0\d+", word):
+            yield put(start + 1, start + 1, ".", "punctuation", 0)
         if word.endswith("²"):
             yield put(stop - 1, stop, "**2", "operator", 0)
         if words[index : index + 1] == ["="] and index and not last:  # `f(a=1, b)`

@@ -4,15 +4,15 @@ import ast
 import builtins
 import re
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import Any
 
 import numpy as np
 
 from grader.repair.code import VIEWS, ParsedCode, Routine, Script, own_parts, variable_of
 from grader.repair.edits import CodeEdit, Splice
-from grader.repair.spelling import distance, nearest
 from grader.sandbox.guest.loading_imports import USUAL_IMPORTS
+from grader.support.spelling import distance, nearest
 
 NUMPY = frozenset(name for name in dir(np) if name[0] != "_")
 IN_NUMPY = {"random": frozenset(dir(np.random)), "linalg": frozenset(dir(np.linalg))}
@@ -21,7 +21,10 @@ OF_VALUES = frozenset(
 )
 BUILT_IN = frozenset(dir(builtins))
 KEYWORDS = frozenset({"axis", "keepdims", "size", "dtype", "low", "high", "shape", "reverse"})
-MOST_COPIES = 12
+MOST_COPIES = MOST_GUESSES = 12
+LOOK_ALIKES = ("1liI", "0oO")
+DOUBLED = {ast.Mult: "**", ast.Pow: "*", ast.Div: "//", ast.FloorDiv: "/"}
+"""What an operator is with its key pressed once more, or once less."""
 
 
 def typing_edits(routine: Routine, statement: Any, model: ParsedCode) -> Iterator[CodeEdit]:
@@ -39,7 +42,9 @@ def typing_edits(routine: Routine, statement: Any, model: ParsedCode) -> Iterato
             elif isinstance(node, ast.Constant) and node.value in routine.code.strings:
                 yield from _string(routine, node, model)
             yield from _punctuation(routine, node)
+            yield from _one_key(routine, statement, node)
     yield from _assignment(routine, statement)
+    yield from _broken_line(routine, statement)
 
 
 def _typo(
@@ -78,7 +83,7 @@ def _copies(routine: Routine, node: Any) -> list[int]:
     return sorted({routine.script.span(each)[1] for each in same})
 
 
-def _near(word: str, names: Iterable[str], prefix: str = "") -> list[tuple[str, float]]:
+def near(word: str, names: Iterable[str], prefix: str = "") -> list[tuple[str, float]]:
     return [(prefix + name, distance(word, name) / 3) for name in nearest(word, names)]
 
 
@@ -92,10 +97,12 @@ def _name(
         if word not in routine.unused:
             yield from _self_left_out(routine, node, model)
             return
-        options = _near(word, [*local, *routine.reads])
+        # If it is only a longer form of another, the slip is more likely where that one is read.
+        options = near(word, [*local, *routine.reads])
+        options = [(new, r + 2 * (distance(word, new) > 2)) for new, r in options]
         if routine.owner:
             kept = {*own, *code.members_read, *model.members}
-            options += [(f"self.{word}", 0.0)] * (word in kept) + _near(word, kept, "self.")
+            options += [(f"self.{word}", 0.0)] * (word in kept) + near(word, kept, "self.")
         yield from _renamings(routine, node, word, [(n, r + 0.5) for n, r in options], False)
         return
     # A comprehension sets its variables in the statement that reads them.
@@ -109,11 +116,14 @@ def _name(
     if known and set_before:
         if word in own and word not in local:  # a demonstration has a variable of that name
             yield from _renamings(routine, node, word, [(f"self.{word}", 1)], False)
+        # Both are defined, and differ by their case or by one letter more, as `epoch` and `epochs`.
+        twins = (n for n, r in near(word, local) if r < 0.2 or (r < 0.4 and len(n) != len(word)))
+        yield from _renamings(routine, node, word, [(name, 1.2) for name in twins], False)
         return
-    options = _near(word, [*local, *code.globals, *BUILT_IN, "np", "self"])
+    options = near(word, [*local, *code.globals, *BUILT_IN, "np", "self"])
     if routine.owner:
         options += [(f"self.{word}", -0.5)] * (word in own)
-        options += [(new, rarity + 0.3) for new, rarity in _near(word, own, "self.")]
+        options += [(new, rarity + 0.3) for new, rarity in near(word, own, "self.")]
     options += [(f"np.{word}", 0.0)] * (word in NUMPY)
     options += [(f"{name}.{word}", 1.0) for name in code.classes if word in code.members]
     options += [(f"self.{word[4:].lstrip('_')}", 0.0)] * word.startswith("self")
@@ -122,6 +132,21 @@ def _name(
     options += [(f"{word[:-1]}.T", 0.5)] * (word[-1] == "T" and word[:-1] in local)
     options += [("self", 0.5)] * (word == "this")
     yield from _renamings(routine, node, word, options, not known)
+    if not known:
+        variables = routine.variables(statement)
+        meant = [*sorted(variables, key=variables.__getitem__), *routine.callees]
+        yield from _guesses(routine, node, word, meant, 2 * MOST_GUESSES)
+
+
+def _guesses(
+    routine: Routine, node: Any, word: str, names: Iterable[str], most: int = MOST_GUESSES
+) -> Iterator[CodeEdit]:
+    """A name that nothing defines may be unlike the one that was meant, as `layers` for `couches`.
+
+    No such guess is sure: it stands only if the code then works.
+    """
+    options = [(name, 1.4 + rank / 100) for rank, name in enumerate(islice(names, most))]
+    yield from _renamings(routine, node, word, options, False)
 
 
 def _self_left_out(routine: Routine, node: ast.Name, model: ParsedCode) -> Iterator[CodeEdit]:
@@ -141,7 +166,7 @@ def _attribute(routine: Routine, node: ast.Attribute, model: ParsedCode) -> Iter
         odd = word not in code.members_read or word not in model.members
         if odd:
             late = 0.4 if word not in code.members_read else 1.2
-            options = [(new, rarity + late) for new, rarity in _near(word, wanted)]
+            options = [(new, rarity + late) for new, rarity in near(word, wanted)]
             yield from _renamings(routine, node, word, options, False)
         return
     if owner == "super":
@@ -162,9 +187,10 @@ def _attribute(routine: Routine, node: ast.Attribute, model: ParsedCode) -> Iter
         lent = (name for names in code.unary.values() for name in names)
         names = frozenset({*code.members, *OF_VALUES, *lent})
     if word not in names:
-        yield from _renamings(routine, node, word, _near(word, names), True)
+        yield from _renamings(routine, node, word, near(word, names), True)
+        yield from _guesses(routine, node, word, _members_of(routine, node), 2 * MOST_GUESSES)
     elif word not in model.members and word not in OF_VALUES and word not in NUMPY:
-        options = [(new, 1.5 + rarity) for new, rarity in _near(word, names) if rarity < 1]
+        options = [(new, 1.5 + rarity) for new, rarity in near(word, names) if rarity < 1]
         yield from _renamings(routine, node, word, options, False)
     parent = routine.parents[node]
     called = isinstance(parent, ast.Call) and parent.func is node
@@ -174,9 +200,34 @@ def _attribute(routine: Routine, node: ast.Attribute, model: ParsedCode) -> Iter
         yield _typo(routine, Splice(end, end, "()"), "bracket", 0.5)
 
 
+def _members_of(routine: Routine, node: ast.Attribute) -> list[str]:
+    """What the owner of an attribute may have, of the student's names: methods, if it is called."""
+    code, parent, owner = routine.code, routine.parents[node], variable_of(node.value)
+    is_called = isinstance(parent, ast.Call) and parent.func is node
+    if owner.partition(".")[0] in ("np", "numpy"):
+        return []
+    if owner == "self" and not is_called:
+        return routine.attributes
+    if not is_called:
+        return sorted(code.members - code.definitions.keys())
+    held = code.held.get(owner.rpartition(".")[2], ())
+    others = (
+        r for r in code.routines if r.owner and (r.owner is routine.owner) == (owner == "self")
+    )
+    methods = [
+        *(name for kind in held for name in code.unary.get(kind, ())),
+        *(r.name for r in others),
+    ]
+    methods += routine.attributes if owner == "self" else ["append"]
+    return [name for name in dict.fromkeys(methods) if name.isidentifier() and name[:2] != "__"]
+
+
 def _string(routine: Routine, node: Any, model: ParsedCode) -> Iterator[CodeEdit]:
     start, end = routine.script.span(node)
-    for new, rarity in _near(node.value, routine.code.strings | model.strings):
+    if node.value in routine.parameters:  # a name in quotes
+        rarity = 1.5 if routine.reads[node.value] else 0.5
+        yield routine.edit(Splice(start, end, node.value), "quote", rarity, "typing")
+    for new, rarity in near(node.value, routine.code.strings | model.strings):
         if rarity < 1:
             rarity += 2 * (node.value in model.strings)
             yield routine.edit(Splice(start, end, repr(new)), "name", rarity + 0.5, "typing")
@@ -208,7 +259,7 @@ def _call(routine: Routine, node: ast.Call) -> Iterator[CodeEdit]:
             if each.arg in (*routine.parameters, *routine.stores):  # `np.mean(a = b)`
                 at = script.text.index("=", start)
                 yield _typo(routine, Splice(at, at + 1, "=="), "operator", 1)
-            for new, rarity in _near(each.arg, known):
+            for new, rarity in near(each.arg, known):
                 yield _typo(
                     routine, Splice(start, start + len(each.arg), new), "name", rarity, True
                 )
@@ -262,6 +313,51 @@ def _punctuation(routine: Routine, node: Any) -> Iterator[CodeEdit]:
         yield _typo(routine, splice, "comma", 3)
 
 
+def _one_key(routine: Routine, statement: Any, node: Any) -> Iterator[CodeEdit]:
+    """A key that is pressed twice or not at all, or that looks like the right one."""
+    script = routine.script
+    if not isinstance(node, ast.expr) or not isinstance(getattr(node, "ctx", ast.Load()), ast.Load):
+        return
+    (start, end), text = script.span(node), routine.text(node)
+    if isinstance(node, ast.BinOp):
+        after, before = script.span(node.left)[1], script.span(node.right)[0]
+        if (new := DOUBLED.get(type(node.op))) and (
+            sign := re.compile(r"[*/]+").search(script.text, after, before)
+        ):
+            change = "power" if "*" in new else "operator"
+            rarity = 1.5 if len(new) == 1 or isinstance(node.right, ast.Constant) else 3.5
+            yield _typo(routine, Splice(*sign.span(), new), change, rarity + (new == "//"))
+        joined = (
+            re.search(r"\w*$", script.text[start:after]),
+            re.match(r"\w*", script.text[before:]),
+        )
+        word = "_".join(each[0] for each in joined if each)
+        if script.text[after:before] == "-" and word in routine.code.words:
+            yield _typo(routine, Splice(after, before, "_"), "name", 0, True)
+    for group in (each for each in LOOK_ALIKES if len(text) == 1 and text in each):
+        for new in group.replace(text, ""):
+            if new.isdigit() or new in routine.variables(statement):
+                is_unknown = text.isalpha() and text not in (*routine.stores, *routine.parameters)
+                yield _typo(routine, Splice(start, end, new), "name", 0 if is_unknown else 1.7)
+    if text in ("[]", "{}", "()"):
+        for new in ("[]", "{}"):
+            yield _typo(routine, Splice(start, end, new), "bracket", 1.5)
+
+
+def _broken_line(routine: Routine, statement: Any) -> Iterator[CodeEdit]:
+    """The end of a statement, on a line of its own, where it does nothing."""
+    following = routine.statements[routine.statements.index(statement) + 1 :][:1]
+    match statement, following:
+        case (ast.Return(None), [ast.Expr() as rest]) | (
+            ast.Assign() | ast.AugAssign() | ast.Return(),
+            [ast.Expr(ast.UnaryOp() | ast.BinOp(left=ast.UnaryOp())) as rest],
+        ):
+            gap = routine.script.span(statement)[1], routine.script.span(rest)[0]
+            if rest.lineno == statement.end_lineno + 1:
+                marks = ((routine.script.span(statement)[0], routine.script.span(rest)[1]),)
+                yield routine.edit(Splice(*gap, " "), "punctuation", 0, "typing", marks=marks)
+
+
 def _assignment(routine: Routine, statement: Any) -> Iterator[CodeEdit]:
     script = routine.script
     match statement:
@@ -273,8 +369,11 @@ def _assignment(routine: Routine, statement: Any) -> Iterator[CodeEdit]:
                 yield _typo(routine, splice, "operator", rarity)
         case ast.Expr(ast.Compare(target, [ast.Eq()], [value])):
             splice = Splice(script.span(target)[1], script.span(value)[0], " = ")
-            splice = splice._replace(text=script.text[splice.start : splice.end].replace("==", "="))
-            yield _typo(routine, splice, "operator", -0.5)
+            old = script.text[splice.start : splice.end]
+            for new, rarity in (("=", -0.5), ("-=", 0.0), ("+=", 0.1)):
+                yield _typo(
+                    routine, splice._replace(text=old.replace("==", new)), "operator", rarity
+                )
         case ast.Expr(ast.BinOp(ast.Name() | ast.Attribute() as target, ast.Add() | ast.Sub())):
             if found := re.compile(r" *[-+]").match(script.text, script.span(target)[1]):
                 yield _typo(routine, Splice(found.end(), found.end(), "="), "operator", 0)
@@ -318,64 +417,6 @@ def _brackets(routine: Routine, part: Any) -> Iterator[CodeEdit]:
         if shape not in seen:
             seen.add(shape)
             yield routine.edit(Splice(start, end, new), "bracket", 2.8, "typing")
-
-
-def definition_edits(routine: Routine, model: ParsedCode) -> Iterator[CodeEdit]:
-    """Slips in the line that starts a function: its name, `self`, a parameter, its indentation."""
-    node, script, code = routine.node, routine.script, routine.code
-    if not isinstance(node, ast.FunctionDef):
-        return
-    start = script.span(node)[0]
-    head = re.compile(r"def\s+(\w+)\s*\(").match(script.text, start)
-    if not head:
-        return
-    defined = {r.name for r in code.routines if r.owner is routine.owner}
-    asked = {r.name for r in model.routines if bool(r.owner) == bool(routine.owner)}
-    if node.name not in asked and node.name not in code.called:
-        wanted = (asked | code.called - OF_VALUES - NUMPY - BUILT_IN) - defined
-        for new, rarity in _near(node.name, wanted):
-            splice = Splice(*head.span(1), new)
-            yield routine.edit(splice, "name", rarity, "typing", sure=True, reloads=True)
-    names = [each.arg for each in node.args.args]
-    if routine.owner and not node.decorator_list and not {"self", "cls"} & {*names[:1]}:
-        splice = Splice(head.end(), head.end(), "self, " if names else "self")
-        yield routine.edit(splice, "self", -0.5, "typing", sure=True, reloads=True)
-    for each in node.args.args:
-        if not routine.reads[each.arg]:
-            unknown = {n for n in routine.reads if n.isidentifier()} - {*routine.stores, *names}
-            for new, rarity in _near(each.arg, unknown - code.globals - BUILT_IN):
-                at = script.span(each)[0]
-                splice = Splice(at, at + len(each.arg), new)
-                rarity += 0.6 * (code.words[new] <= code.words[each.arg]) - 0.3 * (
-                    new in model.words
-                )
-                yield routine.edit(splice, "name", rarity, "typing", sure=True, reloads=True)
-    yield from _misplaced_methods(routine)
-
-
-def _misplaced_methods(routine: Routine) -> Iterator[CodeEdit]:
-    """A method that is indented into the one before it, or out of its class."""
-    inner = (each for each in routine.statements if isinstance(each, ast.FunctionDef))
-    for node, shift in [(routine.node, 4)] * (not routine.owner) + [(each, -4) for each in inner]:
-        if [each.arg for each in node.args.args[:1]] == ["self"]:
-            last = node.end_lineno
-            splices = shifted(routine.script, range(node.lineno, last + 1), shift)
-            marks = ((routine.script.span(node)[0], routine.script.line_end(node.lineno)),)
-            yield routine.edit(splices, "indentation", 0.5, "typing", reloads=True, marks=marks)
-
-
-def import_edits(script: Script, code: ParsedCode, model: ParsedCode) -> Iterator[CodeEdit]:
-    """A misspelt module, or name in one."""
-    modules = {*USUAL_IMPORTS.values(), *(file.rpartition("/")[2][:-3] for file in code.scripts)}
-    for node in ast.walk(script.tree):
-        if isinstance(node, ast.Import | ast.ImportFrom) and node.lineno not in script.cut:
-            start, end = script.span(node)
-            for word in re.finditer(r"(?<!as )\b\w+", script.text[start:end]):
-                known = {*modules, *code.classes, *model.classes, *NUMPY}
-                for new, rarity in () if word[0] in known else _near(word[0], known):
-                    if rarity < 1 and word[0] not in ("import", "from", "as"):
-                        splice = Splice(start + word.start(), start + word.end(), new)
-                        yield CodeEdit(script.file, (splice,), "typing", "name", rarity, True, True)
 
 
 def shifted(script: Script, lines: Iterable[int], by: int) -> tuple[Splice, ...]:

@@ -140,7 +140,7 @@ def test_initial_weights(student):
     weights = numbers(first_weights(student, 20, 30), msg("q.new-weights"), (30, 20))
     if len(np.unique(weights, axis=0)) < len(weights):
         fail(msg("mlp.equal-neurons"))
-    if weights.min() >= 0 or weights.max() <= 0:
+    if abs(weights.mean()) > weights.std():
         fail(msg("evidence.one-sign"))
     # Twice that of plain normal weights: beyond it, sigmoids start saturated.
     expect(weights.std(), msg("q.spread")).at_most(2)

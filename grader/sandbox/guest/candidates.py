@@ -31,6 +31,7 @@ LIBRARY_CALLS = 4096
 """Calls count only by this many in a request: a few differ with what a library has cached."""
 BATCH_WORK = 300_000
 """A batch ends early after this much, well within the limit on one call."""
+LONG_REQUEST = 15_000
 LARGEST_WATCHED = 10_000
 
 
@@ -93,10 +94,21 @@ class CandidateRunner:
         return found
 
     def record(self) -> str:
-        """Keep the requests since `begin`, and give the digest of their replies."""
+        """Keep the requests since `begin`, and give the digest of their replies.
+
+        The last ones are left out from the first that is long and runs no new line.
+        """
         self._functions.clear()  # more of them may be loaded by now
         self._child.forget_objects()
-        self._recorded = [(each, self._traced(each)[:1] == FAILURE) for each in self._requests]
+        self._recorded, self._ran, kept = [], set(), None
+        for request in self._requests:
+            lines, work = len(self._ran), self._work
+            self._recorded.append((request, self._traced(request)[:1] == FAILURE))
+            if len(self._ran) > lines:
+                kept = None
+            elif kept is None and self._work - work > LONG_REQUEST:
+                kept = len(self._recorded) - 1
+        self._recorded = self._recorded[:kept]
         return self._replay(may_raise=True)
 
     def screen(

@@ -1,11 +1,14 @@
 """Which names are nearly another."""
 
+import re
 from collections.abc import Iterable
 
 from grader.support.text import fold
 
 MOST_NEAR = 3
 LONGEST_NAME = 60
+SHORTENED = 3.5
+"""The distance from a name to its beginning, its initials or some of its words."""
 
 
 def nearest(word: str, names: Iterable[str]) -> list[str]:
@@ -30,7 +33,12 @@ def distance(word: str, name: str) -> float:
     shortened = len(short) > 2 and long.startswith(short)
     initials = len(theirs) > 1 and word == "".join(part[:1] for part in theirs)
     nested = set(ours) <= set(theirs) or set(theirs) <= set(ours)
-    return 3.5 if shortened or initials or nested else 0
+    return SHORTENED if shortened or initials or nested else 0
+
+
+def words_of(name: str) -> list[str]:
+    """The words of a name, in lower case. `dW` has two."""
+    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[^\W_][^\W_A-Z]*", name)]
 
 
 def _keys(one: str, other: str) -> int:
