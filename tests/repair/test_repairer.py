@@ -1,6 +1,7 @@
 """Whole hand-ins, searched and scored."""
 
 import json
+import re
 
 import msgspec
 import pytest
@@ -217,6 +218,7 @@ def test_the_page_shows_what_the_line_computed_and_keeps_the_edit_for_staff(mlp)
     assert slip.raised.type == "ValueError"
     assert slip.values.keys() == {"self.weights", "delta"}
     pages = [page(mlp.rubric, grade) for page in (student_page, staff_page)]
-    assert ["excerpt mended" in page for page in pages] == [False, True]
+    texts = [re.sub(r"<[^>]+>", "", page) for page in pages]
+    assert ["self.weights.T @ delta" in text for text in texts] == [False, True]
     assert "<mark>self.weights</mark> @ delta" in pages[0]
     assert "a transpose" in class_page(mlp.rubric, [grade])
