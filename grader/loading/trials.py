@@ -34,7 +34,16 @@ def try_faults(
 ) -> FaultTrial:
     """Run the student's tests with each fault of the guest module `module`, in a new process.
 
-    It stops once every fault is caught, unless it is to `run_all`.
+    The module's `start(fault)` switches one fault on, or none for `None`. It returns an object with
+    `reached`, the set of faults that the run has met, and `cut_short`. In a check:
+
+        trial = try_faults(hand_in.program, hand_in.session, "faults", ["off-by-one", "unsorted"])
+        if "off-by-one" not in trial.caught:
+            fail(msg("tests.off-by-one"))
+
+    A test catches a fault if it passes without it, fails with it and passes again, each time from
+    the same seed. It stops once every fault is caught. With `run_all` it goes on, and the trial
+    lists the tests that `passed` and `failed`. `find_tests` lists them without running them.
     """
     tests = find_tests(program)
     caught: dict[str, OwnTest] = {}

@@ -9,9 +9,9 @@ from grader.repair.candidates import Candidates
 from grader.repair.code import ParsedCode, Script
 from grader.repair.edits import CodeEdit, Splice, edited, spliced, without
 from grader.repair.reference import ReferenceTerms
-from grader.support.spelling import nearest
 from grader.repair.syntax import syntax_edits
 from grader.repair.unwritten import Unwritten
+from grader.support.spelling import nearest
 
 RIGHT = '''class Stock:
     def total(self, prices, été):
