@@ -3,7 +3,7 @@
 import ast
 import re
 from collections import Counter
-from collections.abc import Collection, Hashable, Iterator, Mapping
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
@@ -32,6 +32,8 @@ ORPHAN = 1.5
 """Added to the rarity of an edit that leaves a variable unused: it was meant to be used."""
 AS_IN_REFERENCE = 1.5
 """Added for changing a statement that the reference has too, and taken off for arriving at one."""
+OTHER_BRANCH = 1.5
+"""Added for editing `if kind == "name"`, which may only lead around the branch that is wrong."""
 MOST_SPARE = 2
 """A function that computes more values for nothing offers a choice, and none is taken."""
 
@@ -45,10 +47,23 @@ class Candidates:
     unwritten: Unwritten
     _made: dict[tuple[Any, bool], list[CodeEdit]] = field(default_factory=dict)
 
-    def typing_slips_on(self, lines: Collection[Line]) -> list[CodeEdit]:
-        """Every edit of these lines that would be priced as a typing slip, however rare."""
-        edits = self.ranked(dict.fromkeys(lines, 0.0), typing_only=False)
-        return [edit for edit in edits if edit.kind == "typing"]
+    def rivals_of(self, found: CodeEdit, edits: Iterable[CodeEdit]) -> list[CodeEdit]:
+        """What to prefer to an edit that was found, if it mends as much.
+
+        A typing slip on the same line costs less. And which lines are suspect only says where to
+        look first: of two edits that both work, the less rare in itself is the likelier.
+        """
+        if found.sure:
+            return []
+        script = self.code.scripts[found.file]
+        lines = {(script.file, script.line_of(splice.start)): 0.0 for splice in found.splices}
+        here = self.ranked(lines, typing_only=False) if found.kind == "other" else []
+        likelier = (e for e in edits if e.rarity < found.rarity - 0.2 and not e.reloads)
+        elsewhere = (e for e in likelier if not self._is_on(lines, e))
+        return [e for e in here if e.kind == "typing"] + sorted(elsewhere, key=lambda e: e.rarity)
+
+    def _is_on(self, lines: Collection[Line], edit: CodeEdit) -> bool:
+        return (edit.file, self.code.scripts[edit.file].line_of(edit.splices[0].start)) in lines
 
     def ranked(self, suspects: Mapping[Line, float], typing_only: bool) -> list[CodeEdit]:
         """`suspects` has the lines to edit, each with the rarity of a slip on it."""
@@ -76,7 +91,9 @@ class Candidates:
                     if edit.twin and edit.rarity < 4:
                         alike.setdefault(edit.twin, {}).setdefault(statement.lineno, edits[-1])
             twins = (twin for group in alike.values() if len(group) > 1 for twin in _twins(group))
-            edits += [(rarity + ORPHAN * _orphans(routine, e), e) for rarity, e in twins]
+            for rarity, twin in twins:
+                more = ORPHAN * _orphans(routine, twin)
+                edits.append((rarity + more, twin._replace(rarity=twin.rarity + more)))
             if not typing_only:
                 edits += [(statements[0][0] + e.rarity, e) for e in _defaults(routine)]
         edits.sort(key=lambda each: each[0])
@@ -144,6 +161,7 @@ class Candidates:
                 extra -= 0.3 * max(-3, min(gain, 4))
                 if not (typing or edit.change == "new"):
                     extra += AS_IN_REFERENCE * (is_usual - self.reference.has_statement(new))
+                    extra += OTHER_BRANCH * _names_an_option(statement)
                     extra -= 0.8 * (edit.change == "variable" and _is_echoed(added, had))
                 edit = edit._replace(rarity=edit.rarity + extra + 2 * (edit.reloads and not typing))
             yield edit
@@ -177,7 +195,8 @@ def _twins(group: dict[int, tuple[float, CodeEdit]]) -> Iterator[tuple[float, Co
         splices = tuple(splice for _, edit in chosen for splice in edit.splices)
         if all(one.end <= other.start for one, other in pairwise(splices)):
             rarity = max(rarity for rarity, _ in chosen) + 0.4
-            yield rarity, chosen[0][1]._replace(splices=splices, marks=())
+            own = max(edit.rarity for _, edit in chosen) + 0.4
+            yield rarity, chosen[0][1]._replace(splices=splices, marks=(), rarity=own)
 
 
 def _orphans(routine: Routine, edit: CodeEdit) -> bool:
@@ -219,6 +238,13 @@ def _spares(routine: Routine) -> int:
 def _idles(text: str) -> int:
     """How many operations in it do nothing. The edit that drops one says it more plainly."""
     return len(_IDLE.findall(text))
+
+
+def _names_an_option(statement: Any) -> bool:
+    match statement:
+        case ast.If(ast.Compare(_, [ast.Eq()], [ast.Constant(str())])):
+            return True
+    return False
 
 
 def _prints(statement: Any) -> bool:

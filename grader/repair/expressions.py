@@ -1,6 +1,7 @@
 """Other slips within one statement: an operator, a constant, a variable, an argument, a call."""
 
 import ast
+import re
 from collections.abc import Iterator
 from itertools import combinations, product
 from typing import Any
@@ -174,6 +175,8 @@ def _options(
             if isinstance(routine.parents[node], ast.Return | ast.Assign):
                 yield f"{text(node)}()", "missing", 1.5  # a table may hold classes
             yield text(inner), "extra", 2
+            if isinstance(inner, ast.Call) and inner.args:  # it wanted one value, and no more done
+                yield from ((f"{f}({text(inner.args[0])})", "call", 1.5) for f in routine.callees)
             if isinstance(index, ast.Slice):
                 for other in ("::-1", ":-1", "1:"):
                     yield f"{operand(inner)}[{other}]", "range", 1
@@ -232,6 +235,7 @@ def _constants(routine: Routine, value: object) -> Iterator[tuple[object, float]
     elif isinstance(value, int | float):
         whole = [(value + 1, 1.5), (value - 1, 1.5)] if value == int(min(value, 1e9)) else []
         yield from [*whole, (-value, 2.0), (0, 2.5), (1, 2.3), (0.5, 2.3), (2, 2.8), (-1, 2.8)]
+        yield from [(float(value), 2.0)] if isinstance(value, int) and abs(value) < 2 else []
     elif isinstance(value, str) and value.isidentifier():
         yield from ((other, 2.5) for other in sorted(routine.code.strings)[:20])
     elif isinstance(value, str) and "->" in value and len(value) < 20:  # `einsum`
@@ -252,6 +256,10 @@ def _additions(
         parent = routine.parents[node]
         if around.endswith(" 1") and isinstance(parent, ast.Subscript) and parent.slice is node:
             rarity -= 2  # an index that is off by one
+        if isinstance(node, ast.Call) and isinstance(parent, ast.Assign):
+            rarity += 0.8 * bool(
+                routine.reads[variable_of(parent.targets[0])]
+            )  # or where it is read
         change = {"{}.T": "transpose", "-{}": "sign"}.get(around, "missing")
         yield around.format(text if "({}" in around else operand), change, rarity + deep / 2
     for callee in routine.callees:
@@ -322,6 +330,11 @@ def _calls(routine: Routine, node: ast.Call, variables: dict[str, float]) -> Ite
     if name in PRODUCTS and len(operands) == 2:
         yield f"{operand(operands[0])} * {operand(operands[1])}", "operator", 1.2
         yield from _products(routine, operands[0], operands[1], name not in PRODUCTS[:2])
+    if name in routine.code.signatures and len(arguments) > 1:  # those of a call beside it
+        others = (n for n in routine.nodes if isinstance(n, ast.Call) and n is not node)
+        for other in (n for n in others if len(n.args) == len(arguments)):
+            gap = min(abs(other.lineno - node.lineno), 10) / 10
+            yield call(*map(text, other.args), *keywords), "argument", 1 + gap
     if name == "range":
         yield from _ranges(routine, node)
     if name in REDUCES and operands:
@@ -457,12 +470,21 @@ def _target(routine: Routine, statement: Any, variables: dict[str, float]) -> It
         for other, rarity in {"-=": 1.0, "+=": 1.2, "=": 1.2, "*=": 2.5}.items():
             if other != sign:
                 splice = Splice(at, at + len(sign), other)
-                yield routine.edit(splice, "operator", rarity + (sign == "="), twin=(sign, other))
+                rarity += (sign == "=") - 2.5 * (other == "+=" and _is_a_total(routine, statement))
+                yield routine.edit(splice, "operator", rarity, twin=(sign, other))
         if sign != "=":  # in place, an array keeps its type and is shared
             anew = f"= {routine.text(target)} {sign[:-1]} {routine.operand(statement.value)}"
             splice = Splice(at, script.span(statement)[1], anew)
             is_callers = variable_of(target) in routine.parameters
             yield routine.edit(splice, "operator", -3 if is_callers else 2.8, twin=(sign, "anew"))
+        elif isinstance(value := statement.value, ast.BinOp) and routine.text(
+            value.left
+        ) == routine.text(target):
+            # Only in place does it change the array that a loop or a caller has given it.
+            in_place = f"{SIGNS.get(type(value.op), '+')}= {routine.text(value.right)}"
+            is_lent = variable_of(target) in (*routine.parameters, *routine.stores)
+            splice = Splice(at, script.span(statement)[1], in_place)
+            yield routine.edit(splice, "operator", 1 if is_lent else 3, twin=(sign, "in place"))
         elif variable_of(target) and variable_of(statement.value):
             turned = f"{routine.text(statement.value)} = {routine.text(target)}"
             yield routine.edit(Splice(*script.span(statement), turned), "order", 1.5)
@@ -482,3 +504,16 @@ def _target(routine: Routine, statement: Any, variables: dict[str, float]) -> It
             routine.replacing(second, routine.text(first)),
         )
         yield routine.edit(pair, "order", 1.5)
+
+
+def _is_a_total(routine: Routine, statement: Any) -> bool:
+    """Whether it sets, in a loop, a variable that starts at zero and that the loop never reads."""
+    loop, name = routine.parents[statement], variable_of(own_parts(statement)[0])
+    if (
+        not isinstance(loop, ast.For | ast.While)
+        or routine.stores.get(name, loop.lineno) >= loop.lineno
+    ):
+        return False
+    first = routine.script.lines[routine.stores[name] - 1]
+    uses = sum(variable_of(node) == name for node in ast.walk(loop))
+    return uses == 1 and bool(re.search(r"zeros|= *0", first))

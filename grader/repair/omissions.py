@@ -20,6 +20,7 @@ def omission_edits(routine: Routine, statement: Any, asked: frozenset[str]) -> I
         yield from _parallels(routine, statement)
         yield from _uncalled(routine, statement, asked)
         yield from _every_item(routine, statement)
+        yield from _carried_over(routine, statement)
 
 
 def _parallels(routine: Routine, statement: Any) -> Iterator[CodeEdit]:
@@ -96,3 +97,15 @@ def _every_item(routine: Routine, statement: Any) -> Iterator[CodeEdit]:
             if order and kept == name:
                 loop = f"for each in {order}:\n{' ' * statement.col_offset}    {name} = {each}"
                 yield routine.edit(Splice(*routine.script.span(statement), loop), "range", 2)
+
+
+def _carried_over(routine: Routine, statement: Any) -> Iterator[CodeEdit]:
+    """A variable that a loop reads at each turn, and that should then take the turn's value."""
+    loop = routine.parents[statement]
+    if not isinstance(loop, ast.For) or statement is not loop.body[-1]:
+        return
+    names = [node for node in ast.walk(loop) if isinstance(node, ast.Name)]
+    fresh = dict.fromkeys(node.id for node in names if isinstance(node.ctx, ast.Store))
+    for old in dict.fromkeys(n.id for n in names if n.id in routine.stores and n.id not in fresh):
+        for new in fresh:
+            yield added_after(routine, statement, f"{old} = {new}", "new", 1.8)

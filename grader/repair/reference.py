@@ -119,7 +119,7 @@ class ReferenceTerms:
         yield from self._on_the_last_turn(routine, statement)
         block = block_of(routine, statement)
         if block and len(routine.statements) > 2 and not isinstance(statement, ast.Return):
-            for term in self._all("statement", own):
+            for term in self._all("statement", own) + self._all("inlined", own):
                 target = re.split(r" |\.append|\(", term.pattern)[0].format(*term.names)
                 if any(routine.text(each).startswith(target) for each in routine.statements):
                     continue
@@ -171,7 +171,26 @@ def _set_by(statement: Any) -> dict[str, float]:
     return {name: 0.0 for each in targets if (name := variable_of(each))}
 
 
+def _inlined(function: Routine) -> Iterator[Term]:
+    """Each update of an attribute as one statement, with a value that the reference names first."""
+    assignments = [each for each in function.statements if isinstance(each, ast.Assign)]
+    values = {variable_of(each.targets[0]): function.operand(each.value) for each in assignments}
+    for each in (a for a in assignments if isinstance(a.targets[0], ast.Attribute)):
+        for name in (n for n in values if function.reads[n] == 1 and n in function.stores):
+            text, count = re.subn(
+                rf"\b{name}\b", values[name].replace("\\", ""), function.text(each)
+            )
+            for variant in dict.fromkeys([text, text.replace("sum(", "mean(")]) if count else ():
+                own = ", ".join([*function.parameters, *function.stores])
+                (inner,) = ParsedCode.of({"": f"def f({own}):\n {variant}"}).routines
+                if len(tokens_of(variant)) <= LARGEST_TERM + 4:
+                    yield _term(inner, inner.statements[0], None)
+
+
 def _terms(sort: str, function: Routine) -> Iterator[Term]:
+    if sort == "inlined":
+        yield from _inlined(function)
+        return
     for statement in function.statements:
         found: list[tuple[Any, Any]] = []
         if sort == "statement":

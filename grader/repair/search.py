@@ -23,10 +23,12 @@ from grader.repair.versions import EditedCode, FoundEdit
 from grader.results import Outcome
 
 MOST_EDITS = 3
-MOST_WORK = 8_000_000
+MOST_WORK = 7_000_000
 """For one hand-in, as `Oracle` counts it."""
 MOST_WORK_IF_ENDLESS = 1_500_000
 """For the first edit of code that loops: each candidate is slow, and the slip is in the loop."""
+MOST_WORK_ON_RIVALS = 600_000
+"""Once an edit is found, for those that would explain the same failure better."""
 MOST_CANDIDATES = 10_000
 BATCH = 40
 FIRST_LOOK, SECOND_LOOK, SIDE_LOOK = 600, 1800, 150
@@ -55,6 +57,8 @@ class Finds:
     """The edits that passed one check, with that check, and failed another of its part."""
     best: EditedCode | None = None
     """With the best edit that mends its whole part, or that gets past an error."""
+    past_error: tuple[CodeEdit, str] | None = None
+    """The first edit that corrected something surely wrong and gave another error, with its check."""
 
 
 class Search:
@@ -149,27 +153,28 @@ class Search:
         finds.best = finds.best or self._reloaded(version, definitions[len(surest) :][:3])
         for index, target in enumerate(targets):
             look(target, SIDE_LOOK if index else FIRST_LOOK)
+            # No one edit mends it, so there may be a second slip behind the first.
+            if finds.past_error and not finds.best:
+                finds.best = self._judged(version, *finds.past_error, strict=False)
+                finds.past_error = None
         for target in targets[:1]:
             look(target, SECOND_LOOK)
         if not finds.best:
             yield from self._partial(version, finds)
         for target in targets[:1]:
             look(target, MOST_CANDIDATES)
-        if finds.best:
-            yield self._as_typing(version, finds.best, candidates) or finds.best
+        if best := finds.best:
+            edits = ranked.get((best.steps[-1].check, False), [])
+            rivals = candidates.rivals_of(best.steps[-1].edit, edits)
+            yield self._as_good(version, best, [e for e in rivals if e.splices not in finds.seen])
 
-    def _as_typing(
-        self, version: EditedCode, best: EditedCode, candidates: Candidates
-    ) -> EditedCode | None:
-        """What mends as much on the same line, at the lower price of a typing slip."""
-        step, finds = best.steps[-1], Finds()
-        if step.edit.kind == "typing":
-            return None
-        script = version.code.scripts[step.edit.file]
-        lines = {(script.file, script.line_of(splice.start)) for splice in step.edit.splices}
-        self._limit = max(self._limit, self._oracle.work + MOST_WORK // 16)
-        self._try(version, step.check, candidates.typing_slips_on(lines)[: 3 * BATCH], finds)
-        return finds.best if finds.best and finds.best.passed >= best.passed else None
+    def _as_good(self, version: EditedCode, best: EditedCode, rivals: list[CodeEdit]) -> EditedCode:
+        """The first of the rivals that mends as much as the best edit, or else that one."""
+        finds, limit = Finds(), self._limit
+        self._limit = self._oracle.work + MOST_WORK_ON_RIVALS
+        self._try(version, best.steps[-1].check, rivals, finds)
+        self._limit = limit
+        return finds.best if finds.best and finds.best.passed >= best.passed else best
 
     def _parsing(self, version: EditedCode) -> EditedCode | None:
         """Mend a syntax error that some check met, or that took a method away."""
@@ -244,7 +249,7 @@ class Search:
         edits = [
             e for chunk in chunks for e in sorted(chunk, key=lambda e: e.reloads and not e.sure)
         ]
-        hopeless, past_error = {""}, None
+        hopeless = {""}
         requests, left, is_recorded = 0, PATIENCE, False
         while edits and left > 0 and not self._is_spent:
             size = 1 if edits[0].reloads else BATCH // 8 if oracle.checks[target].cpu else BATCH
@@ -262,7 +267,7 @@ class Search:
                 batch = batch[: len(digests)]
                 for edit, digest in zip(batch, digests, strict=True):
                     self.candidates += 1
-                    at_error = not past_error and _is_at_error(version, target, edit)
+                    at_error = not finds.past_error and _is_at_error(version, target, edit)
                     if (digest in hopeless and not at_error) or edit.splices in finds.seen:
                         continue
                     if self._is_spent:
@@ -280,13 +285,11 @@ class Search:
                         hopeless.add(digest)
                     before, now = survey.outcomes[target].raised, outcome.raised
                     if at_error and before and (not now or now.text != before.text):
-                        past_error = edit
+                        finds.past_error = edit, target
             except SandboxLost:
                 pass
             edits = edits[len(batch) :]
             left -= len(batch) if finds.best else 0
-        if past_error and not finds.best:
-            finds.best = self._judged(version, past_error, target, strict=False)
 
     def _needs_adapting(self, before: Outcome, now: Outcome) -> bool:
         """Whether an edit has cured an error that kept the adapter from seeing the class."""

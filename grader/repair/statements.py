@@ -175,7 +175,7 @@ def _results(
         case ast.Expr(ast.Call(ast.Name("print"), [*_, shown])):
             if statement is block[-1]:
                 yield routine.edit(Splice(*whole[0], f"return {routine.text(shown)}"), "return", 2)
-        case ast.Expr(value) if called_name(value) not in ("append", "extend", "insert"):
+        case ast.Expr(value) if not _gives_nothing(routine, called_name(value)):
             yield routine.edit(Splice(start, start, "return "), "return", 1.5, marks=whole)
             used = {variable_of(node) for node in ast.walk(value)}
             for name, rarity in variables.items():
@@ -232,6 +232,13 @@ def _results(
     for name in (each for each in fresh if each in routine.unused):
         for attribute in routine.attributes:
             yield added_after(routine, statement, f"self.{attribute}.append({name})", "new", 3)
+
+
+def _gives_nothing(routine: Routine, called: str) -> bool:
+    """Whether a function of this name returns no value that could have been lost."""
+    own = [other for other in routine.code.routines if called and other.name == called]
+    returns = (node for other in own for node in other.nodes if isinstance(node, ast.Return))
+    return called in ("append", "extend") or (bool(own) and not any(each.value for each in returns))
 
 
 def _by_element(routine: Routine, statement: Any, block: list[Any]) -> Iterator[CodeEdit]:

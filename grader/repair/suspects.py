@@ -31,13 +31,15 @@ class Suspects:
         found = self._by_coverage(target, earlier)
         ran = self.version.code.routines_on(survey.lines[target])
         self._add_tables(found, ran)
-        for routine in (each for each in ran if each.name in self.hints):
+        hinted = [each for each in ran if each.name in self.hints]
+        helpers = {name.removeprefix("self.") for routine in hinted for name in routine.reads}
+        for routine in (each for each in ran if each in hinted or each.name in helpers):
             for line in found.keys() & _lines_of(routine):
                 found[line] -= 1
         if raised := survey.outcomes[target].raised:
             for line, bonus in dict(self._around(raised)).items():
-                if line in found:
-                    found[line] -= bonus
+                if line in found:  # a line that feeds an error is suspect, however well it is known
+                    found[line] = min(found[line], 2.5 if bonus > 1 else math.inf) - bonus
         return found
 
     @property

@@ -305,8 +305,13 @@ def _punctuation(routine: Routine, node: Any) -> Iterator[CodeEdit]:
     items = getattr(node, "elts", None) or (node.args if isinstance(node, ast.Call) else [])
     for left, right in pairwise(items):  # `0,5` and `self,weights`
         start, end = routine.script.span(left)[1], routine.script.span(right)[0]
-        if routine.script.text[start:end] == ",":
-            yield _typo(routine, Splice(start, end, "."), "comma", 2)
+        between, word = routine.script.text[start:end], re.match(r"\w*", text(right))
+        is_member = word and word[0] in {*routine.code.members, *OF_VALUES} - {
+            *routine.stores,
+            *routine.parameters,
+        }
+        if between == "," or (is_member and between.strip() == ","):
+            yield _typo(routine, Splice(start, end, "."), "comma", -0.7 if is_member else 2)
     is_argument = isinstance(routine.parents[node], ast.Call | ast.Subscript)
     if is_argument and isinstance(node, ast.Constant) and re.fullmatch(r"\d\.\d", text(node)):
         splice = Splice(*routine.script.span(node), text(node).replace(".", ", "))

@@ -28,12 +28,13 @@ def only_slip(lab, changes):
         ("gradient = (y_pred - y_true).T", "gradient = y_pred - y_true.T"),
         ("verbose: bool = True,", "verbose: bool = true,"),
         ("class CoucheNeurones:", "class CoucheNeurone:"),
-        ("def predict(self, X: Array) -> Array:", "def predcit(self, X):"),
+        ("def train_epoch(self, X: Array, y: Array)", "def train_epcoh(self, X: Array, y: Array)"),
         (MOVE_B, "self.bias == self.learning_rate * grad_bias"),
     ],
 )
 def test_a_typing_slip_is_priced_as_one(mlp, old, new):
-    assert only_slip(mlp, {old: new}) == ("typing", new)
+    kind, line = only_slip(mlp, {old: new})
+    assert (kind, line[: len(new)]) == ("typing", new)
 
 
 @pytest.mark.parametrize(

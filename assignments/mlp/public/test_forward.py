@@ -78,6 +78,11 @@ def test_network_shape(student, rng):
         outputs = numbers(forward_of(student, weights, X)[2], what, (samples, sizes[-1]))
         if samples == 5:
             needs_variety(outputs)
+    # With the weights that it draws itself, which must fit from one layer to the next.
+    what = msg("q.network-output", sizes="[2, 5, 3, 1]", samples=4)
+    outputs = student.PerceptronMultiCouches([2, 5, 3, 1]).forward(rng.normal(size=(4, 2)) / 10)
+    if np.shape(outputs) != (4, 1):
+        numbers(outputs, what, (4, 1))
 
 
 @check(part="forward", points=1.5, fr="Exemple du sujet : la couche cachée donne a⁽¹⁾.")
