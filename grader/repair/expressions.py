@@ -257,9 +257,8 @@ def _additions(
         if around.endswith(" 1") and isinstance(parent, ast.Subscript) and parent.slice is node:
             rarity -= 2  # an index that is off by one
         if isinstance(node, ast.Call) and isinstance(parent, ast.Assign):
-            rarity += 0.8 * bool(
-                routine.reads[variable_of(parent.targets[0])]
-            )  # or where it is read
+            # The same edit can be made where the variable is read.
+            rarity += 0.8 * bool(routine.reads[variable_of(parent.targets[0])])
         change = {"{}.T": "transpose", "-{}": "sign"}.get(around, "missing")
         yield around.format(text if "({}" in around else operand), change, rarity + deep / 2
     for callee in routine.callees:
@@ -465,7 +464,7 @@ def _target(routine: Routine, statement: Any, variables: dict[str, float]) -> It
         target, sign = getattr(statement, "target", None), ""
     if target is None:
         return
-    script = routine.script
+    script, value = routine.script, getattr(statement, "value", None)
     if sign and (at := script.text.find(sign, script.span(target)[1])) >= 0:
         for other, rarity in {"-=": 1.0, "+=": 1.2, "=": 1.2, "*=": 2.5}.items():
             if other != sign:
@@ -477,9 +476,7 @@ def _target(routine: Routine, statement: Any, variables: dict[str, float]) -> It
             splice = Splice(at, script.span(statement)[1], anew)
             is_callers = variable_of(target) in routine.parameters
             yield routine.edit(splice, "operator", -3 if is_callers else 2.8, twin=(sign, "anew"))
-        elif isinstance(value := statement.value, ast.BinOp) and routine.text(
-            value.left
-        ) == routine.text(target):
+        elif isinstance(value, ast.BinOp) and routine.text(value.left) == routine.text(target):
             # Only in place does it change the array that a loop or a caller has given it.
             in_place = f"{SIGNS.get(type(value.op), '+')}= {routine.text(value.right)}"
             is_lent = variable_of(target) in (*routine.parameters, *routine.stores)
@@ -508,11 +505,10 @@ def _target(routine: Routine, statement: Any, variables: dict[str, float]) -> It
 
 def _is_a_total(routine: Routine, statement: Any) -> bool:
     """Whether it sets, in a loop, a variable that starts at zero and that the loop never reads."""
-    loop, name = routine.parents[statement], variable_of(own_parts(statement)[0])
-    if (
-        not isinstance(loop, ast.For | ast.While)
-        or routine.stores.get(name, loop.lineno) >= loop.lineno
-    ):
+    loop, name = routine.parents.get(statement), variable_of(own_parts(statement)[0])
+    if not isinstance(loop, ast.For | ast.While):
+        return False
+    if routine.stores.get(name, loop.lineno) >= loop.lineno:
         return False
     first = routine.script.lines[routine.stores[name] - 1]
     uses = sum(variable_of(node) == name for node in ast.walk(loop))

@@ -58,7 +58,7 @@ class Finds:
     best: EditedCode | None = None
     """With the best edit that mends its whole part, or that gets past an error."""
     past_error: tuple[CodeEdit, str] | None = None
-    """The first edit that corrected something surely wrong and gave another error, with its check."""
+    """The first edit that cured a sure error and gave another, with its check."""
 
 
 class Search:

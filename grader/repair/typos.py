@@ -306,10 +306,8 @@ def _punctuation(routine: Routine, node: Any) -> Iterator[CodeEdit]:
     for left, right in pairwise(items):  # `0,5` and `self,weights`
         start, end = routine.script.span(left)[1], routine.script.span(right)[0]
         between, word = routine.script.text[start:end], re.match(r"\w*", text(right))
-        is_member = word and word[0] in {*routine.code.members, *OF_VALUES} - {
-            *routine.stores,
-            *routine.parameters,
-        }
+        local = (*routine.stores, *routine.parameters)
+        is_member = word and word[0] not in local and word[0] in {*routine.code.members, *OF_VALUES}
         if between == "," or (is_member and between.strip() == ","):
             yield _typo(routine, Splice(start, end, "."), "comma", -0.7 if is_member else 2)
     is_argument = isinstance(routine.parents[node], ast.Call | ast.Subscript)
