@@ -13,9 +13,7 @@ PAGE = Path(__file__).parents[2] / "docs/results.md"
 def test_each_field_of_the_outputs_is_described_under_its_own_file(book):
     hand_in(book, "ann")
     write_outputs(book)
-    sections = dict(
-        re.findall(r"^## (.*)\n((?:[^#].*\n|\n)*)", PAGE.read_text("utf-8"), re.MULTILINE)
-    )
+    sections = dict(part.split("\n", 1) for part in PAGE.read_text("utf-8").split("\n## "))
 
     def rows_of(file):
         cells = re.findall(r"^\| (.*?) \|", sections[file], re.MULTILINE)
