@@ -12,14 +12,11 @@ from grader.gradebook.erasure import without
 from grader.gradebook.renaming import follow_id
 from grader.intake import ClassList, Entry, enrol
 from grader.intake.enrolment import listed
-from grader.intake.roster import keeps_grades, read_roster
-from grader.intake.tables import file_content
 from grader.messages import msg, tell
+from grader.pipeline.grade_files import dated, note_date_of_roster, of_grading
 
 ABSENT = "absent"
 """The name under which it keeps those whom the last run listed without a hand-in."""
-ROSTER_SAVED = "roster saved"
-"""The name under which the gradebook keeps the modification time of the stored roster."""
 
 
 def class_list(
@@ -30,7 +27,8 @@ def class_list(
     A roster or groups given once hold for later runs: leaving the option out of a second run must
     not take a grade away from a partner.
     """
-    older = roster if roster and _is_older_than_stored(book, roster) else None
+    file, stored = roster and dated(book, roster), of_grading(book)
+    older = roster if file and stored and file.is_outdated_by(stored) else None
     given = {"roster": None if older else roster, "groups": groups}
     with tempfile.TemporaryDirectory() as scratch:
         paths = {name: path or _stored(book, name, Path(scratch)) for name, path in given.items()}
@@ -41,8 +39,8 @@ def class_list(
         for name, path in given.items():
             if path:  # a list that may name someone who was erased is not kept
                 book.put_blob(name, path.read_bytes() if people is everyone else b"")
-        if roster and not older:
-            book.put_blob(ROSTER_SAVED, b"%d" % roster.stat().st_mtime_ns)
+        if file and not older:
+            note_date_of_roster(book, file)
         for listed_id, own_id in people.roster_ids.items():
             if own_id in present:
                 follow_id(book, listed_id, own_id)
@@ -60,20 +58,6 @@ def class_list(
         note = tell("grading.older-roster", file=older)
         return replace(people, notes=[note, *people.notes], is_old_run=True)
     return people
-
-
-def _is_older_than_stored(book: Gradebook, path: Path) -> bool:
-    """Whether this is an LMS's file for the same people, saved before the one that we have.
-
-    It would hide the extensions, later hand-ins and teachers' grades that the newer one shows.
-    """
-    stored, saved, content = book.blob("roster"), book.blob(ROSTER_SAVED), file_content(path)
-    if not (stored and saved) or content == stored or path.stat().st_mtime_ns >= int(saved):
-        return False
-    old, new = (read_roster(data, str(path)) for data in (content, stored))
-    ids = {person.id for person in new.people}
-    shared = sum(person.id in ids for person in old.people)
-    return keeps_grades(old.lms) and old.lms == new.lms and 2 * shared > len(old.people)
 
 
 def _stored(book: Gradebook, name: str, scratch: Path) -> Path | None:

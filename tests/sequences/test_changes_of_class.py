@@ -107,6 +107,34 @@ def test_an_old_grade_file_does_not_hide_a_teachers_grade_that_a_newer_one_showe
         assert "4821" not in (term.folder / "up/moodle-grades.csv").read_text("utf-8")
 
 
+@pytest.mark.parametrize(
+    "steps",
+    [
+        "grade:new export:old export:",
+        "grade:old export:new grade:between export:",
+        "grade:old export:new grade:between export:between",
+    ],
+)
+def test_grade_and_export_agree_on_which_grade_file_is_the_newest(term, steps):
+    students = lms_files.classroom(2)
+    for day, name in enumerate(["old", "between", "new"], 1):
+        for student in students:
+            student.files, student.extension = RIGHT, datetime(2024, 4, day)
+        students[0].grade = "9.50" if name == "new" else ""
+        (term.folder / name).write_bytes(lms_files.moodle_worksheet(students))
+        os.utime(term.folder / name, (86_400 * day,) * 2)
+    (download := term.folder / "in.zip").write_bytes(zipped(lms_files.moodle_download(students)))
+    for command, name in (step.split(":") for step in steps.split()):
+        roster = ["--roster", term.folder / name] if name else []
+        if command == "grade":
+            term.run("grade", download, *roster)
+            term.run("adjust", "--confirm", "all", "--close", "all")
+            continue
+        said = term.run("export", "--to", "moodle", "--out", term.folder / "up", *roster)
+        assert "9.50 there" in said
+        assert "4821" not in (term.folder / "up/moodle-grades.csv").read_text("utf-8")
+
+
 def test_grading_one_student_leaves_nobody_else_final_on_outdated_work(term):
     for name in ("Bob Li", "Cy Roe"):
         write_folder(term.folder / "in" / name, WRONG)

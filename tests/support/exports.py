@@ -6,6 +6,7 @@ from grader.cli import main
 from grader.gradebook import Gradebook
 from grader.intake import enrol, read_input
 from grader.marking import decide
+from grader.pipeline.grade_files import dated, note_date_of_roster
 from grader.results import Outcome, Result, Review, msg
 from tests.support import gradebooks
 from tests.support.packaging import write_folder, zipped
@@ -22,6 +23,8 @@ class Evening:
         entries = read_input(self.file("download.zip", zipped(download)))
         found = enrol(entries, self.file("roster", roster), self.file("groups", groups))
         with Gradebook.for_grading(self.book, gradebooks.rubric(**settings)) as book:
+            if roster:
+                note_date_of_roster(book, dated(book, self.folder / "roster"))
             book.put_blob("roster", roster)
             book.enrol(found.missing)
             for entry in found.entries:

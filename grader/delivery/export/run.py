@@ -11,14 +11,22 @@ from msgspec.structs import replace
 from grader import systems
 from grader.delivery.export.archive import AGAIN, name_pages, write_archive
 from grader.delivery.export.columns import find_column, remember_column
-from grader.delivery.export.grade_file import GradeColumn, grade_files
+from grader.delivery.export.grade_file import GradeColumn, GradeFile, grade_files
 from grader.delivery.export.placing import Placed, place
 from grader.delivery.export.selection import ExportRows
-from grader.delivery.export.sources import keep, newer_roster, roster_at_grading, source_file
+from grader.delivery.export.sources import (
+    keep,
+    newer_roster,
+    read_grade_file,
+    roster_at_grading,
+    source_file,
+    time_of_look,
+)
 from grader.errors import UserError
 from grader.gradebook import Gradebook, Outgoing, accept_changes, outgoing
 from grader.intake.enrolment import listed
 from grader.intake.roster import Roster
+from grader.intake.tables import squashed
 from grader.marking import current_user
 from grader.messages import digits, label, msg, tell
 from grader.outputs import write_outputs
@@ -53,7 +61,7 @@ def export(
     """
     form, title, now = grade_files()[lms], systems.titles()[lms], datetime.now(UTC)
     source = source_file(book, lms, roster_file)
-    roster, saved = source.read(lms), source.saved
+    roster, saved = read_grade_file(source, lms), time_of_look(book, lms, source)
     if book.of_course and any(person.submitted for person in roster.people):
         raise UserError(msg("course-file.one-labs-worksheet", file=source.name))
     lines = refresh() if refresh else write_outputs(book)
@@ -66,9 +74,8 @@ def export(
         placed, left_out = place(book, roster, at_grading, grades)
         column = find_column(book, lms, form, roster.table, column_title, placed)
         chosen = ExportRows(book, lms, form, roster.table, column, saved, now, overwrite, again)
-        chosen.choose(
-            _as_last_seen(placed, roster, column, newer_roster(book, lms, source)), left_out
-        )
+        newer = newer_roster(book, lms, source)
+        chosen.choose(_as_last_seen(placed, form, roster, column, newer), left_out)
 
         extension, content = form.fill(roster.table, column, chosen.filled)
         grade_file, archive = out / f"{lms}-grades.{extension}", out / f"{lms}-feedback.zip"
@@ -79,7 +86,8 @@ def export(
         write_archive(archive, {name: book.folder / page for name, page in pages.items()})
         write_file(grade_file, content, AGAIN)
         chosen.record(by=by or current_user())
-        keep(book, lms, source, roster)
+        if saved:
+            keep(book, lms, source, roster)
         if chosen.going:
             remember_column(book, lms, form, column)
 
@@ -115,7 +123,7 @@ def export(
 
 
 def _as_last_seen(
-    placed: list[Placed], roster: Roster, column: GradeColumn, newer: Roster | None
+    placed: list[Placed], form: GradeFile, roster: Roster, column: GradeColumn, newer: Roster | None
 ) -> list[Placed]:
     """The rows, with the grades that a newer file has shown. An old file must not hide them."""
     heading = roster.table.header[column.at]
@@ -125,7 +133,8 @@ def _as_last_seen(
     shown = {person.id: person.row.cells[at] for person in newer.people if person.row}
 
     def updated(row: Placed) -> Placed:
-        if not (row.person.row and (cell := shown.get(row.person.id))):
+        cell = shown.get(row.person.id, "")
+        if not row.person.row or squashed(cell) in ("", *form.awaiting):
             return row
         cells = tuple(cell if n == column.at else c for n, c in enumerate(row.person.row.cells))
         return replace(row, person=replace(row.person, row=replace(row.person.row, cells=cells)))

@@ -1,98 +1,65 @@
 """Chooses the grade file that an export fills in: the one given, or the newest that we have."""
 
-import hashlib
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
-
-import msgspec
-from msgspec import Struct
 
 from grader import systems
 from grader.delivery.export.grade_file import grade_files
 from grader.errors import UserError
 from grader.gradebook import Gradebook
-from grader.intake.roster import Roster, read_roster
-from grader.intake.tables import file_content
-from grader.messages import Message, msg, tell
+from grader.intake.roster import Roster
+from grader.messages import Message, msg
+from grader.pipeline.grade_files import DatedFile, dated, keep_for_export, of_export, of_grading
 
 
-class SourceFile(Struct, frozen=True):
-    content: bytes
-    name: str
-    """For messages."""
-    saved: datetime | None = None
-    """Unknown for the roster of `grade`."""
-
-    def read(self, lms: str) -> Roster:
-        roster = read_roster(self.content, self.name)
-        if roster.lms != lms:
-            raise _needs_grade_file(lms, msg("export.is-not", name=self.name))
-        return roster
-
-
-class _KeptFile(Struct, frozen=True):
-    content: bytes
-    saved: datetime
-    roster_digest: bytes
-    """Of the roster of `grade` at that time. One given to `grade` since is the newer."""
-
-
-def source_file(book: Gradebook, lms: str, path: Path | None) -> SourceFile:
-    if path:
-        content, kept = file_content(path), _kept(book, lms)
-        # A copy of a file that we have seen is no newer than that file.
-        if kept and content == kept.content:
-            return SourceFile(content, str(path), kept.saved)
-        if content == book.blob("roster"):
-            return SourceFile(content, str(path))
-        return SourceFile(content, str(path), datetime.fromtimestamp(path.stat().st_mtime, UTC))
-    if kept := _kept(book, lms):
-        return SourceFile(kept.content, tell("export.last-file"), kept.saved)
-    if found := _of_grading(book):
+def source_file(book: Gradebook, lms: str, path: Path | None) -> DatedFile:
+    if found := dated(book, path) if path else of_export(book, lms) or of_grading(book):
         return found
     raise _needs_grade_file(lms, msg("export.fills-in"))
 
 
-def keep(book: Gradebook, lms: str, source: SourceFile, roster: Roster) -> None:
-    """Keep a newer file, so that what it has shown still holds in an export without `--roster`."""
+def read_grade_file(source: DatedFile, lms: str) -> Roster:
+    roster = source.read()
+    if roster.lms != lms:
+        raise _needs_grade_file(lms, msg("export.is-not", name=source.name))
+    return roster
+
+
+def time_of_look(book: Gradebook, lms: str, source: DatedFile) -> datetime | None:
+    """When this file showed what the LMS holds. None for one that only `grade` was given.
+
+    People edit that one and give it again, so it never shows that an export was not imported.
+    """
+    kept, roster = of_export(book, lms), of_grading(book)
+    is_kept = kept and kept.content == source.content
+    return None if roster and roster.content == source.content and not is_kept else source.saved
+
+
+def keep(book: Gradebook, lms: str, source: DatedFile, roster: Roster) -> None:
+    """Keep the file for later exports, unless it names someone who was erased."""
     ids, names = zip(*((person.id, person.name) for person in roster.people), strict=True)
-    if book.forgotten(ids) or book.forgotten_names(names):
-        return
-    kept = _kept(book, lms)
-    if source.saved and not (kept and kept.saved >= source.saved):
-        record = _KeptFile(source.content, source.saved, _roster_digest(book))
-        book.put_blob(f"{lms} grade file", msgspec.msgpack.encode(record))
+    if not (book.forgotten(ids) or book.forgotten_names(names)):
+        keep_for_export(book, lms, source)
 
 
-def newer_roster(book: Gradebook, lms: str, source: SourceFile) -> Roster | None:
-    """The file that an earlier export was given, if it was saved after this one."""
-    kept = _kept(book, lms)
-    if kept and not (source.saved and source.saved >= kept.saved):
-        return read_roster(kept.content, tell("export.last-file"))
+def newer_roster(book: Gradebook, lms: str, source: DatedFile) -> Roster | None:
+    """The file that an earlier export or `grade` was given, if it was saved after this one."""
+    for seen in (of_export(book, lms), of_grading(book)):
+        if seen and source.is_older_than(seen) and (roster := _if_of(lms, seen)):
+            return roster
     return None
 
 
 def roster_at_grading(book: Gradebook, lms: str) -> Roster | None:
     """The roster that `grade` last saw, if it is this LMS's grade file."""
+    return _if_of(lms, found) if (found := of_grading(book)) else None
+
+
+def _if_of(lms: str, file: DatedFile) -> Roster | None:
     with suppress(UserError):
-        return found.read(lms) if (found := _of_grading(book)) else None
+        return read_grade_file(file, lms)
     return None
-
-
-def _of_grading(book: Gradebook) -> SourceFile | None:
-    content = book.blob("roster")
-    return SourceFile(content, tell("export.roster-of-grading")) if content else None
-
-
-def _kept(book: Gradebook, lms: str) -> _KeptFile | None:
-    stored = book.blob(f"{lms} grade file")
-    kept = msgspec.msgpack.decode(stored, type=_KeptFile) if stored else None
-    return kept if kept and kept.roster_digest == _roster_digest(book) else None
-
-
-def _roster_digest(book: Gradebook) -> bytes:
-    return hashlib.sha256(book.blob("roster") or b"").digest()
 
 
 def _needs_grade_file(lms: str, cause: Message) -> UserError:
