@@ -114,12 +114,18 @@ class MistakeNamer:
     def _seen_again(
         self, program: Program, right: Signature, outcomes: Collection[Outcome]
     ) -> Signature:
-        """The answers of a student's code. Only the checks that it failed are run again."""
-        asked = [outcome for outcome in outcomes if question_of(outcome.check) in right]
-        failed = [outcome.check for outcome in asked if outcome.status == "failed"]
-        seen = self._symptoms(program, failed, outcomes)
-        seen = {name: FAILED_ELSEWHERE if each == PASSED else each for name, each in seen.items()}
-        return seen | {question_of(o.check): PASSED for o in asked if o.status == "passed"}
+        """The answers of a student's code. A slow check that it passed is not run again."""
+        costly = self._assignment.settings.requirements
+        passed = {o.check for o in outcomes if o.status == "passed"}
+        asked = [self._checks[o.check] for o in outcomes if question_of(o.check) in right]
+        slow = {c.info.id for c in asked if c.cpu or c.info.part in costly} & passed
+        seen = self._symptoms(
+            program, [c.info.id for c in asked if c.info.id not in slow], outcomes
+        )
+        for outcome in outcomes:
+            if outcome.status == "failed" and seen.get(question_of(outcome.check)) == PASSED:
+                seen[question_of(outcome.check)] = FAILED_ELSEWHERE
+        return seen | {question_of(name): PASSED for name in slow}
 
     def _symptoms(
         self, program: Program, asked: list[str], others: Iterable[Outcome], settled: bool = True
