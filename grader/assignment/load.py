@@ -35,7 +35,7 @@ def load_assignment(name: str | Path) -> Assignment:
     if settings.names:
         from grader.assignment.names.cache import renamed_assignment  # most have no use for it
 
-        folder, settings = renamed_assignment(layers, sources_of(layers, settings), settings)
+        folder, settings = renamed_assignment(layers, settings)
     assignment = Assignment(folder, settings, layers=layers)
     refuse(_incoherences(assignment))
     return _guarded(assignment)

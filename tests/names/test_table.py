@@ -2,9 +2,10 @@
 
 import pytest
 
-from grader.assignment import load_assignment
+from grader.assignment import load_assignment, read_folder
 from grader.errors import UserError
-from tests.support.assignments import write_files
+from grader.judge.mistakes import load_mistakes
+from tests.support.assignments import grader_of, judged, statuses, write_files
 from tests.support.names import lab
 
 STACK = """\
@@ -163,3 +164,33 @@ def test_a_file_that_a_cleaner_took_from_the_cache_comes_back(renamed):
     assignment = renamed('names.Stack = "Pile"')
     (assignment.folder / "starter/stack.py").unlink()
     assert b"class Pile" in load_assignment(assignment.home).starter["stack.py"]
+
+
+def test_a_courses_own_files_may_already_have_its_names(renamed, tmp_path):
+    mistake = (
+        '[lost]\ntitle = "Lost"\nexplanation = "No `top`"\nways = [{ "self.items[-1]" = "0" }]'
+    )
+    write_files(tmp_path / "base", {"mistakes.toml": mistake})
+    own = STACK.replace("Stack", "Pile").replace("items", "held") + "# ours\n"
+    write_files(tmp_path / "own", {"starter/pile.py": own, "reference/pile.py": own})
+    assignment = renamed('[names]\nStack = "Pile"\nitems = "held"\nstack = "pile"')
+    assert assignment.starter == read_folder(assignment.reference) == {"pile.py": own.encode()}
+    assert load_mistakes(assignment)["lost"].ways == ({"self.held[-1]": "0"},)
+
+
+def test_a_small_lab_with_only_a_reference_and_checks(tmp_path):
+    reference = "def double(n):\n    # <solution>\n    return 2 * n\n    # </solution>\n"
+    checks = """from grader.judge import check
+
+@check(points=1)
+def test_double(student):
+    \"\"\"`double` doubles.\"\"\"
+    assert student.double(n=2) == 4
+"""
+    files = {"reference/work.py": reference, "public/test_it.py": checks}
+    assignment = lab(tmp_path, '[names]\ndouble = "twice"\ndouble.n = "x"', files)
+    assert assignment.starter["work.py"].startswith(b"def twice(x):\n    raise NotImpl")
+    with grader_of(tmp_path) as grader:
+        assert grader.judge.suite.infos[0].title.say("en") == "`twice` doubles."
+        assert statuses(judged(grader, "def twice(x):\n    return x + x")) == {"double": "passed"}
+        assert statuses(judged(grader, "def twice(x):\n    return x")) == {"double": "failed"}

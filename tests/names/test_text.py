@@ -59,7 +59,7 @@ def test_prose(before, after):
         ("bias = getattr(x, 'bias')  # the bias", "bias = getattr(x, 'b')  # the bias"),
         ("print(f'é {x.bias} bias')", "print(f'é {x.b} bias')"),
         ("%time é\nx = 'é', y.bias", "%time é\nx = 'é', y.b"),
-        ("Net = ReseauSimple()\nNet.forward()", "Net_ = Net()\nNet_.call()"),
+        ("class ReseauSimple: ...\nNet = ReseauSimple()", "class Net: ...\nNet_ = Net()"),
         ("o = {'n': 1}\nCouche(**o)", "o = {'size': 1}\nDense(**o)"),
         ("x.bias +", "x.b +"),
     ],

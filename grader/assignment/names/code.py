@@ -81,8 +81,10 @@ class Renamer:
         """Other names for what the code already calls by one of the course's."""
         nodes = [node for tree in self.trees.values() for node in ast.walk(tree)]
         used = {name for tree in self.trees.values() for name in names_used(tree)}
-        used |= {node.name for node in nodes if isinstance(node, Function | ast.ClassDef)}
-        taken = {new for old, new in self.globals.items() if old in used}
+        defined = {node.name for node in nodes if isinstance(node, Function | ast.ClassDef)}
+        defined |= {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)}
+        used |= defined
+        taken = {new for old, new in self.globals.items() if old in defined}
         return {name: _unused(name, used | taken) for name in taken & used - self.globals.keys()}
 
     def _keys_of_keywords(self) -> set[str]:

@@ -29,12 +29,11 @@ WORDING = ("title", "explanation", "experiment")
 """Of a mistake."""
 
 
-def outline_in(files: Files, settings: Settings) -> Outline:
+def outline_in(files: Files, graded: Collection[str]) -> Outline:
     def trees(folder: str) -> list[ast.Module]:
         return [tree for text in cells_of(_in(files, folder)).values() if (tree := parsed(text))]
 
     given = STARTER if _in(files, STARTER) else REFERENCE
-    graded = (*settings.code.names, *settings.code.supplied)
     return outline_of(_in(files, given), trees(given), trees(REFERENCE), graded)
 
 
@@ -80,7 +79,8 @@ def renamed_files(
     renamed = {name: data for name, data in renamed.items() if _work_of(name) not in left_out}
     renamed |= _renamed_checking(files, settings.code.supplied.values(), table)
 
-    ways = Ways(_graded_code(files, settings), table, modules)
+    graded = {*settings.code.names, *map(table.global_name, settings.code.names)}
+    ways = Ways(_graded_code(files, graded), table, modules)
     for name in (name for name in files if not _work_of(name)):
         if name.startswith("guide/"):
             renamed |= _renamed_markdown({name: files[name]}, table)
@@ -160,7 +160,7 @@ def _renamed_checking(files: Files, supplied: Collection[str], table: NameTable)
     return {**with_cells(own, texts), **_renamed_code(stand_ins, table)}
 
 
-def _graded_code(files: Files, settings: Settings) -> dict[Place, str]:
+def _graded_code(files: Files, names: set[str]) -> dict[Place, str]:
     """The reference's files that define what is graded, and those that they import."""
     code = cells_of(_in(files, REFERENCE))
     nodes: dict[str, list[ast.AST]] = {}
@@ -172,7 +172,7 @@ def _graded_code(files: Files, settings: Settings) -> dict[Place, str]:
             return node.id if isinstance(node.ctx, ast.Store) else None
         return node.name if isinstance(node, ast.ClassDef | ast.FunctionDef) else None
 
-    graded = [file for file in nodes if set(map(defined, nodes[file])) & {*settings.code.names}]
+    graded = [file for file in nodes if set(map(defined, nodes[file])) & names]
     for file in graded:  # it grows
         imported = {node.name for node in nodes[file] if isinstance(node, ast.alias)}
         imported |= {node.module or "" for node in nodes[file] if isinstance(node, ast.ImportFrom)}

@@ -38,7 +38,6 @@ def outline_of(
         for name in _defined(statement):
             if name in wanted and not name.startswith("__"):
                 _add(outline, name, statement)
-    outline.functions += [n for n in graded if n not in (*outline.classes, *outline.functions)]
     for node in (node for statement in (*given, *solved) for node in ast.walk(statement)):
         if isinstance(node, ast.ImportFrom):
             outline.imported.add((node.module or "").partition(".")[0])

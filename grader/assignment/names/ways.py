@@ -6,6 +6,7 @@ from grader.assignment.cells import Place
 from grader.assignment.names.code import Renamer
 from grader.assignment.names.name_table import NameTable
 from grader.assignment.names.trees import Edit, edited
+from grader.assignment.names.words import in_code
 
 
 class Ways:
@@ -19,12 +20,11 @@ class Ways:
         self.edits = {place: renamer.edits(place) for place in code}
 
     def renamed(self, way: Mapping[str, str]) -> dict[str, str]:
-        """Text that is not in the code once is left as it is, for `validate` to report."""
         code, edits, renamed = dict(self.code), dict(self.edits), {}
         for old, new in way.items():
             places = [place for place, text in code.items() for _ in range(text.count(old))]
             if len(places) != 1:
-                renamed[old] = new
+                renamed.update([self._unplaced(old, new)])
                 continue
             place, text = places[0], code[places[0]]
             whole = "\0".join(edited(code[each], edits[each]) for each in code)
@@ -39,6 +39,11 @@ class Ways:
             after = [Edit(a + shift, b + shift, name) for a, b, name in edits[place] if a >= end]
             edits[place] = before + inside + after
         return renamed
+
+    def _unplaced(self, old: str, new: str) -> tuple[str, str]:
+        """The course's own reference may have it with the new names. Else `validate` reports it."""
+        is_there = any(in_code(old, self.table) in text for text in self.code.values())
+        return (in_code(old, self.table), in_code(new, self.table)) if is_there else (old, new)
 
 
 def _widened(text: str, edits: list[Edit], start: int, length: int, whole: str) -> tuple[int, int]:
