@@ -155,6 +155,23 @@ def test_a_mistake_is_known_by_its_checks_and_the_values_that_they_saw(grader, c
     assert named(result) == mistakes
 
 
+def test_a_check_that_passes_by_luck_does_not_rule_a_mistake_out(tmp_path):
+    toss = """
+        import numpy as np
+        from grader.judge import check, expect
+
+        @check
+        def test_toss(student, rng):
+            "With one centre, the farthest is the nearest."
+            centres = np.eye(3)[: rng.integers(1, 4)]
+            expect(student.assign(np.eye(3)[:1], centres)).equals([0])
+    """
+    with grader_of(write_files(tmp_path, LAB | {"hidden/test_toss.py": toss})) as grader:
+        results = [judged(grader, f"{BY_LOOPS}# {n}") for n in range(4)]
+    assert {statuses(result)["toss"] for result in results} == {"passed", "failed"}
+    assert [named(result) for result in results] == [["farthest"]] * 4
+
+
 def test_before_release_only_public_checks_name_a_mistake(grader):
     def publicly(code):
         job = Job({"work.py": code.encode()}, b"", frozenset({"code"}), public_only=True)
