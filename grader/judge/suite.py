@@ -18,7 +18,6 @@ from grader.judge.checks import Check, check_of, place_of
 from grader.judge.modules import PACKAGE, how_to_define, try_imports
 from grader.judge.probes import Probe
 from grader.results import CheckInfo
-from grader.settings.code import Code
 from grader.settings.reading import refuse
 from grader.settings.schema import did_you_mean
 
@@ -104,9 +103,11 @@ def undefined_names(suite: Suite) -> Iterator[str]:
                     yield f"{file}, line {line}: nothing is named '{name}'. {how_to_define(name)}"
 
 
-def ungraded_names(suite: Suite, code: Code) -> Iterator[str]:
+def ungraded_names(suite: Suite, assignment: Assignment) -> Iterator[str]:
     """Finds each `student.name` of a check that is not looked for in hand-ins, so fails for all."""
+    code, table = assignment.settings.code, assignment.course_names
     known = [*code.names, *code.supplied]
+    known += [ours for ours, new in table.functions.items() if new in known] if table else []
     told: set[str] = set()
     for file in suite.modules:
         checks = (n for n in ast.parse(file.read_bytes()).body if isinstance(n, ast.FunctionDef))
@@ -117,7 +118,7 @@ def ungraded_names(suite: Suite, code: Code) -> Iterator[str]:
                     yield (
                         f"{file}, line {node.lineno}: `student.{name}` is not defined in the "
                         f"reference, or not in `names` under [code]. "
-                        + (did_you_mean(name, known) if known else "Add it.")
+                        + (did_you_mean(name, dict.fromkeys(known)) if known else "Add it.")
                     )
 
 

@@ -40,7 +40,7 @@ def problems_beside(assignment: Assignment, suite: Suite, is_whole: bool = True)
     """What is wrong in the author's files, beyond what loading the suite finds."""
     problems = problems_of(lambda: assignment.starter)
     if not problems:  # a reference that cannot be read defines nothing
-        problems += ungraded_names(suite, assignment.settings.code)
+        problems += ungraded_names(suite, assignment)
     problems += undefined_names(suite)
     for file in message_files(assignment.folder):
         problems += problems_of(read_messages, file)
