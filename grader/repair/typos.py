@@ -141,7 +141,7 @@ def _name(
 def _guesses(
     routine: Routine, node: Any, word: str, names: Iterable[str], most: int = MOST_GUESSES
 ) -> Iterator[CodeEdit]:
-    """A name that nothing defines may be unlike the one that was meant, as `layers` for `couches`.
+    """A name that nothing defines may be unlike the one that was meant, as `items` for `entries`.
 
     No such guess is sure: it stands only if the code then works.
     """

@@ -20,6 +20,7 @@ TABLE = NameTable(
     },
     arguments={"Couche.__init__": {"n": "size"}, "ReseauSimple.fit": {"epochs": "epoch"}},
     files={"couche.py": "dense.py"},
+    libraries=("np",),
 )
 PLACE = ("work.py", 0)
 

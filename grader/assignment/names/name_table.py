@@ -24,6 +24,8 @@ class NameTable:
     arguments: Mapping[str, Mapping[str, str]]
     """By function, or by `Class.method`."""
     files: Mapping[str, str]
+    libraries: tuple[str, ...] = ()
+    """What the assignment's code imports, as `np`. Their members are none of ours."""
 
     @classmethod
     def from_module(cls, source: bytes) -> Self:
@@ -66,6 +68,7 @@ class NameTable:
             members={moved(owner): members for owner, members in self.members.items()},
             arguments={moved(owner): arguments for owner, arguments in self.arguments.items()},
             files={},
+            libraries=self.libraries,
         )
 
 

@@ -191,4 +191,5 @@ def _table(new: Mapping[Named, str], outline: Outline) -> NameTable:
         members={owner: of("member", owner) for owner in outline.classes},
         arguments={owner: of("argument", owner) for owner in outline.arguments},
         files={old: name for old, name in of("file").items() if old != name},
+        libraries=tuple(sorted(n for n in outline.imported if n and _is_library(n, outline))),
     )

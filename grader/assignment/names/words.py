@@ -2,7 +2,7 @@
 
 "The bias is left out" names no attribute. So a plain word is changed only where it is written as
 code: between backticks, after its class and a dot, or before a bracket. A name that can be no word,
-such as `last_z` or `CoucheNeurones`, is changed wherever it stands.
+such as `last_z` or `LinkedList`, is changed wherever it stands.
 """
 
 import re
@@ -15,7 +15,6 @@ AS_CODE = re.compile(r"```.*?```|``.+?``|`[^`\n]+`", re.DOTALL)
 CHAIN = re.compile(r"(?<![\w{\\])[^\W\d]\w*(?:\.[^\W\d]\w*)*")
 """Not a message's {placeholder}, nor a command of LaTeX."""
 NO_WORD = re.compile(r"[^\W_]_+[^\W_]|[a-z][A-Z]|^[A-Z]{2,}$")
-LIBRARIES = ("np", "numpy", "plt", "math", "pd", "tf", "keras", "torch", "sklearn", "scipy")
 
 
 def in_words(text: str, table: NameTable, classes: Sequence[str] = ()) -> str:
@@ -37,7 +36,7 @@ def word_edits(
         parts = chain[0].split(".")
         if chain[0] in table.files:
             yield Edit(start, end, table.files[chain[0]])
-        if chain[0] in table.files or parts[0] in LIBRARIES:
+        if chain[0] in table.files or parts[0] in table.libraries:
             continue
         is_code = all_code or any(a < start < b for a, b in code)
         is_code |= text[end : end + 1] == "(" and not text.startswith("(s)", end)
