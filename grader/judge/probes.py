@@ -7,6 +7,7 @@ from typing import Any, overload
 import numpy as np
 
 from grader.judge.expectations import close
+from grader.judge.unusable import is_about_a_value
 from grader.judge.verdicts import Failure
 from grader.results import Message, Record
 from grader.sandbox import Remote, Session, Stopped, StudentError
@@ -109,6 +110,10 @@ def ask(probes: Sequence[Probe], session: Session, right: Signature | None) -> S
             continue
         except Stopped:
             return {}  # code that hangs or crashes would do so again for each probe
+        except Exception as error:
+            if right is None or not is_about_a_value(error):
+                raise
+            continue  # it tripped over their value. The points are known, and must not be lost
         if answer is not None:
             signature[each.name] = answer
     return signature

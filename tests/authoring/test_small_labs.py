@@ -195,6 +195,20 @@ def test_a_check_that_trips_over_a_right_value_fails_with_a_doubt(grader):
     assert statuses(result)["empty"] == "failed"
 
 
+def test_a_probe_that_trips_over_a_value_leaves_the_hand_in_graded(tmp_path):
+    probes = """
+        import numpy as np
+        from grader.judge import Answer, probe
+
+        @probe
+        def dimensions(student):
+            return Answer(str(student.assign(np.eye(2), np.eye(2)).ndim))
+    """
+    code = BY_LOOPS.replace("np.array([list", "([list")
+    with grader_of(write_files(tmp_path, LAB | {"probes.py": probes})) as grader:
+        assert statuses(judged(grader, code))["assign"] == "failed"
+
+
 @pytest.mark.slow
 def test_its_slips_are_repaired_and_placed(run, lab, tmp_path):
     slips = {"typo": ("= centres.copy", "= centers.copy"), "none": ("        return self\n", "")}
