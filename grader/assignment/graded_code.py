@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -20,15 +20,26 @@ ASKED = re.compile(r"""\bstudent\s*\.\s*(\w+)|["'](\w+)["']""")
 MEMBER = re.compile(r"""[."']\s*(\w+)""")
 
 
-def with_names(code: Code, folder: Path, reference: Path) -> Code:
-    """The names come in the reference's order, and so do each class's methods."""
+def with_names(
+    code: Code, folder: Path, reference: Path, renamed: Mapping[str, str] | None = None
+) -> Code:
+    """The names come in the reference's order, and so do each class's methods.
+
+    With `[names]` as `renamed`, a check and the reference may each spell a name either way.
+    """
+    pairs = [{key.rpartition(".")[2], new} for key, new in (renamed or {}).items()]
+
+    def either_way(names: set[str]) -> set[str]:
+        return names.union(*(pair for pair in pairs if pair & names))
+
     files = (folder / name for name in names_in(folder) if not name.startswith(NOT_CHECKS))
     scripts = (file for file in files if file.suffix == ".py" and reference not in file.parents)
     checks = "\n".join(file.read_text("utf-8", errors="replace") for file in scripts)
     quotes_count = re.search(r"getattr\(\s*student\b|\bstudent\s*\[|__namespace__", checks)
-    asked = {name or (quotes_count and quoted) for name, quoted in ASKED.findall(checks)}
+    written = ASKED.findall(checks)
+    asked = either_way({name or (quoted if quotes_count else "") for name, quoted in written})
     found = {name: node for name, node in _definitions(reference) if name in asked}
-    used = set(MEMBER.findall(checks))
+    used = either_way(set(MEMBER.findall(checks)))
     methods = {
         name: tuple(m.name for m in node.body if isinstance(m, Function) and m.name in used)
         for name, node in found.items()

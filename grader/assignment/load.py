@@ -21,8 +21,11 @@ DEDUCTIONS = ("missing-import",)
 NOT_IN_A_NAME = '/\\:*?"<>|'
 
 
-def load_assignment(name: str | Path) -> Assignment:
-    """Load a folder, or else the bundled assignment of that name, with all that it inherits."""
+def load_assignment(name: str | Path, as_written: bool = False) -> Assignment:
+    """Load a folder, or else the bundled assignment of that name, with all that it inherits.
+
+    With `as_written`, its `[names]` are not put in: that is for copying its files, not for grading.
+    """
     layers = tuple(layers_of(find_assignment(name)))
     refuse_old_copies(layers)
     folder, settings = layers[0].folder, msgspec.convert(layers[0].merged, Settings)
@@ -30,9 +33,10 @@ def load_assignment(name: str | Path) -> Assignment:
         settings = msgspec.structs.replace(settings, reference=REFERENCE)
         folder = merged_folder(sources_of(layers, settings), folder)
     if table_at(layers[0].merged, ["code", "names"]) is None:
-        code = with_names(settings.code, folder, (folder / settings.reference).resolve())
+        reference = (folder / settings.reference).resolve()
+        code = with_names(settings.code, folder, reference, settings.names)
         settings = msgspec.structs.replace(settings, code=code)
-    if settings.names:
+    if settings.names and not as_written:
         from grader.assignment.names.cache import renamed_assignment  # most have no use for it
 
         folder, settings = renamed_assignment(layers, settings)

@@ -78,7 +78,7 @@ def whole_copy(source: Assignment, folder: Path) -> Files:
     }
     files |= {f"{REFERENCE}/{path}": data for path, data in read_folder(source.reference).items()}
     changes = {"name": folder.resolve().name, REFERENCE: REFERENCE}
-    if len(source.layers) > 1:
+    if source.folder != source.home:
         import tomli_w
 
         return files | {SETTINGS_FILE: tomli_w.dumps(source.layers[0].merged | changes).encode()}

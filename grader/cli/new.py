@@ -33,7 +33,8 @@ def new(folder: Path, source: str | None, whole: bool) -> None:
         say([f"Wrote {folder}, which extends {source}. Edit its assignment.toml, then run:"])
         say([f"    grader grade {quoted} INPUT --out DIR"])
     else:
-        original = load_assignment(source or bundled("templates") / scaffold.TEMPLATE)
+        name = source or bundled("templates") / scaffold.TEMPLATE
+        original = load_assignment(name, as_written=True)
         scaffold.write_new(folder, scaffold.whole_copy(original, folder))
         say([f"Wrote {folder}. Change assignment.toml, reference/ and the checks, then run:"])
         say([f"    grader validate {quoted}" + " --write-starter" * bool(source)])

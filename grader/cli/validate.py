@@ -63,7 +63,7 @@ def validate(
     """Grade the reference, its variants, the starter and each mistake. Exit 0 if all is sound."""
     assignment = proofread(assignment_name)
     if write_starter:
-        starter.write_starter(assignment)
+        starter.write_starter(load_assignment(assignment_name, as_written=True))
         assignment = load_assignment(assignment_name)
     rubric = rubric_of(assignment, load_suite(assignment))
     if sandbox is None:

@@ -62,6 +62,11 @@ def test_prose(before, after):
         ("%time é\nx = 'é', y.bias", "%time é\nx = 'é', y.b"),
         ("class ReseauSimple: ...\nNet = ReseauSimple()", "class Net: ...\nNet_ = Net()"),
         ("o = {'n': 1}\nCouche(**o)", "o = {'size': 1}\nDense(**o)"),
+        (
+            "class Couche:\n def forward(self): self.run()\n def run(self): ...",
+            "class Dense:\n def run(self): self.run_()\n def run_(self): ...",
+        ),
+        ("class Dense:\n def run(self): ...", None),
         ("x.bias +", "x.b +"),
     ],
 )

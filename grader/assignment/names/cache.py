@@ -7,9 +7,15 @@ from pathlib import Path
 import msgspec
 
 from grader.assignment.folders import read_folder
-from grader.assignment.layers import Layer
+from grader.assignment.layers import REFERENCE, Layer
 from grader.assignment.merged import merged_folder, sources_of
-from grader.assignment.names.folder import new_path, outline_in, renamed_files, renamed_settings
+from grader.assignment.names.folder import (
+    new_path,
+    outline_in,
+    reference_for_checks,
+    renamed_files,
+    renamed_settings,
+)
 from grader.assignment.names.name_table import NameTable
 from grader.assignment.names.outline import Outline
 from grader.assignment.names.table import read_table
@@ -27,9 +33,10 @@ def renamed_assignment(layers: Sequence[Layer], settings: Settings) -> tuple[Pat
     Renaming takes seconds, so a note in the cache says which folder these inputs gave.
     """
     table = read_table(layers, _outline(layers, settings))
-    sources = _without_replaced(sources_of(layers, settings), layers, table)
-    files = _read(sources)
-    origins = {new_path(name, table): path for name, path in sources.items()}
+    merged = sources_of(layers, settings)
+    files, sources = _read(merged), _without_replaced(merged, layers, table)
+    reference = {name: path for name, path in merged.items() if name.startswith(f"{REFERENCE}/")}
+    origins = reference | {new_path(name, table): path for name, path in sources.items()}
     inputs = [engine_version(), settings.code, table, [*map(str, origins.values())]]
     key = digest_of({**files, "": msgspec.json.encode([*inputs, str(layers[0].folder)])})
     note = cache_dir() / f"renamed-{key[:24]}.json"
@@ -38,8 +45,9 @@ def renamed_assignment(layers: Sequence[Layer], settings: Settings) -> tuple[Pat
         if digest_of(read_folder(Path(place))) == digest:
             return Path(place), renamed_settings(settings, table)
 
-    renamed = renamed_files(files, sources, settings, table)
+    renamed = renamed_files({name: files[name] for name in sources}, sources, settings, table)
     renamed = {new_path(name, table): data for name, data in renamed.items()}
+    renamed |= reference_for_checks({name: files[name] for name in reference}, table)
     folder = merged_folder(origins, layers[0].folder, renamed)
     with suppress(OSError), swapped_in(note) as partial:
         partial.write_bytes(msgspec.json.encode([str(folder), digest_of(read_folder(folder))]))
@@ -66,8 +74,9 @@ def _without_replaced(
     """A course's own `starter/dense.py` replaces the inherited file that would take its name."""
     own = [layer.folder for layer in layers[:-1] if layer.merged.get(NAMES)]
     kept = {
-        name
+        new_path(name, table): name
         for name, path in sources.items()
-        if new_path(name, table) == name and any(path == folder / name for folder in own)
+        if Path(new_path(name, table)).name == path.name
+        if any(path == folder / name for folder in own)
     }
-    return {n: path for n, path in sources.items() if n in kept or new_path(n, table) not in kept}
+    return {n: path for n, path in sources.items() if kept.get(new_path(n, table), n) == n}

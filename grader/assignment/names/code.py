@@ -5,11 +5,13 @@ import io
 import re
 import tokenize
 from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
 from pathlib import PurePosixPath
 
 from grader.assignment.cells import Place, label_of
 from grader.assignment.names.holders import LIBRARY, Around, Holders
 from grader.assignment.names.name_table import CONSTRUCTOR, NameTable
+from grader.assignment.names.outline import members_of
 from grader.assignment.names.trees import (
     MAGIC,
     Edit,
@@ -51,6 +53,7 @@ class Renamer:
         paths = [PurePosixPath(file) for file in (*(file for file, _ in texts), *table.files)]
         own = {*own_modules, *(part for path in paths for part in path.with_suffix("").parts)}
         self.holders = Holders(self.trees.values(), table.classes, own)
+        self.table = replace(table, members=self._with_members_set_aside())
         self.globals = {**table.classes, **table.functions}
         self.globals |= self._set_aside()
         self._passed_by_name = self._keys_of_keywords()
@@ -86,6 +89,18 @@ class Renamer:
         used |= defined
         taken = {new for old, new in self.globals.items() if old in defined}
         return {name: _unused(name, used | taken) for name in taken & used - self.globals.keys()}
+
+    def _with_members_set_aside(self) -> dict[str, dict[str, str]]:
+        """The table's members, and other names for a class's own that stand in their way."""
+        nodes = (node for tree in self.trees.values() for node in ast.walk(tree))
+        classes = [node for node in nodes if isinstance(node, ast.ClassDef)]
+        members = {}
+        for owner, renamed in self.table.members.items():
+            own = {m for c in classes if owner in self.holders.roles(c.name) for m in members_of(c)}
+            taken = {new for old, new in renamed.items() if old in own}
+            in_the_way = sorted(own & taken - renamed.keys())
+            members[owner] = {**renamed, **{n: _unused(n, own | taken) for n in in_the_way}}
+        return members
 
     def _keys_of_keywords(self) -> set[str]:
         """The renamed arguments that a dictionary may hold, if one is passed with `**`."""

@@ -25,6 +25,8 @@ from grader.settings.reading import read_tables
 
 STARTER, VARIANTS, GUEST = "starter", "variants", "guest"
 MISTAKES_FILE, DEMO_FILE = "mistakes.toml", "demo/class.toml"
+RENAMED_REFERENCE = "renamed-reference"
+"""The model hand-in. reference/ stays for the checks that import it, which speak our names."""
 WORDING = ("title", "explanation", "experiment")
 """Of a mistake."""
 
@@ -44,9 +46,10 @@ def renamed_settings(settings: Settings, table: NameTable) -> Settings:
         for owner, each in code.methods.items()
     }
     supplied = {name(ours): module for ours, module in code.supplied.items()}
-    code = replace(code, names=tuple(map(name, code.names)), methods=methods, supplied=supplied)
+    names = tuple(dict.fromkeys(map(name, code.names)))
+    code = replace(code, names=names, methods=methods, supplied=supplied)
     worded: Settings = _with_texts(settings, table)
-    return replace(worded, code=code)
+    return replace(worded, code=code, reference=RENAMED_REFERENCE)
 
 
 def _with_texts(value: Any, table: NameTable) -> Any:
@@ -101,7 +104,13 @@ def new_path(name: str, table: NameTable) -> str:
     if not (work := _work_of(name)):
         return name
     inside = name.removeprefix(f"{work}/")
-    return f"{work}/{table.files.get(inside, inside)}"
+    return f"{RENAMED_REFERENCE if work == REFERENCE else work}/{table.files.get(inside, inside)}"
+
+
+def reference_for_checks(files: Files, table: NameTable) -> Files:
+    """The files of reference/, with the names that the text of the checks has."""
+    scripts = {name: data for name, data in files.items() if name.endswith(".py")}
+    return {**files, **with_cells(scripts, renamed_checks(cells_of(scripts), table))}
 
 
 def _work_of(name: str) -> str | None:

@@ -61,14 +61,19 @@ def _add(outline: Outline, name: str, definition: ast.stmt) -> None:
         if isinstance(definition, Function):
             _add_arguments(outline, name, definition)
         return
-    members = [member for statement in definition.body for member in _defined(statement)]
+    members = (each for each in members_of(definition) if not each.startswith("__"))
+    _extend(outline.classes.setdefault(name, []), members)
+    for method in (each for each in definition.body if isinstance(each, Function)):
+        _add_arguments(outline, f"{name}.{method.name}", method)
+
+
+def members_of(definition: ast.ClassDef) -> Iterator[str]:
+    """The methods and attributes that a class defines."""
+    yield from (member for statement in definition.body for member in _defined(statement))
     for node in ast.walk(definition):
         match node:
             case ast.Attribute(ast.Name("self"), attribute, ast.Store()):
-                members.append(attribute)
-    _extend(outline.classes.setdefault(name, []), (m for m in members if not m.startswith("__")))
-    for method in (each for each in definition.body if isinstance(each, Function)):
-        _add_arguments(outline, f"{name}.{method.name}", method)
+                yield attribute
 
 
 def _add_arguments(outline: Outline, owner: str, function: Function) -> None:
