@@ -1,5 +1,6 @@
 """The pytest plugin: collects the checks once, then runs the same items for each submission."""
 
+import traceback
 from collections.abc import Callable, Generator
 from functools import cached_property
 from pathlib import Path
@@ -116,6 +117,9 @@ class JudgePlugin:
         )
         self._error = call.excinfo and call.excinfo.value
         self._report.pytest_runtest_logreport(pytest.TestReport.from_item_and_call(item, call))
+        if self._error:  # or its frames would hold the hand-in until the next slow collection
+            traceback.clear_frames(self._error.__traceback__)
+            call.excinfo = None
 
     def _outcome(self, item: pytest.Item, check: Check, hand_in: HandIn) -> Outcome:
         name, error, exhibits = check.info.id, self._error, tuple(hand_in.exhibits)

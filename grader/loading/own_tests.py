@@ -54,10 +54,11 @@ class OwnTest(Struct, frozen=True):
 
 def find_tests(program: Program) -> list[OwnTest]:
     """The likeliest come first. A function that only prints values is no test."""
-    finder = _Finder(program)
-    tests = [test for module in program.modules.values() for test in finder.tests(module)]
-    tests.sort(key=finder.rank)
-    return tests[:MAX_TESTS]
+    if program.tests is None:
+        finder = _Finder(program)
+        tests = [test for module in program.modules.values() for test in finder.tests(module)]
+        program.tests = sorted(tests, key=finder.rank)[:MAX_TESTS]
+    return list(program.tests)
 
 
 def _asserts(node: ast.AST, raising_counts: bool) -> bool:

@@ -55,6 +55,8 @@ class Program(Struct):
     """When all is untouched: written functions that are named like what was to be written."""
     unexplained: tuple[str, ...] = ()
     """When a name is missing: the definitions that it might be, under another name or design."""
+    tests: list[Any] | None = None
+    """The student's own tests, once `find_tests` has looked for them."""
 
     @property
     def in_order(self) -> bool:

@@ -8,7 +8,7 @@ from assignment.public.test_forward import test_network_builds
 from grader.judge import check, fail, msg, review
 
 NEEDS = [test_network_builds]
-INVERTED = TrainingTask("inverted", XOR_X, 1 - XOR_Y, seed=2, enough=200)
+INVERTED = TrainingTask("inverted", XOR_X, 1 - XOR_Y, seed=2, enough=100, haste=2)
 # A network that learns can hardly fail these, unless the checks have misread it.
 BASICS = {
     "forward": ("layer_shape", "layer_product"),

@@ -30,6 +30,8 @@ class TrainingTask:
     epochs: int = 600
     enough: int | None = None
     """Fewer epochs, after which a right gradient has plainly learned."""
+    haste: float = 1.0
+    """What the rate is multiplied by for those, since the gradient is known to be right."""
     asked: Array | None = None
     """The inputs on which the result is judged, if they are not X."""
 
@@ -40,7 +42,7 @@ class TrainingTask:
         return [(uniform(-1, 1, shape), np.zeros((shape[0], 1))) for shape in ((8, 2), (1, 8))]
 
 
-XOR = TrainingTask("xor", XOR_X, XOR_Y, seed=0, enough=300)
+XOR = TrainingTask("xor", XOR_X, XOR_Y, seed=0, enough=110, haste=2)
 
 
 @dataclass(frozen=True)
@@ -103,7 +105,7 @@ def first_run(student: Any, task: TrainingTask) -> TrainingRun:
     """The same, but only as long as a right gradient needs, if theirs is right."""
     if not (task.enough and steps_rightly(student, len(task.X), 0)):
         return fitted(student, task)
-    rate = task.rate / scale_of(student, len(task.X))
+    rate = task.haste * task.rate / scale_of(student, len(task.X))
     return _run(student, task, task.name, rate, task.enough, True)
 
 
