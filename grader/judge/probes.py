@@ -1,4 +1,9 @@
-"""Probes: fixed questions that earn no points. A hand-in's answers to them are its signature."""
+"""Probes: fixed questions that earn no points. A hand-in's answers to them are its signature.
+
+Each probe measures one quantity against the student's own earlier values, and is not asked when
+what it rests on is wrong. Mistakes therefore show in separate probes, and a pair of them needs no
+signature of its own.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

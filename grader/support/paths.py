@@ -1,4 +1,7 @@
-"""Where the bundled files and the cache are."""
+"""Where the bundled files and the cache are.
+
+The wheel puts `assignments/`, `reference/`, `templates/` and `docker/` under `grader/`.
+"""
 
 import os
 from pathlib import Path
