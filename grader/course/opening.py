@@ -14,7 +14,8 @@ from grader.errors import UserError
 from grader.gradebook import Gradebook
 from grader.gradebook.database import FILE
 from grader.gradebook.lti import platforms
-from grader.messages import msg, tell
+from grader.marking.staff import active_members
+from grader.messages import label, msg, tell
 from grader.outputs import refuse_to_overwrite
 from grader.pipeline.terms import set_terms, terms_of
 from grader.results import Rubric
@@ -73,6 +74,9 @@ def join(course: Course, lab: Lab, say: Say) -> Gradebook:
             say([tell("course-file.terms-changed", lab=lab.id)])
         if not earlier and platforms(book):
             say([tell("course-file.own-lti", lab=lab.id, file=course.file)])
+        listed = {(entry.email or entry.name).lower() for entry in course.staff}
+        if not earlier and (own := [label(m) for m in active_members(book) if m.id not in listed]):
+            say([tell("course-file.own-staff", lab=lab.id, file=course.file, names=own)])
         stack.pop_all()
     return book
 

@@ -10,11 +10,13 @@ from grader.course.column import Cell, Standing
 from grader.course.staff import appoint
 from grader.course.total import Entry, as_grade, row_of
 from grader.gradebook import Gradebook
-from grader.marking import decide, release_class
+from grader.marking import decide, regrades, release_class, sharing
+from grader.marking.sharing import SharedLab
 from grader.results import Author
 from grader.scoring import Extend, SetPoints
 from grader.settings import Part, Settings, Text
 from tests.support.gradebooks import hand_in, result
+from tests.support.staff import add_member
 from tests.support.whole_courses import (
     ANN,
     BOB,
@@ -290,3 +292,16 @@ def test_a_backup_of_a_course_has_all_its_gradebooks(folder):
     restored = folder / "restored.toml"
     restored.write_text('title = "A"\nout = "saved"\n[labs.one]\n[labs.two]\nweight = 3\n')
     assert totals(restored) == {"1": 55, "2": 95, "3": "missing two"}
+
+
+def test_a_folder_joins_with_its_marks_shares_and_requests_and_names_who_is_left_out(folder):
+    with Gradebook.open(folder / "out-one") as book:
+        ada, _ = add_member(book, "Ada"), add_member(book, "Max")
+        sharing.give(SharedLab(book, book), "1", ada)
+        decide(book, "1", [SetPoints(16)], by="Ada", reason="read")
+        regrades.ask(book, "1", book.grade("1").attempt, "total:", "Why?")
+    file = write_course(folder, end='[[staff]]\nname = "Ada"\nemail = "Ada@example.org"')
+    said = grader("staff", "list", file)
+    assert "same address: Max [max@example.org]." in said
+    assert "Ada: 1 of 1 final, requests waiting: 1" in said
+    assert totals(file)["1"] == 50

@@ -64,6 +64,7 @@ def open_course_desk(
     """As `open_desk`, for all the labs."""
     with ExitStack() as stack:
         book = stack.enter_context(open_course(course, say))
+        appoint(book)
         listener, own_url = stack.enter_context(listen("127.0.0.1", port))
         site, first_turn = CourseSite(book, desk_config(own_url), backend, {}), threading.Lock()
         site.loops.append(Watch(site))

@@ -1,12 +1,15 @@
 """A student's one page for a course: their labs, dates and feedback."""
 
+from collections.abc import Iterable
 from typing import Annotated, Literal, NamedTuple
 
 from fastapi import APIRouter, Depends, Request, Response
 from itsdangerous import BadData
 
 from grader.course.total import Entry
+from grader.gradebook.regrades import requests_of
 from grader.gradebook.statements import now
+from grader.marking.staff import server_address
 from grader.results import Author, msg
 from grader.server.course.site import CourseSite
 from grader.server.pages import go_to, page
@@ -34,6 +37,8 @@ class Links(NamedTuple):
     page: str
     """Where they hand in. Empty if this reader cannot."""
     feedback: str
+    requests: Literal["", "waiting", "answered"]
+    """Where their regrade requests stand."""
 
 
 @router.get("/me")
@@ -63,8 +68,12 @@ def earlier_status(site: TheCourse, token: str) -> Response:
     return _in_its_lab(site, "status", token)
 
 
-def private_address(site: CourseSite, student: str) -> str:
-    return f"{site.config.url}/course/{site.signer(PRIVATE).dumps(student)}"
+def private_addresses(site: CourseSite, students: Iterable[str]) -> dict[str, str]:
+    """On the course's server, even when a desk on this machine gives them out."""
+    if not (server := server_address(site.home)):
+        raise Refused(409, msg("course.links-need-server"))
+    signer = site.signer(PRIVATE)
+    return {student: f"{server}/course/{signer.dumps(student)}" for student in students}
 
 
 def labs_page(request: Request, site: CourseSite, student: Author, reader: Reader) -> Response:
@@ -97,7 +106,10 @@ def _links(lab: Site, entry: Entry, reader: Reader) -> Links:
         [attempt] = [cell.attempt] if entry.shown or not latest else latest
         token = lab.token("feedback", cell.student, attempt)
         feedback = lab.at(f"/me/{attempt}" if reader == "student" else f"/feedback/{token}")
-    return Links(lab.at("/me") if reader == "student" else "", feedback)
+    page = lab.at("/me") if reader == "student" else ""
+    if not (asked := requests_of(lab.book, [cell.student])[cell.student]):
+        return Links(page, feedback, "")
+    return Links(page, feedback, "answered" if all(r.answer for r in asked) else "waiting")
 
 
 def _in_its_lab(site: CourseSite, purpose: str, token: str) -> Response:

@@ -12,10 +12,11 @@ from grader.course.outputs import as_csv, standings
 from grader.course.total import Row
 from grader.course.zeros import give_zeros, without_hand_in
 from grader.gradebook.statements import now
+from grader.marking.staff import server_address
 from grader.outputs.table import inert
 from grader.results import msg
 from grader.server.course.site import CourseSite
-from grader.server.course.student import TheCourse, labs_page, private_address
+from grader.server.course.student import TheCourse, labs_page, private_addresses
 from grader.server.logs import log
 from grader.server.pages import go_to, page
 from grader.server.refusals import Refused
@@ -61,6 +62,7 @@ def course_table(
         rows=rows[(page - 1) * PAGE : page * PAGE],
         sizes={name: sum(map(fits, everyone)) for name, fits in FILTERS.items()},
         zeros={id: len(without_hand_in(site.table, c, moment)) for id, c in columns.items()},
+        is_served=bool(server_address(site.home)),
         search=q,
         show=show,
         page=page,
@@ -98,11 +100,12 @@ def links_file(site: TheCourse, who: Publisher) -> Response:
     """For a course with no LTI: each student's private address, to be mailed to them."""
     writer = csv.writer(text := io.StringIO())
     writer.writerow(["student", "name", "email", "link"])
-    for student in (row.student for row in _visible_rows(site, who)):
+    students = [row.student for row in _visible_rows(site, who)]
+    links = private_addresses(site, (student.id for student in students))
+    for student in students:
         ids = student.id, *site.book.other_ids(student.id)
         email = next((id for id in ids if "@" in id), "")
-        link = private_address(site, student.id)
-        writer.writerow(map(inert, (student.id, student.name, email, link)))
+        writer.writerow(map(inert, (student.id, student.name, email, links[student.id])))
     return _download("links.csv", text.getvalue().encode())
 
 

@@ -8,9 +8,9 @@ import httpx
 import pytest
 
 from tests.support.launches import Visitor, form_in, lti, register, secret
-from tests.support.platforms import CLAIM, INSTRUCTOR, SPEC, TOOL, platform
+from tests.support.platforms import CLAIM, INSTRUCTOR, ROLE, SPEC, TOOL, platform
 from tests.support.servers import RIGHT, WRONG, marker, until
-from tests.support.whole_courses import in_days, serving_course, totals, write_course
+from tests.support.whole_courses import grader, in_days, serving_course, totals, write_course
 
 pytestmark = pytest.mark.slow
 
@@ -140,3 +140,54 @@ def test_an_activity_with_no_lab_gets_no_grade_and_an_unknown_lab_is_refused(fol
         # The instructor of an LMS's course sees those who came from it.
         table = lms.teacher.get("/review").text
         assert ("Ann Lee" in table, "Bob Ray" in table) == (True, False)
+
+
+def test_an_assistant_launches_as_a_marker_of_every_lab(folder):
+    assistant = {
+        "name": "Tia",
+        "roles": [INSTRUCTOR, ROLE + "membership/Instructor#TeachingAssistant"],
+    }
+    with course_in("canvas", write_course(folder)) as (server, lms), Visitor(server) as tia:
+        for user, name in (("1", "Ann Lee"), ("2", "Bob Ray")):
+            with Visitor(server) as student:
+                known = {"name": name, CLAIM + "lis": {"person_sourcedid": user}}
+                student.launch(lms, f"u{user}", **known, **activity("one"))
+                hand_in(student, "one", RIGHT), hand_in(student, "two", RIGHT)
+
+        def seen():
+            desks = (f"/labs/{lab}/review/student?id={s}" for lab in ("one", "two") for s in "12")
+            return [tia.get(desk).status_code for desk in desks]
+
+        page = tia.launch(lms, "tia", **assistant, **activity("two"))
+        assert page.url.path == "/labs/two/review"
+        assert seen() == [200] * 4
+        grader("staff", "give", folder / "out-one", "Bob Ray", "Tia")
+        assert seen() == [404, 200, 200, 200]
+        assert "Ann Lee" not in tia.get("/review").text
+        for path in ("/review/publish", "/labs/one/review/publish", "/review/staff"):
+            assert (tia.get(path).status_code, lms.teacher.get(path).status_code) == (403, 200)
+        grader("staff", "remove", server.file, "Tia")
+        assert seen() == [401] * 4
+        assert tia.launch(lms, "tia", **assistant, **activity("one")).status_code == 403
+
+
+def test_a_student_who_was_forgotten_leaves_no_trace_and_cannot_launch_again(folder):
+    with course_in("moodle", file := write_course(folder)) as (server, lms), Visitor(server) as ann:
+        ann.launch(lms, "user-of-ann", **ANN["moodle"], **activity("one"))
+        hand_in(ann, "one", RIGHT), hand_in(ann, "two", WRONG)
+        until(lambda: lms.cell("user-of-ann", "total").grade == 11)
+        action, fields = form_in(ann.get("/labs/two/me/1/request"))
+        asked = ann.post(action, data=fields | {"item": "total:", "message": "Her own plea"})
+        assert "Her own plea" in asked.text
+        grader("staff", "invite", file, "Ada")
+        grader("staff", "share", file)
+        grader("forget", file, "Ann Lee")
+        assert hand_in(ann, "one", RIGHT).is_client_error
+        assert "Ann Lee" not in lms.teacher.get("/review").text
+        assert ann.launch(lms, "user-of-ann", **ANN["moodle"], **activity("one")).is_client_error
+        assert (
+            hand_in(ann, "one", RIGHT).is_client_error if ann.get("/labs/one/me").is_success else 1
+        )
+    kept = [p for name in ("course", "out-one", "out-two") for p in (folder / name).rglob("*")]
+    for trace in (b"Ann Lee", b"ann@example", b"user-of-ann", b"Her own plea"):
+        assert [p for p in kept if p.is_file() and trace in p.read_bytes()] == []

@@ -9,9 +9,14 @@ from contextlib import contextmanager
 import httpx
 import pytest
 
+from grader.course.file import read_course
 from grader.gradebook import Gradebook
 from grader.pipeline.workers import local_workers
 from grader.results import Author
+from grader.server.config import desk_config
+from grader.server.course.app import course_app
+from grader.server.course.run import open_course_desk
+from grader.server.course.site import CourseSite
 from tests.support.servers import (
     RIGHT,
     WRONG,
@@ -26,7 +31,8 @@ from tests.support.servers import (
     upload,
     write_assignment,
 )
-from tests.support.whole_courses import in_days, serving_course, totals, write_course
+from tests.support.staff import Visitors
+from tests.support.whole_courses import in_days, opened, serving_course, totals, write_course
 
 pytestmark = pytest.mark.slow
 
@@ -124,7 +130,7 @@ def test_a_students_page_tells_nothing_of_an_unreleased_lab(folder):
             assert "Results come later" in words(own)
             assert "Your total appears" in words(own)
             assert '"/labs/two/me/2"' in own.text  # her latest, and not her best
-            assert "/me" not in private.text
+            assert "/me" not in private.text and 'href=""' not in private.text
             assert staff.submit("/labs/two/review/publish", do="release").is_redirect
             assert "Total 100 / 100" in words(ann.get("/me"))
             assert '"/labs/two/me/1"' in ann.get("/me").text
@@ -197,3 +203,24 @@ def test_zeros_are_given_from_the_table_unless_the_file_was_edited(folder):
         file.write_text(text)
         assert staff.submit("/review/zero", lab="one").is_redirect
         assert "1,Ann Lee,75,100" in staff.get("/review/grades.csv").text
+
+
+def test_a_desk_gives_private_links_only_to_a_server_that_has_run(folder):
+    def links_at_desk():
+        with opened(file) as book:
+            site = CourseSite(book, desk_config("http://testserver"), "none", {})
+            owner = Visitors(course_app(site, desk_only=True), site).owner()
+            return "links.csv" in owner.get("/review").text, owner.get("/review/links.csv")
+
+    file = write_course(folder)
+    is_offered, answer = links_at_desk()
+    assert (is_offered, answer.status_code) == (False, 409)
+    with serving_course(file) as server:
+        pass
+    is_offered, answer = links_at_desk()
+    assert is_offered and f"{server.url}/course/" in answer.text
+
+
+def test_a_desk_has_the_files_staff(folder):
+    with open_course_desk(read_course(write_course(folder, end=STAFF)), "none") as desk:
+        assert "Ida" in Visitors(desk.app, desk.site).owner().get("/review/staff").text
