@@ -1,11 +1,8 @@
 """The `grader` command. Each subcommand is the function of that name in the module of that name."""
 
 import _thread
-import atexit
 import errno
-import gc
 import importlib
-import os
 import sys
 import threading
 from typing import Any, NoReturn
@@ -13,6 +10,7 @@ from typing import Any, NoReturn
 import click
 
 from grader import __version__
+from grader.support.interpreter import avoid_idle_work
 
 # Listed here so that `--help` imports none of them.
 COMMANDS = {
@@ -74,12 +72,7 @@ class Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         sys.unraisablehook = keep_interrupts
-        # Our arrays are tiny: BLAS threads, here or in a worker, would only spin against the rest.
-        for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
-            os.environ.setdefault(name, "1")
-        # The collector would walk through our libraries while they are imported, and at the end.
-        gc.set_threshold(50_000)
-        atexit.register(gc.freeze)
+        avoid_idle_work()
         # Late, for the sake of --help.
         from grader.errors import GraderFault, UserError
         from grader.messages import os_cause, set_staff_language, tell

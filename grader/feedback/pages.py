@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from grader.feedback.overview import Overview, overview_of
-from grader.feedback.rendering import render
+from grader.feedback.rendering import load, render
 from grader.feedback.student import Feedback
 from grader.feedback.words import Words
 from grader.results import Message, Rubric
@@ -27,6 +27,11 @@ def student_page(
     feedback = Feedback(rubric, grade, self_check=self_check)
     context = {"feedback": feedback, "facts": facts, "request_form": request_form}
     return render("student.html", Words.of(rubric, language), **context)
+
+
+def load_student_page() -> None:
+    """Load its templates ahead of time, which is the slow part of drawing the first page."""
+    load("student.html", "layout.html", "macros/feedback.html")
 
 
 def staff_page(

@@ -31,6 +31,12 @@ def render(template: str, words: Words, /, **context: Any) -> str:
     return page.encode(errors="replace").decode()
 
 
+def load(*templates: str) -> None:
+    """Compile these files of `templates/`, so that `render` finds them ready."""
+    for name in templates:
+        _environment().get_template(name)
+
+
 class Drawing:
     """What the pages in one wording share: their macros, and the pieces drawn so far."""
 

@@ -9,9 +9,11 @@ from collections.abc import Iterable
 from importlib import metadata
 from pathlib import Path, PurePosixPath
 
+import msgspec
 from packaging.requirements import InvalidRequirement, Requirement
 
 from grader.assignment import read_folder
+from grader.messages.wording import PACKED_FILE, engine_messages
 from grader.results import Files
 from grader.support.paths import bundled
 
@@ -22,10 +24,10 @@ FOLDERS = (
     *("sandbox", "assignment", "messages", "settings", "support"),
 )
 LEFT_OUT = (
-    *("pipeline/cluster/*", "sandbox/docker_*", "assignment/*.json"),
+    *("pipeline/cluster/*", "sandbox/docker_*", "assignment/*.json", "messages/*.toml"),
     *(f"messages/staff/{name}.toml" for name in ("export", "gradebook", "spreadsheet", "sync")),
 )
-"""In those folders, but for staff alone."""
+"""In those folders, but for staff alone, or packed into one file."""
 TEMPLATES = ("student.html", "layout.html", "style.css")
 """With all of macros/."""
 LIBRARIES = (
@@ -41,6 +43,7 @@ def engine_files() -> Files:
     files = {name: (PACKAGE / name).read_bytes() for name in MODULES}
     for folder in FOLDERS:
         files |= {f"{folder}/{name}": data for name, data in read_folder(PACKAGE / folder).items()}
+    files[f"messages/{PACKED_FILE}"] = msgspec.msgpack.encode(engine_messages())
     templates = bundled("templates")
     files |= {f"templates/{name}": (templates / name).read_bytes() for name in TEMPLATES}
     files |= {

@@ -13,6 +13,8 @@ import msgspec
 Language = Literal["en", "fr"]
 LANGUAGES: tuple[Language, ...] = ("en", "fr")
 PLACEHOLDER = re.compile(r"\{([a-z_][a-z0-9_]*)\}")
+PACKED_FILE = "messages.msgpack"
+"""A kit has this in place of the TOML files, which take far longer to parse."""
 CELL_LABEL = re.compile(r"(.*) \(cell (\d+)\)")
 """How tracebacks name a notebook's cell. As the argument `file`, it is put into the language."""
 
@@ -63,7 +65,10 @@ def flatten(tables: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, 
 
 @cache
 def engine_messages() -> Mapping[str, Text]:
-    return _read(Path(__file__).parent)
+    folder = Path(__file__).parent
+    if (folder / PACKED_FILE).is_file():
+        return msgspec.msgpack.decode((folder / PACKED_FILE).read_bytes(), type=dict[str, Text])
+    return _read(folder)
 
 
 @cache

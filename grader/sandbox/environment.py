@@ -89,6 +89,8 @@ class Environment(Struct, frozen=True):
     """The guest's modules, by name."""
     data: dict[str, str]
     """Each data file's name in the student's folder → where the guest finds it."""
+    is_eager: bool = False
+    """Preload for the first session too. The back end `none` otherwise waits for a second."""
 
     @property
     def versions(self) -> dict[str, str]:

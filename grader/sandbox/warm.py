@@ -39,6 +39,7 @@ class Sandbox:
         preload_now = (
             self.environment.backend == "none"
             and self._sessions == 2
+            and not self.environment.is_eager
             and set(self.environment.settings.preload) - {"numpy"}
         )
         if preload_now or self._link.exception() or not self.link.alive():
@@ -68,7 +69,8 @@ class Sandbox:
                 from grader.sandbox import bubblewrap
 
                 return bubblewrap.connect(self.environment)
-            return unconfined.connect(self.environment, preload=self._sessions > 1)
+            preload = self.environment.is_eager or self._sessions > 1
+            return unconfined.connect(self.environment, preload)
         except GraderFault as fault:
             raise NoSandbox(str(fault)) from fault
         except Exception as error:  # a connection that breaks makes the SDK raise all kinds

@@ -1,6 +1,5 @@
 """The command line of a kit's check.py, in the student's language."""
 
-import gc
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +11,12 @@ from grader.selfcheck.manifest import kit_assignment
 from grader.selfcheck.options import PATH, self_check_options
 from grader.selfcheck.running import PAGE_FILE, Request, run
 from grader.settings import LANGUAGES
+from grader.support.interpreter import avoid_idle_work
 
 
 def main(engine: Path, arguments: list[str]) -> int:
     """The exit status: 0 if all public checks pass, 2 for a wrong call, else 1."""
+    avoid_idle_work()
     assignment = kit_assignment(engine)
     # Needed before the arguments are parsed: it is the language of the help and of the errors.
     words = " ".join(arguments).lower().replace("=", " ")
@@ -59,5 +60,4 @@ def main(engine: Path, arguments: list[str]) -> int:
     except click.Abort:
         console.warn("kit.interrupted")
         return 1
-    gc.freeze()  # or Python would spend its last moments collecting what is about to go
     return status

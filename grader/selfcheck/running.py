@@ -1,9 +1,11 @@
 """One run of the self-check, or one after each change: the summary, the page and the zip."""
 
+import gc
 import sys
 import threading
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +14,7 @@ from typing import TYPE_CHECKING
 from grader.assignment import Assignment
 from grader.documents import start_reader
 from grader.errors import GraderFault, UserError
-from grader.feedback import all_public_pass, check_summary, student_page
+from grader.feedback import all_public_pass, check_summary, load_student_page, student_page
 from grader.intake.kit_files import PAGE
 from grader.results import Choice, Files, msg
 from grader.selfcheck.console import Console
@@ -55,8 +57,9 @@ def run(assignment: Assignment, request: Request) -> int:
     start_reader()
     from grader.selfcheck.grading import SelfCheck  # imported while the reader starts
 
-    checker = SelfCheck(assignment, request.backend)
-    with checker.grader:
+    checker = SelfCheck(assignment, request.backend, work)
+    with checker.grader, ThreadPoolExecutor(1) as idle:
+        idle.submit(load_student_page)  # while the checks wait for the student's code
         if request.watch:
             return _watch(checker, request, console)
         passed = _check(checker, work, request, console, request.browse)
@@ -67,6 +70,7 @@ def run(assignment: Assignment, request: Request) -> int:
 
 
 def _watch(checker: "SelfCheck", request: Request, console: Console) -> int:
+    gc.enable()  # check.py turns it off, which suits a single check only
     passed, browse = False, request.browse
     with suppress(KeyboardInterrupt):
         for work in changes(request.path, console):

@@ -2,10 +2,13 @@
 
 import unicodedata
 from collections.abc import Collection
+from contextlib import suppress
 
 
 def decode(data: bytes) -> str:
     """The text of a file saved as UTF-8, UTF-16 or Windows-1252. Empty if it is none of them."""
+    with suppress(UnicodeDecodeError):
+        return data.decode("utf-8-sig")  # nearly every file, and far quicker
     from charset_normalizer import from_bytes
 
     # With no sample to judge, it takes the first that fits. Its statistics misread valid UTF-8.

@@ -97,7 +97,7 @@ def _main():
     import gc
     from pathlib import Path
 
-    gc.set_threshold(100000)  # importing makes many objects and no garbage
+    gc.disable()  # one check leaves little garbage, and looking for it takes a tenth of the time
     try:
         from grader.selfcheck.launch import main
 

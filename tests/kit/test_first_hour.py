@@ -30,7 +30,7 @@ HEADER = "import numpy as np, pytest\nfrom couche import CoucheNeurones\n"
 
 @pytest.fixture(scope="module")
 def checker():
-    checker = SelfCheck(MLP, "none")
+    checker = SelfCheck(MLP, "none", RIGHT)
     with checker.grader:
         yield checker
 
