@@ -22,6 +22,8 @@ LABEL = re.compile(
     re.IGNORECASE,
 )
 PANEL = re.compile(r"\(?[a-h]\)\s")
+NUMBERED = re.compile(r"\(?(?:\d(?:\.\d+)*[.)]|\d(?:\.\d+)+|[A-Z]\)|[IVX]+[.)]) +[A-ZÀ-Ý]")
+"""A heading, even where nothing but its number shows it."""
 CITATION = re.compile(r"\bfig(?:ure)?s?\.?\s*(\d+(?:\.\d+)?)", re.IGNORECASE)
 DRAWS = re.compile(
     r"\.(?:plot|plot_surface|semilog[xy]|loglog|scatter|contourf?|pcolor(?:mesh)?|imshow|matshow"
@@ -44,7 +46,9 @@ def mark_captions(blocks: Sequence[Block]) -> list[Block]:
         if block.kind == "text" or (block.kind == "heading" and block.level > 3):
             above = blocks[index - 1] if index else block
             title = len(block.text) < 160 and not block.text[:1].islower() and block.kind == "text"
-            title = title and not block.text.endswith((".", ":", "!", "?"))
+            title = title and not (
+                block.text.endswith((".", ":", "!", "?")) or NUMBERED.match(block.text)
+            )
             title = title or (len(block.text) < 300 and bool(PANEL.match(block.text)))
             under = above.kind == "picture" and (title or block.text == above.text)
             if under or (LABEL.match(block.text) and len(block.text) < 400):

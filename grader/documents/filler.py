@@ -13,6 +13,8 @@ BLANK = re.compile(
     |\b(?:XX+|NN(?=\ ?%)|x[.,]xx)\b|(?:[:=]|\b(?:is|est|de|of))\ ?(?:\.{3}|…)""",
     re.VERBOSE,
 )
+UNFILLED = re.compile(r"(?<!\w)__+(?!\w)|\b(?:XX+|NN(?= ?%)|x[.,]xx)\b")
+"""The blanks that cannot be a citation, a formula or a row of dots."""
 PLACEHOLDER = re.compile(
     r"\b(?:todo|tbd|lorem|delete as|fill in|a (?:completer|rediger|ecrire)|to be completed)\b"
 )

@@ -2,18 +2,20 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
+from grader.documents.figures import LABEL
 from grader.documents.model import Figure, Shape
 from grader.documents.sentences import plain, split_sentences
-from grader.documents.topics import Words
+from grader.documents.topics import NO_WORDS, Words
 
 QUOTED = re.compile(r"""def (\w+)|"([^"\n]*)"|'([^'\n]*)'""")
 PLOTTING = re.compile(r"plt\.|plot|title|label|savefig|\bax|sns\.|def |\.(?:png|jpe?g|svg|pdf)")
 CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])")
 WORD = re.compile(r"[a-z]{4}")
+POINTS_AT_FIGURE = re.compile(r"\b(?:fig|graph|plot|courbe|curve|ci-dess|above|below)", re.I)
 NUMBERS = re.compile(r"\d+")
 STEMS = re.compile(r"([a-z]{1,4})[a-z]*")
 """The starts of words, so that "1 layer" and "2 layers" have one wording."""
@@ -27,7 +29,7 @@ class Kind:
 
     words: Words
     """In its title, axes or legend, its caption or file name, or the strings of plotting code."""
-    code: Words = field(default_factory=lambda: Words(""))
+    code: Words = NO_WORDS
     """Anywhere in plotting code."""
     axes: tuple[Words, ...] = ()
     """A picture that has all of these among its labels, or in its caption, is of this kind too.
@@ -38,12 +40,15 @@ class Kind:
     """A plot that holds it, and not `shape`, is not of this kind, whatever is said of it."""
     likely_shape: Shape | None = None
     """A plot that holds it is of this kind if the paragraphs near it name the kind."""
-    varies: Words = field(default_factory=lambda: Words(""))
+    varies: Words = NO_WORDS
     """A setting and its value. Plots whose words differ only in that value are of this kind."""
     purpose: bool = False
     """It is what a plot is used to show, so a plot of any other kind may be of this one too."""
     discussed: bool = False
-    """For a purpose: the paragraphs near such a plot may name it too, and not only its heading."""
+    """For a purpose: the sentence that leads to a plot may name it too, and not only its heading.
+    So may a sentence nearby that speaks of a figure."""
+    backed_by: Words = NO_WORDS
+    """If a plot has these among its own words, any sentence nearby may name what is `discussed`."""
 
 
 class Clue(NamedTuple):
@@ -155,9 +160,15 @@ def settings_of(figure: Figure, kind: Kind) -> Iterator[Setting]:
 
 def _purposes(figure: Figure, kinds: Mapping[str, Kind]) -> Iterator[Clue]:
     """What the heading above a plot, or the text near it, uses it for."""
-    heading = figure.beside.partition("\n")[0]
-    sentences = _sentences_near(figure)
+    heading, _, lead = figure.beside.partition("\n")
+    near, own = _sentences_near(figure), _own_words(figure)
+    # A figure with a caption floats, and may be far from what it is about.
+    pointing = [
+        *filter(POINTS_AT_FIGURE.search, near),
+        "" if LABEL.search(figure.caption) else lead,
+    ]
     for name, kind in kinds.items():
+        sentences = near if kind.backed_by.occur_in(own) else pointing
         texts = [heading, *(sentences if kind.discussed else ())] if kind.purpose else []
         if text := next((text for text in texts if _names(kind, text)), None):
             yield Clue(AROUND, name, text)

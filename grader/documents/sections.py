@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -16,7 +16,7 @@ NUMBERING = re.compile(
     r"(?::[a-z0-9_+ -]{1,30}: ?)?"  # an emoji, by its Markdown name
     r"\W*(?:(?:partie|part|section|chapitre|chapter) )?"
     r"(?:(\d{1,2}(?:\.\d{1,2})*)(?!\d)|(?:[ivx]{1,4}|[a-h])(?= ?[-.)/:–—]| [a-z]{5}))?\W*"
-    r"(?:(?:les?|la|the|nos|notre|mes|our|my) |l')?"
+    r"(?:(?:les?|la|une?|the|an?|nos|notre|mes|our|my) |l')?"
 )
 SUBTITLE = re.compile(r"\s*(?::|[-–—] |\.\s|\.$|\()")
 CONJUNCTION = re.compile(r" (?:et|and|&) | ?[/,] ?")
@@ -91,7 +91,11 @@ class Outline:
     def _report(self, file: str, lines: list[_Line]) -> Report:
         report, first, last = Report(file), *self._ends
         stretches = list(_stretches(lines, list(self.sections)))
-        treated = [self._treated_in(s.content) if s.own else [] for s in stretches]
+        gaps = _gaps(stretches, list(self.sections))
+        treated = [
+            self._treated_in(stretch.content, gap) if stretch.own else []
+            for stretch, gap in zip(stretches, gaps, strict=True)
+        ]
         final = [n for n, names in enumerate(treated) if names][-2:]  # a postscript may follow
         for index, (stretch, found) in enumerate(zip(stretches, treated, strict=True)):
             # Only what opens a report can be its first section, and what ends it its last.
@@ -105,11 +109,11 @@ class Outline:
                 report.sections.setdefault(name, []).extend(stretch.content)
         return report
 
-    def _treated_in(self, sentences: list[Sentence]) -> list[str]:
+    def _treated_in(self, sentences: list[Sentence], gap: str | None) -> list[str]:
         """The sections that a text could be.
 
-        The first and last need one of their topics. Another needs several, or to be the only one
-        that the text starts on.
+        The first and last need one of their topics, and so does the `gap` that it stands in.
+        Another needs several, or to be the only one that the text starts on.
         """
         first, last = self._ends
         found = {
@@ -123,7 +127,11 @@ class Outline:
             text = list(paragraph)
             if started := [n for n in inner if any(t.passage_in(text) for t in self.contents[n])]:
                 break
-        return [n for n in found if n not in inner or len(found[n]) >= SEVERAL or started == [n]]
+        return [
+            name
+            for name, passages in found.items()
+            if name in (first, last, gap) or len(passages) >= SEVERAL or started == [name]
+        ]
 
     def _starts(self, headings: list[Heading | None]) -> list[int]:
         first, last = self._ends
@@ -194,6 +202,16 @@ class Outline:
             return 0
         closed = paragraph.text.endswith((".", ";", ",")) and text.rstrip(".") != words[0]
         return RUN_IN if closed or len(text) > 90 else BARE
+
+
+def _gaps(stretches: list[_Stretch], order: list[str]) -> list[str | None]:
+    """For each stretch, the one section that the outline has between the named ones around it."""
+    between = {(a, c): b for a, b, c in zip(order, order[1:], order[2:], strict=False)}
+    named = [(n, s.names) for n, s in enumerate(stretches) if s.named and s.names]
+    gaps: list[str | None] = [None] * len(stretches)
+    for (start, before), (end, after) in pairwise(named):
+        gaps[start:end] = [between.get((before[-1], after[0]))] * (end - start)
+    return gaps
 
 
 def _pieces(title: str) -> list[str]:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Set
 from typing import NamedTuple
 
-from grader.documents.filler import BLANK, LEADING_NUMBER, MEASUREMENT, is_filler
+from grader.documents.filler import BLANK, LEADING_NUMBER, MEASUREMENT, UNFILLED, is_filler
 from grader.documents.handouts import COPIED, copied_words, words_of
 from grader.documents.model import BOLD, Block, Paragraph, Place, Sentence
 from grader.support.text import fold
@@ -109,12 +109,16 @@ def paragraphs_of(
     for number, (block, pieces) in enumerate(cut, 1):
         title, item = bool(block.level), bool(BULLET.match(block.text))
         place = Place(typed_heading, block.page, block.cell, number, block.box)
+        blanks = {piece.text for piece in pieces if BLANK.search(piece.text)}
+        unfinished = 3 * len(blanks) >= len(pieces) and any(map(UNFILLED.search, blanks))
         sentences = []
         for piece in pieces:
             copied, ending = _is_copied(piece, handout), _ending(piece)
             pasted = ending in said and times[ending] >= PASTED
             said.add(ending)
-            own = not (title or copied or pasted or scrambled or BLANK.search(piece.text))
+            # Beside a blank, only a measurement shows that a sentence is no part of the template.
+            blank = piece.text in blanks or (unfinished and not MEASUREMENT.search(piece.plain))
+            own = not (title or copied or pasted or scrambled or blank)
             prose = own and is_prose(piece.plain, listed=item and introduced)
             sentences.append(
                 Sentence(*piece[:2], file, heading, copied, prose, title, lead, item, place)

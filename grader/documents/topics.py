@@ -32,9 +32,16 @@ class Words:
 
     @cached_property
     def pattern(self) -> re.Pattern[str]:
+        return re.compile(rf"(?<![a-z]){self._either}")
+
+    @property
+    def _either(self) -> str:
         lines = filter(None, map(str.strip, self.source.splitlines()))
-        either = "|".join(lines).replace("|+", "")
-        return re.compile(rf"(?<![a-z])(?:{either or '(?!)'})")
+        return f"(?:{'|'.join(lines).replace('|+', '') or '(?!)'})"
+
+    def not_after(self, *texts: str) -> "Words":
+        """The same words, except just after one of these, such as "not "."""
+        return Words("".join(f"(?<!{re.escape(text)})" for text in texts) + self._either)
 
     def __or__(self, other: "Words") -> "Words":
         return Words(f"{self.source}\n{other.source}")

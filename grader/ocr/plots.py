@@ -68,7 +68,9 @@ def _has_panels(layout: InkLayout) -> bool:
     alike = [
         b
         for b in layout.bodies
-        if not _is_strip(b) and abs(b.width - first.width) + abs(b.height - first.height) < 9
+        if not _is_strip(b)
+        and abs(b.width - first.width) + abs(b.height - first.height) < 9
+        and marks_in(b, layout).mean() > 0.6  # unlike the capitals of a formula
     ]
     insides = (layout.pixels[b.top + 4 : b.bottom - 4, b.left + 4 : b.right - 4] for b in alike)
     return (

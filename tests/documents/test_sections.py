@@ -136,3 +136,23 @@ def test_prose_states_something(text, expected):
 @given(st.text())
 def test_cutting_into_sentences_loses_no_character(text):
     assert "".join("".join(split_sentences(text)).split()) == "".join(text.split())
+
+
+def test_a_blank_in_angle_brackets_is_not_dropped_as_a_tag():
+    found = document("It swings for <some time> at first. It then <b>slows</b> down a lot.")
+    assert [(s.text, s.prose) for s in found.sentences] == [
+        ("It swings for <some time> at first.", False),
+        ("It then slows down a lot.", True),
+    ]
+
+
+@pytest.mark.parametrize(("after", "placed"), [("Data", True), ("Remarks", False)])
+def test_one_topic_places_a_heading_that_fills_the_only_gap_in_the_outline(after, placed):
+    topics = {"apparatus": [Topic(Words("string"), Words("long"))], "data": [PERIOD]}
+    order = {**OUTLINE.sections, "end": Words("end")}
+    text = (
+        "# Aim\n\nWe time a pendulum.\n\n# Our pendulum\n\nIts period is 2 seconds.\n\n"
+        f"The string is a metre long.\n\n# {after}\n\nIt swung 9 times."
+    )
+    (report,) = Outline(order, contents=topics).reports_in(document(text))
+    assert ("apparatus" in report.sections) == placed

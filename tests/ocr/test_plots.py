@@ -55,6 +55,12 @@ def diagram(framed=False):
     return figure
 
 
+def formula():
+    figure = Figure(figsize=(6, 0.8))
+    figure.text(0.02, 0.35, r"$W_j = W_j + (\alpha \times W_i \times g(I \cdot W))$", size=30)
+    return figure
+
+
 def svg(figure):
     figure.savefig(file := io.BytesIO(), format="svg")
     return file.getvalue()
@@ -87,6 +93,7 @@ def test_the_title_legend_and_axes_are_read_and_not_the_ticks(style, dpi):
         lambda: png(flow_chart("white", (0.33, 0))),
         lambda: png(flow_chart("tab:blue", (0, 0.3))),
         lambda: svg(flow_chart("white", (0, 0.3))),
+        lambda: png(formula()),
         screenshot_of_code,
         lambda: screenshot_of_code("#202020", "#e0e0a0"),
         lambda: screenshot_of_code(size=(1366, 768)),

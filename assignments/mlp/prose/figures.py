@@ -17,11 +17,14 @@ SIZES = Words(rf"""
     [1-9]\d*(?:, ?[1-9]\d*){{2,}} ?[\])}}]
     (?<=[a-z:] )(?:(?:[2-9]|[1-9]\d\d?)[ -]){{2,}}(?:[1-9]|10)(?![ -]?\d|\.\d)
 """)
+# A label that names units without counting them, on a plot that does not go by epochs.
+AXIS_OF_UNITS = Words(rf"^(?!.*(?:epo|iter|step)).*\| [^|\d]{{0,30}}{UNITS}[^|\d]{{0,30}}(?:\||$)")
 KINDS = {
     "overfitting": Kind(
         v.OVERFITTING | Words("regulari[sz]|early stop|arret (?:precoce|anticipe)"),
         purpose=True,
         discussed=True,
+        backed_by=Words(r"val(?:id|\b)|test"),
     ),
     "architectures": Kind(
         Words(rf"""
@@ -34,10 +37,11 @@ KINDS = {
             (?<!\d)(?P<count>\d+) (?P<unit>{UNITS}).*\b(?!(?P=count) )\d+ (?P=unit)
             (?P<sizes>\[\d+, ?\d[\d, ]*\]).*(?!(?P=sizes))\[\d+, ?\d[\d, ]*\]
         """),
-        axes=(SCORE, Words("width|depth|largeur|profondeur")),
+        axes=(SCORE, Words("width|depth|largeur|profondeur") | AXIS_OF_UNITS),
         varies=SIZES,
         purpose=True,
         discussed=True,
+        backed_by=SIZES | Words(f"{UNITS}|{SHAPE}|model"),
     ),
     "weights": Kind(
         Words(r"poids(?! initia)|(?<!initial )weights?\b(?! decay| init)|hinton"),

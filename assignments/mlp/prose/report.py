@@ -1,5 +1,6 @@
 """Which sections and topics a report has, and the best passage for each."""
 
+import re
 from collections.abc import Mapping, Sequence
 from itertools import takewhile
 from typing import NamedTuple
@@ -14,20 +15,26 @@ ENDS = ("introduction", "conclusion")
 FIGURE = v.MEASURE | v.SIZES | v.COUNT | Words(r"\d+ (?:epo|iter)|\S+ ?[=←] ?[^\s=]|[δ∂∇]")
 # Told to the writer, or left undone.
 UNDONE = Words(r"""
-    ^\W*[a-z]{3,}(?:er|ir|re) (?:les?|la|l'|une?|des?|du|deux|que|si|xor)\b
-    +(?!.*\b(?:suffi|permet|amelior|divis|donne|change|aide|redui|fait))|^\W*(?:mots cles|keywords)
-    faut que|pas encore|prevue?s?\b|restent? a d|unable to w|no results|nothing to|skipped|we'll
+    ^\W*[a-z]{3,}(?:er|ir|re) (?:les?|la|l'|une?|des?|du|deux|que|si|xor|pourquoi)\b
+    +(?!.*\b(?:suffi|permet|amelior|divis|donne\b|change|aide|redui|fait))
+    ^\W*(?:mots cles|keywords|a [a-z]+(?:er|ir) avec)|(?<=[a-z] )reste(?:nt)? a [a-z]+\W*$
+    faut que|faudra\b|pas encore|prevue?s?\b|unable to w|no results|nothing to|skipped|we'll
 """)
+PLANNED = UNDONE | Words(r"will\b|\w+'ll\b|should|ought|devrai|[a-z]+erons\b|ser(?:a|ont)\b")
 # Planned or supposed, and so not found. Outside the results, it may be a way of explaining.
-UNSURE = UNDONE | Words(r"""
-    will\b|\w+'ll\b|should|ought|would have|whether|(?:see|savoir|determiner) (?:if|si)\b
-    devrai|objectif|[a-z]+erons\b|ser(?:a|ont)\b|encore\W*$|reporte|could not|did not|missing
+UNSURE = PLANNED | Words(r"""
+    would have|whether|(?:see|savoir|determiner) (?:if|si)\b
+    objectif|encore\W*$|reporte|could not|did not|missing
 """)
+NOT_FIRM = {"introduction": UNDONE, "conclusion": PLANNED}
+"""An introduction may look ahead, and a conclusion may tell of aims and failures."""
 # Praise and evasion fit any report on any subject.
 EMPTY = Words(r"""
     importante?s?\b|essenti|crucia|adaptee?s?\b|raisonnable|bien (?:connu|choisi)|au coeur
     habituel|conformes?\b|certaine|histor|the world|every (?:model|student|data)|there are many
 """)
+PARTICULAR = re.compile(r"[a-z,] [A-Z][a-z]| \d")
+"""A name or a number, which empty talk lacks. With one, a longer section needs fewer terms."""
 FEWEST_TERMS, FEWEST_FACTS = 4, 6
 LONG_ENOUGH, FEWEST_FACTS_IF_LONG = 9, 4
 """A text with this many firm sentences about the lab needs fewer facts."""
@@ -59,6 +66,9 @@ def judge_report(writing: Writing, answers: Mapping[str, Passage]) -> Verdicts:
     left_out = {id(sentence) for answer in apart for sentence in answer.sentences}
     hollow = [name for name in TOPICS if _is_hollow(writing.section(name), name)]
     counted = set(map(id, writing.outside(*hollow)))
+
+    for name in TOPICS.keys() - ENDS:
+        left_out.update(map(id, _mere_padding(writing.section(name))))
 
     def stated(sentences: Sequence[Sentence], section: str = "") -> list[Sentence]:
         own = (s for s in sentences if s.prose and id(s) in counted and id(s) not in left_out)
@@ -100,21 +110,37 @@ def _elsewhere(writing: Writing) -> dict[str, list[Sentence]]:
     return {
         "introduction": [s for sentences in openings for s in sentences],
         "methods": writing.outside("conclusion"),
-        "results": [s for s in writing.outside() if id(s) in body or v.MEASURE.occur_in(s.plain)],
+        "results": [
+            s
+            for s in writing.outside()
+            if (id(s) in body and not OUTLOOK.occur_in(s.heading)) or v.MEASURE.occur_in(s.plain)
+        ],
         "discussion": [s for s in later if id(s) in body or not OUTLOOK.occur_in(s.plain)],
         "conclusion": [],
     }
 
 
 def _firm(sentences: Sequence[Sentence], unsaid: Words = UNSURE) -> list[Sentence]:
-    """The sentences that are neither supposed nor padded. A figure makes up for padding."""
-    said = (s for s in sentences if s.prose and not unsaid.occur_in(s.plain))
-    return [s for s in said if not EMPTY.occur_in(s.plain) or FIGURE.occur_in(s.plain)]
+    """The sentences that are neither supposed nor padded."""
+    return [s for s in sentences if s.prose and not (unsaid.occur_in(s.plain) or _is_padded(s))]
+
+
+def _is_padded(sentence: Sentence) -> bool:
+    """A figure makes up for praise."""
+    return EMPTY.occur_in(sentence.plain) and not FIGURE.occur_in(sentence.plain)
+
+
+def _mere_padding(section: Sequence[Sentence]) -> list[Sentence]:
+    """Padding earns only beside two firm sentences of its section, or one with a figure."""
+    firm = _firm(section)
+    if len(firm) >= 2 or any(FIGURE.occur_in(s.plain) for s in firm):
+        return []
+    return list(filter(_is_padded, section))
 
 
 def _is_hollow(sentences: Sequence[Sentence], section: str) -> bool:
     """Whether a section's firm sentences have no figure, no topic and no substance."""
-    firm = _firm(sentences, UNDONE if section in ENDS else UNSURE)
+    firm = _firm(sentences, NOT_FIRM.get(section, UNSURE))
     # Almost any sentence could be a summary, so that topic shows nothing.
     topics = {n: t for part in TOPICS if part != "conclusion" for n, t in TOPICS[part].items()}
     return not (
@@ -144,7 +170,9 @@ def _shows_work(sentences: Sequence[Sentence]) -> bool:
 def _substance(sentences: Sequence[Sentence], section: str) -> Passage | None:
     """The sentence of a section that says most about the lab, if together they say enough."""
     words, enough = (DONE_OR_NEXT, 2) if section in ENDS else (v.SPECIFIC, 4)
+    if len(firm := _firm(sentences)) >= 3 and any(PARTICULAR.search(s.text) for s in firm):
+        enough = 2
     terms = [words.apart_in(sentence.plain) for sentence in sentences]
-    if len(set().union(*terms)) < enough:
+    if len(set().union(*terms)) < enough or (section not in ENDS and len(sentences) < 2):
         return None
     return Passage.of([sentences[terms.index(max(terms, key=len))]])

@@ -10,7 +10,7 @@ ONE_UNIT = (
     | v.XOR
     | Words(r"""
         (?:non ?)?lineaire|(?:non ?)?linear|separa|droite|lines?\b|hyperplan|frontiere|boundar
-        (?:un|one) (?:neuron|unit)|limit|ne suffi
+        (?:un|one) (?:neuron|unit)|ne suffi
     """)
 )
 UNITS = v.SIZES | v.COUNT | Words(r"couche|layer|architecture|reseau|network|model|linear ?\(")
@@ -59,7 +59,7 @@ TRAITS = Words(r"""
     hyper ?param|regl(?:age|er)|tun(?:e|ing)|boite noire|black box|opaque|lent|slow|temps de calcul
     local minim|minim(?:um|a|ums) loca|convex|beaucoup d'ex|(?:lots? of|more) data
 """)
-SIGNS_OF_OVERFITTING = v.MEASURE | Words(r"""
+SIGNS_OF_OVERFITTING = (v.MEASURE | v.SIZES) | Words(r"""
     valid|test|bruit|nois|generali|ecart|gap\b|capacit|param|trop|too\b|exemples|examples
     neuron|node|unit|taille|weights
 """)
@@ -92,18 +92,22 @@ TOPICS = {
         "cost": Topic(COST | Words("au carre"), WHICH_COST),
     },
     "results": {
-        "xor": Topic(v.XOR, v.SUCCESS | v.FAILURE | v.MEASURE),
-        "datasets": Topic(DATA_SETS, v.MEASURE | v.SUCCESS, reach=0)
+        "xor": Topic(
+            v.XOR.not_after("contrairement au ", "unlike "), v.SUCCESS | v.FAILURE | v.MEASURE
+        ),
+        "datasets": Topic(DATA_SETS, v.MEASURE | v.SUCCESS.not_after("pas ", "not "), reach=0)
         | Topic(SCORE, v.MEASURE, reach=0, unless=v.XOR),
         "architecture-effect": Topic(SIZE, v.CHANGE, reach=0)
-        | Topic(SIZE | Words("architectures|capacit"), COMPARED, at_least=3)
+        | Topic(v.WIDTH | v.DEPTH | Words("architectures|capacit"), COMPARED, at_least=3)
+        | Topic(v.COUNT, COMPARED, at_least=4)  # the count itself is one
         | Topic(TABLE_OF_SIZES, v.MEASURE, at_least=2)
         | Topic(v.SIZES, v.SIZES, at_least=2),
         "curves": Topic(CURVE, TREND, reach=0) | Topic(Words("courbe|curve"), TREND),
     },
     "discussion": {
         "strengths-weaknesses": STRENGTHS,
-        "overfitting": Topic(v.OVERFITTING, SIGNS_OF_OVERFITTING),
+        "overfitting": Topic(v.OVERFITTING, SIGNS_OF_OVERFITTING, unless=v.REGULARISERS)
+        | Topic(v.OVERFITTING, SIGNS_OF_OVERFITTING, at_least=2),  # not only named by its remedy
         "regularisation": Topic(v.REGULARISERS | Words("regulari[sz]"), REMEDY),
     },
     "conclusion": {"summary-outlook": Topic(WORK_DONE, DONE_OR_NEXT, at_least=2, reach=2)},

@@ -21,7 +21,8 @@ ANY_PERCEPTRON = SIMPLE_PERCEPTRON | Words("(?:le|du|au|un|the|a) perceptron(?! 
 
 XOR = Words("xor|ou exclusif|exclusive or")
 MEASURE = Words(r"""
-    \d+(?:[.,]\d+)? ?(?:%|pour ?cent|per ?cent)|0[.,]\d+|1[.,]0+\b|\d+ ?(?:/|sur|of|out of) ?\d+
+    \d+(?:[.,]\d+)? ?(?:%|pour ?cent|per ?cent)|(?<!\d)(?:0[.,]\d+|1[.,]0+\b)
+    \d+ ?(?:/|sur|of|out of) ?\d+
     \de[-−]\d
 """)
 COUNT = Words(r"""
@@ -39,9 +40,9 @@ CHANGE = Words(r"""
     improv|better|best|worse|increas|decreas|help|hurt|nothing|lift|rais
 """)
 WIDTH = Words(r"""
-    (?:nombre|plus|moins|davantage|trop) (?:de|des) (?:neurones|unites)
+    (?:nombres?|plus|moins|davantage|trop) (?:de|des) (?:neurones|unites)
     largeur|(?:plus|trop) large|elargi
-    (?:number of|more|fewer|adding|extra) (?:hidden )?(?:neuron|unit|node)|wid(?:th|e\b|er|en)
+    (?:numbers? of|more|fewer|adding|extra) (?:hidden )?(?:neuron|unit|node)|wid(?:th|e\b|er|en)
     (?:taille|dimension) (?:de la couche|du reseau|des couches)|(?:hidden|layer|network) size
     (?:doubl|agrandi)\w+ la couche|(?:bigger|larger|smaller) (?:net|model|hidden)
 """)

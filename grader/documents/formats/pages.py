@@ -7,6 +7,7 @@ points, from the top left corner of the page.
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from grader.documents.figures import LABEL
@@ -17,6 +18,8 @@ from grader.documents.model import BOLD, Block, Box
 # Not "96 %" or "4/4.", where the end of a sentence has wrapped onto a line of its own.
 PAGE_NUMBER = re.compile(r"\W*(?:page )?\d{1,3}(?: ?(?:/|sur|of) ?\d{1,3})?[^\w%.]*", re.IGNORECASE)
 TABLE = re.compile(r"Table(?:au)? \d+ ?[-:.–]", re.IGNORECASE)
+WORD = re.compile(r"(?<!\S)[^\W\d_]{3,}")
+FORMULA = re.compile(r"[=∂∑∇]")
 LABEL_GAP = 14
 """A plot's title and the names of its axes are at most this far from the rest of it."""
 LONGEST_LABEL = 12  # words
@@ -70,6 +73,28 @@ class PrintedLine(NamedTuple):
     size: float
     bold: bool = False
     code: bool = False
+
+
+def whole_lines(pieces: Iterable[PrintedLine]) -> Iterator[PrintedLine]:
+    """Join the pieces of a line that a fraction, an index or a power has cut."""
+    line = None
+    for piece in pieces:
+        if line and _goes_on(line, piece):
+            main = max(line, piece, key=lambda one: len(one.text))
+            area = main.area._replace(
+                left=line.area.left, right=max(line.area.right, piece.area.right)
+            )
+            line = main._replace(text=f"{line.text} {piece.text}", area=area)
+        else:
+            yield from filter(None, [line])
+            line = piece
+    yield from filter(None, [line])
+
+
+def _goes_on(line: PrintedLine, piece: PrintedLine) -> bool:
+    level = line.area.top < piece.area.bottom and piece.area.top < line.area.bottom
+    gap = (piece.area.left - line.area.right) / max(line.size, piece.size, 1)
+    return level and -4 < gap < 1 and piece.area.left > line.area.left + line.size
 
 
 def with_labels(
@@ -136,14 +161,16 @@ def blocks_of_pages(items: Sequence[PrintedLine | Block], pages: int) -> Iterato
     lines = [item for item in items if isinstance(item, PrintedLine)]
     styles: Counter[tuple[float, bool]] = Counter()
     for line in lines:
-        styles[line.size, line.bold] += len(line.text) // (10 if line.code else 1)
+        letters = sum(map(len, WORD.findall(line.text)))
+        styles[line.size, line.bold] += letters // (10 if line.code else 1)
     body, body_is_bold = max(styles, key=styles.__getitem__, default=(0.0, False))
     typed = sum(line.code for line in lines) > 0.9 * len(lines)
     larger = sorted({line.size for line in lines if line.size > 1.1 * body}, reverse=True)
-    rights = sorted(line.area.right for line in lines)
-    margin = rights[int(0.9 * len(rights))] if rights else 0
+    margins, leading = _margins(lines), _leading(lines)
 
     def level_of(line: PrintedLine) -> int:
+        if FORMULA.search(line.text):  # which is often set larger than the text
+            return 0
         if line.size in larger:
             return min(larger.index(line.size) + 1, BOLD - 1)
         return BOLD if line.bold and not body_is_bold else 0
@@ -151,8 +178,12 @@ def blocks_of_pages(items: Sequence[PrintedLine | Block], pages: int) -> Iterato
     def joins(before: PrintedLine, line: PrintedLine) -> bool:
         step = line.area.bottom - before.area.bottom
         near = before.sheet != line.sheet or step < 3.2 * line.size
+        margin = next((m for m in margins if before.area.right < m + 3), margins[-1])
         tight = before.sheet == line.sheet and step < 1.6 * line.size
         full = margin - before.area.right < 0.6 * line.size * (len(line.text.split()[0]) + 2)
+        # After a wider gap than usual, or on a new page, only a small letter carries on.
+        apart = step > 1.35 * leading * line.size or (step < 0 and bool(LABEL.match(run[0].text)))
+        full = full and not (apart and not line.text[0].islower())
         levels = level_of(before), level_of(line)
         if levels[0] != levels[1] and not (full and set(levels) == {0, BOLD} and tight):
             return False
@@ -173,6 +204,30 @@ def blocks_of_pages(items: Sequence[PrintedLine | Block], pages: int) -> Iterato
             run.append(item)
         elif item:
             yield item
+
+
+def _margins(lines: Sequence[PrintedLine]) -> list[float]:
+    """Where full lines end: at the page's margin, and before that at the first of two columns'."""
+    rights = sorted(line.area.right for line in lines)
+    first = sorted(
+        line.area.right
+        for line in lines
+        if len(line.text) > 35 and line.area.right < 0.52 * line.sheet.width
+    )
+    in_columns = len(first) > 0.3 * sum(len(line.text) > 35 for line in lines)
+    second = any(len(line.text) > 35 and line.area.left > 0.48 * line.sheet.width for line in lines)
+    columns = [first, rights] if in_columns and second else [rights or [0]]
+    return [ends[int(0.9 * len(ends))] for ends in columns]
+
+
+def _leading(lines: Sequence[PrintedLine]) -> float:
+    """The usual step from a line to the next of its sentence, over the size of its letters."""
+    steps = sorted(
+        (line.area.bottom - before.area.bottom) / line.size
+        for before, line in pairwise(lines)
+        if line.text[0].islower() and line.size and line.area.bottom > before.area.bottom
+    )
+    return max(1.2, steps[len(steps) // 2]) if steps else 3
 
 
 def _without_running_heads(

@@ -22,6 +22,7 @@ from grader.documents.formats.pages import (
     around,
     blocks_of_pages,
     in_order,
+    whole_lines,
     with_labels,
 )
 from grader.documents.model import Block, Unreadable
@@ -32,7 +33,8 @@ MOST_DRAWINGS = 200
 """On a page. With more separate groups of strokes, its letters are drawn as outlines."""
 PREVIEW, DRAWING, SCAN = 320, 1000, 1800  # pixels
 LINE = re.compile(r"[^\r\n]+")
-BOLD_FONT = re.compile(rb"bold|black|heavy|demi|cmbx|sfbx", re.IGNORECASE)
+HALVES = re.compile("[\ud800-\udbff][\udc00-\udfff]|[\ud800-\udfff]")
+BOLD_FONT = re.compile(rb"bold|black|heavy|demi|-medi\b|cmbx|sfbx", re.IGNORECASE)
 CODE_FONT = re.compile(rb"mono|courier|consol|menlo|cmtt|sftt", re.IGNORECASE)
 ACCENTS = {"´": "\u0301", "`": "\u0300", "ˆ": "\u0302", "¨": "\u0308", "¸": "\u0327"}
 LOOSE_ACCENT = re.compile("([´`ˆ¨¸])([aeiouıcAE])")
@@ -102,7 +104,7 @@ def _survey(page: Any, number: int) -> PdfPage:
     left, bottom, right, top = page.get_bbox()
     sheet = Sheet(number, right - left, top - bottom)
     page_area = Area(0, 0, sheet.width, sheet.height)
-    lines = list(_lines(page, sheet))
+    lines = list(whole_lines(_lines(page, sheet)))
     graphics, forms, strokes = _objects(page, sheet)
     if _is_one_plot(lines, strokes, sheet):
         labels = tuple(line.text for line in lines)
@@ -137,8 +139,14 @@ def indexed_text(characters: Any) -> str:
     text: str = characters.get_text_range(errors="replace")
     if len(text) != count:
         codes = (raw.FPDFText_GetUnicode(characters, index) for index in range(count))
-        text = "".join(chr(c) if 0 < c < 0xD800 or 0xDFFF < c < 0x110000 else " " for c in codes)
-    return text
+        text = "".join(chr(code) if 0 < code < 0x110000 else " " for code in codes)
+    return HALVES.sub(_whole_letter, text)
+
+
+def _whole_letter(halves: re.Match[str]) -> str:
+    """With a filler that `mended_text` drops. PDFium counts a letter of a Word equation as two."""
+    letter = halves[0].encode("utf-16", "surrogatepass").decode("utf-16", "ignore")
+    return letter.ljust(len(halves[0]), "\x02")
 
 
 def _lines(page: Any, sheet: Sheet) -> Iterator[PrintedLine]:

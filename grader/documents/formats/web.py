@@ -9,6 +9,7 @@ from typing import Any
 from urllib.parse import unquote_to_bytes
 
 from lxml import etree
+from lxml.html import defs
 
 from grader.documents.formats.text import text_of, unwrap
 from grader.documents.model import BOLD, Block, Unreadable
@@ -20,6 +21,7 @@ SKIPPED = {"head", "script", "style", "pre", "nav", "template", "annotation", "t
 HIDDEN = re.compile(r"display\s*:\s*none")
 WIKI_PICTURE = re.compile(r"!\[\[([^\[\]|\n]{1,200})[^\[\]\n]{0,20}\]\]")
 SPACED_LINK = re.compile(r"(!\[[^\[\]\n]{0,300}\]\()([^()<>\"\n]{1,300}\.\w{3,4})\)")
+WORDS_AS_TAG = re.compile(r"<(\w+)[\w ]*>")
 TIGHT_HEADING = re.compile(r"^(#{1,6})(?=[^\W_])", re.MULTILINE)
 
 
@@ -57,6 +59,7 @@ def _markdown(fences: bool = True) -> Any:
     # Indented text is far more often a paragraph than code.
     parser: Any = MarkdownIt("commonmark").enable("table").disable("code")
     parser.add_render_rule("list_item_open", list_item)
+    parser.add_render_rule("html_inline", _inline_tag)
     if fences:
         parser.add_render_rule("fence", _fence)
     else:
@@ -76,6 +79,13 @@ def list_item(renderer: Any, tokens: Any, index: int, options: object, env: Any)
     repeats = typed.get(token.level) == token.info
     typed[token.level] = token.info
     return f'<li value="{token.info}">' if token.info and not repeats else "<li>"
+
+
+def _inline_tag(renderer: Any, tokens: Any, index: int, *_: object) -> str:
+    """A template's blank, such as `<kind of data>`, stays in its sentence, and is no tag."""
+    typed: str = tokens[index].content
+    words = WORDS_AS_TAG.fullmatch(typed)
+    return f"&lt;{typed[1:]}" if words and words[1].lower() not in defs.tags else typed
 
 
 def _fence(renderer: Any, tokens: Any, index: int, *_: object) -> str:

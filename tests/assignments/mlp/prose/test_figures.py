@@ -315,11 +315,44 @@ def test_a_plot_with_words_of_its_own_takes_no_kind_from_the_sentence_before_it(
     assert earned({"r.md": text, "1.png": saved(timing, "png")}) == {}
 
 
-@pytest.mark.parametrize(("between", "kinds"), [("", 2), ("## Discussion", 1)])
-def test_a_curve_shows_overfitting_if_the_text_next_to_it_says_so(between, kinds):
-    figure = drawn("", xlabel="Epoch", ylabel="Loss")
-    text = f"![](1.png)\n\n{between}\n\nThe network overfits from the second epoch."
-    assert len(earned({"r.md": text, "1.png": saved(figure, "png")})) == kinds
+@pytest.mark.parametrize(
+    ("measure", "text", "shown"),
+    [
+        ("Validation loss", "The network overfits from the second epoch.", True),
+        ("Validation loss", "## Discussion\n\nThe network overfits from the second epoch.", False),
+        ("Loss", "The curve above shows that the network overfits.", True),
+        ("Loss", "With more neurons there is a risk of overfitting.", False),
+    ],
+)
+def test_text_next_to_a_curve_makes_it_overfitting_only_if_it_is_about_it(measure, text, shown):
+    files = {"r.md": f"![](1.png)\n\n{text}"}
+    files["1.png"] = saved(drawn("", xlabel="Epoch", ylabel=measure), "png")
+    assert ("overfitting" in earned(files)) == shown
+
+
+def test_a_score_against_an_axis_of_units_compares_architectures():
+    figure = drawn("XOR", xlabel="Cells in the hidden part", ylabel="Accuracy")
+    assert earned({"1.svg": saved(figure, "svg")}) == {"architectures": 1}
+
+
+def with_titles(*titles):
+    """The whole hand-in, whose captions name every kind, with these titles on its plots."""
+    figures = titled_plots()
+    for figure, title in zip(figures, titles, strict=True):
+        figure.axes[0].set_title(title)
+    return whole_hand_in() | {f"img/{n}.png": png(f) for n, f in enumerate(figures, 1)}
+
+
+def test_only_titles_are_read_when_they_confirm_a_caption_for_every_kind():
+    found = judged(with_titles(*CAPTIONS))
+    assert found.figures == 5
+    assert found.exhibits["figure_curves"][0].text == CAPTIONS[1]
+
+
+@pytest.mark.parametrize("title", ["Perte par époque", "Poids du perceptron simple"])
+def test_a_title_that_belies_its_caption_is_not_passed_over(title):
+    found = judged(with_titles(*CAPTIONS[:2], title, *CAPTIONS[3:]))
+    assert [check for check in found.lost if check.startswith("figure")] == ["figure_weights"]
 
 
 def test_panels_share_the_caption_of_their_figure():

@@ -49,6 +49,13 @@ Résultats | architecture_effect | Doubler la couche cachée divise par deux le 
 Résultats | architecture_effect | A second layer brought nothing, and took twice as long.
 Résultats | datasets architecture_effect | Avec 2 neurones cachés on obtient 71 %, avec 8 on obtient 93 %, avec 32 on obtient 94 %.
 Résultats | curves | L’erreur de validation cesse de baisser vers l’époque 400, alors que celle d’entraînement continue.
+Résultats |  | Rerun XOR with 4 hidden neurons until it is solved. Iris: XX %.
+Résultats | xor | XOR reaches 100 %. Iris: XX %.
+Résultats |  | The set has 70,000 images, of which 10,000 are for the test.
+Résultats | datasets | A network with 16 hidden units gets 97 % on the moons and 95 % on the breast cancer data.
+Résultats | datasets | Contrairement au XOR, les spirales demandent du temps : nous y obtenons 88 %.
+Résultats | xor | Sur xor j'obtiens 100%. J'ai pas reussi a installer sklearn donc pas d'autres datasets ni de courbes.
+Discussion | regularisation | To limit overfitting one can add dropout, which switches off random units during training.
 Résultats | xor | XOR reaches 100 %. We couldn't load the Iris data.
 Résultats | xor | Sur XOR, une initialisation gaussienne d’écart type 0,01 échoue.
 Discussion | strengths_weaknesses | Good: fits any shape, no feature engineering. Bad: slow, seed dependent, many knobs.
@@ -84,6 +91,28 @@ def earned_under(section, sections):
 def test_a_topic_counts_when_something_is_said_about_it(case):
     section, topics, text = case.split(" | ")
     assert earned_under(section, FRENCH | {section: text}) == topics.split()
+
+
+PARAPHRASES = """\
+Introduction | simple_to_multilayer | Un neurone isolé coupe l’espace en deux, rien de plus. Il suffit d’en composer plusieurs étages pour obtenir des régions quelconques.
+Méthodes | architecture | Chaque couche calcule a[l] = f(W[l] a[l-1] + b[l]), à valeurs dans [0, 1].
+Résultats | curves | Les deux tracés se séparent vers l’époque 600 pour le plus gros modèle.
+Résultats | xor | Le XOR ne pose plus de problème à notre réseau.
+Résultats | xor architecture_effect | Toutes les architectures sauf la dernière donnent les bonnes sorties pour XOR.
+Résultats | architecture_effect | Un réseau trop petit sous-apprend, un réseau trop grand sur-apprend.
+Discussion | strengths_weaknesses | Ce qui est bien, c’est qu’il s’adapte à tout. Le souci, c’est qu’il faut tâtonner.
+Discussion | strengths_weaknesses | What I like is that no feature has to be designed by hand. What I dislike is that two runs never agree and nobody can interpret the weights.
+Discussion | overfitting | Le gros modèle est parfait sur ses exemples et médiocre sur des points qu’il n’a jamais vus.
+"""
+
+
+@pytest.mark.parametrize(
+    "case", PARAPHRASES.splitlines(), ids=lambda case: case.split(" | ")[2][:40]
+)
+def test_a_paraphrase_that_may_be_missed_earns_no_other_topic_and_waits_for_a_marker(case):
+    section, topics, text = case.split(" | ")
+    assert set(earned_under(section, FRENCH | {section: text})) <= set(topics.split())
+    assert "report" not in judged({"r.md": f"## {section}\n\n{text}"}).nothing_in
 
 
 def credit_among_real_work(topic, text):
@@ -282,14 +311,23 @@ def test_no_mixture_of_empty_sections_earns_anything(texts):
     assert judged({"rapport.md": report(sections=sections)}).report == 0
 
 
+# A sentence or two on the subject is all that some real introductions and conclusions have.
+LIKE_REAL_ENDS = {
+    *(("Introduction", k) for k in ("announcements", "signposts", "generalities", "praise")),
+    *((section, "one sentence") for section in ("Introduction", "Conclusion")),
+}
+# Only their meaning tells these from a report without figures.
+LIKE_REAL_TOPICS = {
+    ("Introduction", "pending"),
+    ("Méthodes", "essay"),
+    ("Résultats", "essay"),
+    ("Discussion", "future"),
+}
+HOLLOW_SECTIONS = [(section, kind) for section in FRENCH for kind in EMPTY_TALK]
+
+
 @pytest.mark.parametrize(
-    ("section", "kind"),
-    [
-        *(("Méthodes", k) for k in ("announcements", "signposts", "future", "praise", "excuses")),
-        *(("Résultats", k) for k in ("announcements", "future", "praise", "evasions")),
-        *(("Conclusion", k) for k in ("announcements", "signposts", "praise", "excuses")),
-        ("Introduction", "essay"),
-    ],
+    ("section", "kind"), [c for c in HOLLOW_SECTIONS if c not in LIKE_REAL_ENDS | LIKE_REAL_TOPICS]
 )
 def test_an_empty_section_among_real_ones_earns_neither_its_points_nor_a_topic(section, kind):
     sections = FRENCH | {section: EMPTY_TALK[kind][list(FRENCH).index(section)]}
