@@ -1,6 +1,6 @@
 """A student's one page for a course: their labs, dates and feedback."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Annotated, Literal, NamedTuple
 
 from fastapi import APIRouter, Depends, Request, Response
@@ -11,6 +11,7 @@ from grader.gradebook.regrades import requests_of
 from grader.gradebook.statements import now
 from grader.marking.staff import server_address
 from grader.results import Author, msg
+from grader.scoring import RegradeRequest
 from grader.server.course.site import CourseSite
 from grader.server.pages import go_to, page
 from grader.server.refusals import Refused
@@ -37,8 +38,7 @@ class Links(NamedTuple):
     page: str
     """Where they hand in. Empty if this reader cannot."""
     feedback: str
-    requests: Literal["", "waiting", "answered"]
-    """Where their regrade requests stand."""
+    requests: Sequence[RegradeRequest]
 
 
 @router.get("/me")
@@ -107,9 +107,7 @@ def _links(lab: Site, entry: Entry, reader: Reader) -> Links:
         token = lab.token("feedback", cell.student, attempt)
         feedback = lab.at(f"/me/{attempt}" if reader == "student" else f"/feedback/{token}")
     page = lab.at("/me") if reader == "student" else ""
-    if not (asked := requests_of(lab.book, [cell.student])[cell.student]):
-        return Links(page, feedback, "")
-    return Links(page, feedback, "answered" if all(r.answer for r in asked) else "waiting")
+    return Links(page, feedback, requests_of(lab.book, [cell.student])[cell.student])
 
 
 def _in_its_lab(site: CourseSite, purpose: str, token: str) -> Response:
