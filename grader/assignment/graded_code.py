@@ -15,8 +15,7 @@ from grader.errors import UserError
 from grader.settings.code import Code
 
 NOT_CHECKS = ("starter/", "variants/", "demo/")
-ASKED = re.compile(r"""\bstudent\s*\.\s*(\w+)|["'](\w+)["']""")
-"""`student.name`, or the name in quotes, as in `getattr(student, "name")`."""
+QUOTED = re.compile(r"""["'](\w+)["']""")
 MEMBER = re.compile(r"""[."']\s*(\w+)""")
 
 
@@ -34,10 +33,12 @@ def with_names(
 
     files = (folder / name for name in names_in(folder) if not name.startswith(NOT_CHECKS))
     scripts = (file for file in files if file.suffix == ".py" and reference not in file.parents)
-    checks = "\n".join(file.read_text("utf-8", errors="replace") for file in scripts)
-    quotes_count = re.search(r"getattr\(\s*student\b|\bstudent\s*\[|__namespace__", checks)
-    written = ASKED.findall(checks)
-    asked = either_way({name or (quoted if quotes_count else "") for name, quoted in written})
+    texts = [file.read_text("utf-8-sig", errors="replace") for file in scripts]
+    checks, student = "\n".join(texts), rf"\b(?:{'|'.join(sorted(_names_of_student(texts)))})\b"
+    asked = set(re.findall(rf"{student}\s*\.\s*(\w+)", checks))
+    if re.search(rf"getattr\(\s*{student}|{student}\s*\[|__namespace__", checks):
+        asked |= set(QUOTED.findall(checks))
+    asked = either_way(asked)
     found = {name: node for name, node in _definitions(reference) if name in asked}
     used = either_way(set(MEMBER.findall(checks)))
     methods = {
@@ -46,6 +47,28 @@ def with_names(
         if isinstance(node, ast.ClassDef)
     }
     return replace(code, names=tuple(found), methods=methods | code.methods)
+
+
+def _names_of_student(texts: list[str]) -> set[str]:
+    """`student`, and what the variables and the helpers that are given it call it."""
+    nodes: list[ast.AST] = []
+    for text in texts:
+        with suppress(SyntaxError, ValueError):
+            nodes += ast.walk(ast.parse(text))
+    helpers = {n.name: [a.arg for a in n.args.args] for n in nodes if isinstance(n, Function)}
+    given: list[tuple[str | None, ast.expr]] = []
+    for node in nodes:
+        match node:
+            case ast.Assign([ast.Name(name)], value):
+                given.append((name, value))
+            case ast.Call(ast.Name(name) | ast.Attribute(_, name)) if name in helpers:
+                own = [each for each in helpers[name] if each != "self"]
+                given += zip(own, node.args, strict=False)
+                given += [(keyword.arg, keyword.value) for keyword in node.keywords]
+    names = ["student"]
+    for name in names:  # it grows
+        names += {n for n, value in given if n and getattr(value, "id", "") == name} - {*names}
+    return set(names)
 
 
 def _definitions(reference: Path) -> Iterator[tuple[str, ast.AST]]:

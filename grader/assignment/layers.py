@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from grader.errors import UserError
 from grader.settings import Settings
 from grader.settings.names import NAMES, with_flat_names
 from grader.settings.reading import Tables, checked, place_in, read_tables, table_at
+from grader.settings.schema import conformed
 from grader.support.paths import bundled, located
 
 EXTENDS = "extends"
@@ -35,12 +37,19 @@ class Layer:
         return Path(self.folder, self.own.get(REFERENCE, REFERENCE)).resolve()
 
 
-def layers_of(folder: Path, below: Sequence[Path] = ()) -> list[Layer]:
-    """The folder's layer, then that of the assignment which it extends, and so on."""
+def layers_of(folder: Path, below: Sequence[Path] = (), lenient: bool = False) -> list[Layer]:
+    """The folder's layer, then that of the assignment which it extends, and so on.
+
+    With `lenient`, its faulty values are left out, so that what is wrong in the rest can be told.
+    """
     file = folder / SETTINGS_FILE
     folder = folder.resolve()
     own = read_tables(file)
     parents: list[Layer] = []
+    if key := misspelt_extends(own):
+        raise UserError(
+            f"{place_in(file, [key])}: there is no key `{key}`. Did you mean `{EXTENDS}`?"
+        )
     if EXTENDS in own:
         parent = _parent(file, own[EXTENDS])
         chain = [*below, folder]
@@ -52,12 +61,31 @@ def layers_of(folder: Path, below: Sequence[Path] = ()) -> list[Layer]:
             )
         parents = layers_of(parent, chain)
 
-    tables = {key: value for key, value in with_flat_names(own).items() if key != EXTENDS}
-    merged = on_top(parents[0].merged, tables) if parents else tables
-    merged = checked(file, _with_defaults(merged, folder), Settings)
+    def inheriting(own: Tables) -> Tables:
+        tables = {key: value for key, value in with_flat_names(own).items() if key != EXTENDS}
+        return _with_defaults(on_top(parents[0].merged, tables) if parents else tables, folder)
+
+    for fault in conformed(inheriting(own), Settings)[1] if lenient else ():
+        own = _without_value(own, fault.keys)
+    merged = checked(file, inheriting(own), Settings)
     if parents or below or merged.get(NAMES):
         merged = _anchored(merged, [folder, *(parent.folder for parent in parents)])
     return [Layer(folder, own, merged), *parents]
+
+
+def misspelt_extends(tables: Tables) -> str | None:
+    """Nothing else can be said of such a folder, since all that it inherits seems to be missing."""
+    near = (key for key in tables if get_close_matches(key.lower(), [EXTENDS], cutoff=0.75))
+    return None if EXTENDS in tables else next(near, None)
+
+
+def _without_value(tables: Tables, keys: Sequence[str]) -> Tables:
+    """A whole table stays: other settings may lean on it, and would then seem to be wrong."""
+    if not keys or keys[0] not in tables:
+        return tables
+    if isinstance(inner := tables[keys[0]], dict):
+        return tables | {keys[0]: _without_value(inner, keys[1:])}
+    return {key: value for key, value in tables.items() if key != keys[0]}
 
 
 def on_top(inherited: Tables, own: Tables) -> Tables:

@@ -8,7 +8,7 @@ import msgspec
 from grader.assignment.copies import refuse_old_copies
 from grader.assignment.folders import find_assignment
 from grader.assignment.graded_code import with_names
-from grader.assignment.layers import REFERENCE, layers_of, place_of_setting
+from grader.assignment.layers import REFERENCE, Layer, layers_of, place_of_setting
 from grader.assignment.merged import merged_folder, sources_of
 from grader.assignment.model import Assignment
 from grader.errors import UserError
@@ -26,7 +26,10 @@ def load_assignment(name: str | Path, as_written: bool = False) -> Assignment:
 
     With `as_written`, its `[names]` are not put in: that is for copying its files, not for grading.
     """
-    layers = tuple(layers_of(find_assignment(name)))
+    return assignment_of(tuple(layers_of(find_assignment(name))), as_written)
+
+
+def assignment_of(layers: tuple[Layer, ...], as_written: bool = False) -> Assignment:
     refuse_old_copies(layers)
     folder, settings = layers[0].folder, msgspec.convert(layers[0].merged, Settings)
     if len(layers) > 1 or settings.names:
@@ -36,12 +39,16 @@ def load_assignment(name: str | Path, as_written: bool = False) -> Assignment:
         reference = (folder / settings.reference).resolve()
         code = with_names(settings.code, folder, reference, settings.names)
         settings = msgspec.structs.replace(settings, code=code)
+    problems = []
     if settings.names and not as_written:
         from grader.assignment.names.cache import renamed_assignment  # most have no use for it
 
-        folder, settings = renamed_assignment(layers, settings)
+        try:
+            folder, settings = renamed_assignment(layers, settings)
+        except UserError as error:
+            problems.append(str(error))
     assignment = Assignment(folder, settings, layers=layers)
-    refuse(_incoherences(assignment))
+    refuse([*_incoherences(assignment), *problems])
     return _guarded(assignment)
 
 

@@ -7,7 +7,8 @@ from grader.assignment import SETTINGS_FILE, Assignment, load_assignment
 from grader.assignment.copies import old_copy_of
 from grader.assignment.folders import find_assignment
 from grader.assignment.graded_code import with_names
-from grader.assignment.layers import EXTENDS, ONLY_PART, REFERENCE
+from grader.assignment.layers import EXTENDS, ONLY_PART, REFERENCE, layers_of, misspelt_extends
+from grader.assignment.load import assignment_of
 from grader.authoring.translations import unknown_in_code
 from grader.errors import UserError
 from grader.judge.suite import read_suite
@@ -23,12 +24,22 @@ def proofread(name: str) -> Assignment:
     try:
         assignment = load_assignment(name)
     except UserError as error:
-        more: list[str] = []
-        with suppress(UserError):
-            more = _problems_in(stand_in) if (stand_in := _stand_in(folder.resolve())) else []
-        raise UserError("\n".join(dict.fromkeys([str(error), *more]))) from None
+        lines = [*str(error).split("\n"), *_despite_faulty_settings(folder.resolve())]
+        raise UserError("\n".join(dict.fromkeys(lines))) from None
     refuse(_problems_in(assignment))
     return assignment
+
+
+def _despite_faulty_settings(folder: Path) -> list[str]:
+    """What else is wrong, in the settings and in the other files."""
+    problems: list[str] = []
+    with suppress(UserError):
+        layers = tuple(layers_of(folder, lenient=True))
+        if not (problems := problems_of(assignment_of, layers)):
+            return _problems_in(assignment_of(layers))
+    with suppress(UserError):
+        problems += _problems_in(stand_in) if (stand_in := _stand_in(folder)) else []
+    return problems
 
 
 def _problems_in(assignment: Assignment) -> list[str]:
@@ -46,7 +57,11 @@ def _stand_in(folder: Path) -> Assignment | None:
     with suppress(UserError):
         tables = read_tables(folder / SETTINGS_FILE)
     inherits = EXTENDS.encode() in (folder / SETTINGS_FILE).read_bytes()
-    if inherits or (tables.get("parts", {}) is not None and old_copy_of(folder)):
+    if (
+        misspelt_extends(tables)
+        or inherits
+        or (tables.get("parts", {}) is not None and old_copy_of(folder))
+    ):
         return None
     # With none, no part of a check or a mistake is called unknown.
     names = tables.get("parts", {} if "part" in tables else {ONLY_PART: {}})

@@ -9,7 +9,7 @@ from grader.assignment.cells import Place, cells_of, label_of, with_cells
 from grader.assignment.starter import Function, parse, regions
 from grader.authoring.subjects import Subject
 from grader.pipeline.catalogue import reference_code
-from grader.results import Result, Rubric
+from grader.results import Result, Rubric, Slip
 from grader.scoring.points import check_scores
 from grader.scoring.slips import mending_of
 
@@ -52,11 +52,17 @@ def unfinished(assignment: Assignment, parts: frozenset[str]) -> Iterator[Subjec
 def gains(rubric: Rubric, result: Result) -> Iterator[str]:
     mending = mending_of(rubric, result, check_scores(rubric, result))
     if points := sum(mending.given_back.values()):
-        lines = ", ".join(str(each.slip.line) for each in mending.slips)
+        edits = " and ".join(_edit_in(each.slip) for each in mending.slips)
         yield (
-            f"gains {points:.3g} points from repair, at line {lines}: "
-            "make the checks ask for more of it, or raise the prices in [slips]"
+            f"gains {points:.3g} points from repair, {edits}. "
+            "Add a check that this fails, or raise the prices in [slips]."
         )
+
+
+def _edit_in(slip: Slip) -> str:
+    before = {line.text for line in slip.lines}
+    new = "; ".join(line.text.strip() for line in slip.mended if line.text not in before)
+    return f"with `{new}` at line {slip.line}" if new else f"by a change at line {slip.line}"
 
 
 def _solutions(cells: dict[Place, str]) -> Iterator[Solution]:

@@ -1,6 +1,7 @@
 """A lab as someone first writes it: one language, no probe, no list of names, no starter."""
 
 import json
+import re
 
 import msgspec
 import pytest
@@ -273,3 +274,69 @@ def test_one_run_tells_every_error_of_every_file(run, tmp_path):
     result = run("validate", write_files(tmp_path, LAB | FAULTY))
     assert result.exit_code == 2
     assert [words for words in SAID if words not in result.output] == [], result.output
+
+
+def test_one_run_tells_every_error_of_a_file_that_extends(run, lab, tmp_path):
+    settings = f"""\
+        extends = '{lab}'
+        scale = "20"
+        deductions.imports = 1
+        [names]
+        asign = "nearest"
+        update = 3
+        Clusters = "KMeans"
+    """
+    result = run("validate", write_files(tmp_path, {"assignment.toml": settings}))
+    said = dict(re.findall(r"line (\d): (.*)", result.output))
+    assert (result.exit_code, sorted(said)) == (2, ["2", "3", "5", "6", "7"])
+    assert said["7"].endswith('on the left: "KMeans" = "Clusters".')
+
+
+def test_a_faulty_setting_does_not_hide_the_other_files_of_a_lab_that_extends(run, lab, tmp_path):
+    files = {"assignment.toml": f"extends = '{lab}'\nscale = 0", "hidden/test_own.py": "def"}
+    said = run("validate", write_files(tmp_path, files)).output
+    assert re.findall(r"(\w+\.\w+), line", said) == ["assignment.toml", "test_own.py"]
+
+
+def test_a_misspelt_extends_is_the_only_error_told(run, tmp_path):
+    said = run("validate", write_files(tmp_path, {"assignment.toml": 'extend = "mlp"'})).output
+    assert said.endswith("line 1: there is no key `extend`. Did you mean `extends`?\n")
+
+
+def test_a_name_that_only_a_helper_asks_for_is_looked_for_in_hand_ins(tmp_path):
+    helpers = """
+        def moved(theirs):
+            return centres_of(code=theirs)
+
+        def centres_of(code):
+            return code.update()
+
+        def test_moved(student, right):
+            moved(student), right.assign()
+    """
+    files = {"assignment.toml": "", "reference/kmeans.py": SOLUTION, "hidden/test_it.py": helpers}
+    assert load_assignment(write_files(tmp_path, files)).settings.code.names == ("update",)
+
+
+@pytest.mark.slow
+def test_checks_that_a_half_written_function_passes_once_mended_are_told_how(run, tmp_path):
+    search = """
+        def find(items, x):
+            # <solution>
+            low, high = 0, len(items) - 1
+            while items[(low + high) // 2] != x:
+                low, high = (low + 1, high) if items[low] < x else (low, high - 1)
+            return (low + high) // 2
+            # </solution>
+    """
+    checks = """
+        from grader.judge import check, expect
+
+        @check
+        def test_find(student):
+            "An item is found."
+            expect([student.find([0, 1, 2, 3], x) for x in (1, 3)]).equals([1, 3])
+    """
+    files = {"assignment.toml": "", "reference/work.py": search, "hidden/test_it.py": checks}
+    said = run("validate", write_files(tmp_path, files), "--sandbox", "none", "--seeds", 1).output
+    assert "half-written find in work.py: gains 70 points from repair, with `return x`" in said

@@ -68,7 +68,10 @@ def read_table(layers: Sequence[Layer], outline: Outline) -> NameTable:
                 or _meant(entry.path, everything, {}, so_far)
                 or _meant(entry.path, everything, inherited, so_far)
             )
-            if not meant:
+            if not meant and _meant(entry.new.split("."), everything, {}, {}):
+                swapped = f'"{entry.new}" = "{".".join(entry.path)}"'
+                errors.append(entry.refusal(f"the assignment's name goes on the left: {swapped}"))
+            elif not meant:
                 errors.append(entry.refusal(_unknown(entry.path, everything)))
             chosen |= {named: entry._replace(new=_tidied(entry.new, named)) for named in meant}
     new = {named: chosen[named].new if named in chosen else named.name for named in everything}
