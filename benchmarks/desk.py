@@ -2,8 +2,9 @@
 
     python -m benchmarks.desk [SIZE…]
 
-Each student has the reference's result, and a ten-page PDF of their own. A marker reads for two
-seconds before each key. It exits with 1 if the median is over 200 ms. It needs Chromium.
+Each student has the reference's result, and a ten-page PDF of their own. One marker reads for two
+seconds before each key; then another only glances, for half a second. It exits with 1 if a median
+is over 200 ms. It needs Chromium.
 """
 
 import shutil
@@ -26,10 +27,12 @@ from grader.server.sessions import Identity
 
 GOAL_MS = 200
 STUDENTS_TIMED = 15
-READING_MS = 2000
+READING_MS = (2000, 500)
+OWN_FILES = len(READING_MS) * STUDENTS_TIMED + 20
+"""More students than are opened, or prepared. The others share one file, which spares the disk."""
 STOPWATCH = """
 let pressed;
-addEventListener("keydown", () => { pressed = performance.now(); }, true);
+addEventListener("keydown", (event) => { pressed = event.timeStamp; }, true);
 document.addEventListener("page-turned", () => {
   const frame = () => new Promise(requestAnimationFrame);
   window.taken = frame().then(async () => {
@@ -37,6 +40,7 @@ document.addEventListener("page-turned", () => {
       const box = image.getBoundingClientRect();
       return box.height && box.top < innerHeight && box.bottom > 0;
     });
+    if (!inView.some((image) => image.closest(".pdf-page"))) throw new Error("No page is shown.");
     await Promise.all(inView.map((image) => image.decode()));
     await frame();
     return performance.now() - pressed;
@@ -62,8 +66,7 @@ def fill(model: Path, folder: Path, size: int) -> None:
         files, result = source.files(attempt), source.grade(attempt.students[0]).result
         assert result
         for n in range(size):
-            # Those who are never opened share one file, which spares the disk.
-            own = {"report.pdf": files["report.pdf"] + b"%% %d\n" % min(n, 2 * STUDENTS_TIMED)}
+            own = {"report.pdf": files["report.pdf"] + b"%% %d\n" % min(n, OWN_FILES)}
             submission = Submission((Author(f"{n:05}", f"Student {n:05}"),))
             with book.transaction(durable=False):
                 added = book.add(submission, {**files, **own})
@@ -71,11 +74,21 @@ def fill(model: Path, folder: Path, size: int) -> None:
         write_outputs(book)
 
 
-def next_student(tab: Page) -> float:
-    tab.wait_for_timeout(READING_MS)
+def next_student(tab: Page, reading_ms: int) -> float:
+    tab.wait_for_timeout(reading_ms)
     with tab.expect_navigation():
         tab.keyboard.press("Enter")
     return float(tab.evaluate("window.taken"))
+
+
+def time_marker(tab: Page, size: int, reading_ms: int) -> bool:
+    started = time.process_time()
+    taken = [next_student(tab, reading_ms) for _ in range(STUDENTS_TIMED)]
+    cpu = 1000 * (time.process_time() - started) / STUDENTS_TIMED
+    what = f"the next student of {size}, after {reading_ms / 1000:g} s"
+    met = report(what, statistics.median(taken), "ms", at_most=GOAL_MS)
+    print(f"  slowest {max(taken):.0f} ms; the server's own CPU for each, in all: {cpu:.0f} ms")
+    return met
 
 
 def measure(folder: Path, size: int) -> bool:
@@ -88,14 +101,13 @@ def measure(folder: Path, size: int) -> bool:
         tab.goto(server.app.state.staff_login.link_for(Identity("Ada", "Ada", "staff")))
         with tab.expect_navigation():
             tab.keyboard.press("n")
-        next_student(tab)
-        started = time.process_time()
-        taken = [next_student(tab) for _ in range(STUDENTS_TIMED)]
-        cpu = 1000 * (time.process_time() - started) / STUDENTS_TIMED
+        next_student(tab, READING_MS[0])  # the marker's first page was loaded whole
+        met = [time_marker(tab, size, reading_ms) for reading_ms in READING_MS]
+        accepted = sum(grade.final for grade in server.site.roll.grades().values())
         server.stop()
-    met = report(f"the next student, of {size}", statistics.median(taken), "ms", at_most=GOAL_MS)
-    print(f"  slowest {max(taken):.0f} ms; the server's own CPU for each, in all: {cpu:.0f} ms")
-    return met
+    if accepted != 1 + len(met) * STUDENTS_TIMED:
+        sys.exit(f"{accepted} grades became final, so the keys did not do their work.")
+    return all(met)
 
 
 def main(sizes: list[int]) -> None:
