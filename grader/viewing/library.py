@@ -14,11 +14,17 @@ from grader.viewing.model import ServedPicture, Wanted, WorkView
 from grader.viewing.notes import wanted_by
 from grader.viewing.work import picture_of, view_work
 
-AHEAD = 8
+IN_LINE = 4
+"""A marker's student, and those who come next: several, for a marker who moves on quickly."""
+AHEAD = 2 * IN_LINE
 """At most so many students wait to be prepared: the latest that were named."""
+FIRST_PAGES = 3
+"""The pages or pictures that a browser asks for as it opens the work."""
 PAGES_AHEAD = 12
-QUIET_SECONDS = 0.25
-"""Preparing waits until no marker has needed the capped child for so long."""
+QUIET_SECONDS = 0.1
+"""Preparing waits until no marker has asked for a view or a picture for so long."""
+READING_SECONDS = 0.6
+"""Later pages wait longer: a marker who moves on quickly will not scroll to them."""
 
 
 class ViewLibrary:
@@ -88,14 +94,16 @@ class ViewLibrary:
 
     def _wait_for_quiet(self) -> bool:
         """False once the library is closed."""
-        while self._markers_waiting or time.monotonic() < self._last_served + QUIET_SECONDS:
-            if self._closed.wait(0.02):
+        while not self._closed.is_set():
+            quiet = QUIET_SECONDS if self._ahead else READING_SECONDS
+            if not self._markers_waiting and time.monotonic() > self._last_served + quiet:
                 break
+            self._closed.wait(0.02)
         return not self._closed.is_set()
 
     def _prepare_all(self) -> None:
         """Everyone's first screen comes before anyone's later pages."""
-        later: deque[Callable[[], object]] = deque(maxlen=AHEAD * PAGES_AHEAD)
+        later: deque[Callable[[], object]] = deque(maxlen=IN_LINE * PAGES_AHEAD)
         while self._wait_for_quiet():
             with self._lock:
                 student = self._ahead.popleft() if self._ahead else None
@@ -110,7 +118,7 @@ class ViewLibrary:
                     later.extend(self._prepare(student))
 
     def _prepare(self, student: str) -> list[Callable[[], object]]:
-        """Make a student's view and first page. Gives the drawing of their other pages."""
+        """Make a student's view and first pages. Gives the drawing of their other pages."""
         steps: list[Callable[[], object]] = []
         for grade in self._book.grades([student]):
             if attempt := self._book.attempt(grade.attempt):
@@ -119,9 +127,9 @@ class ViewLibrary:
                     count = min(PAGES_AHEAD, len(view.pages) or len(view.pictures))
                     draw = partial(self._picture, attempt, work, view.name)
                     steps += (partial(draw, number) for number in range(1, count + 1))
-        for first in steps[:1]:
+        for first in steps[:FIRST_PAGES]:
             first()
-        return steps[1:]
+        return steps[FIRST_PAGES:]
 
 
 def _size_of(work: WorkView) -> int:

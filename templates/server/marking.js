@@ -8,7 +8,7 @@
   const VERDICTS = { ArrowLeft: "none", " ": "half", ArrowRight: "full", Backspace: "clear" };
   const BOXES = "textarea, select, input:not([type=hidden])";
   const POLL_MS = 2000;
-  const AHEAD_AFTER_MS = 600;
+  const AHEAD_AFTER_MS = 150;
   const PICTURES_AHEAD = 3;
   let leaving = false;
   let seenAll = false;
@@ -155,11 +155,13 @@
      server says whether the work is still the same, so nothing stale is shown. */
   let workAhead;
   let aheadTimer;
+  const addressAhead = () => document.querySelector("[data-ahead]")?.dataset.ahead;
   async function fetchAhead() {
-    const address = document.querySelector("[data-ahead]")?.dataset.ahead;
+    const address = addressAhead();
     const answer = address && (await fetch(address).catch(() => {}));
-    if (!answer?.ok) return;
-    workAhead = document.adoptNode(new DOMParser().parseFromString(await answer.text(), "text/html").getElementById("work"));
+    const html = answer?.ok && (await answer.text());
+    if (!html || address !== addressAhead()) return;
+    workAhead = document.adoptNode(new DOMParser().parseFromString(html, "text/html").getElementById("work"));
     for (const picture of all(".work-file:not([hidden]) img", workAhead).slice(0, PICTURES_AHEAD)) picture.loading = "eager";
   }
 

@@ -23,7 +23,7 @@ from grader.server.pages import go_to, page
 from grader.server.refusals import Refused
 from grader.server.review.across import page_of
 from grader.server.review.forms import apply_form, edits, mapping_text
-from grader.server.review.queue import neighbours, neighbours_by_name
+from grader.server.review.queue import Neighbours, neighbours, neighbours_by_name
 from grader.server.review.rows import rubric_rows, written_checks
 from grader.server.review.shared import deciding, grade_of, review_page
 from grader.server.review.undoing import worded_step
@@ -55,7 +55,7 @@ def desk(
 @router.post("/review/student")
 def mark(request: Request, site: TheSite, who: Staff, form: SignedForm, id: str = "") -> Response:
     accepts = text_of(form, "do") == "accept"
-    following = _neighbours(request, site, who, grade_of(site, who, id))[1] if accepts else ""
+    following = _neighbours(request, site, who, grade_of(site, who, id)).after if accepts else ""
     try:
         with deciding(site):
             grade = grade_of(site, who, id)
@@ -92,7 +92,7 @@ def undo(request: Request, site: TheSite, who: Staff, form: SignedForm) -> Respo
     return go_to(site.at.review("/student", id=student, check=check))
 
 
-def _neighbours(request: Request, site: Site, who: Identity, grade: Grade) -> tuple[str, str]:
+def _neighbours(request: Request, site: Site, who: Identity, grade: Grade) -> Neighbours:
     """Before and after it, less those that a colleague has open."""
     busy = request.app.state.markers.others(who.name)
     return neighbours(visible_grades(site, who).values(), grade, busy)
@@ -126,9 +126,9 @@ def _page(
     graded = grade.result.graded_files if grade.result else ()
     state.markers.note(who.name, student)
     others = state.markers.others(who.name)
-    before, after = ("", "") if panel_only else _neighbours(request, site, who, grade)
-    if not (panel_only or before or after):
-        before, after = neighbours_by_name(visible_grades(site, who).values(), grade)
+    around = Neighbours() if panel_only else _neighbours(request, site, who, grade)
+    if not (panel_only or around.after):
+        around = neighbours_by_name(visible_grades(site, who).values(), grade)
     choice = attempt.choice if attempt else Choice()
     kept = [name for name in form or () if name.partition(":")[0] in KEPT]
     typed = {**edits(form), **{name: text_of(form, name) for name in kept}} if form else {}
@@ -157,8 +157,8 @@ def _page(
         choice=choice,
         mapping=mapping_text(choice.names),
         colleagues=[others[p.id] for p in (grade.student, *grade.partners) if p.id in others],
-        before=before,
-        after=after,
+        before=around.before,
+        after=around.after,
         standing_of=standing_of,
         held=not is_released(rubric.settings, grade, datetime.now(UTC)),
         refused=refused,
@@ -166,7 +166,9 @@ def _page(
         **({} if panel_only else work_context(site, flagged, attempt)),
     )
     if not panel_only:
-        response.background = BackgroundTask(site.views.prepare, [student, after])
+        response.background = BackgroundTask(
+            site.views.prepare, [student, around.after, *around.further]
+        )
     return response
 
 

@@ -4,6 +4,8 @@ import threading
 import time
 from bisect import bisect
 from collections.abc import Collection, Iterable
+from itertools import islice
+from typing import NamedTuple
 
 from fastapi import APIRouter, Request, Response
 
@@ -23,6 +25,7 @@ from grader.server.rights import is_anonymous, visible_grades
 from grader.server.sessions import Identity, Staff
 from grader.server.site import Site, TheSite
 from grader.support.text import fold
+from grader.viewing.library import IN_LINE
 
 PAGE = 100
 PRESENT_SECONDS = 300
@@ -48,8 +51,17 @@ class Markers:
             return {s: name for name, (s, at) in self._at.items() if name != marker and at > since}
 
 
-def neighbours(grades: Iterable[Grade], grade: Grade, busy: Collection[str]) -> tuple[str, str]:
-    """The ids before and after a student, among those who wait for staff and are not `busy`.
+class Neighbours(NamedTuple):
+    """The ids around a student. Empty where there is nobody."""
+
+    before: str = ""
+    after: str = ""
+    further: tuple[str, ...] = ()
+    """The few who follow `after`."""
+
+
+def neighbours(grades: Iterable[Grade], grade: Grade, busy: Collection[str]) -> Neighbours:
+    """Among those who wait for staff and are not `busy`.
 
     After the last comes the first.
     """
@@ -61,15 +73,18 @@ def neighbours(grades: Iterable[Grade], grade: Grade, busy: Collection[str]) -> 
 
     cases = queue_of(grades)
     at = bisect(cases, queue_order(grade), key=queue_order)
-    before, after = (filter(is_free, some) for some in (cases[:at][::-1], cases[at:] + cases[:at]))
-    return next((g.student.id for g in before), ""), next((g.student.id for g in after), "")
+    before, after = (
+        (case.student.id for case in some if is_free(case))
+        for some in (cases[:at][::-1], cases[at:] + cases[:at])
+    )
+    return Neighbours(next(before, ""), next(after, ""), tuple(islice(after, IN_LINE - 2)))
 
 
-def neighbours_by_name(grades: Iterable[Grade], grade: Grade) -> tuple[str, str]:
-    """The ids before and after a student in the whole class. Empty at either end."""
+def neighbours_by_name(grades: Iterable[Grade], grade: Grade) -> Neighbours:
+    """In the whole class."""
     ids = ["", *(other.student.id for other in by_name(grades)), ""]
     at = ids.index(grade.student.id)
-    return ids[at - 1], ids[at + 1]
+    return Neighbours(ids[at - 1], ids[at + 1])
 
 
 @router.get("/review")
@@ -99,6 +114,8 @@ def _page(request: Request, site: Site, who: Identity, search: str | None, page:
     free = (g for g in cases if is_waiting_for_staff(g) and g.student.id not in others)
     say, pages = site.words(who.language).plain, max(1, -(-len(rows) // PAGE))
     page = min(max(page, 1), pages)
+    first = next(free, next(iter(cases), None))
+    site.views.prepare([first.student.id] if first else [])
     return review_page(
         request,
         "queue",
@@ -106,7 +123,7 @@ def _page(request: Request, site: Site, who: Identity, search: str | None, page:
         listed=listed,
         groups=like_cases(rubric, grades.values(), say),
         written=[(check, left[check.id]) for check in rubric.checks if check.id in left],
-        first=next(free, next(iter(cases), None)),
+        first=first,
         others=others,
         rows=rows[(page - 1) * PAGE : page * PAGE],
         counts={"to-do": len(cases), "everyone": len(grades), "shown": len(rows)},

@@ -187,8 +187,9 @@ def test_run_it_shows_what_is_printed_as_text_and_changes_no_grade(server, tab):
     assert server.book.grade("ran") == before and not tab.errors
 
 
-def test_the_next_student_is_ready_before_the_marker_asks(server, monkeypatch):
-    for student in ("zz-first", "zz-next"):
+@pytest.mark.slow
+def test_the_next_students_are_ready_before_the_marker_asks(server, monkeypatch):
+    for student in ("zz-first", "zz-next", "zz-third"):
         attempt = hand_in(server, student, {"report.pdf": pdf_of(FILLER + student)})
     last_page = "picture", server.book.attempt(attempt).graded_digest, "report.pdf", 3
     with marker(server) as ada:
@@ -197,5 +198,6 @@ def test_the_next_student_is_ready_before_the_marker_asks(server, monkeypatch):
         until(lambda: server.site.views.cache.latest(last_page.__eq__))
         monkeypatch.setattr(library, "view_work", lambda *_: pytest.fail("parsed on demand"))
         monkeypatch.setattr(library, "picture_of", lambda *_: pytest.fail("drawn on demand"))
-        pages = lxml.html.fromstring(ada.get(link).raise_for_status().text).xpath("//img/@src")
-        assert [ada.get(page).status_code for page in pages] == [200] * 3
+        for student in ("zz-next", "zz-third"):
+            pages = lxml.html.fromstring(desk(ada, student).text).xpath("//img/@src")
+            assert [ada.get(page).status_code for page in pages] == [200] * 3
