@@ -84,6 +84,12 @@ class PartView(NamedTuple):
         return all(check.outcome.status == "passed" for check in self.checks)
 
     @property
+    def is_absent(self) -> bool:
+        """The hand-in holds nothing in which its checks could have found anything."""
+        outcomes = [check.outcome for check in self.checks if check.info.points]
+        return bool(outcomes) and all(outcome.nothing_handed_in for outcome in outcomes)
+
+    @property
     def later_arrays(self) -> set[str]:
         """The checks whose arrays are folded: after the first few, they seldom say more."""
         with_arrays = [
@@ -194,14 +200,14 @@ class Feedback:
         """Why a marker need not read a part's rows, if that is so."""
         if not part.checks or any(check.points.by_staff for check in part.checks):
             return None
-        outcomes = [check.outcome for check in part.checks if check.info.points]
-        if outcomes and not part.points.pending and all(o.nothing_handed_in for o in outcomes):
+        if part.is_absent and not part.points.pending:
             return msg("page.nothing-for-part")
         shown = (exhibit for check in part.checks for exhibit in check.exhibits)
         if part.points.mode != "auto" or any(isinstance(e, Quote | Picture) for e in shown):
             return None
         if self._is_mended(part):
             return msg("slips.pass-once-mended")
+        outcomes = [check.outcome for check in part.checks if check.info.points]
         is_full = outcomes and all(outcome.status == "passed" for outcome in outcomes)
         return msg("page.all-pass", n=len(outcomes)) if is_full else None
 
@@ -252,6 +258,8 @@ class Feedback:
     def _folds(self, part: PartView) -> bool:
         """Whether there is nothing in it that this reader should see at first sight."""
         if self.lead == "no-file" or part.overruled or self._is_mended(part):
+            return True
+        if part.is_absent and not self.grade.public_only:
             return True
         return part.all_pass and not any(map(self._stays_in_view, part.checks))
 

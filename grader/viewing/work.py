@@ -55,7 +55,10 @@ def view_work(upload: Files, wanted: Wanted, address: Callable[[str], str]) -> W
 
 
 def _in_order(opened: OpenedUpload, wanted: Wanted) -> list[str]:
-    """The files with the most passages to read, other reports, graded code, then the rest."""
+    """The files with the most passages to read, other reports, graded code, then the rest.
+
+    Of the graded code, a file with a slip or an error comes first, and then the longest.
+    """
 
     def rank(name: str) -> tuple[object, ...]:
         passages = sum(bool(each.text) for each in wanted.highlights if each.file == name)
@@ -64,6 +67,8 @@ def _in_order(opened: OpenedUpload, wanted: Wanted) -> list[str]:
             0 if is_script else -passages,
             is_script or not named_report(name),
             name not in wanted.graded_files,
+            not any(each.line for each in wanted.highlights if each.file == name),
+            -len(opened.contents[name]) if name in wanted.graded_files else 0,
             suffix_of(name) == ".pdf",
             is_script,
             name.count("/"),

@@ -112,9 +112,11 @@ def test_staff_see_the_evidence_of_a_part_that_passes():
     assert texts(page, "//*[@data-part][details]//h2") == ["The code"]
 
 
-def test_staff_are_spared_the_rows_of_a_part_for_which_nothing_was_handed_in():
-    page = staff_page(RUBRIC, graded(result(Outcome("written", "failed", nothing_handed_in=True))))
-    assert texts(page, "//*[@data-part='report']//summary") == ["Nothing was found for this part"]
+def test_a_part_for_which_nothing_was_handed_in_is_folded():
+    grade = graded(result(Outcome("written", "failed", nothing_handed_in=True)))
+    said = ["Nothing was found for this part"]
+    assert texts(staff_page(RUBRIC, grade), "//*[@data-part='report']//summary") == said
+    assert texts(student_page(RUBRIC, grade), "//*[@id='part-report']//summary") == said
 
 
 def test_a_hand_in_without_files_or_without_code_is_told_so_plainly():

@@ -9,8 +9,9 @@ from PIL import Image
 from grader.results import Outcome, Picture, Quote, msg
 from grader.viewing import limits
 from grader.viewing.cache import BoundedCache
+from grader.viewing.model import Highlight, Wanted
 from grader.viewing.notes import notes_of
-from grader.viewing.work import file_of, picture_of
+from grader.viewing.work import file_of, picture_of, view_work
 from tests.support.feedback import graded, result
 from tests.support.reports import plot
 from tests.support.viewing import SENTENCE, left_out, notebook_of, tree_of, viewed, zipped
@@ -109,3 +110,10 @@ def test_words_about_a_picture_are_marked_as_such():
     read, picture = Quote(msg("read"), "Loss | Epoch", "a.md"), Picture(msg("curve"), "a.md", b"")
     outcome = Outcome("written", "passed", 1.0, exhibits=(read, picture))
     assert [note.beside_picture for note in notes_of(graded(result(outcome)))] == [True, False]
+
+
+def test_of_the_graded_code_a_marked_file_comes_first_and_then_the_longest():
+    files = {"a.py": b"x = 1", "b.py": b"x = 1 + 2", "c.py": b"x", "d.py": b"x = 1 + 2 + 3"}
+    wanted = Wanted((Highlight(1, "c.py", line=1),), ("a.py", "b.py", "c.py"))
+    views = view_work(files, wanted, str).views
+    assert [view.name for view in views] == ["c.py", "b.py", "a.py", "d.py"]

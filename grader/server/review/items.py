@@ -66,7 +66,7 @@ def _page(
     typed: FormData | None = None,
 ) -> Response:
     grades, known = visible_grades(site, who).values(), site.book.items()
-    maxima = part_maxima(site.rubric.settings)
+    maxima, parts = part_maxima(site.rubric.settings), site.rubric.settings.parts
     return review_page(
         request,
         "items",
@@ -74,6 +74,7 @@ def _page(
         items=[item for item in known.values() if item.part in maxima],
         keys=item_keys(known),
         maxima=maxima,
+        offered=sorted(maxima, key=lambda part: parts[part].mode == "auto"),
         holders=Counter(item.number for grade in grades for item in grade.items),
         refused=refused,
         typed=typed or {},
