@@ -100,9 +100,8 @@ def _details(rubric: Rubric, grade: Grade) -> Iterator[str]:
                 if outcome.message:
                     yield f"{'':<24}{words(outcome.message)}"
                 if error := outcome.raised:
-                    yield f"{'':<24}{error.type}: {error.text} " + tell(
-                        "show.place", file=error.file, line=error.line
-                    )
+                    place = error.file and tell("show.place", file=error.file, line=error.line)
+                    yield f"{'':<24}{error.type}: {error.text} {place}".rstrip()
                 if outcome.waits_for:
                     yield f"{'':<24}" + tell("show.needs", checks=outcome.waits_for)
     titles = {name: words(mistake.title) for name, mistake in rubric.mistakes.items()}
@@ -113,6 +112,11 @@ def _details(rubric: Rubric, grade: Grade) -> Iterator[str]:
         tell("show.mistakes"): [
             tell("line.named", name=d.mistake, value=titles.get(d.mistake, ""))
             for d in result.diagnoses
+        ],
+        tell("show.slips"): [
+            f"{digits(f'{-shown(each.cost):+}')}  "
+            + tell("show.place", file=each.slip.file, line=each.slip.line)
+            for each in grade.slips
         ],
         tell("show.first-fault"): [words(result.first_fault)] if result.first_fault else [],
         tell("show.notes"): [words(note) for note in result.findings.notes],

@@ -5,6 +5,7 @@ import pytest
 from grader.assignment import load_assignment, read_folder
 from grader.errors import UserError
 from grader.kit.contents import kit_files
+from grader.messages import Wording
 from grader.pipeline.catalogue import rubric_of
 from tests.support.assignments import grader_of, judged, statuses, write_files
 
@@ -110,3 +111,45 @@ def test_a_written_starter_leaves_the_lab_sound(run, tmp_path):
     result = run("validate", tmp_path, "--write-starter", "--sandbox", "none", "--seeds", 1)
     assert "Sound" in result.output, result.output
     assert b"def moyenne" in load_assignment(tmp_path).starter["tp.py"]
+
+
+POINT = """
+    from dataclasses import dataclass
+
+    @dataclass
+    class Point:
+        step: int = 1
+
+        def low(self):
+            return 1
+
+        def high(self):
+            return 2
+"""
+POINT_CHECKS = """
+    from grader.judge import check, expect, fail
+
+    @check
+    def test_step(student):
+        "A step."
+        expect(student.Point(step=3).step, "step").equals(4)
+
+    @check
+    def test_plain(student):
+        "Plain text."
+        fail("`low` is low.")
+
+    @check
+    def test_formatted(student):
+        "Formatted text."
+        fail(f"`high` is {student.Point().high()}.")
+"""
+
+
+def test_keywords_of_a_dataclass_and_what_checks_say_follow_the_names(tmp_path):
+    names = '[names]\nPoint.step = "pace"\nPoint.low = "high"\nPoint.high = "low"'
+    files = {"assignment.toml": names, "reference/work.py": POINT}
+    with grader_of(write_files(tmp_path, files | {"hidden/test_it.py": POINT_CHECKS})) as grader:
+        outcomes = judged(grader, read_folder(grader.assignment.reference)).outcomes
+    step, plain, formatted = (Wording("en")(outcome.message) for outcome in outcomes)
+    assert ("`pace`" in step, plain, formatted) == (True, "`high` is low.", "`low` is 2.")

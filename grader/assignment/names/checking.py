@@ -17,6 +17,9 @@ REFLECTING = ("__dict__", "__globals__", "__code__", "__kwdefaults__")
 STAND_INS = {"inspect.signature": "signature", "object.__setattr__": "force"}
 """What sees a student's names without `getattr` → the method of `CourseNames` that replaces it."""
 
+SAYING = ("fail", "review", "show", "Note", "expect", "numbers", "raises", "msg")
+"""What these are given is renamed in the result. Twice would undo a swap of two names."""
+
 
 def renamed_checks(
     texts: Mapping[Place, str], table: NameTable, own_modules: Collection[str] = ()
@@ -43,15 +46,14 @@ def _in_wording(text: str, tree: ast.Module, table: NameTable) -> Iterator[Edit]
         if isinstance(keyword.value, ast.Constant) and " " in str(keyword.value.value)
     }
     titles |= {id(f.body[0].value) for f in functions if isinstance(f.body[0], ast.Expr)}
-    pieces = {
+    left = {
         id(v) for node in ast.walk(tree) if isinstance(node, ast.JoinedStr) for v in node.values
     }
+    calls = (node for node in ast.walk(tree) if isinstance(node, ast.Call))
+    for call in (each for each in calls if getattr(each.func, "id", "") in SAYING):
+        left |= {id(each) for each in (*call.args, *(each.value for each in call.keywords))}
     for node in ast.walk(tree):
-        if (
-            isinstance(node, ast.Constant)
-            and isinstance(node.value, str)
-            and id(node) not in pieces
-        ):
+        if isinstance(node, ast.Constant) and isinstance(node.value, str) and id(node) not in left:
             start, end = offsets.span(node)
             if id(node) in titles or AS_CODE.search(node.value):
                 for edit in word_edits(text[start:end], table):

@@ -4,6 +4,7 @@ import ast
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 
+from grader.assignment.names.name_table import CONSTRUCTOR
 from grader.assignment.names.trees import Function, locals_of, names_used, parameters
 
 
@@ -63,6 +64,13 @@ def _add(outline: Outline, name: str, definition: ast.stmt) -> None:
         return
     members = (each for each in members_of(definition) if not each.startswith("__"))
     _extend(outline.classes.setdefault(name, []), members)
+    # A dataclass's fields are its constructor's arguments.
+    fields = [
+        n for each in definition.body if isinstance(each, ast.AnnAssign) for n in _defined(each)
+    ]
+    if fields and CONSTRUCTOR not in members_of(definition):
+        _extend(outline.arguments.setdefault(f"{name}.{CONSTRUCTOR}", []), fields)
+        outline.needed_by.setdefault(f"{name}.{CONSTRUCTOR}", set())
     for method in (each for each in definition.body if isinstance(each, Function)):
         _add_arguments(outline, f"{name}.{method.name}", method)
 

@@ -44,7 +44,9 @@ def with_course_names(result: T, table: NameTable, messages: Mapping[str, Text])
         if text := messages.get(message):
             is_code = any(f"{{{key}}}" in code for code in AS_CODE.findall(text.say("en")))
             return in_code(value, table) if is_code else in_words(value, table)
-        return in_words(value, table) if message.startswith(FROM_CHECKS) else value
+        if not message.startswith(FROM_CHECKS):
+            return value
+        return in_code(value, table) if key == "code" else in_words(value, table)
 
     changed: T = renamed(result)
     return changed
