@@ -33,7 +33,12 @@ CAPABILITIES = ("SETUID", "SETGID", "KILL", "DAC_OVERRIDE", "FOWNER")
 SCRATCH = ("/tmp", "/dev/shm", "/dev/mqueue")
 """All the places where a child can write."""
 OWN_MEMORY_MB = 2048
-"""Room for the supervisor and the preloaded modules, in the container's own limit."""
+"""Room for the supervisor and the preloaded modules, in the container's own limit.
+
+The supervisor measures memory 20 times a second, and that limit stands behind it. Many processes
+that allocate at once could reach it first and have the kernel end the supervisor. The hand-in is
+then tried once more and stays ungraded, and the next one gets a new container.
+"""
 HOST_THREADS = 16
 """For each process, under another runtime: gVisor takes about 11, and dies if refused one."""
 CHUNK = struct.Struct("!BxxxI")

@@ -34,7 +34,7 @@ COMPILE = (
 def check(client: Any, settings: SandboxSettings) -> dict[str, Any]:
     """The engine's description of itself, if it can run the sandbox."""
     info: dict[str, Any] = client.info()
-    if "BuildahVersion" in info:
+    if "BuildahVersion" in info:  # Podman 4.3 does not take the limit on the number of files
         raise UserError(msg("docker.podman"))
     if info["OSType"] != "linux":
         raise UserError(msg("docker.windows-containers"))

@@ -1,6 +1,7 @@
 """The folders that an image is made of: Python, the packages and the data files.
 
-Each is made once, on the host, in the cache. None needs a container registry.
+Each is made once, on the host, in the cache. None needs a container registry, and no container
+needs a network: uv downloads the packages here.
 """
 
 import importlib.metadata

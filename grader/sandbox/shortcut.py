@@ -2,7 +2,8 @@
 
 Most calls take microseconds, and the way through the engine and the supervisor would cost several
 times that. Whatever is not a prompt, whole and small reply is left in the pipe for the supervisor,
-which alone judges a call against the limits.
+which alone judges a call against the limits. It also watches memory throughout, and charges the
+quick calls to the budget. So only here do a call's first `UNTIMED` seconds not count towards `cpu`.
 """
 
 import socket

@@ -2,7 +2,8 @@
 
 The host takes a death by SIGKILL or SIGTERM for the machine's doing, such as a lack of memory, and
 gives no grade. Code that sends one to itself, as notebooks do to restart their kernel, exits with
-a shell's status for that signal instead, which the host reads as a crash.
+a shell's status for that signal instead, which the host reads as a crash. Code that finds another
+way to be killed stays ungraded and is listed, so it gains no point.
 """
 
 import os
