@@ -62,6 +62,12 @@ class CheckView(NamedTuple):
         return bool(self.outcome.raised and self.outcome.raised.type == "NotImplementedError")
 
     @property
+    def is_quiet_prerequisite(self) -> bool:
+        """It passes with nothing to show, and is not in the public tally, which its tick would
+        seem to contradict."""
+        return self.status == "passed" and not (self.info.counts(True) or self.exhibits)
+
+    @property
     def is_unmet(self) -> bool:
         """It failed, but has no cross beside it: its title alone would read as what was found."""
         return self.status == "noted" and self.outcome.status == "failed"
@@ -224,6 +230,8 @@ class Feedback:
         # What was proposed for written work says nothing to its author once a person has marked it.
         is_hidden = overruled and points.mode != "auto" and not self.for_staff
         checks = [c for c in self.checks.values() if c.info.part == name and not is_hidden]
+        if self.grade.public_only and any(c.info.counts(True) for c in checks):
+            checks = [check for check in checks if not check.is_quiet_prerequisite]
         items = tuple(item for item in self.grade.items if item.part == name)
         return PartView(name, self.rubric.settings.parts[name], points, checks, overruled, items)
 

@@ -1,5 +1,6 @@
 """Summaries as plain text, which any console can show and no student's text can steer."""
 
+import re
 import textwrap
 import unicodedata
 from collections.abc import Iterable, Iterator
@@ -17,6 +18,8 @@ from grader.settings import Language, Text
 
 WIDTH = 79
 MOST_NAMED = 3
+MARK = re.compile(r"\[.*?\] |[+-] ")
+"""What a check or a note starts with. Its later lines are indented past that."""
 STAND_INS = {
     **dict(zip("−–—’‘′“”«»×·⊙≈∂⁄", '---\'\'\'""""x**~d/', strict=True)),
     "→": "->",
@@ -62,7 +65,7 @@ def check_summary(
     lines = []
     for indent, text in _check_lines(feedback, say):
         margin, text = " " * indent, printable(text, encoding)
-        hanging = margin + " " * (text.find("] ") + 2 if text.startswith("[") else 0)
+        hanging = margin + " " * (mark.end() if (mark := MARK.match(text)) else 0)
         lines.append(textwrap.fill(text, WIDTH, initial_indent=margin, subsequent_indent=hanging))
     return "\n".join(lines)
 

@@ -46,12 +46,12 @@ def _mark_scheme(settings: Settings, say: PlainWords) -> Iterator[str]:
             yield from ("", f"**{say(settings.parts[name].title)}.** {say(about)}")
     prices = {"typing": settings.slips.typing, "other": settings.slips.other}
     costs = {f"slip-{kind}": price for kind, price in prices.items() if settings.code.repair}
-    sentences = [
-        say(f"kit.guide.{kind}", points=say.points(cost * factor))
+    bullets = [
+        "- " + say(f"kit.guide.{kind}", points=say.points(cost * factor))
         for kind, cost in (costs | settings.deductions).items()
         if cost
     ]
-    yield from ("", "\n".join(sentences)) if sentences else ()
+    yield from ("", say("kit.guide.costs"), "", *bullets) if bullets else ()
 
 
 def _packages(assignment: Assignment) -> list[str]:

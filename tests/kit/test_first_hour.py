@@ -89,6 +89,17 @@ def test_the_starter_says_what_is_left_to_write_and_has_no_test_yet(check):
     assert lead_of(said).startswith("A method is not written yet")
 
 
+def test_the_tally_is_the_number_of_ticks(check):
+    for files in (MLP.starter, begun([LAYER]), begun([LAYER], [NETWORK])):
+        said = check(files)[1]
+        assert f"Public checks passed: {said.count('[ ok ]')} of" in said
+
+
+def test_a_check_that_earns_nothing_is_shown_when_others_wait_for_it(check):
+    files = {**MLP.starter, "couche.py": MLP.starter["couche.py"].replace(b"sqrt", b"sqr")}
+    assert "[FAIL ] A network can be created." in check(files)[1]
+
+
 @pytest.mark.parametrize(
     ("files", "words"),
     [

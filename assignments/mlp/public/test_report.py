@@ -7,7 +7,7 @@ from grader.documents import HAS_OCR
 from grader.judge import Note, check, fail, msg, show
 
 
-@check(part="report", points=3, fr="Le rapport a ses cinq sections, chacune avec du contenu")
+@check(part="report", points=3, fr="Le rapport a ses cinq sections, chacune avec du contenu.")
 def test_report_sections(hand_in):
     """The report has its five sections, each with some content."""
     found = findings.verdicts(hand_in).sections
@@ -20,7 +20,7 @@ def test_report_sections(hand_in):
         fail(msg("report.sections-missing", sections=missing), credit, nothing_handed_in=nothing)
 
 
-@check(part="questions", points=0, fr="Les réponses trouvées, pour information")
+@check(part="questions", points=0, fr="Les réponses trouvées, pour information.")
 def test_questions_found(hand_in):
     """The answers that were found, for information."""
     numbers = [question.number for question in QUESTIONS]
@@ -28,7 +28,7 @@ def test_questions_found(hand_in):
     _tally([n for n in numbers if n in found], [n for n in numbers if n not in found])
 
 
-@check(part="figures", points=0, fr="Les figures trouvées, pour information")
+@check(part="figures", points=0, fr="Les figures trouvées, pour information.")
 def test_figures_found(hand_in):
     """The figures that were found, for information."""
     gallery = findings.gallery(hand_in)

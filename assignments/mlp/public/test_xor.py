@@ -97,9 +97,9 @@ def explain_stalls(student):
         show(Note(msg("mlp.stall-small-weights", spread=spread)))
 
 
-@check(part="training", points=0, needs=[test_network_builds], fr="`fit` finit par s’arrêter.")
+@check(part="training", points=0, needs=[test_network_builds], fr="`fit` ne boucle pas sans fin.")
 def test_fit_ends(student):
-    """`fit` comes to an end."""
+    """`fit` has no endless loop."""
     # An endless loop that is met here, under the short limit, is not waited for in the long runs.
     student["fits.briefly"](student.PerceptronMultiCouches, XOR_X, XOR_Y)
 
