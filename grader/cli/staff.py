@@ -1,6 +1,6 @@
 """`grader staff`: invite staff, and share the marking out among them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple, get_args
@@ -11,21 +11,22 @@ from grader.assignment.folders import is_course_file
 from grader.cli.language import in_staff_language
 from grader.cli.options import PATH
 from grader.cli.progress import say
+from grader.course.column import Column
 from grader.course.file import read_course
 from grader.course.opening import open_course, place_in_course
 from grader.course.staff import appoint
 from grader.feedback import printable
 from grader.feedback.class_list import in_brief
 from grader.gradebook import Gradebook
+from grader.gradebook.shares import deciders
 from grader.gradebook.staff import Role
 from grader.intake.tables import file_content
 from grader.marking import sharing
 from grader.marking import staff as rules
 from grader.marking.averages import averages
 from grader.marking.groups import groups_from, keep_group_list
-from grader.marking.sharing import Method, Plan, SharedLab
+from grader.marking.sharing import Marked, Method, Plan, SharedLab
 from grader.messages import Message, Wording, label, msg, staff_language, tell
-from grader.scoring import Grade
 
 folder_argument = click.argument("folder", metavar="DIR", type=PATH)
 role_option = click.option("--role", type=click.Choice(get_args(Role), case_sensitive=False))
@@ -46,6 +47,13 @@ class Opened(NamedTuple):
     """The gradebook that has the staff."""
     labs: dict[str, SharedLab]
     """Those that the command is about, by their id in the course. A lone lab's is empty."""
+    columns: Mapping[str, Column] = {}
+    """Those of a course's labs."""
+
+    def marked(self, lab: str) -> Iterable[Marked]:
+        if column := self.columns.get(lab):
+            return [cell.marked for cell in column.cells_of()]
+        return list(map(Marked.of, self.labs[lab].book.grades()))
 
 
 @contextmanager
@@ -62,7 +70,8 @@ def opened(path: Path) -> Iterator[Opened]:
     with open_course(course, say) as home:
         appoint(home)
         columns = ((id, c) for id, c in home.table.columns.items() if only in (None, id))
-        yield Opened(home, {id: SharedLab(c.book, home, c.own_id) for id, c in columns})
+        labs = {id: SharedLab(c.book, home, c.own_id) for id, c in columns}
+        yield Opened(home, labs, home.table.columns)
 
 
 @click.command()
@@ -74,7 +83,7 @@ def opened(path: Path) -> Iterator[Opened]:
 def invite(folder: Path, name: str, member_id: str, role: Role | None, groups: str | None) -> None:
     """Add NAME, by default as a marker, and print the link with which they choose a password."""
     invitee = rules.Invitee(name, member_id, role or "marker", groups_from(groups or ""))
-    with opened(folder) as (home, _):
+    with opened(folder) as (home, *_):
         _print_link(home, rules.invite(home, invitee))
 
 
@@ -83,7 +92,7 @@ def invite(folder: Path, name: str, member_id: str, role: Role | None, groups: s
 @click.argument("member")
 def link(folder: Path, member: str) -> None:
     """Print a new link, for a member who lost theirs or forgot their password."""
-    with opened(folder) as (home, _):
+    with opened(folder) as (home, *_):
         _print_link(home, rules.new_invitation(home, rules.find_member(home, member)))
 
 
@@ -96,10 +105,10 @@ def change(folder: Path, member: str, role: Role | None, groups: str | None) -> 
     """Give a member another role, or other groups."""
     if role is None and groups is None:
         raise click.UsageError("Give --role or --groups.")
-    with opened(folder) as (home, labs):
+    with opened(folder) as found:
         chosen = None if groups is None else groups_from(groups)
-        rules.change(home, rules.find_member(home, member), role, chosen)
-        say(_staff_lines(home, labs))
+        rules.change(found.home, rules.find_member(found.home, member), role, chosen)
+        say(_staff_lines(found))
 
 
 @click.command()
@@ -107,7 +116,7 @@ def change(folder: Path, member: str, role: Role | None, groups: str | None) -> 
 @click.argument("member")
 def remove(folder: Path, member: str) -> None:
     """End a member's sessions and sign-in. Their decisions stand, and others get their share."""
-    with opened(folder) as (home, _):
+    with opened(folder) as (home, *_):
         rules.remove(home, found := rules.find_member(home, member))
     say([tell("staff.removed", who=printable(label(found)))])
 
@@ -119,14 +128,14 @@ def remove(folder: Path, member: str) -> None:
 @click.option("--groups", metavar="FILE", type=PATH, help="Students and their group, as a table.")
 def share(folder: Path, method: Method, among: tuple[str, ...], groups: Path | None) -> None:
     """Share the work out, evenly or by group. What a marker has begun stays with them."""
-    with opened(folder) as (home, labs):
-        markers = tuple(rules.find_member(home, member).id for member in among)
-        for lab in labs.values():
+    with opened(folder) as found:
+        markers = tuple(rules.find_member(found.home, member).id for member in among)
+        for lab in found.labs.values():
             with lab.book.transaction():
                 if groups:
                     keep_group_list(lab.book, file_content(groups), str(groups))
                 sharing.share_out(lab, Plan("group" if groups else method, markers))
-        say(_lab_lines(labs))
+        say(_lab_lines(found))
 
 
 @click.command()
@@ -135,20 +144,24 @@ def share(folder: Path, method: Method, among: tuple[str, ...], groups: Path | N
 @click.argument("member")
 def give(folder: Path, student: str, member: str) -> None:
     """Put STUDENT, with their team, in a member's share."""
-    with opened(folder) as (home, labs):
-        marker = rules.find_member(home, member)
-        found = [(lab, lab.book.find(student)) for lab in labs.values()]
-        for lab, person in found:
+    with opened(folder) as found:
+        marker = rules.find_member(found.home, member)
+        if is_course_file(folder):  # each lab may know them by another id
+            person = found.home.find(student)
+            people = [(lab, lab.book.find(lab.own_id(person.id))) for lab in found.labs.values()]
+        else:
+            people = [(lab, lab.book.find(student)) for lab in found.labs.values()]
+        for lab, person in people:
             sharing.give(lab, person.id, marker)
-        say(_lab_lines(labs))
+        say(_lab_lines(found))
 
 
 @click.command("list")
 @folder_argument
 def list_staff(folder: Path) -> None:
     """List the staff, each share's progress, and the items on which markers differ."""
-    with opened(folder) as (home, labs):
-        say(_staff_lines(home, labs))
+    with opened(folder) as found:
+        say(_staff_lines(found, with_averages=True))
 
 
 for _command in (invite, link, list_staff, change, remove, share, give):
@@ -163,32 +176,34 @@ def _print_link(home: Gradebook, invitation: rules.Invitation) -> None:
         say([tell("staff.no-address")])
 
 
-def _staff_lines(home: Gradebook, labs: Mapping[str, SharedLab]) -> list[str]:
+def _staff_lines(found: Opened, *, with_averages: bool = False) -> list[str]:
     lines = []
-    for member in rules.active_members(home):
+    for member in rules.active_members(found.home):
         facts = [tell(f"staff.roles.{member.role}"), ", ".join(member.groups)]
         facts.append("" if member.has_joined else tell("staff.invited"))
         lines.append(printable(" · ".join(filter(None, [label(member), *facts]))))
     if not lines:
         return [tell("staff.nobody-yet")]
-    return [*lines, "", *_lab_lines(labs)]
+    return [*lines, "", *_lab_lines(found, with_averages=with_averages)]
 
 
-def _lab_lines(labs: Mapping[str, SharedLab]) -> Iterator[str]:
+def _lab_lines(found: Opened, *, with_averages: bool = False) -> Iterator[str]:
     words = Wording(staff_language())
-    for id, lab in labs.items():
-        grades = {grade.student.id: in_brief(grade) for grade in lab.book.grades()}
+    for id, lab in found.labs.items():
         plan = sharing.plan_of(lab.book, rules.active_members(lab.home))
         how = words(f"staff.plan.{(plan.method or 'by-hand') if plan else 'none'}")
         yield f"{id} · {how}" if id else how
-        for row in sharing.progress(lab, grades.values()):
+        for row in sharing.progress(lab, found.marked(id)):
             name = printable(row.marker.name) if row.marker else words("staff.nobody")
             counts = {"final": row.final, "all": row.handed_in, "requests": row.requests}
             yield "  " + words("staff.progress-line", name=name, **counts)
-        yield from (f"  {words(said)}" for said in _differences(lab.book, grades))
+        if with_averages:
+            yield from (f"  {words(said)}" for said in _differences(lab.book))
 
 
-def _differences(book: Gradebook, grades: Mapping[str, Grade]) -> Iterator[Message]:
+def _differences(book: Gradebook) -> Iterator[Message]:
+    marked = sorted({student for student, _ in deciders(book)})
+    grades = {grade.student.id: in_brief(grade) for grade in book.grades(marked)}
     for item in averages(book, grades):
         for name, average in item.by_marker.items():
             if average.gap is not None:

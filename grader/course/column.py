@@ -2,7 +2,7 @@
 
 import threading
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from datetime import datetime
 from functools import cached_property
 from typing import Literal
@@ -15,6 +15,7 @@ from grader.course.register import SET_APART, Register
 from grader.gradebook import Gradebook
 from grader.gradebook.lti import is_visitor
 from grader.intake.roster import read_roster
+from grader.marking.sharing import Marked
 from grader.results import Author
 from grader.scoring import Grade, in_zone, part_maxima
 from grader.scoring.points import tidy
@@ -48,6 +49,10 @@ class Cell(Struct, frozen=True, array_like=True, gc=False):
             standing = "missing" if grade.state == "missing" else "ungraded"
         own = grade.student.id, grade.version, grade.attempt
         return cls(*own, standing, grade.score, grade.max_score, grade.due, grade.released)
+
+    @property
+    def marked(self) -> Marked:
+        return Marked(self.student, self.attempt, self.standing == "final")
 
 
 class Column:
@@ -94,6 +99,11 @@ class Column:
     def course_id(self, own: str) -> str:
         """The id in the course of someone who has this one in the lab."""
         return self.students.get(own, own)
+
+    def cells_of(self, own_ids: Container[str] | None = None) -> list[Cell]:
+        """Of those who have these ids in the lab. By default, everyone's."""
+        everyone = (cell for cells in self.cells.values() for cell in cells)
+        return [cell for cell in everyone if own_ids is None or cell.student in own_ids]
 
     def refresh(self, visitors: Mapping[str, str]) -> None:
         """Read the grades that have changed. `visitors` are those whom a launch has placed."""

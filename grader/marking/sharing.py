@@ -51,6 +51,18 @@ class Plan(Record, frozen=True):
         return [member for member in members if member.role == "marker" or member.groups]
 
 
+class Marked(NamedTuple):
+    """All that progress needs of a grade. A course has it without scoring anyone."""
+
+    student: str
+    attempt: int
+    final: bool
+
+    @classmethod
+    def of(cls, grade: Grade) -> "Marked":
+        return cls(grade.student.id, grade.attempt, grade.final)
+
+
 class Progress(NamedTuple):
     """Of one share, in hand-ins: a team's counts once."""
 
@@ -111,14 +123,14 @@ def students_for(book: Gradebook, marker: str, name: str) -> set[str]:
     return stored.share_of(book, marker) | questioning(book, name)
 
 
-def progress(lab: SharedLab, grades: Iterable[Grade]) -> list[Progress]:
+def progress(lab: SharedLab, grades: Iterable[Marked]) -> list[Progress]:
     """Of each marker among these grades, and then of the work that has none, if there is any."""
     update_shares(lab)
     members, shared = active_members(lab.home), stored.shares(lab.book)
     is_final: dict[tuple[str, int], bool] = {}
     students = set()
     for grade in grades:
-        students.add(student := grade.student.id)
+        students.add(student := grade.student)
         if grade.attempt:
             hand_in = shared[student].marker if student in shared else "", grade.attempt
             is_final[hand_in] = is_final.get(hand_in, True) and grade.final

@@ -15,7 +15,7 @@ from itsdangerous import URLSafeTimedSerializer
 from grader.assignment import Assignment
 from grader.feedback.words import Words
 from grader.gradebook import Gradebook
-from grader.marking.sharing import SharedLab
+from grader.marking.sharing import Marked, SharedLab
 from grader.outputs import write_outputs
 from grader.pipeline.same_assignment import assignment_of
 from grader.results import Author, Rubric
@@ -97,6 +97,10 @@ class Site:
     @property
     def shared_lab(self) -> SharedLab:
         return SharedLab(self.book, self.home, self.own_id)
+
+    def marked(self) -> list[Marked]:
+        """How far each student's marking is."""
+        return list(map(Marked.of, self.roll.grades().values()))
 
     def stalled(self) -> list[Loop]:
         return [loop for loop in (*self.loops, *self.outbox.senders) if loop.trouble]

@@ -10,6 +10,7 @@ from grader.course.column import Cell, Standing
 from grader.course.staff import appoint
 from grader.course.total import Entry, as_grade, row_of
 from grader.gradebook import Gradebook
+from grader.gradebook.shares import share_of
 from grader.marking import decide, regrades, release_class, sharing
 from grader.marking.sharing import SharedLab
 from grader.results import Author
@@ -305,3 +306,12 @@ def test_a_folder_joins_with_its_marks_shares_and_requests_and_names_who_is_left
     assert "same address: Max [max@example.org]." in said
     assert "Ada: 1 of 1 final, requests waiting: 1" in said
     assert totals(file)["1"] == 50
+
+
+def test_a_student_is_given_to_a_marker_under_the_id_that_each_lab_has(tmp_path):
+    fill(tmp_path, "one", {Author("2", "Ann Lee"): "", Author("1", "Bob Ray"): ""})
+    fill(tmp_path, "two", {ANN: "", BOB: ""})
+    file = write_course(tmp_path, end='[[staff]]\nname = "Ada"')
+    grader("staff", "give", file, "1", "Ada")
+    with opened(file) as book:
+        assert [share_of(lab, "ada") for lab in book.labs.values()] == [{"2"}, {"1"}]

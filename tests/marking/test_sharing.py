@@ -11,7 +11,7 @@ from grader.marking import decide, release_class, staff
 from grader.marking.averages import averages, compared
 from grader.marking.dealing import Pile, deal, teams_from
 from grader.marking.groups import keep_group_list, student_groups
-from grader.marking.sharing import Plan, SharedLab, give, progress, share_out, update_shares
+from grader.marking.sharing import Marked, Plan, SharedLab, give, progress, share_out, update_shares
 from grader.results import Author
 from grader.scoring import Close, MarkCheck
 from tests.support.gradebooks import book, change_rubric, hand_in  # noqa: F401
@@ -95,7 +95,10 @@ def test_markers_get_their_groups_and_what_is_nobodys_is_shown(lab):
     add_member(lab.home, "ada", groups=["td 1"])
     bob = add_member(lab.home, "bob", groups=["TD 2"])
     assert markers(lab) == {"1": "ada", "2": "ada", "3": "bob"}
-    rows = [(r.marker and r.marker.name, r.handed_in) for r in progress(lab, lab.book.grades())]
+    rows = [
+        (r.marker and r.marker.name, r.handed_in)
+        for r in progress(lab, map(Marked.of, lab.book.grades()))
+    ]
     assert rows == [("ada", 2), ("bob", 1), (None, 2)]
     staff.change(lab.home, bob, groups=["TD 3"])
     add_member(lab.home, "eve", groups=["TD 2"])

@@ -11,6 +11,7 @@ from grader.course.outputs import write_table
 from grader.course.total import Row, as_grade
 from grader.errors import UserError
 from grader.gradebook.lti import known_people, note_person
+from grader.marking.sharing import Marked
 from grader.results import Author, msg
 from grader.sandbox import Backend
 from grader.scoring import Grade
@@ -86,6 +87,10 @@ class LabSite(Site):
 
     def course_id(self, own: str) -> str:
         return self._column.course_id(own)
+
+    def marked(self) -> list[Marked]:
+        self._column.refresh(known_people(self.home))
+        return [cell.marked for cell in self._column.cells_of()]
 
     def welcome(self, author: Author) -> Author:
         column = self._column

@@ -7,11 +7,11 @@ from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
-from grader.course.column import Cell
 from grader.course.outputs import as_csv, standings
 from grader.course.total import Row
 from grader.course.zeros import give_zeros, without_hand_in
 from grader.gradebook.statements import now
+from grader.marking.sharing import update_shares
 from grader.marking.staff import server_address
 from grader.outputs.table import inert
 from grader.results import msg
@@ -21,7 +21,7 @@ from grader.server.logs import log
 from grader.server.pages import go_to, page
 from grader.server.refusals import Refused
 from grader.server.review.shared import deciding
-from grader.server.rights import Publisher, requests_for, require_whole_class, visible_grades
+from grader.server.rights import Publisher, requests_for, require_whole_class, students_in_sight
 from grader.server.sessions import Identity, SignedForm, Staff, text_of
 from grader.support.text import fold
 
@@ -42,9 +42,7 @@ def course_table(
 ) -> Response:
     """A marker gets the labs, with the numbers of their own share, and no student's name."""
     if who.marker:
-        shares = {id: visible_grades(lab, who).values() for id, lab in site.labs.items()}
-        counts = {id: Counter(Cell.of(g).standing for g in share) for id, share in shares.items()}
-        return _page(request, site, who, counts=counts, rows=None, zeros={})
+        return _page(request, site, who, counts=_share_counts(site, who), rows=None, zeros={})
     everyone, words = _visible_rows(site, who), fold(q).split()[:10]
     rows = [
         row
@@ -109,11 +107,19 @@ def links_file(site: TheCourse, who: Publisher) -> Response:
     return _download("links.csv", text.getvalue().encode())
 
 
+def _share_counts(site: CourseSite, who: Identity) -> dict[str, Counter[str]]:
+    site.table.refresh()
+    counts = {}
+    for id, lab in site.labs.items():
+        update_shares(lab.shared_lab)
+        cells = site.table.columns[id].cells_of(students_in_sight(lab, who))
+        counts[id] = Counter[str](cell.standing for cell in cells)
+    return counts
+
+
 def _visible_rows(site: CourseSite, who: Identity) -> list[Row]:
-    if who.course is None:
-        return site.table.rows()
-    visible = visible_grades(site, who)
-    return [row for row in site.table.rows() if row.student.id in visible]
+    rows, in_sight = site.table.rows(), students_in_sight(site, who)
+    return rows if in_sight is None else [row for row in rows if row.student.id in in_sight]
 
 
 def _page(request: Request, site: CourseSite, who: Identity, **context: Any) -> Response:

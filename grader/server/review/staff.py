@@ -10,14 +10,14 @@ from grader.gradebook.staff import Role
 from grader.marking import sharing, staff
 from grader.marking.averages import averages
 from grader.marking.groups import groups_from, student_groups
-from grader.marking.sharing import Plan
+from grader.marking.sharing import Plan, Progress
 from grader.marking.staff import Invitation, Invitee
 from grader.results import msg
 from grader.server.logs import log
 from grader.server.pages import go_to
 from grader.server.refusals import Refused
 from grader.server.review.shared import review_page
-from grader.server.rights import Organiser, may_manage, visible_grades
+from grader.server.rights import Organiser, may_manage, students_in_sight, visible_grades
 from grader.server.sessions import Identity, SignedForm, text_of
 from grader.server.site import Site, TheSite
 
@@ -98,7 +98,7 @@ def _of_lab(site: Site, who: Identity) -> dict[str, Any]:
         "plan": plan,
         "taking_part": (plan or Plan(None)).taking_part(members),
         "groups": sorted({name for s, name in student_groups(site.book).items() if s in grades}),
-        "progress": sharing.progress(site.shared_lab, grades.values()),
+        "progress": _progress(site, who),
         "items": items,
         "markers": sorted({name for item in items for name in item.by_marker}),
     }
@@ -106,6 +106,10 @@ def _of_lab(site: Site, who: Identity) -> dict[str, Any]:
 
 def _of_course(site: Site, who: Identity) -> dict[str, Any]:
     """Work is shared out on each lab's own page. The course's shows how far they all are."""
-    labs = site.labs.values()
-    progress = [sharing.progress(lab.shared_lab, visible_grades(lab, who).values()) for lab in labs]
-    return {"groups": [], "by_lab": list(zip(labs, progress, strict=True))}
+    return {"groups": [], "by_lab": [(lab, _progress(lab, who)) for lab in site.labs.values()]}
+
+
+def _progress(lab: Site, who: Identity) -> list[Progress]:
+    in_sight = students_in_sight(lab, who)
+    seen = (each for each in lab.marked() if in_sight is None or each.student in in_sight)
+    return sharing.progress(lab.shared_lab, seen)

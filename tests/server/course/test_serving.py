@@ -223,4 +223,5 @@ def test_a_desk_gives_private_links_only_to_a_server_that_has_run(folder):
 
 def test_a_desk_has_the_files_staff(folder):
     with open_course_desk(read_course(write_course(folder, end=STAFF)), "none") as desk:
-        assert "Ida" in Visitors(desk.app, desk.site).owner().get("/review/staff").text
+        owner = Visitors(desk.app, desk.site).owner()
+        assert "Ida" in owner.get(f"{desk.site.config.url}/review/staff").text
