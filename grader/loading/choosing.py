@@ -107,6 +107,8 @@ class Chooser:
     def _best(self, name: str, versions: list[CodeVersion]) -> CodeVersion:
         imported = {path: self._source(module, name) for path, module in self.modules.items()}
         used = {imported[path] for path in self._users}
+        # Of copies that are all blank, the student is to be sent to the one that they will fill.
+        begun = set() if any(version.work for version in versions) else self._begun_files()
         from_outside = {source for path, source in imported.items() if source != path}
 
         def evidence(version: CodeVersion) -> tuple[float, ...]:
@@ -114,6 +116,7 @@ class Chooser:
             return (
                 path in self.preferred,
                 min(sum(map(math.ceil, version.shares)), version.most),  # damaged is still written
+                path in begun,
                 path in used,
                 *_by_name(path),
                 path in from_outside,
@@ -132,6 +135,21 @@ class Chooser:
         tie = msg("loading.tie", name=name, file=path, others=[v.module.path for v in tied[:10]])
         self.findings += Findings((note,), (Review(tie),) if tied else ())
         return best
+
+    def _begun_files(self) -> set[str]:
+        """The files in which one of the assignment's names has fewer blanks than in another."""
+        begun: set[str] = set()
+        for name in self.names:
+            homes = [module for module in self.modules.values() if name in module.definitions]
+            blanks = {module.path: self._blanks(module, name) for module in homes}
+            most = max(blanks.values(), default=0)
+            begun |= {path for path, count in blanks.items() if count < most}
+        return begun
+
+    def _blanks(self, module: Module, name: str) -> int:
+        node = module.definitions[name][-1][1]
+        functions = own_methods(node).values() if isinstance(node, ast.ClassDef) else [node]
+        return sum(not progress(function, given=self.given) for function in functions)
 
     def _differ(self, one: CodeVersion, other: CodeVersion) -> bool:
         """In a method, or in a helper that each has in its own file or folder."""

@@ -1,9 +1,13 @@
 """What the self-check tells a student who fills in the starter, one method after another."""
 
+import json
+
 import pytest
 
 from grader.feedback import all_public_pass, check_summary, student_page
 from grader.judge.mistakes import load_mistakes, mutant
+from grader.kit.starter import starter_files
+from grader.messages import Wording
 from grader.pipeline.catalogue import reference_code
 from grader.results import Choice
 from grader.selfcheck.grading import SelfCheck
@@ -87,6 +91,16 @@ def test_the_starter_says_what_is_left_to_write_and_has_no_test_yet(check):
     assert "NotImplementedError" not in said
     assert "No test was found" in said
     assert lead_of(said).startswith("A method is not written yet")
+
+
+def test_a_student_who_has_begun_the_notebook_is_not_sent_to_the_scripts(check):
+    notebook = json.loads(starter_files(MLP, Wording("en"))["mlp.ipynb"])
+    for cell in notebook["cells"]:
+        if (text := "".join(cell["source"])).startswith("class CoucheNeurones"):
+            cell["source"] = text.replace(BLANK, LAYER, 1)
+    said = check({**MLP.starter, "mlp.ipynb": json.dumps(notebook).encode()})[1]
+    assert "Code graded: mlp.ipynb." in said
+    assert "`forward` is not written yet: replace the `raise` in mlp.ipynb (cell 10)" in said
 
 
 def test_the_tally_is_the_number_of_ticks(check):
