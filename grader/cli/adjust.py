@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from grader import gradebook, marking
-from grader.cli.options import PATH
+from grader.cli.options import PATH, refuse_course_file
 from grader.cli.progress import say
 from grader.cli.show import out_of
 from grader.errors import UserError
@@ -87,6 +87,7 @@ def adjust(folder: Path, student: str | None, **given: Any) -> None:
       grader adjust out "Ada Lovelace" --close all
       grader adjust out --confirm all
     """
+    refuse_course_file(folder)
     asked = [
         name for name, value in given.items() if value is not False and value not in (None, ())
     ]

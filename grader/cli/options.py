@@ -4,6 +4,9 @@ from pathlib import Path
 
 import click
 
+from grader.assignment.folders import is_course_file
+from grader.errors import UserError
+from grader.messages import msg
 from grader.settings import LANGUAGES
 
 PATH = click.Path(path_type=Path)
@@ -46,3 +49,12 @@ def required_out(out: Path | None) -> Path:
     if out is None:
         raise click.MissingParameter(param_hint="'--out'", param_type="option")
     return out
+
+
+def refuse_course_file(folder: Path) -> None:
+    """For a command that is about one lab. The error gives the labs' folders."""
+    if is_course_file(folder):
+        from grader.course.file import read_course
+
+        folders = [str(lab.folder) for lab in read_course(folder).labs.values()]
+        raise UserError(msg("course-file.one-lab-only", file=folder, folders=folders))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from grader.cli.options import PATH
+from grader.cli.options import PATH, refuse_course_file
 from grader.cli.progress import say
 from grader.errors import UserError
 from grader.gradebook import Gradebook, history
@@ -24,6 +24,7 @@ def show(folder: Path, student: str, attempt: int | None) -> None:
 
     STUDENT is an id, or a name that fits one person.
     """
+    refuse_course_file(folder)
     with Gradebook.open(folder) as book:
         person = book.find(student)
         attempts = [earlier.id for earlier in book.attempts_of(person.id)]

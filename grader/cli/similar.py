@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from grader.cli.options import PATH
+from grader.cli.options import PATH, refuse_course_file
 from grader.cli.progress import say
 from grader.errors import UserError
 from grader.gradebook import Gradebook
@@ -35,6 +35,7 @@ def similar(folder: Path, against: Path | None, show: int) -> None:
 
     It is for staff only, and changes no grade.
     """
+    refuse_course_file(folder)
     # Late, for the sake of --help: copydetect imports matplotlib.
     from grader.similarity import search, similarity_page
 

@@ -22,6 +22,7 @@ def switch(folder: Path, assignment_name: str) -> None:
 
     Hand-ins and decisions stay. Grades change at the next `grade`, `sync` or `serve`.
     """
+    options.refuse_course_file(folder)
     assignment = load_assignment(assignment_name)
     rubric = rubric_of(assignment, load_suite(assignment))
     with Gradebook.open(folder) as book:

@@ -190,6 +190,8 @@ def _check_terms(
         _refuse(file, msg("error.text", text=f"{error}."), "timezone")
     for key in {"due", "timezone"} & table.lateness.keys():
         _refuse(file, msg("course-file.misplaced", key=key), *keys, "lateness", key)
+    if "extensions" in table.lateness:
+        _refuse(file, msg("course-file.no-extensions"), *keys, "lateness", "extensions")
     whole = {"due": datetime.now(), "timezone": "UTC"}
     for name, kind, given, rest in (
         ("lateness", Lateness, table.lateness, whole),

@@ -39,15 +39,12 @@ def with_terms(settings: Settings, terms: Terms | None) -> Settings:
     """An assignment's settings, as they are in its course."""
     if terms is None:
         return settings
-    lateness = msgspec.to_builtins(settings.lateness)
-    extensions = lateness["extensions"] | terms.lateness.get("extensions", {})
+    lateness, policy = map(msgspec.to_builtins, (settings.lateness, settings.policy))
     try:
         return replace(
             settings,
-            lateness=msgspec.convert(
-                lateness | terms.lateness | {"extensions": extensions}, Lateness
-            ),
-            policy=msgspec.convert(msgspec.to_builtins(settings.policy) | terms.policy, Policy),
+            lateness=msgspec.convert(lateness | terms.lateness, Lateness),
+            policy=msgspec.convert(policy | terms.policy, Policy),
         )
     except msgspec.ValidationError as error:
         said = msg("course-file.bad-terms", file=terms.course, lab=terms.lab, cause=str(error))

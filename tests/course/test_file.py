@@ -39,6 +39,7 @@ def test_the_smallest_course_is_a_title_and_a_lab(tmp_path):
         ({"end": '[policy]\nrelease = "never"'}, "line 13: .*`release`"),
         ({"end": "[labs.two.lateness]\npercent = 10"}, "line 13: .*`percent`"),
         ({"end": "[lateness]\ndue = 2027-03-01 23:59:00Z"}, "does not go in this table"),
+        ({"end": "[labs.two.lateness]\nextensions.1 = 2027-03-01 23:59:00Z"}, "--extend"),
         ({"end": "[lateness]\npercent_per_day = 10"}, "lab one: .*needs a `due` date"),
         ({"top": 'teams = "teams.csv"', "roster": ""}, "Add `roster`"),
         ({"top": 'teams = "teams.csv"'}, "teams.csv"),

@@ -315,3 +315,9 @@ def test_a_student_is_given_to_a_marker_under_the_id_that_each_lab_has(tmp_path)
     grader("staff", "give", file, "1", "Ada")
     with opened(file) as book:
         assert [share_of(lab, "ada") for lab in book.labs.values()] == [{"2"}, {"1"}]
+
+
+@pytest.mark.parametrize("words", ["show 1", "adjust 1 --release", "similar", "switch mlp"])
+def test_a_labs_command_on_a_course_file_names_the_labs_folders(folder, words):
+    command, *rest = words.split()
+    assert str(folder / "out-two") in grader(command, write_course(folder), *rest, status=2)
