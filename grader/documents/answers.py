@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from grader.documents.filler import BLANK, is_filler, is_question
+from grader.documents.filler import has_blank, is_filler, is_question
 from grader.documents.model import Sentence
 from grader.documents.sentences import SEPARATOR
 from grader.documents.topics import Passage, Topic, Words
@@ -84,7 +84,7 @@ def _may_answer(sentence: Sentence, rank: int) -> bool:
     if sentence.prose or sentence.copied or sentence.title:
         return sentence.prose
     few = len(sentence.plain.split()) <= FEW_WORDS and len(SEPARATOR.split(sentence.plain)) <= 3
-    empty = is_filler(sentence.plain) or BLANK.search(sentence.text)
+    empty = is_filler(sentence.plain) or has_blank(sentence.text)
     brief = few or RELATION.search(sentence.plain) is not None
     return brief and (rank < 2 or sentence.item) and not empty
 

@@ -1,6 +1,6 @@
 """Tells sentences that stand in for content, on any subject: blanks, chores, plans and excuses.
 
-Patterns see text in plain form, except BLANK, which needs its capitals and underscores.
+Patterns see text in plain form, except those of blanks, which need capitals and underscores.
 """
 
 import re
@@ -13,6 +13,8 @@ BLANK = re.compile(
     |\b(?:XX+|NN(?=\ ?%)|x[.,]xx)\b|(?:[:=]|\b(?:is|est|de|of))\ ?(?:\.{3}|…)""",
     re.VERBOSE,
 )
+SIGN_OF_BLANK = re.compile(r"\[|\{|<|_|\?|…|\.\.\.|XX|NN|x[.,]")
+"""Every blank has one of these, which are ten times as quick to look for."""
 UNFILLED = re.compile(r"(?<!\w)__+(?!\w)|\b(?:XX+|NN(?= ?%)|x[.,]xx)\b")
 """The blanks that cannot be a citation, a formula or a row of dots."""
 PLACEHOLDER = re.compile(
@@ -31,6 +33,11 @@ PUT_OFF = re.compile(
     |(?:is|are|est|sont|trouve)\ (?:in|dans)\ (?:\w+\ ){0,2}(?:notebook|dossier|folder|\w+\.py))""",
     re.VERBOSE,
 )
+
+
+def has_blank(text: str) -> bool:
+    """Whether a sentence, as it was typed, has a place that a template leaves to be filled in."""
+    return bool(SIGN_OF_BLANK.search(text) and BLANK.search(text))
 
 
 def is_question(text: str) -> bool:

@@ -14,17 +14,18 @@ COPIED = 0.75
 DISTINCTIVE = 10
 """Two people seldom write the same sentence of this many words by chance."""
 # Formulas come out differently from each format, so their commands and letters are left out.
-WORD = re.compile(r"\\[a-z]+|([a-z]{2,})")
+COMMAND, WORD = re.compile(r"\\[a-z]+"), re.compile("[a-z][a-z]+")
 
 
 def words_of(plain: str) -> list[str]:
-    return list(filter(None, WORD.findall(plain)))
+    return WORD.findall(COMMAND.sub(" ", plain))
 
 
 def _hashes(words: list[str]) -> list[int]:
     """Of each run of words; of all the words, if they are fewer than a run."""
-    runs = zip(*(words[start:] for start in range(min(RUN, len(words)))), strict=False)
-    return list(map(zlib.crc32, map(str.encode, map(" ".join, runs))))
+    encoded = " ".join(words).encode().split()
+    runs = zip(*[encoded[start:] for start in range(min(RUN, len(words)))], strict=False)
+    return list(map(zlib.crc32, map(b" ".join, runs)))
 
 
 def ngrams_of(sentences: Iterable[str]) -> frozenset[int]:

@@ -41,8 +41,8 @@ class Look(Record, frozen=True):
 
         a, b = (np.frombuffer(x.miniature, np.uint8).astype(float) for x in (self, other))
         # Against the ink and not the area, since any two plots are mostly the same white.
-        ink = np.square(a - np.median(a)).sum() + np.square(b - np.median(b)).sum()
-        return bool(np.square(a - b).sum() < 0.01 * ink)
+        inks = (x - np.partition(x, len(x) // 2)[len(x) // 2] for x in (a, b))
+        return bool(np.square(a - b).sum() < 0.01 * sum(np.square(ink).sum() for ink in inks))
 
 
 def look_at_picture(data: bytes, read: Literal["nothing", "title", "all"] = "all") -> Look:

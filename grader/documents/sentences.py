@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Set
 from typing import NamedTuple
 
-from grader.documents.filler import BLANK, LEADING_NUMBER, MEASUREMENT, UNFILLED, is_filler
+from grader.documents.filler import LEADING_NUMBER, MEASUREMENT, UNFILLED, has_blank, is_filler
 from grader.documents.handouts import COPIED, copied_words, words_of
 from grader.documents.model import BOLD, Block, Paragraph, Place, Sentence
 from grader.support.text import fold
@@ -16,7 +16,7 @@ END = re.compile(
     r"(?<!^\d)(?<!^\d\.\d)(?<!^\d\.\d\.\d)(?<!^Q\d)\.[\"”»)]?\s+"
     r"|[?!…](?:\s?[\"”»)])?\s+|(?<=[a-z]{3})\) (?=[A-ZÀ-Ý][a-zé'’]))"
 )
-LEADER = re.compile(r"(?:\. ?){4,}")
+LEADER = re.compile(r"\. ?(?:\. ?){3,}")
 BULLET = re.compile(r"(?:[-*+–—>]\s|[•◦▪▫‣●○■·\uf000-\uf8ff|])\s*")
 # Old LaTeX fonts set an accent beside its letter.
 LOOSE_ACCENT = re.compile(r"[´`ˆ¨¸\u00ad\u200b\ufeff]")
@@ -48,7 +48,10 @@ def plain(text: str) -> str:
     """Text as vocabulary sees it: lower case, without accents, hyphens or underscores."""
     text = LOOSE_ACCENT.sub("", text).replace("’", "'")
     text = text.lower() if text.isascii() else fold(text).replace("œ", "oe").replace("ı", "i")
-    return " ".join([word[:LONGEST_WORD] for word in JOINER.sub(" ", text).split()])
+    words = JOINER.sub(" ", text).split()
+    if len(text) > LONGEST_WORD and max(map(len, words), default=0) > LONGEST_WORD:
+        words = [word[:LONGEST_WORD] for word in words]
+    return " ".join(words)
 
 
 def split_sentences(text: str) -> list[str]:
@@ -109,7 +112,7 @@ def paragraphs_of(
     for number, (block, pieces) in enumerate(cut, 1):
         title, item = bool(block.level), bool(BULLET.match(block.text))
         place = Place(typed_heading, block.page, block.cell, number, block.box)
-        blanks = {piece.text for piece in pieces if BLANK.search(piece.text)}
+        blanks = {piece.text for piece in pieces if has_blank(piece.text)}
         unfinished = 3 * len(blanks) >= len(pieces) and any(map(UNFILLED.search, blanks))
         sentences = []
         for piece in pieces:

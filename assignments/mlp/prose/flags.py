@@ -9,8 +9,11 @@ from grader.judge import Message, Outcome, msg
 from . import vocabulary as v
 from .work import Writing
 
-PERCENTAGE = re.compile(r"(?<![\d.,+×x-])(\d+(?:[.,]\d+)?) ?\\?%")
-RIGHT_OUT_OF = re.compile(r"(?<![\d.,/])(\d+) ?(?:/|sur|out of) ?(\d+) (?:\w+ )?(?:correct|bien)")
+# These look behind only once they have found a digit, which is much quicker.
+PERCENTAGE = re.compile(r"(\d(?<![\d.,+×x-].)\d*(?:[.,]\d+)?) ?\\?%")
+RIGHT_OUT_OF = re.compile(
+    r"(\d(?<![\d.,/].)\d*) ?(?:/|sur|out of) ?(\d+) (?:\w+ )?(?:correct|bien)"
+)
 NEGATIVE_LOSS = re.compile(
     r"\b(?:mse|loss|perte)(?: \w+)?(?: is| of| de| est| vaut| ?[=:]) ?([-−]\d+[.,]\d+)"
 )
@@ -23,6 +26,7 @@ SOLVED = Words(r"resolu(?!tion)|resou[td]|appris|apprend|solve|learn(?:s|ed|t)\b
 DENIED = v.FAILURE | v.SIMPLE_PERCEPTRON | Words(r"ne\b|n'|not\b|[a-z]+n't|no\b")
 IN_THEORY = Words("theori|theory|should|devrai")
 CLAUSE = re.compile(r";|, (?!\d)| (?:mais|but|alors que|whereas|while|et|and|contre) ")
+DIGIT = re.compile(r"\d")
 YES = re.compile(r"[\W\d]*(?:oui|yes)\b", re.IGNORECASE)
 
 
@@ -53,7 +57,7 @@ def flags_of(passage: Passage, about: str, outcomes: Mapping[str, Outcome]) -> I
     def failed(*checks: str) -> bool:
         return all(name in outcomes and outcomes[name].status != "passed" for name in checks)
 
-    start = CLAUSE.split(passage.sentences[0].plain)[0]
+    start = CLAUSE.split(passage.sentences[0].plain)[0] if about else ""
     admits_failure = about == "xor" and (DENIED.occur_in(start) or IN_THEORY.occur_in(start))
     if figures := [f for s in passage.sentences for f in impossible_figures(s.plain)]:
         yield msg("report.flag.impossible", figures=figures[:5])
@@ -71,8 +75,10 @@ def flagged_sentences(
     for sentence in writing.outside():
         if sentence.copied:
             continue
-        passage = Passage.of([sentence])
         on_xor = sentence.prose and id(sentence) in later and v.XOR.occur_in(sentence.plain)
+        if not (on_xor or DIGIT.search(sentence.plain)):
+            continue
+        passage = Passage.of([sentence])
         about = "xor" if on_xor and says_xor_is_solved(passage) else ""
         if any(flags_of(passage, about, outcomes)):
             yield passage, about

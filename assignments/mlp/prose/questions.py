@@ -135,5 +135,6 @@ def _first_found(
 ) -> dict[str, Passage]:
     found: dict[str, Passage] = {}
     for report in (*writing.reports, *writing.asides):
-        found = find(report.sentences, QUESTIONS) | found
+        if len(found) < len(QUESTIONS):
+            found = find(report.sentences, QUESTIONS) | found
     return found

@@ -1,8 +1,8 @@
 """Which sections and topics a report has, and the best passage for each."""
 
 import re
-from collections.abc import Mapping, Sequence
-from itertools import takewhile
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from grader.documents import Passage, Sentence, Topic, Words
@@ -65,15 +65,15 @@ def judge_report(writing: Writing, answers: Mapping[str, Passage]) -> Verdicts:
     apart = (answer for number, answer in answers.items() if number < "2" or not has_sections)
     left_out = {id(sentence) for answer in apart for sentence in answer.sentences}
     hollow = [name for name in TOPICS if _is_hollow(writing.section(name), name)]
-    counted = set(map(id, writing.outside(*hollow)))
-
     for name in TOPICS.keys() - ENDS:
         left_out.update(map(id, _mere_padding(writing.section(name))))
+    said = [s for s in writing.outside(*hollow) if s.prose and id(s) not in left_out]
+    unsure = [s for s in said if UNSURE.occur_in(s.plain)]
+    done = set(map(id, said)) - {id(s) for s in unsure if UNDONE.occur_in(s.plain)}
+    sure = done - set(map(id, unsure))
 
     def stated(sentences: Sequence[Sentence], section: str = "") -> list[Sentence]:
-        own = (s for s in sentences if s.prose and id(s) in counted and id(s) not in left_out)
-        unsaid = UNSURE if section == "results" else UNDONE
-        return [s for s in own if not unsaid.occur_in(s.plain)]
+        return [s for s in sentences if id(s) in (sure if section == "results" else done)]
 
     elsewhere = _elsewhere(writing)
     sections: dict[str, Passage] = {}
@@ -120,9 +120,9 @@ def _elsewhere(writing: Writing) -> dict[str, list[Sentence]]:
     }
 
 
-def _firm(sentences: Sequence[Sentence], unsaid: Words = UNSURE) -> list[Sentence]:
-    """The sentences that are neither supposed nor padded."""
-    return [s for s in sentences if s.prose and not (unsaid.occur_in(s.plain) or _is_padded(s))]
+def _firm(sentences: Sequence[Sentence], unsaid: Words = UNSURE) -> Iterator[Sentence]:
+    """The sentences that are neither supposed nor padded. Of a sound report, few are needed."""
+    return (s for s in sentences if s.prose and not (unsaid.occur_in(s.plain) or _is_padded(s)))
 
 
 def _is_padded(sentence: Sentence) -> bool:
@@ -132,7 +132,7 @@ def _is_padded(sentence: Sentence) -> bool:
 
 def _mere_padding(section: Sequence[Sentence]) -> list[Sentence]:
     """Padding earns only beside two firm sentences of its section, or one with a figure."""
-    firm = _firm(section)
+    firm = [*islice(_firm(section), 2)]
     if len(firm) >= 2 or any(FIGURE.occur_in(s.plain) for s in firm):
         return []
     return list(filter(_is_padded, section))
@@ -140,12 +140,15 @@ def _mere_padding(section: Sequence[Sentence]) -> list[Sentence]:
 
 def _is_hollow(sentences: Sequence[Sentence], section: str) -> bool:
     """Whether a section's firm sentences have no figure, no topic and no substance."""
-    firm = _firm(sentences, NOT_FIRM.get(section, UNSURE))
+    firm = []
+    for sentence in _firm(sentences, NOT_FIRM.get(section, UNSURE)):
+        if FIGURE.occur_in(sentence.plain):
+            return False
+        firm.append(sentence)
     # Almost any sentence could be a summary, so that topic shows nothing.
     topics = {n: t for part in TOPICS if part != "conclusion" for n, t in TOPICS[part].items()}
     return not (
-        any(FIGURE.occur_in(s.plain) for s in firm)
-        or _substance(firm, section)
+        _substance(firm, section)
         or any(IN_ITS_SECTION.get(name, topic).passage_in(firm) for name, topic in topics.items())
     )
 
@@ -156,21 +159,27 @@ def _shows_work(sentences: Sequence[Sentence]) -> bool:
     A topic that is treated is one fact, and a sentence with a figure or a formula is two.
     Empty talk has too many forms to list, so it is known by this lack.
     """
-    firm = _firm(sentences)
-    terms = {term for s in firm for term in v.SPECIFIC.apart_in(s.plain) if term[0].isalpha()}
+    firm: list[Sentence] = []
+    terms, figures = set[str](), 0
+    for sentence in _firm(sentences):
+        firm.append(sentence)
+        terms.update(term for term in v.SPECIFIC.apart_in(sentence.plain) if term[0].isalpha())
+        figures += FIGURE.occur_in(sentence.plain)
+        if len(terms) >= FEWEST_TERMS and 2 * figures >= FEWEST_FACTS:
+            return True
     if len(terms) < FEWEST_TERMS:
         return False
     is_long = sum(WORK_DONE.occur_in(s.plain) for s in firm) >= LONG_ENOUGH
-    figures = sum(FIGURE.occur_in(s.plain) for s in firm)
-    needed = (FEWEST_FACTS_IF_LONG if is_long else FEWEST_FACTS) - 2 * figures
-    expected = (topic for section in TOPICS.values() for topic in section.values())
-    return needed <= 0 or sum(bool(topic.passage_in(firm)) for topic in expected) >= needed
+    facts = 2 * figures + sum(
+        bool(topic.passage_in(firm)) for section in TOPICS.values() for topic in section.values()
+    )
+    return facts >= (FEWEST_FACTS_IF_LONG if is_long else FEWEST_FACTS)
 
 
 def _substance(sentences: Sequence[Sentence], section: str) -> Passage | None:
     """The sentence of a section that says most about the lab, if together they say enough."""
     words, enough = (DONE_OR_NEXT, 2) if section in ENDS else (v.SPECIFIC, 4)
-    if len(firm := _firm(sentences)) >= 3 and any(PARTICULAR.search(s.text) for s in firm):
+    if len(firm := [*_firm(sentences)]) >= 3 and any(PARTICULAR.search(s.text) for s in firm):
         enough = 2
     terms = [words.apart_in(sentence.plain) for sentence in sentences]
     if len(set().union(*terms)) < enough or (section not in ENDS and len(sentences) < 2):

@@ -3,6 +3,7 @@
 import tomllib
 from collections.abc import Iterator, Mapping
 from functools import cache
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -103,11 +104,10 @@ def _without_feedback(document: Document) -> Document:
 def _is_earlier_lab(report: Report) -> bool:
     """That report names the multilayer perceptron too, but only as what should come next."""
     prose = [sentence for sentence in report.sentences if sentence.prose]
-    theirs = sum(EARLIER_LAB.occur_in(s.plain) and not THIS_LAB.occur_in(s.plain) for s in prose)
     ending = set(map(id, report.sections.get("conclusion", ())))
-    ours = sum(
-        THIS_LAB.occur_in(s.plain) and not LOOKING_AHEAD.occur_in(s.plain)
-        for s in prose
-        if id(s) not in ending
-    )
-    return theirs >= 2 and ours < min(2, theirs / 3)
+    on_this_lab = (s for s in prose if id(s) not in ending and THIS_LAB.occur_in(s.plain))
+    ours = len([*islice((s for s in on_this_lab if not LOOKING_AHEAD.occur_in(s.plain)), 2)])
+    if ours == 2:
+        return False
+    theirs = sum(EARLIER_LAB.occur_in(s.plain) and not THIS_LAB.occur_in(s.plain) for s in prose)
+    return theirs >= 2 and ours < theirs / 3

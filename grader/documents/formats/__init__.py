@@ -3,6 +3,7 @@
 To add a format, write a function here that gives `Block`s and list its suffix in `READERS`.
 """
 
+from functools import lru_cache
 from importlib import import_module
 from pathlib import PurePosixPath
 
@@ -30,6 +31,7 @@ UNSUPPORTED = (
 )
 
 
+@lru_cache(maxsize=256)
 def suffix_of(name: str) -> str:
     """In lower case. An editor may add `.txt` to a name, so `tp.py.txt` has `.py`."""
     path = PurePosixPath(name.lower())
