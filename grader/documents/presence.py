@@ -8,6 +8,7 @@ import keyword
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -44,7 +45,7 @@ BARE_WORDS = re.compile(r"(?<!\w)[^\W\d]\w*+(?:,? +[^\W\d]\w*+)+")
 
 
 class _Given(NamedTuple):
-    lines: set[str]
+    lines: frozenset[str]
     ngrams: frozenset[int]
     subjects: Words
 
@@ -82,10 +83,15 @@ def may_hold_picture(files: Files, handouts: Files, documents: Documents) -> boo
 
 
 def _any_may_hold_writing(files: Files, handouts: Files, subjects: Words) -> bool:
-    lines = {line for name, data in handouts.items() for line in _given_lines(name, data)}
-    given = _Given(lines, handout_ngrams(tuple(handouts.items())), subjects)
+    items = tuple(handouts.items())
+    given = _Given(_handout_lines(items), handout_ngrams(items), subjects)
     own = ((name, data) for name, data in files.items() if data not in handouts.values())
     return any(_file_may_hold_writing(name, data, given) for name, data in own)
+
+
+@lru_cache(maxsize=4)
+def _handout_lines(handouts: tuple[tuple[str, bytes], ...]) -> frozenset[str]:
+    return frozenset(line for name, data in handouts for line in _given_lines(name, data))
 
 
 def _given_lines(name: str, data: bytes) -> set[str]:

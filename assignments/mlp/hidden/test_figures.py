@@ -22,6 +22,7 @@ def shows(hand_in, kind):
     fail(msg("figures.missing"), nothing_handed_in=has_no_figure(hand_in))
 
 
+@once
 def has_no_figure(hand_in):
     return not may_hold_picture(hand_in.files, hand_in.handouts, hand_in.documents)
 
