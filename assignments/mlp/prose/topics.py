@@ -79,10 +79,8 @@ WORK_DONE = (
 DONE_OR_NEXT = WORK_DONE | OUTLOOK
 
 BACKPROPAGATION = Topic(BACKWARD_PASS, GOING_BACK, at_least=2)
-STRENGTHS = (
-    Topic(WEIGHING, TRAITS, at_least=2, reach=2)
-    | Topic(WEIGHING, WEIGHING | TRAITS, at_least=3, reach=2)
-    | Topic(Words(r"mais\b|but\b|revanche|however"), TRAITS, at_least=3)
+STRENGTHS = Topic(WEIGHING, WEIGHING | TRAITS, at_least=3, reach=2) | Topic(
+    Words(r"mais\b|but\b|revanche|however"), TRAITS, at_least=3
 )
 TOPICS = {
     "introduction": {"simple-to-multilayer": Topic(SEVERAL_LAYERS, ONE_UNIT, at_least=2, reach=3)},
