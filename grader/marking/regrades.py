@@ -164,7 +164,7 @@ def _shown_since(book: Gradebook, grade: Grade) -> datetime:
         if made.at and made.at not in answers and not isinstance(made.action, Release)
         if not (isinstance(made.action, AddPoints) and made.action.for_class)
     ]
-    return max(min(releases), attempt.received, *changes)
+    return max(min(releases, default=attempt.received), attempt.received, *changes)
 
 
 def _stands_alike(

@@ -16,6 +16,7 @@ from grader.marking.sharing import SharedLab
 from grader.results import Author
 from grader.scoring import Extend, SetPoints
 from grader.settings import Part, Settings, Text
+from tests.support import lms_files, lms_imports
 from tests.support.gradebooks import hand_in, result
 from tests.support.staff import add_member
 from tests.support.whole_courses import (
@@ -321,3 +322,27 @@ def test_a_student_is_given_to_a_marker_under_the_id_that_each_lab_has(tmp_path)
 def test_a_labs_command_on_a_course_file_names_the_labs_folders(folder, words):
     command, *rest = words.split()
     assert str(folder / "out-two") in grader(command, write_course(folder), *rest, status=2)
+
+
+@pytest.mark.parametrize("system", ["moodle", "canvas", "brightspace", "blackboard"])
+def test_totals_reach_each_lms_in_its_own_file(tmp_path, system):
+    students = lms_files.classroom(3)
+    rows = [(s.code, s.name, f"{s.login}@example.edu") for s in students]
+    roster = lms_files.as_csv([("id", "name", "email"), *rows]).decode("utf-8-sig")
+    first, second, _ = (Author(s.code, s.name) for s in students)
+    fill(tmp_path, "one", {first: "", second: "adds"})
+    fill(tmp_path, "two", {first: "sorts", second: ""})
+    for student in students:
+        student.files = {}
+    write, read = {
+        "moodle": (lms_files.moodle_worksheet, lms_imports.moodle_import),
+        "canvas": (lms_files.canvas_gradebook, lms_imports.canvas_import),
+        "brightspace": (lms_files.brightspace_grades, lms_imports.brightspace_import),
+        "blackboard": (lms_files.blackboard_grades, lms_imports.blackboard_import),
+    }[system]
+    (tmp_path / "given").write_bytes(write(students).replace(b"Needs Grading", b""))
+    options = ["--to", system, "--roster", tmp_path / "given", "--out", tmp_path / "up"]
+    options += ["--column", "TP"] * (system != "moodle")
+    grader("export", write_course(tmp_path, roster=roster), *options)
+    [written] = (tmp_path / "up").glob("*-grades.*")
+    assert read(written.read_bytes(), students) == {4821: 11, 4822: 19}

@@ -15,6 +15,7 @@ from grader.cli import main
 from grader.errors import UserError
 from grader.gradebook import Gradebook, history, migrations
 from grader.gradebook.migrations import all_tables
+from grader.marking import regrades
 from grader.messages import engine_messages
 from grader.results import Exhibit, Review, msg
 from grader.scoring import Action
@@ -22,6 +23,7 @@ from grader.scoring.reviews import review_key
 from tests.support.gradebooks import rubric
 from tests.support.servers import serving
 from tests.support.stored import FORMAT_3, restore, write_class_assignment
+from tests.support.whole_courses import totals
 
 
 def run(*words):
@@ -162,3 +164,20 @@ def test_an_old_sqlite_is_named_by_commands_and_by_doctor(tmp_path, monkeypatch)
     for words, status in ((["adjust", str(tmp_path)], 2), (["doctor"], 1)):
         done = CliRunner().invoke(main, words)
         assert (done.exit_code, "SQLite 3.31.1" in done.output) == (status, True)
+
+
+def test_a_released_folder_joins_a_course_and_takes_staff_and_requests(tmp_path):
+    restore("class", tmp_path / "out")
+    stored = json.loads((FORMAT_3 / "class/grades.json").read_text("utf-8"))
+    course = tmp_path / "course.toml"
+    course.write_text(
+        'title = "A"\n[labs.old]\nout = "out"\n[[staff]]\nname = "Ada"\n'
+        '[policy]\nrelease = "at-once"\nregrade_days = 3650\n'
+    )
+    run("staff", "share", course)
+    assert grades_in(tmp_path / "out") == stored
+    with Gradebook.open(tmp_path / "out") as book:
+        grade = next(grade for grade in book.grades() if grade.final and grade.attempt)
+        regrades.ask(book, grade.student.id, grade.attempt, "total:", "Why?")
+    assert totals(course)[grade.student.id] == round(100 * grade.score / grade.max_score, 2)
+    assert "requests waiting: 1" in run("staff", "list", course)
