@@ -51,6 +51,9 @@ def unfinished(assignment: Assignment, parts: frozenset[str]) -> Iterator[Subjec
 
 def gains(rubric: Rubric, result: Result) -> Iterator[str]:
     mending = mending_of(rubric, result, check_scores(rubric, result))
+    # Where the cut took `self.z = z` away, what is left has done that work, but for a `self.`.
+    if any(each.slip.change == "self" for each in mending.slips):
+        return
     if points := sum(mending.given_back.values()):
         edits = " and ".join(_edit_in(each.slip) for each in mending.slips)
         yield (
@@ -61,7 +64,7 @@ def gains(rubric: Rubric, result: Result) -> Iterator[str]:
 
 def _edit_in(slip: Slip) -> str:
     before = {line.text for line in slip.lines}
-    new = "; ".join(line.text.strip() for line in slip.mended if line.text not in before)
+    new = next((line.text.strip() for line in slip.mended if line.text not in before), "")
     return f"with `{new}` at line {slip.line}" if new else f"by a change at line {slip.line}"
 
 

@@ -9,6 +9,7 @@ import pytest
 from grader.assignment import read_folder
 from grader.authoring.demo import hand_ins
 from grader.authoring.subjects import shares
+from grader.authoring.unfinished import gains, unfinished
 from grader.feedback.pages import student_page
 from grader.judge.mistakes import load_mistakes, mutant
 from grader.kit.writing import write_kit
@@ -119,6 +120,15 @@ def test_a_misspelt_name_of_the_courses_is_a_typing_slip(english):
     files = mutant(reference_code(english.assignment), "slip", way)
     (slip,) = judged(english, files, repair=True).repair.slips
     assert (slip.file, slip.kind) == ("mlp.py", "typing")
+
+
+def test_a_forgotten_self_is_not_held_against_a_lab_whose_names_allow_it(tmp_path):
+    short = lab(tmp_path, 'extends = "mlp"\nnames.last_z = "z"')
+    (half,) = (s for s in unfinished(short, CODE_PARTS) if "forward in couche" in s.name)
+    with grader_of(tmp_path) as grader:
+        result = grader.grade(Job(half.files, b"", CODE_PARTS, repair=True))
+        assert [slip.change for slip in result.repair.slips].count("self") == 1
+        assert list(gains(rubric_of(short, grader.judge.suite), result)) == []
 
 
 def test_our_name_beside_the_courses_is_the_students_own_business(original, english):
