@@ -122,13 +122,21 @@ def test_a_misspelt_name_of_the_courses_is_a_typing_slip(english):
     assert (slip.file, slip.kind) == ("mlp.py", "typing")
 
 
-def test_a_forgotten_self_is_not_held_against_a_lab_whose_names_allow_it(tmp_path):
-    short = lab(tmp_path, 'extends = "mlp"\nnames.last_z = "z"')
-    (half,) = (s for s in unfinished(short, CODE_PARTS) if "forward in couche" in s.name)
-    with grader_of(tmp_path) as grader:
-        result = grader.grade(Job(half.files, b"", CODE_PARTS, repair=True))
-        assert [slip.change for slip in result.repair.slips].count("self") == 1
-        assert list(gains(rubric_of(short, grader.judge.suite), result)) == []
+def test_a_forgotten_self_is_not_held_against_a_lab_whose_names_allow_it(tangled):
+    assignment = tangled.assignment
+    (half,) = (s for s in unfinished(assignment, CODE_PARTS) if "propagate in" in s.name)
+    result = tangled.grade(Job(half.files, b"", CODE_PARTS, repair=True))
+    assert [slip.change for slip in result.repair.slips].count("self") == 1
+    assert list(gains(rubric_of(assignment, tangled.judge.suite), result)) == []
+
+
+def test_a_plot_is_known_by_the_courses_name_in_its_code(original, english):
+    def credit(grader, attribute):
+        code = f"import matplotlib.pyplot as plt\nplt.imshow(layer.{attribute})\n".encode()
+        result = grader.grade(Job({"plots.py": code}, b"", frozenset({"figures"})))
+        return next(o.credit for o in result.outcomes if o.check == "figure_weights")
+
+    assert credit(english, "W") == credit(original, "weights") > credit(original, "W")
 
 
 def test_our_name_beside_the_courses_is_the_students_own_business(original, english):

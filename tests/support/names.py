@@ -28,6 +28,7 @@ Layer.bias = "weights"
 Layer.forward = "propagate"
 Layer.n_neurons = "size"  # a keyword of numpy's
 Layer.last_input = "T"  # an attribute of arrays
+Layer.last_z = "z"  # a variable of that method
 Network.forward = "predict"
 Network.predict = "forward"
 Network.fit = "train"

@@ -19,6 +19,9 @@ SIZES = Words(rf"""
 """)
 # A label that names units without counting them, on a plot that does not go by epochs.
 AXIS_OF_UNITS = Words(rf"^(?!.*(?:epo|iter|step)).*\| [^|\d]{{0,30}}{UNITS}[^|\d]{{0,30}}(?:\||$)")
+GRID = "(?:imshow|matshow|heatmap|hist|pcolormesh)"
+# Between backticks, a name follows a course's `[names]`.
+WEIGHTS, HISTORY = (plain(name.strip("`")) for name in ("`weights`", "`history`"))
 KINDS = {
     "overfitting": Kind(
         v.OVERFITTING | Words("regulari[sz]|early stop|arret (?:precoce|anticipe)"),
@@ -45,7 +48,7 @@ KINDS = {
     ),
     "weights": Kind(
         Words(r"poids(?! initia)|(?<!initial )weights?\b(?! decay| init)|hinton"),
-        code=Words(r"(?:imshow|matshow|heatmap|hist|pcolormesh)\(.{0,60}(?:weights|poids)"),
+        code=Words(rf"{GRID}\(.{{0,60}}(?:weights|poids|\.{WEIGHTS}\b)"),
         shape="tiles",
     ),
     "decision": Kind(
@@ -60,7 +63,7 @@ KINDS = {
             (?:learning|training|validation|accuracy|error|cost) ?curve|(?:courbe|curve)s?\.
             loss|perte|convergence\.|histor[yi]
         """),
-        code=Words(r"(?:plot|semilogy)\(.{0,60}(?:history|loss|perte)"),
+        code=Words(rf"(?:plot|semilogy)\(.{{0,60}}(?:history|loss|perte|\.{HISTORY}\b)"),
         axes=(SCORE, Words("epo(?:ch|que)|iteration|step|evolution|(?:en)?train[^|]{0,20}valid")),
         shape="curve",
         ruled_out_by="regions",
