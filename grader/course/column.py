@@ -14,7 +14,7 @@ from grader.course.file import Lab
 from grader.course.register import SET_APART, Register
 from grader.gradebook import Gradebook
 from grader.gradebook.lti import is_visitor
-from grader.intake.roster import read_roster
+from grader.intake.roster import Person, read_roster
 from grader.marking.sharing import Marked
 from grader.results import Author
 from grader.scoring import Grade, in_zone, part_maxima
@@ -99,6 +99,10 @@ class Column:
     def course_id(self, own: str) -> str:
         """The id in the course of someone who has this one in the lab."""
         return self.students.get(own, own)
+
+    def on_roster(self, own: str) -> Person | None:
+        """The course's row for someone who has this id in the lab."""
+        return self._register.people.get(self.students.get(own, ""))
 
     def cells_of(self, own_ids: Container[str] | None = None) -> list[Cell]:
         """Of those who have these ids in the lab. By default, everyone's."""

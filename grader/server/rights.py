@@ -18,7 +18,6 @@ from grader.marking.sharing import plan_of, students_for, update_shares
 from grader.marking.staff import active_members
 from grader.results import Author, msg
 from grader.scoring import Grade
-from grader.server.anonymity.pseudonyms import pseudonyms_of
 from grader.server.refusals import Refused
 from grader.server.sessions import Identity, Staff
 from grader.server.site import Site, TheSite
@@ -42,7 +41,7 @@ def as_seen(site: Site, who: Identity, grades: Iterable[Grade]) -> Iterable[Grad
     """
     if not is_anonymous(site, who):
         return grades
-    pseudonyms = pseudonyms_of(site.book).of_student
+    pseudonyms = site.pseudonyms().of_student
 
     def renamed(person: Author) -> Author:
         return Author(person.id, pseudonyms.get(person.id, ""))

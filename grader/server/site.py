@@ -23,6 +23,7 @@ from grader.sandbox import Backend
 from grader.scoring import Grade
 from grader.scoring.deadlines import on_clocks
 from grader.server.addresses import Addresses
+from grader.server.anonymity.pseudonyms import Pseudonyms, pseudonyms_of
 from grader.server.background import Changes, Loop, SideProcess
 from grader.server.config import Config
 from grader.server.outbox import Outbox
@@ -97,6 +98,9 @@ class Site:
     @property
     def shared_lab(self) -> SharedLab:
         return SharedLab(self.book, self.home, self.own_id)
+
+    def pseudonyms(self) -> Pseudonyms:
+        return pseudonyms_of(self.book)
 
     def marked(self) -> list[Marked]:
         """How far each student's marking is."""

@@ -3,6 +3,7 @@
 import html
 import json
 import re
+from contextlib import ExitStack
 from unittest import mock
 from urllib.parse import unquote_plus
 
@@ -12,18 +13,23 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+from grader.gradebook import Gradebook
 from grader.marking import decide, sharing
 from grader.marking.regrades import ask
 from grader.results import Author, Outcome, Quote, Raised, Review, msg
 from grader.scoring import Close, Comment, CommentAt, FilePlace, MarkCheck
 from grader.server.anonymity.pseudonyms import Pseudonyms, pseudonyms_of
 from grader.server.anonymity.redaction import HIDDEN, Redaction
+from grader.server.config import desk_config
+from grader.server.course.app import course_app
+from grader.server.course.site import CourseSite
 from grader.viewing.running import RunOutput, RunReport
 from tests.support.desks import desk, send
-from tests.support.gradebooks import book, change_rubric, result, submission  # noqa: F401
+from tests.support.gradebooks import book, change_rubric, hand_in, result, rubric, submission  # noqa: F401
 from tests.support.packaging import zipped
 from tests.support.pictures import colour_blocks
-from tests.support.staff import add_member, visiting
+from tests.support.staff import Visitors, add_member, visiting
+from tests.support.whole_courses import fill, opened, write_course
 
 ZOE, OMAR = Author("48211", "Zoé Lefèvre"), Author("obenali", "Omar Benali")
 WEI, HUGO = Author("77123", "Wei Nguyen"), Author("hugo.roux@example.edu", "Hugo Roux")
@@ -91,20 +97,18 @@ def test_no_page_that_a_marker_can_reach_names_a_student(lab):
         seen.add(address)
         answer = lab.ada.get(address)
         assert answer.status_code == 200, address
-        if address.startswith("/review/file"):  # its content is the student's own
-            assert not TELLING.search(str(answer.headers))
-        else:
-            assert not told(answer), address
-            waiting += map(html.unescape, ADDRESS.findall(answer.text))
+        assert not told(answer), address
+        waiting += map(html.unescape, ADDRESS.findall(answer.text))
     routes = {address.partition("?")[0].removeprefix("/review/") for address in seen}
-    assert routes >= {"class", "student", "student-view", "across", "picture", "file", "requests"}
+    assert routes >= {"class", "student", "student-view", "across", "picture", "requests"}
     assert told(desk(lab.owner(), ZOE.id))
 
 
 def test_a_real_id_name_or_file_name_opens_nothing(lab):
     ada = lab.ada
     assert ada.get("/review/student", params={"id": ZOE.id}).status_code == 404
-    assert ada.get("/review/file", params={"attempt": 1, "name": CODE}).status_code == 404
+    for name in (CODE, pseudonyms_of(lab.book).of_file(CODE)):
+        assert ada.get("/review/file", params={"attempt": 1, "name": name}).status_code == 403
     for search in ("Lefèvre", ZOE.id):
         assert (
             lab.pseudonym[ZOE.id]
@@ -157,6 +161,30 @@ def test_what_a_run_prints_is_anonymous_too(lab):
     with mock.patch.object(lab.site.runs, "report", return_value=report) as asked:
         answer = lab.ada.get("/review/run", params=query)
     assert asked.call_args.args[1] == CODE and ": 42" in answer.text and not told(answer)
+
+
+@pytest.mark.parametrize("in_course", [False, True])
+def test_what_only_a_roster_says_of_a_student_is_hidden_too(tmp_path, in_course):
+    roster = "id,name,login\n20260017,Zoé Lefèvre,zlef\n20260018,Omar Benali,obenali\n"
+    policy = {"anonymous_marking": True}
+    with Gradebook.for_grading(tmp_path / "out-one", rubric(policy=policy)) as lab:
+        code = "# Zoé, 20260017, with 20260018\nx = 42\n".encode()
+        hand_in(lab, "zlef", content=code), lab.enrol([Author("obenali")])
+        lab.put_blob("roster", None if in_course else roster.encode())
+    with ExitStack() as stack:
+        if in_course:
+            fill(tmp_path, "two", {})
+            home = stack.enter_context(opened(write_course(tmp_path, roster=roster)))
+            course = CourseSite(home, desk_config("http://testserver"), "none", {})
+            visitors, site = Visitors(course_app(course), course), course.labs["one"]
+            stack.callback(site.views.close)
+        else:
+            home = stack.enter_context(Gradebook.open(tmp_path / "out-one"))
+            site = (visitors := stack.enter_context(visiting(home))).site
+        sharing.give(site.shared_lab, "zlef", add_member(home, "Ada"))
+        address = site.at.review("/student", id=site.pseudonyms().of_student["zlef"])
+        page = visitors.member("Ada").get(address).text
+    assert f"# {HIDDEN}, {HIDDEN}, with {HIDDEN}" in page
 
 
 CLASS = Pseudonyms(b"secret", [ZOE, OMAR, Author("1000", "Xavier Adam"), Author("max", "Max Page")])

@@ -3,10 +3,9 @@
 A real id or file name is taken as unknown. Else a marker could try one, and see whose page opens.
 """
 
-import posixpath
 from collections.abc import Iterator
 from functools import cached_property
-from urllib.parse import parse_qsl, quote, urlencode, urlsplit
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import msgspec
 from fastapi import Request
@@ -19,7 +18,7 @@ from grader.gradebook.shares import file_names_of
 from grader.scoring import FilePlace, Grade
 from grader.server.addresses import without_prefix
 from grader.server.anonymity.outgoing import Masking
-from grader.server.anonymity.pseudonyms import FILE, STUDENT, pseudonyms_of
+from grader.server.anonymity.pseudonyms import FILE, STUDENT
 from grader.server.rights import is_anonymous, sees, students_in_sight
 from grader.server.sessions import Identity, identity_of, text_of
 from grader.server.site import Site
@@ -33,7 +32,7 @@ class Unmasking:
 
     def __init__(self, site: Site, who: Identity, query: QueryParams) -> None:
         self._site, self._who, self._query = site, who, query
-        self._pseudonyms = pseudonyms_of(site.book)
+        self._pseudonyms = site.pseudonyms()
 
     def query(self) -> bytes:
         pairs = [(name, self._value(name, value)) for name, value in self._query.multi_items()]
@@ -53,9 +52,6 @@ class Unmasking:
             address, students = urlsplit(location), self._pseudonyms.of_student
             pairs = [(k, students[v] if k == "id" else v) for k, v in parse_qsl(address.query)]
             headers["location"] = address._replace(query=urlencode(pairs)).geturl()
-        if "filename" in headers.get("content-disposition", ""):
-            name = quote(posixpath.basename(self._query.get("name", "")), safe="")
-            headers["content-disposition"] = f"attachment; filename*=UTF-8''{name}"
 
     def _value(self, name: str, value: str) -> str:
         students = self._pseudonyms.student_of

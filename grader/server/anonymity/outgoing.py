@@ -12,7 +12,6 @@ from grader.gradebook.staff import Member
 from grader.results import Author, CheckInfo, Message, MistakeInfo, Rubric
 from grader.scoring import Item
 from grader.server.addresses import Addresses
-from grader.server.anonymity.pseudonyms import pseudonyms_of
 from grader.server.anonymity.redaction import HIDDEN, Redaction
 from grader.server.rights import students_in_sight
 from grader.server.sessions import Identity
@@ -33,12 +32,12 @@ class Masking:
 
     def __init__(self, site: Site, who: Identity, shown: object) -> None:
         """`shown` holds, at any depth, the students whom the page is about."""
-        self.pseudonyms = pseudonyms = pseudonyms_of(site.book)
+        self.pseudonyms = pseudonyms = site.pseudonyms()
         records = list(_records_in(shown, set()))
         own = {record.id for record in records if isinstance(record, Author)}
         files = file_names_of(site.book, students_in_sight(site, who) or ())
         files = files.union(*(r.sizes for r in records if isinstance(r, OpenedUpload)))
-        people = [person for person in site.book.versions() if person.id in own]
+        people = [alias for student in own for alias in pseudonyms.aliases.get(student, ())]
         self.redaction = Redaction(pseudonyms, people, files)
         self._identifiers = {*site.rubric.settings.parts, *(c.id for c in site.rubric.checks)}
         self._done: dict[int, tuple[object, object]] = {}

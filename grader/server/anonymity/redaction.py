@@ -44,7 +44,7 @@ class Redaction:
         self._words = {
             word
             for person in own
-            for word in words_of(person.name or person.id)
+            for word in words_of(person.name or person.id.partition("@")[0])
             if len(word) >= SHORTEST_WORD and not word.isdigit()
         }
         self._paths = set(files)

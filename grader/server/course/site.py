@@ -15,6 +15,7 @@ from grader.marking.sharing import Marked
 from grader.results import Author, msg
 from grader.sandbox import Backend
 from grader.scoring import Grade
+from grader.server.anonymity.pseudonyms import Pseudonyms, pseudonyms_of
 from grader.server.background import Loop
 from grader.server.config import Config
 from grader.server.outbox import Outbox
@@ -87,6 +88,10 @@ class LabSite(Site):
 
     def course_id(self, own: str) -> str:
         return self._column.course_id(own)
+
+    def pseudonyms(self) -> Pseudonyms:
+        self._column.refresh(known_people(self.home))
+        return pseudonyms_of(self.book, self._column.on_roster)
 
     def marked(self) -> list[Marked]:
         self._column.refresh(known_people(self.home))

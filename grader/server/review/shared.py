@@ -17,7 +17,6 @@ from grader.server.refusals import Refused
 from grader.server.review.undoing import worded_step
 from grader.server.rights import (
     as_seen,
-    is_anonymous,
     may_organise,
     requests_for,
     sees,
@@ -45,7 +44,6 @@ def review_page(request: Request, name: str, /, status: int = 200, **context: An
         "rubric": site.rubric,
         "held_up": held_up,
         "open_requests": len(requests_for(site, who)),
-        "anonymous": is_anonymous(site, who),
         "organises": may_organise(site, who),
         "stalled": [(loop.name, loop.trouble) for loop in site.stalled()],
     }

@@ -17,7 +17,7 @@ from grader.server.pages import page
 from grader.server.refusals import Refused
 from grader.server.review.rows import row_keys
 from grader.server.review.shared import grade_of
-from grader.server.rights import sees
+from grader.server.rights import SeesNames, sees
 from grader.server.sessions import Identity, SignedForm, Staff
 from grader.server.site import Site, TheSite
 from grader.support.stamps import stamp_of
@@ -81,8 +81,11 @@ def picture(site: TheSite, who: Staff, attempt: int, file: str, number: int) -> 
 
 
 @router.get("/review/file")
-def download(site: TheSite, who: Staff, attempt: int, name: str) -> Response:
-    """Only ever as a download of no known type, so that it cannot act as one of our pages."""
+def download(site: TheSite, who: SeesNames, attempt: int, name: str) -> Response:
+    """Only ever as a download of no known type, so that it cannot act as one of our pages.
+
+    Names cannot be taken out of an original, so anonymous markers get none.
+    """
     content = file_of(site.book.files(_attempt(site, who, attempt)), name)
     if content is None:
         raise Refused(404, msg("server.not-found"))
