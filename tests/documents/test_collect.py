@@ -162,6 +162,7 @@ PIECES += ["1.", "Intro", " ", "|", "$", "\\begin{enumerate}", "def f(", "plt.pl
 PIECES += ["%", '"""']
 
 
+@pytest.mark.slow
 @settings(max_examples=25)
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=4), max_size=40), st.binary(max_size=9))
 def test_any_bytes_give_a_model_and_always_the_same(pieces, noise):

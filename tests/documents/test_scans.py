@@ -26,6 +26,7 @@ def causes(documents):
     return [message.args["cause"].id.rpartition(".")[2] for message in documents.unread]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "kind"), [("tp.pdf", "PDF"), ("Rapport p1.jpg", "JPEG")])
 def test_a_scanned_page_gives_its_sentences_and_its_plot(name, kind):
     read = read_documents({name: saved_as(kind, page())}, {})

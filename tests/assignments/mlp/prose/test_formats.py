@@ -67,6 +67,7 @@ def folder(tmp_path_factory):
     return folder
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", [*BY_PANDOC, *BY_LIBREOFFICE])
 @pytest.mark.parametrize("name", SOURCES)
 def test_the_same_report_gets_the_same_points_in_every_format(folder, name, suffix):
@@ -151,12 +152,14 @@ def test_the_sources_span_the_range_of_points():
     assert points == dict.fromkeys(SOURCES, 15) | {"partial": 8.2, "template": 0}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", LOCKED)
 def test_an_encrypted_file_goes_to_review_with_that_cause(folder, name):
     (review,) = judged({name: (folder / name).read_bytes()}).reviews
     assert review.message.args["cause"].id == "documents.cause.encrypted"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", ["writer.pdf", "docx", "odt", "ipynb"])
 def test_a_file_cut_short_goes_to_review_as_damaged(folder, suffix):
     data = (folder / f"whole.{suffix}").read_bytes()
@@ -164,6 +167,7 @@ def test_a_file_cut_short_goes_to_review_as_damaged(folder, suffix):
     assert review.message.args["cause"].id == "documents.cause.damaged"
 
 
+@pytest.mark.slow
 def test_a_handout_is_recognised_in_another_format(folder):
     handed_in = {"sujet.pdf": (folder / "model.writer.pdf").read_bytes()}
     found = judged(handed_in, handouts={"sheet.docx": (folder / "model.docx").read_bytes()})

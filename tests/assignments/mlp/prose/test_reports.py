@@ -262,6 +262,7 @@ ADDED = [
 ]
 
 
+@pytest.mark.slow
 @settings(max_examples=120, deadline=None, derandomize=True)
 @given(
     st.sets(st.sampled_from(PARAGRAPHS), min_size=4),
