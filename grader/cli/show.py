@@ -115,7 +115,7 @@ def _details(rubric: Rubric, grade: Grade) -> Iterator[str]:
             for d in result.diagnoses
         ],
         tell("show.slips"): [
-            f"{digits(f'{-shown(each.cost):+}')}  "
+            f"{digits(f'{shown(-each.cost):+}')}  "
             + tell("show.place", file=each.slip.file, line=each.slip.line)
             for each in grade.slips
         ],

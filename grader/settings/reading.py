@@ -6,7 +6,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import msgspec
 
@@ -59,10 +59,9 @@ def read_toml(file: Path, convert: Callable[[Tables], T]) -> T:
 
 def checked(file: Path, tables: Tables, kind: Any) -> Tables:
     """Tables that come from this file, ready for `msgspec.convert`. Raises all their faults."""
-    result: Tables
     result, faults = conformed(tables, kind)
     refuse(placed(file, faults))
-    return result
+    return cast(Tables, result)
 
 
 def placed(file: Path, faults: Sequence[Fault]) -> list[str]:

@@ -171,7 +171,7 @@ class Renamer:
                 function = wrapped
         renamed = self._arguments_called(function, around)
         for keyword in call.keywords:
-            if keyword.arg in renamed:
+            if keyword.arg and keyword.arg in renamed:
                 yield from self._word(keyword, keyword.arg, renamed[keyword.arg])
 
     def _word(self, node: ast.AST, old: str, new: str, last: bool = False) -> Iterator[Edit]:

@@ -59,7 +59,8 @@ class Holders:
 
     def binder(self, name: str, around: Around) -> ast.AST | None:
         """The function whose variable this name is here."""
-        return next((s for s in reversed(around) if name in self._locals.get(s, ())), None)
+        scopes = (each for each in reversed(around) if isinstance(each, Scope))
+        return next((each for each in scopes if name in self._locals.get(each, ())), None)
 
     def is_library(self, node: ast.AST, around: Around) -> bool:
         return self.classes(node, around) == {LIBRARY}

@@ -20,7 +20,8 @@ class Ways:
         self.edits = {place: renamer.edits(place) for place in code}
 
     def renamed(self, way: Mapping[str, str]) -> dict[str, str]:
-        code, edits, renamed = dict(self.code), dict(self.edits), {}
+        code, edits = dict(self.code), dict(self.edits)
+        renamed: dict[str, str] = {}
         for old, new in way.items():
             places = [place for place, text in code.items() for _ in range(text.count(old))]
             if len(places) != 1:

@@ -51,7 +51,7 @@ def word_edits(
 
 def _renamed(name: str, before: str | None, table: NameTable, classes: Sequence[str]) -> str:
     """Where classes disagree and nothing tells which is meant, each of their names is given."""
-    if before in table.classes:
+    if before and before in table.classes:
         return table.members[before].get(name, name)
     if name in table.classes:
         return table.classes[name]
