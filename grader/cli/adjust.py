@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from grader import gradebook, marking
-from grader.cli.options import PATH, refuse_course_file
+from grader.cli.options import PATH, refuse_course_file, student_in
 from grader.cli.progress import say
 from grader.cli.show import out_of
 from grader.errors import UserError
@@ -108,7 +108,7 @@ def adjust(folder: Path, student: str | None, **given: Any) -> None:
             if student is None:
                 team, lines = None, _adjust_class(book, given, by)
             else:
-                team, lines = _adjust_student(book, book.find(student).id, given, by)
+                team, lines = _adjust_student(book, student_in(book, student).id, given, by)
             if given["accept_changes"]:
                 lines += _accept(book, team, by)
         say(lines)

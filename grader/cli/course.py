@@ -42,6 +42,9 @@ def course(folder: Path, zero: tuple[str, ...], by: str | None) -> None:
             given = give_zeros(book.table, column, by=by or current_user())
             said = listed(tell("course-file.zeros", lab=lab), map(column.book.find, given))
             say(map(printable, said or [tell("course-file.no-zero", lab=lab)]))
+            if not plan.roster:
+                unknown = (p for id, p in book.table.people.items() if id not in column.cells)
+                say(map(printable, listed(tell("course-file.zeros-need-roster", lab=lab), unknown)))
             say(write_outputs(column.book, given))
         rows = book.table.rows()
         write_table(book, rows)

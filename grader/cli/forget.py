@@ -12,6 +12,7 @@ from grader.course import forgetting
 from grader.course.book import CourseBook
 from grader.errors import UserError
 from grader.feedback import printable
+from grader.intake.enrolment import listed
 from grader.messages import label, msg, tell
 from grader.support.text import fold
 
@@ -39,9 +40,12 @@ def forget(folder: Path, student: str, allow_again: bool) -> None:
             raise UserError(msg("forget.needs-whole-name", who=who))
         if isinstance(book, CourseBook):
             partners = [label(partner) for partner in forgetting.forget(book, person)]
+            kept = forgetting.lookalikes(book, person)
         else:
             partners = [label(book.find(partner)) for partner in outputs.forget(book, person)]
+            kept = []
     say([tell("forget.erased", who=who, folder=folder)])
+    say(map(printable, listed(tell("course-file.not-erased"), kept)))
     if partners:
         say([tell("forget.joint-files", partners=", ".join(partners))])
     say([tell("forget.what-remains")])

@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -8,6 +9,10 @@ from grader.assignment.folders import is_course_file
 from grader.errors import UserError
 from grader.messages import msg
 from grader.settings import LANGUAGES
+
+if TYPE_CHECKING:
+    from grader.gradebook import Gradebook
+    from grader.results import Author
 
 PATH = click.Path(path_type=Path)
 BACKEND = click.Choice(["docker", "bubblewrap", "none"])
@@ -58,3 +63,13 @@ def refuse_course_file(folder: Path) -> None:
 
         folders = [str(lab.folder) for lab in read_course(folder).labs.values()]
         raise UserError(msg("course-file.one-lab-only", file=folder, folders=folders))
+
+
+def student_in(book: "Gradebook", student: str) -> "Author":
+    """The person whom STUDENT names. A course is only read if the lab does not know them."""
+    try:
+        return book.find(student)
+    except UserError:
+        from grader.course.opening import find_in_lab
+
+        return find_in_lab(book, student)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from grader.cli.options import PATH, refuse_course_file
+from grader.cli.options import PATH, refuse_course_file, student_in
 from grader.cli.progress import say
 from grader.errors import UserError
 from grader.gradebook import Gradebook, history
@@ -26,7 +26,7 @@ def show(folder: Path, student: str, attempt: int | None) -> None:
     """
     refuse_course_file(folder)
     with Gradebook.open(folder) as book:
-        person = book.find(student)
+        person = student_in(book, student)
         attempts = [earlier.id for earlier in book.attempts_of(person.id)]
         if attempt and attempt > len(attempts):
             raise UserError(

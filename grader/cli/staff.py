@@ -13,7 +13,7 @@ from grader.cli.options import PATH
 from grader.cli.progress import say
 from grader.course.column import Column
 from grader.course.file import read_course
-from grader.course.opening import open_course, place_in_course
+from grader.course.opening import find_in_lab, open_course, place_in_course
 from grader.course.staff import appoint
 from grader.feedback import printable
 from grader.feedback.class_list import in_brief
@@ -52,7 +52,7 @@ class Opened(NamedTuple):
 
     def marked(self, lab: str) -> Iterable[Marked]:
         if column := self.columns.get(lab):
-            return [cell.marked for cell in column.cells_of()]
+            return column.marked()
         return list(map(Marked.of, self.labs[lab].book.grades()))
 
 
@@ -150,7 +150,7 @@ def give(folder: Path, student: str, member: str) -> None:
             person = found.home.find(student)
             people = [(lab, lab.book.find(lab.own_id(person.id))) for lab in found.labs.values()]
         else:
-            people = [(lab, lab.book.find(student)) for lab in found.labs.values()]
+            people = [(lab, find_in_lab(lab.book, student)) for lab in found.labs.values()]
         for lab, person in people:
             sharing.give(lab, person.id, marker)
         say(_lab_lines(found))

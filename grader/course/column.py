@@ -2,7 +2,7 @@
 
 import threading
 from collections import defaultdict
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from datetime import datetime
 from functools import cached_property
 from typing import Literal
@@ -22,7 +22,7 @@ from grader.scoring.points import tidy
 from grader.support.engine import engine_version
 from grader.support.stamps import stamp_of
 
-KEPT = "course cells"
+KEPT, LENT = "course cells", "names of the course"
 
 Standing = Literal["missing", "ungraded", "review", "to-mark", "final"]
 
@@ -50,10 +50,6 @@ class Cell(Struct, frozen=True, array_like=True, gc=False):
         own = grade.student.id, grade.version, grade.attempt
         return cls(*own, standing, grade.score, grade.max_score, grade.due, grade.released)
 
-    @property
-    def marked(self) -> Marked:
-        return Marked(self.student, self.attempt, self.standing == "final")
-
 
 class Column:
     """It holds what `refresh` last saw. Safe to share among threads."""
@@ -68,6 +64,7 @@ class Column:
         self._seen: object = None
         self._stamp, self._cells = "", dict[str, Cell]()
         self._is_kept = True
+        self._secret, self._lent = book.secret, set[str]()
         self.dues: set[datetime | None] = set()
         self.students: dict[str, str] = {}
         """The course's id for each of the lab's."""
@@ -104,10 +101,10 @@ class Column:
         """The course's row for someone who has this id in the lab."""
         return self._register.people.get(self.students.get(own, ""))
 
-    def cells_of(self, own_ids: Container[str] | None = None) -> list[Cell]:
-        """Of those who have these ids in the lab. By default, everyone's."""
+    def marked(self) -> list[Marked]:
+        """How far each student's marking is."""
         everyone = (cell for cells in self.cells.values() for cell in cells)
-        return [cell for cell in everyone if own_ids is None or cell.student in own_ids]
+        return [Marked(cell.student, cell.attempt, cell.standing == "final") for cell in everyone]
 
     def refresh(self, visitors: Mapping[str, str]) -> None:
         """Read the grades that have changed. `visitors` are those whom a launch has placed."""
@@ -116,6 +113,7 @@ class Column:
             if (seen := (rubric, versions, visitors)) == self._seen:
                 return
             self.settings = rubric.settings
+            self._lent = msgspec.json.decode(self.book.blob(LENT) or b"[]", type=set[str])
             self._read_cells(versions)
             self._place(versions, visitors)
             self._seen = seen
@@ -172,7 +170,23 @@ class Column:
         self.students, self.strangers, self.cells = students, strangers, cells
         self.unowned = [p for id, p in strangers.items() if listed and cells[id][0].attempt]
 
+    def is_nameless(self, person: Author) -> bool:
+        """Whether the lab itself has no name for them. One that the course lent proves nothing."""
+        return person.name in ("", person.id) or self._mark(person) in self._lent
+
+    def lend_names(self, people: Collection[Author]) -> None:
+        """Give these rows the roster's names, for pages and commands to use."""
+        self._lent |= set(map(self._mark, people))
+        self.book.enrol(people)
+        self.book.put_blob(LENT, msgspec.json.encode(sorted(self._lent)), personal=False)
+
+    def _mark(self, person: Author) -> str:
+        """It outlives the erasure of the lab's lists, so it gives away neither id nor name."""
+        return stamp_of(self._secret, person.id, person.name)
+
     def _find(self, person: Author) -> str | None:
+        if self._lent and self._mark(person) in self._lent:
+            person = Author(person.id)
         listed = self._register.people.get(person.id)
         if listed and listed.name == person.name:
             return listed.id

@@ -23,7 +23,7 @@ def enrol(table: Table, column: Column) -> list[str]:
     book, visitors = column.book, known_people(table.home)
     with book.transaction(durable=False):
         column.refresh(visitors)
-        if _merge_waiting_rows(column) | _add_rows(table, column):
+        if _merge_waiting_rows(column) | _add_rows(table, column) | _name_rows(column):
             column.refresh(visitors)
         # Once `grader grade` has run, the teams are those that it was given.
         too_late = _form_teams(table, column) if book.blob(ABSENT) is None else []
@@ -68,6 +68,19 @@ def _add_rows(table: Table, column: Column) -> bool:
         book.enrol(new)
         book.put_blob(ENROLLED, json.dumps(sorted(earlier - left | {p.id for p in new})).encode())
     return bool(new or left)
+
+
+def _name_rows(column: Column) -> bool:
+    """A folder named by a login, or a repository, gets its student's name."""
+    unnamed = [
+        Author(person.id, row.name)
+        for person in column.book.versions()
+        if (row := column.on_roster(person.id)) and row.name not in ("", person.name, person.id)
+        if column.is_nameless(person)
+    ]
+    if unnamed:
+        column.lend_names(unnamed)
+    return bool(unnamed)
 
 
 def _form_teams(table: Table, column: Column) -> list[str]:

@@ -64,6 +64,8 @@ class CourseTables(Section, frozen=True):
     round_to: Positive = 0.01
     roster: str = ""
     teams: str = ""
+    excused: tuple[str | int, ...] = ()
+    """From every lab, as are those who have left the course."""
     aliases: dict[str, str | int] = {}
     staff: tuple[StaffEntry, ...] = ()
     lateness: Keys = {}
@@ -174,7 +176,7 @@ def _lab(file: Path, course: CourseTables, course_folder: Path, id: str) -> Lab:
         table.weight,
         opens,
         located(here, teams) if teams and isinstance(teams, str) else bool(teams),
-        tuple(map(str, table.excused)),
+        tuple(map(str, course.excused + table.excused)),
         _as_text(course.aliases | table.aliases),
         Terms(str(file), id, *map(_as_stored, (lateness, course.policy | table.policy))),
     )

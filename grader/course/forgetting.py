@@ -4,6 +4,7 @@ from grader import outputs
 from grader.course.book import CourseBook
 from grader.course.outputs import write_table
 from grader.gradebook.erasure import erase, scrub
+from grader.gradebook.people import words_of
 from grader.marking import current_user
 from grader.results import Author
 from grader.scoring import file_stem
@@ -26,3 +27,14 @@ def forget(book: CourseBook, person: Author) -> list[Author]:
     finally:
         write_table(book, book.table.rows())
     return list(dict.fromkeys(partners))
+
+
+def lookalikes(book: CourseBook, person: Author) -> list[Author]:
+    """The strangers who have this person's name, or their id less an address's domain."""
+
+    def marks(each: Author) -> set[frozenset[str]]:
+        ids = (id.partition("@")[0] for id in (each.id, *book.other_ids(each.id)))
+        return set(map(words_of, (each.name, *ids))) - {frozenset()}
+
+    own, listed = marks(person), book.table.register.people
+    return [other for other in book.people() if other.id not in listed and marks(other) & own]

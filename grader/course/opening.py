@@ -6,6 +6,7 @@ from pathlib import Path
 
 from grader.assignment import load_assignment
 from grader.course.book import CourseBook
+from grader.course.column import Column
 from grader.course.enrolling import enrol
 from grader.course.file import Course, Lab, read_course
 from grader.course.register import Register
@@ -18,7 +19,7 @@ from grader.marking.staff import active_members
 from grader.messages import label, msg, tell
 from grader.outputs import refuse_to_overwrite
 from grader.pipeline.terms import set_terms, terms_of
-from grader.results import Rubric
+from grader.results import Author, Rubric
 
 Say = Callable[[list[str]], None]
 
@@ -90,6 +91,20 @@ def place_in_course(book: Gradebook) -> tuple[Course, Lab] | None:
                 if lab.folder.resolve() == book.folder.resolve():
                     return course, lab
     return None
+
+
+def find_in_lab(book: Gradebook, student: str) -> Author:
+    """As `book.find`. Failing that, the student who has this id or login on the course's roster."""
+    try:
+        return book.find(student)
+    except UserError as error:
+        if error.message.id != "gradebook.no-such-student" or not (place := place_in_course(book)):
+            raise
+        register = Register(place[0])
+        (column := Column(place[1], book, register)).refresh({})
+        if cells := column.cells.get(register.with_keys([student], "") or ""):
+            return book.find(cells[0].student)
+        raise
 
 
 def _take(course: Course, lab: Lab) -> Gradebook:

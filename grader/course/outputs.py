@@ -33,11 +33,13 @@ def reasons(row: Row) -> list[Message]:
 
 
 def standings(table: Table, rows: Sequence[Row]) -> dict[str, Counter[str]]:
-    """For each lab, how many students have each standing, or are `excused`."""
+    """For each lab, how many students have each state. A stranger counts only where they are."""
+    roster = table.register.people
     return {
         lab: Counter(
-            "excused" if (entry := row.entries[lab]).excused else entry.cell.standing
+            entry.state
             for row in rows
+            if (entry := row.entries[lab]).cell.student or not roster or row.student.id in roster
         )
         for lab in table.columns
     }

@@ -42,6 +42,14 @@ class Entry(Struct, frozen=True, gc=False):
     has_unowned: bool = False
     """The lab has a hand-in that is nobody's on the roster."""
 
+    @property
+    def state(self) -> str:
+        """The cell's standing, or else `excused`, or `unreleased` for one that is final."""
+        if self.excused:
+            return "excused"
+        standing = self.cell.standing
+        return "unreleased" if standing == "final" and not self.shown else standing
+
 
 class Row(Struct, frozen=True, gc=False):
     student: Author

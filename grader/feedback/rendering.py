@@ -16,6 +16,7 @@ from grader.feedback.class_list import is_late, queue_of
 from grader.feedback.naming import id_of, name_of
 from grader.feedback.questions import question_of, questions_of
 from grader.feedback.words import Words
+from grader.scoring.deadlines import on_clocks
 from grader.support.paths import bundled, cache_dir
 
 if TYPE_CHECKING:
@@ -84,6 +85,7 @@ def _environment() -> "jinja2.Environment":
         bytecode_cache=_bytecode_cache(),
     )
     environment.globals.update(
+        on_clocks=on_clocks,
         asset=asset,
         script_hash=script_hash,
         plots=plots,

@@ -73,4 +73,4 @@ def set_terms(book: Gradebook, terms: Terms | None) -> None:
     settings = with_terms(replace(rubric.settings, lateness=lateness, policy=policy), terms)
     if settings != rubric.settings:
         Gradebook.for_grading(book.folder, replace(rubric, settings=settings)).close()
-    book.put_blob(TERMS, terms and msgspec.json.encode(terms), personal=False)
+    book.put_blob(TERMS, msgspec.json.encode(terms) if terms else None, personal=False)

@@ -25,10 +25,10 @@ def page(
     # A launch knows the visitor's language before they have a session.
     words = site.words(getattr(request.state, "language", who.language if who else None))
     shared = {"who": who, "title": title, "local": site.local, "at": site.at, "labs": site.labs}
-    shared["anonymous"] = False
-    if who and is_anonymous(site, who):
-        shared["anonymous"], context = True, masked_context(site, who, context)
-    html = render(template, words, **(shared | context))
+    anonymous = who is not None and is_anonymous(site, who)
+    if who and anonymous:
+        context = masked_context(site, who, context)
+    html = render(template, words, anonymous=anonymous, **(shared | context))
     return framed(html, (who.frame if who else "") if frame is None else frame, status)
 
 

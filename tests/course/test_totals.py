@@ -1,4 +1,5 @@
 import csv
+from datetime import UTC, datetime
 from fractions import Fraction
 from typing import get_args
 
@@ -17,7 +18,7 @@ from grader.results import Author
 from grader.scoring import Extend, SetPoints
 from grader.settings import Part, Settings, Text
 from tests.support import lms_files, lms_imports
-from tests.support.gradebooks import hand_in, result
+from tests.support.gradebooks import hand_in, result, rubric
 from tests.support.staff import add_member
 from tests.support.whole_courses import (
     ANN,
@@ -346,3 +347,52 @@ def test_totals_reach_each_lms_in_its_own_file(tmp_path, system):
     grader("export", write_course(tmp_path, roster=roster), *options)
     [written] = (tmp_path / "up").glob("*-grades.*")
     assert read(written.read_bytes(), students) == {4821: 11, 4822: 19}
+
+
+def test_a_row_with_no_name_takes_the_rosters_and_follows_its_corrections(tmp_path):
+    fill(tmp_path, "one", {Author("ann@example.edu"): ""})
+    fill(tmp_path, "two", {ANN: "sorts", BOB: "sorts"})
+    assert totals(write_course(tmp_path))["1"] == 55
+    for student in ("Ann Lee", "1", "ann"):
+        assert "Ann Lee [ann@example.edu]" in grader("show", tmp_path / "out-one", student)
+    grader("show", tmp_path / "out-one", "9", status=2)
+
+    swapped = ROSTER.replace("ann@", "x@").replace("bob@", "ann@")
+    found = totals(write_course(tmp_path, roster=swapped))
+    assert (found["1"], found["2"]) == ("missing one", 55)
+    assert "Bob Ray [ann@example.edu]" in grader("show", tmp_path / "out-one", "2")
+
+
+def test_someone_who_has_left_is_excused_everywhere_and_holds_nobody_back(folder):
+    file = write_course(folder, 'excused = ["Cy Roy"]')
+    assert "Nobody in two" in grader("course", file, "--zero", "two")
+    assert totals(file) == {"1": 55, "2": 95, "3": "all-excused"}
+
+
+def test_forgetting_someone_off_the_roster_names_the_rows_that_may_be_theirs(tmp_path):
+    fill(tmp_path, "one", {Author("dee", "Dee Fox"): "", Author("eve"): ""})
+    fill(tmp_path, "two", {Author("dee@example.edu"): ""})
+    said = grader("forget", write_course(tmp_path), "Dee Fox")
+    assert "erase each by its id (1): dee@example.edu." in said
+
+
+def test_a_labs_counts_tell_what_is_not_released_and_leave_out_other_labs_strangers(folder):
+    fill(folder, "one", {Author("tp2_final"): ""}, scale=20)
+    said = grader("course", write_course(folder, two='policy = { release = "staff" }'))
+    assert "two: 1 without a hand-in, 2 marked but not released" in said
+
+
+def test_without_a_roster_zeros_name_those_whom_the_lab_does_not_know(folder):
+    said = grader("course", write_course(folder, roster=""), "--zero", "two")
+    assert "to get a zero (1): Cy Roy [3]" in said
+
+
+def test_a_labs_pages_show_times_on_the_courses_clocks(tmp_path):
+    with Gradebook.for_grading(tmp_path / "out-one", rubric()) as book:
+        hand_in(book, ANN, time=datetime(2024, 3, 2, 12, tzinfo=UTC))
+    fill(tmp_path, "two", {})
+    totals(write_course(tmp_path, 'timezone = "Europe/Paris"', "due = 2024-03-01 23:59:00"))
+    grader("adjust", tmp_path / "out-one")
+    for page in ("feedback", "staff"):
+        text = (tmp_path / "out-one" / page / "1.html").read_text("utf-8")
+        assert "2024-03-02 13:00 CET" in text and "2024-03-01 23:59 CET" in text

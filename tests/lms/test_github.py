@@ -117,6 +117,20 @@ def test_a_second_repository_a_future_date_and_a_damaged_history_are_doubts(clas
     assert "intake.unreadable-history" in doubts(handed["lab-1-dee"])
 
 
+def test_a_repository_without_a_remote_costs_nobody_their_date(classroom):
+    git(classroom.clone() / "lab-1-bob", "remote", "remove", "origin")
+    assert all(each.time for each in by_id(classroom.enrol(source=classroom.clones)).values())
+    git(classroom.clones / "lab-1-Ann-R", "remote", "remove", "origin")
+    named = classroom.clones.rename(classroom.folder / "lab-1-submissions")
+    assert all(each.time for each in by_id(classroom.enrol(source=named)).values())
+
+
+def test_an_untouched_repository_says_so(classroom):
+    classroom.commit("lab-1-dee", who=ROBOT)
+    handed = by_id(classroom.enrol(ROSTER + "9,dee,3,\n"))["9"]
+    assert handed.time and doubts(handed) == ["intake.no-commit"]
+
+
 def test_a_teams_repository_is_every_members(tmp_path):
     classroom = Classroom(tmp_path)
     classroom.commit("lab-les-etoiles")

@@ -205,6 +205,11 @@ def test_names_go_from_a_text_and_the_work_stays(text, redacted):
     assert redaction.text(text) == (redacted or text).replace("#", HIDDEN)
 
 
+def test_a_name_without_its_umlaut_and_a_number_without_its_zero_go_too():
+    redaction = Redaction(CLASS, [Author("04212", "Jörg Müller")], [])
+    assert redaction.text("MUELLER, n° 4212") == f"{HIDDEN}, n° {HIDDEN}"
+
+
 @given(st.lists(st.sampled_from(["Zoé", "Lefèvre", "48211", "a@b.fr", "x", " ", "\n", "[", "]"])))
 @settings(derandomize=True, deadline=None)
 def test_a_text_with_its_gaps_left_in_is_restored_whole(pieces):

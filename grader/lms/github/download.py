@@ -20,9 +20,10 @@ def parse(path: str) -> Piece | None:
 
 
 def identify(pieces: Pieces, listing: Listing, name: str) -> Pieces:
-    """Date each repository by its last commit. Empty unless most are clones of one assignment.
+    """Date each repository by its last commit. Empty unless they are of one assignment.
 
-    A student's own folder may hold a repository too, whose dates say nothing of a hand-in.
+    A student's own folder may hold a repository too, whose dates say nothing of a hand-in. So half
+    must be clones under their remote's name, or the folder must be named as Classroom names it.
     """
     on_disk = {
         piece.student: clone
@@ -36,11 +37,12 @@ def identify(pieces: Pieces, listing: Listing, name: str) -> Pieces:
 
     histories = {repository: read_history(clone) for repository, clone in on_disk.items()}
     clones = [repository for repository, history in histories.items() if history.is_clone]
-    start = shared_start([repository[:-1] for repository in clones])
-    if 2 * len(clones) <= len(repositories) or "-" not in start:
-        return {}
+    starts = (shared_start([each[:-1] for each in names]) for names in (on_disk, clones) if names)
+    start = next((start for start in starts if "-" in start), "")
     stated = name.removesuffix(FOLDER_END)
     title = stated if name != stated and start.startswith(f"{stated}-") else None
+    if not title and (2 * len(clones) < len(repositories) or not start):
+        return {}
     prefix = f"{title or start.rpartition('-')[0]}-"
 
     def dated(piece: Piece) -> Piece:

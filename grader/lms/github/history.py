@@ -23,7 +23,7 @@ class History(NamedTuple):
     is_clone: bool
     """It came from a repository of the same name."""
     time: datetime | None = None
-    """Of the last commit that a person made."""
+    """Of the last commit that a person made, or else of a robot's."""
     doubts: tuple[Message, ...] = ()
 
 
@@ -55,6 +55,11 @@ def _history(repository: Repo, name: str) -> History:
         if (last := _last_by_a_person(repository, [commit], head)) and (not time or last >= time)
     ]
     doubts = [msg("intake.other-branch", branches=newer[:5])] if newer else []
+    if head and not time and not newer:
+        doubts.append(msg("intake.no-commit"))
+        time = datetime.fromtimestamp(
+            next(iter(repository.get_walker(head))).commit.commit_time, UTC
+        )
     if time and time > datetime.now(UTC) + CLOCK_ERROR:
         doubts.append(msg("intake.future-commit", date=time.date().isoformat()))
         time = None

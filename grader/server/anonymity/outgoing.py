@@ -80,7 +80,8 @@ class Masking:
                 return type(value)({self.masked(k): self.masked(v) for k, v in value.items()})
             case list() | tuple() | set() | frozenset():
                 return type(value)(map(self.masked, value))
-        twin = type(value).__new__(type(value))
+        kind: Any = type(value)
+        twin = kind.__new__(kind)
         vars(twin).update(self._fields(vars(value)))
         return twin
 

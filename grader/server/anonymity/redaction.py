@@ -29,6 +29,7 @@ ENDING = re.compile(r"\.[A-Za-z0-9]{1,5}(?![A-Za-z0-9])")
 TAG = re.compile(r"(<[^<>]*>)")
 ATTRIBUTE = re.compile(r'\b(alt|title|data-file|data-excerpt|src)="([^"]*)"')
 FILE_IN_ADDRESS = re.compile(r"(?<=[?&]file=)[^&]*")
+WITHOUT_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
 SHORTEST_WORD, SHORTEST_OWN_NUMBER = 3, 4
 
 Span = tuple[int, int]
@@ -40,22 +41,24 @@ class Redaction:
     ) -> None:
         """`own` are the students whom the page is about, and `files` the paths to look for."""
         self._pseudonyms = pseudonyms
-        self._ids = {fold(person.id) for person in own if _is_distinctive(person.id)}
+        ids = {written for person in own for written in (person.id, person.id.lstrip("0"))}
+        self._ids = {fold(id) for id in ids if _is_distinctive(id)}
+        names = {person.name or person.id.partition("@")[0] for person in own}
         self._words = {
             word
-            for person in own
-            for word in words_of(person.name or person.id.partition("@")[0])
+            for name in names
+            for word in words_of(name) | words_of(name.lower().translate(WITHOUT_UMLAUTS))
             if len(word) >= SHORTEST_WORD and not word.isdigit()
         }
         self._paths = set(files)
-        names = {name for path in self._paths for name in (path, path.rpartition("/")[2])}
-        self._files = {name for name in names if SUFFIX.search(name)}
+        files = {name for path in self._paths for name in (path, path.rpartition("/")[2])}
+        self._files = {name for name in files if SUFFIX.search(name)}
         self._lengths = sorted(set(map(len, self._files)), reverse=True)
 
     def text(self, text: str) -> str:
         if text in self._paths:
             return self._pseudonyms.of_file(text)
-        pieces, at = [], 0
+        pieces, at = list[str](), 0
         for start, end in self._file_spans(text):
             pieces += self._without_names(text[at:start]), self._pseudonyms.of_file(text[start:end])
             at = end

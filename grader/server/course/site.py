@@ -95,7 +95,7 @@ class LabSite(Site):
 
     def marked(self) -> list[Marked]:
         self._column.refresh(known_people(self.home))
-        return [cell.marked for cell in self._column.cells_of()]
+        return self._column.marked()
 
     def welcome(self, author: Author) -> Author:
         column = self._column

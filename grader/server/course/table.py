@@ -108,12 +108,11 @@ def links_file(site: TheCourse, who: Publisher) -> Response:
 
 
 def _share_counts(site: CourseSite, who: Identity) -> dict[str, Counter[str]]:
-    site.table.refresh()
-    counts = {}
+    rows, counts = site.table.rows(), {}
     for id, lab in site.labs.items():
         update_shares(lab.shared_lab)
-        cells = site.table.columns[id].cells_of(students_in_sight(lab, who))
-        counts[id] = Counter[str](cell.standing for cell in cells)
+        share, entries = students_in_sight(lab, who) or (), (row.entries[id] for row in rows)
+        counts[id] = Counter(entry.state for entry in entries if entry.cell.student in share)
     return counts
 
 

@@ -10,6 +10,7 @@ from grader.feedback.class_list import by_name
 from grader.gradebook import Outgoing, accept_changes, last_sent, outgoing
 from grader.gradebook.lti import activities
 from grader.marking import releasable, release_class
+from grader.marking.staff import server_address
 from grader.messages import Wording
 from grader.outputs.table import as_csv, row_of
 from grader.results import msg
@@ -49,7 +50,7 @@ def publishing(request: Request, site: TheSite, who: Publisher) -> Response:
         changes=_changes(site, who, grades),
         on_their_way=[x for x in waiting if x.destination in destinations and x.student in grades],
         served=site.outbox.served,
-        has_students=bool(site.config.hook or activities(site.home)),
+        has_students=_has_students(site),
     )
 
 
@@ -83,6 +84,13 @@ def table(site: TheSite, who: Publisher) -> Response:
     rows = (row_of(grade, say) for grade in by_name(visible_grades(site, who).values()))
     headers = {"content-disposition": 'attachment; filename="grades.csv"'}
     return Response(as_csv(site.rubric, rows), 200, headers, "text/csv")
+
+
+def _has_students(site: Site) -> bool:
+    """Whether students can come. A course's server also has their private links."""
+    return bool(
+        site.config.hook or activities(site.home) or (site.lab and server_address(site.home))
+    )
 
 
 def _class_due(site: Site) -> datetime | None:

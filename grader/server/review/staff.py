@@ -7,6 +7,7 @@ from starlette.datastructures import FormData
 
 from grader.errors import UserError
 from grader.gradebook.staff import Role
+from grader.intake.matching import group_key
 from grader.marking import sharing, staff
 from grader.marking.averages import averages
 from grader.marking.groups import groups_from, student_groups
@@ -94,10 +95,11 @@ def staff_page(
 def _of_lab(site: Site, who: Identity) -> dict[str, Any]:
     grades, members = visible_grades(site, who), staff.active_members(site.home)
     plan, items = sharing.plan_of(site.book, members), averages(site.book, grades)
+    groups = {group_key(name): name for s, name in student_groups(site.book).items() if s in grades}
     return {
         "plan": plan,
         "taking_part": (plan or Plan(None)).taking_part(members),
-        "groups": sorted({name for s, name in student_groups(site.book).items() if s in grades}),
+        "groups": [groups[key] for key in sorted(groups)],
         "progress": _progress(site, who),
         "items": items,
         "markers": sorted({name for item in items for name in item.by_marker}),

@@ -225,3 +225,11 @@ def test_a_desk_has_the_files_staff(folder):
     with open_course_desk(read_course(write_course(folder, end=STAFF)), "none") as desk:
         owner = Visitors(desk.app, desk.site).owner()
         assert "Ida" in owner.get(f"{desk.site.config.url}/review/staff").text
+
+
+def test_a_served_labs_publish_page_knows_that_students_can_come(folder):
+    with (
+        serving_course(write_course(folder), {"GRADER_HOOK_SECRET": ""}) as server,
+        marker(server) as staff,
+    ):
+        assert "No student signs in" not in staff.get("/labs/one/review/publish").text
