@@ -50,11 +50,14 @@ def unfinished(assignment: Assignment, parts: frozenset[str]) -> Iterator[Subjec
 
 
 def gains(rubric: Rubric, result: Result) -> Iterator[str]:
-    mending = mending_of(rubric, result, check_scores(rubric, result))
+    checks = check_scores(rubric, result)
+    mending = mending_of(rubric, result, checks)
     # Where the cut took `self.z = z` away, what is left has done that work, but for a `self.`.
     if any(each.slip.change == "self" for each in mending.slips):
         return
-    if points := sum(mending.given_back.values()):
+    if mending.charged:
+        points = sum(mending.checks[name].score - check.score for name, check in checks.items())
+        points -= sum(mending.charged.values())
         edits = " and ".join(_edit_in(each.slip) for each in mending.slips)
         yield (
             f"gains {points:.3g} points from repair, {edits}. "

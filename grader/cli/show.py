@@ -92,12 +92,16 @@ def _details(rubric: Rubric, grade: Grade) -> Iterator[str]:
         how = tell("show.set-by-staff") if part.by_staff else tell(f"mode.{part.mode}")
         yield ""
         yield tell("line.named", name=name, value=f"{out_of(part.score, part.max_score)} ({how})")
+        if part.charged and not part.by_staff:
+            yield f"  {'':<8}{digits(f'{shown(-part.charged):+}'):<14}{tell('slips.charged')}"
         for check in rubric.checks:
             if check.part == name and (points := grade.checks.get(check.id)):
                 outcome = outcomes[check.id]
                 earned = out_of(points.score, points.max_score)
                 title = tell("line.named", name=check.id, value=words(check.title))
                 yield f"  {tell(f'status.{outcome.status}'):<8}{earned:<14}{title}"
+                if points.is_as_mended:
+                    yield f"{'':<24}{tell('slips.points-once-mended')}"
                 if outcome.message:
                     yield f"{'':<24}{words(outcome.message)}"
                 if error := outcome.raised:

@@ -258,7 +258,9 @@ class Feedback:
 
     def _is_mended(self, part: PartView) -> bool:
         repair = self.result.repair
-        if not (repair and any(each.given_back for each in self.grade.parts.values())):
+        if not (repair and any(check.mended for check in self.grade.checks.values())):
+            return False
+        if any(check.points.overruled for check in part.checks):
             return False
         credits = (repair.credits.get(c.info.id, c.outcome.credit) for c in part.checks)
         return not part.all_pass and all(credit == 1 for credit in credits)

@@ -87,6 +87,7 @@ def as_json(rubric: Rubric, grade: Grade, say: Wording) -> bytes:
             "score": round(grade.checks[check.id].score, 4),
             "max_score": round(grade.checks[check.id].max_score, 4),
             "by_staff": grade.checks[check.id].by_staff,
+            "mended": grade.checks[check.id].is_as_mended,
             "message": say(outcome.message) if outcome.message else "",
         }
         for check in rubric.checks
@@ -101,6 +102,7 @@ def as_json(rubric: Rubric, grade: Grade, say: Wording) -> bytes:
         "max_score": shown(grade.max_score),
         "parts": {
             name: {"score": shown(part.score), "max_score": shown(part.max_score)}
+            | ({"charged": shown(part.charged)} if part.charged else {})
             for name, part in grade.parts.items()
         },
         "items": [

@@ -29,10 +29,17 @@ class CheckScore(Record, frozen=True):
     max_score: float
     auto_score: float | None = None
     """What the check itself gave, if staff have marked it."""
+    mended: bool = False
+    """What it gave is what the mended code earns, and not what its outcome says."""
 
     @property
     def by_staff(self) -> bool:
         return self.auto_score is not None
+
+    @property
+    def is_as_mended(self) -> bool:
+        """The points that count are those of the mended code."""
+        return self.mended and not self.overruled
 
     @property
     def overruled(self) -> bool:
@@ -74,8 +81,8 @@ class PartScore(Record, frozen=True):
     by_staff: bool = False
     pending: bool = False
     """Staff have yet to mark or confirm it."""
-    given_back: float = 0.0
-    """What it gets beyond its checks, because the mended code counts. May be negative."""
+    charged: float = 0.0
+    """What is taken from its checks' points for slips, when the mended code counts."""
 
 
 class Line(Record, frozen=True):

@@ -1,7 +1,9 @@
 """The rubric as staff use it: their marks of single checks, and items of their own."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from grader.results import Outcome
 from grader.scoring.decisions import (
@@ -70,14 +72,21 @@ def marks_on(
     items: Items,
     decisions: Sequence[Decision],
     digest: str,
+    repaired: Container[str],
 ) -> Marks:
-    """Apply staff's marks to what the checks gave. `maxima` are those of the parts."""
+    """Apply staff's marks to what the checks gave. `maxima` are those of the parts.
+
+    What a `repaired` check gives depends on the prices of slips, so a mark that only agreed with it
+    goes on agreeing.
+    """
     counted, given, current, outdated = dict(checks), [], set(), set()
     for made in standing_marks(decisions, digest):
         action = made.action
         if isinstance(action, MarkCheck) and (check := checks.get(action.check)):
             part, points = check.part, action.credit * check.max_score
-            counted[action.check] = CheckScore(part, points, check.max_score, tidy(check.score))
+            if action.agrees and action.check in repaired:
+                points = check.score
+            counted[action.check] = replace(check, score=points, auto_score=tidy(check.score))
             current |= {action.check} if made.digest == digest else set()
         elif isinstance(action, GiveItem) and (item := items.get(action.item)):
             if (part := item.part) not in maxima:

@@ -5,6 +5,8 @@ from collections.abc import Collection, Mapping
 from datetime import datetime
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from grader.results import Repair, Result, Review, Rubric, Slip, msg
 from grader.scoring.deadlines import days_late, in_zone
 from grader.scoring.grade import CheckScore, Grade, PricedSlip
@@ -21,9 +23,11 @@ Points = dict[str, float]
 
 
 class Mending(NamedTuple):
+    checks: Mapping[str, CheckScore]
+    """With the points of the mended code if that counts, and else as handed in."""
     slips: tuple[PricedSlip, ...] = ()
-    given_back: Mapping[str, float] = {}
-    """What each part gets beyond its checks. Empty when the work as handed in is as good."""
+    charged: Mapping[str, float] = {}
+    """What each part pays for slips, out of its checks. Empty if the work counts as handed in."""
     doubts: tuple[Review, ...] = ()
 
 
@@ -31,18 +35,21 @@ def mending_of(
     rubric: Rubric,
     result: Result | None,
     checks: Mapping[str, CheckScore],
-    overruled: Collection[str] = (),
+    marked: Mapping[str, float] | None = None,
 ) -> Mending:
-    """`checks` are the points as handed in. Those that staff have `overruled` stay as they are."""
+    """`checks` are the points as handed in, and `marked` those that staff gave to some.
+
+    Marks change neither which code counts nor what is charged, so each moves the total by just
+    what it moves its check. They settle doubts, and may make up for a slip that is not mended.
+    """
     if result is None or (repair := result.repair) is None:
-        return Mending()
+        return Mending(checks)
+    marked = marked or {}
 
     def earned(*layers: Mapping[str, float]) -> dict[str, float]:
         credits = {name: credit for layer in layers for name, credit in layer.items()}
         return {
-            name: check.max_score * credits[name]
-            if name in credits and name not in overruled
-            else check.score
+            name: check.max_score * credits[name] if name in credits else check.score
             for name, check in checks.items()
         }
 
@@ -53,7 +60,8 @@ def mending_of(
         return found
 
     code_points = sum(checks[name].max_score for name in repair.code_checks if name in checks)
-    as_is, mended = by_part(earned()), by_part(earned(repair.credits))
+    as_is, once_mended = earned(), earned(repair.credits)
+    mended = by_part(once_mended)
     left, priced = dict(mended), []
     for slip in repair.slips:
         unmended = by_part(earned(repair.credits, slip.without))
@@ -62,14 +70,23 @@ def mending_of(
         priced.append(PricedSlip(slip, next(iter(losses), ""), tidy(cost)))
     doubts: tuple[Review, ...] = ()
     if all(review.parts for review in result.findings.reviews):  # else staff look at it all anyway
-        doubts = _doubts(repair, checks, earned(repair.credits), code_points, overruled)
+        doubts = _doubts(repair, checks, once_mended, code_points, marked)
     if tidy(sum(left.values()) - sum(as_is.values())) > 0:
-        return Mending(tuple(priced), {part: left[part] - as_is[part] for part in left}, doubts)
+        counted = {
+            name: replace(check, score=once_mended[name], mended=once_mended[name] != check.score)
+            for name, check in checks.items()
+        }
+        return Mending(counted, tuple(priced), {p: mended[p] - left[p] for p in left}, doubts)
     # The slips then share what the work as handed in has lost by them.
-    lost, asked = sum(mended.values()) - sum(as_is.values()), sum(each.cost for each in priced)
+    lost = sum(
+        max(once_mended[name] - marked[name], 0.0) if name in marked else once_mended[name] - points
+        for name, points in as_is.items()
+        if once_mended[name] != points
+    )
+    asked = sum(each.cost for each in priced)
     share = min(1.0, max(lost, 0.0) / asked) if asked else 0.0
     shared = (PricedSlip(each.slip, each.part, tidy(each.cost * share)) for each in priced)
-    return Mending(tuple(shared), {}, doubts)
+    return Mending(checks, tuple(shared), {}, doubts)
 
 
 def may_see_edits(settings: Settings, grade: Grade, now: datetime) -> bool:

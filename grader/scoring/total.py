@@ -50,12 +50,14 @@ def score(
     extended = bool(partners.extensions(personal=True)) or is_extended(decisions)
     late_days = days_charged(settings.lateness, due, work, extended=extended)
     max_score = tidy(sum(part_maxima(settings).values()))
-    marks = marks_on(checks, part_maxima(settings), items or {}, decisions, digest)
-    mending = unmarked = mending_of(rubric, result, checks)
-    if by_staff := [name for name, check in marks.checks.items() if check.by_staff]:
-        mending = mending_of(rubric, result, marks.checks, by_staff)
-    proposed = _earned(checks, unmarked)
-    parts = _parts(rubric, result, proposed, marks, mending, decisions, digest)
+    mending = mending_of(rubric, result, checks)
+    repaired = result.repair.credits if result and result.repair else {}
+    marks = marks_on(
+        mending.checks, part_maxima(settings), items or {}, decisions, digest, repaired
+    )
+    if marked := {name: check.score for name, check in marks.checks.items() if check.by_staff}:
+        mending = mending_of(rubric, result, checks, marked)
+    parts = _parts(rubric, result, marks, mending, decisions, digest)
 
     def bounded(points: Iterable[float | None], lines: Iterable[Line]) -> float:
         total = sum(filter(None, points)) + sum(line.points for line in lines)
@@ -104,7 +106,7 @@ def score(
         max_score=max_score,
         parts={name: _tidy_part(part) for name, part in parts.items()},
         checks={
-            name: CheckScore(c.part, tidy(c.score), tidy(c.max_score), c.auto_score)
+            name: CheckScore(c.part, tidy(c.score), tidy(c.max_score), c.auto_score, c.mended)
             for name, c in marks.checks.items()
         },
         items=marks.items,
@@ -161,9 +163,9 @@ def _lateness_doubts(
         yield Review(msg(PARTNER_EXTENDED))
 
 
-def _earned(checks: Mapping[str, CheckScore], mending: Mending) -> dict[str, float]:
-    """By part: the points of its checks, and what the mended code adds."""
-    earned = dict(mending.given_back)
+def _earned(checks: Mapping[str, CheckScore]) -> dict[str, float]:
+    """By part: the points of its checks."""
+    earned: dict[str, float] = {}
     for check in checks.values():
         earned[check.part] = earned.get(check.part, 0.0) + check.score
     return earned
@@ -172,24 +174,23 @@ def _earned(checks: Mapping[str, CheckScore], mending: Mending) -> dict[str, flo
 def _parts(
     rubric: Rubric,
     result: Result | None,
-    proposed: Mapping[str, float],
     marks: Marks,
     mending: Mending,
     decisions: Sequence[Decision],
     digest: str,
 ) -> dict[str, PartScore]:
-    """`proposed` is what each part earns without staff."""
     set_points, closed = marks_of(decisions), closed_keys(decisions, digest)
     maxima, unwritten = part_maxima(rubric.settings), _unwritten(rubric, result)
-    earned, parts = _earned(marks.checks, mending), {}
+    proposed, earned, parts = _earned(mending.checks), _earned(marks.checks), {}
     for name, mode in part_modes(rubric).items():
         most, added, auto, points = maxima[name], marks.added_to(name), None, None
+        price = mending.charged.get(name, 0.0)
+        charged = min(price, earned.get(name, 0.0))
         if result and mode != "manual":
-            auto, points = proposed.get(name, 0.0), earned.get(name, 0.0)
+            auto, points = proposed.get(name, 0.0) - price, earned.get(name, 0.0) - charged
         if result and added is not None:  # a part with no checks starts from full marks
             points = min(most, max(0.0, (most if points is None else points) + added))
-        given_back = tidy(mending.given_back.get(name, 0.0))
-        part = PartScore(points, auto, most, mode, given_back=given_back)
+        part = PartScore(points, auto, most, mode, charged=tidy(charged))
         if (mark := set_points.get(name)) and isinstance(mark.action, SetPoints):
             part = replace(part, score=_share(mark.action) * most, by_staff=True)
         elif result and mode != "auto" and most and "" not in set_points:

@@ -31,7 +31,7 @@ def test_the_page_marks_the_place_and_adds_up_to_the_parts_points():
     page = student_page(RUBRIC, slipped())
     assert texts(page, "//section[contains(@class, 'lead')]//mark") == ["slpoe"]
     assert "* x &lt; 1" in page
-    assert texts(page, "//*[@id='part-code']//dd") == ["5", "+9"]
+    assert texts(page, "//*[@id='part-code']//dd") == ["15", "−1"]
     assert texts(page, "//*[@id='part-code']/div/span") == ["14 / 15"]
 
 

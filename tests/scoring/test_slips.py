@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from grader.results import Author, Origin, Repair, Slip, Submission
-from grader.scoring import public_view, score
+from grader.scoring import Decision, MarkCheck, public_view, score
 from grader.scoring.slips import may_see_edits
 from tests.support.gradebooks import result, rubric
 
@@ -37,7 +37,7 @@ def test_the_price_falls_in_the_first_part_that_the_slip_breaks():
 def test_a_slip_costs_no_more_than_it_does_unmended():
     grade = graded(slip("other", "adds"))
     assert (points(grade), grade.slips[0].cost) == ([60, 20], 20)
-    assert not grade.parts["code"].given_back
+    assert not grade.parts["code"].charged
 
 
 def test_a_cheap_slip_beside_a_dear_one_costs_what_it_breaks():
@@ -70,6 +70,49 @@ def test_repair_never_lowers_a_score_and_the_costs_add_up_to_the_loss(found, pri
     assert as_is <= grade.score <= 100
     assert sum(each.cost for each in grade.slips) == pytest.approx(100 - grade.score, abs=0.01)
     assert all(0 <= part.score <= part.max_score for part in grade.parts.values())
+
+
+@settings(derandomize=True, max_examples=200)
+@given(
+    st.lists(
+        st.tuples(st.sampled_from(list(PRICES)), st.sets(st.sampled_from(ALL), min_size=1)),
+        max_size=3,
+    ),
+    st.sets(st.sampled_from(ALL)),
+    st.integers(0, 120),
+    st.lists(st.tuples(st.sampled_from(ALL), st.sampled_from([0, 0.25, 0.5, 1])), max_size=5),
+)
+def test_a_mark_moves_the_total_as_it_moves_its_row(found, wrong, price, marks):
+    prices = {"typing": 7, "other": price}
+    slips = [slip(kind, *breaks) for kind, breaks in found]
+    before, decisions = graded(*slips, unexplained=tuple(wrong), prices=prices), []
+    for check, credit in marks:
+        decisions.append(Decision(MarkCheck(check, credit)))
+        after = score(rubric(slips=prices), before.result, decisions=decisions)
+        row = after.checks[check]
+        moved, gained = row.score - before.checks[check].score, after.score - before.score
+        assert row.score == credit * row.max_score
+        if before.parts[row.part].score and after.parts[row.part].score:
+            assert gained == pytest.approx(moved)
+        else:  # a part does not go under zero
+            assert min(0, moved) <= gained <= max(0, moved)
+        for name, part in after.parts.items():
+            rows = sum(each.score for each in after.checks.values() if each.part == name)
+            assert part.score == pytest.approx(rows - part.charged)
+        before = after
+
+
+@pytest.mark.parametrize(("credit", "price", "total"), [(0, 7, 93), (1, 100, 40)])
+def test_a_confirmed_check_follows_a_price_that_changes_which_code_counts(credit, price, total):
+    confirmed = [Decision(MarkCheck("sorts", credit, agrees=True))]
+    found = graded(slip("typing", "sorts")).result
+    assert score(rubric(slips={"typing": price}), found, decisions=confirmed).score == total
+
+
+def test_a_slip_that_is_not_mended_costs_nothing_once_its_check_is_given():
+    given = [Decision(MarkCheck("adds", 1))]
+    grade = score(rubric(slips=PRICES), graded(slip("other", "adds")).result, decisions=given)
+    assert (grade.score, grade.slips[0].cost) == (100, 0)
 
 
 def test_only_an_unexplained_loss_of_over_a_third_is_a_doubt():

@@ -5,12 +5,14 @@ import lxml.html
 import pytest
 
 from grader.assignment import load_assignment
+from grader.feedback import student_page
 from grader.feedback.questions import TOPIC_OF, TOPICS
 from grader.judge.suite import load_suite
 from grader.marking import add_item, decide
-from grader.messages import engine_messages
+from grader.messages import Wording, engine_messages
+from grader.outputs.table import as_json
 from grader.pipeline.catalogue import rubric_of
-from grader.results import Author, Review, msg
+from grader.results import Author, Repair, Review, Slip, msg
 from grader.scoring import AddPoints, Comment, GiveItem, MarkCheck, SetPoints
 from grader.scoring.reviews import review_key
 from grader.server.review.rows import ROW_KEYS, written_checks
@@ -75,6 +77,30 @@ def test_an_item_is_made_at_one_desk_reused_at_the_next_and_changed_for_both(mar
     assert scores(stored) == {"a": 94, "b": 94}
     change = {"item": "1", "revision": "1", "points": "-1", "text": "Vague"}
     assert "another course" in marker("Other", course=7).submit("/review/items", **change).text
+
+
+@pytest.mark.parametrize(("verdict", "row"), [("full", 60), ("half", 30), ("none", 0)])
+def test_a_mended_check_shows_the_points_that_count_wherever_it_is_read(marker, verdict, row):
+    slip = Slip("a.py", 3, "typing", "name", (), (), {"sorts": 0.0})
+    repair = Repair(("adds", "sorts"), (slip,), {"sorts": 1.0})
+    stored, ada = marker.book, marker()
+    hand_in(stored, "a", outcome=result("sorts", repair=repair))
+    shown = panel(ada, "a")
+    assert "once mended 60/60" in " ".join(
+        shown.get_element_by_id("row:sorts").text_content().split()
+    )
+    assert (shown.find_class("charged")[0][1].text, stored.grade("a").score) == ("−8", 92)
+
+    send(ada, desk(ada, "a"), {"mark": f"{verdict}:sorts"})
+    grade = stored.grade("a")
+    assert grade.score == 32 + row
+    assert f"{row}/60" in panel(ada, "a").get_element_by_id("row:sorts").text_content()
+    page = lxml.html.fromstring(student_page(stored.rubric, grade))
+    assert f"{row} / 60" in page.get_element_by_id("check-sorts").text_content()
+    assert page.xpath("//*[@id='part-code']//dd//text()") == [str(20 + row), "−8"]
+    told = json.loads(as_json(stored.rubric, grade, Wording("en")))
+    assert (told["checks"][1]["score"], told["checks"][1]["mended"]) == (row, row == 60)
+    assert told["parts"]["code"] == {"score": 12 + row, "max_score": 80, "charged": 8}
 
 
 def test_a_comment_is_stored_with_its_place(marker):
