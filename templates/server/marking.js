@@ -7,6 +7,9 @@
   const tell = (name, detail) => document.dispatchEvent(new CustomEvent(name, { detail }));
   const VERDICTS = { ArrowLeft: "none", " ": "half", ArrowRight: "full", Backspace: "clear" };
   const BOXES = "textarea, select, input:not([type=hidden])";
+  /* Boxes for sentences. Enter never leaves one, or the rest of the text would act as marking keys. */
+  const PROSE = "textarea, [data-prose]";
+  const STAYS_FOCUSED = "[name=comment], [data-prose]";
   const POLL_MS = 2000;
   const AHEAD_AFTER_MS = 150;
   const PICTURES_AHEAD = 3;
@@ -78,7 +81,7 @@
     const opened = all("details[open][id]", old).map((details) => details.id);
     const caret = [active.selectionStart, active.selectionEnd];
     const focused = old.contains(active);
-    const box = focused && active.matches(BOXES) && !sent(active) && twin(active, panel);
+    const box = focused && active.matches(BOXES) && (!sent(active) || active.matches(STAYS_FOCUSED)) && twin(active, panel);
     redrawing = true;
     old.replaceWith(panel);
     redrawing = false;
@@ -110,6 +113,7 @@
       document.body.toggleAttribute("data-busy", pending > 0);
     });
     document.body.toggleAttribute("data-busy", true);
+    return turns;
   }
 
   function warnUnsent() {
@@ -191,6 +195,33 @@
     begin();
     history.pushState(null, "", answer.url);
   }
+
+  /* A comment that is begun before the next student has come is kept, and put in their box. */
+  let turning = 0;
+  let typedAhead;
+  function typeAhead(event) {
+    const { key } = event;
+    if (event.ctrlKey !== event.altKey || event.metaKey) return false;
+    if (!typedAhead && event.shiftKey && /^[CIM]$/i.test(key)) typedAhead = { key: key.toUpperCase(), text: "" };
+    else if (!typedAhead) return false;
+    else if (key === "Backspace") typedAhead.text = typedAhead.text.slice(0, -1);
+    else if (key === "Enter" || key.length === 1) typedAhead.text += key === "Enter" ? "\n" : key;
+    event.preventDefault();
+    return true;
+  }
+
+  function turnWith(task) {
+    turning += 1;
+    inTurn(task).then(() => {
+      turning -= 1;
+      if (turning || !typedAhead) return;
+      const box = (typedAhead.key === "I" && field("item-text")) || field("comment");
+      if (box) box.value += (box.value && typedAhead.text && "\n") + typedAhead.text;
+      typedAhead = undefined;
+      box?.focus();
+      showUnsaved();
+    });
+  }
   addEventListener("popstate", () => location.reload());
 
   function begin() {
@@ -218,7 +249,7 @@
     if (event.target.id === "undo" && hasUnsaved()) return;
     event.preventDefault();
     if (event.target.id === "undo") inTurn(() => leaveBy(byId("undo-step")));
-    else if (button.id === "accept") inTurn(accept);
+    else if (button.id === "accept") turnWith(accept);
     else inTurn(() => send(button.id));
   });
   addEventListener("beforeunload", (event) => {
@@ -252,7 +283,7 @@
   });
 
   function commentAt(place) {
-    if (!place || !byId("placing")) return;
+    if (!place || !byId("placing")) return reach(field("comment"));
     field("place").value = JSON.stringify(place);
     byId("placing").hidden = false;
     field("place-text").focus();
@@ -264,12 +295,9 @@
   function inBox(event) {
     const { target } = event;
     const command = event.ctrlKey || event.metaKey;
-    if (event.key === "Enter" && target.name === "comment" && !command && !event.shiftKey) {
-      event.preventDefault();
-      return leaveBox(target);
-    }
     if (event.key !== "Enter" || (target.matches("textarea") && !command) || target.form?.id !== "decision") return;
     event.preventDefault();
+    if (target.matches(PROSE) && !command && !target.value.trim()) return;
     byId(target.dataset.sends ?? (command || !byId("save") ? "accept" : "save")).click();
   }
 
@@ -293,14 +321,14 @@
     if (key === "P") return () => reach(byId(`points:${part ?? ""}`));
     if (key === "M") return () => commentAt(placeOf(item));
     if (find("label", key)) return () => choose(find("label", key));
-    const bound = find("key", key);
+    const bound = find("key", key) ?? (key === "I" ? find("key", "C") : undefined);
     if (bound?.matches(BOXES)) {
       return () => {
-        if (key === "I" && part) field("item-part").value = part;
+        if (bound.name === "item-text" && part) field("item-part").value = part;
         reach(bound);
       };
     }
-    if (bound?.matches(".masthead a") && !hasUnsaved()) return () => inTurn(() => turnPage(bound.href));
+    if (bound?.matches(".masthead a") && !hasUnsaved()) return () => turnWith(() => turnPage(bound.href));
     if (bound?.matches("a")) return () => (pending && !hasUnsaved() ? inTurn(() => leaveBy(bound)) : bound.click());
     return bound && (() => {
       bound.focus();
@@ -311,9 +339,10 @@
 
   addEventListener("keydown", (event) => {
     const { target } = event;
-    if (event.defaultPrevented || event.isComposing || leaving) return;
+    if (event.defaultPrevented || event.isComposing || (turning && typeAhead(event)) || leaving) return;
     if (event.key === "Escape") {
-      if (target.name === "place-text") [byId("placing").hidden, target.value] = [true, ""];
+      if (target.name === "place-text" && target.value.trim()) byId("comment-at").click();
+      else if (target.name === "place-text") byId("placing").hidden = true;
       return leaveBox(target);
     }
     if (target.closest("#work, dialog")) return;

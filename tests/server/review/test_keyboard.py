@@ -13,7 +13,7 @@ from grader.marking import decide, replace_files
 from grader.results import Author, Findings, Review, msg
 from grader.scoring import Comment
 from tests.support.browser import browser, overflows, serious_faults, tab  # noqa: F401
-from tests.support.gradebooks import hand_in
+from tests.support.gradebooks import hand_in, scores
 from tests.support.lms_files import classroom, moodle_download, moodle_worksheet
 from tests.support.packaging import write_folder
 from tests.support.servers import RIGHT, WRONG, until
@@ -122,7 +122,7 @@ def test_a_class_is_marked_settled_and_exported_from_the_keyboard(graded, server
     keys.press("Tab", "-", "4", "Enter")
     keys.press("Shift+M")
     keys.type("Say why.")
-    keys.press("Enter")
+    keys.press("Escape")
     keys.press("b", "ArrowLeft")
     keys.go("Shift+U")
     keys.go("Enter")
@@ -163,7 +163,7 @@ def test_two_markers_see_each_others_change_and_keep_what_they_type(graded, serv
     tab.get_by_role("status").get_by_text("Well put, mostly.").wait_for()
     bob.press("b", "ArrowLeft")
 
-    ada.press("Enter")
+    ada.press("Escape")
     assert "changed while you were looking" in tab.get_by_role("alert").inner_text()
     assert tab.input_value("[name=comment]") == "See me"
     grade = server.site.book.grade(student)
@@ -176,9 +176,9 @@ def test_nothing_typed_is_lost_without_a_warning(graded, server, tab):  # noqa: 
     tab.on("dialog", lambda dialog: (asked.append(dialog.type), dialog.dismiss()))
     tab.goto(server.link("Ada"))
     tab.goto(f"{server.site.config.url}/review/student?id={student}")
-    keys.press("Shift+C", "a", "Shift+Enter", "b")
+    keys.press("Shift+C", "a", "Enter", "b")
     assert tab.is_visible("#unsaved")
-    keys.press("Enter")
+    keys.press("Escape")
     assert book.grade(student).comment == "a\nb" and not tab.is_visible("#unsaved")
     assert "Comment: a" in tab.inner_text("#undo-step")
 
@@ -198,6 +198,41 @@ def test_nothing_typed_is_lost_without_a_warning(graded, server, tab):  # noqa: 
         tab.click(".filters a", no_wait_after=True)
     assert asked == ["beforeunload"] and "#" in tab.input_value("[name=text]")
     assert not tab.errors
+
+
+def test_text_that_is_typed_as_a_comment_never_marks(graded, server, tab):  # noqa: F811
+    student, keys, book = graded[1][5], Keys(tab), server.site.book
+    text, before = "A good start.\n\nBut a 1 b 2 is Just wrong.", scores(book)
+    tab.goto(server.link("Ada"))
+    tab.goto(f"{server.site.config.url}/review/student?id={student}")
+    for opening in (("Shift+M",), ("a", "Shift+M")):  # with no passage, it is the comment
+        keys.press(*opening)
+        keys.type(text)
+        keys.press("Escape")
+    grade = book.grade(student)
+    assert [grade.comment, *(each.text for each in grade.placed_comments)] == [text] * 2
+
+    for box in ("reason", "item-text"):
+        tab.focus(f"[name={box}]")
+        for line in text.splitlines():
+            keys.type(line)
+            keys.press("Enter")
+        keys.press("Escape")
+    assert keys.student() == student and book.grade(student).to_mark
+
+    # The marker begins the next student's comment before their page has come.
+    held = []
+    tab.route("**/review/student?*", lambda route: held.append(route), times=1)
+    tab.keyboard.press("Enter")
+    tab.keyboard.press("Shift+C")
+    keys.type(text[:5])
+    with tab.expect_navigation():
+        held[0].continue_()
+    keys.press()
+    keys.type(text[5:])
+    keys.press("Escape")
+    assert keys.student() != student and book.grade(keys.student()).comment == text
+    assert scores(book) == before and not tab.errors
 
 
 def test_the_next_students_work_comes_ahead_and_is_used_only_if_it_is_the_same(graded, server, tab):  # noqa: F811
