@@ -30,6 +30,7 @@ _DEFINES = re.compile(r"\s*(?:async\s+)?(def|class)\s+([^\W\d]\w*)")
 _ASSIGNS = re.compile(r"\s*([^\W\d]\w*)\s*=(?!=)")
 _SURE_START = re.compile(r"\s*(?:def|class|import|return|while|assert)\s")
 _PRINTS = re.compile(r"\s*print\s*\((?>.*?\bf[\"'])", re.S)
+_FIELD = re.compile(r"\{[^{}]*+\}")
 _F_STRING = re.compile(
     r"""\b([fF][rR]?|[rR][fF])(["'])(?!\2)(?=.{0,300}+$)"""
     r"""((?:(?!\2)[^\\{\n]|\\.|\{\{|\{(?:[^{}\n]|\{[^{}\n]*\})++\})++)\2""",
@@ -81,6 +82,18 @@ def _attempt(text: str) -> ast.Module | SyntaxError:
             if isinstance(member, ast.Return):
                 return SyntaxError("'return' outside function", ("", member.lineno, 1, ""))
     return tree
+
+
+def _may_print_elsewhere(statement: str) -> bool:
+    """Whether it is a `print` whose only errors are inside the fields of its f-strings.
+
+    A newer Python accepts more there, and no check reads what is printed.
+    """
+    if not _PRINTS.match(statement):
+        return False
+    for _ in range(MAX_DEPTH):
+        statement = _FIELD.sub("0", statement)
+    return isinstance(_attempt(statement.strip()), ast.Module)
 
 
 def _indent(line: str) -> int:
@@ -190,8 +203,7 @@ class _Cutter:
             name = ""
         if name and defines and defines[1] == "def":
             self.lines[line] = f"{pad}def {name}(*args, **kwargs): {raises}"
-        elif inside == "class" or _PRINTS.match("\n".join(lost)):
-            # Newer Pythons accept more f-strings, and no check reads what is printed.
+        elif inside == "class" or _may_print_elsewhere("\n".join(lost)):
             self.lines[line] = f"{pad}pass"
         elif name and defines:
             self.lines[line] = f"{pad}class {name}: {raises}"

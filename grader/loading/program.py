@@ -26,6 +26,7 @@ from grader.loading.tracing import MAX_NOTES, Trace
 from grader.results import Choice, Files, Findings, Message, Review, msg
 from grader.sandbox.guest.loading_modules import Described
 from grader.settings.code import Code
+from grader.support.spelling import SHORTENED, distance
 from grader.support.text import fold
 
 MAX_CANDIDATES = 12
@@ -259,7 +260,21 @@ def _respelt(name: str, modules: Mapping[str, Module]) -> str | None:
 
     wanted = key(name)
     found = {each for m in modules.values() for each in m.definitions if key(each) == wanted}
-    return found.pop() if len(found) == 1 else None
+    texts = (cell.text for module in modules.values() for cell in module.cells)
+    only = found.pop() if len(found) == 1 else None
+    return None if only and is_misspelt(only, name, "\n".join(texts)) else only
+
+
+def is_misspelt(theirs: str, ours: str, code: str) -> bool:
+    """Whether the student's code defines `theirs`, never uses it, and calls the near name `ours`.
+
+    It then fails on their own machine too: that is a slip, and no other interface.
+    """
+    return (
+        0 < distance(theirs, ours) < SHORTENED
+        and bool(re.search(rf"(?<!def )(?<!class )\b{re.escape(ours)}\(", code))
+        and len(re.findall(rf"\b{re.escape(theirs)}\b", code)) == 1
+    )
 
 
 def _candidates(

@@ -6,10 +6,9 @@ from typing import Annotated, Any
 
 import msgspec
 
-from grader.loading.program import Program, doubt
+from grader.loading.program import Program, doubt, is_misspelt
 from grader.results import Findings, Message, Outcome, Review, msg
 from grader.sandbox import Session, Stopped, StudentError
-from grader.support.spelling import SHORTENED, distance
 
 Short = Annotated[str, msgspec.Meta(max_length=1000)]
 Several = Annotated[list[Short], msgspec.Meta(max_length=100)]
@@ -97,10 +96,7 @@ def _is_misspelling(program: Program, found: Recognised) -> bool:
     renamed = [(ours, place[1]) for ours, place in found.names.items()]
     renamed += [pair for members in found.members.values() for pair in members.items()]
     return len(found.changes) == len(renamed) > 0 and all(
-        0 < distance(theirs, ours) < SHORTENED
-        and re.search(rf"(?<!def )(?<!class )\b{re.escape(ours)}\(", text)
-        and len(re.findall(rf"\b{re.escape(theirs)}\b", text)) == 1
-        for ours, theirs in renamed
+        is_misspelt(theirs, ours, text) for ours, theirs in renamed
     )
 
 

@@ -34,6 +34,8 @@ class Script:
     def __init__(self, file: str, text: str) -> None:
         self.file = file
         self.tree, parsed, self.damage = parse(Source(file, text))
+        if "\n\t" in parsed:  # edits indent with spaces
+            self.tree, parsed, self.damage = parse(Source(file, spaced(parsed, 4)))
         self.text = spaced(text, 4) if self.damage else parsed
         self.lines = self.text.split("\n")
         self._starts = [0, *accumulate(len(line) + 1 for line in self.lines)]

@@ -97,7 +97,9 @@ def _unknown(
 def _misplaced_methods(routine: Routine) -> Iterator[CodeEdit]:
     """A method that is indented into the one before it, or out of its class."""
     inner = (each for each in routine.statements if isinstance(each, ast.FunctionDef))
-    for node, shift in [(routine.node, 4)] * (not routine.owner) + [(each, -4) for each in inner]:
+    level = routine.node.body[0].col_offset - routine.node.col_offset
+    outer = [(routine.node, level)] * (not routine.owner)
+    for node, shift in outer + [(e, routine.node.col_offset - e.col_offset) for e in inner]:
         if [each.arg for each in node.args.args[:1]] == ["self"]:
             last = node.end_lineno
             splices = shifted(routine.script, range(node.lineno, last + 1), shift)
@@ -106,8 +108,9 @@ def _misplaced_methods(routine: Routine) -> Iterator[CodeEdit]:
 
 
 def class_edits(script: Script, code: ParsedCode, model: ParsedCode) -> Iterator[CodeEdit]:
-    """A class whose name is nearly one that is called and not defined, or a misspelt base."""
-    wanted = code.called - code.classes.keys() - code.members - OF_VALUES - NUMPY - BUILT_IN
+    """A class whose name is nearly one that is needed and not defined, or a misspelt base."""
+    wanted = {*code.called, *model.classes} - code.classes.keys() - code.members
+    wanted -= OF_VALUES | NUMPY | BUILT_IN
     for node in (each for each in script.tree.body if isinstance(each, ast.ClassDef)):
         head = re.compile(r"class\s+(\w+)").match(script.text, script.span(node)[0])
         if head and node.name not in code.called and node.name not in model.classes:

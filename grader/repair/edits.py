@@ -33,7 +33,7 @@ class CodeEdit(NamedTuple):
     marks: tuple[tuple[int, int], ...] = ()
     """Where to point, if not at the splices."""
     is_long: bool = False
-    """It has one fixed form and computes nothing, so it may add more than other edits."""
+    """It has one fixed form or copies their own statement, so it may add more than other edits."""
 
 
 def spliced(text: str, splices: Iterable[Splice], offset: int = 0) -> str:

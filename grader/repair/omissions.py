@@ -7,9 +7,12 @@ from typing import Any
 
 from grader.repair.code import Routine, variable_of
 from grader.repair.edits import CodeEdit, Splice
+from grader.repair.reference import tokens_of
 from grader.repair.statements import added_after, block_of
 from grader.support.spelling import words_of
 
+LONGEST_COPY = 6
+"""In names and operators. So much may be added even to a function of one statement."""
 MOST_UNCALLED = 2
 """A class with more methods that nothing calls offers a choice, and none is taken."""
 
@@ -24,7 +27,7 @@ def omission_edits(routine: Routine, statement: Any, asked: frozenset[str]) -> I
 
 
 def _parallels(routine: Routine, statement: Any) -> Iterator[CodeEdit]:
-    """The statement once more, for a value that is computed and never used.
+    """The statement once more, for a value that is computed or given, and never used.
 
     The bias is updated as the weights are, and one curve is noted as another is.
     """
@@ -33,22 +36,25 @@ def _parallels(routine: Routine, statement: Any) -> Iterator[CodeEdit]:
         return
     text = routine.text(statement)
     nodes = list(ast.walk(statement))
-    read = dict.fromkeys(n.id for n in nodes if isinstance(n, ast.Name) and n.id in routine.stores)
+    given = routine.parameters[bool(routine.owner) :]
+    names = (node.id for node in nodes if isinstance(node, ast.Name))
+    read = dict.fromkeys(name for name in names if name in routine.stores or name in given)
     keys = [n.value for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str)]
     # What it is done to changes too: a key, or the attribute that is set.
     others = [(key, new) for key in keys[:1] for new in sorted(routine.code.strings)[:20]]
     if isinstance(target, ast.Attribute):
         others += [(target.attr, new) for new in routine.attributes]
-    for unused in routine.unused:
+    for unused in (*routine.unused, *(name for name in given if not routine.reads[name])):
         place = statement
-        if routine.stores[unused] > statement.lineno:  # it has to follow that
+        if routine.stores.get(unused, 0) > statement.lineno:  # it has to follow that
             place = next(s for s in routine.statements if s.lineno == routine.stores[unused])
         for name in read if not hasattr(place, "body") else ():
             for old, new in others:
                 copy = _renamed(_renamed(text, name, unused), old, new)
                 is_apt = any(word[0] == new[0] for word in words_of(unused)) + (new in unused)
                 if new != old:
-                    yield added_after(routine, place, copy, "new", 2.5 - 1.2 * is_apt)
+                    edit = added_after(routine, place, copy, "new", 2.5 - 1.2 * is_apt)
+                    yield edit._replace(is_long=len(tokens_of(copy)) <= LONGEST_COPY)
 
 
 def _renamed(text: str, old: str, new: str) -> str:

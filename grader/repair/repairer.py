@@ -28,6 +28,7 @@ from grader.repair.unwritten import Unwritten
 from grader.repair.versions import EditedCode, FoundEdit
 from grader.results import Files, Findings, Outcome, Repair, Result, Review, Slip, Value, msg
 from grader.sandbox import Sandbox
+from grader.support.spelling import nearest
 
 MOST_BLANKS = 3
 OTHER_INTERFACE = "loading.other-interface"
@@ -209,12 +210,13 @@ def _texts_in(files: Files, names: Sequence[str]) -> Texts:
 
 
 def _graded_texts(program: Program) -> Texts:
-    """A syntax error may have hidden a name, and with it that its file is the one to grade."""
-    is_short = len(program.payload["names"]) < len(program.code.names)
+    """A syntax error or a misspelling may hide a name, and so that its file is one to grade."""
+    missing = [name for name in program.code.names if name not in program.payload["names"]]
     return {
         cell.file: cell.text
         for path, module in program.modules.items()
-        if path in program.graded_files or (is_short and module.damage)
+        if path in program.graded_files
+        or any(module.damage or nearest(name, module.definitions) for name in missing)
         for cell in module.cells
     }
 

@@ -26,7 +26,7 @@ MOST_EDITS = 3
 MOST_WORK = 7_000_000
 """For one hand-in, as `Oracle` counts it."""
 MOST_WORK_IF_ENDLESS = 1_500_000
-"""For the first edit of code that loops: each candidate is slow, and the slip is in the loop."""
+"""For code that loops, after its first run: candidates are slow, and the slip is in the loop."""
 MOST_WORK_ON_RIVALS = 600_000
 """Once an edit is found, for those that would explain the same failure better."""
 MOST_CANDIDATES = 10_000
@@ -86,14 +86,14 @@ class Search:
         best = version
         if len(version.steps) == MOST_EDITS or version.passed == len(version.survey.outcomes):
             return best
-        is_endless = any(kind == ENDLESS for kind, _ in _errors(version))
-        own_limit = min(limit, self._oracle.work + MOST_WORK_IF_ENDLESS) if is_endless else limit
-        self._limit = own_limit
+        if _is_endless(version) and not version.steps:
+            limit = self._oracle.work + MOST_WORK_IF_ENDLESS
+        self._limit = limit
         for better in self._improvements(version):
             # An edit that may be a false lead gets only half of what is left.
             share = 1 if self._is_trusted(better) else 2
             reached = self.mend(better, self._oracle.work + (limit - self._oracle.work) // share)
-            self._limit = own_limit
+            self._limit = limit
             if self._is_trusted(reached) and reached.passed > best.passed:
                 best = reached
             if share == 1 or not best.failing:
@@ -148,7 +148,7 @@ class Search:
             finds.tried[target] = start if typing else most
             self._try(version, target, ranked[target, typing][start:most], finds)
 
-        for target in targets[:1]:
+        for target in () if _is_endless(version) else targets[:1]:
             look(target, BATCH, typing=True)
         finds.best = finds.best or self._reloaded(version, definitions[len(surest) :][:3])
         for index, target in enumerate(targets):
@@ -368,6 +368,8 @@ class Search:
             broken = [name for name in broken if self._oracle.checks[name].info.points]
             if hardest is not None:
                 hardest[:0] = broken[:1]
+            if _is_endless(version) and not edit.sure and _raised(survey) - _errors(version):
+                return True  # any error ends a loop
             return len(broken) > (0 if strict else 2)
 
         try:
@@ -433,8 +435,16 @@ def _line_count(code: ParsedCode) -> int:
 
 
 def _errors(version: EditedCode) -> set[tuple[str, str]]:
-    raised = (outcome.raised for outcome in version.survey.outcomes.values())
+    return _raised(version.survey)
+
+
+def _raised(survey: Verdicts) -> set[tuple[str, str]]:
+    raised = (outcome.raised for outcome in survey.outcomes.values())
     return {(each.type, each.text) for each in raised if each}
+
+
+def _is_endless(version: EditedCode) -> bool:
+    return any(kind in (ENDLESS, "RecursionError") for kind, _ in _errors(version))
 
 
 def _is_at_error(version: EditedCode, target: str, edit: CodeEdit) -> bool:

@@ -184,10 +184,11 @@ def _results(
                     Splice(start, start, f"{name} = "), "result", rarity, marks=whole
                 )
             yield from _reversed_in_place(routine, statement, block)
-        case ast.Assign([ast.Tuple([*_, ast.Name(name)])], ast.Call(args=[given, *_])):
+        case ast.Assign([ast.Tuple([*others, ast.Name(name)])], ast.Call(args=[given, *_])):
+            is_alone = all(variable_of(each) in ("_", *routine.unused) for each in others)
             for callee in routine.callees:  # it wanted one of the values, and nothing else done
                 new = f"{name} = {callee}({routine.text(given)})"
-                yield routine.edit(Splice(*whole[0], new), "call", 2)
+                yield routine.edit(Splice(*whole[0], new), "call", 0 if is_alone else 2)
         case ast.Return(None):
             for name, rarity in variables.items():
                 yield routine.edit(Splice(*whole[0], f"return {name}"), "return", 1.5 + rarity)

@@ -370,6 +370,10 @@ def _assignment(routine: Routine, statement: Any) -> Iterator[CodeEdit]:
                 rarity = -0.5 if f"={found[1]}" in found[0] else 2.5
                 splice = Splice(start, found.end(), f" {found[1]}= ")
                 yield _typo(routine, splice, "operator", rarity)
+            elif _is_a_step(routine, target, value):  # the key before `=` was missed
+                at = script.text.index("=", start)
+                for sign in "-+":
+                    yield _typo(routine, Splice(at, at, sign), "operator", 1.9)
         case ast.Expr(ast.Compare(target, [ast.Eq()], [value])):
             splice = Splice(script.span(target)[1], script.span(value)[0], " = ")
             old = script.text[splice.start : splice.end]
@@ -386,6 +390,13 @@ def _assignment(routine: Routine, statement: Any) -> Iterator[CodeEdit]:
                 yield _typo(routine, Splice(*found.span(), " ="), "operator", 0)
     for part in own_parts(statement):
         yield from _brackets(routine, part)
+
+
+def _is_a_step(routine: Routine, target: ast.expr, value: ast.expr) -> bool:
+    """Whether a product replaces an attribute that the object already had, as in `w = rate * d`."""
+    is_kept = isinstance(target, ast.Attribute) and routine.name not in ("", "__init__")
+    is_product = isinstance(value, ast.BinOp) and isinstance(value.op, ast.Mult | ast.Div)
+    return is_kept and is_product and routine.text(target) not in routine.text(value)
 
 
 def _brackets(routine: Routine, part: Any) -> Iterator[CodeEdit]:

@@ -33,8 +33,9 @@ class SandboxSettings(Section, frozen=True):
     load_cpu: Seconds = 15.0
     """The same for loading the student's files, with what they import."""
     loop_cpu: Seconds | None = None
-    """CPU time of one run of a student's function that has a `while` loop, imports aside. It does
-    not hold in a check that has raised `cpu`, unless the function has passed it before."""
+    """CPU time of one run of a student's function that has a `while` loop or a range of a
+    million, imports aside. It does not hold in a check that has raised `cpu`, unless the function
+    has passed it before."""
     share_after_overrun: Annotated[float, Meta(gt=0, le=1)] = 1.0
     """Multiplies the limit of a call once one has overrun, unless its check has raised `cpu`."""
     wall: Seconds = 120.0

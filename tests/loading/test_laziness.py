@@ -147,6 +147,8 @@ SOURCES = {
         def f(): return A().m()
     """,
     "a print for a newer Python": 'def f(d={"a": 1}):\n    print(f"{d["a"]}")\n    return 42',
+    "a print with a field on two lines": 'def f(n=1):\n    print(f"{\n        n}")\n    return 42',
+    "a print with a backslash": 'def f():\n    print(f"{"\\n".join("ab")}")\n    return 42',
     "no-break spaces": "def\xa0f():\n\xa0\xa0\xa0\xa0return\u200b\xa042",
 }
 

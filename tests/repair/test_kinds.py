@@ -9,6 +9,7 @@ MOVE_B = "self.bias = self.bias - self.learning_rate * grad_bias"
 BACKWARDS = "for couche in reversed(self.couches):"
 NOTE = 'self.history["loss"].append(loss)'
 VALIDATES = "if X_val is not None and y_val is not None:"
+PRINT = 'print(f"epoch {epoch}/{epochs}: loss {loss:.4f}")'
 NEXT = "\n        "
 
 
@@ -30,6 +31,9 @@ def only_slip(lab, changes):
         ("class CoucheNeurones:", "class CoucheNeurone:"),
         ("def train_epoch(self, X: Array, y: Array)", "def train_epcoh(self, X: Array, y: Array)"),
         (MOVE_B, "self.bias == self.learning_rate * grad_bias"),
+        (MOVE_B, "self.bias = self.learning_rate * grad_bias"),
+        (PRINT, PRINT[:-1]),
+        (PRINT, PRINT.replace(".4f}", ".4f")),
     ],
 )
 def test_a_typing_slip_is_priced_as_one(mlp, old, new):
@@ -47,6 +51,7 @@ def test_a_typing_slip_is_priced_as_one(mlp, old, new):
             "self.activation_func = activation",
         ),
         ("grad_bias = delta.sum(axis=1, keepdims=True)", "grad_bias = delta"),
+        ("held_out = self.predict(X_val)", "_, held_out = self.train_epoch(X_val, y_val)"),
         ("for epoch in range(1, epochs + 1):", "for epoch in range(1, epochs):"),
     ],
 )
@@ -78,3 +83,28 @@ def test_a_counter_that_slid_out_of_its_loop_is_a_typing_slip(dates):
 def test_an_edit_that_only_keeps_a_failing_line_from_running_is_refused(mlp):
     kind, line = only_slip(mlp, {"{loss:.4f}": "{loss:.4d}"})
     assert (kind, line[:5]) == ("other", "print")
+
+
+def test_code_that_is_indented_with_tabs_is_mended_alike(mlp):
+    files = mlp.changed({f"{NEXT}return a.T": f"{NEXT}    return a.T"})
+    (each,) = mlp.grade({n: text.replace(b"    ", b"\t") for n, text in files.items()}).slips
+    assert (each.slip.change, each.cost) == ("level", 7)
+
+
+def test_a_helper_that_ignores_an_argument_gets_the_statement_for_it(mlp):
+    move_w = "self.weights -= self.learning_rate * dW"
+    moves = f"self.weights = self.weights - self.learning_rate * grad_weights{NEXT}{MOVE_B}"
+    helper = f"def move(self, dW, db):{NEXT}{move_w}"
+    apart = f"self.move(grad_weights, grad_bias){NEXT}return grad_input\n\n    {helper}"
+    assert only_slip(mlp, {f"{moves}{NEXT}return grad_input": apart}) == ("other", move_w)
+
+
+def test_a_class_that_their_own_code_calls_by_its_right_name_is_misspelt(mlp):
+    files = mlp.changed({"class PerceptronMultiCouches:": "class PerceptronMulticouches:"})
+    grade = mlp.grade(files)
+    assert (grade.score, grade.slips[0].slip.change, grade.doubts) == (63, "name", ())
+
+
+def test_an_edit_that_ends_a_loop_by_an_error_is_refused(mlp):
+    loop = {"for epoch in range(1, epochs + 1):": f"epoch = 1{NEXT}while epoch <= epochs:"}
+    assert only_slip(mlp, loop) == ("other", "while epoch <= epochs:")

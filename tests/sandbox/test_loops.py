@@ -1,4 +1,4 @@
-"""The short limit on a function that has a `while` loop."""
+"""The short limit on a function whose loop may never end."""
 
 import pytest
 
@@ -22,6 +22,13 @@ def outer(seconds):
 
 def many(count):
     return sum(spin(0.02) for _ in range(count))
+
+def counts(turns, seconds):
+    end = time.process_time() + seconds
+    for _ in range(1, turns + 1):
+        sum(range(2000))
+        if time.process_time() > end:
+            return 1
 
 def imports():
     while True:
@@ -64,3 +71,16 @@ def test_a_check_with_its_own_limit_lets_a_slow_loop_finish(watched):
         assert session.student.outer(0.4) == 1
         session.next_check()
         stop_of(session.student.outer)
+
+
+def test_a_huge_range_is_an_endless_loop_and_a_shorter_one_is_not(watched):
+    with session_of(watched, CODE) as session:
+        assert session.student.counts(900_000, 0.4) == 1
+        assert "after 0.2 s" in stop_of(lambda seconds: session.student.counts(10**30, seconds))
+
+
+def test_a_loop_that_sets_a_variable_is_stopped_and_leaves_no_value(watched):
+    code = "while True:\n    n = 1\ndef read(_):\n    return n\n"
+    with session_of(watched, code) as session:
+        for _ in range(2):
+            assert "after 0.2 s" in stop_of(session.student.read)

@@ -1,6 +1,7 @@
 """Short runs of a student's `fit`, which show what it does besides learning."""
 
 import io
+import math
 from contextlib import redirect_stderr, redirect_stdout
 from typing import Any
 
@@ -49,6 +50,8 @@ def at_rest(network_class: Any, weights: Any, epochs: int, *data: Any) -> Any:
 
     def measured(measure: str, method: str, inputs: Any, labels: Any) -> float:
         outputs = getattr(network, method)(inputs.copy())
+        if measure == "compute_loss" and not (np.asarray(outputs, dtype=float) % 1).any():
+            return math.nan  # of classes it is the share of errors, and no loss
         return float(np.squeeze(getattr(network, measure)(labels.copy(), outputs)))
 
     return curves, [

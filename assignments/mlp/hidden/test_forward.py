@@ -112,6 +112,15 @@ def compare_kept(student, rng, activation):
             expect(got, msg("q.kept", name=name)).close_to(wanted)
 
 
+def keeps_z_as_activation(student, rng):
+    """A value that nothing needs may be left out, but the sheet's name may not hold another."""
+    W, X = draw(rng, 4, 3), draw(rng, 3, 2)
+    layer = layer_with(student, W, np.zeros((4, 1)))
+    output = output_of(layer, X)
+    ((kept,),) = read([layer], "last_activation", default=None)
+    return close(kept, W @ X) and not close(output, W @ X)
+
+
 def is_kept_enough(student, rng, activation):
     """Whether their step is as good as when it is handed the right values. None if unknown."""
     case = maths.random_case(rng, [3, 3, 1], 3, 0.8, activation)
@@ -141,7 +150,7 @@ def test_layer_keeps(student, rng):
     try:
         compare_kept(student, rng, "sigmoid")
     except Failure:
-        if not is_kept_enough(student, rng, "sigmoid"):
+        if keeps_z_as_activation(student, rng) or not is_kept_enough(student, rng, "sigmoid"):
             raise
     try:
         compare_kept(student, rng, "relu")  # it may write over z

@@ -22,7 +22,7 @@ START = [(FIRST, np.zeros((3, 1))), (np.array([[0.5, -0.7, 0.9]]), np.zeros((1, 
 AT_REST = (
     np.array([[-4.0, 0], [-3, 0], [1, 0], [2, 0], [3, 0]]),
     np.array([[0.0], [1], [1], [1], [0]]),
-    np.array([[-5.0, 0], [4, 0], [5, 0], [6, 0]]),
+    np.array([[-5.0, 0], [0, 0], [1, 0], [6, 0]]),
     np.array([[1.0], [0], [0], [1]]),
 )
 CURVES = ("loss", "accuracy", "val_loss", "val_accuracy")

@@ -16,6 +16,8 @@ from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
+from .loops import EndlessLoop
+
 ABSENT: Any = object()
 
 
@@ -152,8 +154,10 @@ class LazyModule:
         if index not in self._values:
             try:
                 self.run(index, known)
-            except (Exception, SystemExit) as error:
+            except (Exception, SystemExit, EndlessLoop) as error:
                 self._errors[index] = error
+        if isinstance(self._errors.get(index), EndlessLoop):
+            raise self._errors[index]  # what it had set by then depends on the machine
         return self._values.get(index, {})
 
     def run(self, index: int, known: dict[str, Any]) -> None:

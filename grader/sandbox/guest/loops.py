@@ -1,4 +1,4 @@
-"""Ends a `while` loop of the student's long before the limit on the whole call. Not on Windows.
+"""Ends an endless loop of the student's long before the limit on the whole call. Not on Windows.
 
 That limit must leave room for imports and libraries, and passing it costs the process. This one
 counts only the CPU time of one run of one function, so it can be short. It saves time and guards
@@ -10,13 +10,17 @@ import re
 import signal
 import sys
 from collections.abc import Callable, Container
+from contextlib import suppress
 from functools import cache
 from types import CodeType, FrameType
 
 TICK = 0.01
 SHARE_ONCE_KNOWN = 1 / 40
 """Of the limit, for a function that has already passed it."""
-_WHILE = re.compile(r"\s*while\b")
+MANY_TURNS = 1_000_000
+_UNBOUNDED = re.compile(r"^\s*while\b|\bfor .* in (?:itertools\.)?(?:count|cycle)\(")
+_RANGE = re.compile(r"\bfor .* in (?:\w+\()?t?range\(((?:[^()]|\bint\([^()]*\))+)\)")
+"""Its bounds call nothing of the student's, so they can be computed again."""
 
 
 class EndlessLoop(BaseException):
@@ -38,28 +42,49 @@ class LoopWatch:
     def _look(self, _: int, frame: FrameType | None) -> None:
         if sys.gettrace():
             return  # whoever traces counts lines, which do not depend on the machine
-        own, looping, is_loading = self._own_files(), [], False
+        own, running, is_loading = self._own_files(), {}, False
         while frame and frame.f_code.co_name != "carry_out":  # where the request began
-            code = frame.f_code
-            is_loading = is_loading or code.co_name in ("<module>", "_find_and_load")
-            if code.co_filename in own and _first_while(code) <= (frame.f_lineno or sys.maxsize):
-                looping.append(frame)
+            if frame.f_code.co_filename in own:
+                running[frame] = self._running.get(frame, 0) + (0 if is_loading else TICK)
+            # The frames around it only wait for what it loads.
+            is_loading = is_loading or frame.f_code.co_name in ("<module>", "_find_and_load")
             frame = frame.f_back
-        step = 0 if is_loading else TICK
-        self._running = {each: self._running.get(each, 0) + step for each in looping}
-        for each, seconds in self._running.items():
-            if each.f_code in self._known and seconds > max(self._limit * SHARE_ONCE_KNOWN, TICK):
+        self._running = running
+        for each, seconds in running.items():
+            is_over = seconds > max(self._limit * SHARE_ONCE_KNOWN, TICK)
+            if is_over and each.f_code in self._known and _may_never_end(each):
                 raise EndlessLoop("loop-again")
-        if not self.is_patient and max(self._running.values(), default=0) > self._limit:
+        lasting = {f: s for f, s in running.items() if s > self._limit / 2 and _may_never_end(f)}
+        if not self.is_patient and max(lasting.values(), default=0) > self._limit:
             # The innermost function that has lasted: those around it only wait for it.
-            lasting = (f for f, seconds in self._running.items() if seconds > self._limit / 2)
-            self._known.add(next(lasting).f_code)
+            self._known.add(next(iter(lasting)).f_code)
             raise EndlessLoop("loop")
 
 
+def _may_never_end(frame: FrameType) -> bool:
+    """Whether the function has come to a `while` loop, or to a `for` loop over a huge range."""
+    reached = frame.f_lineno or sys.maxsize
+    loops = (bounds for line, bounds in _loops_in(frame.f_code) if line <= reached)
+    return any(bounds is None or _turns(bounds, frame) >= MANY_TURNS for bounds in loops)
+
+
+def _turns(bounds: CodeType, frame: FrameType) -> float:
+    try:
+        counted = range(*eval(bounds, frame.f_globals, dict(frame.f_locals)))
+    except Exception:
+        return 0
+    return (counted.stop - counted.start) // counted.step
+
+
 @cache
-def _first_while(code: CodeType) -> float:
-    """The line of the function's first `while`, or infinity."""
-    lines = {line for _, _, line in code.co_lines() if line}
-    loops = (n for n in lines if _WHILE.match(linecache.getline(code.co_filename, n)))
-    return min(loops, default=float("inf"))
+def _loops_in(code: CodeType) -> list[tuple[int, CodeType | None]]:
+    """The line of each loop that may not end, with what computes its bounds if it has some."""
+    found: list[tuple[int, CodeType | None]] = []
+    for line in {line for _, _, line in code.co_lines() if line}:
+        text = linecache.getline(code.co_filename, line)
+        if _UNBOUNDED.search(text):
+            found.append((line, None))
+        elif counted := _RANGE.search(text):
+            with suppress(SyntaxError):
+                found.append((line, compile(f"({counted[1]},)", "<range>", "eval")))
+    return found

@@ -200,7 +200,10 @@ OPTIMISER = {
 
 
 HARMLESS = {
-    "predict gives flat classes": {PREDICT: "return (self.forward(X) > 0.5).astype(int).ravel()"},
+    "predict gives flat classes": {
+        PREDICT: "return (self.forward(X) > 0.5).astype(int).ravel()",
+        "self.predict(X_val)": "self.forward(X_val)",
+    },
     "accuracy is a rounded percentage": {ACCURACY: f"round(100 * {ACCURACY}, 1)"},
     "fit stops when all is right": before(LOG, 'if self.history["accuracy"][-1] == 1: break', 3),
     "history skips epochs": {'self.history["loss"].app': 'epoch % 10 or self.history["loss"].app'},

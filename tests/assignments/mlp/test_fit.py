@@ -26,6 +26,8 @@ def mlp():
         ({"self.compute_accuracy(y, y_pred)": "loss"}, "history"),
         ({"compute_accuracy(y_val, held_out)": "compute_accuracy(held_out, y_val)"}, "history"),
         ({"return loss, y_pred": "return loss, y"}, "history"),
+        ({PREDICT: "return (self.forward(X) > 0.5) * 1"}, "history"),
+        ({"self.last_activation = a": "self.last_activation = z"}, "layer_keeps"),
         ({PREDICT: f"{PREDICT}.T"}, "xor_predicted"),
         ({UNIFORM: "np.random.uniform(0, bound,"}, "initial_weights"),
     ],
