@@ -406,10 +406,10 @@ def _in_place(routine: Routine, node: Any, path: tuple[object, ...]) -> Iterator
             left, operator, right = node.values[0], node.op, node.values[1]
         sign = SIGNS.get(type(operator), "?")
         at = script.text.find(sign, script.span(left)[1], script.span(right)[0])
-        others = MISTAKEN_FOR.get(sign, "").split() if at >= 0 else []
+        signs = MISTAKEN_FOR.get(sign, "").split() if at >= 0 else []
         if any(isinstance(getattr(side, "value", 0), str) for side in (left, right)):
-            others = others[:1]  # nobody meant to compare names by the alphabet
-        for rank, other in enumerate(others):
+            signs = signs[:1]  # nobody meant to compare names by the alphabet
+        for rank, other in enumerate(signs):
             splice = Splice(at, at + len(sign), other.replace("_", " "))
             yield routine.edit(splice, "operator", 1 + rank / 3, twin=(path, sign, other))
     if isinstance(node, ast.Call):

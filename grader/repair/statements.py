@@ -118,7 +118,8 @@ def _across_a_loop(routine: Routine, statement: Any, block: list[Any]) -> Iterat
     start, end = _lines(routine, statement)
     if statement.lineno != statement.end_lineno or isinstance(statement, ast.Return):
         return
-    before = [parent] if isinstance(parent, ast.For | ast.While) and len(block) > 1 else []
+    is_in_loop = isinstance(parent, ast.For | ast.While) and len(block) > 1
+    before: list[Any] = [parent] if is_in_loop else []
     later = block[block.index(statement) + 1 :][:2]
     before += [each.body[0] for each in later if isinstance(each, ast.For | ast.While)]
     for other in (each for each in before if _has_its_lines(routine, each)):

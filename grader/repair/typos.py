@@ -356,7 +356,7 @@ def _broken_line(routine: Routine, statement: Any) -> Iterator[CodeEdit]:
             [ast.Expr(ast.UnaryOp() | ast.BinOp(left=ast.UnaryOp())) as rest],
         ):
             gap = routine.script.span(statement)[1], routine.script.span(rest)[0]
-            if rest.lineno == statement.end_lineno + 1:
+            if rest.lineno - 1 == statement.end_lineno:
                 marks = ((routine.script.span(statement)[0], routine.script.span(rest)[1]),)
                 yield routine.edit(Splice(*gap, " "), "punctuation", 0, "typing", marks=marks)
 

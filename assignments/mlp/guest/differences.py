@@ -67,7 +67,8 @@ def _forgot_to_transpose(network: ClassReading, changes: list[str]) -> bool:
     turned = network.habits["transposed"]
     if "forward" not in turned or len(changes) > len(turned):
         return False
-    return "backward" not in turned or bool(SAYS_ROWS.search(network.cls.forward.__doc__ or ""))
+    theirs: Any = network.cls
+    return "backward" not in turned or bool(SAYS_ROWS.search(theirs.forward.__doc__ or ""))
 
 
 def differences(wanting: list[str], candidates: list[Place]) -> dict[str, Any]:

@@ -121,7 +121,7 @@ def misnoted_curve(student: Any) -> str | None:
         return None
     curves, measures = pieces(reply, 2)
     for name, own in zip(CURVES, pieces(measures, len(CURVES)), strict=True):
-        curve = curves.get(name) if isinstance(curves, dict) else None
+        curve: Any = curves.get(name) if isinstance(curves, dict) else None
         values = [each for each in pieces(own, 2) if isinstance(each, float) and np.isfinite(each)]
         if is_floats(curve) and curve.size and values:
             # It may be rounded, a percentage, halved, or summed over the samples.
