@@ -146,6 +146,11 @@ def complement(ours: Iterable[str], theirs: Iterable[str]) -> list[str]:
     ]
 
 
+def is_version_of(name: str, other: str) -> bool:
+    """Whether two files are one, in another folder, format or version."""
+    return _identity(name) == _identity(other)
+
+
 def lacking(earlier: Collection[str], later: Collection[str]) -> list[str]:
     """The code and reports of an earlier attempt that nothing in a later one takes the place of.
 

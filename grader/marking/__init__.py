@@ -11,10 +11,11 @@ from grader.marking.deciding import (
     team_version,
     undo,
 )
-from grader.marking.last_step import undo_last
+from grader.marking.last_step import Step, last_step, undo_last
 from grader.marking.partners import copy_partner_marks, partner_marks
 from grader.marking.releasing import Releasable, releasable, release_class
 from grader.marking.rubric import (
+    ItemChange,
     add_item,
     change_item,
     check_mark_from,
@@ -35,7 +36,9 @@ from grader.marking.typed import (
 __all__ = [
     "Closed",
     "Conflict",
+    "ItemChange",
     "Releasable",
+    "Step",
     "accepting",
     "add_for_class",
     "add_item",
@@ -51,6 +54,7 @@ __all__ = [
     "current_user",
     "date_from",
     "decide",
+    "last_step",
     "mark_version",
     "maximum_of",
     "needs_name",

@@ -6,7 +6,7 @@ from grader.errors import UserError
 from grader.gradebook import Gradebook
 from grader.gradebook.statements import now
 from grader.intake import unpack
-from grader.intake.names import complement
+from grader.intake.names import complement, is_version_of
 from grader.marking.deciding import MAX_TEXT, checked_maximum, decide
 from grader.marking.typed import points_from
 from grader.messages import msg
@@ -20,7 +20,8 @@ def replace_files(
     """Have these files graded in place of the student's. Gives those of theirs that are kept.
 
     One file takes the place of its namesake. Otherwise only the kinds of file that staff's lack
-    are kept, so that mending the code does not drop the report.
+    are kept, so that mending the code does not drop the report. Another format of the same
+    report is not.
     """
     ours, findings = unpack(files)
     if findings.reviews:
@@ -35,7 +36,8 @@ def replace_files(
             ours = {namesake: next(iter(files.values()))}
             kept = [name for name in theirs if name != namesake]
         else:
-            kept = complement(ours, theirs)
+            others = complement(ours, theirs)
+            kept = [old for old in others if not any(is_version_of(old, new) for new in ours)]
         digest = book.store_files({**{name: theirs[name] for name in kept}, **ours})
         decide(book, student, [Replace(digest)], by=by, reason=reason)
     return kept

@@ -11,7 +11,17 @@ from grader.marking.deciding import decide, parts_in_partner_doubt
 from grader.marking.typed import maximum_of
 from grader.messages import label, msg, tell
 from grader.results import Author
-from grader.scoring import PARTNER_MARKED, Action, AddPoints, Close, Decision, Grade, SetPoints
+from grader.scoring import (
+    PARTNER_MARKED,
+    Action,
+    AddPoints,
+    Close,
+    Comment,
+    CommentAt,
+    Decision,
+    Grade,
+    SetPoints,
+)
 from grader.scoring.teams import marks_before_team
 
 
@@ -38,7 +48,7 @@ def partner_marks(book: Gradebook, grade: Grade) -> list[PartnerMarks]:
 
 
 def copy_partner_marks(book: Gradebook, student: str, partner: str, *, by: str) -> None:
-    """Give the student alone these marks and settle their doubts, as one step to undo."""
+    """Give the student alone these marks and comments, and settle their doubts, in one step."""
     with book.transaction():
         grade, moment = book.grade(student), now()
         found = next((p for p in partner_marks(book, grade) if p.partner.id == partner), None)
@@ -52,10 +62,20 @@ def copy_partner_marks(book: Gradebook, student: str, partner: str, *, by: str) 
             reason = made.reason or tell("marking.as-partner", name=label(found.partner))
             action = _on_present_scale(grade, made.action)
             decide(book, student, [action], by=by, reason=reason, team=False, moment=moment)
+        comments = _comments_to_copy(grade, book.grade(partner))
+        decide(book, student, comments, by=by, team=False, moment=moment)
         copied = {(part,) if part else () for part, _ in found.marks}
         left = (d for d in book.grade(student).doubts if d.kind == PARTNER_MARKED)
         settled = [Close(doubt.key) for doubt in left if doubt.parts in copied]
         decide(book, student, settled, by=by, team=False, moment=moment)
+
+
+def _comments_to_copy(own: Grade, theirs: Grade) -> list[Action]:
+    """A comment that the student already has stays."""
+    known = [(each.text, each.place) for each in own.placed_comments]
+    placed = ((each.text, each.place) for each in theirs.placed_comments)
+    comments: list[Action] = [CommentAt(*each) for each in placed if each not in known]
+    return comments + [Comment(theirs.comment)] * bool(theirs.comment and not own.comment)
 
 
 def _on_present_scale(grade: Grade, action: Action) -> Action:

@@ -1,6 +1,8 @@
 """Marks with the rubric: gives single checks their points, and keeps staff's own items."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -79,7 +81,7 @@ def change_item(
     """Give an item other points or words, for everyone who has it. `revision` is the one seen."""
     with book.transaction():
         old = _current(book, number, revision)
-        new = _checked(book, replace(old, revision=revision + 1), points, text, by)
+        new = _checked(book, _revised(old, by), points, text, by)
         if _content(new) != _content(old):
             book.store_item(new)
 
@@ -88,7 +90,36 @@ def retire_item(book: Gradebook, number: int, revision: int, *, by: str, retired
     """Stop offering an item, or offer it again. Those who have it keep it."""
     with book.transaction():
         old = _current(book, number, revision)
-        book.store_item(replace(old, revision=revision + 1, retired=retired, by=by, at=now()))
+        book.store_item(replace(_revised(old, by), retired=retired))
+
+
+class ItemChange(NamedTuple):
+    before: Item
+    after: Item
+
+
+def last_item_change(book: Gradebook, by: str) -> ItemChange | None:
+    """A marker's latest change of an item that nobody has undone or changed again."""
+    standing: dict[int, list[Item]] = defaultdict(list)
+    for item in book.item_revisions():
+        if item.undoes:
+            standing[item.number].pop()
+        else:
+            standing[item.number].append(item)
+    changes = (ItemChange(*own[-2:]) for own in standing.values() if len(own) > 1)
+    theirs = (change for change in changes if change.after.by == by)
+    return max(theirs, key=lambda change: change.after.at or now(), default=None)
+
+
+def undo_item_change(book: Gradebook, change: ItemChange, *, by: str) -> None:
+    """Give an item back the points, the words and the standing that it had."""
+    with book.transaction():
+        latest = book.items()[change.before.number]
+        book.store_item(replace(_revised(change.before, by, latest), undoes=True))
+
+
+def _revised(item: Item, by: str, latest: Item | None = None) -> Item:
+    return replace(item, revision=(latest or item).revision + 1, undoes=False, by=by, at=now())
 
 
 def _current(book: Gradebook, number: int, revision: int) -> Item:

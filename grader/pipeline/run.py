@@ -19,9 +19,13 @@ def left_over(book: Gradebook, people: ClassList) -> list[str]:
     """A line about those whose grade rests on a hand-in that the input no longer holds."""
     present = people.ids
     others = book.grades(person.id for person in book.people() if person.id not in present)
+    absent = [grade for grade in others if grade.attempt]
+    # Staff may have joined them to the team of someone who is in the input.
+    partners = {p.id for grade in absent for p in grade.partners if p.id in present}
+    in_use = {grade.attempt for grade in book.grades(partners)}
     return listed(
         tell("grading.left-over"),
-        (grade.student for grade in others if grade.attempt),
+        (grade.student for grade in absent if grade.attempt not in in_use),
     )
 
 

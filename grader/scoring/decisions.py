@@ -99,6 +99,8 @@ class Item(Record, frozen=True):
     revision: int = 0
     by: str = ""
     at: datetime | None = None
+    undoes: bool = False
+    """This revision takes back the last one that stood."""
 
     def points_of(self, maximum: float) -> float:
         """Its points, in a part that is worth so much."""

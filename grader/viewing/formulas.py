@@ -14,6 +14,7 @@ from grader.viewing import limits
 from grader.viewing.draft import Draft
 
 UNPRINTED = re.compile(r"\\label\{[^{}]*\}|\\nonumber|\\notag|(?<!\\)%.*")
+REFERENCE = re.compile(r"\\(?:eq)?ref\{([^{}]*)\}")
 WRAPPER = re.compile(r"\\(?:begin|end)\{(?:equation|displaymath|math)\*?\}")
 ROWS = re.compile(r"(\\(?:begin|end))\{(?:align|aligned|eqnarray|gather|multline|flalign)\*?\}")
 TOKEN = re.compile(r"(\d+(?:[.,]\d+)?)|([^\W\d])|(\S)")
@@ -44,6 +45,7 @@ class Formulas:
         if self._left < 0 or len(latex) > limits.FORMULA_CHARACTERS:
             self._draft.leave_out(msg("viewing.left-out.formulas"))
             return f"<code>{html.escape(latex)}</code>"
+        latex = REFERENCE.sub(r"\\text{(\1)}", latex)
         latex = ROWS.sub(r"\1{align*}", WRAPPER.sub("", UNPRINTED.sub("", latex)))
         typeset = str(mathml(latex.strip()))
         return typeset if block else typeset.replace('display="block"', 'display="inline"', 1)

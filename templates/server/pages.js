@@ -42,7 +42,7 @@ let sentForm;
 addEventListener("submit", ({ target }) => { sentForm = target; });
 addEventListener("beforeunload", (event) => {
   const isTyped = (box) => box.value !== box.defaultValue;
-  const isUnsaved = (form) => "unsaved" in form.dataset || all("textarea, input", form).some(isTyped);
+  const isUnsaved = (form) => "unsaved" in form.dataset || all("textarea, input:not([type=checkbox])", form).some(isTyped);
   if (all("form[data-warns]").some((form) => form !== sentForm && isUnsaved(form))) event.preventDefault();
   sentForm = undefined;
 });

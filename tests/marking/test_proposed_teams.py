@@ -1,5 +1,8 @@
+from types import SimpleNamespace
+
 from grader.marking import decide, undo_last
 from grader.marking.teams import accept_teams, proposed_teams
+from grader.pipeline.run import left_over
 from grader.results import Author
 from grader.scoring import MarkCheck
 from tests.support.gradebooks import hand_in, result, scores, submission
@@ -26,6 +29,8 @@ def test_identical_uploads_become_a_team_that_outlives_the_next_run_and_can_be_u
         read_in(book, *upload)
     assert proposed(book) == [["a", "b"]]
     accept_all(book)
+    assert left_over(book, SimpleNamespace(ids=set("acvwxyz"))) == []
+    assert left_over(book, SimpleNamespace(ids=set("cvwxyz")))[0].endswith("a, b.")
     decide(book, "b", [MarkCheck("sorts", 0.0)], by="Bob")
     for upload in uploads.items():
         read_in(book, *upload)

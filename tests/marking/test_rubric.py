@@ -9,7 +9,7 @@ from grader import marking
 from grader.cli import main
 from grader.errors import UserError
 from grader.gradebook import history, outgoing, record_sent
-from grader.marking import Conflict, add_item, change_item, decide, undo, undo_last
+from grader.marking import Conflict, add_item, change_item, decide, replace_files, undo, undo_last
 from grader.scoring import (
     ClearCheck,
     CommentAt,
@@ -23,7 +23,7 @@ from grader.scoring import (
     public_view,
     score,
 )
-from tests.support.gradebooks import change_rubric, hand_in, result, rubric, scores
+from tests.support.gradebooks import change_rubric, hand_in, result, rubric, scores, submission
 
 
 def kinds(book, student):
@@ -140,6 +140,12 @@ def test_a_placed_comment_stays_with_its_attempt_and_out_of_a_public_view(book):
         decide(book, "a", [CommentAt("Here", FilePlace("r.pdf", page=1, x=1.5, y=0))], by="Ada")
     hand_in(book, "a", "b", content=b"other")
     assert not book.grade("a").placed_comments and book.grade("a", first.id).placed_comments
+
+
+def test_a_report_in_another_format_takes_the_place_of_the_students(book):
+    book.read_in(submission("a"), dict.fromkeys(("a.py", "rapport.md", "README.md"), b"x"))
+    kept = replace_files(book, "a", {"Rapport.pdf": b"%PDF-1.4"}, by="Ada", reason="appeal")
+    assert sorted(kept) == ["README.md", "a.py"]
 
 
 def test_a_marker_undoes_their_own_last_step_and_not_a_colleagues(book):

@@ -76,6 +76,13 @@ def test_markdown_has_formulas_in_every_notation_and_leaves_prices_and_code_alon
     assert texts(tree, "//p")[0] == "From $5 to $6." and texts(tree, "//pre") == ["#note $k$"]
 
 
+def test_a_markdown_header_and_a_reference_to_an_equation_are_shown_as_text():
+    text = "---\ntitle: Lab\nauthor: <b>Ada\n---\n\n# One\n\nBy $\\eqref{loss}$."
+    tree = tree_of(viewed({"a.md": text}).views[0])
+    assert texts(tree, "//pre")[0].split() == ["title:", "Lab", "author:", "<b>Ada"]
+    assert texts(tree, "//h1|//h2|//h3") == ["One"] and texts(tree, "//math") == ["(loss)"]
+
+
 def test_latex_is_put_together_from_its_files_with_its_numbers_lists_and_listings():
     files = {
         "main.tex": r"\documentclass{article}\title{R\'eseaux}\begin{document}\maketitle"

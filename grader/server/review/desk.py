@@ -11,6 +11,8 @@ from grader.feedback.student import Feedback
 from grader.gradebook import action_text, history
 from grader.marking import (
     Conflict,
+    ItemChange,
+    Step,
     partner_marks,
     team_version,
     undo_last,
@@ -23,6 +25,7 @@ from grader.server.pages import go_to, page
 from grader.server.refusals import Refused
 from grader.server.review.across import page_of
 from grader.server.review.forms import apply_form, edits, mapping_text
+from grader.server.review.items import require_own_item
 from grader.server.review.queue import Neighbours, neighbours, neighbours_by_name
 from grader.server.review.rows import rubric_rows, written_checks
 from grader.server.review.shared import deciding, grade_of, review_page
@@ -74,14 +77,15 @@ def undo(request: Request, site: TheSite, who: Staff, form: SignedForm) -> Respo
     visible = visible_grades(site, who)
     with deciding(site):
         undone = undo_last(site.book, visible, by=who.name)
-        if text_of(form, "step") not in ("", str(undone[-1][1].number)):
+        worded = worded_step(site, who, undone, visible)
+        if worded and text_of(form, "step") not in ("", worded.key):
             raise Conflict(msg("review.undo-outdated"))
-        if any(isinstance(made.action, Release) for _, made in undone):
-            require_publisher(who)
-        if isinstance(action := undone[0][1].action, AddPoints) and action.for_class:
-            require_whole_class(who)
+        _require_right_to_undo(site, who, undone)
+    request.app.state.undone[who.name] = worded
+    if isinstance(undone, ItemChange):
+        log("staff.decided", name=who.name, item=undone.after.number)
+        return go_to(site.at.review("/items"))
     log("staff.decided", name=who.name, students=len({student for student, _ in undone}))
-    request.app.state.undone[who.name] = worded_step(site, who, undone, visible)
     student, made = undone[0]
     check = made.action.check if isinstance(made.action, MarkCheck | ClearCheck) else ""
     if (shown := text_of(form, "across")) and (check or shown) in written_checks(site.rubric):
@@ -90,6 +94,16 @@ def undo(request: Request, site: TheSite, who: Staff, form: SignedForm) -> Respo
     at_desk = text_of(form, "student")
     student = at_desk if any(at_desk == other for other, _ in undone) else student
     return go_to(site.at.review("/student", id=student, check=check))
+
+
+def _require_right_to_undo(site: Site, who: Identity, step: Step) -> None:
+    """Their rights may have changed since they took it."""
+    if isinstance(step, ItemChange):
+        require_own_item(site, who, step.after.number)
+    elif any(isinstance(made.action, Release) for _, made in step):
+        require_publisher(who)
+    if isinstance(step, list) and isinstance(a := step[0][1].action, AddPoints) and a.for_class:
+        require_whole_class(who)
 
 
 def _neighbours(request: Request, site: Site, who: Identity, grade: Grade) -> Neighbours:

@@ -33,10 +33,9 @@ def edit(request: Request, site: TheSite, who: Staff, form: SignedForm) -> Respo
     points, text, do = (text_of(form, name) for name in ("points", "text", "do"))
     try:
         with site.book.transaction():
+            require_own_item(site, who, number)
             if not number:
                 add_item(site.book, text_of(form, "part"), points, text, by=who.name)
-            elif not _is_theirs(site, who, number):
-                raise UserError(msg("marking.item-of-others"))
             elif do in ("retire", "offer"):
                 retire_item(site.book, number, revision, by=who.name, retired=do == "retire")
             else:
@@ -51,11 +50,12 @@ def edit(request: Request, site: TheSite, who: Staff, form: SignedForm) -> Respo
     return go_to(site.at.review("/items"))
 
 
-def _is_theirs(site: Site, who: Identity, number: int) -> bool:
-    """Whether this person sees everyone who has the item."""
+def require_own_item(site: Site, who: Identity, number: int) -> None:
+    """Refuse the change of an item unless this person sees everyone who has it."""
     visible = visible_grades(site, who)
     others = (grade for student, grade in site.roll.grades().items() if student not in visible)
-    return not any(item.number == number for grade in others for item in grade.items)
+    if any(item.number == number for grade in others for item in grade.items):
+        raise UserError(msg("marking.item-of-others"))
 
 
 def _page(

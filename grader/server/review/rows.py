@@ -41,9 +41,13 @@ def row_keys(rubric: Rubric) -> dict[str, str]:
 
 
 def item_keys(items: Items) -> dict[int, str]:
-    """By number, for the first items that are on offer."""
-    offered = (number for number, item in items.items() if not item.retired)
-    return dict(zip(offered, ITEM_KEYS, strict=False))
+    """By number. The first nine items keep their keys, and lend them once no longer offered."""
+    listed, keys = list(items.values()), {}
+    later = (item for item in listed[len(ITEM_KEYS) :] if not item.retired)
+    for item, key in zip(listed, ITEM_KEYS, strict=False):
+        if holder := next(later, None) if item.retired else item:
+            keys[holder.number] = key
+    return keys
 
 
 def rubric_rows(feedback: Feedback, items: Items) -> Rows:

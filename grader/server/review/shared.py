@@ -9,7 +9,7 @@ from fastapi import Request, Response
 from starlette.datastructures import FormData
 
 from grader.errors import GraderFault, UserError
-from grader.marking import Conflict
+from grader.marking import Conflict, last_step
 from grader.results import msg
 from grader.scoring import Grade
 from grader.server.pages import page
@@ -37,7 +37,7 @@ def review_page(request: Request, name: str, /, status: int = 200, **context: An
     held_up += sum(bool(r.trouble) for r in site.outbox.waiting() if r.destination in seen)
     grades = visible_grades(site, who)
     context |= {
-        "last_step": worded_step(site, who, site.book.last_made_by(who.name, grades), grades),
+        "last_step": worded_step(site, who, last_step(site.book, grades, who.name), grades),
         "undone": request.app.state.undone.pop(who.name, None),
         "address": site.at.review,
         "as_json": lambda value: msgspec.json.encode(value).decode(),

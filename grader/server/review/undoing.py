@@ -1,11 +1,12 @@
 """Words a marker's last step, for the link that undoes it and for the page that follows."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from grader.feedback.naming import name_of
 from grader.gradebook import action_text
-from grader.scoring import Decision, Grade
+from grader.marking import ItemChange, Step
+from grader.scoring import Grade
 from grader.server.sessions import Identity
 from grader.server.site import Site
 
@@ -14,23 +15,28 @@ LISTED = 3
 
 
 class WordedStep(NamedTuple):
-    number: int
-    """Of its last decision."""
+    key: str
+    """Tells it from every other step."""
     students: str
     decisions: str
 
 
 def worded_step(
-    site: Site, who: Identity, step: Sequence[tuple[str, Decision]], grades: Mapping[str, Grade]
+    site: Site, who: Identity, step: Step, grades: Mapping[str, Grade]
 ) -> WordedStep | None:
     if not step:
         return None
-    language = site.words(who.language).language
+    words = site.words(who.language)
+    if isinstance(step, ItemChange):
+        item, everyone = step.after, words.plain("review.items.holders")
+        change = words.plain("review.items.change", text=item.text[:120])
+        return WordedStep(f"{item.number}.{item.revision}", everyone, change)
+    language = words.language
     names = [name_of(grades[student].student) for student in dict(step)]
     actions = list({repr(made.action): made.action for _, made in step}.values())
     texts = [action_text(site.book, action, language)[:120] for action in actions[:LISTED]]
     return WordedStep(
-        step[-1][1].number,
+        str(step[-1][1].number),
         ", ".join(names[:LISTED]) + _more(len(names)),
         " · ".join(texts) + _more(len(actions)),
     )

@@ -65,9 +65,11 @@ def _markdown() -> Any:
     from markdown_it import MarkdownIt
     from mdit_py_plugins.amsmath import amsmath_plugin
     from mdit_py_plugins.dollarmath import dollarmath_plugin
+    from mdit_py_plugins.front_matter import front_matter_plugin
 
     parser: Any = MarkdownIt("commonmark").enable(["table", "strikethrough"]).disable("code")
     parser.use(dollarmath_plugin, allow_digits=False, double_inline=True).use(amsmath_plugin)
+    parser.use(front_matter_plugin).add_render_rule("front_matter", _fence)
     parser.inline.ruler.before("escape", "math_brackets", _bracketed_formula)
     for kind in (*INLINE_FORMULAS, *BLOCK_FORMULAS):
         parser.add_render_rule(kind, _formula)

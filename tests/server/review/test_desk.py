@@ -13,9 +13,18 @@ from grader.messages import Wording, engine_messages
 from grader.outputs.table import as_json
 from grader.pipeline.catalogue import rubric_of
 from grader.results import Author, Repair, Review, Slip, msg
-from grader.scoring import AddPoints, Comment, GiveItem, MarkCheck, SetPoints
+from grader.scoring import (
+    AddPoints,
+    Comment,
+    CommentAt,
+    FilePlace,
+    GiveItem,
+    Item,
+    MarkCheck,
+    SetPoints,
+)
 from grader.scoring.reviews import review_key
-from grader.server.review.rows import ROW_KEYS, written_checks
+from grader.server.review.rows import ROW_KEYS, item_keys, written_checks
 from tests.support.desks import desk, fields, send
 from tests.support.gradebooks import book, change_rubric, hand_in, result, scores, submission  # noqa: F401
 from tests.support.lms_files import classroom, moodle_worksheet
@@ -77,6 +86,28 @@ def test_an_item_is_made_at_one_desk_reused_at_the_next_and_changed_for_both(mar
     assert scores(stored) == {"a": 94, "b": 94}
     change = {"item": "1", "revision": "1", "points": "-1", "text": "Vague"}
     assert "another course" in marker("Other", course=7).submit("/review/items", **change).text
+
+
+def test_changes_of_an_item_are_undone_in_turn_with_the_marks(marker):
+    stored, ada = marker.book, marker()
+    hand_in(stored, "a")
+    item = add_item(stored, "essay", "-2", "Vague", by="Bob")
+    decide(stored, "a", [GiveItem(item.number)], by="Ada")
+    for points in ("-6", "-9"):
+        send(ada, ada.get("/review/items"), {"points": points}, "editor")
+    decide(stored, "a", [MarkCheck("sorts", 0.0)], by="Ada")
+    seen = [scores(stored)["a"]]
+    for _ in range(4):
+        page = desk(ada, "a")
+        link = lxml.html.fromstring(page.text).get_element_by_id("undo-step")
+        assert send(ada, page, {"step": link.get("value")}, "undo").is_redirect
+        seen.append(scores(stored)["a"])
+    assert seen == [31, 91, 94, 98, 100]
+
+
+def test_an_item_keeps_its_key_when_another_is_no_longer_offered():
+    items = {n: Item(n, "essay", retired=n == 2) for n in range(1, 12)}
+    assert item_keys(items) == {1: "1", 10: "2", **{n: str(n) for n in range(3, 10)}}
 
 
 @pytest.mark.parametrize(("verdict", "row"), [("full", 60), ("half", 30), ("none", 0)])
@@ -242,11 +273,14 @@ def join_a_marked_partner(stored, actions):
 def test_a_partners_earlier_marks_are_shown_and_copied_in_one_step(marker):
     item = add_item(stored := marker.book, "code", "-4", "Untidy", by="Bob")
     marks = [MarkCheck("sorts", 0.5), GiveItem(item.number), SetPoints(5, "essay"), AddPoints(2)]
-    join_a_marked_partner(stored, marks)
+    here = CommentAt("Here", FilePlace("a.py", 1))
+    join_a_marked_partner(stored, [*marks, Comment("Neat"), here])
     shown = panel(ada := marker(), "b").find_class("doubt")[0].text_content()
     assert "It sorts: marked 50%" in shown and "Untidy" in shown
     assert send(ada, desk(ada, "b"), {"copy": "a"}).is_redirect
     assert [(grade.score, grade.final) for grade in stored.grades("ab")] == [(53, True)] * 2
+    joined = stored.grade("b")
+    assert [joined.comment, *(each.text for each in joined.placed_comments)] == ["Neat", "Here"]
     assert send(ada, desk(ada, "b"), {"copy": "a"}).status_code == 422
     ada.submit("/review/undo")
     assert scores(stored) == {"a": 53, "b": 100} and stored.grade("b").doubts
