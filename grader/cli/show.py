@@ -99,9 +99,8 @@ def _details(rubric: Rubric, grade: Grade) -> Iterator[str]:
                 outcome = outcomes[check.id]
                 earned = out_of(points.score, points.max_score)
                 title = tell("line.named", name=check.id, value=words(check.title))
-                yield f"  {tell(f'status.{outcome.status}'):<8}{earned:<14}{title}"
-                if points.is_as_mended:
-                    yield f"{'':<24}{tell('slips.points-once-mended')}"
+                status = "mended" if points.is_as_mended else outcome.status
+                yield f"  {tell(f'status.{status}'):<8}{earned:<14}{title}"
                 if outcome.message:
                     yield f"{'':<24}{words(outcome.message)}"
                 if error := outcome.raised:
