@@ -6,12 +6,12 @@ from msgspec.structs import replace
 from grader.assignment import Assignment
 from grader.authoring.translated_starter import mistranslations
 from grader.errors import UserError
+from grader.feedback.guide import guides
 from grader.intake.kit_files import LAUNCHER, sealed, starter_marks
 from grader.intake.names import KIT_ENGINE
 from grader.judge.diagnosis import Signatures
 from grader.judge.symptoms import question_of
-from grader.kit.engine import LIBRARIES, distributions_of, engine_files, name_of, requirements
-from grader.kit.guide import guide
+from grader.kit.engine import LIBRARIES, distributions_of, engine_files, requirements
 from grader.kit.leaks import refuse_leaks
 from grader.kit.public import own_data, public_files
 from grader.kit.sources import libraries
@@ -23,9 +23,10 @@ from grader.pipeline.submission import Grader
 from grader.results import Files, digest_of
 from grader.sandbox.preparation import data_files, prepare
 from grader.selfcheck.manifest import ASSIGNMENT_FOLDER, MANIFEST_FILE, Manifest
-from grader.settings import LANGUAGES, Language, Part, Settings
+from grader.settings import Language, Part, Settings
 from grader.settings.lateness import Lateness
 from grader.support.paths import bundled
+from grader.support.requirements import package_of
 
 # A student who runs pytest in the kit's folder means their own tests.
 NOT_FOR_PYTEST = b'collect_ignore_glob = ["*"]\n'
@@ -39,14 +40,14 @@ def kit_files(assignment: Assignment, language: Language) -> Files:
     public, imported = public_files(assignment)
     data = {n: f.read_bytes() for n, f in data_files(settings.sandbox, assignment.folder).items()}
     starter = starter_files(assignment, Wording(language))
-    guides = {f"GUIDE.{each}.md": guide(assignment, starter, each) for each in LANGUAGES}
-    written = {f"guide/{name[6:]}": text.encode() for name, text in guides.items()}
+    texts = guides(assignment, starter)
+    written = {f"guide/{name[6:]}": text.encode() for name, text in texts.items()}
     refuse_leaks(assignment, {**public, **data, **assignment.starters, **written})
 
     needs, wants = _requirements(assignment, imported)
     launcher = (bundled("templates") / "kit" / LAUNCHER).read_text("utf-8")
     ours = {
-        **guides,
+        **texts,
         LAUNCHER: f"{launcher}\n{starter_marks(starter)}",
         "requirements.txt": _requirements_file(sorted({*needs, *wants}), settings),
     }
@@ -114,8 +115,8 @@ def _signatures(assignment: Assignment) -> Signatures:
 def _requirements_file(needs: list[str], settings: Settings) -> str:
     """In ASCII, since pip reads it in the system's encoding."""
     lines = list(needs)
-    names = set(map(name_of, needs))
-    if others := [line for line in settings.sandbox.packages if name_of(line) not in names]:
+    names = set(map(package_of, needs))
+    if others := [line for line in settings.sandbox.packages if package_of(line) not in names]:
         lines += ["", "# Also there when grading / Aussi disponibles lors de la correction :"]
         lines += [f"# {line}" for line in others]
     return "\n".join(lines) + "\n"

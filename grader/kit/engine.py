@@ -3,7 +3,6 @@
 Whatever else a copied module imports, it must import only where the self-check does not go.
 """
 
-import re
 import tomllib
 from collections.abc import Iterable
 from importlib import metadata
@@ -16,6 +15,7 @@ from grader.assignment import read_folder
 from grader.messages.wording import PACKED_FILE, engine_messages
 from grader.results import Files
 from grader.support.paths import bundled
+from grader.support.requirements import package_of
 
 PACKAGE = Path(__file__).parents[1]
 MODULES = ("__init__.py", "errors.py", "results.py", "systems.py")
@@ -25,6 +25,7 @@ FOLDERS = (
 )
 LEFT_OUT = (
     *("pipeline/cluster/*", "sandbox/docker_*", "assignment/*.json", "messages/*.toml"),
+    "feedback/guide.py",
     *(f"messages/staff/{name}.toml" for name in ("export", "gradebook", "spreadsheet", "sync")),
 )
 """In those folders, but for staff alone, or packed into one file."""
@@ -59,17 +60,13 @@ def engine_files() -> Files:
 def distributions_of(modules: Iterable[str]) -> set[str]:
     """The names under which these modules are installed. One that is absent keeps its own."""
     providers = metadata.packages_distributions()
-    return {name_of(providers.get(module, [module])[0]) for module in modules}
+    return {package_of(providers.get(module, [module])[0]) for module in modules}
 
 
 def requirements(names: Iterable[str], listed: Iterable[str]) -> list[str]:
     """Each distribution, in the versions that we, or else the assignment, ask for."""
-    asked = {name_of(line): line for line in (*listed, *_our_requirements()) if ";" not in line}
+    asked = {package_of(line): line for line in (*listed, *_our_requirements()) if ";" not in line}
     return sorted({_normalised(asked.get(name, name)) for name in names})
-
-
-def name_of(requirement: str) -> str:
-    return re.sub(r"[_.]", "-", re.split(r"[^\w.-]", requirement.strip())[0]).lower()
 
 
 def _normalised(line: str) -> str:

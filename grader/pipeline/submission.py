@@ -149,13 +149,22 @@ class Grader:
         """
         with self.sandbox.session(program.payload, program.files, seed) as session:
             findings = program.findings + settle(program, session)
-            handouts = {**self.assignment.given, **job.handouts}
+            guides = {} if job.public_only else self._guides
+            handouts = {**self.assignment.given, **guides, **job.handouts}
             hand_in = HandIn(files, program, session, seed, handouts, job.public_only)
             if earlier and earlier.documents_were_read:
                 hand_in.documents = earlier.documents
             quantity = self.judge.run(hand_in, parts, job.public_only)
         findings += doubts(program, hand_in.outcomes.values())
         return Judged(hand_in, findings + Findings(reviews=tuple(hand_in.reviews)), quantity)
+
+    @cached_property
+    def _guides(self) -> Files:
+        """The kit's. They are handouts too: a student may write in one, and hand it in."""
+        from grader.feedback.guide import guides  # the student kit does without it
+
+        texts = guides(self.assignment, self.assignment.starter)
+        return {name: text.encode() for name, text in texts.items()}
 
     def _lost_in_code(self, judged: Judged) -> list[Outcome]:
         """The outcomes that cost points, of the checks that call the student's code."""

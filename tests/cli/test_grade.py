@@ -137,10 +137,10 @@ def test_the_users_own_file_is_never_replaced_by_an_output(grade, tmp_path, name
 
 
 def test_a_bug_in_a_check_leaves_that_student_ungraded_until_it_is_mended(grade, tmp_path):
-    buggy = HIDDEN.replace("x = rng", "{6: 0}[student.double(3)]\n    x = rng")
+    buggy = HIDDEN.replace("x = rng", "1 / (student.double(3) == 6)\n    x = rng")
     write_tiny(tmp_path / "tiny", hidden=buggy)
     first = grade()
-    assert (first.returncode, "KeyError" in first.stdout) == (1, True)
+    assert (first.returncode, "ZeroDivisionError" in first.stdout) == (1, True)
     assert json.loads((tmp_path / "out/results/bob.json").read_text())["score"] is None
     assert scores(tmp_path / "out") == {"ann": "10", "bob": "", "cy": "10"}
     write_tiny(tmp_path / "tiny")

@@ -212,7 +212,7 @@ def test_results_do_not_depend_on_the_back_end_the_workers_or_the_load(mlp, tmp_
     hand_in(source / "by-chance", code, noisy)
     hand_in(source / "loops", code, "while len(X) == 4: pass")
     # Two thirds of the limit in CPU time, which is over the limit on the clock of a busy machine.
-    asked_by_a_check = "len(X) == 4 and sys._getframe(1).f_code.co_name != 'fit'"
+    asked_by_a_check = "len(X) == 4 and sys._getframe(1).f_code.co_name not in ('fit', 'measured')"
     slow = f"while {asked_by_a_check} and time.process_time() < end: pass"
     hand_in(source / "slow", code, f"end = time.process_time() + 0.3\n{slow}")
     afresh = [f"--only={folder.name}" for folder in source.iterdir()]

@@ -1,4 +1,5 @@
 import html
+import re
 
 import nbformat
 from nbclient import NotebookClient
@@ -29,7 +30,8 @@ def test_a_cell_checks_what_the_kernel_has_run_or_else_the_saved_files(kit):
         return html.unescape(outputs[0].data["text/html"])
 
     assert "Checked: the cells run since the kernel started" in page(right)
-    assert "10 of the 11 public checks pass" in page(right)  # there is no report yet
+    passed, total = re.search(r"(\d+) of the (\d+) public checks pass", page(right)).groups()
+    assert int(passed) == int(total) - 1  # there is no report yet
     assert "Le biais est oublié" in page(wrong)
     assert 'href="#' not in page(saved)
     assert "Le biais est oublié" in wrong[0].data["text/plain"]

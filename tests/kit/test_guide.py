@@ -1,7 +1,7 @@
 """What the guide takes from the assignment's settings."""
 
 from grader.assignment import load_assignment
-from grader.kit.guide import guide
+from grader.feedback.guide import guide
 from tests.support.kits import MLP
 from tests.support.packaging import write_folder
 

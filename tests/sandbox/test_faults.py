@@ -31,7 +31,7 @@ with Sandbox(pickle.load(sys.stdin.buffer)) as sandbox:
         loop()
 """
 AS_A_USER = """
-import os, pickle, sys
+import encodings.utf_8_sig, os, pickle, sys
 from unittest import mock
 from grader.sandbox import Sandbox, docker_engine, shortcut
 from tests.support.sandboxes import NOBODY, function_of, session_of

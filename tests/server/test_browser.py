@@ -76,7 +76,7 @@ def test_a_browser_goes_through_upload_review_and_publish(tmp_path, browser, tab
         tab.set_viewport_size(PHONE)
         graded(server.client, upload(server.client, "cy", {"notes.txt": b"no code"}))
         tab.goto(f"{server.url}/review")
-        reason = tab.locator("td.why").bounding_box()
+        reason = tab.locator("td.standing").bounding_box()
         assert reason["x"] + reason["width"] <= PHONE["width"]
         for path in ("", "/class", "/publish", "/student?id=ann", "/across", "/items", "/export"):
             tab.goto(f"{server.url}/review{path}")

@@ -319,8 +319,10 @@ def test_code_that_knows_all_the_kits_answers_to_the_worked_example_earns_nothin
     files = mutant(reference_code(mlp.assignment), "t", copied)
     at_home = mlp.grade(Job(files, b"", CODE_PARTS, public_only=True))
     earned, result = grade(mlp, files)
+    paid = {name for name, check in mlp.judge.suite.checks.items() if check.info.points}
     passed, failed = (
-        [o for o in each.outcomes if o.check.startswith("example_")] for each in (at_home, result)
+        [o for o in each.outcomes if o.check.startswith("example_") and o.check in paid]
+        for each in (at_home, result)
     )
     assert [o.status for o in passed] == ["passed"] * 6
     assert [(o.credit, o.message.id) for o in failed] == [(0, "mlp.example-only")] * 6

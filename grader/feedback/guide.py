@@ -4,13 +4,18 @@ from collections.abc import Iterator
 
 from grader.assignment import Assignment
 from grader.feedback.words import PlainWords
-from grader.kit.engine import name_of
 from grader.messages import PLACEHOLDER
 from grader.results import Files
 from grader.scoring.points import part_maxima, scale_factor
-from grader.settings import Language, Settings
+from grader.settings import LANGUAGES, Language, Settings
 from grader.support.paths import bundled
+from grader.support.requirements import package_of
 from grader.support.text import decode
+
+
+def guides(assignment: Assignment, starter: Files) -> dict[str, str]:
+    """One in each language, by its name in the kit."""
+    return {f"GUIDE.{each}.md": guide(assignment, starter, each) for each in LANGUAGES}
 
 
 def guide(assignment: Assignment, starter: Files, language: Language) -> str:
@@ -55,4 +60,4 @@ def _mark_scheme(settings: Settings, say: PlainWords) -> Iterator[str]:
 
 
 def _packages(assignment: Assignment) -> list[str]:
-    return sorted({"numpy", *map(name_of, assignment.sandbox.packages)})
+    return sorted({"numpy", *map(package_of, assignment.sandbox.packages)})
