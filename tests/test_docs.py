@@ -73,6 +73,7 @@ def test_the_french_page_has_the_steps_of_the_english_one():
     assert steps("docs/instructors.fr.md") == steps("docs/instructors.md") != []
 
 
+@pytest.mark.slow
 def test_an_instructor_can_follow_their_page_from_top_to_bottom(tmp_path):
     require("docker")
     students = lms_files.classroom(3)

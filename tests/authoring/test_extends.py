@@ -175,6 +175,7 @@ def test_data_may_not_lead_to_what_is_secret_in_any_of_the_folders(child, folder
     assert "students could read" in refusal(own)
 
 
+@pytest.mark.slow
 def test_it_validates_grades_and_gives_a_kit_that_runs_alone(run, child, folder, tmp_path):
     solution = (folder / "reference/dates.py").read_text("utf-8")
     own = child("scale = 20", {"hidden/test_more.py": EXTRA, "mistakes.toml": ""})

@@ -40,6 +40,7 @@ def test_a_reference_leaves_nothing_out(name, words):
     assert [w for w in words if not re.search(rf"`(@|with )?{w}[`(]", page(name))] == []
 
 
+@pytest.mark.slow
 def test_the_tutorial_can_be_followed_from_top_to_bottom(run, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     tutorial, said = page("authors.md").split("\n## ")[1], ""

@@ -14,6 +14,7 @@ def test_a_copy_is_whole_and_has_its_own_reference(run, tmp_path, name):
     assert [path for path in theirs if ours[path] != theirs[path]] == ["assignment.toml"]
 
 
+@pytest.mark.slow
 def test_a_copy_of_a_bundled_assignment_validates(run, tmp_path):
     run("new", tmp_path / "intro", "--from", "nn-intro", "--whole")
     settings = tmp_path / "intro/assignment.toml"

@@ -1,9 +1,11 @@
+import pytest
 from click.testing import CliRunner
 
 from grader.cli import main
 from tests.support.needs import require
 
 
+@pytest.mark.slow
 def test_doctor_starts_the_sandbox_and_says_so():
     require("docker")
     result = CliRunner().invoke(main, ["doctor"])

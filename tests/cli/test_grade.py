@@ -55,6 +55,7 @@ def test_a_second_run_judges_only_what_changed(grade, tmp_path):
     assert scores(tmp_path / "out")["bob"] == "10"
 
 
+@pytest.mark.slow
 def test_points_scale_parts_and_language_change_with_no_code_run_again(grade, tmp_path):
     grade()
     settings = SETTINGS.replace("points = 4", "points = 4\nenabled = false")
@@ -65,6 +66,7 @@ def test_points_scale_parts_and_language_change_with_no_code_run_again(grade, tm
     assert 'lang="fr"' in (tmp_path / "out/feedback/bob.html").read_text("utf-8")
 
 
+@pytest.mark.slow
 def test_a_changed_check_regrades_even_those_who_left_the_folder(grade, tmp_path):
     grade()
     (tmp_path / "in/bob.py").unlink()
@@ -147,6 +149,7 @@ def test_a_bug_in_a_check_leaves_that_student_ungraded_until_it_is_mended(grade,
     assert (grade().returncode, scores(tmp_path / "out")["bob"]) == (0, "6")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
@@ -201,6 +204,7 @@ def demo(tmp_path_factory):
     return folder / "out"
 
 
+@pytest.mark.slow
 def test_the_demo_grades_a_varied_class_to_the_contract(demo):
     results = {
         r["student"]: r for f in demo.glob("results/*.json") if (r := json.loads(f.read_bytes()))
@@ -240,6 +244,7 @@ def test_a_browser_goes_from_the_class_page_to_a_students_diagnosis(demo, tab): 
     assert (tab.errors, overflows(tab)) == ([], False)
 
 
+@pytest.mark.slow
 def test_marks_given_under_a_folders_former_name_hold_the_new_one_for_review(grade, tmp_path):
     grade()
     run("adjust", tmp_path / "out", "bob", "--points", "9", "--reason", "oral exam")

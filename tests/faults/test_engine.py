@@ -76,6 +76,7 @@ def relay():
         relay.cut()
 
 
+@pytest.mark.slow
 def test_a_container_that_is_removed_costs_nobody_a_grade(course):
     run = course.under_way("docker", held=1, jobs=1)
     (container,) = course.containers()
@@ -83,6 +84,7 @@ def test_a_container_that_is_removed_costs_nobody_a_grade(course):
     course.ends_well(run)
 
 
+@pytest.mark.slow
 def test_an_engine_that_comes_back_costs_nobody_a_grade(course, relay):
     run = course.under_way("docker", env=relay.env)
     relay.refusals = FAILED_STARTS
@@ -91,6 +93,7 @@ def test_an_engine_that_comes_back_costs_nobody_a_grade(course, relay):
     assert relay.refusals <= 0
 
 
+@pytest.mark.slow
 def test_an_engine_that_stays_down_is_given_up_and_nobody_gets_a_zero(course, relay):
     course.enrol(60)
     run = course.under_way("docker", env=relay.env)
@@ -107,6 +110,7 @@ def test_an_engine_that_stays_down_is_given_up_and_nobody_gets_a_zero(course, re
     course.ends_well(course.start("docker"))
 
 
+@pytest.mark.slow
 def test_a_container_that_never_started_is_removed_by_the_next_run(course, relay):
     course.set_up(mark=uuid.uuid4())  # a new sandbox is tried once, before any worker starts
     relay.fatal = b"/start "

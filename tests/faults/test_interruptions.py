@@ -23,6 +23,7 @@ def check_scores_if_any(course):
         assert "There is no gradebook" in str(error)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("backend", BACKENDS)
 def test_the_grader_can_be_killed_at_any_moment(course, backend):
     course.enrol(6, pause=0.1)
@@ -38,6 +39,7 @@ def test_the_grader_can_be_killed_at_any_moment(course, backend):
     course.ends_well(course.start(backend))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("backend", "stop"), [("docker", "kill"), ("bubblewrap", "ctrl-c")])
 def test_a_run_that_is_stopped_does_not_wait_for_a_long_call(course, backend, stop):
     course.set_up(course.folder.parent, cpu=500)
@@ -75,6 +77,7 @@ def test_ctrl_c_at_the_start_is_as_clean(course, starting):
     check_scores_if_any(course)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("backend", BACKENDS)
 def test_a_worker_that_is_killed_costs_nobody_a_grade(course, backend):
     run = course.under_way(backend)
@@ -105,6 +108,7 @@ def volume(course):
     subprocess.run(["umount", "--lazy", course.out], check=True)
 
 
+@pytest.mark.slow
 def test_a_full_disk_is_named_and_loses_nothing(course, volume):
     # It fills as the gradebook is made, as hand-ins and results are stored, and as pages are.
     for size in (4, 300, 600, 900):

@@ -117,6 +117,7 @@ def lost(result):
     return {check["id"] for check in result["checks"] if check["status"] != "passed"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("backend", ["docker", "bubblewrap"])
 def test_a_hand_in_that_misbehaves_loses_only_the_checks_concerned(mlp, tmp_path, backend):
     code, source, out = reference_code(mlp), tmp_path / "class", tmp_path / "out"
@@ -153,6 +154,7 @@ def test_a_hand_in_that_misbehaves_loses_only_the_checks_concerned(mlp, tmp_path
             assert all("not confirmed yet" in why for why in result["needs_review"]), student
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("backend", ["docker", "bubblewrap"])
 def test_a_page_gives_no_hidden_check_away_and_another_attempt_gets_new_inputs(tmp_path, backend):
     hidden = HIDDEN.replace("    x = rng", "    unseen_name = 'unseen text'\n    x = rng")
@@ -202,6 +204,7 @@ def busy_machine():
             spinner.wait()
 
 
+@pytest.mark.slow
 def test_results_do_not_depend_on_the_back_end_the_workers_or_the_load(mlp, tmp_path):
     code, source, out = reference_code(mlp), tmp_path / "class", tmp_path / "out"
     for name, mistake in load_mistakes(mlp).items():

@@ -55,6 +55,7 @@ def test_a_page_fits_a_phone_asks_for_nothing_and_has_contrast(tab, site, name):
         assert tab.evaluate(LOWEST_CONTRAST) >= 4.5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [*PAGES, "feedback/chl.html", "staff/bob.html"])
 def test_a_page_is_accessible(tab, site, name):
     tab.goto(f"{site}/{name}")

@@ -44,6 +44,7 @@ def home(mlp_kit, tmp_path_factory):
     return folder / "mlp-kit"
 
 
+@pytest.mark.slow
 def test_the_starter_fails_and_right_work_in_its_place_passes(kit, python):
     status, said = check(kit, python=python)
     assert status == 1
@@ -154,6 +155,7 @@ def test_pytest_in_the_kit_runs_the_students_tests_alone(kit):
     assert "1 passed in" in done.stdout
 
 
+@pytest.mark.slow
 def test_an_installed_wheel_writes_the_same_kit(mlp_kit, tmp_path):
     site, project = tmp_path / "site", bundled("templates").parent
     install = [find_uv_bin(), "pip", "install", "--no-deps", "--target", site, project]

@@ -2,6 +2,7 @@ import html
 import re
 
 import nbformat
+import pytest
 from nbclient import NotebookClient
 
 from grader.selfcheck.cell import current_cells
@@ -10,6 +11,7 @@ from tests.support.kits import RIGHT, filled_in
 CODE = [RIGHT[name].decode() for name in RIGHT if name.startswith(("activ", "couche", "percep"))]
 
 
+@pytest.mark.slow
 def test_a_cell_checks_what_the_kernel_has_run_or_else_the_saved_files(kit):
     """The notebook on disk stays the starter throughout."""
     notebook = nbformat.reads(filled_in((kit / "mlp.ipynb").read_bytes(), CODE), 4)

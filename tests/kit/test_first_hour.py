@@ -62,6 +62,7 @@ def lead_of(said):
     return said.partition("FIX THIS FIRST: ")[2].partition(" THEN: ")[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name",
     [

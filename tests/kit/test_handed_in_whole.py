@@ -18,6 +18,7 @@ from tests.support.packaging import write_folder, zipped
 CODE = [RIGHT[name].decode() for name in RIGHT if name.startswith(("activ", "couche", "percep"))]
 
 
+@pytest.mark.slow
 def test_the_whole_kit_earns_what_the_work_alone_earns(kit, tmp_path):
     untouched = read_folder(kit)
     wrong = with_mistake("bias-missing")

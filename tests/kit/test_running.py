@@ -50,6 +50,7 @@ def test_it_diagnoses_on_a_system_that_cannot_fork(kit):
     assert "The bias is left out" in said
 
 
+@pytest.mark.slow
 def test_an_endless_loop_takes_the_full_limit_only_once(tmp_path):
     folder, kit = dates(tmp_path / "dates").folder, tmp_path / "kit"
     with (folder / "assignment.toml").open("a") as settings:

@@ -124,6 +124,7 @@ LEAKS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("files", "words"), LEAKS.values(), ids=LEAKS)
 def test_a_kit_that_would_leak_is_not_written(tmp_path, files, words):
     folder = dates(tmp_path / "dates", files).folder
@@ -162,6 +163,7 @@ def test_what_is_not_a_kit_is_never_replaced(tmp_path, name):
     assert read_folder(tmp_path) == {name: b"mine"}
 
 
+@pytest.mark.slow
 def test_a_kit_is_replaced_until_someone_works_in_it(small_kit, tmp_path):
     assignment = dates(tmp_path / "dates")
     check(small_kit)
@@ -214,6 +216,7 @@ def test_scripts_that_import_one_another_make_a_notebook_that_runs(tmp_path):
     assert names["is_leap"](2000)
 
 
+@pytest.mark.slow
 def test_a_starter_that_is_a_notebook_may_be_done_there_or_as_a_script(tmp_path):
     assignment, kit = load_assignment("nn-intro").without(["fashion"]), tmp_path / "kit"
     write_kit(assignment, kit)
@@ -252,6 +255,7 @@ def test_it_installs_what_figures_need_and_a_pytest_that_the_judge_knows(mlp_kit
     assert any(line.startswith("pytest<") for line in lines)
 
 
+@pytest.mark.slow
 def test_a_disk_that_ignores_case_gives_the_same_kit(tmp_path, monkeypatch):
     """There, `Days` of `from assignment.lab import Days` could be taken for the file days.py."""
     added = {

@@ -56,6 +56,7 @@ def clean(grade):
     return [(work, grade(handed_in(work)).credits) for work in works]
 
 
+@pytest.mark.slow
 @settings(max_examples=30)
 @given(
     which=st.integers(0, len(SLIPS)),

@@ -21,6 +21,7 @@ MISTAKES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", INTERFACES)
 def test_another_interface_gets_full_marks_and_goes_to_review(grade, name):
     graded = grade(handed_in(Work().edit(*INTERFACES[name]), extras=["earlier-lab", "demo"]))
@@ -28,6 +29,7 @@ def test_another_interface_gets_full_marks_and_goes_to_review(grade, name):
     assert "mlp.py" in graded.result.graded_files
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("slip", SLIPS.values(), ids=list(SLIPS))
 def test_a_mistake_under_other_names_costs_what_it_always_does(grade, slip):
     work = Work().edit(slip)

@@ -216,6 +216,7 @@ def test_the_hand_ins_own_tests_catch_a_faulty_forward_pass(hand_in, file, right
     assert run.returncode == pytest.ExitCode.TESTS_FAILED, run.stdout
 
 
+@pytest.mark.slow
 def test_one_command_makes_the_reports_tables_and_figures_again(hand_in):
     report = hand_in / "REPORT.md"
     published = report.read_text("utf-8")

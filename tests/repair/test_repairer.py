@@ -31,6 +31,7 @@ def doubts(grade):
     return [doubt.kind for doubt in grade.doubts]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("old", "new"),
     [
@@ -60,6 +61,7 @@ def test_a_slip_that_costs_less_than_its_price_keeps_its_points_and_gets_its_lin
     assert (grade.score, grade.slips[0].cost) == (67, 3)
 
 
+@pytest.mark.slow
 def test_two_slips_that_hide_each_other_are_each_charged_once(mlp):
     changes = {"self.last_input.T": "self.last_imput.T", "delta.sum(": "detla.sum("}
     grade = mlp.grade(mlp.changed(changes))
@@ -103,6 +105,7 @@ def test_an_endless_loop_is_mended_by_counting_lines_and_not_by_waiting(dates):
     assert marked(grade) == [("other", "while n < 3:")]
 
 
+@pytest.mark.slow
 def test_the_same_slip_gets_the_same_edit_and_work_whatever_the_seed(mlp):
     files, seen = mlp.changed({ERROR: "(y_true - y_pred).T"}), []
     for secret in (b"one", b"two"):

@@ -30,6 +30,7 @@ def test_an_endless_loop_is_stopped_and_placed(sandbox):
     assert Wording("en")(message).endswith("student.py, line 4: while True: pass")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("body", "reason"),
     [
@@ -158,6 +159,7 @@ def test_a_full_scratch_folder_costs_neither_the_next_process_nor_the_next_stude
     assert run(isolated, body, 6) is None
 
 
+@pytest.mark.slow
 def test_a_check_can_ask_for_more_time(sandbox):
     with session_of(sandbox, function_of(SPIN)) as session:
         session.next_check(cpu=3)

@@ -42,6 +42,7 @@ def test_the_standard_librarys_compiled_modules_are_there(isolated):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["docker", "bubblewrap", "none"])
 def test_data_files_and_variables_are_there_and_no_student_changes_them(kind, folder):
     settings = replace(SMALL, data=("data", "../elsewhere/big.bin"), env={"COURSE": "A"})
@@ -124,6 +125,7 @@ def test_a_pull_needs_no_credential_helper_unless_the_image_is_private(
             docker_image._base(client, name)
 
 
+@pytest.mark.slow
 def test_an_image_is_built_on_a_named_one_whatever_the_credential_helpers(
     warm, broken_helpers, monkeypatch, request
 ):

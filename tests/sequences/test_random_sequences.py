@@ -534,6 +534,7 @@ class Synced(Staff):
                 self.note_sent(student, points, may_follow=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("machine", [Downloads, Synced])
 def test_no_sequence_ends_in_a_wrong_grade(machine, lab):
     run_state_machine_as_test(

@@ -1,3 +1,5 @@
+import pytest
+
 from grader.server.sessions import Identity
 from tests.support.browser import PHONE, browser, overflows, tab  # noqa: F401
 from tests.support.servers import (
@@ -15,6 +17,7 @@ from tests.support.servers import (
 SETTINGS = 'mode = "suggested"\n[policy]\nrelease = "staff"'
 
 
+@pytest.mark.slow
 def test_a_browser_goes_through_upload_review_and_publish(tmp_path, browser, tab):  # noqa: F811
     with receiving() as lms, serving(tmp_path, {"GRADER_RESULT_URL": lms.url}, SETTINGS) as server:
         student = browser.new_page(viewport=PHONE)

@@ -127,6 +127,7 @@ def test_a_result_that_cannot_be_stored_is_kept_or_fails_alone(tmp_path, monkeyp
         assert "a bug of ours" in server.book.grade("odd").fault
 
 
+@pytest.mark.slow
 def test_killed_at_random_during_200_uploads_it_loses_none_and_doubles_none(tmp_path):
     assignment, out = write_assignment(tmp_path / "sums").folder, tmp_path / "out"
     port, log, rng = free_port(), tmp_path / "log", random.Random(7)

@@ -92,6 +92,7 @@ def test_an_endless_loop_is_interrupted_and_the_ends_of_what_it_printed_are_kept
     assert [note.id for note in report.notes] == ["viewing.run.long-output"]
 
 
+@pytest.mark.slow
 def test_code_that_will_not_be_interrupted_is_ended_by_the_sandbox(sums, monkeypatch):
     monkeypatch.setattr(limits, "RUN_SECONDS", 0.5)
     monkeypatch.setattr(running, "GRACE_SECONDS", 0.5)

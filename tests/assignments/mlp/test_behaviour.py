@@ -111,6 +111,7 @@ def test_an_argument_that_changes_nothing_is_left_alone(mlp):
     assert options_off(changed(mlp, *network_option("graine", 7))[1]) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("slip", [{"@ delta\n": "@ gradient\n"}, {" + self.bias": ""}])
 def test_a_mistake_costs_the_same_beside_an_option(mlp, slip):
     (alone, told), (beside, also_told) = changed(mlp, slip), changed(mlp, *ELAN, slip)
@@ -222,6 +223,7 @@ def test_right_code_with_its_own_ways_gets_full_marks_and_no_review(mlp, name):
     assert all(step.ok for table in exhibits(result, Steps) for step in table.steps)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [*OWN_WAYS][:6])
 def test_a_mistake_in_the_backward_pass_costs_the_same_with_those_ways(mlp, name):
     slip = {"@ delta\n": "@ gradient\n"}

@@ -15,6 +15,7 @@ def mlp():
         yield grader
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("way", "check"),
     [

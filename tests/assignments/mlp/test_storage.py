@@ -161,12 +161,14 @@ def written(way):
     return TEMPLATE.format(**USUAL | way)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", QUIET)
 def test_another_storage_under_the_sheets_names_gets_full_marks_and_no_review(mlp, name):
     earned, result = grade(mlp, written(QUIET[name]))
     assert (earned, reasons(result)) == (FULL, [])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ELSEWHERE)
 def test_weights_and_layers_that_are_kept_elsewhere_get_full_marks(mlp, name):
     earned, result = grade(mlp, written(ELSEWHERE[name]))
@@ -193,6 +195,7 @@ def test():
     assert caught == ["own_tests_found", "catches_no_bias", "catches_no_activation"]
 
 
+@pytest.mark.slow
 def test_a_network_without_layer_objects_goes_to_review_and_is_given_no_mistake(mlp):
     own_lists = {
         "hold": "self.plans = [(c.weights, c.bias, c.f) for c in made]",

@@ -134,6 +134,7 @@ def test_a_fit_that_is_no_network_earns_nothing(basics, network):
     assert [outcome.credit for outcome in result.outcomes] == [0] * 4
 
 
+@pytest.mark.slow
 def test_the_lectures_own_settings_earn_every_point_of_fashion(keras):
     way = {
         "descent, loss": "'sgd', loss",
@@ -151,6 +152,7 @@ def test_the_test_labels_are_not_in_the_sandbox(keras):
     ]
 
 
+@pytest.mark.slow
 def test_a_mean_taken_on_each_set_and_validation_on_training_images_are_noticed(keras):
     way = {
         "    cut = len": "    scaled -= scaled.mean()\n    scaled_test -= scaled_test.mean()\n"
@@ -160,6 +162,7 @@ def test_a_mean_taken_on_each_set_and_validation_on_training_images_are_noticed(
     assert failed(judged(keras, changed(way), FASHION)) == {"same_scaling", "validation"}
 
 
+@pytest.mark.slow
 def test_sets_returned_in_another_order_are_told_the_right_one(keras):
     way = {"y_full[:cut], scaled[cut:]": "scaled[cut:], y_full[:cut]"}
     first = judged(keras, changed(way), FASHION).outcomes[0]

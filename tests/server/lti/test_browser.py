@@ -34,6 +34,7 @@ def visit(chromium, lms, user, **login):
     return page, page.frame_locator("[name=tool]")
 
 
+@pytest.mark.slow
 def test_from_launch_to_the_grade_in_the_lms(strict, tmp_path):
     mlp = load_assignment("mlp")
     held = Assignment(mlp.folder, replace(mlp.settings, policy=Policy(release="staff")))

@@ -172,6 +172,7 @@ def test_a_typed_grade_is_settled_by_giving_the_same_here(server, canvas, visito
     settle(server, canvas, 19)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("mishap", "words"),
     [

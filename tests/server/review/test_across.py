@@ -70,6 +70,7 @@ def test_two_markers_share_the_questions_and_never_overwrite_one_mark(book, mark
     assert scores(book) == {"a": 1, "b": 1, "c": 1, "d": 4, "e": 0}
 
 
+@pytest.mark.slow
 def test_ten_questions_for_120_students_take_under_400_actions(tmp_path):
     """At worst: no two answers are alike, and the marker disagrees with one in ten."""
     rng, words = random.Random(1), [f"w{a}{b}" for a in "abcdefghij" for b in "abcdefghij"]

@@ -74,6 +74,7 @@ class Keys:
         return self.page.url.partition("id=")[2].partition("&")[0]
 
 
+@pytest.mark.slow
 def test_a_class_is_marked_settled_and_exported_from_the_keyboard(graded, server, tab):  # noqa: F811
     (root, ids), book, keys = graded, server.site.book, Keys(tab)
     renamed, damaged, wrong = ids[:3]
@@ -147,6 +148,7 @@ def test_a_class_is_marked_settled_and_exported_from_the_keyboard(graded, server
     assert not tab.errors
 
 
+@pytest.mark.slow
 def test_two_markers_see_each_others_change_and_keep_what_they_type(graded, server, browser, tab):  # noqa: F811
     student, other = graded[1][5], browser.new_page()
     ada, bob = Keys(tab), Keys(other)

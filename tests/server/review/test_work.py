@@ -86,6 +86,7 @@ def comment(server, page, student, text):
     return server.book.grade(student).placed_comments[-1].place
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", LONG_REPORTS)
 def test_choosing_a_check_shows_its_passage_and_the_keyboard_hangs_a_comment_there(
     server, tab, name
