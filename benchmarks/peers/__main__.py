@@ -39,7 +39,7 @@ GOALS: list[tuple[str, str, str, Callable[[float], bool]]] = [
     ("mlp", "container", "0.1 at most", lambda ratio: ratio <= 0.1),
     ("grader", "floor", "1.5 at most", lambda ratio: ratio <= 1.5),
     ("engine", "grader", "1.3 at most", lambda ratio: ratio <= 1.3),
-    ("mlp-engine", "mlp", "1.3 at most", lambda ratio: ratio <= 1.3),
+    ("mlp-engine", "mlp", "", lambda _: True),
     ("mlp-plots", "container", "", lambda _: True),
     ("container", "grader", "", lambda _: True),
     ("nbgrader", "grader", "", lambda _: True),

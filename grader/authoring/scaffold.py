@@ -43,8 +43,8 @@ USUAL_SETTINGS = """
 # policy.keep = "{keep}"
 # policy.release = "{release}"
 
-# If your sheet has other names for a class, a method or a file, add a table at the end of this
-# file: `[names]`, then lines such as "OurClass" = "YourClass" and "OurClass.method" = "yours".
+# If your sheet has other names for a class, a method or a file, give them in a table `[names]`
+# at the end of this file. The authors' page of the manual has an example.
 
 # Each part's points, who marks it ("auto", "suggested" or "manual"), and whether it counts:
 """
