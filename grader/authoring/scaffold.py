@@ -44,7 +44,7 @@ USUAL_SETTINGS = """
 # policy.release = "{release}"
 
 # If your sheet has other names for a class, a method or a file, give them in a table `[names]`
-# at the end of this file. The authors' page of the manual has an example.
+# at the end of this file. The manual's assignment-toml.md has an example.
 
 # Each part's points, who marks it ("auto", "suggested" or "manual"), and whether it counts:
 """
