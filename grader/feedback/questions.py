@@ -49,6 +49,7 @@ TOPICS: dict[str, tuple[tuple[Remedy, ...], str]] = {
     "earlier-total": (("points",), "scoring.total-outdated"),
     "lost-mark": (("points",), "scoring.mark-orphaned"),
     "earlier-choice": (("file", "names"), "scoring.choice-outdated"),
+    "earlier-files": (("attempt", "edit", "points"), "scoring.replacement-outdated"),
     "partner": (("copy", "points"), "scoring.partner-marked"),
     "late": (
         ("due", "points"),

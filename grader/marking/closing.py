@@ -17,6 +17,7 @@ from grader.scoring import (
     PARTNER_MARKED,
     READ_AGAIN,
     RENAMED,
+    REPLACEMENT_OUTDATED,
     SIMILAR_ID,
     UNMARKED,
     Close,
@@ -66,6 +67,8 @@ def needs_name(grade: Grade, review: OpenReview) -> bool:
     if not review.is_doubt:
         return False
     if not grade.score or not grade.submission or review.kind in UNCLAIMED:
+        return True
+    if review.kind == REPLACEMENT_OUTDATED:  # closing it may take back what an appeal gave
         return True
     if review.kind == "scoring.time-unknown":
         return grade.submission.late

@@ -48,6 +48,7 @@ from grader.scoring.reviews import (
     PART_OUTDATED,
     READ_AGAIN,
     RENAMED,
+    REPLACEMENT_OUTDATED,
     SIMILAR_ID,
 )
 from grader.scoring.teams import OTHER_TEAM, PARTNER_MARKED, Partners
@@ -63,6 +64,7 @@ __all__ = [
     "PART_OUTDATED",
     "READ_AGAIN",
     "RENAMED",
+    "REPLACEMENT_OUTDATED",
     "SIMILAR_ID",
     "UNCONFIRMED",
     "UNMARKED",

@@ -13,6 +13,7 @@ from grader.scoring.decisions import (
     ClearPoints,
     Close,
     Decision,
+    Replace,
     SetPoints,
 )
 from grader.scoring.grade import UNCONFIRMED, UNMARKED, OpenReview, PartScore
@@ -27,6 +28,7 @@ NOT_ALL_GRADED = "scoring.not-all-graded"
 SIMILAR_ID = "scoring.similar-id"
 READ_AGAIN = "scoring.read-again"
 RENAMED = "scoring.renamed"
+REPLACEMENT_OUTDATED = "scoring.replacement-outdated"
 
 
 def marks_of(decisions: Sequence[Decision]) -> dict[str, Decision]:
@@ -92,7 +94,10 @@ def open_reviews(
 def _outdated(
     parts: Mapping[str, PartScore], decisions: Sequence[Decision], digest: str
 ) -> Iterator[Review]:
-    """What was decided about another hand-in still holds, but someone must look."""
+    """Someone must look at what was decided about another hand-in.
+
+    Points and choices still hold meanwhile. Staff's files do not.
+    """
     added = [d for d in decisions if isinstance(d.action, AddPoints) and not d.action.for_class]
     marks = marks_of(decisions)
     for name, decision in marks.items():
@@ -103,3 +108,6 @@ def _outdated(
     chosen = [d for d in decisions if isinstance(d.action, Choose)]
     if chosen and chosen[-1].digest != digest:
         yield Review(msg("scoring.choice-outdated"))
+    replaced = {d.digest for d in decisions if isinstance(d.action, Replace)}
+    if replaced and digest not in replaced:
+        yield Review(msg(REPLACEMENT_OUTDATED))

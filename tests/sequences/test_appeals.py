@@ -41,6 +41,26 @@ def test_staffs_files_stand_in_until_something_new_is_handed_in(term, path):
     assert regraded(term, "ann", "al") == [60, 60]
 
 
+@pytest.mark.parametrize(
+    ("answer", "score"),
+    [(("--close", "scoring.replacement-outdated"), 60), (("--use-attempt", "1"), 120)],
+)
+def test_a_new_hand_in_does_not_take_back_an_appeal_unseen(term, answer, score):
+    def is_asked(student):
+        return "scoring.replacement-outdated" in {d.kind for d in term.grades()[student].doubts}
+
+    fix = write_folder(term.folder / "fix", RIGHT)
+    term.run("adjust", "ann", "--replace", fix, "--reason", "appeal")
+    assert regraded(term, "ann") == [120] and not is_asked("ann")
+    write_folder(term.folder / "in/ann", OTHER)
+    assert regraded(term, "ann") == [60]
+    term.run("adjust", "--close", "all")
+    assert is_asked("ann") and is_asked("al") and not is_asked("bob")
+    term.run("adjust", "ann", *answer)
+    assert regraded(term, "ann", "al") == [score, score]
+    assert not is_asked("ann") and not is_asked("al")
+
+
 def test_a_replacement_outlives_forgetting_a_partner_and_can_be_undone(term):
     fix = write_folder(term.folder / "fix", RIGHT)
     term.run("adjust", "ann", "--replace", fix, "--reason", "appeal")
