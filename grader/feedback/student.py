@@ -346,11 +346,7 @@ class Feedback:
         raised = self.first_failed and self.first_failed.outcome.raised
         if raised and not (raised.file or self.result.graded_files):
             return "no-code"
-        if (
-            self.first_failed
-            and self.result.first_fault
-            and not (raised and raised.function == "<module>")
-        ):
+        if self.first_failed and self.result.first_fault and not raised:
             return "first-fault"
         if self.first_failed:
             return "check"

@@ -10,7 +10,9 @@ from msgspec.structs import replace
 from grader.judge.probes import Answer, Signature
 from grader.results import Diagnosis, MistakeInfo, Outcome, Record
 
-MOST_MISTAKES = 3
+MOST_MISTAKES = 5
+MOST_WITH_A_GUESS = 3
+"""More are named only if each gives exactly the answers that it is known to give."""
 
 
 class Known(Record, frozen=True):
@@ -60,8 +62,11 @@ def diagnose(signature: Signature, table: Signatures) -> tuple[Diagnosis, ...]:
     wrong = wrong_answers(signature, table.right)
     candidates = {c for known in table.mistakes for c in _candidates(known, signature, wrong)}
     ranked: dict[tuple[int, int], dict[frozenset[str], tuple[_Candidate, ...]]] = {}
+    certain = {candidate for candidate in candidates if candidate.exact}
     for size in range(1, MOST_MISTAKES + 1):
-        for group in combinations(candidates, size):
+        if ranked and size > MOST_WITH_A_GUESS:
+            break
+        for group in combinations(candidates if size <= MOST_WITH_A_GUESS else certain, size):
             guesses = sum(not member.exact for member in group)
             explained = frozenset().union(*(member.explains for member in group))
             # Several inexact matches at once suggest one fault that is not in the catalogue.

@@ -66,6 +66,12 @@ def test_a_syntax_error_leads_before_the_first_fault():
     assert "def predict(x)" in told
 
 
+def test_a_crash_leads_before_a_wrong_value_of_a_later_check():
+    crash = failed("values", raised=Raised("ValueError", "bad shape", "line.py", 4, "predict"))
+    told = lead(result(crash, failed("example"), first_fault=say("z goes wrong")))
+    assert "bad shape" in told and "z goes wrong" not in told
+
+
 def test_the_first_fault_leads_before_a_failed_check():
     assert "z goes wrong" in lead(result(failed("values"), first_fault=say("z goes wrong")))
 

@@ -20,10 +20,16 @@ def named(mistakes, absent="", **answers):
     return sorted(d.mistake for d in diagnose(signature, Signatures(RIGHT, tuple(mistakes))))
 
 
-@given(st.sets(st.sampled_from("abcdef"), max_size=3))
+@given(st.sets(st.sampled_from("abcdef"), max_size=5))
 def test_independent_mistakes_are_all_named_and_no_other(made):
     catalogue = [known(name, **{name: "wrong"}) for name in RIGHT]
     assert named(catalogue, **dict.fromkeys(made, "wrong")) == sorted(made)
+
+
+def test_a_guess_is_named_among_three_mistakes_but_not_among_four():
+    catalogue = [known(name, (name,), **{name: "x"}) for name in RIGHT]
+    assert named(catalogue, a="strange", b="x", c="x") == ["a", "b", "c"]
+    assert named(catalogue, a="strange", b="x", c="x", d="x") == []
 
 
 def test_one_mistake_is_preferred_to_two():
