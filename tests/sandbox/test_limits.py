@@ -14,7 +14,15 @@ from grader.sandbox.allowance import Allowance
 from grader.sandbox.guest.frames import Frame, FrameKind
 from grader.sandbox.replies import interpret
 from grader.settings.sandbox import SandboxSettings
-from tests.support.sandboxes import SMALL, function_of, open_sandbox, run, session_of, stop_of
+from tests.support.sandboxes import (
+    SMALL,
+    PlainSandbox,
+    function_of,
+    open_sandbox,
+    run,
+    session_of,
+    stop_of,
+)
 
 PIPE = """
 import gc
@@ -165,7 +173,9 @@ def test_a_check_can_ask_for_more_time(sandbox):
         session.next_check(cpu=3)
         assert session.student.f(0.5) == 1
         session.next_check()
-        with pytest.raises(Stopped, match="cpu"):
+        # Without a supervisor, a busy machine cannot be told from code that waits.
+        reason = "cpu|waited" if isinstance(sandbox, PlainSandbox) else "cpu"
+        with pytest.raises(Stopped, match=reason):
             session.student.f(0.8)
 
 
