@@ -215,6 +215,12 @@ def test_the_self_check_and_right_code_are_not_searched(mlp):
     assert judged(mlp.grader, mlp.changed({ERROR: "y_pred"}), mlp.parts).repair is None
 
 
+@pytest.mark.slow
+def test_code_that_returns_too_much_is_not_trained_again_for_each_candidate(mlp):
+    mlp.grade(mlp.changed({"return self.forward(X)": "return [0.5] * (10**6 + 1)"}))
+    assert mlp.grader.repairer.last_effort.candidates == 0
+
+
 def test_the_page_shows_what_the_line_computed_and_keeps_the_edit_for_staff(mlp):
     grade = mlp.grade(mlp.changed({PROPAGATE: "grad_input = self.weights @ delta"}))
     slip = grade.slips[0].slip
