@@ -223,6 +223,7 @@ def test_the_demo_grades_a_varied_class_to_the_contract(demo):
     assert all((demo / result["feedback"]).is_file() for result in results.values())
 
 
+@pytest.mark.slow
 def test_no_page_of_the_demo_holds_hidden_or_reference_code(demo):
     pages = {page.stem: page.read_text("utf-8") for page in demo.glob("feedback/*.html")}
     assert len(pages) == 24
@@ -234,6 +235,7 @@ def test_no_page_of_the_demo_holds_hidden_or_reference_code(demo):
         assert not [name for name, page in pages.items() if secret in page]
 
 
+@pytest.mark.slow
 def test_a_browser_goes_from_the_class_page_to_a_students_diagnosis(demo, tab):  # noqa: F811
     tab.goto((demo / "index.html").as_uri())
     tab.locator("a[href^='feedback/hugo']").first.click()

@@ -6,6 +6,8 @@ from grader.results import Author
 from tests.support.browser import PHONE, browser, overflows, serious_faults, tab  # noqa: F401
 from tests.support.feedback import HOSTILE, RUBRIC, a_class, everything, graded
 
+pytestmark = pytest.mark.slow
+
 # The lowest contrast between any text and the nearest background behind it, as WCAG defines it.
 LOWEST_CONTRAST = """() => {
   const light = (colour) => colour.match(/[\\d.]+/g).slice(0, 3).map((n) => n / 255)
@@ -55,7 +57,6 @@ def test_a_page_fits_a_phone_asks_for_nothing_and_has_contrast(tab, site, name):
         assert tab.evaluate(LOWEST_CONTRAST) >= 4.5
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("name", [*PAGES, "feedback/chl.html", "staff/bob.html"])
 def test_a_page_is_accessible(tab, site, name):
     tab.goto(f"{site}/{name}")

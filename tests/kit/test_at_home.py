@@ -17,6 +17,8 @@ from tests.support.kits import RIGHT, check, variables, with_mistake
 from tests.support.needs import lacking
 from tests.support.packaging import seven_zipped, write_folder, zipped
 
+pytestmark = pytest.mark.slow
+
 
 def new_python(folder):
     subprocess.run([find_uv_bin(), "venv", "-q", "-p", sys.executable, folder], check=True)
@@ -44,7 +46,6 @@ def home(mlp_kit, tmp_path_factory):
     return folder / "mlp-kit"
 
 
-@pytest.mark.slow
 def test_the_starter_fails_and_right_work_in_its_place_passes(kit, python):
     status, said = check(kit, python=python)
     assert status == 1
@@ -155,7 +156,6 @@ def test_pytest_in_the_kit_runs_the_students_tests_alone(kit):
     assert "1 passed in" in done.stdout
 
 
-@pytest.mark.slow
 def test_an_installed_wheel_writes_the_same_kit(mlp_kit, tmp_path):
     site, project = tmp_path / "site", bundled("templates").parent
     install = [find_uv_bin(), "pip", "install", "--no-deps", "--target", site, project]

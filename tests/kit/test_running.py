@@ -21,6 +21,8 @@ from tests.support.kits import (
 )
 from tests.support.packaging import write_folder
 
+pytestmark = pytest.mark.slow
+
 # As on Windows and macOS: a new interpreter for each process, with no supervisor.
 NO_FORK = (
     "import runpy, sys; sys.path.insert(0, '_selfcheck'); from grader.sandbox import unconfined;"
@@ -50,7 +52,6 @@ def test_it_diagnoses_on_a_system_that_cannot_fork(kit):
     assert "The bias is left out" in said
 
 
-@pytest.mark.slow
 def test_an_endless_loop_takes_the_full_limit_only_once(tmp_path):
     folder, kit = dates(tmp_path / "dates").folder, tmp_path / "kit"
     with (folder / "assignment.toml").open("a") as settings:

@@ -32,6 +32,8 @@ from tests.support.mlp import (
     reasons,
 )
 
+pytestmark = pytest.mark.slow
+
 AFRESH = Path(__file__).with_name("afresh")
 # Faults that were written as "not in the catalogue", which has these entries for them.
 ADDED = {
@@ -91,7 +93,6 @@ def test_right_solutions_written_afresh_get_full_marks_and_no_diagnosis(mlp):
         assert (earned, names(result), result.findings.reviews) == (FULL, set(), ()), folder.name
 
 
-@pytest.mark.slow
 def test_wrong_solutions_written_afresh_are_named_and_pay_only_in_their_parts(mlp):
     catalogue, count = load_mistakes(mlp.assignment), 0
     for case, earned, result in (*cases(mlp, "wrong", AFRESH / "right"), *cases(mlp, "tricky")):
@@ -172,7 +173,6 @@ def test_a_fault_outside_the_catalogue_gives_its_first_quantity_and_groups_with_
     assert one.behaviour == alike.behaviour != other.behaviour
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     "value", ["None", "'text'", "np.nan * a", "a[:0]", "[a, 1]", "self", "a * 1e308 * 9"]
 )
@@ -236,7 +236,6 @@ DOUBTFUL = {
 }
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("name", HARMLESS)
 def test_a_harmless_change_gets_full_marks_and_no_review(mlp, name):
     earned, result = changed(mlp, HARMLESS[name])
@@ -294,7 +293,6 @@ def test_a_flat_bias_gradient_is_not_taken_for_a_network_of_one_output(mlp):
     assert names(changed(mlp, way)[1]) == {"bias-gradient-not-summed"}
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     "name", ["weights-not-updated", "learning-rate-ignored", "learning-rate-twice"]
 )

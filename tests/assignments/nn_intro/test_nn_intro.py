@@ -145,6 +145,7 @@ def test_the_lectures_own_settings_earn_every_point_of_fashion(keras):
     assert failed(judged(keras, changed(way), FASHION)) == set()
 
 
+@pytest.mark.slow
 def test_the_test_labels_are_not_in_the_sandbox(keras):
     assert sorted(keras.sandbox.environment.data) == [
         "train-images-idx3-ubyte.gz",

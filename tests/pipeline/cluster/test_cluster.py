@@ -33,6 +33,8 @@ from tests.support.commands import PATIENCE, results_in, wait_until
 from tests.support.needs import require
 from tests.support.servers import SECRET, answers, free_port, graded, launch, upload
 
+pytestmark = pytest.mark.slow
+
 PROBES = """
 from grader.judge import Answer, msg, probe
 
@@ -192,7 +194,6 @@ def double(x):
     assert results_in(tmp_path / "out")["squares"]["diagnoses"] == ["squares"]
 
 
-@pytest.mark.slow
 def test_a_frozen_worker_does_not_hold_its_job(cluster, tiny, monkeypatch):
     monkeypatch.setattr(executor, "SILENCE_SECONDS", 3.0)
     monkeypatch.setattr(executor, "CONNECT_SECONDS", 1.0)  # it is not waited for at the end
@@ -208,7 +209,6 @@ def test_a_frozen_worker_does_not_hold_its_job(cluster, tiny, monkeypatch):
             cluster.kill(victim)
 
 
-@pytest.mark.slow
 def test_other_code_or_another_image_is_refused_and_a_broken_engine_costs_no_result(cluster, tiny):
     with workers_on(cluster, tiny, said := []) as workers:
         strangers = [
@@ -226,7 +226,6 @@ def test_other_code_or_another_image_is_refused_and_a_broken_engine_costs_no_res
     assert "+other, not" in str(said) and "python 3.99" in str(said)
 
 
-@pytest.mark.slow
 def test_over_tls_only_our_certificate_connects_and_a_lost_scheduler_is_no_zero(
     tiny, tmp_path, monkeypatch
 ):

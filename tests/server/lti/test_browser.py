@@ -13,6 +13,8 @@ from tests.support.launches import lti, register, secret
 from tests.support.platforms import INSTRUCTOR, platform
 from tests.support.servers import serving, until
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def strict(browser):  # noqa: F811
@@ -34,7 +36,6 @@ def visit(chromium, lms, user, **login):
     return page, page.frame_locator("[name=tool]")
 
 
-@pytest.mark.slow
 def test_from_launch_to_the_grade_in_the_lms(strict, tmp_path):
     mlp = load_assignment("mlp")
     held = Assignment(mlp.folder, replace(mlp.settings, policy=Policy(release="staff")))

@@ -12,6 +12,8 @@ from tests.support.launches import Visitor, connected, lti
 from tests.support.platforms import CLAIM, ENDPOINT, INSTRUCTOR, SCOPE, Answer
 from tests.support.servers import RIGHT, WRONG, serving, until
 
+pytestmark = pytest.mark.slow
+
 
 def latest_student(server):
     return server.book.query("SELECT student FROM lti_seats ORDER BY rowid DESC LIMIT 1")[0][0]
@@ -172,7 +174,6 @@ def test_a_typed_grade_is_settled_by_giving_the_same_here(server, canvas, visito
     settle(server, canvas, 19)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("mishap", "words"),
     [

@@ -19,6 +19,8 @@ from tests.support.packaging import write_folder
 from tests.support.servers import RIGHT, WRONG, until
 from tests.support.written_work import FORMATS, report_in, reviewing, write_lab
 
+pytestmark = pytest.mark.slow
+
 LAPTOP = {"width": 1366, "height": 768}
 DOUBTED = Findings(reviews=(Review(msg("intake.empty")),))
 ANSWERS = ["The order of the terms does not change a sum.", "Adding zero leaves a number alone."]
@@ -74,7 +76,6 @@ class Keys:
         return self.page.url.partition("id=")[2].partition("&")[0]
 
 
-@pytest.mark.slow
 def test_a_class_is_marked_settled_and_exported_from_the_keyboard(graded, server, tab):  # noqa: F811
     (root, ids), book, keys = graded, server.site.book, Keys(tab)
     renamed, damaged, wrong = ids[:3]
@@ -148,7 +149,6 @@ def test_a_class_is_marked_settled_and_exported_from_the_keyboard(graded, server
     assert not tab.errors
 
 
-@pytest.mark.slow
 def test_two_markers_see_each_others_change_and_keep_what_they_type(graded, server, browser, tab):  # noqa: F811
     student, other = graded[1][5], browser.new_page()
     ada, bob = Keys(tab), Keys(other)
@@ -274,7 +274,6 @@ def test_a_group_is_marked_with_two_keys_and_the_page_with_one(graded, server, t
     assert {grade.score for grade in book.grades(graded[1][3:])} == {115}
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(("language", "scheme"), [("en", "light"), ("fr", "dark")])
 def test_each_page_is_accessible_and_the_desk_fits_a_laptop(graded, server, tab, language, scheme):  # noqa: F811
     ids, book, review = graded[1], server.site.book, f"{server.site.config.url}/review"
