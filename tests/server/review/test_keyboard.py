@@ -24,6 +24,11 @@ pytestmark = pytest.mark.slow
 LAPTOP = {"width": 1366, "height": 768}
 DOUBTED = Findings(reviews=(Review(msg("intake.empty")),))
 ANSWERS = ["The order of the terms does not change a sum.", "Adding zero leaves a number alone."]
+HOLD_REQUESTS = """() => {
+  const [send, free] = [fetch, new Promise((resolve) => { window.letGo = resolve; })];
+  window.fetch = (...request) => free.then(() => send(...request));
+}"""
+"""Until `letGo()`. A route of Playwright's can miss a request that follows it at once."""
 
 
 @pytest.fixture(scope="module")
@@ -223,13 +228,12 @@ def test_text_that_is_typed_as_a_comment_never_marks(graded, server, tab):  # no
     assert keys.student() == student and book.grade(student).to_mark
 
     # The marker begins the next student's comment before their page has come.
-    held = []
-    tab.route("**/review/student?*", lambda route: held.append(route), times=1)
+    tab.evaluate(HOLD_REQUESTS)
     tab.keyboard.press("Enter")
     tab.keyboard.press("Shift+C")
     keys.type(text[:5])
     with tab.expect_navigation():
-        held[0].continue_()
+        tab.evaluate("letGo()")
     keys.press()
     keys.type(text[5:])
     keys.press("Escape")
