@@ -25,8 +25,11 @@ from grader.scoring import (
     OpenReview,
 )
 
-UNCLAIMED = {"intake.default-group", "intake.unclaimed", "sync.default-group"}
-"""Doubts that a student had any part in the work. Only staff can say so, by naming them."""
+ONLY_BY_NAME = {
+    *("intake.default-group", "intake.unclaimed", "sync.default-group"),
+    REPLACEMENT_OUTDATED,
+}
+"""Doubts that a student had any part in the work, or that they should lose what an appeal gave."""
 WHOSE_WORK = {
     *(NOT_ALL_GRADED, OLD_DOWNLOAD, OLD_ROSTER, OLDER, READ_AGAIN),
     *(OTHER_TEAM, PARTNER_MARKED, RENAMED, SIMILAR_ID),
@@ -66,9 +69,7 @@ def needs_name(grade: Grade, review: OpenReview) -> bool:
     """Whether a doubt must not be closed among many: above all, if it may explain a zero."""
     if not review.is_doubt:
         return False
-    if not grade.score or not grade.submission or review.kind in UNCLAIMED:
-        return True
-    if review.kind == REPLACEMENT_OUTDATED:  # closing it may take back what an appeal gave
+    if not grade.score or not grade.submission or review.kind in ONLY_BY_NAME:
         return True
     if review.kind == "scoring.time-unknown":
         return grade.submission.late
