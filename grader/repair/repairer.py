@@ -84,14 +84,15 @@ class Repairer:
         # The slow checks of a part that has passed are left to the confirmation, unless the slip
         # is where only slow checks look.
         all_slow = all(checks[name].cpu for name, o in own.items() if o.status == "failed")
-        # They repeat its calls hundreds of times, so one that is unsearchable rules them out too.
-        no_slow = any(map(_is_unsearchable, own.values()))
+        unsearchable = {name for name, outcome in own.items() if _is_unsearchable(outcome)}
+        if unsearchable:  # a slow check would repeat the same call hundreds of times
+            unsearchable |= {name for name in own if checks[name].cpu}
         searched = [
             checks[name]
             for name in own
             if checks[name].info.part not in self._costly
             and (all_slow or checks[name].info.part in lost or not checks[name].cpu)
-            and not (no_slow if checks[name].cpu else _is_unsearchable(own[name]))
+            and name not in unsearchable
         ]
         edits: list[CodeEdit] = []
         slips: list[Slip] = []
