@@ -219,7 +219,8 @@ def test_its_slips_are_repaired_and_placed(run, lab, tmp_path):
     typo, none = (json.loads((tmp_path / f"out/results/{n}.json").read_bytes()) for n in slips)
     assert (typo["score"], typo["slips"][0]["line"], typo["doubts"]) == (90, 13, [])
     assert (none["score"], none["slips"][0]["line"], none["doubts"]) == (70, 25, [])
-    assert "\n  -10  (work.py, line 13)" in run("show", tmp_path / "out", "typo").output
+    shown = run("show", tmp_path / "out", "typo").output
+    assert "the points above already count it\n  -10  (work.py, line 13)" in shown
 
 
 FAULTY = {
