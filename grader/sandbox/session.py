@@ -54,8 +54,25 @@ class Session:
     def fresh(self) -> None:
         """Drop the student's process. The next request gets a new one."""
         self._link.drop()
-        self._process += 1
         self._loaded = self._is_patient = False
+        self._forget_objects()
+
+    def reload(self) -> bool:
+        """Forget all that the student's files have defined. Gives whether their process stays.
+
+        That is far quicker than `fresh`, but what the code did to libraries and files remains.
+        """
+        if self._loaded:
+            self._forget_objects()
+            try:
+                self._exchange(LOADING, [self._step("reload", None, [])], self._limits.load_cpu)
+            except (StudentError, Stopped):
+                self.fresh()
+            self._reseed = True
+        return self._loaded
+
+    def _forget_objects(self) -> None:
+        self._process += 1
         self._found.clear()
         self._deferred.clear()
 

@@ -60,6 +60,7 @@ class Child:
         self.setup = setup
         self.send = send
         self.pid = os.getpid()
+        self.payload: dict[str, Any] = {}
         self.namespace: Any = None
         self.candidates: Any = None
         self.loops = LoopWatch(setup["loop_cpu"], self.own_files)
@@ -199,9 +200,16 @@ class Child:
                         file.write(content)
 
     def do_load(self, payload: dict[str, Any]) -> None:
+        self.payload = payload
         # In two steps, so that a failure while loading can be placed in the student's files.
         self.namespace = Namespace.__new__(Namespace)
         self.namespace.__init__(payload)
+
+    def do_reload(self) -> None:
+        os.chdir(self.setup["folder"])
+        self.forget_objects()
+        self.loops.forget()
+        self.do_load(self.payload)
 
     def do_seed(self, seed: int) -> None:
         reseed(seed)

@@ -39,6 +39,10 @@ class LoopWatch:
         signal.signal(signal.SIGVTALRM, self._look)
         signal.setitimer(signal.ITIMER_VIRTUAL, TICK, TICK)
 
+    def forget(self) -> None:
+        """Give the functions that have looped their full limit back."""
+        self._known.clear()
+
     def _look(self, _: int, frame: FrameType | None) -> None:
         if sys.gettrace():
             return  # whoever traces counts lines, which do not depend on the machine
