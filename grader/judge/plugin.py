@@ -4,7 +4,7 @@ import traceback
 from collections.abc import Callable, Generator
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pytest
@@ -111,15 +111,15 @@ class JudgePlugin:
             # With no next item every fixture is torn down, so none outlives a submission.
             item.ihook.pytest_runtest_protocol(item=item, nextitem=None)
             return
-        call = pytest.CallInfo.from_call(
-            lambda: item.obj(**{name: fixtures[name]() for name in item._fixtureinfo.argnames}),
-            "call",
-        )
-        self._error = call.excinfo and call.excinfo.value
-        self._report.pytest_runtest_logreport(pytest.TestReport.from_item_and_call(item, call))
-        if self._error:  # or its frames would hold the hand-in until the next slow collection
-            traceback.clear_frames(self._error.__traceback__)
-            call.excinfo = None
+        try:
+            item.obj(**{name: fixtures[name]() for name in item._fixtureinfo.argnames})
+        except BaseException as error:  # pytest's own failures are no `Exception`
+            self._error = error
+            # Or its frames would hold the hand-in until the next slow collection.
+            traceback.clear_frames(error.__traceback__)
+        outcome: Literal["passed", "failed"] = "passed" if self._error is None else "failed"
+        report = pytest.TestReport(item.nodeid, item.location, {}, outcome, None, "call")
+        self._report.pytest_runtest_logreport(report)
 
     def _outcome(self, item: pytest.Item, check: Check, hand_in: HandIn) -> Outcome:
         name, error, exhibits = check.info.id, self._error, tuple(hand_in.exhibits)

@@ -1,7 +1,7 @@
 """Renders the output folder from the gradebook, rewriting only what has changed."""
 
 import functools
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
@@ -155,17 +155,8 @@ class Run:
                     student, stamp = grade.student.id, self._stamp(grade)
                     if self.survey:
                         self.survey.add(stamp, grade)
-                    # The staff page changes too when somebody else hands in the same passage.
-                    flagged = with_shared_work(self.book, grade)
-                    stamp = stamp if flagged is grade else self._stamp(flagged)
-                    paths = student_files(self.folder, file_stem(student))
-                    if known.get(student) != stamp_of(stamp, sizes_of(*paths)):
-                        if student in known:
-                            # Killed before the new stamp is stored, we must not trust the old.
-                            note_rendered(self.book, {student: ""})
-                        with self.going_on():
-                            self._write_student(flagged, paths)
-                            fresh[student] = stamp_of(stamp, sizes_of(*paths))
+                    with self.going_on():
+                        fresh |= self._refresh(grade, stamp, known.get(student))
                 note_rendered(self.book, fresh)
         if students is None:
             self._remove_stale()
@@ -198,21 +189,43 @@ class Run:
         edits = may_see_edits(self.rubric.settings, grade, datetime.now(UTC))
         return stamp_of(self.setting, replace(grade, version=0), edits)
 
-    def _write_student(self, grade: Grade, paths: list[Path]) -> None:
-        data, page, staff = paths
-        write_file(data, as_json(self.rubric, grade, self.say))
-        for_staff = functools.partial(feedback.staff_page, folder=str(self.folder))
-        for path, render in ((page, feedback.student_page), (staff, for_staff)):
-            try:
-                content = render(self.rubric, grade).encode()
-            # One page that we cannot draw must not cost the class theirs.
-            except Exception as error:
-                path.unlink(missing_ok=True)
-                fault = GraderFault(msg("outputs.cannot-render", path=path, error=f"{error!r}"))
-                self.errors.append(fault)
-                paths.remove(path)  # so that the stamp will not fit, and the next run tries again
-            else:
-                write_file(path, content)
+    def _refresh(self, grade: Grade, stamp: str, known: str | None) -> dict[str, str]:
+        """Write those of a student's files that are out of date. Gives their new stamp, if any.
+
+        It has two words: for what the student gets, and for the staff page, which also changes
+        when somebody else hands in the same passage.
+        """
+        student = grade.student.id
+        data, page, staff = student_files(self.folder, file_stem(student))
+        flagged = with_shared_work(self.book, grade)
+        staff_stamp = stamp if flagged is grade else self._stamp(flagged)
+
+        def on_disk() -> str:
+            return (
+                f"{stamp_of(stamp, sizes_of(data, page))} {stamp_of(staff_stamp, sizes_of(staff))}"
+            )
+
+        if (found := on_disk()) == known:
+            return {}
+        if known:  # killed before the new stamp is stored, we must not trust the old
+            note_rendered(self.book, {student: ""})
+        faults = len(self.errors)
+        if not (known or "").startswith(found.split()[0]):
+            write_file(data, as_json(self.rubric, grade, self.say))
+            self._write_page(page, lambda: feedback.student_page(self.rubric, grade))
+        folder = str(self.folder)
+        self._write_page(staff, lambda: feedback.staff_page(self.rubric, flagged, folder=folder))
+        return {student: on_disk()} if len(self.errors) == faults else {}
+
+    def _write_page(self, path: Path, draw: Callable[[], str]) -> None:
+        try:
+            content = draw().encode()
+        except Exception as error:  # one page that we cannot draw must not cost the class theirs
+            path.unlink(missing_ok=True)
+            fault = GraderFault(msg("outputs.cannot-render", path=path, error=f"{error!r}"))
+            self.errors.append(fault)
+        else:
+            write_file(path, content)
 
     def _remove_stale(self) -> None:
         """Only what we recognise as ours: the folder may hold the user's files too."""

@@ -1,5 +1,7 @@
 """Passages and pictures that another hand-in has too are flagged, for staff only."""
 
+import os
+
 from msgspec.structs import replace
 
 from grader.documents import Passage, read_documents
@@ -7,6 +9,7 @@ from grader.gradebook.shared_work import with_shared_work
 from grader.messages import Wording
 from grader.outputs import write_outputs
 from grader.outputs.forgetting import forget
+from grader.outputs.render import student_files
 from grader.results import Author, Outcome, Picture, Quote, msg
 from tests.support.gradebooks import hand_in, result
 
@@ -120,3 +123,14 @@ def test_a_students_page_has_no_flag_and_no_passage_that_is_for_the_marker(book)
     assert "A passing remark." in staff and 'class="tag flag"' in staff
     assert "A passing remark." not in student and 'class="tag flag"' not in student
     assert "r.pdf</bdi>, page 3 · <bdi>Trials" in student
+
+
+def test_a_new_flag_rewrites_the_staff_page_alone(book):
+    write(book, "a")
+    write_outputs(book)
+    files = student_files(book.folder, "a")
+    for file in files:
+        os.utime(file, (0, 0))
+    write(book, "b")
+    write_outputs(book)
+    assert [file.parent.name for file in files if file.stat().st_mtime] == ["staff"]

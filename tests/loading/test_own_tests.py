@@ -11,6 +11,7 @@ from tests.support.code_forms import DEMO, LAYER, NETWORK, NUMPY, TESTS, noteboo
 CODE = NUMPY + LAYER + NETWORK
 IMPORT = NUMPY + "from mlp import CoucheNeurones, PerceptronMultiCouches\n"
 ALL = {"layer_shape", "no_bias", "no_activation", "network_shape", "layer_left_out"}
+EVERY_CODE_PART = ["forward", "backward", "training", "xor", "tests"]
 SCRIPT = textwrap.dedent("\n".join(line for line in TESTS.split("\n") if line[:3] != "def"))
 BUILD = """
 def batir():
@@ -258,3 +259,18 @@ def test_a_demonstration_that_only_prints_is_not_listed_and_not_run(grade):
         "test_reseau",
     ]
     assert not graded.failed
+
+
+def test_what_the_checks_left_in_a_class_does_not_reach_the_tests(grade):
+    code = CODE.replace("self.couches = []", "self.couches = []\n        BUILT.append(self)")
+    tests = TESTS.replace("    X = np.arange", "    assert len(BUILT) < 9\n    X = np.arange")
+    assert not grade({"mlp.py": f"BUILT = []\n{code}{tests}"}, parts=EVERY_CODE_PART).failed
+
+
+def test_what_the_checks_left_in_a_library_does_not_fail_a_test(grade):
+    code = CODE.replace(
+        "        gradient = (", '        np.seterr(divide="raise")\n        gradient = ('
+    )
+    tests = TESTS.replace("    assert sortie.shape", "    sortie / 0\n    assert sortie.shape")
+    assert "seterr" in code and "/ 0" in tests
+    assert not grade({"mlp.py": code + tests}, parts=EVERY_CODE_PART).failed

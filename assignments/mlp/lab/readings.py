@@ -8,6 +8,7 @@ student's own forward pass. The later readings are made only when the forward pa
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -49,7 +50,7 @@ class Reading:
     inputs: list[Array]
     """What each layer received."""
 
-    @property
+    @cached_property
     def scale(self) -> float:
         """The accepted scale that is nearest to the student's step in the output layer."""
         got, wanted = self.step.weights[-1], self.gradient.weights[-1]

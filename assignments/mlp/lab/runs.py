@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -35,7 +35,7 @@ class TrainingTask:
     asked: Array | None = None
     """The inputs on which the result is judged, if they are not X."""
 
-    @property
+    @cached_property
     def start(self) -> Weights:
         """For [2, 8, 1]. RandomState, whose stream is the same in every version of numpy."""
         uniform = np.random.RandomState(self.seed).uniform
