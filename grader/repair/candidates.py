@@ -144,20 +144,21 @@ class Candidates:
         size = sum(len(tokens_of(routine.text(part))) for part in parts)
         earlier = (name for name, line in routine.stores.items() if line < statement.lineno)
         only_here = [name for name in earlier if 0 < routine.reads[name] <= had[name]]
-        is_usual = self.reference.has_statement(old)
+        is_usual, idles = self.reference.has_statement(old), _idles(text)
         for edit in self._raw(routine, statement, typing):
             if all(start <= each.start and each.end <= end for each in edit.splices):
                 changed = spliced(text, edit.splices, start)
                 new = tokens_of(changed)
-                added = Counter(new) - had
-                if changed == text or _idles(changed) > _idles(text):
+                if changed == text or _idles(changed) > idles:
                     continue
-                most = max(1, min(MOST_ADDED, size - (had - Counter(new)).total()))
-                if added.total() > most and not edit.is_long:
+                added = Counter(new) - had
+                count = added.total()
+                dropped = len(old) + count - len(new)
+                if count > max(1, min(MOST_ADDED, size - dropped)) and not edit.is_long:
                     continue
                 gain = self.reference.likeness(routine, new) - likeness
                 orphans = sum(name not in new for name in only_here)
-                extra = 0.2 * min(added.total(), MOST_ADDED) + ORPHAN * min(orphans, 1)
+                extra = 0.2 * min(count, MOST_ADDED) + ORPHAN * min(orphans, 1)
                 extra -= 0.3 * max(-3, min(gain, 4))
                 if not (typing or edit.change == "new"):
                     extra += AS_IN_REFERENCE * (is_usual - self.reference.has_statement(new))

@@ -21,6 +21,7 @@ from grader.repair.statements import added_after, block_of
 HOLE = "__hole__"
 MOST_FILLINGS = 40
 LARGEST_TERM = 8
+_SPELLING = re.compile(r"(?=[#n.])(?:#.*|\b(?:np|numpy)\.(?:dot|matmul)?|(?<=\d)\.0\b)")
 _TOKEN = re.compile(
     r"""\w+=(?!=)[\w.-]+|\.T\b|\d[\d.]*|\w+(?:\.(?!T\b)\w+)*|\*\*|[<>=!]=|[-+*/@<>%^]"""
 )
@@ -36,8 +37,7 @@ class Term(NamedTuple):
 
 def tokens_of(text: str) -> list[str]:
     """The names, numbers and operators of some code. Spellings of one thing are made equal."""
-    text = re.sub(r"#.*|\b(?:np|numpy)\.(?:dot|matmul)?|(?<=\d)\.0\b", "", text)
-    return _TOKEN.findall(text)
+    return _TOKEN.findall(_SPELLING.sub("", text))
 
 
 class ReferenceTerms:

@@ -11,6 +11,7 @@ import builtins
 import copy
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from types import CodeType, ModuleType
 from typing import Any, NamedTuple, NoReturn
 
@@ -59,6 +60,7 @@ def that_count(name: str, writers: list[int], statements: Sequence[Statement]) -
     return [index for index in setters if statements[index].kind != "script"] or setters
 
 
+@lru_cache(maxsize=256)  # the code is loaded a second time for the student's own tests
 def compile_at(text: str, file: str, line: int) -> CodeType:
     """Compile a piece of a file under the file's own line numbers."""
     padded = "\n" * (line - 2) + "if 1:\n" if text[:1].isspace() else "\n" * (line - 1)
