@@ -8,12 +8,23 @@ from grader.results import Message, Rubric, msg
 from grader.scoring import OpenReview
 
 Remedy = Literal[
-    "file", "names", "ask", "edit", "points", "attempt", "clear", "due", "same-person", "copy"
+    "file",
+    "other-copy",
+    "names",
+    "ask",
+    "edit",
+    "points",
+    "attempt",
+    "clear",
+    "due",
+    "same-person",
+    "copy",
 ]
 """What staff can do about a doubt, besides keeping the grade."""
 
 TOPICS: dict[str, tuple[tuple[Remedy, ...], str]] = {
     "which-file": (("file",), "loading.tie"),
+    "better-copy": (("other-copy", "file"), "loading.better-copy"),
     "interface": (("names", "points"), "loading.other-interface"),
     "elsewhere": (
         ("file", "names", "ask", "points"),

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from grader.results import CodeLine, Exhibit, Message, MistakeInfo, Picture, Quote, Rubric, Slip
 from grader.scoring import (
+    BETTER_COPY,
     OLDER,
     READ_AGAIN,
     RENAMED,
@@ -71,10 +72,11 @@ def remedies(folder: str, student: str, review: OpenReview) -> list[str]:
         return []
     stage = review.kind.partition(".")[0]
     part = f"--part {_word(review.parts[0], 'PART')} " if len(review.parts) == 1 else ""
-    options = [
-        *REMEDIES.get(review.kind, REMEDIES.get(stage, ())),
-        f"{part}--points N --reason WHY",
-    ]
+    options = [*REMEDIES.get(review.kind, REMEDIES.get(stage, ()))]
+    if review.kind == BETTER_COPY:
+        files = review.message.args["others"]
+        options = [" ".join(f"--use-file {_word(file, 'FILE')}" for file in files)]
+    options.append(f"{part}--points N --reason WHY")
     start = f"grader adjust {_folder(folder)} {_word(student, 'STUDENT')}"
     return [f"{start} {option}" for option in options]
 

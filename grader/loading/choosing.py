@@ -82,6 +82,8 @@ class Chooser:
         self.chosen: dict[str, CodeVersion] = {}
         """By the student's name for it."""
         self.findings = Findings()
+        self.rivals: dict[str, list[str]] = {}
+        """For a name: the files of the written, different versions that lost, likeliest first."""
         self._users: list[str] = []
         """The files of the chosen versions, and of the copies with as good a claim."""
 
@@ -130,11 +132,19 @@ class Chooser:
             # It is called old, yet it is the most complete.
             equal += [v for v in others[:MAX_VERSIONS] if v.work and _by_name(v.module.path)[0]]
         tied = [version for version in equal if best.work and self._differ(version, best)]
+        if rivals := [v for v in others[:MAX_VERSIONS] if self._is_rival(v, best, tied)]:
+            self.rivals[name] = [version.module.path for version in rivals]
         path, paths = best.module.path, sorted(version.module.path for version in others)
         note = msg("loading.chosen", name=name, file=path, others=paths[:10])
         tie = msg("loading.tie", name=name, file=path, others=[v.module.path for v in tied[:10]])
         self.findings += Findings((note,), (Review(tie),) if tied else ())
         return best
+
+    def _is_rival(self, other: CodeVersion, best: CodeVersion, tied: list[CodeVersion]) -> bool:
+        """Whether a version might earn other points. Staff are asked about a tied one anyway."""
+        if not other.work or any(other is version for version in tied):
+            return False
+        return bool(other.methods.keys() - best.methods.keys()) or self._differ(other, best)
 
     def _begun_files(self) -> set[str]:
         """The files in which one of the assignment's names has fewer blanks than in another."""

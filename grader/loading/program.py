@@ -56,6 +56,8 @@ class Program(Struct):
     """When all is untouched: written functions that are named like what was to be written."""
     unexplained: tuple[str, ...] = ()
     """When a name is missing: the definitions that it might be, under another name or design."""
+    rivals: Mapping[str, Sequence[str]] = {}
+    """For a name: the files with a different version of it, which is written but not graded."""
     tests: list[Any] | None = None
     """The student's own tests, once `find_tests` has looked for them."""
 
@@ -200,6 +202,7 @@ def _find(
         candidates=candidates,
         strays=strays,
         unexplained=unexplained,
+        rivals=chooser.rivals,
     )
 
 

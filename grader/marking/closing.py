@@ -9,6 +9,7 @@ from grader.gradebook.statements import now
 from grader.marking.deciding import decide
 from grader.results import Author
 from grader.scoring import (
+    BETTER_COPY,
     NOT_ALL_GRADED,
     OLD_DOWNLOAD,
     OLD_ROSTER,
@@ -27,9 +28,10 @@ from grader.scoring import (
 
 ONLY_BY_NAME = {
     *("intake.default-group", "intake.unclaimed", "sync.default-group"),
-    REPLACEMENT_OUTDATED,
+    *(BETTER_COPY, REPLACEMENT_OUTDATED),
 }
-"""Doubts that a student had any part in the work, or that they should lose what an appeal gave."""
+"""Doubts that a student had any part in the work, or that they should lose points: those that an
+appeal gave, or that another of their files earns."""
 WHOSE_WORK = {
     *(NOT_ALL_GRADED, OLD_DOWNLOAD, OLD_ROSTER, OLDER, READ_AGAIN),
     *(OTHER_TEAM, PARTNER_MARKED, RENAMED, SIMILAR_ID),

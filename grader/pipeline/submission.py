@@ -7,6 +7,8 @@ from contextlib import ExitStack
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, Self
 
+from msgspec.structs import replace
+
 from grader.assignment import Assignment
 from grader.assignment.names.results import with_course_names
 from grader.errors import GraderFault
@@ -17,6 +19,7 @@ from grader.judge.verdicts import has_overrun
 from grader.loading import Program, doubts, find_program, may_skip, settle
 from grader.pipeline.catalogue import reference_code
 from grader.pipeline.jobs import UNREAD, Job
+from grader.pipeline.rivals import doubt_on_rivals
 from grader.results import Files, Findings, Message, Outcome, Result, digest_of, msg
 from grader.sandbox import Environment, Sandbox
 
@@ -67,6 +70,7 @@ class Grader:
         seed = int.from_bytes(hmac.digest(job.secret, digest_of(files).encode(), "sha256")[:4])
         judged = self._better_try(files, job, seed)
         program = judged.hand_in.program
+        findings += self._on_rivals(files, job, seed, judged)
         result = self._result(judged, findings, job.parts)
         result = self.namer.explain(result, program, job.public_only)
         may_repair = job.repair and self.assignment.settings.code.repair and not job.public_only
@@ -133,6 +137,19 @@ class Grader:
         if self._points(second, job.parts) <= self._points(first, job.parts):
             return first
         return second._replace(findings=second.findings + Findings((msg("loading.in-order"),)))
+
+    def _on_rivals(self, files: Files, job: Job, seed: int, judged: Judged) -> Findings:
+        """Ask staff, unless they have chosen, if a copy that was set aside does better."""
+        rivals, graded = judged.hand_in.program.rivals, judged.hand_in.outcomes.values()
+        if not rivals or job.public_only or job.choice.files or not self._lost_in_code(judged):
+            return Findings()
+
+        def outcomes_with(paths: tuple[str, ...], parts: frozenset[str]) -> Collection[Outcome]:
+            other = replace(job, choice=replace(job.choice, files=paths), parts=parts)
+            return self._better_try(files, other, seed).hand_in.outcomes.values()
+
+        checks = self.judge.suite.checks
+        return doubt_on_rivals(rivals, graded, outcomes_with, checks, self.assignment.settings)
 
     def _judged(
         self,

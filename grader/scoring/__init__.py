@@ -41,6 +41,7 @@ from grader.scoring.points import part_maxima, rounded
 from grader.scoring.public import public_view, score_public
 from grader.scoring.regrades import RegradeAnswer, RegradeRequest, Standing, Subject
 from grader.scoring.reviews import (
+    BETTER_COPY,
     NOT_ALL_GRADED,
     OLD_DOWNLOAD,
     OLD_ROSTER,
@@ -55,6 +56,7 @@ from grader.scoring.teams import OTHER_TEAM, PARTNER_MARKED, Partners
 from grader.scoring.total import score
 
 __all__ = [
+    "BETTER_COPY",
     "NOT_ALL_GRADED",
     "OLDER",
     "OLD_DOWNLOAD",

@@ -20,6 +20,7 @@ from grader.scoring.grade import UNCONFIRMED, UNMARKED, OpenReview, PartScore
 from grader.scoring.points import tidy
 from grader.scoring.wording import in_plain_words
 
+BETTER_COPY = "loading.better-copy"
 OLDER = "scoring.older"
 PART_OUTDATED = "scoring.part-outdated"
 OLD_DOWNLOAD = "scoring.old-download"

@@ -13,7 +13,9 @@ from grader.gradebook import Gradebook, merge
 from grader.gradebook.statements import now
 from grader.marking import Conflict, regrades
 from grader.messages import msg
+from grader.results import Choice
 from grader.scoring import (
+    BETTER_COPY,
     RENAMED,
     SIMILAR_ID,
     Action,
@@ -141,6 +143,9 @@ def _actions(book: Gradebook, who: Identity, grade: Grade, form: FormData) -> It
         yield from map(Close, text_of(form, "keep").split())
     elif "ask" in form:
         yield AskAgain(_doubt(grade, text_of(form, "ask")).key)
+    elif "other-copy" in form and (attempt := book.attempt(grade.attempt)):
+        files = _doubt(grade, text_of(form, "other-copy"), BETTER_COPY).message.args["others"]
+        yield Choose(Choice(tuple(files), attempt.choice.names))
     elif "clear" in form:
         yield from marking.clearing(grade, _doubt(grade, text_of(form, "clear")).parts)
     elif do == "release":

@@ -362,3 +362,13 @@ def test_two_rival_files_are_one_question_and_the_history_names_a_confirmed_part
     assert [doubt.key for doubt in marker.book.grade("a").doubts] == [review_key(ties[2])]
     send(ada, desk(ada, "a"), {"do": "accept"})
     assert "Essay: proposed points confirmed" in panel(ada, "a").text_content()
+
+
+def test_a_better_copy_outlasts_accepting_and_is_chosen_by_one_button(marker):
+    said = msg("loading.better-copy", names=["Net"], others=["b.py"], count=3, before=2, after=3)
+    hand_in(marker.book, "a", outcome=result("adds", reviews=[Review(said, ("code",))]))
+    send(ada := marker(), desk(ada, "a"), {"do": "accept"})
+    (button,) = panel(ada, "a").xpath(".//*[@name='other-copy']")
+    assert button.text_content() == "Grade b.py instead"
+    assert send(ada, desk(ada, "a"), {"other-copy": button.get("value")}).is_redirect
+    assert marker.book.attempts_of("a")[0].choice.files == ("b.py",)
