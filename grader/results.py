@@ -30,6 +30,10 @@ def digest_of(files: Files) -> str:
     return total.hexdigest()
 
 
+def digest_of_each(files: Files) -> dict[str, str]:
+    return {name: hashlib.sha256(data).hexdigest()[:32] for name, data in files.items()}
+
+
 class Record(Struct, frozen=True, omit_defaults=True):
     """Stored as MessagePack, which unlike JSON keeps a student's NaN."""
 
@@ -372,6 +376,8 @@ class Result(Record, frozen=True):
     """For similarity: `code` and `prose`. For teams: `openings`. Each is file → text."""
     repair: Repair | None = None
     """None where the code lost no point, and in the self-check."""
+    digests: dict[str, str] = {}
+    """Of the content of each of `files`. Empty in a result of version 0.1.0."""
 
 
 # What gives results their points and words

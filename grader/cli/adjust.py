@@ -57,6 +57,7 @@ FOR_THE_CLASS = (
 @click.option("--comment", help="Words for the student's page. An empty text removes them.")
 @click.option("--confirm", metavar="PART", multiple=True, help="Accept suggested points, or 'all'.")
 @click.option("--close", metavar="KIND", multiple=True, help="Close reviews of a kind, or 'all'.")
+@click.option("--earlier-marks", is_flag=True, help="Give unchanged written work its marks again.")
 @click.option("--use-file", metavar="FILE", multiple=True, help="Grade this file, of several.")
 @click.option("--map", metavar="NAME=THEIRS", multiple=True, help="The student's name for NAME.")
 @click.option("--replace", metavar="PATH", type=PATH, help="Grade these files in place of theirs.")
@@ -177,6 +178,10 @@ def _adjust_student(
         files = read_upload(given["replace"])
         kept = marking.replace_files(book, student, files, by=by, reason=given["reason"])
         lines += listed(tell("adjust.files-kept"), kept)
+    if given["earlier_marks"]:
+        parts = marking.give_earlier_marks(book, student, by=by, team=whole_team)
+        titles = [book.rubric.settings.parts[part].title for part in parts]
+        lines.append(tell("adjust.earlier-marks", parts=titles))
     actions = _actions(book, book.grade(student), given)
     team = marking.decide(book, student, actions, by=by, reason=given["reason"], team=whole_team)
     for grade in book.grades(team):

@@ -9,6 +9,7 @@ from grader.cli.options import PATH, refuse_course_file, student_in
 from grader.cli.progress import say
 from grader.errors import UserError
 from grader.gradebook import Gradebook, history
+from grader.marking import earlier_marks
 from grader.messages import Wording, digits, label, msg, staff_language, tell
 from grader.outputs.table import shown
 from grader.results import Result, Rubric
@@ -36,6 +37,7 @@ def show(folder: Path, student: str, attempt: int | None) -> None:
         lines = [
             *_summary(grade, attempts, folder),
             *_details(book.rubric, grade),
+            *_since_marked(book, grade),
             "",
             tell("show.history"),
         ]
@@ -125,10 +127,24 @@ def _details(rubric: Rubric, grade: Grade) -> Iterator[str]:
         tell("show.first-fault"): [words(result.first_fault)] if result.first_fault else [],
         tell("show.notes"): [words(note) for note in result.findings.notes],
         tell("show.reviews"): [
-            tell("show.review", key=r.key, points=digits(shown(r.at_stake)), what=words(r.message))
+            tell(
+                "show.review",
+                key=r.key,
+                points=digits(shown(r.at_stake)),
+                what=words(r.with_changes()),
+            )
             for r in grade.reviews
         ],
     }
     for title, items in sections.items():
         if items:
             yield from ("", title, *(f"  {item}" for item in items))
+
+
+def _since_marked(book: Gradebook, grade: Grade) -> Iterator[str]:
+    if grade.since_marked:
+        yield from ("", tell("show.since-marked"))
+        yield from (f"  {tell(changes.summary)}" for changes in grade.since_marked)
+    if parts := earlier_marks(book, grade).parts:
+        titles = [book.rubric.settings.parts[part].title for part in parts]
+        yield "  " + tell("show.earlier-marks", parts=titles)

@@ -90,6 +90,7 @@ def question_of(rubric: Rubric, doubt: OpenReview, say: Wording) -> DoubtQuestio
         evidence = Message(own, evidence.args)
     if part := rubric.settings.parts.get(str(evidence.args.get("part"))):
         evidence = Message(evidence.id, evidence.args | {"part": say(part.title)})
+    evidence = doubt.with_changes(evidence)
     return DoubtQuestion(doubt, msg(f"review.question.{topic}"), evidence, TOPICS[topic][0])
 
 

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from grader.errors import UserError
 from grader.gradebook.attempts import Attempt
+from grader.gradebook.changes import with_changes
 from grader.gradebook.partial import doubt_if_partial, judged_attempts
 from grader.gradebook.queue import Queue
 from grader.gradebook.regrades import requests_of
@@ -101,6 +102,8 @@ class _Batch:
             Partners(theirs, self.made_for[student]),
             self.items,
         )
+        decisions, judged = self.decisions[student], self.judged[student]
+        grade = with_changes(self.book, grade, attempt.digest, decisions, judged, self.items)
         return replace(grade, attempt=attempt.id)
 
     def _result(self, student: str, attempt: Attempt) -> Result | None:

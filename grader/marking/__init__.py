@@ -11,6 +11,7 @@ from grader.marking.deciding import (
     team_version,
     undo,
 )
+from grader.marking.earlier import earlier_marks, give_earlier_marks
 from grader.marking.last_step import Step, last_step, undo_last
 from grader.marking.partners import copy_partner_marks, partner_marks
 from grader.marking.releasing import Releasable, releasable, release_class
@@ -54,6 +55,8 @@ __all__ = [
     "current_user",
     "date_from",
     "decide",
+    "earlier_marks",
+    "give_earlier_marks",
     "last_step",
     "mark_version",
     "maximum_of",

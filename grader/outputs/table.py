@@ -41,7 +41,7 @@ def headings(rubric: Rubric) -> list[str]:
 
 def reasons(grade: Grade, say: Wording) -> list[str]:
     """Why this grade cannot go to an LMS as it is."""
-    found = [say(review.message) for review in grade.reviews]
+    found = [say(review.with_changes()) for review in grade.reviews]
     if grade.state == "missing":
         return [say("scoring.missing"), *found]
     if grade.state == "ungraded":
@@ -121,7 +121,7 @@ def as_json(rubric: Rubric, grade: Grade, say: Wording) -> bytes:
             for slip, cost in ((each.slip, each.cost) for each in grade.slips)
         ],
         "needs_review": reasons(grade, say),
-        "doubts": [say(doubt.message) for doubt in grade.doubts],
+        "doubts": [say(doubt.with_changes()) for doubt in grade.doubts],
         "to_mark": grade.to_mark,
         "comment": grade.comment,
         "placed_comments": [

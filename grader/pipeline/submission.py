@@ -20,7 +20,7 @@ from grader.loading import Program, doubts, find_program, may_skip, settle
 from grader.pipeline.catalogue import reference_code
 from grader.pipeline.jobs import UNREAD, Job
 from grader.pipeline.rivals import doubt_on_rivals
-from grader.results import Files, Findings, Message, Outcome, Result, digest_of, msg
+from grader.results import Files, Findings, Message, Outcome, Result, digest_of, digest_of_each, msg
 from grader.sandbox import Environment, Sandbox
 
 if TYPE_CHECKING:
@@ -113,6 +113,7 @@ class Grader:
             graded_files=tuple(hand_in.program.graded_files),
             versions=self.sandbox.environment.versions,
             extracts=extracts,
+            digests=digest_of_each(hand_in.files),
         )
 
     def _better_try(self, files: Files, job: Job, seed: int) -> Judged:

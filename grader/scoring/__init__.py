@@ -27,6 +27,7 @@ from grader.scoring.decisions import (
 from grader.scoring.grade import (
     UNCONFIRMED,
     UNMARKED,
+    Changes,
     CheckScore,
     EarlierComment,
     GivenItem,
@@ -51,6 +52,7 @@ from grader.scoring.reviews import (
     RENAMED,
     REPLACEMENT_OUTDATED,
     SIMILAR_ID,
+    TOTAL_OUTDATED,
 )
 from grader.scoring.teams import OTHER_TEAM, PARTNER_MARKED, Partners
 from grader.scoring.total import score
@@ -68,11 +70,13 @@ __all__ = [
     "RENAMED",
     "REPLACEMENT_OUTDATED",
     "SIMILAR_ID",
+    "TOTAL_OUTDATED",
     "UNCONFIRMED",
     "UNMARKED",
     "Action",
     "AddPoints",
     "AskAgain",
+    "Changes",
     "CheckScore",
     "Choose",
     "ClearCheck",

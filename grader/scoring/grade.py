@@ -8,7 +8,7 @@ import re
 from datetime import datetime
 from typing import Literal
 
-from grader.results import Author, Message, Record, Result, Slip, Submission
+from grader.results import Author, Message, Record, Result, Slip, Submission, msg
 from grader.scoring.decisions import FilePlace
 from grader.scoring.regrades import RegradeRequest
 from grader.settings import Mode
@@ -93,6 +93,18 @@ class Line(Record, frozen=True):
     points: float
 
 
+class Changes(Record, frozen=True):
+    """How an attempt's files differ from those of another, which staff had marked."""
+
+    attempt: int
+    """The gradebook's id of the other."""
+    summary: Message
+    """Names the files that changed, and those that did not."""
+    same: tuple[str, ...]
+    untouched: tuple[str, ...]
+    """The written parts that were marked there, wait here, and rest on the very same files."""
+
+
 class OpenReview(Record, frozen=True):
     """For staff only."""
 
@@ -103,10 +115,17 @@ class OpenReview(Record, frozen=True):
     at_stake: float
     asked: bool = False
     """Staff have asked for the work again, and wait for it."""
+    changes: Message | None = None
+    """For a doubt on earlier marks: which files have changed since."""
 
     @property
     def kind(self) -> str:
         return self.message.id
+
+    def with_changes(self, message: Message | None = None) -> Message:
+        """Its message, or another wording of it, followed by its `changes`."""
+        said = message or self.message
+        return msg("scoring.and-changes", review=said, files=self.changes) if self.changes else said
 
     @property
     def is_doubt(self) -> bool:
@@ -145,6 +164,8 @@ class Grade(Record, frozen=True):
     """From staff, for the student, about this attempt."""
     placed_comments: tuple[PlacedComment, ...] = ()
     earlier_comment: EarlierComment | None = None
+    since_marked: tuple[Changes, ...] = ()
+    """For staff: one for each other attempt that has marks for something that now waits."""
     requests: tuple[RegradeRequest, ...] = ()
     """The student's regrade requests, oldest first. Some may be about other attempts."""
     result: Result | None = None

@@ -23,6 +23,7 @@ from grader.scoring.wording import in_plain_words
 BETTER_COPY = "loading.better-copy"
 OLDER = "scoring.older"
 PART_OUTDATED = "scoring.part-outdated"
+TOTAL_OUTDATED = "scoring.total-outdated"
 OLD_DOWNLOAD = "scoring.old-download"
 OLD_ROSTER = "scoring.old-roster"
 NOT_ALL_GRADED = "scoring.not-all-graded"
@@ -105,7 +106,7 @@ def _outdated(
         if name in parts and decision.digest != digest:
             yield Review(msg(PART_OUTDATED, part=name), (name,))
     if any(d.digest != digest for d in ([marks[""]] if "" in marks else added)):
-        yield Review(msg("scoring.total-outdated"))
+        yield Review(msg(TOTAL_OUTDATED))
     chosen = [d for d in decisions if isinstance(d.action, Choose)]
     if chosen and chosen[-1].digest != digest:
         yield Review(msg("scoring.choice-outdated"))

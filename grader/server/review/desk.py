@@ -13,6 +13,7 @@ from grader.marking import (
     Conflict,
     ItemChange,
     Step,
+    earlier_marks,
     partner_marks,
     team_version,
     undo_last,
@@ -133,6 +134,7 @@ def _page(
         version, attempt = team_version(book, grade), book.attempt(grade.attempt)
         events, items = history(book, student, words.language), book.items()
         seen = book.files_seen(attempt) if attempt else ()
+        unchanged = earlier_marks(book, grade).parts
         their_marks = [
             (partner, [action_text(book, made.action, words.language) for _, made in marks])
             for partner, marks in partner_marks(book, grade)
@@ -163,6 +165,7 @@ def _page(
         stays=stays and is_waiting_for_staff(grade),
         staff_files=attempt is not None and attempt.graded_digest != attempt.digest,
         their_marks=their_marks,
+        unchanged_parts=unchanged,
         confirmed=[n for n, p in grade.parts.items() if p.mode == "suggested" and not p.pending],
         attempts=book.attempt_ids([student])[student],
         waiting=attempt is not None and attempt.state in ("queued", "grading"),

@@ -76,6 +76,8 @@ def apply_form(book: Gradebook, who: Identity, grade: Grade, form: FormData) -> 
         regrades.answer(book, grade.student.id, number, text, points, by=who.name)
     elif "copy" in form:
         marking.copy_partner_marks(book, grade.student.id, text_of(form, "copy"), by=who.name)
+    elif text_of(form, "do") == "earlier-marks":
+        marking.give_earlier_marks(book, grade.student.id, by=who.name, team="alone" not in form)
     elif "same-person" in form:
         require_publisher(who)  # the other id goes, which cannot be undone
         doubt = _doubt(grade, text_of(form, "same-person"), RENAMED, SIMILAR_ID)
