@@ -1,12 +1,12 @@
 """`grader adjust`: staff's say over grades."""
 
-from collections import Counter
 from pathlib import Path
 from typing import Any
 
 import click
 
 from grader import gradebook, marking
+from grader.cli import reviews
 from grader.cli.options import PATH, refuse_course_file, student_in
 from grader.cli.progress import say
 from grader.cli.show import out_of
@@ -14,7 +14,7 @@ from grader.errors import UserError
 from grader.gradebook import Gradebook
 from grader.intake import read_upload
 from grader.intake.enrolment import listed
-from grader.messages import label, msg, tell
+from grader.messages import Message, label, msg, tell
 from grader.outputs import read_back, write_outputs
 from grader.results import Choice
 from grader.scoring import (
@@ -30,6 +30,7 @@ from grader.scoring import (
     Release,
     SetPoints,
 )
+from grader.scoring.topics import question_on
 
 ALL = "all"
 FOR_THE_CLASS = (
@@ -115,7 +116,7 @@ def adjust(folder: Path, student: str | None, **given: Any) -> None:
         say(lines)
         say(write_outputs(book))
         if student is None:
-            say(_open_reviews(book))
+            say(reviews.of_class(book.rubric, book.grades()))
 
 
 def _closings(given: dict[str, Any]) -> list[tuple[str | None, str | None]]:
@@ -127,6 +128,16 @@ def _closings(given: dict[str, Any]) -> list[tuple[str | None, str | None]]:
 def _no_such_review(kind: str | None, part: str | None, listing: str) -> UserError:
     what = msg("adjust.suggestion", part=part) if part else msg("adjust.review-of-kind", kind=kind)
     return UserError(msg("adjust.no-such-review", what=what, listing=listing))
+
+
+def _what_closed(book: Gradebook, kind: str | None, part: str | None) -> Message:
+    if kind is None:
+        return msg("adjust.closed-doubts")
+    if part:
+        return msg("adjust.confirmed-part", part=book.rubric.settings.parts[part].title)
+    if kind.startswith(UNCONFIRMED):
+        return msg("adjust.confirmed")
+    return msg("adjust.closed-kind", question=question_on(kind))
 
 
 def _adjust_class(book: Gradebook, given: dict[str, Any], by: str) -> list[str]:
@@ -142,9 +153,8 @@ def _adjust_class(book: Gradebook, given: dict[str, Any], by: str) -> list[str]:
         closed = marking.close_for_many(book, kind, part=part, by=by, reason=given["reason"])
         if not any(closed) and (part or kind not in (None, UNCONFIRMED)):
             raise _no_such_review(kind, part, f"grader adjust {book.folder}")
-        lines.append(
-            tell("adjust.closed", kind=kind or tell("adjust.doubts"), n=len(closed.students))
-        )
+        people = [grade.student for grade in book.grades(closed.students)]
+        lines += listed(_what_closed(book, kind, part), people) or [tell("adjust.nothing-closed")]
         lines += listed(
             tell("adjust.skipped", folder=book.folder, kind=kind or ALL),
             closed.skipped,
@@ -167,7 +177,9 @@ def _adjust_student(
     before = {g.student.id: g for g in book.grades([student, *_partners(book, student)])}
     if given["was"] is not None:
         gradebook.merge(book, given["was"], student)
-        lines.append(tell("adjust.merged", student=student, old=given["was"]))
+        lines.append(
+            tell("adjust.merged", student=label(before[student].student), old=given["was"])
+        )
     if given["undo"] is not None:
         undone = marking.undo(book, student, by=by, number=given["undo"] or None, team=whole_team)
         lines += [
@@ -191,12 +203,12 @@ def _adjust_student(
             if old.score != grade.score
             else ""
         )
-        reviews = tell("adjust.reviews-left", n=left) if left else ""
+        still = tell("adjust.reviews-left", n=left) if left else ""
         lines.append(
             tell(
                 "line.named",
                 name=label(grade.student),
-                value=out_of(grade.score, grade.max_score) + was + reviews,
+                value=out_of(grade.score, grade.max_score) + was + still,
             )
         )
     grade = book.grade(student)
@@ -269,17 +281,3 @@ def _accept(book: Gradebook, students: list[str] | None, by: str) -> list[str]:
         accepted = gradebook.accept_changes(book, place, students, by=by)
         lines.append(tell("adjust.accepted", n=len(accepted), place=place))
     return lines or [tell("adjust.nothing-to-accept")]
-
-
-def _open_reviews(book: Gradebook) -> list[str]:
-    doubts: Counter[str] = Counter()
-    to_mark: Counter[str] = Counter()
-    for grade in book.grades():
-        doubts.update({doubt.kind for doubt in grade.doubts})
-        to_mark.update(grade.to_mark)
-    lines = []
-    for title, counts in ((tell("adjust.with-doubts"), doubts), (tell("adjust.to-mark"), to_mark)):
-        if counts:
-            lines.append(tell("adjust.students", title=title))
-            lines += (f"  {count:>5}  {name}" for name, count in counts.most_common())
-    return lines or [tell("adjust.no-review")]

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from grader.cli import reviews
 from grader.cli.options import PATH, refuse_course_file, student_in
 from grader.cli.progress import say
 from grader.errors import UserError
@@ -31,7 +32,7 @@ def show(folder: Path, student: str, attempt: int | None) -> None:
         attempts = [earlier.id for earlier in book.attempts_of(person.id)]
         if attempt and attempt > len(attempts):
             raise UserError(
-                msg("show.no-such-attempt", student=person.id, n=len(attempts), attempt=attempt)
+                msg("show.no-such-attempt", student=label(person), n=len(attempts), attempt=attempt)
             )
         grade = book.grade(person.id, attempts[attempt - 1] if attempt else None)
         lines = [
@@ -115,10 +116,7 @@ def _details(rubric: Rubric, grade: Grade) -> Iterator[str]:
         tell("show.lines"): [
             f"{digits(f'{shown(line.points):+}')}  {words(line.message)}" for line in grade.lines
         ],
-        tell("show.mistakes"): [
-            tell("line.named", name=d.mistake, value=titles.get(d.mistake, ""))
-            for d in result.diagnoses
-        ],
+        tell("show.mistakes"): [titles.get(d.mistake, d.mistake) for d in result.diagnoses],
         tell("show.slips"): [
             f"{digits(f'{shown(-each.cost):+}')}  "
             + tell("show.place", file=each.slip.file, line=each.slip.line)
@@ -126,15 +124,7 @@ def _details(rubric: Rubric, grade: Grade) -> Iterator[str]:
         ],
         tell("show.first-fault"): [words(result.first_fault)] if result.first_fault else [],
         tell("show.notes"): [words(note) for note in result.findings.notes],
-        tell("show.reviews"): [
-            tell(
-                "show.review",
-                key=r.key,
-                points=digits(shown(r.at_stake)),
-                what=words(r.with_changes()),
-            )
-            for r in grade.reviews
-        ],
+        tell("show.reviews"): list(reviews.of_student(rubric, grade)),
     }
     for title, items in sections.items():
         if items:

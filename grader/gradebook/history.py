@@ -33,6 +33,7 @@ from grader.scoring import (
     TakeItem,
     UseAttempt,
 )
+from grader.scoring.topics import question_on
 from grader.settings import Language
 
 
@@ -102,12 +103,12 @@ class _Wording:
                 return self("comment" if text else "no-comment", text=text)
             case CommentAt(text, place):
                 return self("comment-at", file=place.file, text=text)
-            case Close(part=part) if part and self.for_page:
+            case Close(part=part) if part:
                 return self("part-confirmed", part=self.part(part))
-            case Close(key) if self.for_page:
-                return self("confirmed" if key.startswith(UNCONFIRMED) else "settled")
+            case Close(key) if key.startswith(UNCONFIRMED):
+                return self("confirmed")
             case Close(key):
-                return self("closed", key=key)
+                return self("settled", question=question_on(key))
             case Extend(due):
                 return self("extended", due=due.isoformat(" ", "minutes"))
             case UseAttempt():

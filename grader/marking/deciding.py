@@ -11,7 +11,7 @@ from grader.gradebook import Gradebook
 from grader.gradebook.statements import now
 from grader.marking.conflict import Conflict
 from grader.marking.typed import check_of, maximum_of
-from grader.messages import msg
+from grader.messages import label, msg
 from grader.scoring import (
     PARTNER_MARKED,
     UNCONFIRMED,
@@ -150,7 +150,9 @@ def undo(
         else:
             chosen = [made for made in standing if made.number == number]
         if not chosen:
-            raise UserError(msg("marking.nothing-to-undo", student=student))
+            raise UserError(
+                msg("marking.nothing-to-undo", student=label(book.grade(student).student))
+            )
         members = _team_of(book, book.grade(student))
         for made in chosen:
             for_all = team or isinstance(made.action, OF_THE_TEAM)
@@ -200,7 +202,7 @@ def _checked(book: Gradebook, grade: Grade, action: Action, reason: str) -> Acti
         case GiveItem(number) | TakeItem(number) if number not in book.items():
             raise UserError(msg("marking.no-such-item"))
         case GiveItem() | CommentAt() if not grade.attempt:
-            raise UserError(msg("marking.nothing-to-mark", student=grade.student.id))
+            raise UserError(msg("marking.nothing-to-mark", student=label(grade.student)))
         case CommentAt(text, place):
             if not text.strip():
                 raise UserError(msg("marking.no-words"))
@@ -212,7 +214,9 @@ def _checked(book: Gradebook, grade: Grade, action: Action, reason: str) -> Acti
         case Close(key):
             review = next((review for review in grade.reviews if review.key == key), None)
             if review is None:
-                raise UserError(msg("marking.no-such-review", student=grade.student.id, key=key))
+                raise UserError(
+                    msg("marking.no-such-review", student=label(grade.student), key=key)
+                )
             if review.kind == UNMARKED:
                 raise UserError(msg("marking.needs-points", part=review.parts[0]))
             return Close(key, review.parts[0] if review.kind == UNCONFIRMED else "")
@@ -227,7 +231,7 @@ def _checked(book: Gradebook, grade: Grade, action: Action, reason: str) -> Acti
         case Replace() if not reason.strip():
             raise UserError(msg("marking.no-reason-to-replace"))
         case Choose() if not grade.attempt:
-            raise UserError(msg("marking.nothing-to-choose", student=grade.student.id))
+            raise UserError(msg("marking.nothing-to-choose", student=label(grade.student)))
     return action
 
 

@@ -7,7 +7,7 @@ from difflib import get_close_matches
 
 from grader.errors import UserError
 from grader.gradebook import Gradebook
-from grader.messages import msg
+from grader.messages import label, msg
 from grader.results import Choice
 from grader.scoring import CheckScore, Grade, UseAttempt
 from grader.support.text import fold
@@ -29,7 +29,7 @@ def maximum_of(grade: Grade, part: str) -> float:
 def check_of(grade: Grade, check: str) -> CheckScore:
     """A check of this grade, by its id. Only one that is worth points can be marked."""
     if not grade.result:
-        raise UserError(msg("marking.nothing-to-mark", student=grade.student.id))
+        raise UserError(msg("marking.nothing-to-mark", student=label(grade.student)))
     worth = [name for name, found in grade.checks.items() if found.max_score]
     if check not in worth:
         nearest = get_close_matches(check[:SHOWN], worth, 3, cutoff=0)
@@ -65,7 +65,7 @@ def choice_from(
     """Read the files to grade, each by its path or the end of it, and `NAME=THEIRS` pairs."""
     attempt = book.attempt(grade.attempt)
     if attempt is None:
-        raise UserError(msg("marking.nothing-to-choose", student=grade.student.id))
+        raise UserError(msg("marking.nothing-to-choose", student=label(grade.student)))
     names, known = {}, book.rubric.settings.code.names
     for pair in pairs:
         ours, _, theirs = map(str.strip, pair.partition("="))
@@ -85,5 +85,6 @@ def attempt_from(book: Gradebook, student: str, place: int) -> UseAttempt:
     """The decision that makes a student's attempt count. 1 is their first."""
     own = book.attempt_ids([student])[student]
     if not 1 <= place <= len(own):
-        raise UserError(msg("marking.no-such-attempt", student=student, made=len(own), place=place))
+        who = label(book.grade(student).student)
+        raise UserError(msg("marking.no-such-attempt", student=who, made=len(own), place=place))
     return UseAttempt(own[place - 1], own[-1])

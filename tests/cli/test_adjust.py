@@ -50,10 +50,24 @@ def test_a_total_for_missing_work_shows_no_earlier_score(book, grader):
 
 def test_a_whole_class_is_confirmed_closed_and_released(book, grader):
     change_rubric(book, essay="suggested")
-    assert "to mark, by part:\n      3  essay" in grader("adjust")
-    assert "2  tie" in grader("adjust --confirm essay")
+    assert "To mark:\n  Essay, --confirm essay (3): Ada Lovelace [1], Alan" in grader("adjust")
+    assert "confirmed for “Essay” (3): Ada Lovelace [1]" in grader("adjust --confirm essay")
     assert "No review is open" in grader("adjust --close tie --release")
     assert all(grade.final and grade.released for grade in book.grades())
+
+
+def test_a_doubt_is_told_in_words_and_its_id_only_as_what_to_type(book, grader):
+    tie = Review(msg("loading.tie", name="Net", file="a.py", others=["b.py"]))
+    hand_in(book, Author("4", "Emmy Noether"), outcome=result(reviews=[tie]))
+    question = "Was the right file graded?"
+    listing = f"  {question} (--close loading.tie)\n    Emmy Noether [4]: Nothing says which Net"
+    assert listing in grader("adjust")
+    shown = grader("show 4")
+    assert f"{question} Nothing says" in shown and "100; --close loading.tie)" in shown
+    after = grader("adjust --close loading.tie"), grader("show 4"), grader("adjust 4 --undo")
+    assert all(question in said and "Emmy Noether [4]" in said for said in after)
+    assert not any("loading." in said for said in after)
+    assert "Emmy Noether [4] has no such decision" in grader("adjust 4 --undo", status=2)
 
 
 def test_files_and_names_are_kept_for_the_next_grading(book, grader):

@@ -144,7 +144,7 @@ def test_a_sheet_that_stays_open_is_heard_once_for_each_change(book, sheet):
 def test_two_answers_for_one_cell_stop_until_they_agree(book, sheet):
     adjust(book, 5)
     sheet.type(2, manual_essay=12)
-    with pytest.raises(UserError, match="I2: manual_essay of 007 became 5"):
+    with pytest.raises(UserError, match=r"I2: manual_essay of =Ann \[007\] became 5"):
         write_outputs(book)
     adjust(book, 12)
     write_outputs(book)
@@ -247,7 +247,7 @@ def test_two_copies_that_fill_one_cell_are_a_conflict_until_staff_settle_it(book
     sheet.type(3, manual_essay=12)
     write_outputs(book)
     second.type(row, manual_essay=7)
-    with pytest.raises(UserError, match=r"manual_essay of . became 12 .* another copy"):
+    with pytest.raises(UserError, match=r"manual_essay of \w+ \[.\] became 12 .* another copy"):
         write_outputs(book)
     assert scores(book) == {"007": 100, "b": 92, "c": 92}
     decide(book, "b", [SetPoints(7, "essay")], by="ada", reason="the second marker is right")

@@ -27,7 +27,7 @@ from grader.marking.spreadsheet.layout import (
     part_heading,
 )
 from grader.marking.typed import maximum_of
-from grader.messages import msg, tell
+from grader.messages import label, msg, tell
 from grader.results import Record
 from grader.scoring import Action, ClearPoints, Comment, Grade, SetPoints
 
@@ -145,7 +145,8 @@ class Reader:
             self.unread |= not edits and bool(_text(row.get(REASON)))
             for cell, edit in edits:
                 if found.setdefault((student, edit.heading), edit).value != edit.value:
-                    self._complain(cell, tell("spreadsheet.two-values", student=student))
+                    who = label(self.grades[student].student)
+                    self._complain(cell, tell("spreadsheet.two-values", student=who))
         return found
 
     def speaks_for_team(
@@ -227,7 +228,7 @@ class Reader:
                         continue
                 action = self._action(grade, heading, value, before)
                 if action and _has_new_partner(grade, written):
-                    raise UserError(msg("marking.new-partner", student=grade.student.id))
+                    raise UserError(msg("marking.new-partner", student=label(grade.student)))
             except UserError as error:
                 self._complain(cell, str(error))
             else:
@@ -250,7 +251,7 @@ class Reader:
         if gist(now) != before:
             stored = f"{now:g}" if isinstance(now, float) else f"'{now or ''}'"
             raise UserError(
-                msg("spreadsheet.conflict", heading=heading, id=grade.student.id, stored=stored)
+                msg("spreadsheet.conflict", heading=heading, id=label(grade.student), stored=stored)
             )
         if isinstance(value, str):
             return Comment(value)

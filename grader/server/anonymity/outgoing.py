@@ -6,11 +6,11 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
-from grader.feedback.questions import TOPIC_OF
 from grader.gradebook.shares import file_names_of
 from grader.gradebook.staff import Member
 from grader.results import Author, CheckInfo, Message, MistakeInfo, Rubric
 from grader.scoring import Item
+from grader.scoring.topics import TOPIC_OF
 from grader.server.addresses import Addresses
 from grader.server.anonymity.redaction import HIDDEN, Redaction
 from grader.server.rights import students_in_sight

@@ -12,7 +12,7 @@ from grader.errors import UserError
 from grader.gradebook import Gradebook, merge
 from grader.gradebook.statements import now
 from grader.marking import Conflict, regrades
-from grader.messages import msg
+from grader.messages import label, msg
 from grader.results import Choice
 from grader.scoring import (
     BETTER_COPY,
@@ -185,4 +185,4 @@ def _doubt(grade: Grade, key: str, *kinds: str) -> OpenReview:
     for doubt in grade.doubts:
         if doubt.key == key and (not kinds or doubt.kind in kinds):
             return doubt
-    raise UserError(msg("marking.no-such-review", student=grade.student.id, key=key[:200]))
+    raise UserError(msg("marking.no-such-review", student=label(grade.student), key=key[:200]))

@@ -6,7 +6,6 @@ import pytest
 
 from grader.assignment import load_assignment
 from grader.feedback import student_page
-from grader.feedback.questions import TOPIC_OF, TOPICS
 from grader.judge.suite import load_suite
 from grader.marking import add_item, decide
 from grader.messages import Wording, engine_messages
@@ -24,6 +23,7 @@ from grader.scoring import (
     SetPoints,
 )
 from grader.scoring.reviews import review_key
+from grader.scoring.topics import TOPIC_OF, TOPICS
 from grader.server.review.rows import ROW_KEYS, item_keys, written_checks
 from tests.support.desks import desk, fields, send
 from tests.support.gradebooks import book, change_rubric, hand_in, result, scores, submission  # noqa: F401
