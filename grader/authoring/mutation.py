@@ -11,6 +11,7 @@ from grader.assignment.cells import Place, cells_of, label_of, with_cells
 from grader.assignment.starter import regions
 from grader.authoring.changes import Change, changes
 from grader.authoring.subjects import Progress, Subject, judge_all, shares
+from grader.messages import tell
 from grader.pipeline.catalogue import reference_code
 from grader.pipeline.workers import Workers
 from grader.results import Rubric
@@ -28,9 +29,14 @@ class Mutant:
 
     def __str__(self) -> str:
         change = self.change
-        new = "is dropped" if change.new == "pass" else f"-> {change.new}"
-        given = "  (given in the starter)" * self.given
-        return f"{label_of(self.place)}, line {change.line}: {change.old} {new}{given}"
+        new = tell("validate.dropped") if change.new == "pass" else f"-> {change.new}"
+        given = ("  " + tell("validate.given")) * self.given
+        return tell(
+            "validate.change",
+            file=label_of(self.place),
+            line=change.line,
+            change=f"{change.old} {new}{given}",
+        )
 
 
 @dataclass(frozen=True)
@@ -43,8 +49,8 @@ class Mutation:
 
     def lines(self) -> Iterator[str]:
         yield from map(str, self.survivors)
-        rest = f" {self.possible - self.tried} more were not tried." * (self.tried < self.possible)
-        yield f"No check noticed {len(self.survivors)} of {self.tried} changes.{rest}"
+        rest = tell("validate.untried", n=self.possible - self.tried) * (self.tried < self.possible)
+        yield tell("validate.unnoticed", n=len(self.survivors), tried=self.tried) + rest
 
 
 def mutate(

@@ -11,6 +11,7 @@ from grader.assignment.folders import bundled_name
 from grader.assignment.layers import EXTENDS, REFERENCE
 from grader.authoring.upgrade import InstructorsChanges
 from grader.errors import UserError
+from grader.messages import Language, msg, os_cause
 from grader.pipeline.catalogue import reference_files
 from grader.results import Files
 from grader.settings import Settings
@@ -93,12 +94,25 @@ def whole_copy(source: Assignment, folder: Path) -> Files:
     return files | {SETTINGS_FILE: "".join([top, *tables]).encode()}
 
 
+def in_language(files: Files, language: Language) -> Files:
+    """With this `language` in the settings, in place of the line or the comment that gives one."""
+    top, *tables = re.split(r"(?m)^(?=[ \t]*\[)", files[SETTINGS_FILE].decode(), maxsplit=1)
+    line = f"language = {_quoted(language)}"
+    for start in ("", "# "):
+        top, found = re.subn(rf"""(?m)^{start}["']?language["']?\s*=[^\r\n]*""", line, top, count=1)
+        if found:
+            break
+    else:
+        top = f"{top.rstrip()}\n{line}\n\n"
+    return {**files, SETTINGS_FILE: "".join([top, *tables]).encode()}
+
+
 def write_new(folder: Path, files: Files) -> None:
     """The folder is whole or absent, and nothing that was there is touched."""
     target = folder.resolve()
     try:
         if target.exists() and (not target.is_dir() or any(target.iterdir())):
-            raise UserError(f"{folder} is already there: name a new folder, or an empty one.")
+            raise UserError(msg("new.already-there", folder=folder))
         target.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".new-", dir=target.parent) as draft:
             write_folder(Path(draft), files)
@@ -106,7 +120,7 @@ def write_new(folder: Path, files: Files) -> None:
             for top in Path(draft).iterdir():
                 top.rename(target / top.name)
     except OSError as error:
-        raise UserError(f"{folder} could not be written: {error}. Name another folder.") from None
+        raise UserError(msg("new.not-written", folder=folder, cause=os_cause(error))) from None
 
 
 def _usual(settings: Settings) -> str:

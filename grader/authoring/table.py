@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from grader.authoring.subjects import shares
 from grader.authoring.validation import Validation
+from grader.messages import tell
 
 MARKS = {"passed": ".", "failed": "X", "waiting": "-"}
 
@@ -25,7 +26,7 @@ def mistake_table(validation: Validation) -> Iterator[str]:
 
     for part, group in zip(parts, groups, strict=True):
         yield f"{part}: " + ", ".join(f"{numbers[name]} {name}" for name in group)
-    yield "X fails, . passes, - waits for another check. On the right, the % kept of each part."
+    yield tell("validate.legend")
     yield ""
     if len(numbers) > 9:
         yield line("", {name: f"{number:2}"[-2] for name, number in numbers.items()})

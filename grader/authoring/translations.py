@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from grader.assignment import Assignment
-from grader.messages import PLACEHOLDER, engine_messages
+from grader.messages import PLACEHOLDER, engine_messages, tell
 from grader.results import Result, Rubric
 from grader.settings import Text
 
@@ -19,27 +19,32 @@ def untranslated(rubric: Rubric) -> Iterator[str]:
     title = rubric.settings.title
     if title.fr not in ("", title.en):
         lacking = (label for label, text in _texts(rubric) if text.en and not text.fr.strip())
-        yield from (f"There is no French for {label}: it is shown in English." for label in lacking)
+        yield from (tell("validate.no-french", what=label) for label in lacking)
 
 
 def unlike_in_arguments(rubric: Rubric) -> Iterator[str]:
     for label, text in _texts(rubric):
         if text.fr and set(PLACEHOLDER.findall(text.en)) != set(PLACEHOLDER.findall(text.fr)):
-            yield f"English and French have different {{arguments}} in {label}."
+            yield tell("validate.other-arguments", what=label, arguments="{arguments}")
 
 
 def _texts(rubric: Rubric) -> Iterator[tuple[str, Text]]:
     settings = rubric.settings
-    texts: dict[str, Text | None] = {"the assignment's title": settings.title}
+    texts: dict[str, Text | None] = {tell("validate.text.title"): settings.title}
     for name, part in settings.parts.items():
-        texts |= {f"the title of part {name}": part.title, f"`about` of part {name}": part.about}
+        texts |= {
+            tell("validate.text.part-title", name=name): part.title,
+            tell("validate.text.about", name=name): part.about,
+        }
         if part.requires:
-            texts[f"`advice` of part {name}"] = part.requires.advice
-    texts |= {f"the title of test_{check.id}": check.title for check in rubric.checks}
+            texts[tell("validate.text.advice", name=name)] = part.requires.advice
+    texts |= {tell("validate.text.check", name=check.id): check.title for check in rubric.checks}
     for name, mistake in rubric.mistakes.items():
         for field in ("title", "explanation", "experiment"):
-            texts[f"the {field} of mistake {name}"] = getattr(mistake, field)
-    texts |= {f"the message {name}": text for name, text in rubric.messages.items()}
+            texts[tell("validate.text.mistake", field=field, name=name)] = getattr(mistake, field)
+    texts |= {
+        tell("validate.text.message", name=name): text for name, text in rubric.messages.items()
+    }
     return ((label, text) for label, text in texts.items() if text is not None)
 
 

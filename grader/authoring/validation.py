@@ -16,7 +16,7 @@ from grader.authoring.unfinished import gains, unfinished
 from grader.judge.mistakes import Mistake, load_mistakes
 from grader.judge.unusable import DOUBT
 from grader.judge.verdicts import has_overrun
-from grader.messages import Wording
+from grader.messages import Wording, tell
 from grader.pipeline.catalogue import reference_code, reference_files
 from grader.pipeline.workers import Workers
 from grader.results import Outcome, Result, Rubric
@@ -62,7 +62,7 @@ def validate(
     for variant in right[1:] if workers.setup.environment.backend == "none" else ():
         if cause := _lacks_a_module(variant):
             right.remove(variant)
-            notes.append(f"The {variant.name} was left out, as there is no sandbox: {cause}.")
+            notes.append(tell("validate.variant-left-out", name=variant.name, cause=cause))
     mistakes = load_mistakes(assignment)
     for subject in (*right, starter, *wrong):
         found = [*sorted(subject.faults), *_varies(rubric, subject)]
@@ -83,7 +83,7 @@ def validate(
     if unwritten and not any(
         gain for s in unwritten for r in s.results for gain in gains(rubric, r)
     ):
-        notes.append("Repair gives nothing to the starter, a skeleton or a half-written function.")
+        notes.append(tell("validate.repair-gives-nothing"))
     problems += _cannot_fail(rubric, parts, [starter, *wrong])
     return Validation(rubric, right, wrong, code_parts, list(dict.fromkeys(problems)), notes)
 
@@ -94,11 +94,7 @@ def _tripping(subjects: list[Subject]) -> list[str]:
     causes = {
         r.message.args["check"]: r.message.args["cause"] for r in reviews if r.message.id == DOUBT
     }
-    return [
-        f"Note: {check} trips over some wrong values, which staff would be asked about ({cause}). "
-        "Pass the student's value to `expect` or `numbers` first."
-        for check, cause in causes.items()
-    ]
+    return [tell("validate.trips", check=check, cause=cause) for check, cause in causes.items()]
 
 
 def _lacks_a_module(subject: Subject) -> str:

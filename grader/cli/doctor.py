@@ -11,9 +11,12 @@ from typing import NamedTuple
 import click
 
 from grader.assignment import Assignment, load_assignment
+from grader.cli import options
+from grader.cli.language import in_staff_language
 from grader.errors import UserError
 from grader.gradebook.database import require_sqlite
 from grader.intake.programs import bsdtar
+from grader.messages import tell
 from grader.pipeline.requirements import unmet
 from grader.sandbox import Backend
 from grader.sandbox.machine import try_backend
@@ -29,46 +32,50 @@ class Finding(NamedTuple):
     text: str
 
 
+@in_staff_language
 @click.command()
-@click.argument("assignment", default="mlp")
-def doctor(assignment: str) -> None:
+@click.argument("assignment_name", metavar="[ASSIGNMENT]", default="mlp")
+@options.language
+def doctor(assignment_name: str, **_: object) -> None:
     """Say what this machine lacks to grade ASSIGNMENT, and how to get it.
 
     Builds the sandbox if need be, and starts it. Exits 1 if this machine cannot grade.
     """
     working = []
-    for line in _examine(load_assignment(assignment)):
-        mark = click.style(f"{'ok' if line.ok else 'missing':8}", "green" if line.ok else "yellow")
+    for line in _examine(load_assignment(assignment_name)):
+        state = tell("doctor.ok" if line.ok else "doctor.missing")
+        mark = click.style(f"{state:8}", "green" if line.ok else "yellow")
         click.echo(f"{mark}{line.subject:12}{line.text}")
         if line.ok:
             working.append(line.subject)
     if "sqlite" not in working:
-        click.echo("\nThis Python cannot keep a gradebook.")
+        click.echo("\n" + tell("doctor.no-gradebook"))
         sys.exit(1)
     if not {"docker", "bubblewrap"} & set(working):
-        click.echo("\nNo sandbox starts, so this machine cannot grade other people's code safely.")
+        click.echo("\n" + tell("doctor.no-sandbox"))
         sys.exit(1)
-    option = "" if "docker" in working else " with --sandbox bubblewrap"
-    click.echo(f"\nThis machine can grade{option}.")
+    click.echo("\n" + tell("doctor.can-grade" if "docker" in working else "doctor.with-bubblewrap"))
 
 
 def _examine(assignment: Assignment) -> Iterator[Finding]:
-    yield Finding("python", True, f"{platform.python_version()} on {platform.system()}")
+    python = tell("doctor.python", version=platform.python_version(), system=platform.system())
+    yield Finding("python", True, python)
     yield _sqlite()
     yield _cache()
     left_out = unmet(assignment, "docker")
     for part, why in left_out.items():
-        yield Finding(part, False, f"This part cannot be graded. {why.en}")
+        yield Finding(part, False, tell("doctor.part", why=why))
     assignment = assignment.without(left_out)
     yield _backend("docker", assignment)
     if sys.platform == "linux":
         yield _backend("bubblewrap", assignment)
-    advice = "rar files go to review: install bsdtar (on Debian and Ubuntu, libarchive-tools)"
-    yield Finding("archives", bool(bsdtar()), "zip, tar, 7z and rar" if bsdtar() else advice)
+    yield Finding(
+        "archives", bool(bsdtar()), tell("doctor.archives" if bsdtar() else "doctor.no-rar")
+    )
     for extra, (module, use) in EXTRAS.items():
         found = find_spec(module) is not None
-        advice = f"only for {use}: install mlp-grader again with the extra [{extra}]"
-        yield Finding(extra, found, f"{use} can run" if found else advice)
+        said = tell("doctor.extra" if found else "doctor.no-extra", use=use, extra=extra)
+        yield Finding(extra, found, said)
 
 
 def _sqlite() -> Finding:
@@ -80,14 +87,13 @@ def _sqlite() -> Finding:
 
 
 def _cache() -> Finding:
-    advice = "set GRADER_CACHE to another folder"
     try:
         free = shutil.disk_usage(cache_dir()).free / 1e9
     except OSError as error:
-        return Finding("cache", False, f"{error}: {advice}")
-    text = f"{cache_dir()}, {free:.0f} GB free"
+        return Finding("cache", False, tell("doctor.no-cache", cause=str(error)))
+    text = tell("doctor.cache", folder=cache_dir(), free=round(free))
     if free < ROOM_GB:
-        return Finding("cache", False, f"{text}: make room for {ROOM_GB} GB, or {advice}")
+        return Finding("cache", False, tell("doctor.full-cache", cache=text, room=ROOM_GB))
     return Finding("cache", True, text)
 
 

@@ -9,9 +9,11 @@ import click
 from grader import systems
 from grader.cli import options
 from grader.cli.course import open_folder_or_course
+from grader.cli.language import language_of
 from grader.cli.progress import say
 from grader.errors import UserError
 from grader.gradebook import Gradebook
+from grader.messages import msg, set_staff_language, tell
 
 Command = Callable[..., None]
 
@@ -30,13 +32,11 @@ def lti() -> None:
 @contextmanager
 def served(folder: Path) -> Iterator[tuple[Gradebook, str]]:
     """The gradebook, and the public address of its server."""
+    set_staff_language(language_of({"folder": folder}))
     with open_folder_or_course(folder) as book:
         address = book.blob("lti-address")
         if address is None:
-            raise UserError(
-                f"No server has run in {folder} yet: start `grader serve`, "
-                "with GRADER_PUBLIC_URL set to the address at which the LMS reaches it."
-            )
+            raise UserError(msg("lti-command.no-server", folder=folder))
         yield book, address.decode()
 
 
@@ -50,8 +50,7 @@ def invite(folder: Path) -> None:
         say(
             [
                 f"{address}/lti/register/{registry.new_code(book, 'platform')}",
-                f"Give this address to the LMS's administrator alone. It works once, within "
-                f"{registry.CODE_DAYS} days.",
+                tell("lti-command.invited", days=registry.CODE_DAYS),
             ]
         )
 
@@ -89,13 +88,10 @@ def add(folder: Path, client_id: str, **given: str | None) -> None:
         if not sites and values.keys() >= {"issuer", "auth_url", "token_url", "keys_url"}:
             sites = [Platform("", client_id, "", "", "")]
         if len(sites) != 1:
-            raise UserError(
-                f"Give one of {' and '.join(f'--{name}' for name in known)}, "
-                "or all of --issuer, --auth-url, --token-url and --keys-url."
-            )
+            raise UserError(msg("lti-command.which-lms", sites=[f"--{name}" for name in known]))
         platform = replace(sites[0], **values)
         registry.add_platform(book, platform)
-    say([f"Registered {platform.issuer}, client {client_id}. Next: `grader lti key {folder}`."])
+    say([tell("lti-command.registered", issuer=platform.issuer, client=client_id, folder=folder)])
 
 
 @lti.command()
@@ -108,9 +104,8 @@ def key(folder: Path) -> None:
         say(
             [
                 registry.new_code(book, "course"),
-                "Open the activity as an instructor of the course, and type this key there. "
-                f"It works once, within {registry.CODE_DAYS} days.",
-                "That course's instructors will see and mark its own students.",
+                tell("lti-command.key", days=registry.CODE_DAYS),
+                tell("lti-command.key-rights"),
             ]
         )
 
@@ -135,4 +130,4 @@ def remove(folder: Path, what: str, number: int) -> None:
         from grader.lms.lti import registry
 
         registry.remove(book, "course" if what == "course" else "platform", number)
-    say([f"Removed {what} {number}."])
+    say([tell(f"lti-command.removed-{what}", number=number)])

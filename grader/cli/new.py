@@ -1,6 +1,7 @@
 """`grader new`: starts an assignment that already validates."""
 
 import shlex
+from collections.abc import Iterator
 from pathlib import Path
 
 import click
@@ -8,44 +9,52 @@ import click
 from grader.assignment import load_assignment
 from grader.assignment.copies import old_copy_of
 from grader.authoring import scaffold
-from grader.authoring.upgrade import changes_in
+from grader.authoring.upgrade import InstructorsChanges, changes_in
 from grader.cli import options
+from grader.cli.language import in_staff_language
 from grader.cli.progress import say
+from grader.messages import Language, tell
+from grader.results import Files
 from grader.support.paths import bundled
 
 
+@in_staff_language
 @click.command()
 @click.argument("folder", metavar="DIR", type=options.PATH)
 @click.option(
     "--from",
-    "source",
+    "assignment_name",
     metavar="ASSIGNMENT",
     help="Extend this assignment: DIR inherits all of it. [default: the smallest lab]",
 )
 @click.option("--whole", is_flag=True, help="Copy every file instead. Upgrades will not reach it.")
-def new(folder: Path, source: str | None, whole: bool) -> None:
+@options.language
+def new(folder: Path, assignment_name: str | None, whole: bool, language: Language | None) -> None:
     """Start an assignment in DIR, which must be new or empty."""
-    quoted = shlex.quote(folder.as_posix())
+    quoted, source = shlex.quote(folder.as_posix()), assignment_name
+
+    def write(files: Files) -> None:
+        scaffold.write_new(folder, scaffold.in_language(files, language) if language else files)
+
     if source and not whole and (lab := old_copy_of(Path(source))):
-        _upgrade(Path(source), lab, folder)
+        changes = changes_in(Path(source), lab)
+        write(scaffold.upgraded(lab, changes))
+        say(_on_upgrade(source, lab, folder, changes))
     elif source and not whole:
-        scaffold.write_new(folder, scaffold.extending(load_assignment(source), folder))
-        say([f"Wrote {folder}, which extends {source}. Edit its assignment.toml, then run:"])
+        write(scaffold.extending(load_assignment(source), folder))
+        say([tell("new.extends", folder=folder, source=source)])
         say([f"    grader grade {quoted} INPUT --out DIR"])
     else:
         name = source or bundled("templates") / scaffold.TEMPLATE
-        original = load_assignment(name, as_written=True)
-        scaffold.write_new(folder, scaffold.whole_copy(original, folder))
-        say([f"Wrote {folder}. Change assignment.toml, reference/ and the checks, then run:"])
+        write(scaffold.whole_copy(load_assignment(name, as_written=True), folder))
+        say([tell("new.copied", folder=folder)])
         say([f"    grader validate {quoted}" + " --write-starter" * bool(source)])
 
 
-def _upgrade(old: Path, lab: str, folder: Path) -> None:
-    changes = changes_in(old, lab)
-    scaffold.write_new(folder, scaffold.upgraded(lab, changes))
+def _on_upgrade(old: str, lab: str, folder: Path, changes: InstructorsChanges) -> Iterator[str]:
     added = "".join(f", {name}" for name in changes.added)
-    say([f"Wrote {folder}, which extends {lab}. From {old} it has your settings{added}."])
+    yield tell("new.upgraded", folder=folder, lab=lab, old=Path(old), added=added)
     if changes.changed:
-        say([f"You had also changed or deleted these files of {lab}. That was NOT carried over:"])
-        say(f"    {name}" for name in changes.changed)
-        say([f"To change them again, start from today's: grader new COPY --from {lab} --whole"])
+        yield tell("new.not-carried", lab=lab)
+        yield from (f"    {name}" for name in changes.changed)
+        yield tell("new.change-again", lab=lab)

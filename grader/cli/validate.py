@@ -10,8 +10,10 @@ from grader.authoring import mutation, starter, validation
 from grader.authoring.proofreading import proofread
 from grader.authoring.table import mistake_table
 from grader.cli import options
+from grader.cli.language import in_staff_language
 from grader.cli.progress import progress, say
 from grader.judge.suite import load_suite
+from grader.messages import msg, tell
 from grader.pipeline.catalogue import rubric_of
 from grader.pipeline.jobs import best_backend
 from grader.pipeline.requirements import available
@@ -19,6 +21,7 @@ from grader.pipeline.workers import local_workers
 from grader.sandbox import Backend
 
 
+@in_staff_language
 @click.command()
 @options.assignment
 @options.sandbox_if_any
@@ -68,13 +71,13 @@ def validate(
     rubric = rubric_of(assignment, load_suite(assignment))
     if sandbox is None:
         sandbox, why = best_backend(assignment)
-        say([f"Running with no sandbox. {why}"] if why else [])
+        say([tell("validate.no-sandbox", why=why)] if why else [])
     assignment, left_out = available(assignment, sandbox)
-    omissions = [f"The part {part} was left out. {why.en}" for part, why in left_out.items()]
+    omissions = [tell("validate.left-out", part=part, why=why) for part, why in left_out.items()]
 
     with local_workers(assignment, sandbox, jobs) as workers:
         found = validation.validate(
-            assignment, rubric, workers, seeds, partial(progress, "Validating")
+            assignment, rubric, workers, seeds, partial(progress, tell("validate.validating"))
         )
         problems = [*map(with_authors_paths, found.problems)] + omissions * whole
         say([*mistake_table(found), *found.notes, *omissions * (not whole), *problems])
@@ -84,23 +87,21 @@ def validate(
                 rubric,
                 found.code_parts,
                 workers,
-                partial(progress, "Mutating"),
+                partial(progress, tell("validate.mutating")),
                 most=most_changes,
                 seconds=most_seconds,
             )
             problems = changes.faults
-            unrun = (f"They include all that only the part {part} would run." for part in left_out)
+            unrun = (tell("validate.unrun", part=part) for part in left_out)
             say([*changes.lines(), *unrun, *problems])
 
     mistakes = len({subject.mistake for subject in found.wrong})
-    tried = (
-        f"{_count(len(found.right), 'right solution')}, the starter and "
-        f"{_count(len(found.wrong), 'mutant')} of {_count(mistakes, 'mistake')}, "
-        f"on {_count(seeds, 'seed')}" + "".join(f", without {part}" for part in left_out)
-    )
-    say([f"{_count(len(problems), 'problem')} in {tried}." if problems else f"Sound: {tried}."])
+    tried = tell(
+        "validate.tried",
+        right=msg("validate.right", n=len(found.right)),
+        mutants=msg("validate.mutants", n=len(found.wrong)),
+        mistakes=msg("validate.mistakes", n=mistakes),
+        seeds=msg("validate.seeds", n=seeds),
+    ) + "".join(tell("validate.without", part=part) for part in left_out)
+    say([tell("validate.problems" if problems else "validate.sound", n=len(problems), tried=tried)])
     sys.exit(1 if problems else 0)
-
-
-def _count(number: int, thing: str) -> str:
-    return f"{number} {thing}{'s' * (number != 1)}"

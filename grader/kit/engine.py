@@ -26,7 +26,10 @@ FOLDERS = (
 LEFT_OUT = (
     *("pipeline/cluster/*", "sandbox/docker_*", "assignment/*.json", "messages/*.toml"),
     "feedback/guide.py",
-    *(f"messages/staff/{name}.toml" for name in ("export", "gradebook", "spreadsheet", "sync")),
+    *(
+        f"messages/staff/{name}.toml"
+        for name in ("export", "gradebook", "setup", "spreadsheet", "sync")
+    ),
 )
 """In those folders, but for staff alone, or packed into one file."""
 TEMPLATES = ("student.html", "layout.html", "style.css")

@@ -16,7 +16,7 @@ from grader.assignment.folders import bundled_name
 from grader.assignment.merged import own_files
 from grader.errors import UserError
 from grader.gradebook import Gradebook
-from grader.messages import msg, tell
+from grader.messages import digits, msg, tell
 from grader.pipeline.terms import terms_of, with_terms
 from grader.results import Record, Rubric, digest_of
 from grader.settings import Settings
@@ -192,6 +192,8 @@ def _flat(settings: Settings) -> FlatSettings:
 
 def _shown(value: object) -> str:
     if value is None or isinstance(value, bool):
-        return {None: "none", True: "on", False: "off"}[value]
-    text = f"{value:g}" if isinstance(value, float) else json.dumps(value, ensure_ascii=False)
+        return tell({None: "grading.unset", True: "grading.on", False: "grading.off"}[value])
+    if isinstance(value, float):
+        return digits(f"{value:g}")
+    text = json.dumps(value, ensure_ascii=False)
     return text if len(text) <= LONGEST_VALUE else f"{text[:LONGEST_VALUE]}…"

@@ -7,6 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 from grader.cli import main
+from grader.gradebook import Gradebook
 from tests.support import lms_files
 from tests.support.assignments import RIGHT, SETTINGS, SQUARES, write_files, write_tiny
 
@@ -69,3 +70,26 @@ def test_the_language_is_the_option_or_else_the_assignments(grader, tmp_path):
     write_tiny(tmp_path / "tiny", settings='language = "fr"\n' + SETTINGS)
     assert "n’existe pas" in grader(line, 2)
     assert "there is no file or folder" in grader(f"{line} --lang en", 2)
+
+
+def test_a_new_assignment_keeps_its_language_and_the_commands_on_it_speak_it(grader, tmp_path):
+    write_files(tmp_path / "rendus", {"ada/tp.py": RIGHT})
+    grader("grade tiny rendus --out notes --sandbox none -j 1 --lang fr")
+    lines = ["new tp --from tiny --lang fr", "new suite --from tp", "new petit --lang fr"]
+    said = [grader(line) for line in lines]
+    said += grader("new tp --from tp", 2), grader("validate petit --sandbox none -j 1 --seeds 1")
+    settings = tmp_path / "tp/assignment.toml"
+    settings.write_text(settings.read_text().replace("# scale", "scale"))
+    said += grader("switch notes tp"), grader("lti status notes", 2)
+    assert "scale : sans valeur avant, 20 maintenant" in said[-2]
+    with Gradebook.open(tmp_path / "notes") as book:
+        book.put_blob("lti-address", b"https://grader.example.edu", personal=False)
+    lines = ["add notes --client-id 1 --moodle https://m.example.edu", "key notes", "status notes"]
+    said += (grader(f"lti {line}") for line in [*lines, "invite notes", "remove notes platform 1"])
+    assert [text for text in said if ENGLISH.search(text) or not text] == []
+
+
+def test_doctor_speaks_french(grader, monkeypatch):
+    monkeypatch.setattr("grader.cli.doctor.try_backend", lambda *_: "démarre")
+    said = grader("doctor tiny --lang fr")
+    assert said.endswith("Cette machine peut corriger.\n") and not ENGLISH.search(said)

@@ -10,6 +10,7 @@ from grader.gradebook import lti as stored
 from grader.gradebook.lti import ConnectedCourse, Platform, Purpose
 from grader.lms.lti.claims import Launch
 from grader.lms.lti.dialects import dialect_of
+from grader.messages import msg
 from grader.support.http import is_secure
 
 CODE_DAYS = 7
@@ -26,21 +27,21 @@ def find_platform(book: Gradebook, issuer: str, client_id: str) -> Platform | No
 def check_addresses(*addresses: str) -> None:
     for address in addresses:
         if not is_secure(address):
-            raise UserError(f"'{address}' is not a web address that starts with https://.")
+            raise UserError(msg("lti-command.not-https", address=address))
 
 
 def add_platform(book: Gradebook, platform: Platform) -> None:
     """Register a platform. Adding it again corrects its addresses, and keeps its courses."""
     check_addresses(platform.auth_url, platform.token_url, platform.keys_url)
     if not platform.issuer or not platform.client_id:
-        raise UserError("A platform needs an issuer and a client id: copy them from the LMS.")
+        raise UserError(msg("lti-command.incomplete"))
     stored.save_platform(book, platform)
 
 
 def remove(book: Gradebook, what: Purpose, number: int) -> None:
     """Stop trusting a platform or a course. Attempts and grades stay in the gradebook."""
     if not stored.remove(book, what, number):
-        raise UserError(f"There is no {what} {number}: `grader lti status` gives the numbers.")
+        raise UserError(msg(f"lti-command.no-such-{what}", number=number))
 
 
 def new_code(book: Gradebook, purpose: Purpose) -> str:

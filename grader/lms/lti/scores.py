@@ -26,6 +26,7 @@ from grader.lms.lti.activities import risks_typed_grades
 from grader.lms.lti.claims import COLUMN, RESULTS, SCOPES, Claims
 from grader.lms.lti.dialects import dialect_of
 from grader.lms.lti.services import AccessTokens
+from grader.messages import digits, tell
 from grader.scoring import Grade, in_zone
 from grader.support.http import HttpClient, HttpReply, RequestFailed
 
@@ -144,10 +145,8 @@ class _Cell(Target):
 
     def whose(self, shown: ShownGrade) -> str:
         total = (shown.points or 0) / (shown.out_of or 1) * self._owed.grade.max_score
-        return (
-            f"The LMS holds {shown.points:g} out of {shown.out_of:g}, "
-            f"which did not come from here. Clear it there, or set the total here to {total:g}."
-        )
+        points, most, here = (digits(f"{n:g}") for n in (shown.points, shown.out_of, total))
+        return tell("lti-status.not-ours", points=points, most=most, total=here)
 
     def has_arrived(self, shown: ShownGrade, reference: str, *, just_posted: bool) -> bool:
         # A result does not say whether its score is pending, and the final one may be the same.

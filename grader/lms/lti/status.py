@@ -12,38 +12,41 @@ from grader.gradebook.statements import now
 from grader.lms.lti.activities import risks_typed_grades
 from grader.lms.lti.dialects import dialects
 from grader.lms.lti.tool import Tool
+from grader.messages import tell
 from grader.scoring import is_released
 
-PAGES = {
-    "Tool and redirection address": "launch",
-    "Login address": "login",
-    "Public key set": "jwks",
-    "Content selection (deep linking)": "select",
-}
+PAGES = ("launch", "login", "jwks", "select")
 
 
 def describe(book: Gradebook, address: str) -> Iterator[str]:
     """`book` is a lone lab's, or a course's."""
     tool = Tool.of(book, address)
-    pages = PAGES | {
-        f"Settings for a {systems.titles()[name]} key": f"{name}.json"
+    pages = {tell(f"lti-status.{page}"): page for page in PAGES} | {
+        tell("lti-status.settings", lms=systems.titles()[name]): f"{name}.json"
         for name, dialect in dialects().items()
         if dialect.settings
     }
-    yield from (f"{label:<34}{tool.url(page)}" for label, page in pages.items())
+    width = max(map(len, pages)) + 2
+    yield from (f"{label:<{width}}{tool.url(page)}" for label, page in pages.items())
     yield ""
     if not platforms(book):
-        yield "No LMS is registered: use `grader lti invite` or `grader lti add`."
+        yield tell("lti-status.no-lms")
     for platform in platforms(book):
-        yield f"Platform {platform.id}: {platform.issuer}, client {platform.client_id}"
+        yield tell(
+            "lti-status.platform",
+            number=platform.id,
+            issuer=platform.issuer,
+            client=platform.client_id,
+        )
         connected = [course for course in courses(book) if course.platform == platform.id]
         if not connected:
-            yield "  No course is connected: use `grader lti key`."
+            yield "  " + tell("lti-status.no-course")
         for course in connected:
-            yield f"  Course {course.id}: {course.title}"
+            yield "  " + tell("lti-status.course", number=course.id, title=course.title)
             for activity in activities(book):
                 if activity.course == course.id:
-                    yield f"    {activity.title}: {_of_activity(book, activity)}"
+                    state = _of_activity(book, activity)
+                    yield "    " + tell("line.named", name=activity.title, value=state)
 
 
 def _of_activity(home: Gradebook, activity: Activity) -> str:
@@ -51,28 +54,36 @@ def _of_activity(home: Gradebook, activity: Activity) -> str:
     if not isinstance(home, CourseBook):
         return _summary(home, activity, students)
     if activity.lab == TOTAL:
-        return f"the total; {_summary(home, activity, students)}"
+        return tell("lti-status.total", summary=_summary(home, activity, students))
     if column := home.table.columns.get(activity.lab):
         own_ids = list(map(column.own_id, students))
         return f"{activity.lab}; {_summary(column.book, activity, own_ids)}"
-    return "opens no lab of the course, and takes no grades"
+    return tell("lti-status.no-lab")
 
 
 def _summary(book: Gradebook, activity: Activity, students: list[str]) -> str:
     if not activity.line_item:
-        return "takes no grades"
+        return tell("lti-status.no-grades")
     if risks_typed_grades(activity):
-        return "takes no grades until the LMS lets the tool read its results"
+        return tell("lti-status.cannot-read")
     settings = book.rubric.settings
     counts: Counter[str] = Counter()
     for owed in outgoing(book, activity.destination, students, follow_attempts=True):
         if owed.status == "held":
-            counts["in review" if owed.grade.reviews else "without a grade"] += 1
+            counts[
+                tell("lti-status.in-review") if owed.grade.reviews else tell("lti-status.no-grade")
+            ] += 1
         elif owed.status in ("same", "changed"):
-            counts["sent" if owed.status == "same" else "changed since sent"] += 1
+            counts[
+                tell("lti-status.sent") if owed.status == "same" else tell("lti-status.changed")
+            ] += 1
         elif retry_of(book, activity.destination, owed.grade.student.id).trouble:
-            counts["failed (see the Publish page)"] += 1
+            counts[tell("lti-status.failed")] += 1
         else:
-            counts["to send" if is_released(settings, owed.grade, now()) else "not released"] += 1
+            counts[
+                tell("lti-status.to-send")
+                if is_released(settings, owed.grade, now())
+                else tell("lti-status.not-released")
+            ] += 1
     listed = ", ".join(f"{count} {state}" for state, count in sorted(counts.items()))
-    return listed or "no student yet"
+    return listed or tell("lti-status.nobody")

@@ -122,7 +122,7 @@ def test_a_canvas_is_known_by_its_address(site, issuer, host):
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
-        (["add", "--client-id", "1"], "Give one of --canvas and --moodle"),
+        (["add", "--client-id", "1"], "Give one of --canvas, --moodle"),
         (["add", "--client-id", "1", "--moodle", "moodle.example"], "starts with https://"),
         (["add", "--client-id", " ", "--moodle", "https://moodle.example"], "client id"),
         (["remove", "course", "999"], "There is no course 999"),
