@@ -17,6 +17,14 @@ TO_ANSWER = "*Your answer here / votre réponse ici*"
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 
+def in_english(content: bytes) -> bytes:
+    """A starter's file without the French half of the marks that stand for its emptied regions."""
+    for mark in (TO_DO, TO_ANSWER):
+        french = mark[mark.index(" / ") :].removesuffix("*")
+        content = content.replace(french.encode(), b"")
+    return content
+
+
 def emptied_files(files: Files, names: Collection[str], folder: Path) -> Files:
     """Those of the reference's files that have a marked region, emptied. They lie in `folder`."""
     code, prose = cells_of(files), cells_of(files, "markdown")

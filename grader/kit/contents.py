@@ -1,5 +1,7 @@
 """Everything that a kit holds, by path."""
 
+import json
+
 import msgspec
 from msgspec.structs import replace
 
@@ -30,6 +32,7 @@ from grader.support.requirements import package_of
 
 # A student who runs pytest in the kit's folder means their own tests.
 NOT_FOR_PYTEST = b'collect_ignore_glob = ["*"]\n'
+LAUNCHER_WORDS = ("old-python", "no-engine", "packages", "install", "damaged")
 
 
 def kit_files(assignment: Assignment, language: Language) -> Files:
@@ -39,17 +42,17 @@ def kit_files(assignment: Assignment, language: Language) -> Files:
     settings = assignment.settings
     public, imported = public_files(assignment)
     data = {n: f.read_bytes() for n, f in data_files(settings.sandbox, assignment.folder).items()}
-    starter = starter_files(assignment, Wording(language))
+    say = Wording(language)
+    starter = starter_files(assignment, say)
     texts = guides(assignment, starter)
     written = {f"guide/{name[6:]}": text.encode() for name, text in texts.items()}
     refuse_leaks(assignment, {**public, **data, **assignment.starters, **written})
 
     needs, wants = _requirements(assignment, imported)
-    launcher = (bundled("templates") / "kit" / LAUNCHER).read_text("utf-8")
     ours = {
         **texts,
-        LAUNCHER: f"{launcher}\n{starter_marks(starter)}",
-        "requirements.txt": _requirements_file(sorted({*needs, *wants}), settings),
+        LAUNCHER: f"{_launcher(say)}\n{starter_marks(starter)}",
+        "requirements.txt": _requirements_file(sorted({*needs, *wants}), settings, say),
     }
     if taken := [name for name in starter if name.lower() in map(str.lower, ours)]:
         raise UserError(f"The kit has its own {taken[0]}. Rename the one in starter/.")
@@ -74,6 +77,13 @@ def kit_files(assignment: Assignment, language: Language) -> Files:
         "conftest.py": NOT_FOR_PYTEST,
     }
     return top | {f"{KIT_ENGINE}/{name}": content for name, content in engine.items()}
+
+
+def _launcher(say: Wording) -> str:
+    """check.py. It holds its own words, which it needs when the engine cannot start."""
+    words = {name: say(f"kit.launcher.{name}") for name in LAUNCHER_WORDS}
+    template = (bundled("templates") / "kit" / LAUNCHER).read_text("utf-8")
+    return template.replace("WORDS = {}", f"WORDS = {json.dumps(words, indent=4)}")
 
 
 def _requirements(assignment: Assignment, imported: set[str]) -> tuple[list[str], list[str]]:
@@ -112,11 +122,11 @@ def _signatures(assignment: Assignment) -> Signatures:
         return grader.signatures.public(public)
 
 
-def _requirements_file(needs: list[str], settings: Settings) -> str:
+def _requirements_file(needs: list[str], settings: Settings, say: Wording) -> str:
     """In ASCII, since pip reads it in the system's encoding."""
     lines = list(needs)
     names = set(map(package_of, needs))
     if others := [line for line in settings.sandbox.packages if package_of(line) not in names]:
-        lines += ["", "# Also there when grading / Aussi disponibles lors de la correction :"]
+        lines += ["", f"# {say('kit.also-when-grading')}"]
         lines += [f"# {line}" for line in others]
     return "\n".join(lines) + "\n"

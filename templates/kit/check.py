@@ -1,15 +1,13 @@
-"""Checks your work. / Teste votre travail.
+"""python check.py [PATH] [--watch] [--pack] [--open] [--lang en|fr]"""
 
-python check.py [PATH] [--watch] [--pack] [--open] [--lang en|fr]
-"""
-
-# ruff: noqa: PTH113, PTH118, PTH120, PTH123, UP030, UP032, UP036
+# ruff: noqa: PTH113, PTH118, PTH120, PTH123, UP030, UP036
 # This file is plain ASCII in old syntax, so that any Python can say what is missing.
 import os
 import sys
 
 KIT = os.path.dirname(os.path.realpath(__file__))
 ENGINE = os.path.join(KIT, "_selfcheck")
+WORDS = {}  # type: dict[str, str]
 
 
 def notebook(path=None, lang=None, pack=False):
@@ -38,29 +36,20 @@ def _in_cell(arguments, live):
 
 def _problem():
     # type: () -> str | None
-    """Why the self-check cannot start, in both languages."""
+    """Why the self-check cannot start."""
     if sys.version_info < (3, 11):
-        return (
-            "This is Python {0}.{1}. The self-check needs 3.11 or later: see python.org.\n"
-            "Ceci est Python {0}.{1}. Il faut la version 3.11 ou plus : voyez python.org."
-        ).format(*sys.version_info)
+        return WORDS["old-python"].format(*sys.version_info)
     needs = os.path.join(ENGINE, "needs.txt")
     if not os.path.isfile(needs):
-        return (
-            "The folder _selfcheck is missing. Unzip the whole kit, and run check.py from there.\n"
-            "Il manque le dossier _selfcheck. Extrayez tout le kit, et lancez-y check.py."
-        )
+        return WORDS["no-engine"]
     with open(needs) as lines:
         missing = [line.strip() for line in lines if not _installed(line)]
     if not missing:
         return None
-    return (
-        "These packages are missing, or in another version.\n"
-        "Ces paquets sont absents, ou dans une autre version.\n"
-        "    {0}\nInstall them with / Installez-les avec :\n"
-        '    {1} -m pip install -r "{2}"'
-    ).format(
+    return '{0}\n    {1}\n{2}\n    {3} -m pip install -r "{4}"'.format(
+        WORDS["packages"],
         ", ".join(missing),
+        WORDS["install"],
         '"' + sys.executable + '"' if " " in sys.executable else sys.executable,
         os.path.join(KIT, "requirements.txt"),
     )
@@ -103,11 +92,7 @@ def _main():
 
         return main(Path(ENGINE), sys.argv[1:])
     except (ImportError, FileNotFoundError) as error:
-        sys.stderr.write(
-            "{0}\nUnzip the kit again in a new folder, and install requirements.txt again.\n"
-            "Extrayez de nouveau le kit dans un autre dossier, et refaites l'installation "
-            "de requirements.txt.\n".format(error)
-        )
+        sys.stderr.write("{0}\n{1}\n".format(error, WORDS["damaged"]))
         return 2
 
 

@@ -131,14 +131,13 @@ def test_a_package_that_is_too_old_or_too_new_is_named(small_kit, line):
     assert "numpy" not in said
 
 
-def test_too_old_a_python_is_told_so_in_both_languages(home):
+def test_too_old_a_python_is_told_so(home):
     start = (
         "import runpy, sys; sys.version_info = (3, 9); runpy.run_path('check.py', {}, '__main__')"
     )
     status, said = check(home, python=[sys.executable, "-c", start])
     assert status == 2
     assert "This is Python 3.9" in said
-    assert "Ceci est Python 3.9" in said
 
 
 @pytest.mark.parametrize("lost", ["needs.txt", "kit.msgpack", "grader/selfcheck/running.py"])

@@ -15,7 +15,7 @@ from tests.support.assignments import judged
 from tests.support.kits import MLP, RIGHT
 from tests.support.mlp import ERROR, names, reasons
 
-BLANK = "raise NotImplementedError  # TODO: your code here / votre code ici"
+BLANK = "raise NotImplementedError  # TODO: your code here"
 LAYER = (
     "self.last_input, self.last_z = X, self.weights @ X + self.bias; "
     "self.last_activation = self.activation_func.apply(self.last_z); return self.last_activation"

@@ -2,6 +2,9 @@
 
 import json
 import re
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -11,6 +14,7 @@ from grader.errors import UserError
 from grader.kit.contents import kit_files
 from grader.kit.starter import starter_files
 from grader.messages import Wording
+from grader.pipeline.jobs import Job
 from tests.support.assignments import grader_of, judged
 from tests.support.kits import MLP, dates
 from tests.support.packaging import write_folder
@@ -97,3 +101,32 @@ def test_work_from_either_starter_is_graded_alike_and_their_words_earn_nothing()
         for output in (b"self.activation_func.apply(self.last_z)", b"self.last_z"):
             assert credits(begun(french, output)) == credits(begun(MLP.starter, output))
             assert credits(begun(french, output)) != untouched
+
+
+def test_a_kit_is_in_one_language_but_for_the_other_guide():
+    french = re.compile(r"[àâçéèêîôùû«]|\b(?:votre|vos|ici|les?|la|des?|et|une?|avec|Noms)\b")
+    shown = {
+        name: data.decode()
+        for name, data in kit_files(MLP, "en").items()
+        if "/" not in name and name != "GUIDE.fr.md"
+    }
+    assert {"REPORT.md", "check.py", "couche.py", "mlp.ipynb", "requirements.txt"} < shown.keys()
+    assert {name: found for name, text in shown.items() if (found := french.findall(text))} == {}
+
+
+def test_a_french_kit_says_in_french_why_it_cannot_start(tmp_path):
+    files = kit_files(dates(tmp_path / "dates"), "fr")
+    assert files["check.py"].isascii() and files["requirements.txt"].isascii()
+    (tmp_path / "check.py").write_bytes(files["check.py"])
+    done = subprocess.run([sys.executable, tmp_path / "check.py"], capture_output=True, text=True)
+    assert done.stderr.startswith("Il manque le dossier") and "Unzip" not in done.stderr
+
+
+def test_the_prompts_of_every_edition_of_the_report_earn_nothing():
+    bilingual = (Path(__file__).parent / "bilingual-report.md").read_bytes()
+    reports = MLP.starter["REPORT.md"], MLP.translations["fr"]["REPORT.md"], bilingual
+    with grader_of("mlp") as grader:
+        for report in reports:
+            job = Job({"REPORT.md": report + b"\n"}, b"", frozenset({"report", "questions"}))
+            checks, outcomes = grader.judge.suite.checks, grader.grade(job).outcomes
+            assert {o.credit for o in outcomes if checks[o.check].info.points} == {0}

@@ -11,9 +11,9 @@ from perceptron_multicouches import PerceptronMultiCouches
 
 def test_layer() -> None:
     """Build a layer, choose its weights and bias, and check the shape and values of its output."""
-    raise NotImplementedError  # TODO: your test here / votre test ici
+    raise NotImplementedError  # TODO: your test here
 
 
 def test_network() -> None:
     """Do the same for a network with a hidden layer."""
-    raise NotImplementedError  # TODO: your test here / votre test ici
+    raise NotImplementedError  # TODO: your test here

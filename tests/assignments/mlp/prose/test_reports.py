@@ -407,9 +407,11 @@ def test_the_template_earns_nothing(name):
     assert judged({name: TEMPLATE + "\nAda Lovelace\n"}).points == (0, 0, 0)
 
 
-def test_the_template_filled_in_earns_its_points():
-    text = TEMPLATE
-    for title, body in FRENCH.items():
+@pytest.mark.parametrize(
+    "text", [TEMPLATE, LAB.translations["fr"]["REPORT.md"].decode()], ids=["en", "fr"]
+)
+def test_the_template_filled_in_earns_its_points(text):
+    for title, body in zip(re.findall(r"## (.*)", text), FRENCH.values(), strict=False):
         text = text.replace(f"{title}\n", f"{title}\n\n{body}\n", 1)
     answers = [line.split(". ", 1)[-1] for line in FRENCH_ANSWERS.splitlines() if "#" not in line]
     prompts = [line for line in text.splitlines() if line.startswith("**")]
