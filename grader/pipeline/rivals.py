@@ -53,6 +53,8 @@ def doubt_on_rivals(
         count=len(counted),
         before=passed(before),
         after=passed(tries[best]),
+        # Scoring drops the doubt if the graded code earns as much once its slips are charged.
+        credits={name: tries[best][name].credit for name in sorted(counted)},
     )
     moved = tuple(part for part in settings.parts if part in parts and gain(tries[best], part))
     return Findings(reviews=(Review(doubt, moved),))

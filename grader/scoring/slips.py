@@ -11,6 +11,7 @@ from grader.results import Repair, Result, Review, Rubric, Slip, msg
 from grader.scoring.deadlines import days_late, in_zone
 from grader.scoring.grade import CheckScore, Grade, PricedSlip
 from grader.scoring.points import scale_factor, tidy
+from grader.scoring.reviews import BETTER_COPY
 from grader.settings import Settings
 
 DEFAULT_PRICES = {"typing": 0.1, "other": 0.3}
@@ -87,6 +88,19 @@ def mending_of(
     share = min(1.0, max(lost, 0.0) / asked) if asked else 0.0
     shared = (PricedSlip(each.slip, each.part, tidy(each.cost * share)) for each in priced)
     return Mending(checks, tuple(shared), {}, doubts)
+
+
+def is_outdone(review: Review, checks: Mapping[str, CheckScore], mending: Mending) -> bool:
+    """Whether a doubt offers a copy that earns no more than the graded code does once mended.
+
+    `checks` are the points as handed in.
+    """
+    if review.message.id != BETTER_COPY:
+        return False
+    credits = review.message.args["credits"]
+    other = sum(c.max_score * credits[n] if n in credits else c.score for n, c in checks.items())
+    own = sum(check.score for check in mending.checks.values()) - sum(mending.charged.values())
+    return bool(tidy(other - own) <= 0)
 
 
 def may_see_edits(settings: Settings, grade: Grade, now: datetime) -> bool:

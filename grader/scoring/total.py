@@ -12,7 +12,7 @@ from grader.scoring.grade import CheckScore, Grade, Line, PartScore
 from grader.scoring.marks import Items, Marks, marks_on, placed_comments, standing_marks
 from grader.scoring.points import check_scores, part_maxima, part_modes, rounded, scale_factor, tidy
 from grader.scoring.reviews import closed_keys, marks_of, open_reviews, part_review, review_key
-from grader.scoring.slips import Mending, mending_of
+from grader.scoring.slips import Mending, is_outdone, mending_of
 from grader.scoring.teams import PARTNER_EXTENDED, Partners
 from grader.scoring.wording import with_plain_notes
 from grader.settings.lateness import Lateness
@@ -85,8 +85,9 @@ def score(
             message = msg("scoring.rounded", step=settings.round_to)
             lines.append(Line("rounding", message, tidy(total - exact)))
 
+    found = result.findings.reviews if result else ()
     on_points = [
-        *(result.findings.reviews if result else ()),
+        *(review for review in found if not is_outdone(review, checks, mending)),
         *partners.doubts(digest, checks, items or {}),
     ]
     on_points += mending.doubts

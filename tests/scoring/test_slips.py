@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from grader.results import Author, Origin, Repair, Slip, Submission
+from grader.results import Author, Origin, Repair, Review, Slip, Submission, msg
 from grader.scoring import Decision, MarkCheck, public_view, score
 from grader.scoring.slips import may_see_edits
 from tests.support.gradebooks import result, rubric
@@ -137,3 +137,12 @@ def test_edits_wait_for_the_students_own_due_date_or_for_staff(release):
     assert may_see_edits(rules, replace(grade, due=DUE), DUE + day)
     extended = Submission((Author("ada"),), origin=Origin(lms_due=DUE + 2 * day))
     assert not may_see_edits(rules, replace(grade, due=DUE, submission=extended), DUE + day)
+
+
+@pytest.mark.parametrize(("sorts", "is_doubt"), [(0.5, False), (1.0, True)])
+def test_another_copy_is_a_doubt_only_if_it_beats_the_mended_code(sorts, is_doubt):
+    offer = Review(msg("loading.better-copy", credits={"adds": 1.0, "sorts": sorts}), ("code",))
+    typo = Slip("a.py", 1, "typing", "name", (), (), {"adds": 0.0, "sorts": 0.0})
+    repair = Repair(("adds", "sorts"), (typo,), {"adds": 1.0, "sorts": 1.0})
+    grade = score(rubric(), result("adds", "sorts", reviews=[offer], repair=repair))
+    assert (grade.score, bool(grade.doubts)) == (92, is_doubt)

@@ -16,7 +16,7 @@ from msgspec.structs import replace
 from grader.gradebook import Gradebook
 from grader.marking import decide, sharing
 from grader.marking.regrades import ask
-from grader.results import Author, Outcome, Quote, Raised, Review, msg
+from grader.results import Author, Outcome, Quote, Raised, Review, digest_of_each, msg
 from grader.scoring import Close, Comment, CommentAt, FilePlace, MarkCheck
 from grader.server.anonymity.pseudonyms import Pseudonyms, pseudonyms_of
 from grader.server.anonymity.redaction import HIDDEN, Redaction
@@ -216,3 +216,18 @@ def test_a_text_with_its_gaps_left_in_is_restored_whole(pieces):
     text, redaction = " ".join(pieces), Redaction(CLASS, [ZOE], [])
     assert not TELLING.search(redaction.text(text))
     assert redaction.restored(redaction.text(text), text) == text
+
+
+def test_neither_changed_files_nor_a_better_copy_nor_a_refusal_names_a_student(lab):
+    better = msg("loading.better-copy", others=["zouzou_v2.py"], credits={"adds": 1.0})
+    for code in (b"1", b"2"):
+        files = {CODE: code, REPORT: b"Same", "zouzou_v2.py": b""}
+        found = {"files": tuple(files), "digests": digest_of_each(files)}
+        attempt = lab.book.add(submission(WEI), files)
+        lab.book.finish(attempt, attempt.digest, result("adds", reviews=[Review(better)], **found))
+        if code == b"1":
+            decide(lab.book, WEI.id, [MarkCheck("explains", 0.5)], by="Ada")
+    page = desk(lab.ada, lab.pseudonym[WEI.id])
+    assert "Changed: " in page.text and 'name="other-copy"' in page.text and not told(page)
+    refused = send(lab.ada, page, {"keep": "absent"})
+    assert "has no open review" in refused.text and not told(refused)

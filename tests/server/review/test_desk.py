@@ -365,7 +365,8 @@ def test_two_rival_files_are_one_question_and_the_history_names_a_confirmed_part
 
 
 def test_a_better_copy_outlasts_accepting_and_is_chosen_by_one_button(marker):
-    said = msg("loading.better-copy", names=["Net"], others=["b.py"], count=3, before=2, after=3)
+    evidence = {"count": 3, "before": 2, "after": 3, "credits": {"adds": 1.0}}
+    said = msg("loading.better-copy", names=["Net"], others=["b.py"], **evidence)
     hand_in(marker.book, "a", outcome=result("adds", reviews=[Review(said, ("code",))]))
     send(ada := marker(), desk(ada, "a"), {"do": "accept"})
     (button,) = panel(ada, "a").xpath(".//*[@name='other-copy']")
