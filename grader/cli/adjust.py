@@ -154,7 +154,8 @@ def _adjust_class(book: Gradebook, given: dict[str, Any], by: str) -> list[str]:
         if not any(closed) and (part or kind not in (None, UNCONFIRMED)):
             raise _no_such_review(kind, part, f"grader adjust {book.folder}")
         people = [grade.student for grade in book.grades(closed.students)]
-        lines += listed(_what_closed(book, kind, part), people) or [tell("adjust.nothing-closed")]
+        what = _what_closed(book, kind, part)
+        lines += listed(what, people) or [tell("adjust.nothing-closed", what=what)]
         lines += listed(
             tell("adjust.skipped", folder=book.folder, kind=kind or ALL),
             closed.skipped,

@@ -9,7 +9,7 @@ from grader.gradebook.book import Gradebook
 from grader.gradebook.people import touch, words_of
 from grader.gradebook.statements import now
 from grader.gradebook.upgrade import BACKUPS
-from grader.messages import msg
+from grader.messages import msg, tell
 from grader.results import Author, Origin, Submission
 from grader.scoring import Decision, Extend
 
@@ -49,7 +49,7 @@ def erase(book: Gradebook, person: Author, by: str = "") -> list[str]:
         touch(db, partners)
         for grade in list(book.grades(partners)):
             if (due := dues[grade.student.id]) and grade.due != due:
-                reason = "the team's, from a partner who was erased"
+                reason = tell("gradebook.extension-kept")
                 kept = Decision(Extend(due), "", reason, by, now(), for_team=True)
                 book.store_decision(kept, [grade.student.id])
     return partners

@@ -53,6 +53,7 @@ def test_a_whole_class_is_confirmed_closed_and_released(book, grader):
     assert "To mark:\n  Essay, --confirm essay (3): Ada Lovelace [1], Alan" in grader("adjust")
     assert "confirmed for “Essay” (3): Ada Lovelace [1]" in grader("adjust --confirm essay")
     assert "No review is open" in grader("adjust --close tie --release")
+    assert "Doubts closed: none." in grader("adjust --close all")
     assert all(grade.final and grade.released for grade in book.grades())
 
 
