@@ -35,8 +35,6 @@ COMMANDS = {
     "validate": "Test an assignment against known right and wrong solutions.",
     "doctor": "Say what this machine lacks, and how to get it.",
 }
-IN_ENGLISH = ("new", "validate", "doctor", "lti")
-"""For authors and administrators, whose documentation is English too."""
 
 
 def keep_interrupts(unraisable: "sys.UnraisableHookArgs") -> None:
@@ -64,7 +62,7 @@ class Commands(click.Group):
         )
         from grader.cli.language import in_staff_language
 
-        return command if cmd_name in IN_ENGLISH else in_staff_language(command)
+        return in_staff_language(command)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):

@@ -12,7 +12,6 @@ import click
 
 from grader.assignment import Assignment, load_assignment
 from grader.cli import options
-from grader.cli.language import in_staff_language
 from grader.errors import UserError
 from grader.gradebook.database import require_sqlite
 from grader.intake.programs import bsdtar
@@ -32,7 +31,6 @@ class Finding(NamedTuple):
     text: str
 
 
-@in_staff_language
 @click.command()
 @click.argument("assignment_name", metavar="[ASSIGNMENT]", default="mlp")
 @options.language

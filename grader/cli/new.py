@@ -11,14 +11,12 @@ from grader.assignment.copies import old_copy_of
 from grader.authoring import scaffold
 from grader.authoring.upgrade import InstructorsChanges, changes_in
 from grader.cli import options
-from grader.cli.language import in_staff_language
 from grader.cli.progress import say
 from grader.messages import Language, tell
 from grader.results import Files
 from grader.support.paths import bundled
 
 
-@in_staff_language
 @click.command()
 @click.argument("folder", metavar="DIR", type=options.PATH)
 @click.option(

@@ -10,7 +10,6 @@ from grader.authoring import mutation, starter, validation
 from grader.authoring.proofreading import proofread
 from grader.authoring.table import mistake_table
 from grader.cli import options
-from grader.cli.language import in_staff_language
 from grader.cli.progress import progress, say
 from grader.judge.suite import load_suite
 from grader.messages import msg, tell
@@ -21,7 +20,6 @@ from grader.pipeline.workers import local_workers
 from grader.sandbox import Backend
 
 
-@in_staff_language
 @click.command()
 @options.assignment
 @options.sandbox_if_any

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from grader.errors import GraderFault, UserError
+from grader.messages import tell
 from grader.sandbox.environment import Backend
 from grader.sandbox.preparation import prepare
 from grader.sandbox.warm import Sandbox
@@ -17,6 +18,6 @@ def try_backend(backend: Backend, settings: SandboxSettings, folder: Path) -> st
             sandbox.link.alive()
     except GraderFault as fault:
         raise UserError(str(fault)) from fault
+    image = tell("doctor.image", name=environment.image.name) if backend == "docker" else ""
     versions = environment.versions
-    image = f"image {environment.image.name}, " if backend == "docker" else ""
-    return f"starts, with {image}Python {versions['python']} and numpy {versions['numpy']}"
+    return tell("doctor.starts", image=image, python=versions["python"], numpy=versions["numpy"])
