@@ -3,11 +3,8 @@
 import ast
 import gc
 import json
-import marshal
 import re
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
-from importlib.util import MAGIC_NUMBER
 from typing import Any
 
 from msgspec import Struct
@@ -26,6 +23,7 @@ from grader.loading.tracing import MAX_NOTES, Trace
 from grader.results import Choice, Files, Findings, Message, Review, msg
 from grader.sandbox.guest.loading_modules import Described
 from grader.settings.code import Code
+from grader.support.bytecode import bytecode_of
 from grader.support.spelling import SHORTENED, distance
 from grader.support.text import fold
 
@@ -174,9 +172,7 @@ def _find(
         "homes": homes,
         "imports": code.imports,
         "supplied": code.supplied,
-        "guest": {
-            p[:-3]: _guest_module(p[:-3], text) for p, text in guest.items() if p.endswith(".py")
-        },
+        "guest": _guest_modules(guest),
         "adapter": code.adapter,
         "members": members,
         "conventions": {},
@@ -236,14 +232,11 @@ def _described(module: Module) -> bytes:
     return json.dumps(described).encode()
 
 
-@lru_cache(maxsize=100)
-def _guest_module(name: str, source: bytes) -> tuple[bytes, bytes]:
-    """The source, and its bytecode, which a sandbox with the same Python need not compile."""
-    try:
-        code = compile(source, f"<{name}>", "exec", dont_inherit=True, optimize=0)
-    except SyntaxError:
-        return source, b""  # the sandbox may have a newer Python, and else it says so
-    return source, MAGIC_NUMBER + marshal.dumps(code)
+def _guest_modules(guest: Files) -> dict[str, tuple[bytes, bytes]]:
+    """The text and the bytecode of each, by name."""
+    sources = tuple((path[:-3], text) for path, text in guest.items() if path.endswith(".py"))
+    compiled = bytecode_of(sources) if sources else {}
+    return {name: (text, compiled[name]) for name, text in sources}
 
 
 def _mapped_members(choice: Choice, code: Code) -> dict[str, dict[str, str]]:

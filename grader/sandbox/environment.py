@@ -8,6 +8,7 @@ from typing import Literal
 from msgspec import Struct
 
 from grader.settings.sandbox import SandboxSettings
+from grader.support.bytecode import bytecode_of
 
 Backend = Literal["docker", "bubblewrap", "none"]
 BACKENDS: tuple[Backend, ...] = ("docker", "bubblewrap", "none")
@@ -45,7 +46,7 @@ ASSEMBLED_VARIABLES = {
 
 # The guest's sources come down the connection, so that no image depends on them.
 BOOT = """
-import importlib, importlib.machinery, json, os, sys
+import importlib.machinery, importlib.util, json, marshal, os, sys
 if sys.platform == "linux":
     os.set_blocking(0, True), os.set_blocking(1, True)
 def read(size):
@@ -61,7 +62,11 @@ class Guest:
     def create_module(self, spec):
         return None
     def exec_module(self, module):
-        exec(compile(sources[module.__name__], f"<{module.__name__}>", "exec"), vars(module))
+        text, bytecode = sources[module.__name__]
+        if bytecode.startswith(importlib.util.MAGIC_NUMBER.hex()):
+            exec(marshal.loads(bytes.fromhex(bytecode)[4:]), vars(module))
+        else:
+            exec(compile(text, f"<{module.__name__}>", "exec"), vars(module))
 sys.meta_path.insert(0, Guest())
 importlib.import_module(entry).main(setup)
 """
@@ -111,7 +116,9 @@ class Environment(Struct, frozen=True):
         """The first bytes that `BOOT` reads."""
         limits = {name: getattr(self.settings, name) for name in self.settings.__struct_fields__}
         setup = limits | {"data": self.data, "tmpfs": self.tmpfs} | setup
-        text = json.dumps([f"{GUEST}.{entry}", self.sources, setup]).encode()
+        compiled = bytecode_of(tuple((name, text.encode()) for name, text in self.sources.items()))
+        sources = {name: (text, compiled[name].hex()) for name, text in self.sources.items()}
+        text = json.dumps([f"{GUEST}.{entry}", sources, setup]).encode()
         return b"%12d" % len(text) + text
 
 

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 
 from grader.assignment import Assignment
 from grader.documents import start_reader
+from grader.documents.collect import handout_ngrams
 from grader.errors import GraderFault, UserError
 from grader.feedback import all_public_pass, check_summary, load_student_page, student_page
 from grader.intake.kit_files import PAGE
@@ -59,7 +60,9 @@ def run(assignment: Assignment, request: Request) -> int:
 
     checker = SelfCheck(assignment, request.backend, work)
     with checker.grader, ThreadPoolExecutor(1) as idle:
-        idle.submit(load_student_page)  # while the checks wait for the student's code
+        # While the checks wait for the student's code.
+        idle.submit(handout_ngrams, tuple(assignment.given.items()))
+        idle.submit(load_student_page)
         if request.watch:
             return _watch(checker, request, console)
         passed = _check(checker, work, request, console, request.browse)
