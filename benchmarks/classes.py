@@ -1,5 +1,6 @@
 """Made-up classes in which no two files are the same, so that nothing is done once for all."""
 
+import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
@@ -9,6 +10,9 @@ from grader.pipeline.catalogue import reference_code, reference_files
 from grader.results import Files
 
 MISTAKE = "update-before-propagate"
+END_OF_SENTENCE = re.compile(rb"(?<=[a-z]{3})\.(?=\s)")
+AS_LETTERS = str.maketrans("0123456789", "bcdfghjklm")
+"""Sentences that differ only by their numbers count as the same."""
 
 
 def model_hand_in(mistake: str = "") -> Files:
@@ -19,12 +23,16 @@ def model_hand_in(mistake: str = "") -> Files:
 
 
 def signed(files: Files, student: str) -> Files:
-    """Code gets a statement of its own, and any other file a last line."""
-    return {
-        name: content
-        + (f"\nAUTHOR = {student!r}\n" if name.endswith(".py") else f"\n{student}\n").encode()
-        for name, content in files.items()
-    }
+    """Code gets a statement of its own, each sentence of Markdown a word, and the rest a line."""
+    word = student.translate(AS_LETTERS).encode()
+
+    def own(name: str, content: bytes) -> bytes:
+        if name.endswith(".md"):
+            return END_OF_SENTENCE.sub(b" %b." % word, content)
+        line = f"AUTHOR = {student!r}" if name.endswith(".py") else student
+        return content + f"\n{line}\n".encode()
+
+    return {name: own(name, content) for name, content in files.items()}
 
 
 def write_files(folder: Path, files: Mapping[str, bytes | str]) -> Path:
