@@ -13,6 +13,11 @@ from grader.loading.progress import lineage, own_methods
 from grader.loading.verdicts import COMPARISONS, MAY_COMPARE, Verdicts, is_assertion
 
 MAX_TESTS = 100
+PYTESTS_FIXTURES = {
+    *("capfd", "capfdbinary", "caplog", "capsys", "capsysbinary", "capteesys", "monkeypatch"),
+    *("pytestconfig", "record_property", "record_testsuite_property", "record_xml_attribute"),
+    *("recwarn", "request", "subtests", "tmp_path", "tmp_path_factory", "tmpdir", "tmpdir_factory"),
+}
 
 _MAY_ASSERT = re.compile(r"assert|raise|fail")
 _CALLED = re.compile(r"\b(\w++)\s*\(")
@@ -81,7 +86,7 @@ def _fixture_mark(node: Function) -> ast.expr | None:
 def _stands_alone(node: Function, is_method: bool, has_fixtures: bool) -> bool:
     """Whether it can be called with nothing but what pytest would give it."""
     required = node.args.args[is_method : len(node.args.args) - len(node.args.defaults)]
-    if {each.arg for each in required} <= {"tmp_path", "capsys", "monkeypatch"}:
+    if {each.arg for each in required} <= PYTESTS_FIXTURES:
         return True
     return node.name.lower().startswith("test") and (has_fixtures or bool(node.decorator_list))
 

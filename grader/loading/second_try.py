@@ -59,6 +59,12 @@ def left_out_in_order(modules: Mapping[str, Module]) -> dict[str, list[int]]:
     }
 
 
+def imports_of(module: Module, index: int) -> list[str]:
+    """The modules that a top-level statement imports."""
+    inside = statements_in(module.nodes[index])
+    return [spec for node in inside if isinstance(node, Import) for spec in _specs_of(node)]
+
+
 def _specs(module: Module) -> Iterator[str]:
     yield from module.stars
     for statement, node in zip(module.statements, module.nodes, strict=True):

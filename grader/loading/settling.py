@@ -13,6 +13,8 @@ from grader.sandbox import Session, Stopped, StudentError
 Short = Annotated[str, msgspec.Meta(max_length=1000)]
 Several = Annotated[list[Short], msgspec.Meta(max_length=100)]
 Options = Annotated[dict[Short, Short | bool | int | float | None], msgspec.Meta(max_length=100)]
+LACKS = ("ModuleNotFoundError", "ImportError", "FileNotFoundError", "MissingFixture")
+"""Errors that may come only from what the sandbox does not have."""
 _OTHER_VERSION = re.compile(
     r"SyntaxError: (?:f-string|multiple exception types)"
     r"|AttributeError: .*(?:was removed (?:in|from)|was a deprecated alias)",
@@ -139,7 +141,7 @@ def doubts(program: Program, outcomes: Iterable[Outcome]) -> Findings:
     for outcome in outcomes:
         if not (raised := outcome.raised):
             continue
-        lacks = raised.type in ("ModuleNotFoundError", "ImportError", "FileNotFoundError")
+        lacks = raised.type in LACKS
         cause = cause_of(StudentError(raised))
         if lacks or any(f"supplied {name}" in raised.text for name in program.code.supplied):
             return Findings(reviews=(Review(msg("loading.needs-more", cause=cause)),))

@@ -2,21 +2,32 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Literal
 
 import msgspec
 
+from grader.loading.file_runs import FileRun
 from grader.loading.own_tests import OwnTest, find_tests
 from grader.loading.program import Program
-from grader.loading.settling import cause_of
+from grader.loading.settling import LACKS, cause_of
 from grader.results import Message, Record, msg
 from grader.sandbox import Session, Stopped, StudentError
 
 MAX_STOPPED = 3
 """After this many tests have hung or crashed, the others are not run."""
+MAX_FILES = 4
+"""Of those with a failing test, how many are tried again in order."""
 
 Status = Literal["passed", "unrelated", "cut-short", "unsteady", "says-failure", "partly"]
-PASSING = ("passed", "unrelated")
+PASSING, FAILING = ("passed", "unrelated"), ("raised", "unsteady", "says-failure", "partly")
+REMARKS = {
+    "cut-short": "loading.test-cut-short",
+    "unsteady": "loading.test-unsteady",
+    "says-failure": "loading.test-says-failure",
+    "partly": "loading.test-partly",
+}
+NEEDS_MORE = "loading.test-needs-more"
 
 
 class FaultTrial(Record, frozen=True):
@@ -29,6 +40,8 @@ class FaultTrial(Record, frozen=True):
     """Of those that were run, the ones that pass on the code as it is."""
     failed: tuple[OwnTest, ...]
     """A test that was cut short has neither passed nor failed."""
+    doubt: Message | None
+    """A fault is not caught, and a test needs something that the sandbox lacks."""
 
 
 def try_faults(
@@ -44,41 +57,60 @@ def try_faults(
             fail(msg("tests.off-by-one"))
 
     A test catches a fault if it passes without it, fails with it and passes again, each time from
-    the same seed. It stops once every fault is caught. With `run_all` it goes on, and the trial
-    lists the tests that `passed` and `failed`. `find_tests` lists them without running them.
+    the same seed. If a test fails on its own, its file is also run from top to bottom, in a new
+    process for each fault.
+
+    It stops once every fault is caught. With `run_all` it goes on, and the trial lists the tests
+    that `passed` and `failed`. `find_tests` lists them without running them. Pass the trial's
+    `doubt`, if it has one, to `review`.
     """
     tests = find_tests(program)
     caught: dict[str, OwnTest] = {}
-    remarks: list[Message] = []
-    passed: list[OwnTest] = []
-    failed: list[OwnTest] = []
-    stopped = 0
+    ends: list[_End] = []
     runner = _Runner(program, session, module)
     for test in tests:
         pending = [fault for fault in faults if fault not in caught]
-        if not (pending or run_all) or stopped == MAX_STOPPED:
+        if not (pending or run_all) or sum(end.status == "stopped" for end in ends) == MAX_STOPPED:
             break
-        try:
-            status, found = runner.run(test, pending)
-        except (StudentError, Stopped) as error:
-            stopped += isinstance(error, Stopped)
-            remarks.append(msg("loading.test-fails", test=test.label, cause=cause_of(error)))
-            failed.append(test)
-            continue
+        end, found = runner.end_of(test, pending)
+        ends.append(end)
         caught |= {fault: test for fault in pending if fault in found}
-        if status == "cut-short" and not found:
-            remarks.append(msg("loading.test-cut-short", test=test.label))
-        elif status == "says-failure":
-            remarks.append(msg("loading.test-says-failure", test=test.label))
-        elif status == "unsteady":
-            remarks.append(msg("loading.test-unsteady", test=test.label))
-        elif status == "partly":
-            remarks.append(msg("loading.test-partly", test=test.label))
-        if status != "cut-short":
-            (passed if status in PASSING else failed).append(test)
+    failing = dict.fromkeys(end.test.path for end in ends if end.status in FAILING)
+    for path in list(failing)[:MAX_FILES]:
+        own = [end for end in ends if end.test.path == path and end.status != "stopped"]
+        run = FileRun(program, session, module, [end.test for end in own])
+        caught |= _second_try(run, own, [fault for fault in faults if fault not in caught])
     if tests:
         session.fresh()
-    return FaultTrial(tuple(tests), caught, tuple(remarks), tuple(passed), tuple(failed))
+    lacks = (end.remark for end in ends if end.remark and end.remark.id == NEEDS_MORE)
+    return FaultTrial(
+        tuple(tests),
+        caught,
+        tuple(end.remark for end in ends if end.remark),
+        tuple(end.test for end in ends if end.status in PASSING),
+        tuple(end.test for end in ends if end.status in (*FAILING, "stopped")),
+        next(lacks, None) if caught.keys() < set(faults) else None,
+    )
+
+
+@dataclass
+class _End:
+    """How a test ended on the code as it is."""
+
+    test: OwnTest
+    status: Status | Literal["raised", "stopped"]
+    remark: Message | None = None
+
+
+def _second_try(run: FileRun, ends: list[_End], faults: list[str]) -> dict[str, OwnTest]:
+    """Amend the `ends` of the tests that pass in the file's order. Gives what the file catches."""
+    again = [(end, cases) for end, cases in zip(ends, run.passes(), strict=True) if any(cases)]
+    if not any(end.status in FAILING for end, _ in again):
+        return {}
+    for end, cases in again:
+        if end.status in FAILING and all(cases):
+            end.status, end.remark = "passed", None
+    return {fault: test for fault in faults if (test := run.catcher_of(fault))}
 
 
 class _Runner:
@@ -93,8 +125,22 @@ class _Runner:
         self._may_share = not program.in_order  # a script that ran whole may have changed anything
         self._started = self._is_shared = False
 
-    def run(self, test: OwnTest, faults: list[str]) -> tuple[Status, list[str]]:
-        """The test's status, and the faults that it catches. Raises what a failing test raised."""
+    def end_of(self, test: OwnTest, faults: list[str]) -> tuple[_End, list[str]]:
+        """How a test ends on its own, and which of the faults it catches."""
+        try:
+            status, found = self._run(test, faults)
+        except StudentError as error:
+            kind = NEEDS_MORE if error.raised.type in LACKS else "loading.test-fails"
+            return _End(test, "raised", msg(kind, test=test.label, cause=cause_of(error))), []
+        except Stopped as error:
+            remark = msg("loading.test-fails", test=test.label, cause=error.message)
+            return _End(test, "stopped", remark), []
+        is_useful = status in PASSING or (status == "cut-short" and found)
+        return _End(
+            test, status, None if is_useful else msg(REMARKS[status], test=test.label)
+        ), found
+
+    def _run(self, test: OwnTest, faults: list[str]) -> tuple[Status, list[str]]:
         if not self._started:
             self._started, self._is_shared = True, self._may_share and self._session.reload()
             if not self._is_shared:

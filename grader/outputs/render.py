@@ -150,7 +150,7 @@ class Run:
             self.survey = Survey(self.rubric, self.say)
         for batch in batches(ids):
             with taking_turns(self.folder, "students"):
-                known, fresh = rendered(self.book, batch), {}
+                known, fresh = rendered(self.book, batch), dict[str, str]()
                 for grade in self.book.grades(batch):
                     student, stamp = grade.student.id, self._stamp(grade)
                     if self.survey:

@@ -30,7 +30,8 @@ TOPICS: dict[str, tuple[tuple[Remedy, ...], str]] = {
     "not-code": (("points",), "loading.code-in-text loading.other-suffix"),
     "cannot-run": (
         ("points", "edit", "file", "ask"),
-        "loading.unloadable loading.needs-more loading.other-version loading.syntax-error",
+        "loading.unloadable loading.needs-more loading.other-version loading.syntax-error "
+        "loading.test-needs-more",
     ),
     "unread": (
         ("ask", "edit", "points"),

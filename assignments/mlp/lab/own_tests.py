@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from grader.judge import HandIn, fail, once
+from grader.judge import HandIn, fail, once, review
 from grader.loading import find_tests, try_faults
 
 FAULTS = ("layer-shape", "layer-bias", "layer-activation", "network-shape", "network-layer")
@@ -26,4 +26,7 @@ def trial_of(hand_in: HandIn) -> Any:
     if len(stops) == len(basics):
         fail(stops[0])
     faults = testable(hand_in)
-    return try_faults(hand_in.program, hand_in.session, "faults", faults, hand_in.self_check)
+    trial = try_faults(hand_in.program, hand_in.session, "faults", faults, hand_in.self_check)
+    if trial.doubt:
+        review(trial.doubt, ["tests"])
+    return trial

@@ -162,6 +162,10 @@ class LazyModule:
             raise self._errors[index]  # what it had set by then depends on the machine
         return self._values.get(index, {})
 
+    def run_once(self, index: int) -> None:
+        """Run a statement for its effect, unless it has run. If it fails, it is passed over."""
+        self._once(index, {})
+
     def run(self, index: int, known: dict[str, Any]) -> None:
         """Run one statement among the values that names have at its place in the file."""
         statement = self.statements[index]

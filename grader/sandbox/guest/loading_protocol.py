@@ -10,6 +10,7 @@ from .loading_paths import Paths
 class StudentCode(Protocol):
     payload: dict[str, Any]
     paths: Paths
+    own_files: set[str]
     modules: dict[str, LazyModule]
     stand_ins: dict[str, Any]
 

@@ -11,8 +11,10 @@ from functools import partial
 from typing import Any
 
 from .loading_imports import Inert, altered, without_waiting
+from .loading_in_order import Interrupted, StepCounter
 from .loading_protocol import StudentCode
-from .own_tests_cases import cases_of, fixture
+from .loops import EndlessLoop
+from .own_tests_cases import Lasting, cases_of, fixture
 from .own_tests_verdicts import Enough, Verdict, verdict_of
 from .seeding import reseed
 
@@ -21,6 +23,8 @@ SEED = 0
 
 
 Case = Callable[[], object]
+Step = tuple[str, int, int | None]
+"""A file, the place of a statement in it, and the number of the test to run there, if any."""
 
 
 class Trials:
@@ -51,9 +55,7 @@ class Trials:
         for case in cases_of(self.namespace, test):
             run = run if shared else start(None)
             verdict = verdict_of(case, run, test["tells"])
-            # What a test asserts after its training was cut short need not hold.
-            raises = verdict.error and (shared or not verdict.cut_short)
-            if raises or (verdict.says_failure and not test["asserts"]):
+            if verdict.fails(test["asserts"], shared):
                 failing.append(verdict)
             else:
                 passing[case] = verdict
@@ -68,7 +70,8 @@ class Trials:
             run = None
             for case in cases:
                 run = run if shared and run else start(fault)
-                if _is_worse(verdict_of(case, run, test["tells"]), passing[case], test["asserts"]):
+                verdict = verdict_of(case, run, test["tells"])
+                if verdict.is_worse_than(passing[case], test["asserts"]):
                     return case
             return None
 
@@ -82,6 +85,34 @@ class Trials:
             return "cut-short" if cut_short else "partly", caught
         return "passed" if reached else "unrelated", caught
 
+    def run_in_order(
+        self, tests: list[dict[str, Any]], steps: list[Step], faults: str, fault: str | None
+    ) -> list[list[tuple[bool, str, bool]]]:
+        """Run one file's tests once each, with nothing reset between them. It needs a new process.
+
+        For each case of each test: whether it raised, what it said, and whether it was cut short.
+        """
+        start = partial(self.namespace.guest(faults).start, fault)
+        start()
+        reseed(SEED)
+        is_script = any(not test["name"] for test in tests)
+        self.namespace.module(tests[0]["path"]).with_script = is_script
+        counter, lasting = StepCounter(self.namespace.own_files), Lasting()
+        verdicts: list[list[Verdict]] = [[] for _ in tests]
+        for path, index, number in steps:
+            module = self.namespace.module(path)
+            if number is None:
+                start()
+                with suppress(Enough, EndlessLoop, Interrupted), counter.counting():
+                    module.run_once(index)
+                continue
+            test, cases = tests[number], list[Case]()
+            with suppress(Exception):  # one that cannot even be defined has no case
+                own = test if test["name"] else test | {"statements": [index]}
+                cases = cases_of(self.namespace, own, lasting)
+            verdicts[number] += (verdict_of(case, start(), test["tells"]) for case in cases)
+        return [[(bool(v.error), v.said, v.cut_short) for v in each] for each in verdicts]
+
     def _start(self, start: Callable[[str | None], Any], test: dict[str, Any], fault: Any) -> Any:
         run = start(fault)
         for module in self.namespace.modules.values():
@@ -90,11 +121,3 @@ class Trials:
         self.namespace.module(test["path"]).with_script = not test["name"]
         reseed(SEED)
         return run
-
-
-def _is_worse(verdict: Verdict, without_fault: Verdict, asserts: bool) -> bool:
-    """Whether a case now raises an error, or says other words than it does with no fault."""
-    counts_to_the_end = asserts and without_fault.error is None
-    if verdict.error and (counts_to_the_end or not verdict.cut_short):
-        return True
-    return not without_fault.says_failure and verdict.words != without_fault.words

@@ -38,7 +38,23 @@ def fixture(function: Any = None, **options: Any) -> Any:
     return function
 
 
-def cases_of(namespace: StudentCode, test: dict[str, Any]) -> list[Callable[[], object]]:
+class MissingFixture(LookupError):
+    """pytest or one of its plugins may well have it, on the student's machine."""
+
+
+class Lasting:
+    """What is set up once for a class or a module. It is never torn down: the process ends."""
+
+    def __init__(self) -> None:
+        self.stack = ExitStack()
+        self.owners: list[object] = []
+        self.fixtures: dict[str, Any] = {}
+
+
+def cases_of(
+    namespace: StudentCode, test: dict[str, Any], lasting: Lasting | None = None
+) -> list[Callable[[], object]]:
+    """Without `lasting`, everything is set up anew for each case."""
     module = namespace.module(test["path"])
     if test["examples"]:
         return [partial(_run_examples, test, module.globals)]
@@ -48,7 +64,7 @@ def cases_of(namespace: StudentCode, test: dict[str, Any]) -> list[Callable[[], 
     cls, function = (
         (defined, getattr(defined, test["method"])) if test["method"] else (None, defined)
     )
-    case = _Test(namespace, test, cls, function)
+    case = _Test(namespace, test, cls, function, lasting)
     return [partial(case.run, values) for values in islice(case.combinations(), MAX_CASES)]
 
 
@@ -98,7 +114,15 @@ def _rows(argnames: Any, argvalues: Any, **_: Any) -> list[dict[str, Any]]:
 
 
 class _Test:
-    def __init__(self, namespace: StudentCode, test: dict[str, Any], cls: Any, function: Any):
+    def __init__(
+        self,
+        namespace: StudentCode,
+        test: dict[str, Any],
+        cls: Any,
+        function: Any,
+        lasting: Lasting | None,
+    ) -> None:
+        self.lasting = lasting
         self.namespace, self.test, self.cls, self.function = namespace, test, cls, function
         members = inspect.getmembers_static(cls) if cls and "pytest" in sys.modules else ()
         self.in_class = {n: f for n, f in members if hasattr(f, "fixture_options")}
@@ -127,12 +151,12 @@ class _Test:
     def run(self, given: dict[str, Any]) -> object:
         with ExitStack() as stack:
             module = self.namespace.module(self.test["path"]).module
-            self._around(stack, module, AROUND_MODULE)
+            self._around_all(stack, module, AROUND_MODULE)
             instance, function = None, self.function
             if self.cls is None:
                 self._around(stack, module, AROUND_FUNCTION)
             else:
-                self._around(stack, self.cls, AROUND_CLASS)
+                self._around_all(stack, self.cls, AROUND_CLASS)
                 instance = self._instance()
                 self._around(stack, instance, AROUND_METHOD)
                 function = getattr(instance, self.test["method"])
@@ -148,6 +172,13 @@ class _Test:
             return self.cls(self.test["method"])
         method = inspect.getattr_static(self.cls, self.test["method"])
         return self.cls if isinstance(method, staticmethod | classmethod) else self.cls()
+
+    def _around_all(self, stack: ExitStack, owner: Any, pairs: tuple[tuple[str, str], ...]) -> None:
+        if self.lasting is None:
+            self._around(stack, owner, pairs)
+        elif owner not in self.lasting.owners:
+            self.lasting.owners.append(owner)
+            self._around(self.lasting.stack, owner, pairs)
 
     def _around(self, stack: ExitStack, owner: Any, pairs: tuple[tuple[str, str], ...]) -> None:
         def call(name: str) -> None:
@@ -165,6 +196,11 @@ class _Test:
         function = self._fixture(name)
         if not function:
             return values.setdefault(name, _built_in(stack, name))
+        scope = getattr(function, "fixture_options", {}).get("scope", "function")
+        if self.lasting and scope != "function" and f"{name}.param" not in values:
+            stack, values = self.lasting.stack, self.lasting.fixtures
+            if name in values:
+                return values[name]
         if name in self.in_class:
             function = getattr(instance, name)
         request = SimpleNamespace(param=values.get(f"{name}.param"), addfinalizer=stack.callback)
@@ -192,4 +228,4 @@ def _built_in(stack: ExitStack, name: str) -> Any:
     if name == "capsys":
         printed = stack.enter_context(redirect_stdout(io.StringIO()))
         return SimpleNamespace(readouterr=lambda: SimpleNamespace(out=printed.getvalue(), err=""))
-    raise LookupError(f"fixture {name!r} not found")
+    raise MissingFixture(name)

@@ -36,6 +36,19 @@ class Verdict(NamedTuple):
     def says_failure(self) -> bool:
         return bool(_FAILURE.search(_NONE_OF_THEM.sub("", self.said)))
 
+    def fails(self, asserts: bool, is_script: bool) -> bool:
+        """Whether a case fails with no fault. A script's case is one of its top-level checks."""
+        # What a test asserts after its training was cut short need not hold.
+        raises = self.error is not None and (is_script or not self.cut_short)
+        return raises or (self.says_failure and not asserts)
+
+    def is_worse_than(self, without_fault: "Verdict", asserts: bool) -> bool:
+        """Whether a case now raises an error, or says other words than it does with no fault."""
+        counts_to_the_end = asserts and without_fault.error is None
+        if self.error and (counts_to_the_end or not self.cut_short):
+            return True
+        return not without_fault.says_failure and self.words != without_fault.words
+
 
 class _Said(io.StringIO):
     def __init__(self, run: Any) -> None:
