@@ -11,7 +11,7 @@ from functools import cached_property
 import msgspec
 
 from grader.loading.outline import Definition, Module
-from grader.loading.own_tests import OwnTest
+from grader.loading.own_tests import OwnTest, preparations_in
 from grader.loading.program import Program
 from grader.loading.second_try import imports_of, left_out_in_order
 from grader.sandbox import Session, Stopped, StudentError
@@ -28,7 +28,8 @@ class FileRun:
     ) -> None:
         """The `tests` are of one file. `faults` names the guest module that makes the faults."""
         self._session, self._faults, self._tests = session, faults, tests
-        self._steps = list(_steps_of(program.modules, tests))
+        self._all = [*tests, *preparations_in(program, tests[0].path)]
+        self._steps = list(_steps_of(program.modules, self._all))
 
     def passes(self) -> list[list[bool]]:
         """For each case of each test, whether it passes on the code as it is."""
@@ -53,15 +54,15 @@ class FileRun:
         self._session.fresh()
         try:
             run = self._session.student["__loading__.tests.run_in_order"]
-            answer = run(msgspec.to_builtins(self._tests), self._steps, self._faults, fault)
+            answer = run(msgspec.to_builtins(self._all), self._steps, self._faults, fault)
             rows = msgspec.convert(answer, list[list[tuple[bool, str, bool]]])
         except (StudentError, Stopped, msgspec.ValidationError):
             rows = []
-        if len(rows) != len(self._tests):
+        if len(rows) != len(self._all):
             return [[] for _ in self._tests]
         return [
             [Verdict(AssertionError() if raised else None, said, cut) for raised, said, cut in row]
-            for row in rows
+            for row in rows[: len(self._tests)]
         ]
 
 

@@ -8,7 +8,7 @@ from typing import Literal
 import msgspec
 
 from grader.loading.file_runs import FileRun
-from grader.loading.own_tests import OwnTest, find_tests
+from grader.loading.own_tests import OwnTest, find_tests, loose_comparison
 from grader.loading.program import Program
 from grader.loading.settling import LACKS, cause_of
 from grader.results import Message, Record, msg
@@ -19,15 +19,29 @@ MAX_STOPPED = 3
 MAX_FILES = 4
 """Of those with a failing test, how many are tried again in order."""
 
-Status = Literal["passed", "unrelated", "cut-short", "unsteady", "says-failure", "partly"]
-PASSING, FAILING = ("passed", "unrelated"), ("raised", "unsteady", "says-failure", "partly")
+Status = Literal[
+    "passed",
+    "unrelated",
+    "computed-ahead",
+    "unheard",
+    "skipped",
+    "cut-short",
+    "unsteady",
+    "says-failure",
+    "partly",
+]
+PASSING = ("passed", "unrelated", "computed-ahead")
+FAILING = ("raised", "unsteady", "says-failure", "partly")
+FOR_SECOND_TRY = (*FAILING, "computed-ahead")
+NEEDS_MORE, UNHEARD = "loading.test-needs-more", "loading.test-unheard"
 REMARKS = {
+    "unheard": UNHEARD,
+    "skipped": "loading.test-skipped",
     "cut-short": "loading.test-cut-short",
     "unsteady": "loading.test-unsteady",
     "says-failure": "loading.test-says-failure",
     "partly": "loading.test-partly",
 }
-NEEDS_MORE = "loading.test-needs-more"
 
 
 class FaultTrial(Record, frozen=True):
@@ -39,9 +53,9 @@ class FaultTrial(Record, frozen=True):
     passed: tuple[OwnTest, ...]
     """Of those that were run, the ones that pass on the code as it is."""
     failed: tuple[OwnTest, ...]
-    """A test that was cut short has neither passed nor failed."""
+    """A test that was skipped, cut short or not understood has neither passed nor failed."""
     doubt: Message | None
-    """A fault is not caught, and a test needs something that the sandbox lacks."""
+    """A fault is not caught, and there may be a test that we could not run or understand."""
 
 
 def try_faults(
@@ -75,21 +89,25 @@ def try_faults(
         end, found = runner.end_of(test, pending)
         ends.append(end)
         caught |= {fault: test for fault in pending if fault in found}
-    failing = dict.fromkeys(end.test.path for end in ends if end.status in FAILING)
-    for path in list(failing)[:MAX_FILES]:
+    paths = dict.fromkeys(end.test.path for end in ends if end.status in FOR_SECOND_TRY)
+    for path in list(paths)[:MAX_FILES]:
         own = [end for end in ends if end.test.path == path and end.status != "stopped"]
         run = FileRun(program, session, module, [end.test for end in own])
         caught |= _second_try(run, own, [fault for fault in faults if fault not in caught])
     if tests:
         session.fresh()
-    lacks = (end.remark for end in ends if end.remark and end.remark.id == NEEDS_MORE)
+    remarks, doubt = [end.remark for end in ends if end.remark], None
+    if caught.keys() < set(faults):
+        if place := loose_comparison(program):
+            remarks.append(msg(UNHEARD, test=place))
+        doubt = next((each for each in remarks if each.id in (NEEDS_MORE, UNHEARD)), None)
     return FaultTrial(
         tuple(tests),
         caught,
-        tuple(end.remark for end in ends if end.remark),
+        tuple(remarks),
         tuple(end.test for end in ends if end.status in PASSING),
         tuple(end.test for end in ends if end.status in (*FAILING, "stopped")),
-        next(lacks, None) if caught.keys() < set(faults) else None,
+        doubt,
     )
 
 
@@ -105,7 +123,7 @@ class _End:
 def _second_try(run: FileRun, ends: list[_End], faults: list[str]) -> dict[str, OwnTest]:
     """Amend the `ends` of the tests that pass in the file's order. Gives what the file catches."""
     again = [(end, cases) for end, cases in zip(ends, run.passes(), strict=True) if any(cases)]
-    if not any(end.status in FAILING for end, _ in again):
+    if not any(end.status in FOR_SECOND_TRY for end, _ in again):
         return {}
     for end, cases in again:
         if end.status in FAILING and all(cases):
@@ -135,10 +153,9 @@ class _Runner:
         except Stopped as error:
             remark = msg("loading.test-fails", test=test.label, cause=error.message)
             return _End(test, "stopped", remark), []
-        is_useful = status in PASSING or (status == "cut-short" and found)
-        return _End(
-            test, status, None if is_useful else msg(REMARKS[status], test=test.label)
-        ), found
+        if status in PASSING or (status == "cut-short" and found):
+            return _End(test, status), found
+        return _End(test, status, msg(REMARKS[status], test=test.label)), found
 
     def _run(self, test: OwnTest, faults: list[str]) -> tuple[Status, list[str]]:
         if not self._started:
@@ -148,7 +165,7 @@ class _Runner:
         if self._is_shared:
             with suppress(StudentError):
                 status, caught = self._ask(test, faults)
-                if status in (*PASSING, "cut-short"):
+                if status not in FAILING:
                     return status, caught
             self._is_shared = False
             self._session.fresh()

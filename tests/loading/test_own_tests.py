@@ -108,6 +108,12 @@ def as_doctest(tests):
     return "def exemples():\n    '''\n" + textwrap.indent("\n".join(examples), "    ") + "\n    '''"
 
 
+def counting(last_line):
+    """The thorough tests, each of which counts its errors and ends with this line."""
+    tests = told("if not ({}):\n    erreurs += 1").replace("():", "():\n    erreurs = 0")
+    return tests.replace("\n\n\ndef", f"\n    {last_line}\ndef") + f"    {last_line}\n"
+
+
 SUMS_UP = "def bilan(nom, ok):\n    print(nom, '✓' if ok else '✗', '0 échec' * bool(ok))\n"
 THOROUGH = {
     "prints-the-comparison": {"a.py": IMPORT + told("print('Test :', {})")},
@@ -123,6 +129,10 @@ THOROUGH = {
         .replace("\n    return ok", "", 1)
         + "    return ok\n"
     },
+    "returns-a-count": {"a.py": IMPORT + counting("return erreurs")},
+    "prints-a-count": {"a.py": IMPORT + counting("print('Échecs :', erreurs)")},
+    "prints-a-tally": {"a.py": IMPORT + counting("print(f'{2 - erreurs}/2')")},
+    "private": {"a.py": IMPORT + TESTS.replace("def test", "def _test")},
     "swallows": {"a.py": IMPORT + told("try:\n    assert {}\nexcept Exception:\n    print('❌')")},
     "tells-a-helper": {"a.py": IMPORT + SUMS_UP + told("bilan('avant', {})")},
     "prints-at-top-level": {"a.py": IMPORT + told("ok = {}\nprint(f'Test : {{ok}}')", SCRIPT)},
@@ -274,3 +284,37 @@ def test_what_the_checks_left_in_a_library_does_not_fail_a_test(grade):
     tests = TESTS.replace("    assert sortie.shape", "    sortie / 0\n    assert sortie.shape")
     assert "seterr" in code and "/ 0" in tests
     assert not grade({"mlp.py": code + tests}, parts=EVERY_CODE_PART).failed
+
+
+def outcome_of(grade, code):
+    """The faults that are caught, and the kinds of doubt."""
+    graded = grade({"mlp.py": CODE, "test_a.py": IMPORT + code}, parts=["tests"])
+    found = {name for name in ALL if graded.credits[f"catches_{name}"]}
+    return found, [review.message.id for review in graded.result.findings.reviews]
+
+
+def test_a_test_that_is_switched_off_catches_nothing(grade):
+    for mark in ("pytest.mark.skip(reason='à finir')", "unittest.skip('à finir')"):
+        code = "import pytest, unittest\n" + TESTS.replace("def test_r", f"@{mark}\ndef test_r")
+        assert outcome_of(grade, code) == ({"layer_shape", "no_bias", "no_activation"}, [])
+
+
+def test_a_verdict_that_goes_where_we_cannot_follow_is_a_doubt(grade):
+    in_a_list = "ECHECS = []\n" + told("if not ({}):\n    ECHECS.append(1)")
+    in_a_table = "bilan = {}\n" + told("bilan[len(bilan)] = {}", SCRIPT)
+    for code in (in_a_list, in_a_table):
+        found, doubts = outcome_of(grade, code)
+        assert found < ALL and doubts == ["loading.test-unheard"]
+
+
+def test_a_quiet_test_that_speaks_of_some_fault_is_no_doubt(grade):
+    quiet = (
+        "def test_{}():\n    if CoucheNeurones(2, 3).forward(np.ones((2, 4))).shape != (3, 4):\n"
+    )
+    twice = "".join(quiet.format(n) + "        print('mauvais')\n" for n in (1, 2))
+    assert outcome_of(grade, twice) == ({"layer_shape"}, [])
+
+
+@pytest.mark.parametrize("style", IDLE)
+def test_tests_that_check_nothing_raise_no_doubt(grade, style):
+    assert outcome_of(grade, IDLE[style])[1] == []

@@ -1,5 +1,6 @@
 """Tests that pass when the student runs their file count, whatever they share."""
 
+import re
 import textwrap
 
 import numpy as np
@@ -58,6 +59,17 @@ SHARING = {
     "counter": {"test_a.py": IMPORT + COUNT + COUNTED},
     "file-made-once": {
         "test_a.py": IMPORT + needing("open('fait', 'x')", "os.path.exists('fait')")
+    },
+    "prepared-by-a-test-that-checks-nothing": {
+        "test_a.py": f"{IMPORT}VU = []\ndef test_a():\n    VU.append(1)\n{needing('VU', 'VU')}"
+    },
+    "computed-in-the-parameters": {
+        "test_a.py": IMPORT
+        + re.sub(r"(?m)^assert .*", "", as_script(TESTS))
+        + "@pytest.mark.parametrize('obtenu, voulu', "
+        + "[(sortie, np.full((3, 4), np.tanh(2.5))), (reseau.forward(X), attendu.T)])\n"
+        + "def test_a(obtenu, voulu):\n"
+        + "    assert obtenu.shape == voulu.shape and np.allclose(obtenu, voulu)\n"
     },
     "after-an-endless-demonstration": {
         "mlp.py": CODE + "while True:\n    pass\n",

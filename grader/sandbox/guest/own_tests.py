@@ -1,4 +1,4 @@
-"""Runs one of a student's own tests, without a fault and then with each.
+"""Runs a student's own tests, without a fault and with each.
 
 The faults come from one of the assignment's guest modules. Its `start(fault)` is called before
 each run, with None for no fault, and gives an object with `reached`, the faults that the run
@@ -49,10 +49,13 @@ class Trials:
         start = partial(self._start, self.namespace.guest(faults).start, test)
         shared = not test["name"]  # a script's assertions share its variables
         run = start(None)
+        if not (cases := cases_of(self.namespace, test)):
+            return "skipped", []
+        is_computed_ahead = bool(run.reached)  # as in the arguments of `parametrize`
         passing: dict[Case, Verdict] = {}
         failing: list[Verdict] = []
         reached, cut_short = set(), False
-        for case in cases_of(self.namespace, test):
+        for case in cases:
             run = run if shared else start(None)
             verdict = verdict_of(case, run, test["tells"])
             if verdict.fails(test["asserts"], shared):
@@ -65,12 +68,15 @@ class Trials:
             if failing[0].error:
                 raise failing[0].error
             return "says-failure", []
+        is_heard = test["asserts"] or any(verdict.said.strip() for verdict in passing.values())
 
         def first_to_fail(fault: str | None, cases: Iterable[Case]) -> Case | None:
+            nonlocal is_heard
             run = None
             for case in cases:
                 run = run if shared and run else start(fault)
                 verdict = verdict_of(case, run, test["tells"])
+                is_heard = is_heard or bool(verdict.said.strip())
                 if verdict.is_worse_than(passing[case], test["asserts"]):
                     return case
             return None
@@ -83,7 +89,12 @@ class Trials:
             return "unsteady", []
         if cut_short or failing:
             return "cut-short" if cut_short else "partly", caught
-        return "passed" if reached else "unrelated", caught
+        if is_computed_ahead or not reached:
+            return "computed-ahead" if is_computed_ahead else "unrelated", caught
+        for fault in sorted(reached - tried.keys()):
+            if not is_heard:  # it may speak only of the faults that are caught already
+                first_to_fail(fault, passing)
+        return "passed" if is_heard else "unheard", caught
 
     def run_in_order(
         self, tests: list[dict[str, Any]], steps: list[Step], faults: str, fault: str | None
@@ -106,11 +117,15 @@ class Trials:
                 with suppress(Enough, EndlessLoop, Interrupted), counter.counting():
                     module.run_once(index)
                 continue
-            test, cases = tests[number], list[Case]()
-            with suppress(Exception):  # one that cannot even be defined has no case
-                own = test if test["name"] else test | {"statements": [index]}
-                cases = cases_of(self.namespace, own, lasting)
-            verdicts[number] += (verdict_of(case, start(), test["tells"]) for case in cases)
+            test = (
+                tests[number] if tests[number]["name"] else tests[number] | {"statements": [index]}
+            )
+            try:
+                cases = cases_of(self.namespace, test, lasting)
+            except Exception as error:  # it cannot even be defined
+                verdicts[number].append(Verdict(error, "", False))
+            else:
+                verdicts[number] += (verdict_of(case, start(), test["tells"]) for case in cases)
         return [[(bool(v.error), v.said, v.cut_short) for v in each] for each in verdicts]
 
     def _start(self, start: Callable[[str | None], Any], test: dict[str, Any], fault: Any) -> Any:

@@ -65,7 +65,14 @@ def cases_of(
         (defined, getattr(defined, test["method"])) if test["method"] else (None, defined)
     )
     case = _Test(namespace, test, cls, function, lasting)
-    return [partial(case.run, values) for values in islice(case.combinations(), MAX_CASES)]
+    combinations = () if _is_skipped(function, cls) else case.combinations()
+    return [partial(case.run, values) for values in islice(combinations, MAX_CASES)]
+
+
+def _is_skipped(*marked: Any) -> bool:
+    """Whether the student has switched it off. A condition on their machine does not count."""
+    by_unittest = any(getattr(each, "__unittest_skip__", False) for each in marked)
+    return by_unittest or bool(_marks("skip", *marked))
 
 
 def _run_examples(test: dict[str, Any], names: dict[str, Any]) -> None:

@@ -12,6 +12,7 @@ MAX_SAID = 100_000
 """Characters that are read of what one run prints."""
 
 _WORD = re.compile(r"[^\W\d_]{2,}|[\u2600-\u27bf\U0001f300-\U0001faff]")
+_TALLY = re.compile(r"(?<!\d)\d++ ?(?:/|sur|(?:out )?of) ?\d+|(?<=^returns )\d+", re.M)
 _PART_OF_A_NUMBER = frozenset({"nan", "inf", "array", "dtype", "float", "int", "np", "shape"})
 _NONE_OF_THEM = re.compile(r"\b0 +(?:tests? +)?\w+|\b\w++ *[:=] *0(?![.,\d])")
 _FAILURE = re.compile(r"False|[Ff]aux|(?i:fail|[eé]ch(?:ec|ou)|incorrect|\bKO\b)|[❌✗✘]")
@@ -29,8 +30,8 @@ class Verdict(NamedTuple):
 
     @property
     def words(self) -> set[str]:
-        """Numbers are left out: they change with any fault, whether or not it is noticed."""
-        return set(_WORD.findall(self.said)) - _PART_OF_A_NUMBER
+        """With tallies such as "3/4". Other numbers change with any fault, noticed or not."""
+        return {*_WORD.findall(self.said), *_TALLY.findall(self.said)} - _PART_OF_A_NUMBER
 
     @property
     def says_failure(self) -> bool:
@@ -47,7 +48,8 @@ class Verdict(NamedTuple):
         counts_to_the_end = asserts and without_fault.error is None
         if self.error and (counts_to_the_end or not self.cut_short):
             return True
-        return not without_fault.says_failure and self.words != without_fault.words
+        differs = self.says_failure or self.words != without_fault.words
+        return differs and not without_fault.says_failure
 
 
 class _Said(io.StringIO):
@@ -69,6 +71,8 @@ def verdict_of(case: Callable[[], object], run: Any, listens: bool) -> Verdict:
             returned = case()
         if listens and isinstance(returned, bool | np.bool_ | str | tuple | list | np.ndarray):
             said.write(f"\n{returned}")
+        elif listens and isinstance(returned, int | np.integer):  # a count of errors, or of passes
+            said.write(f"\nreturns {returned}")
     except Enough:
         pass  # all that it has checked so far holds
     except MemoryError:
