@@ -10,8 +10,9 @@ from functools import cached_property
 
 import msgspec
 
+from grader.loading.near_tests import preparations_in
 from grader.loading.outline import Definition, Module
-from grader.loading.own_tests import OwnTest, preparations_in
+from grader.loading.own_tests import OwnTest
 from grader.loading.program import Program
 from grader.loading.second_try import imports_of, left_out_in_order
 from grader.sandbox import Session, Stopped, StudentError

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
-from grader.loading.outline import Function, Import, Module, called_name, statements_in
+from grader.loading.outline import Function, Module, called_name, statements_in
 from grader.loading.program import Program
 from grader.loading.progress import lineage, own_methods
 from grader.loading.verdicts import COMPARISONS, MAY_COMPARE, Verdicts, is_assertion
@@ -64,46 +64,6 @@ def find_tests(program: Program) -> list[OwnTest]:
         tests = [test for module in program.modules.values() for test in finder.tests(module)]
         program.tests = sorted(tests, key=finder.rank)[:MAX_TESTS]
     return list(program.tests)
-
-
-def preparations_in(program: Program, path: str) -> list[OwnTest]:
-    """The functions of a file that pytest would run though they check nothing."""
-    module, tests = program.modules[path], [t for t in find_tests(program) if t.path == path]
-    first = tests[0]
-    return [
-        OwnTest(path, (index,), "", node.lineno, name, "", first.fixtures, first.autouse, False)
-        for name, definitions in module.definitions.items()
-        for index, node in definitions[-1:]
-        if isinstance(node, ast.FunctionDef) and name.startswith("test")
-        if all(index not in test.statements for test in tests)
-    ]
-
-
-def loose_comparison(program: Program) -> str | None:
-    """The place of some code that compares results, and that belongs to no test that was found."""
-    tests, graded = find_tests(program), {name for _, name in program.payload["names"].values()}
-    subjects = graded.union(*program.code.methods.values())
-    for path, module in program.modules.items():
-        in_tests = {index for test in tests if test.path == path for index in test.statements}
-        read = {word for i in in_tests for word in re.findall(r"\w+", module.statements[i].text)}
-        for index, (statement, node) in enumerate(
-            zip(module.statements, module.nodes, strict=True)
-        ):
-            if index in in_tests or not _COMPARES.search(statement.text):
-                continue
-            is_function = isinstance(node, Function)
-            around = statement.text if is_function else program.sources[path]
-            if (
-                not isinstance(node, ast.ClassDef | Import)
-                and not (isinstance(node, Function) and not _stands_alone(node, False, False))
-                and read.isdisjoint((*statement.binds, *statement.changes))
-                and not subjects.isdisjoint(_CALLED.findall(around))
-                and any(
-                    called_name(n) in COMPARISONS for n in ast.walk(node) if isinstance(n, ast.Call)
-                )
-            ):
-                return f"{statement.file}:{statement.line}"
-    return None
 
 
 def _asserts(node: ast.AST, raising_counts: bool) -> bool:

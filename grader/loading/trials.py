@@ -8,7 +8,8 @@ from typing import Literal
 import msgspec
 
 from grader.loading.file_runs import FileRun
-from grader.loading.own_tests import OwnTest, find_tests, loose_comparison
+from grader.loading.near_tests import loose_comparison
+from grader.loading.own_tests import OwnTest, find_tests
 from grader.loading.program import Program
 from grader.loading.settling import LACKS, cause_of
 from grader.results import Message, Record, msg
