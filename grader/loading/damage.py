@@ -44,8 +44,12 @@ class Damage(Struct, frozen=True):
     reason: str
 
 
-def parse(cell: Source) -> tuple[ast.Module, str, list[Damage]]:
-    """The tree, the text that it is the tree of (line for line), and what was lost."""
+Parsed = tuple[ast.Module, str, list[Damage]]
+"""A tree, the text that it is the tree of (line for line), and what was lost."""
+
+
+def parse(cell: Source) -> Parsed:
+    """All of a script or cell that can be parsed."""
     tree = _attempt(cell.text)
     if isinstance(tree, ast.Module):
         return tree, cell.text, []

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from grader.loading.damage import Damage, parse
+from grader.loading.damage import Damage, Parsed, parse
 from grader.loading.sources import Source
 from grader.sandbox.guest.loading_modules import Statement
 
@@ -29,6 +29,8 @@ _ALTERS_ARGUMENT = frozenset({"setattr", "shuffle"})
 class Module:
     path: str
     cells: list[Source]
+    parsed: list[Parsed] = field(default_factory=list)
+    """For each cell."""
     statements: list[Statement] = field(default_factory=list)
     nodes: list[ast.stmt] = field(default_factory=list)
     """The syntax of each statement."""
@@ -75,7 +77,8 @@ def outline(path: str, cells: list[Source]) -> Module:
     module = Module(path, cells)
     pieces: list[tuple[str, str, ast.stmt, bool]] = []
     for cell in cells:
-        tree, text, damage = parse(cell)
+        module.parsed.append(parse(cell))
+        tree, text, damage = module.parsed[-1]
         module.damage += damage
         lines = text.encode().split(b"\n")
         for node, in_main in _top_level(tree.body):

@@ -10,7 +10,7 @@ from functools import cached_property
 from itertools import accumulate, islice
 from typing import Any, Literal
 
-from grader.loading.damage import LOST, parse, spaced
+from grader.loading.damage import LOST, Parsed, parse, spaced
 from grader.loading.outline import called_name, first_line, statements_in
 from grader.loading.sources import Source
 from grader.repair.edits import CodeEdit, Splice, Texts, spliced
@@ -31,9 +31,10 @@ Line = tuple[str, int]
 class Script:
     """One script or cell, with the tree of all in it that parses."""
 
-    def __init__(self, file: str, text: str) -> None:
+    def __init__(self, file: str, text: str, known: Parsed | None = None) -> None:
+        """`known` spares parsing the text again."""
         self.file = file
-        self.tree, parsed, self.damage = parse(Source(file, text))
+        self.tree, parsed, self.damage = known or parse(Source(file, text))
         if "\n\t" in parsed:  # edits indent with spaces
             self.tree, parsed, self.damage = parse(Source(file, spaced(parsed, 4)))
         self.text = spaced(text, 4) if self.damage else parsed

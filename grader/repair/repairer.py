@@ -15,7 +15,7 @@ from grader.judge.runner import Judge
 from grader.loading import Program
 from grader.loading.sources import read_sources
 from grader.repair.candidates import Candidates, adds_little
-from grader.repair.code import ParsedCode
+from grader.repair.code import ParsedCode, Script
 from grader.repair.confirming import Confirmation, Regrading
 from grader.repair.edits import CodeEdit, Texts, edited, joined
 from grader.repair.oracle import ENDLESS, Oracle, SandboxLost, is_of_our_calling
@@ -74,7 +74,7 @@ class Repairer:
         outcomes = {outcome.check: outcome for outcome in result.outcomes}
         checks = {name: self._judge.suite.checks[name] for name in outcomes}
         own = {name: outcomes[name] for name, check in checks.items() if check.calls_code}
-        whole = ParsedCode.of(_graded_texts(program), self._reference.code)
+        whole = ParsedCode(_graded_scripts(program), self._reference.code)
         code = whole.with_texts(within_reach(program, whole.texts))
         is_written = any(map(self._unwritten.is_begun, code.routines)) or any(
             script.damage for script in code.scripts.values()
@@ -212,16 +212,16 @@ def _texts_in(files: Files, names: Sequence[str]) -> Texts:
     return {cell.file: cell.text for cells in modules for cell in cells}
 
 
-def _graded_texts(program: Program) -> Texts:
+def _graded_scripts(program: Program) -> list[Script]:
     """A syntax error or a misspelling may hide a name, and so that its file is one to grade."""
     missing = [name for name in program.code.names if name not in program.payload["names"]]
-    return {
-        cell.file: cell.text
+    return [
+        Script(cell.file, cell.text, parsed)
         for path, module in program.modules.items()
         if path in program.graded_files
         or any(module.damage or nearest(name, module.definitions) for name in missing)
-        for cell in module.cells
-    }
+        for cell, parsed in zip(module.cells, module.parsed, strict=True)
+    ]
 
 
 def _watched(oracle: Oracle, first: EditedCode, slip: Slip, file: str, check: str) -> Slip:
