@@ -318,3 +318,10 @@ def test_a_quiet_test_that_speaks_of_some_fault_is_no_doubt(grade):
 @pytest.mark.parametrize("style", IDLE)
 def test_tests_that_check_nothing_raise_no_doubt(grade, style):
     assert outcome_of(grade, IDLE[style])[1] == []
+
+
+def test_why_a_test_does_not_count_is_told_beside_a_point_that_it_cost(grade):
+    tests = TESTS.replace("assert np.allclose(reseau", "assert not np.allclose(reseau")
+    outcomes = grade({"mlp.py": CODE + tests}, parts=["tests"]).result.outcomes
+    told_in = [o.check for o in outcomes for note in o.exhibits if note.ok is False]
+    assert told_in == ["catches_network_shape"]

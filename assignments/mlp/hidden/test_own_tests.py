@@ -1,6 +1,6 @@
 """The student's unit tests of both forward methods, judged by the faults that they catch."""
 
-from assignment.lab.own_tests import testable, trial_of
+from assignment.lab.own_tests import FAULTS, testable, trial_of
 
 from grader.judge import Note, check, fail, msg, once, show
 
@@ -13,7 +13,9 @@ def show_remarks(hand_in):
 
 def must_catch(hand_in, fault, slipped):
     trial = trial_of(hand_in)
-    show_remarks(hand_in)
+    # They may explain a lost point, and the page folds away the checks that pass.
+    if fault not in trial.caught or len(trial.caught) == len(FAULTS):
+        show_remarks(hand_in)
     if not trial.tests:
         fail(msg("own-tests.none"))
     if fault not in testable(hand_in):
