@@ -2,8 +2,9 @@
 
 import ast
 import re
+from collections.abc import Set
 
-from grader.loading.outline import Function, called_name
+from grader.loading.outline import Definition, called_name
 from grader.loading.own_tests import OwnTest, find_tests
 from grader.loading.program import Program
 from grader.loading.verdicts import COMPARISONS
@@ -26,26 +27,29 @@ def loose_comparison(program: Program) -> str | None:
     """The place of some code that uses the graded code and compares, outside any test."""
     graded = {theirs for _, theirs in program.payload["names"].values()}
     subjects = graded.union(*program.code.methods.values())
+    in_tests = {(test.path, index) for test in find_tests(program) for index in test.statements}
+    read = _words(" ".join(program.modules[path].statements[i].text for path, i in in_tests))
     for path, module in program.modules.items():
-        in_tests = {i for test in find_tests(program) if test.path == path for i in test.statements}
-        read = _words(" ".join(module.statements[index].text for index in in_tests))
         for index, statement in enumerate(module.statements):
             node = module.nodes[index]
-            if index in in_tests or not any(name in statement.text for name in COMPARISONS):
+            if (path, index) in in_tests or not any(name in statement.text for name in COMPARISONS):
                 continue
-            around = statement.text if isinstance(node, Function) else program.sources[path]
-            is_for_a_test = not read.isdisjoint((*statement.binds, *statement.changes))
-            if _compares_by_itself(node) and subjects & _words(around) and not is_for_a_test:
+            if not read.isdisjoint((*statement.binds, *statement.changes)):
+                continue  # a test uses it
+            around = statement.text if isinstance(node, Definition) else program.sources[path]
+            if subjects & _words(around) and _only_compares(node, subjects):
                 return f"{statement.file}:{statement.line}"
     return None
 
 
-def _compares_by_itself(node: ast.stmt) -> bool:
-    """A class, or a function with parameters, only compares for whoever calls it."""
-    if isinstance(node, ast.ClassDef) or (isinstance(node, Function) and node.args.args):
+def _only_compares(node: ast.stmt, subjects: Set[str]) -> bool:
+    """Code that defines a graded method, as another model does, compares for its own ends."""
+    inside = list(ast.walk(node))
+    if any(isinstance(inner, Definition) and inner.name in subjects for inner in inside):
         return False
-    calls = (inner for inner in ast.walk(node) if isinstance(inner, ast.Call))
-    return any(called_name(call) in COMPARISONS for call in calls)
+    return any(
+        isinstance(inner, ast.Call) and called_name(inner) in COMPARISONS for inner in inside
+    )
 
 
 def _words(text: str) -> set[str]:

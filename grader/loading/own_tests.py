@@ -21,6 +21,7 @@ PYTESTS_FIXTURES = {
 
 _MAY_ASSERT = re.compile(r"assert|raise|fail")
 _CALLED = re.compile(r"\b(\w++)\s*\(")
+_GIVES_ARGUMENTS = re.compile("fixture|parametrize")
 _TEST_NAME = re.compile(r"test|verif|check", re.I)
 _COMPARES = re.compile("|".join(COMPARISONS))
 _EXPECTS = re.compile(r"^ *>>> (?:.*assert|.*\n(?: *\.\.\..*\n)* *(?!>>>|\.\.\.)\S)", re.M)
@@ -98,7 +99,8 @@ class _Finder:
         self.places = [(m, at) for own in program.code.methods.values() for at, m in enumerate(own)]
         """Each graded method, and its place in its class's list."""
         self.subjects = self.graded.union(method for method, _ in self.places)
-        self.has_fixtures = any("fixture" in text for text in program.sources.values())
+        self.has_fixtures = any(map(_GIVES_ARGUMENTS.search, program.sources.values()))
+        """Whether pytest may give a test its arguments, from anywhere in the hand-in."""
         self.about = {
             path for path, text in program.sources.items() if any(n in text for n in self.graded)
         }

@@ -133,6 +133,10 @@ THOROUGH = {
     "prints-a-count": {"a.py": IMPORT + counting("print('Échecs :', erreurs)")},
     "prints-a-tally": {"a.py": IMPORT + counting("print(f'{2 - erreurs}/2')")},
     "private": {"a.py": IMPORT + TESTS.replace("def test", "def _test")},
+    "parametrised-class": {
+        "a.py": f"{IMPORT}import pytest\n@pytest.mark.parametrize('n', [1])\nclass TestA:\n"
+        + textwrap.indent(TESTS.replace("():", "(self, n):"), " ")
+    },
     "swallows": {"a.py": IMPORT + told("try:\n    assert {}\nexcept Exception:\n    print('❌')")},
     "tells-a-helper": {"a.py": IMPORT + SUMS_UP + told("bilan('avant', {})")},
     "prints-at-top-level": {"a.py": IMPORT + told("ok = {}\nprint(f'Test : {{ok}}')", SCRIPT)},
@@ -302,7 +306,11 @@ def test_a_test_that_is_switched_off_catches_nothing(grade):
 def test_a_verdict_that_goes_where_we_cannot_follow_is_a_doubt(grade):
     in_a_list = "ECHECS = []\n" + told("if not ({}):\n    ECHECS.append(1)")
     in_a_table = "bilan = {}\n" + told("bilan[len(bilan)] = {}", SCRIPT)
-    for code in (in_a_list, in_a_table):
+    in_an_object = "class Bilan:\n" + textwrap.indent(
+        told("self.vus[len(self.vus)] = {}").replace("test_", "voir_").replace("():", "(self):"),
+        " ",
+    )
+    for code in (in_a_list, in_a_table, in_an_object):
         found, doubts = outcome_of(grade, code)
         assert found < ALL and doubts == ["loading.test-unheard"]
 
@@ -325,3 +333,21 @@ def test_why_a_test_does_not_count_is_told_beside_a_point_that_it_cost(grade):
     outcomes = grade({"mlp.py": CODE + tests}, parts=["tests"]).result.outcomes
     told_in = [o.check for o in outcomes for note in o.exhibits if note.ok is False]
     assert told_in == ["catches_network_shape"]
+
+
+def test_another_model_that_compares_for_its_own_ends_is_no_doubt(grade):
+    model = "class Simple:\n    def fit(self):\n        return np.allclose(self.predict(), 0)\n"
+    assert outcome_of(grade, model) == (set(), [])
+
+
+def test_a_spy_on_the_last_layer_sees_that_it_is_left_out(grade):
+    spying = """
+from unittest.mock import patch
+
+def test_a():
+    reseau = PerceptronMultiCouches([2, 3, 1])
+    with patch.object(reseau.couches[-1], "forward", wraps=reseau.couches[-1].forward) as espion:
+        reseau.forward(np.ones((4, 2)))
+    espion.assert_called_once()
+"""
+    assert outcome_of(grade, spying) == ({"layer_left_out"}, [])

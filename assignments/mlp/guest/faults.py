@@ -6,8 +6,8 @@ Each spoils one thing and leaves the rest right, so a test of shapes catches no 
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from functools import cache, wraps
 from typing import Any
 
@@ -140,10 +140,23 @@ def _layer_forward(
     return output
 
 
+@contextmanager
+def _last_layer_unseen(network: Any) -> Iterator[None]:
+    """That layer still runs, to give the output's shape. A test's spy on it must not see that."""
+    last = attempt(lambda: listed(network.couches)[-1])
+    own = getattr(last, "__dict__", {}) if hasattr(type(last), "forward") else {}
+    spy = {"forward": own.pop("forward")} if "forward" in own else {}
+    try:
+        yield
+    finally:
+        own.update(spy)
+
+
 def _network_forward(
     run: FaultRun, real: Callable[..., Any], network: Any, /, *args: Any, **kwargs: Any
 ) -> Any:
-    output = run.within("network", real, network, *args, **kwargs)
+    with _last_layer_unseen(network) if run.fault == "network-layer" else nullcontext():
+        output = run.within("network", real, network, *args, **kwargs)
     if run.meets("network-layer"):
         columns = "forward" in _habits(NETWORK).get("transposed", ())
         values = _first(args, kwargs) if columns else _first(args, kwargs).T

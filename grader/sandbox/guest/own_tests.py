@@ -117,9 +117,9 @@ class Trials:
                 with suppress(Enough, EndlessLoop, Interrupted), counter.counting():
                     module.run_once(index)
                 continue
-            test = (
-                tests[number] if tests[number]["name"] else tests[number] | {"statements": [index]}
-            )
+            test = dict(tests[number])
+            if not test["name"]:  # a script's checks run one at a time, each in its place
+                test["statements"] = [index]
             try:
                 cases = cases_of(self.namespace, test, lasting)
             except Exception as error:  # it cannot even be defined
