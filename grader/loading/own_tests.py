@@ -74,6 +74,8 @@ def _asserts(node: ast.AST, raising_counts: bool) -> bool:
         match inner:
             case ast.With([first, *_]) if "raises" in called_name(first.context_expr).lower():
                 return True
+            case ast.If(test, [*_, ast.Raise()]) if Verdicts(is_named_test=False).is_verdict(test):
+                return True
             case ast.Raise(ast.expr() as error) if called_name(error) not in _NO_VERDICT:
                 if raising_counts or called_name(error) == "AssertionError":
                     return True
@@ -98,6 +100,7 @@ class _Finder:
         self.graded = {theirs for _, theirs in program.payload["names"].values()}
         self.places = [(m, at) for own in program.code.methods.values() for at, m in enumerate(own)]
         """Each graded method, and its place in its class's list."""
+        self.basics = {method for method, at in self.places if at == 0}
         self.subjects = self.graded.union(method for method, _ in self.places)
         self.has_fixtures = any(map(_GIVES_ARGUMENTS.search, program.sources.values()))
         """Whether pytest may give a test its arguments, from anywhere in the hand-in."""
@@ -185,7 +188,7 @@ class _Finder:
         """Whether it prints or returns a verdict, itself or through a helper."""
         name = getattr(node, "name", "")
         if self._tells_itself(
-            module, index, node, verdicts or Verdicts(bool(_TEST_NAME.search(name)))
+            module, index, node, verdicts or Verdicts(bool(_TEST_NAME.search(name)), self.basics)
         ):
             return True
         called = _CALLED.findall(self._text(module, index, node)) if self.tellers else ()
@@ -249,7 +252,7 @@ class _Finder:
             if module.statements[index].kind != "import"
             and not isinstance(node, Function | ast.ClassDef)
         }
-        verdicts = Verdicts(is_named_test=False)
+        verdicts = Verdicts(is_named_test=False, basics=self.basics)
         asserting = {index for index, node in nodes.items() if self._checks(module, index, node)}
         telling = {i for i, node in nodes.items() if self._tells(module, i, node, verdicts)}
         # Apart, since a printed verdict is read in another way than an assertion.

@@ -5,6 +5,7 @@ Printing values side by side is no verdict: a person would have to compare them.
 
 import ast
 import re
+from collections.abc import Collection
 
 from grader.loading.outline import called_name, statements_in
 
@@ -19,9 +20,11 @@ _LARGEST_TOLERANCE = 0.05
 class Verdicts:
     """Follows verdicts through the statements of one function, or of a file's top level."""
 
-    def __init__(self, is_named_test: bool) -> None:
+    def __init__(self, is_named_test: bool, basics: Collection[str] = ()) -> None:
+        """`basics` names the most basic method of each graded class."""
+        self._basics = basics
         self._is_named_test = is_named_test
-        """Elsewhere `==` is mostly a demonstration's, unless it compares shapes."""
+        """Elsewhere `==` is mostly a demonstration's, unless on a shape or a basic result."""
         self._names: set[str] = set()
 
     def are_told_in(self, node: ast.AST) -> bool:
@@ -34,44 +37,42 @@ class Verdicts:
     def _tells(self, node: ast.AST) -> bool:
         match node:
             case ast.Assign([ast.Name(name)], value) | ast.AugAssign(ast.Name(name), _, value):
-                if self._is_verdict(value):
+                if self.is_verdict(value):
                     self._names.add(name)
             case ast.Expr(ast.Call() as call):
                 return not called_name(call).startswith("assert") and any(
-                    map(self._is_verdict, call.args)
+                    map(self.is_verdict, call.args)
                 )
             case ast.Return(ast.expr() as value):
-                return self._is_verdict(value)
+                return self.is_verdict(value)
             case ast.If(test):
                 raises = any(isinstance(each, ast.Raise | ast.Assert) for each in node.body)
-                return not raises and self._is_verdict(test)
+                return not raises and self.is_verdict(test)
             case ast.Try(body, [_, *_]):
                 inside = (inner for each in body for inner in statements_in(each))
                 return any(map(is_assertion, inside))
         return False
 
-    def _is_verdict(self, node: ast.AST) -> bool:
+    def is_verdict(self, node: ast.AST) -> bool:
         match node:
             case ast.Name(name):
                 return name in self._names
             case ast.Compare():
                 return self._compares(node)
             case ast.Call(function, arguments) if called_name(node) in _KEEP_A_VERDICT:
-                return any(
-                    map(self._is_verdict, [*arguments, getattr(function, "value", function)])
-                )
+                return any(map(self.is_verdict, [*arguments, getattr(function, "value", function)]))
             case ast.Call():
                 return called_name(node) in COMPARISONS
             case ast.BoolOp(_, parts) | ast.JoinedStr(parts) | ast.Tuple(parts) | ast.List(parts):
-                return any(map(self._is_verdict, parts))
+                return any(map(self.is_verdict, parts))
             case ast.BinOp(left, ast.Add() | ast.BitAnd() | ast.Mod(), right):
-                return self._is_verdict(right) or (
-                    not isinstance(left, ast.BinOp) and self._is_verdict(left)
+                return self.is_verdict(right) or (
+                    not isinstance(left, ast.BinOp) and self.is_verdict(left)
                 )
             case ast.UnaryOp(_, inner) | ast.IfExp(inner) | ast.FormattedValue(inner):
-                return self._is_verdict(inner)
+                return self.is_verdict(inner)
             case ast.GeneratorExp(inner) | ast.ListComp(inner):
-                return self._is_verdict(inner)
+                return self.is_verdict(inner)
         return False
 
     def _compares(self, node: ast.Compare) -> bool:
@@ -79,7 +80,9 @@ class Verdicts:
         if isinstance(node.ops[0], ast.Eq | ast.NotEq):
             if any(getattr(side, "attr", "") == "shape" for side in sides):
                 return True
-            return self._is_named_test and not any(map(_steers, sides))
+            calls = (inner for inner in ast.walk(node) if isinstance(inner, ast.Call))
+            is_test = self._is_named_test or any(called_name(c) in self._basics for c in calls)
+            return is_test and not any(map(_steers, sides))
         return isinstance(node.ops[0], ast.Lt | ast.LtE | ast.Gt | ast.GtE) and (
             any(map(_is_tolerance, sides))
             and (self._is_named_test or any(map(_is_distance, ast.walk(node))))

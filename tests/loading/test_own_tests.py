@@ -133,6 +133,9 @@ THOROUGH = {
     "prints-a-count": {"a.py": IMPORT + counting("print('Échecs :', erreurs)")},
     "prints-a-tally": {"a.py": IMPORT + counting("print(f'{2 - erreurs}/2')")},
     "private": {"a.py": IMPORT + TESTS.replace("def test", "def _test")},
+    "raises-after-comparing": {
+        "a.py": IMPORT + told("if not ({}):\n    raise ValueError").replace("def test", "def voir")
+    },
     "parametrised-class": {
         "a.py": f"{IMPORT}import pytest\n@pytest.mark.parametrize('n', [1])\nclass TestA:\n"
         + textwrap.indent(TESTS.replace("():", "(self, n):"), " ")
@@ -351,3 +354,14 @@ def test_a():
     espion.assert_called_once()
 """
     assert outcome_of(grade, spying) == ({"layer_left_out"}, [])
+
+
+def test_comparing_what_forward_gives_is_a_test_under_any_name(grade):
+    code = "def essai():\n    print('oui' if len(batir().forward(X)) == 4 else 'non')\nessai()\n"
+    assert outcome_of(grade, BUILD + code) == ({"network_shape"}, [])
+
+
+def test_a_demonstration_that_compares_after_training_is_still_no_test(grade):
+    code = "r = batir()\nr.fit(X, np.ones((4, 1)), epochs=10**9)\n"
+    code += "print('oui' if r.forward(X).round().sum() == 4 else 'non')\n"
+    assert outcome_of(grade, BUILD + code) == (set(), [])
