@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
+from grader.feedback.questions import with_part_title
 from grader.intake.enrolment import listed
-from grader.messages import Message, Wording, digits, label, staff_language, tell
+from grader.messages import Wording, digits, label, staff_language, tell
 from grader.outputs.table import shown
 from grader.results import Author, Rubric
 from grader.scoring import UNMARKED, Grade, OpenReview
@@ -53,7 +54,5 @@ def of_student(rubric: Rubric, grade: Grade) -> Iterator[str]:
 
 
 def _evidence(rubric: Rubric, review: OpenReview) -> str:
-    said = review.message
-    if part := rubric.settings.parts.get(str(said.args.get("part"))):
-        said = Message(said.id, said.args | {"part": part.title})
-    return Wording(staff_language(), rubric.messages)(review.with_changes(said))
+    say = Wording(staff_language(), rubric.messages)
+    return say(review.with_changes(with_part_title(rubric, review.message, say)))

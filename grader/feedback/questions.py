@@ -23,9 +23,14 @@ def question_of(rubric: Rubric, doubt: OpenReview, say: Wording) -> DoubtQuestio
     # Some doubts name options of the commands, which the desk has buttons for.
     if (own := f"review.evidence.{doubt.kind}") in engine_messages():
         evidence = Message(own, evidence.args)
-    if part := rubric.settings.parts.get(str(evidence.args.get("part"))):
-        evidence = Message(evidence.id, evidence.args | {"part": say(part.title)})
+    evidence = with_part_title(rubric, evidence, say)
     return DoubtQuestion(doubt, question_on(doubt.kind), doubt.with_changes(evidence), remedies)
+
+
+def with_part_title(rubric: Rubric, message: Message, say: Wording) -> Message:
+    """A review's message, with the title of its part in place of the id."""
+    part = rubric.settings.parts.get(str(message.args.get("part")))
+    return Message(message.id, message.args | {"part": say(part.title)}) if part else message
 
 
 def questions_of(rubric: Rubric, doubts: Iterable[OpenReview], say: Wording) -> list[DoubtQuestion]:

@@ -32,6 +32,7 @@ class FileRun:
         self._all = [*tests, *preparations_in(program, tests[0].path)]
         self._steps = list(_steps_of(program.modules, self._all))
 
+    @cached_property
     def passes(self) -> list[list[bool]]:
         """For each case of each test, whether it passes on the code as it is."""
         pairs = zip(self._tests, self._without_fault, strict=True)
@@ -39,7 +40,7 @@ class FileRun:
 
     def catcher_of(self, fault: str) -> OwnTest | None:
         """The first test with a case that passes without this fault, and fails with it."""
-        runs = zip(self._tests, self.passes(), self._without_fault, self._run(fault), strict=True)
+        runs = zip(self._tests, self.passes, self._without_fault, self._run(fault), strict=True)
         for test, *cases in runs:
             for passes, before, after in zip(*cases, strict=False):
                 if passes and after.is_worse_than(before, test.asserts):

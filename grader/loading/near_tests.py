@@ -4,10 +4,10 @@ import ast
 import re
 from collections.abc import Set
 
-from grader.loading.outline import Definition, called_name
-from grader.loading.own_tests import OwnTest, find_tests
+from grader.loading.outline import Definition
+from grader.loading.own_tests import OwnTest, find_tests, subjects_of
 from grader.loading.program import Program
-from grader.loading.verdicts import COMPARISONS
+from grader.loading.verdicts import COMPARISONS, calls_any
 
 
 def preparations_in(program: Program, path: str) -> list[OwnTest]:
@@ -25,8 +25,7 @@ def preparations_in(program: Program, path: str) -> list[OwnTest]:
 
 def loose_comparison(program: Program) -> str | None:
     """The place of some code that uses the graded code and compares, outside any test."""
-    graded = {theirs for _, theirs in program.payload["names"].values()}
-    subjects = graded.union(*program.code.methods.values())
+    subjects = subjects_of(program)
     in_tests = {(test.path, index) for test in find_tests(program) for index in test.statements}
     read = _words(" ".join(program.modules[path].statements[i].text for path, i in in_tests))
     for path, module in program.modules.items():
@@ -44,12 +43,8 @@ def loose_comparison(program: Program) -> str | None:
 
 def _only_compares(node: ast.stmt, subjects: Set[str]) -> bool:
     """Code that defines a graded method, as another model does, compares for its own ends."""
-    inside = list(ast.walk(node))
-    if any(isinstance(inner, Definition) and inner.name in subjects for inner in inside):
-        return False
-    return any(
-        isinstance(inner, ast.Call) and called_name(inner) in COMPARISONS for inner in inside
-    )
+    defined = (inner.name for inner in ast.walk(node) if isinstance(inner, Definition))
+    return subjects.isdisjoint(defined) and calls_any(node, COMPARISONS)
 
 
 def _words(text: str) -> set[str]:

@@ -67,6 +67,12 @@ def find_tests(program: Program) -> list[OwnTest]:
     return list(program.tests)
 
 
+def subjects_of(program: Program) -> set[str]:
+    """What tests are about: the graded classes, by the student's names, and their methods."""
+    graded = {theirs for _, theirs in program.payload["names"].values()}
+    return graded.union(*program.code.methods.values())
+
+
 def _asserts(node: ast.AST, raising_counts: bool) -> bool:
     for inner in statements_in(node, deep=True):
         if is_assertion(inner):
@@ -101,7 +107,7 @@ class _Finder:
         self.places = [(m, at) for own in program.code.methods.values() for at, m in enumerate(own)]
         """Each graded method, and its place in its class's list."""
         self.basics = {method for method, at in self.places if at == 0}
-        self.subjects = self.graded.union(method for method, _ in self.places)
+        self.subjects = subjects_of(program)
         self.has_fixtures = any(map(_GIVES_ARGUMENTS.search, program.sources.values()))
         """Whether pytest may give a test its arguments, from anywhere in the hand-in."""
         self.about = {

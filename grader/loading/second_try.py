@@ -59,18 +59,17 @@ def left_out_in_order(modules: Mapping[str, Module]) -> dict[str, list[int]]:
     }
 
 
-def imports_of(module: Module, index: int) -> list[str]:
-    """The modules that a top-level statement imports."""
-    inside = statements_in(module.nodes[index])
+def imports_of(module: Module, index: int, *, deep: bool = False) -> list[str]:
+    """The modules that a top-level statement imports; in functions and classes too when `deep`."""
+    may_import = "import" in module.statements[index].text
+    inside = statements_in(module.nodes[index], deep=deep) if may_import else ()
     return [spec for node in inside if isinstance(node, Import) for spec in _specs_of(node)]
 
 
 def _specs(module: Module) -> Iterator[str]:
     yield from module.stars
-    for statement, node in zip(module.statements, module.nodes, strict=True):
-        for inner in statements_in(node, deep=True) if "import" in statement.text else ():
-            if isinstance(inner, Import):
-                yield from _specs_of(inner)
+    for index in range(len(module.nodes)):
+        yield from imports_of(module, index, deep=True)
 
 
 def _specs_of(node: Import) -> list[str]:

@@ -123,7 +123,7 @@ class _End:
 
 def _second_try(run: FileRun, ends: list[_End], faults: list[str]) -> dict[str, OwnTest]:
     """Amend the `ends` of the tests that pass in the file's order. Gives what the file catches."""
-    again = [(end, cases) for end, cases in zip(ends, run.passes(), strict=True) if any(cases)]
+    again = [(end, cases) for end, cases in zip(ends, run.passes, strict=True) if any(cases)]
     if not any(end.status in FOR_SECOND_TRY for end, _ in again):
         return {}
     for end, cases in again:

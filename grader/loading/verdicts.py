@@ -80,13 +80,18 @@ class Verdicts:
         if isinstance(node.ops[0], ast.Eq | ast.NotEq):
             if any(getattr(side, "attr", "") == "shape" for side in sides):
                 return True
-            calls = (inner for inner in ast.walk(node) if isinstance(inner, ast.Call))
-            is_test = self._is_named_test or any(called_name(c) in self._basics for c in calls)
+            is_test = self._is_named_test or calls_any(node, self._basics)
             return is_test and not any(map(_steers, sides))
         return isinstance(node.ops[0], ast.Lt | ast.LtE | ast.Gt | ast.GtE) and (
             any(map(_is_tolerance, sides))
             and (self._is_named_test or any(map(_is_distance, ast.walk(node))))
         )
+
+
+def calls_any(node: ast.AST, names: Collection[str]) -> bool:
+    """Whether a function or method of one of these names is called anywhere in it."""
+    calls = (inner for inner in ast.walk(node) if isinstance(inner, ast.Call))
+    return any(called_name(call) in names for call in calls)
 
 
 def is_assertion(node: ast.AST) -> bool:

@@ -89,8 +89,10 @@ class Trials:
             return "unsteady", []
         if cut_short or failing:
             return "cut-short" if cut_short else "partly", caught
-        if is_computed_ahead or not reached:
-            return "computed-ahead" if is_computed_ahead else "unrelated", caught
+        if is_computed_ahead:
+            return "computed-ahead", caught
+        if not reached:
+            return "unrelated", caught
         for fault in sorted(reached - tried.keys()):
             if not is_heard:  # it may speak only of the faults that are caught already
                 first_to_fail(fault, passing)
