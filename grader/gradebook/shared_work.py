@@ -18,6 +18,8 @@ from grader.scoring import Grade
 
 NAMED = 3
 """How many of the others a flag names."""
+WIDESPREAD = 10
+"""What more others than this have comes from a common source. To name three would be unfair."""
 MAX_SENTENCES = 3000
 """Of one hand-in's prose, how many are stored: some 100 pages."""
 
@@ -33,7 +35,7 @@ SELECT wanted.value, (
             SELECT b.student FROM authors a JOIN authors b USING (attempt)
             WHERE a.student IN {AMONG}
         )
-        LIMIT {NAMED + 1}
+        LIMIT {WIDESPREAD + 1}
     )
 ) FROM json_each(?) AS wanted
 """
@@ -75,22 +77,26 @@ def with_shared_work(
         return grade
 
     def flagged(exhibit: Exhibit) -> Exhibit:
-        others = {Author(*row) for n in _fingerprints(exhibit) for row in holders.get(n, ())}
-        if not (others and isinstance(exhibit, Quote | Picture)):
+        groups = [holders[number] for number in _fingerprints(exhibit) if number in holders]
+        if not (groups and isinstance(exhibit, Quote | Picture)):
             return exhibit
-        return replace(exhibit, flags=(*exhibit.flags, _flag(exhibit, others, may_name)))
+        flag = "similarity.same-picture" if isinstance(exhibit, Picture) else "similarity.same-text"
+        return replace(exhibit, flags=(*exhibit.flags, msg(flag, names=_who(groups, may_name))))
 
     outcomes = (replace(o, exhibits=tuple(map(flagged, o.exhibits))) for o in grade.result.outcomes)
     return replace(grade, result=replace(grade.result, outcomes=tuple(outcomes)))
 
 
-def _flag(exhibit: Exhibit, others: set[Author], may_name: Callable[[str], bool]) -> Message:
+def _who(groups: list[list[list[str]]], may_name: Callable[[str], bool]) -> list[str | Message]:
+    """The words for the others. Each group has the id and name of those who hold one sentence."""
+    few = [group for group in groups if len(group) <= WIDESPREAD]
+    if not few:
+        return [msg("similarity.widespread", n=WIDESPREAD)]
+    others = {Author(*row) for group in few for row in group}
     names: list[str | Message] = [*sorted(label(p) for p in others if may_name(p.id))[:NAMED]]
-    if len(names) < len(others):
+    if len(names) < len(others) or len(few) < len(groups):
         names.append(msg("similarity.others") if names else msg("similarity.unnamed"))
-    if isinstance(exhibit, Picture):
-        return msg("similarity.same-picture", names=names)
-    return msg("similarity.same-text", names=names)
+    return names
 
 
 def _shown_in(result: Result) -> Iterator[int]:

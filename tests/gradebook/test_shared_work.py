@@ -1,6 +1,7 @@
 """Passages and pictures that another hand-in has too are flagged, for staff only."""
 
 import os
+import re
 
 from msgspec.structs import replace
 
@@ -67,11 +68,27 @@ def test_ones_own_attempts_and_past_partners_are_no_other_hand_in(book):
     assert flags(book, "a") == flags(book, "b") == []
 
 
-def test_a_sentence_of_the_whole_class_names_only_a_few(book):
+def test_of_several_others_the_first_three_are_named(book):
+    for student in "kjihgfedcba":
+        write(book, student)
+    (flag,) = flags(book, "a")
+    assert re.search(r"by b, c, d\W.*among others", flag)
+
+
+def test_a_sentence_of_the_whole_class_names_nobody(book):
     for number in range(12):
         write(book, f"s{number}")
     (flag,) = flags(book, "s0")
-    assert flag.count(" s") == 1 + 3 and "others" in flag
+    assert flag.endswith("also handed in by more than 10 others.")
+
+
+def test_a_sentence_of_the_whole_class_does_not_hide_who_has_the_next_one(book):
+    for number in range(11):
+        write(book, f"s{number}")
+    for student in ("y", "z"):
+        write(book, student, quoted=f"{SHARED} {OWN.format('big')}")
+    (flag,) = flags(book, "y")
+    assert re.search(r"by z\W.*among others", flag)
 
 
 def test_a_marker_is_not_told_the_name_of_a_student_whom_they_may_not_see(book):
