@@ -3,12 +3,14 @@
 import hashlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from grader.documents import limits
-from grader.documents.capped import Budget
+from grader.documents.capped import Budget, Caps
+from grader.documents.figures import is_picture
 from grader.documents.kinds import (
     NUMBERS,
     SERIES,
@@ -24,12 +26,14 @@ from grader.documents.kinds import (
 from grader.documents.model import Figure, Plot, Unreadable
 from grader.documents.pictures import Look
 from grader.documents.topics import NO_WORDS, Passage, Words
-from grader.results import Message, Picture, msg
+from grader.results import Files, Message, Picture, msg
 
 KINDS_PER_PICTURE = 2
 """A figure may have two panels. A caption that names every kind does not make it five figures."""
 MAX_UNKNOWN = 12
 MAX_REMEMBERED = 200
+AHEAD = Caps(hand_in_seconds=0.1)
+"""About as long as the checks of the code take, while `look_ahead` has a core to itself."""
 
 _remembered: dict[tuple[str, bytes], Look] = {}
 """Pictures that this process has read: a class hands in the same logo, and a student twice."""
@@ -179,6 +183,17 @@ def _by_titles(
     return gallery if len(gallery.shown) == len(kinds) else None
 
 
+def look_ahead(files: Files) -> None:
+    """Read a hand-in's first few pictures, so that `sort_figures` need not wait for them.
+
+    With OCR it reads none: that is too slow to spend on a picture that may not be needed.
+    """
+    budget = Budget(AHEAD)
+    for name in () if limits.HAS_OCR else filter(is_picture, sorted(files)):
+        with suppress(Unreadable):
+            _look_at(Figure(name, files[name], name), budget)
+
+
 def _reading_order(figures: Sequence[Figure]) -> Sequence[Figure]:
     """If not all can be read, one of each run of like pictures is read before a second of any."""
     if len(figures) <= limits.PICTURES_READ:
@@ -194,8 +209,8 @@ def _reading_order(figures: Sequence[Figure]) -> Sequence[Figure]:
 
 
 def _look_at(figure: Figure, budget: Budget, job: str = "picture") -> Look:
-    """OCR is spared where the document gives the labels as text."""
-    job = "labelled picture" if has_words(figure.labels) else job
+    """OCR is spared where the document gives the labels as text. Without it, all jobs are one."""
+    job = job if limits.HAS_OCR and not has_words(figure.labels) else "labelled picture"
     key = job, hashlib.sha256(figure.data).digest()
     if key not in _remembered:
         if len(_remembered) >= MAX_REMEMBERED:

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 from grader.assignment import Assignment
 from grader.documents import start_reader
 from grader.documents.collect import handout_ngrams
+from grader.documents.gallery import look_ahead
 from grader.errors import GraderFault, UserError
 from grader.feedback import all_public_pass, check_summary, load_student_page, student_page
 from grader.intake.kit_files import PAGE
@@ -62,6 +63,7 @@ def run(assignment: Assignment, request: Request) -> int:
     with checker.grader, ThreadPoolExecutor(1) as idle:
         # While the checks wait for the student's code.
         idle.submit(handout_ngrams, tuple(assignment.given.items()))
+        idle.submit(look_ahead, work)
         idle.submit(load_student_page)
         if request.watch:
             return _watch(checker, request, console)

@@ -138,7 +138,7 @@ def test_fit_as_asked(student):
 def test_initial_weights(student):
     """The neurons of a layer start with different, moderate weights."""
     weights = numbers(first_weights(student, 20, 30), msg("q.new-weights"), (30, 20))
-    if len(np.unique(weights, axis=0)) < len(weights):
+    if len(set(map(tuple, weights.tolist()))) < len(weights):
         fail(msg("mlp.equal-neurons"))
     if abs(weights.mean()) > weights.std():
         fail(msg("evidence.one-sign"))

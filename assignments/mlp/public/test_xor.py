@@ -62,7 +62,7 @@ def show_surface(student, weights, outputs):
 def show_curve(history):
     losses = numbers(history)
     if losses.ndim == 1 and len(losses) > 1:
-        epochs = np.unique(np.linspace(0, len(losses) - 1, CURVE_POINTS).astype(int))
+        epochs = np.linspace(0, len(losses) - 1, min(len(losses), CURVE_POINTS)).astype(int)
         show(
             Curve(
                 msg("mlp.curve"),
