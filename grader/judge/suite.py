@@ -4,6 +4,7 @@ import ast
 import builtins
 import dis
 import inspect
+import re
 import sys
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
@@ -21,6 +22,7 @@ from grader.results import CheckInfo
 from grader.settings.reading import refuse
 from grader.settings.schema import did_you_mean
 
+STUDENTS_NAME = re.compile(rb"\bstudent\s*\.\s*(\w*)")
 UNSUPPORTED_MARKS = {
     **dict.fromkeys(("skip", "skipif", "xfail"), "Give it points=0, or remove it."),
     "parametrize": "Write one function for each check, or a loop in one.",
@@ -110,7 +112,10 @@ def ungraded_names(suite: Suite, assignment: Assignment) -> Iterator[str]:
     known += [ours for ours, new in table.functions.items() if new in known] if table else []
     told: set[str] = set()
     for file in suite.modules:
-        checks = (n for n in ast.parse(file.read_bytes()).body if isinstance(n, ast.FunctionDef))
+        source = file.read_bytes()
+        if {name.decode() for name in STUDENTS_NAME.findall(source)} <= {*known}:
+            continue  # as nearly always, and parsing is slow
+        checks = (n for n in ast.parse(source).body if isinstance(n, ast.FunctionDef))
         for node in (n for each in checks if each.name.startswith("test_") for n in ast.walk(each)):
             match node:
                 case ast.Attribute(ast.Name("student"), name) if name not in (*known, *told):
