@@ -1,5 +1,6 @@
 """Finds the graded code in a hand-in by parsing it, and has the sandbox load it on demand."""
 
+from grader.loading.near_tests import unread_comparison
 from grader.loading.own_tests import find_tests
 from grader.loading.program import Program, find_program, payload_of
 from grader.loading.second_try import may_skip
@@ -15,4 +16,5 @@ __all__ = [
     "payload_of",
     "settle",
     "try_faults",
+    "unread_comparison",
 ]

@@ -2,12 +2,16 @@
 
 import ast
 import re
-from collections.abc import Set
+from collections.abc import Collection, Iterator, Set
 
-from grader.loading.outline import Definition
+from grader.loading.comparisons import Comparisons
+from grader.loading.flow import Flow, Unit
+from grader.loading.outline import Definition, called_name
 from grader.loading.own_tests import OwnTest, find_tests, subjects_of
 from grader.loading.program import Program
-from grader.loading.verdicts import COMPARISONS, calls_any
+from grader.loading.verdicts import COMPARISONS, calls_any, is_assertion
+
+_SAYS = ("print", "pprint", "write", "info", "warning", "error", "critical")
 
 
 def preparations_in(program: Program, path: str) -> list[OwnTest]:
@@ -23,8 +27,62 @@ def preparations_in(program: Program, path: str) -> list[OwnTest]:
     ]
 
 
-def loose_comparison(program: Program) -> str | None:
-    """The place of some code that uses the graded code and compares, outside any test."""
+def unread_comparison(program: Program, read: Collection[OwnTest] = ()) -> str | None:
+    """The place of a comparison that may be meant as a test, and whose verdict was not read.
+
+    `read` are the tests that were run and understood. Every comparison of an output of the graded
+    code must lead to something that one of them raises or says, whatever form it has.
+    """
+    comparisons = Comparisons(program)
+    flow, unread = comparisons.flow, dict.fromkeys(comparisons.found)
+    for test in read:
+        if unread:
+            for node in _read_by(test, flow, list(unread)):
+                del unread[node]
+    for node in unread:
+        path, index, _ = flow.unit_of[node]
+        return f"{program.modules[path].statements[index].file}:{getattr(node, 'lineno', 0)}"
+    return _loose_comparison(program)
+
+
+def _read_by(test: OwnTest, flow: Flow, comparisons: list[ast.AST]) -> Iterator[ast.AST]:
+    """Those of the comparisons that the test makes, and whose result it raises or says."""
+    name = test.method or test.name
+    own = [Unit(test.path, index, name) for index in test.statements]
+    if test.method and own[0] not in flow.functions[name]:  # it is inherited
+        own = flow.functions[name]
+    run = flow.run_by(own)
+    ends = [
+        node
+        for unit in run
+        for node in flow.nodes_in[unit]
+        if _raises(node)
+        or (test.tells and _says(node))
+        or (test.tells and unit in own and isinstance(node, ast.Return))
+        or (unit.statement in test.displayed and isinstance(node, ast.Expr))
+    ]
+    heard = flow.leading_to(ends)
+    for node in comparisons:
+        unit = flow.unit_of[node]
+        # A script's variables are computed by whatever it takes.
+        if node in heard and (unit in run or not name or not unit.name):
+            yield node
+
+
+def _raises(node: ast.AST) -> bool:
+    exits = isinstance(node, ast.Expr) and called_name(node.value) == "exit"
+    return exits or isinstance(node, ast.Raise) or is_assertion(node)
+
+
+def _says(node: ast.AST) -> bool:
+    return isinstance(node, ast.Expr) and called_name(node.value) in _SAYS
+
+
+def _loose_comparison(program: Program) -> str | None:
+    """The place of an `allclose` or the like near the graded code, outside any test.
+
+    It may be given an output in a way that we cannot follow, as through `getattr`.
+    """
     subjects = subjects_of(program)
     in_tests = {(test.path, index) for test in find_tests(program) for index in test.statements}
     read = _words(" ".join(program.modules[path].statements[i].text for path, i in in_tests))

@@ -19,7 +19,7 @@ _MAX_IMPORTED = 500
 _MAX_WRITTEN = 50
 """Globals followed into one function. Each of its calls is listed under each of them."""
 _BLOCKS = ("body", "handlers", "cases", "orelse", "finalbody")
-_FILLS = frozenset({"append", "extend", "insert", "update", "add", "setdefault", "register"})
+FILLS = frozenset({"append", "extend", "insert", "update", "add", "setdefault", "register"})
 ENROLS = ("__init_subclass__", "__subclasses__", "metaclass")
 """Words that show a base class to keep track of its subclasses."""
 _ALTERS_ARGUMENT = frozenset({"setattr", "shuffle"})
@@ -279,7 +279,7 @@ class _Effects:
             name = called_name(call)
             if name in _ALTERS_ARGUMENT and call.args:
                 names.add(root_name(call.args[0]))
-            elif name in _FILLS and root_name(call) in self.variables:
+            elif name in FILLS and root_name(call) in self.variables:
                 names.add(root_name(call))
             elif isinstance(call.func, ast.Name) and not depth:
                 return self._writes(name, call) | (names & self.variables)
@@ -301,7 +301,7 @@ class _Effects:
         names = set(map(root_name, bases)) & self.code.keys()
         for decorator in node.decorator_list:
             names |= self._writes(root_name(decorator), decorator)
-            if called_name(decorator) in _FILLS:
+            if called_name(decorator) in FILLS:
                 names.add(root_name(decorator))
         return names
 

@@ -3,10 +3,12 @@
 import ast
 import re
 from collections.abc import Iterator
+from functools import cache
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from grader.loading.comparisons import Comparisons
 from grader.loading.outline import Function, Module, called_name, statements_in
 from grader.loading.program import Program
 from grader.loading.progress import lineage, own_methods
@@ -47,6 +49,8 @@ class OwnTest(Struct, frozen=True):
     """Whether it prints or returns a verdict."""
     examples: str = ""
     """The docstring, if it is a doctest."""
+    displayed: tuple[int, ...] = ()
+    """The statements that end a notebook's cell with a verdict, which Jupyter shows."""
 
     @property
     def label(self) -> str:
@@ -88,6 +92,11 @@ def _asserts(node: ast.AST, raising_counts: bool) -> bool:
     return False
 
 
+def _ends_a_cell(module: Module, index: int) -> bool:
+    file, *after = (statement.file for statement in module.statements[index : index + 2])
+    return file != module.path and file not in after
+
+
 def _fixture_mark(node: Function) -> ast.expr | None:
     return next((each for each in node.decorator_list if called_name(each) == "fixture"), None)
 
@@ -108,12 +117,15 @@ class _Finder:
         """Each graded method, and its place in its class's list."""
         self.basics = {method for method, at in self.places if at == 0}
         self.subjects = subjects_of(program)
+        self.comparisons = Comparisons(program)
         self.has_fixtures = any(map(_GIVES_ARGUMENTS.search, program.sources.values()))
         """Whether pytest may give a test its arguments, from anywhere in the hand-in."""
         self.about = {
             path for path, text in program.sources.items() if any(n in text for n in self.graded)
         }
         """The files that name a graded class."""
+        self._may_compare = cache(lambda text: bool(MAY_COMPARE.search(text)))
+        self._gets_output = cache(lambda text: any(f".{name}(" in text for name in self.basics))
         self.helpers: set[str] = set()
         """Functions that assert, and need arguments: calling one is an assertion."""
         self._lines: dict[int, list[str]] = {}
@@ -184,18 +196,27 @@ class _Finder:
         return any(called in self.helpers and called != name for called in _CALLED.findall(text))
 
     def _tells_itself(self, module: Module, index: int, node: ast.stmt, verdicts: Verdicts) -> bool:
-        text = self._text(module, index, node)
-        is_top_level = not isinstance(node, Function)  # there, the comparison may be further up
-        return bool(is_top_level or MAY_COMPARE.search(text)) and verdicts.are_told_in(node)
+        # The comparison may be further up in a script, or in another method of a class.
+        may_compare = not isinstance(node, Function) or self._may_compare(
+            module.statements[index].text
+        )
+        return may_compare and verdicts.are_told_in(node)
+
+    def _verdicts(self, name: str, around: str) -> Verdicts:
+        """For a function or a script. Outputs are followed if the text `around` it gets one."""
+
+        def is_on_output(node: ast.AST) -> bool:
+            return self._gets_output(around) and node in self.comparisons.verdicts
+
+        return Verdicts(bool(_TEST_NAME.search(name)), is_on_output)
 
     def _tells(
         self, module: Module, index: int, node: ast.stmt, verdicts: Verdicts | None = None
     ) -> bool:
         """Whether it prints or returns a verdict, itself or through a helper."""
         name = getattr(node, "name", "")
-        if self._tells_itself(
-            module, index, node, verdicts or Verdicts(bool(_TEST_NAME.search(name)), self.basics)
-        ):
+        verdicts = verdicts or self._verdicts(name, module.statements[index].text)
+        if self._tells_itself(module, index, node, verdicts):
             return True
         called = _CALLED.findall(self._text(module, index, node)) if self.tellers else ()
         return any(each in self.tellers and each != name for each in called)
@@ -258,9 +279,16 @@ class _Finder:
             if module.statements[index].kind != "import"
             and not isinstance(node, Function | ast.ClassDef)
         }
-        verdicts = Verdicts(is_named_test=False, basics=self.basics)
+        verdicts = self._verdicts("", " ".join(module.statements[index].text for index in nodes))
         asserting = {index for index, node in nodes.items() if self._checks(module, index, node)}
         telling = {i for i, node in nodes.items() if self._tells(module, i, node, verdicts)}
+        displayed = {
+            index
+            for index, node in nodes.items()
+            if isinstance(node, ast.Expr) and _ends_a_cell(module, index)
+            if verdicts.is_verdict(node.value)
+        }
+        telling |= displayed
         # Apart, since a printed verdict is read in another way than an assertion.
         for places, tells in ((asserting - telling, False), (telling, True)):
             if places:
@@ -272,6 +300,7 @@ class _Finder:
                     first.line,
                     asserts=asserts,
                     tells=tells,
+                    displayed=tuple(sorted(places & displayed)),
                 )
 
     def _doctests(self, module: Module) -> Iterator[OwnTest]:

@@ -8,7 +8,7 @@ from typing import Literal
 import msgspec
 
 from grader.loading.file_runs import FileRun
-from grader.loading.near_tests import loose_comparison
+from grader.loading.near_tests import unread_comparison
 from grader.loading.own_tests import OwnTest, find_tests
 from grader.loading.program import Program
 from grader.loading.settling import LACKS, cause_of
@@ -29,14 +29,16 @@ Status = Literal[
     "cut-short",
     "unsteady",
     "says-failure",
+    "unclear",
     "partly",
 ]
 PASSING = ("passed", "unrelated", "computed-ahead")
-FAILING = ("raised", "unsteady", "says-failure", "partly")
+FAILING = ("raised", "unsteady", "says-failure", "unclear", "partly")
 FOR_SECOND_TRY = (*FAILING, "computed-ahead")
 NEEDS_MORE, UNHEARD = "loading.test-needs-more", "loading.test-unheard"
 REMARKS = {
     "unheard": UNHEARD,
+    "unclear": UNHEARD,
     "skipped": "loading.test-skipped",
     "cut-short": "loading.test-cut-short",
     "unsteady": "loading.test-unsteady",
@@ -99,7 +101,7 @@ def try_faults(
         session.fresh()
     remarks, doubt = [end.remark for end in ends if end.remark], None
     if caught.keys() < set(faults):
-        if place := loose_comparison(program):
+        if place := unread_comparison(program, [end.test for end in ends if end.is_read]):
             remarks.append(msg(UNHEARD, test=place))
         doubt = next((each for each in remarks if each.id in (NEEDS_MORE, UNHEARD)), None)
     return FaultTrial(
@@ -119,6 +121,11 @@ class _End:
     test: OwnTest
     status: Status | Literal["raised", "stopped"]
     remark: Message | None = None
+
+    @property
+    def is_read(self) -> bool:
+        """Whether it has had its say on the graded code, or the student has kept it from that."""
+        return self.status not in ("unrelated", "cut-short")
 
 
 def _second_try(run: FileRun, ends: list[_End], faults: list[str]) -> dict[str, OwnTest]:

@@ -5,12 +5,12 @@ Printing values side by side is no verdict: a person would have to compare them.
 
 import ast
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 from grader.loading.outline import called_name, statements_in
 
 COMPARISONS = ("allclose", "isclose", "array_equal", "array_equiv")
-MAY_COMPARE = re.compile("|".join([*COMPARISONS, "[=!]=", "<", "except"]))
+MAY_COMPARE = re.compile("|".join([*COMPARISONS, "[=!]=", "<", "[^-]>", "except"]))
 
 _KEEP_A_VERDICT = ("all", "any", "bool", "str", "format")
 _TOLERANCE = re.compile(r"tol|eps|seuil", re.I)
@@ -20,11 +20,13 @@ _LARGEST_TOLERANCE = 0.05
 class Verdicts:
     """Follows verdicts through the statements of one function, or of a file's top level."""
 
-    def __init__(self, is_named_test: bool, basics: Collection[str] = ()) -> None:
-        """`basics` names the most basic method of each graded class."""
-        self._basics = basics
+    def __init__(
+        self, is_named_test: bool, is_on_output: Callable[[ast.AST], bool] = lambda _: False
+    ) -> None:
+        """`is_on_output` tells whether a condition checks what the graded code gives."""
+        self._is_on_output = is_on_output
         self._is_named_test = is_named_test
-        """Elsewhere `==` is mostly a demonstration's, unless on a shape or a basic result."""
+        """Elsewhere `==` is mostly a demonstration's, unless on a shape or an output."""
         self._names: set[str] = set()
 
     def are_told_in(self, node: ast.AST) -> bool:
@@ -47,7 +49,7 @@ class Verdicts:
                 return self.is_verdict(value)
             case ast.If(test):
                 raises = any(isinstance(each, ast.Raise | ast.Assert) for each in node.body)
-                return not raises and self.is_verdict(test)
+                return not raises and (self.is_verdict(test) or self._is_on_output(test))
             case ast.Try(body, [_, *_]):
                 inside = (inner for each in body for inner in statements_in(each))
                 return any(map(is_assertion, inside))
@@ -69,7 +71,9 @@ class Verdicts:
                 return self.is_verdict(right) or (
                     not isinstance(left, ast.BinOp) and self.is_verdict(left)
                 )
-            case ast.UnaryOp(_, inner) | ast.IfExp(inner) | ast.FormattedValue(inner):
+            case ast.IfExp(test):
+                return self.is_verdict(test) or self._is_on_output(test)
+            case ast.UnaryOp(_, inner) | ast.FormattedValue(inner):
                 return self.is_verdict(inner)
             case ast.GeneratorExp(inner) | ast.ListComp(inner):
                 return self.is_verdict(inner)
@@ -77,15 +81,23 @@ class Verdicts:
 
     def _compares(self, node: ast.Compare) -> bool:
         sides = [node.left, *node.comparators]
-        if isinstance(node.ops[0], ast.Eq | ast.NotEq):
-            if any(getattr(side, "attr", "") == "shape" for side in sides):
-                return True
-            is_test = self._is_named_test or calls_any(node, self._basics)
-            return is_test and not any(map(_steers, sides))
-        return isinstance(node.ops[0], ast.Lt | ast.LtE | ast.Gt | ast.GtE) and (
-            any(map(_is_tolerance, sides))
-            and (self._is_named_test or any(map(_is_distance, ast.walk(node))))
-        )
+        if _is_equality(node) and any(getattr(side, "attr", "") == "shape" for side in sides):
+            return True
+        if not is_check(node, of_difference=True):
+            return False
+        is_distance = not _is_equality(node) and any(map(_is_distance, ast.walk(node)))
+        return self._is_named_test or is_distance or self._is_on_output(node)
+
+
+def is_check(node: ast.AST, of_difference: bool) -> bool:
+    """Whether it asks if two things are equal, or if their difference is within a tolerance."""
+    if not isinstance(node, ast.Compare):
+        return isinstance(node, ast.Call) and called_name(node) in COMPARISONS
+    sides = [node.left, *node.comparators]
+    if _is_equality(node):
+        return not any(map(_steers, sides))
+    is_order = isinstance(node.ops[0], ast.Lt | ast.LtE | ast.Gt | ast.GtE)
+    return is_order and of_difference and any(map(_is_tolerance, sides))
 
 
 def calls_any(node: ast.AST, names: Collection[str]) -> bool:
@@ -102,6 +114,10 @@ def is_assertion(node: ast.AST) -> bool:
         case ast.Expr(ast.Call() as call):
             return called_name(call).startswith(("assert", "fail"))
     return False
+
+
+def _is_equality(node: ast.Compare) -> bool:
+    return isinstance(node.ops[0], ast.Eq | ast.NotEq)
 
 
 def _steers(side: ast.expr) -> bool:

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grader.loading import find_program, find_tests
+from grader.loading import find_program, find_tests, unread_comparison
 from grader.loading.damage import parse
 from grader.loading.sources import MAX_FILES, Source, read_sources
 from grader.messages import Wording
@@ -40,6 +40,7 @@ PIECES = [*"()[]{}:,=@\\#'\"\t\n\f é\0", "'''", "def ", "class ", "else:", "ret
 def read(mlp, files):
     program = find_program({path: text.encode() for path, text in files.items()}, mlp, Choice())
     find_tests(program)
+    unread_comparison(program)
     channel.encode(program.payload, str)
     return program
 

@@ -328,7 +328,13 @@ def test_a_quiet_test_that_speaks_of_some_fault_is_no_doubt(grade):
 
 @pytest.mark.parametrize("style", IDLE)
 def test_tests_that_check_nothing_raise_no_doubt(grade, style):
-    assert outcome_of(grade, IDLE[style])[1] == []
+    is_upside_down = style == "prints-failure"  # its words do change with the faults
+    assert bool(outcome_of(grade, IDLE[style])[1]) == is_upside_down
+
+
+def test_a_test_that_prints_a_failure_whatever_the_code_does_raises_no_doubt(grade):
+    code = "print('OK' if np.allclose(batir().forward(X), 7) else 'ÉCHEC')"
+    assert outcome_of(grade, BUILD + code) == (set(), [])
 
 
 def test_why_a_test_does_not_count_is_told_beside_a_point_that_it_cost(grade):

@@ -16,6 +16,8 @@ def must_catch(hand_in, fault, slipped):
     # They may explain a lost point, and the page folds away the checks that pass.
     if fault not in trial.caught or len(trial.caught) == len(FAULTS):
         show_remarks(hand_in)
+    if trial.doubt and fault in testable(hand_in) and fault not in trial.caught:
+        fail(msg("own-tests.unsure"))
     if not trial.tests:
         fail(msg("own-tests.none"))
     if fault not in testable(hand_in):

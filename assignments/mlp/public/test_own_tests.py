@@ -3,7 +3,7 @@
 from assignment.lab.own_tests import FAULTS, testable, trial_of
 
 from grader.judge import Note, check, fail, msg, show
-from grader.loading import find_tests
+from grader.loading import find_tests, unread_comparison
 
 
 def show_trial(hand_in):
@@ -28,7 +28,8 @@ def test_own_tests_found(hand_in):
     """The hand-in has unit tests."""
     labels = [test.label for test in find_tests(hand_in.program)]
     if not labels:
-        fail(msg("own-tests.none"))
+        place = unread_comparison(hand_in.program)
+        fail(msg("loading.test-unheard", test=place) if place else msg("own-tests.none"))
     if hand_in.self_check:
         show_trial(hand_in)
     else:

@@ -53,22 +53,29 @@ class Trials:
             return "skipped", []
         is_computed_ahead = bool(run.reached)  # as in the arguments of `parametrize`
         passing: dict[Case, Verdict] = {}
-        failing: list[Verdict] = []
+        failing: dict[Case, Verdict] = {}
         reached, cut_short = set(), False
         for case in cases:
             run = run if shared else start(None)
             verdict = verdict_of(case, run, test["tells"])
             if verdict.fails(test["asserts"], shared):
-                failing.append(verdict)
+                failing[case] = verdict
             else:
                 passing[case] = verdict
                 reached |= run.reached
             cut_short |= run.cut_short
+        # What we took for a failure, such as False, may be the right answer to another question.
+        is_unclear = not cut_short and any(
+            verdict_of(case, start(fault), listens=True).says_otherwise(verdict)
+            for case, verdict in failing.items()
+            if not verdict.error
+            for fault in pending
+        )
         if failing and not passing and not cut_short:
-            if failing[0].error:
-                raise failing[0].error
-            return "says-failure", []
-        is_heard = test["asserts"] or any(verdict.said.strip() for verdict in passing.values())
+            if error := next(iter(failing.values())).error:
+                raise error
+            return "unclear" if is_unclear else "says-failure", []
+        is_heard = test["asserts"]
 
         def first_to_fail(fault: str | None, cases: Iterable[Case]) -> Case | None:
             nonlocal is_heard
@@ -76,7 +83,7 @@ class Trials:
             for case in cases:
                 run = run if shared and run else start(fault)
                 verdict = verdict_of(case, run, test["tells"])
-                is_heard = is_heard or bool(verdict.said.strip())
+                is_heard = is_heard or verdict.says_otherwise(passing[case])
                 if verdict.is_worse_than(passing[case], test["asserts"]):
                     return case
             return None
@@ -88,7 +95,7 @@ class Trials:
         if caught and first_to_fail(None, again):
             return "unsteady", []
         if cut_short or failing:
-            return "cut-short" if cut_short else "partly", caught
+            return "cut-short" if cut_short else "unclear" if is_unclear else "partly", caught
         if is_computed_ahead:
             return "computed-ahead", caught
         if not reached:

@@ -59,6 +59,9 @@ def cases_of(
     if test["examples"]:
         return [partial(_run_examples, test, module.globals)]
     if not test["name"]:
+        for index in test["displayed"]:
+            if not (statement := module.statements[index]).text.startswith("print("):
+                module.statements[index] = statement._replace(text=f"print({statement.text})")
         return [partial(module.run, index, {}) for index in test["statements"]]
     defined = module.defined_at(test["statements"][0], test["name"])
     cls, function = (
@@ -178,7 +181,11 @@ class _Test:
         if hasattr(self.cls, "assertEqual"):
             return self.cls(self.test["method"])
         method = inspect.getattr_static(self.cls, self.test["method"])
-        return self.cls if isinstance(method, staticmethod | classmethod) else self.cls()
+        if isinstance(method, staticmethod | classmethod):
+            return self.cls
+        if needs := _needs(self.cls):  # only the student's own script knows what to give it
+            raise MissingFixture(needs[0])
+        return self.cls()
 
     def _around_all(self, stack: ExitStack, owner: Any, pairs: tuple[tuple[str, str], ...]) -> None:
         if self.lasting is None:

@@ -2,8 +2,8 @@
 
 import io
 import re
-from collections.abc import Callable
-from contextlib import nullcontext, redirect_stdout
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext, redirect_stdout
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -35,7 +35,17 @@ class Verdict(NamedTuple):
 
     @property
     def says_failure(self) -> bool:
-        return bool(_FAILURE.search(_NONE_OF_THEM.sub("", self.said)))
+        return bool(self._failures)
+
+    def says_otherwise(self, other: "Verdict") -> bool:
+        """Whether any of its words differs, and not just because it crashed on the way."""
+        if self.error is not None and not isinstance(self.error, SystemExit):
+            return False
+        return self.words != other.words or self._failures != other._failures
+
+    @property
+    def _failures(self) -> int:
+        return len(_FAILURE.findall(_NONE_OF_THEM.sub("", self.said)))
 
     def fails(self, asserts: bool, is_script: bool) -> bool:
         """Whether a case fails with no fault. A script's case is one of its top-level checks."""
@@ -63,11 +73,28 @@ class _Said(io.StringIO):
         return len(text)
 
 
+@contextmanager
+def _listening(said: _Said) -> Iterator[None]:
+    """Keep what is printed, and what is logged, wherever the student's settings would send it."""
+    import logging
+
+    root, handler = logging.getLogger(), logging.StreamHandler(said)
+    level = root.level
+    root.addHandler(handler)
+    root.setLevel(logging.INFO)
+    try:
+        with redirect_stdout(said):
+            yield
+    finally:
+        root.removeHandler(handler)
+        root.setLevel(level)
+
+
 def verdict_of(case: Callable[[], object], run: Any, listens: bool) -> Verdict:
     """`run` is what the module of faults gave. With `listens`, prints and results are kept."""
     said, error = _Said(run), None
     try:
-        with redirect_stdout(said) if listens else nullcontext():
+        with _listening(said) if listens else nullcontext():
             returned = case()
         if listens and isinstance(returned, bool | np.bool_ | str | tuple | list | np.ndarray):
             said.write(f"\n{returned}")
