@@ -215,7 +215,7 @@ class Feedback:
             return msg("slips.pass-once-mended")
         outcomes = [check.outcome for check in part.checks if check.info.points]
         is_full = outcomes and all(outcome.status == "passed" for outcome in outcomes)
-        return msg("page.all-pass", n=len(outcomes)) if is_full else None
+        return msg("page.all-with-points-pass", n=len(outcomes)) if is_full else None
 
     @property
     def parts_to_mark(self) -> list[PartView]:
