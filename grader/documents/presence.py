@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from grader.documents import limits
 from grader.documents.answers import LABEL
-from grader.documents.collect import handout_ngrams
+from grader.documents.collect import BARE_NAME, handout_ngrams
 from grader.documents.filler import is_question
 from grader.documents.formats import suffix_of
 from grader.documents.formats.code import DEFINES, TOKEN
@@ -27,6 +27,7 @@ from grader.support.notebooks import is_notebook, read_notebook
 from grader.support.text import decode, is_readable, unix_lines
 
 NEVER_WRITING = {".pyc", ".npy", ".npz", ".pkl", ".lock"}
+TOOL_SETTINGS = {"pytest.ini", "tox.ini", "mypy.ini", "desktop.ini"}
 DATA_OR_SETTINGS = {".csv", ".toml", ".cfg", ".ini"}
 SHORT_REMARK = 3
 """A comment or message of this many words, such as "forward pass", answers no question."""
@@ -40,6 +41,20 @@ LETTERS, CELL_END = re.compile(r"[^\W\d]{2}"), re.compile(r"[,;](?! )|\t")
 ERROR_MESSAGE = re.compile(r"\s*(?:raise|assert|self\.assert\w+)\b")
 LINE_BELOW = re.compile(r"\n([ \t]*)\S")
 SHELL_COMMAND = re.compile(r"\s*[!%]")
+CODE_MARK = re.compile(r"^\s*>>>|[A-Za-z]\.[A-Za-z_]{2}")
+CALLED = re.compile(r"\b(\w++)\(")
+STRING, ONE_NAME = re.compile(r'"([^"]*)"'), re.compile(r"[\w.-]{0,30}")
+STATUS_WORDS = frozenset(
+    """
+    test tests unitaire unitaires unit verification verifications check checks assertions
+    ok passe passes passent reussi reussis echoue echoues echec succes valide valides termine
+    termines marche fonctionne fonctionnent debut fin pass passed failed fail success successfully
+    done finished works work running start end
+    le la les l de des du d un une tous tout certains a ont est sont ete avec ne n pas bien
+    the of all some one has have is are were was with not does did
+    """.split()  # noqa: SIM905
+)
+"""With only these and the names of functions, a message says how a run went, and nothing more."""
 ANY_WORD = Words("[a-z]")
 BARE_WORDS = re.compile(r"(?<!\w)[^\W\d]\w*+(?:,? +[^\W\d]\w*+)+")
 
@@ -59,12 +74,14 @@ def may_hold_writing(
     """Whether a marker could find anything to read. If not, fail with `nothing_handed_in=True`.
 
     Whatever was added to the handouts counts: a picture, any file that is not code, data or
-    settings, and in those any words beyond the code's documentation and short messages.
+    settings, and in those any words beyond the code's documentation, code that is quoted or
+    commented out, and messages that are short or only say how a run went.
     Documentation is a docstring, or a comment beside or just above a statement. It counts too if
     it is long, or has a question, a question's label, or one of the questions' `subjects`.
     """
     sentences = (s for each in documents.documents if not each.comments for s in each.sentences)
-    found = (s.prose or len(s.plain.split()) > SHORT_REMARK for s in sentences if not s.copied)
+    own = (s for s in sentences if not s.copied and LETTERS.search(s.plain))
+    found = (s.prose or len(s.plain.split()) > SHORT_REMARK for s in own)
     if documents.unread or documents.figures or any(found):
         return True
     return _any_may_hold_writing(files, handouts, subjects)
@@ -106,8 +123,9 @@ def _spaced(line: str) -> str:
 
 def _file_may_hold_writing(name: str, data: bytes, given: _Given) -> bool:
     suffix = suffix_of(name)
-    is_hidden_setting = not suffix and posixpath.basename(name).startswith(".")
-    if not data.strip() or suffix in NEVER_WRITING or is_hidden_setting:
+    base = posixpath.basename(name)
+    is_for_a_tool = base in TOOL_SETTINGS or (not suffix and base.startswith("."))
+    if not data.strip() or suffix in NEVER_WRITING or is_for_a_tool:
         return False
     if suffix == ".ipynb":
         notebook = read_notebook(data)
@@ -119,11 +137,23 @@ def _file_may_hold_writing(name: str, data: bytes, given: _Given) -> bool:
     if not is_readable(text):
         return True
     if suffix == ".py":
-        return _say_something(_remarks_in(text, given.subjects), given)
-    if suffix in DATA_OR_SETTINGS or posixpath.basename(name) == "requirements.txt":
+        return _say_something(_remarks_in(text, given.subjects), given, text)
+    if _is_data(name, text):
+        return _say_something(STRING.findall(text), given)
+    if suffix in DATA_OR_SETTINGS or base == "requirements.txt":
         rows = filter(LETTERS.search, text.splitlines())
         return _say_something(dict.fromkeys(CELL_END.split("\t".join(rows))), given)
     return any(map(given.lacks, text.splitlines()))
+
+
+def _is_data(name: str, text: str) -> bool:
+    """Whether it is a text of numbers alone, or JSON whose strings are single names."""
+    if BARE_NAME.search(plain(posixpath.basename(name))):
+        return False
+    if suffix_of(name) == ".json":
+        names = all(map(ONE_NAME.fullmatch, STRING.findall(text)))
+        return names and not any(_bare_words(text))
+    return suffix_of(name) in (".txt", ".dat") and not LETTERS.search(text)
 
 
 def _cell_may_hold_writing(kind: str, text: str, fields: dict[str, Any], given: _Given) -> bool:
@@ -138,7 +168,7 @@ def _cell_may_hold_writing(kind: str, text: str, fields: dict[str, Any], given: 
             pieces = output.get("text") or shown.get("text/plain") or ""
             whole = "".join(map(str, pieces)) if isinstance(pieces, list) else str(pieces)
             printed += whole.splitlines()
-    return _say_something([*_remarks_in(text, given.subjects), *printed], given)
+    return _say_something([*_remarks_in(text, given.subjects), *printed], given, text)
 
 
 def _remarks_in(source: str, subjects: Words) -> Iterator[str]:
@@ -192,9 +222,12 @@ def _bare_words(code: str) -> Iterator[str]:
                 yield line
 
 
-def _say_something(remarks: Iterable[str], given: _Given) -> bool:
-    """Whether one is long or has a question's number, or a question could be answered there."""
-    asked = False
+def _say_something(remarks: Iterable[str], given: _Given, source: str = "") -> bool:
+    """Whether one is long or has a question's number, or a question could be answered there.
+
+    `source` is the program that they come from.
+    """
+    asked, empty_words = False, STATUS_WORDS.union(CALLED.findall(source.lower()))
     for remark in filter(str.strip, remarks):
         text = plain(remark)
         if given.lacks(remark):
@@ -202,10 +235,17 @@ def _say_something(remarks: Iterable[str], given: _Given) -> bool:
             words = words_of(text)
             own = len(words) - copied_words(words, given.ngrams)
             is_long = min(own, max(map(len, phrases))) > SHORT_REMARK
+            if is_long and not given.subjects.occur_in(text):
+                is_long = not (_is_code(remark) or empty_words.issuperset(words))
             if is_long or asked or "?" in text[:-1] or _is_labelled(text):
                 return True
         asked = is_question(text)
     return False
+
+
+def _is_code(remark: str) -> bool:
+    """Whether it is a doctest's example, or a line that was commented out."""
+    return bool(CODE_MARK.search(remark)) and not any(_bare_words(remark))
 
 
 def _is_labelled(text: str, by_word: bool = False) -> bool:

@@ -50,6 +50,15 @@ NOTHING = {
     "code added to the starter": {"couche.py": STARTER["couche.py"] + b"\nx = 1\n"},
     "code": {"mlp.py": ORDINARY_CODE, "rapport.md": "\n"},
     "data": {"iris.csv": "sepal length,petal length,species\n5.1,1.4,setosa\n", "w.npy": b"\x93N"},
+    "numbers": {"w.txt": "0.1 0.2 0.3 0.4\n1e-3 4 5 6\n", "w.json": '{"weights": [[0.1, 2]]}'},
+    "how tests went": {
+        "t.py": 'c.forward(X)\nprint("Tous les tests sont passés", "le forward ne marche pas")\n'
+    },
+    "a doctest": {"t.py": '"""\n>>> print(reseau.forward(X).round(4).tolist())\n[[0.7]]\n"""\n'},
+    "code commented out": {
+        "t.py": "# c.bias = np.ones(n)\n# assert np.allclose(c.forward(X), A)\n"
+    },
+    "pytest's": {"pytest.ini": "[pytest]\npython_files = test_*.py check_*.py\n"},
     "settings": {"requirements.txt": "numpy>=2.0.1\n", ".gitignore": "*.pyc\n"},
     "notebook": {
         "tp.ipynb": notebook(
@@ -82,6 +91,12 @@ SOMETHING = {
     "a Markdown output": {"tp.ipynb": notebook("show()", shown("text/markdown", "Oui"))},
     "a scripted plot": {"tp.ipynb": notebook("f()", shown("application/vnd.plotly.v1+json", {}))},
     "a table": {"reponses.csv": f"question;texte\n1;{ANSWER}\n"},
+    "a finding about a test": {"t.py": 'print("Test error rises with the epochs")\n'},
+    "an answer commented out": {"t.py": f'# sys.stdout.write("{ANSWER}")\n'},
+    "an answer in a doctest": {"t.py": '"""\n>>> np.ones(2)  # un seul ne suffit pas\n"""\n'},
+    "a sentence in JSON": {"a.json": f'{{"a": "{ANSWER}"}}'},
+    "a label in JSON": {"a.json": '{"q2": "non"}'},
+    "JSON named as answers": {"mes_reponses.json": '["oui", "non"]'},
     "a setting": {"reponses.toml": 'q2 = "non"\n'},
     "a damaged file": {"rapport.pdf": b"damaged"},
     "an unknown format": {"notes.wpd": b"a format that nobody reads"},
