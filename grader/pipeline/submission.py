@@ -19,8 +19,18 @@ from grader.judge.verdicts import has_overrun
 from grader.loading import Program, doubts, find_program, may_skip, settle
 from grader.pipeline.catalogue import reference_code
 from grader.pipeline.jobs import UNREAD, Job
-from grader.pipeline.rivals import doubt_on_rivals
-from grader.results import Files, Findings, Message, Outcome, Result, digest_of, digest_of_each, msg
+from grader.pipeline.rivals import Paths, doubt_on_rivals
+from grader.results import (
+    Files,
+    Findings,
+    Message,
+    Outcome,
+    Repair,
+    Result,
+    digest_of,
+    digest_of_each,
+    msg,
+)
 from grader.sandbox import Environment, Sandbox
 
 if TYPE_CHECKING:
@@ -69,10 +79,16 @@ class Grader:
         files, findings = unpack(job.upload)
         seed = int.from_bytes(hmac.digest(job.secret, digest_of(files).encode(), "sha256")[:4])
         judged = self._better_try(files, job, seed)
-        program = judged.hand_in.program
         findings += self._on_rivals(files, job, seed, judged)
         result = self._result(judged, findings, job.parts)
-        result = self.namer.explain(result, program, job.public_only)
+        result = self.namer.explain(result, judged.hand_in.program, job.public_only)
+        return self._repaired(files, job, seed, judged, result, findings)
+
+    def _repaired(
+        self, files: Files, job: Job, seed: int, judged: Judged, result: Result, findings: Findings
+    ) -> Result:
+        """The result with its slips. `findings` are those that no repair can change."""
+        program = judged.hand_in.program
         may_repair = job.repair and self.assignment.settings.code.repair and not job.public_only
         if not (may_repair and self._lost_in_code(judged)):
             return result
@@ -145,12 +161,18 @@ class Grader:
         if not rivals or job.public_only or job.choice.files or not self._lost_in_code(judged):
             return Findings()
 
-        def outcomes_with(paths: tuple[str, ...], parts: frozenset[str]) -> Collection[Outcome]:
+        def judge_with(
+            paths: Paths, parts: frozenset[str]
+        ) -> tuple[Collection[Outcome], Repair | None]:
             other = replace(job, choice=replace(job.choice, files=paths), parts=parts)
-            return self._better_try(files, other, seed).hand_in.outcomes.values()
+            tried = self._better_try(files, other, seed)
+            result = self._result(tried, Findings(), parts)
+            if any(outcome.raised for outcome in result.outcomes):
+                result = self._repaired(files, other, seed, tried, result, Findings())
+            return result.outcomes, result.repair
 
         checks = self.judge.suite.checks
-        return doubt_on_rivals(rivals, graded, outcomes_with, checks, self.assignment.settings)
+        return doubt_on_rivals(rivals, graded, judge_with, checks, self.assignment.settings)
 
     def _judged(
         self,

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from grader.results import Repair, Result, Review, Rubric, Slip, msg
+from grader.results import Repair, Result, Review, Rubric, msg
 from grader.scoring.deadlines import days_late, in_zone
 from grader.scoring.grade import CheckScore, Grade, PricedSlip
 from grader.scoring.points import scale_factor, tidy
@@ -67,7 +67,7 @@ def mending_of(
     for slip in repair.slips:
         unmended = by_part(earned(repair.credits, slip.without))
         losses = {p: mended[p] - unmended[p] for p in mended if tidy(mended[p] - unmended[p]) > 0}
-        cost = _charge(left, losses, _price(rubric, slip, code_points))
+        cost = _charge(left, losses, _price(rubric, slip.kind, code_points))
         priced.append(PricedSlip(slip, next(iter(losses), ""), tidy(cost)))
     doubts: tuple[Review, ...] = ()
     if all(review.parts for review in result.findings.reviews):  # else staff look at it all anyway
@@ -90,7 +90,9 @@ def mending_of(
     return Mending(checks, tuple(shared), {}, doubts)
 
 
-def is_outdone(review: Review, checks: Mapping[str, CheckScore], mending: Mending) -> bool:
+def is_outdone(
+    rubric: Rubric, review: Review, checks: Mapping[str, CheckScore], mending: Mending
+) -> bool:
     """Whether a doubt offers a copy that earns no more than the graded code does once mended.
 
     `checks` are the points as handed in.
@@ -99,6 +101,8 @@ def is_outdone(review: Review, checks: Mapping[str, CheckScore], mending: Mendin
         return False
     credits = review.message.args["credits"]
     other = sum(c.max_score * credits[n] if n in credits else c.score for n, c in checks.items())
+    code_points = sum(checks[name].max_score for name in credits if name in checks)
+    other -= review.message.args.get("typos", 0) * _price(rubric, "typing", code_points)
     own = sum(check.score for check in mending.checks.values()) - sum(mending.charged.values())
     return bool(tidy(other - own) <= 0)
 
@@ -115,11 +119,11 @@ def may_see_edits(settings: Settings, grade: Grade, now: datetime) -> bool:
     return bool(dates) and days_late(settings.lateness, max(dates), now) > 0
 
 
-def _price(rubric: Rubric, slip: Slip, code_points: float) -> float:
+def _price(rubric: Rubric, kind: str, code_points: float) -> float:
     prices = rubric.settings.slips
-    price = prices.typing if slip.kind == "typing" else prices.other
+    price = prices.typing if kind == "typing" else prices.other
     if price is None:
-        return DEFAULT_PRICES[slip.kind] * code_points
+        return DEFAULT_PRICES[kind] * code_points
     return price * scale_factor(rubric.settings)
 
 

@@ -87,7 +87,7 @@ def score(
 
     found = result.findings.reviews if result else ()
     on_points = [
-        *(review for review in found if not is_outdone(review, checks, mending)),
+        *(review for review in found if not is_outdone(rubric, review, checks, mending)),
         *partners.doubts(digest, checks, items or {}),
     ]
     on_points += mending.doubts

@@ -41,9 +41,9 @@ def mlp():
 def grade(mlp):
     with Grader(mlp, prepare("none", mlp.settings.sandbox, mlp.folder)) as grader:
 
-        def grade(files, choice=None, parts=CODE_PARTS):
+        def grade(files, choice=None, parts=CODE_PARTS, repair=False):
             upload = {p: c.encode() if isinstance(c, str) else c for p, c in files.items()}
-            job = Job(upload, b"secret", frozenset(parts), choice or Choice(), repair=False)
+            job = Job(upload, b"secret", frozenset(parts), choice or Choice(), repair=repair)
             return Graded(grader.grade(job))
 
         yield grade

@@ -52,3 +52,14 @@ def test_a_copy_that_cannot_raise_the_grade_is_no_doubt(grade, imported, other):
     assert bool(graded.failed) == (imported != LAYER)
     assert graded.notes["chosen"]["others"] == ["couche_v2.py"]
     assert graded.reviews == {}
+
+
+@pytest.mark.parametrize(
+    ("right", "typed"),
+    [("self.weights @", "self.weigths @"), ("self.weights @", "self.weights @ (")],
+)
+def test_a_better_copy_with_a_fatal_typing_slip_is_a_doubt_too(grade, right, typed):
+    assert right in LAYER
+    files = RIGHT | {"couche.py": CLIMBING, "couche_v2.py": LAYER.replace(right, typed, 1)}
+    said = grade(files, repair=True).reviews["better-copy"]
+    assert (said["others"], said["typos"], said["after"]) == (["couche_v2.py"], 1, said["count"])

@@ -146,3 +146,10 @@ def test_another_copy_is_a_doubt_only_if_it_beats_the_mended_code(sorts, is_doub
     repair = Repair(("adds", "sorts"), (typo,), {"adds": 1.0, "sorts": 1.0})
     grade = score(rubric(), result("adds", "sorts", reviews=[offer], repair=repair))
     assert (grade.score, bool(grade.doubts)) == (92, is_doubt)
+
+
+def test_a_copy_that_needs_the_same_mending_as_the_graded_code_is_no_doubt():
+    credits = {"adds": 1.0, "sorts": 1.0}
+    offer = Review(msg("loading.better-copy", credits=credits, typos=1), ("code",))
+    repair = Repair(("adds", "sorts"), (slip("typing", *credits),), credits)
+    assert not score(rubric(), result(*credits, reviews=[offer], repair=repair)).doubts
