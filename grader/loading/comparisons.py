@@ -40,13 +40,13 @@ class Comparisons:
     def found(self) -> list[ast.AST]:
         """The first comparison on each way that an output takes, in the order of the files."""
         flow, (fresh, worked) = self.flow, self._outputs
-        comparing = {node for node in flow.unit_of if _compares(node)}
+        comparing: set[Value] = {node for node in flow.unit_of if _compares(node)}
         comparing |= self._differences.intersection(flow.branches)  # as in `if (a - b).sum():`
         found = flow.reached_from(fresh, comparing | self._measures) & comparing - self._measures
         # A loss or a class may still be held against an exact value.
-        strict = {node for node in comparing if _is_exact(node)}
+        strict = {node for node in flow.unit_of if _is_exact(node)}
         found |= flow.reached_from([*fresh, *worked], strict) & strict
-        of_all = {node for node in comparing if called_name(node) == "all"}
+        of_all = {n for n in flow.unit_of if isinstance(n, ast.Call) and called_name(n) == "all"}
         found |= flow.reached_from(fresh, found | of_all) & of_all
         return [node for node in flow.unit_of if node in found]
 
@@ -75,27 +75,35 @@ class Comparisons:
     @cached_property
     def _measures(self) -> set[Value]:
         """Where an output becomes a class, or goes into another graded method, such as a loss."""
+        others = self._calls.keys() - self._passing_on
         return {
             node
             for node in self.flow.unit_of
             if (_gives_classes(node) and node not in self._differences)
-            or (isinstance(node, ast.Call) and called_name(node) in self._workers)
+            or (isinstance(node, ast.Call) and called_name(node) in others)
         }
 
     @cached_property
+    def _calls(self) -> dict[str, set[str]]:
+        """Graded method → the graded methods that it calls."""
+        calls: dict[str, set[str]] = {name: set() for name in self._methods - self._basics}
+        for module in self._program.modules.values():
+            classes = (n for name in self._classes for _, n in module.definitions.get(name, ()))
+            for method in (member for node in classes for member in getattr(node, "body", ())):
+                if isinstance(method, Function) and method.name in calls:
+                    own = (call for call in ast.walk(method) if isinstance(call, ast.Call))
+                    calls[method.name] |= self._methods.intersection(map(called_name, own))
+        return calls
+
+    @cached_property
     def _workers(self) -> set[str]:
-        """The graded methods that do more than pass on what the basic one gives."""
-        passing_on = {
-            method.name
-            for module in self._program.modules.values()
-            for name in self._classes
-            for _, node in module.definitions.get(name, ())
-            for method in getattr(node, "body", ())
-            if isinstance(method, Function) and method.name in self._methods
-            if calls_any(method, self._basics)
-            and not calls_any(method, self._methods - self._basics)
-        }
-        return self._methods - self._basics - passing_on
+        """The graded methods that work on their object: they call more than the basic one."""
+        return {name for name, called in self._calls.items() if called - self._basics}
+
+    @cached_property
+    def _passing_on(self) -> set[str]:
+        """The graded methods that only pass on what the basic one gives."""
+        return {name for name, called in self._calls.items() if called} - self._workers
 
     @cached_property
     def _outputs(self) -> tuple[list[ast.AST], list[ast.AST]]:
@@ -104,6 +112,7 @@ class Comparisons:
         worked: list[ast.AST] = []
         is_new: dict[tuple[str, ...], bool] = {}
         in_training = set(self._in_working_loops())
+        called = {node.func for node in self.flow.unit_of if isinstance(node, ast.Call)}
         for node, unit in self.flow.unit_of.items():
             match node:
                 case ast.Assign([ast.Name(name)], ast.Call() as call):
@@ -114,12 +123,14 @@ class Comparisons:
                 case ast.Call(_, arguments) if called_name(node) in self._working:
                     for each in (node,) if called_name(node) in self._workers else arguments:
                         is_new[unit.path, unit.name, root_name(each)] = False
+                case ast.Attribute(_, name) if name in self._basics and node not in called:
+                    fresh.append(node)  # it is called under another name
                 case ast.Call(function) if node not in in_training:
                     state = is_new.get((unit.path, unit.name, root_name(node)))
                     method = getattr(function, "attr", "")
                     if method in self._basics:
                         (worked if state is False else fresh).append(node)
-                    elif method in self._methods or (state and isinstance(function, ast.Name)):
+                    elif method in self._passing_on or (state and isinstance(function, ast.Name)):
                         is_built_here = root_name(node) in self._classes
                         (fresh if state or is_built_here else worked).append(node)
         return fresh, worked
@@ -161,6 +172,8 @@ def _gives_classes(node: ast.AST) -> bool:
             if isinstance(limit, ast.Constant):
                 return limit.value in (0.3, 0.4, 0.5, 0.6, 0.7)
             return bool(_THRESHOLD.search(called_name(limit)))
+        case ast.Call(_, [ast.BinOp(_, ast.Mult()), *_]):  # `round(100 * y)` keeps digits
+            return False
         case ast.Call(function, arguments, keywords) if called_name(node) in _ROUND:
             is_method = isinstance(function, ast.Attribute) and root_name(function) != "np"
             return len(arguments) + len(keywords) + is_method == 1

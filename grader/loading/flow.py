@@ -11,6 +11,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from grader.loading.outline import FILLS, Function, Module, called_name
+from grader.loading.verdicts import TEST_NAME
 
 Value = Hashable
 """A piece of syntax, or a tuple that names a variable, attribute, argument or result."""
@@ -26,7 +27,7 @@ class Unit(NamedTuple):
 
 class Flow:
     def __init__(self, modules: Mapping[str, Module], methods: Set[str]) -> None:
-        """Models are left out: classes and functions that define one of the graded `methods`."""
+        """The graded `methods` are left out, and so are models: classes that have several."""
         self.unit_of: dict[ast.AST, Unit] = {}
         """Every statement and expression that was followed, in the order in which they run."""
         self.nodes_in: dict[Unit, list[ast.AST]] = defaultdict(list)
@@ -55,9 +56,9 @@ class Flow:
         """The `starts` and all that depends on them. Nothing is followed past one of the `ends`."""
         return _closure(starts, self._uses, ends)
 
-    def leading_to(self, ends: Iterable[Value]) -> set[Value]:
-        """The `ends` and all that they depend on."""
-        return _closure(ends, self._sources)
+    def leading_to(self, ends: Iterable[Value], starts: Container[Value] = ()) -> set[Value]:
+        """The `ends` and all that they depend on, back to any of the `starts`."""
+        return _closure(ends, self._sources, starts)
 
     def run_by(self, units: Iterable[Unit]) -> set[Unit]:
         """The `units`, and the functions that they name, however indirectly."""
@@ -124,6 +125,7 @@ class Flow:
 
     def _function(self, name: str, arguments: ast.arguments, body: list[ast.stmt]) -> None:
         self.functions[name].append(self._unit)
+        self._variables.pop(name, None)
         outer = self._variables, self._result
         self._variables, self._result = dict(self._variables), ("result", name)
         in_order = [each for each in arguments.args if each.arg not in ("self", "cls")]
@@ -176,7 +178,8 @@ class Flow:
         match node:
             case ast.Name(name):
                 self._words[self._unit].add(name)
-                self._link([self._variables.get(name, ("global", name)), ("result", name)], node)
+                own = self._variables.get(name)
+                self._link([own] if own else [("global", name), ("result", name)], node)
             case ast.Attribute(_, name):
                 self._words[self._unit].add(name)
                 self._link([("attribute", name), ("result", name)], node)
@@ -210,8 +213,9 @@ def _units_in(node: ast.stmt, graded: Container[str]) -> Iterator[tuple[str, ast
     """Each unit's name and syntax. Of a model, only the methods that are named as tests."""
     if isinstance(node, ast.ClassDef):
         methods = [member for member in node.body if isinstance(member, Function)]
-        is_model = any(method.name in graded for method in methods)
-        yield from ((m.name, m) for m in methods if not is_model or "test" in m.name.lower())
+        is_model = sum(method.name in graded for method in methods) > 1
+        own = (method for method in methods if method.name not in graded)
+        yield from ((m.name, m) for m in own if not is_model or TEST_NAME.search(m.name))
     elif not isinstance(node, Function):
         yield "", node
     elif node.name not in graded:

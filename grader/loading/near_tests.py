@@ -52,16 +52,18 @@ def _read_by(test: OwnTest, flow: Flow, comparisons: list[ast.AST]) -> Iterator[
     if test.method and own[0] not in flow.functions[name]:  # it is inherited
         own = flow.functions[name]
     run = flow.run_by(own)
-    ends = [
-        node
-        for unit in run
-        for node in flow.nodes_in[unit]
-        if _raises(node)
-        or (test.tells and _says(node))
-        or (test.tells and unit in own and isinstance(node, ast.Return))
-        or (unit.statement in test.displayed and isinstance(node, ast.Expr))
-    ]
-    heard = flow.leading_to(ends)
+    nodes = [(unit, node) for unit in run for node in flow.nodes_in[unit]]
+    heard = flow.leading_to(node for _, node in nodes if _raises(node))
+    if test.tells:
+        said = (
+            node
+            for unit, node in nodes
+            if _says(node)
+            or (unit in own and isinstance(node, ast.Return))
+            or (unit.statement in test.displayed and isinstance(node, ast.Expr))
+        )
+        # Only some ways to write a count are understood.
+        heard |= flow.leading_to(said, {node for _, node in nodes if _counts(node)})
     for node in comparisons:
         unit = flow.unit_of[node]
         # A script's variables are computed by whatever it takes.
@@ -72,6 +74,11 @@ def _read_by(test: OwnTest, flow: Flow, comparisons: list[ast.AST]) -> Iterator[
 def _raises(node: ast.AST) -> bool:
     exits = isinstance(node, ast.Expr) and called_name(node.value) == "exit"
     return exits or isinstance(node, ast.Raise) or is_assertion(node)
+
+
+def _counts(node: ast.AST) -> bool:
+    adds = isinstance(node, ast.AugAssign) and isinstance(node.op, ast.Add | ast.Sub)
+    return adds or (isinstance(node, ast.Call) and called_name(node) in ("sum", "int", "len"))
 
 
 def _says(node: ast.AST) -> bool:

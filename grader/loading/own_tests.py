@@ -12,7 +12,7 @@ from grader.loading.comparisons import Comparisons
 from grader.loading.outline import Function, Module, called_name, statements_in
 from grader.loading.program import Program
 from grader.loading.progress import lineage, own_methods
-from grader.loading.verdicts import COMPARISONS, MAY_COMPARE, Verdicts, is_assertion
+from grader.loading.verdicts import COMPARISONS, MAY_COMPARE, TEST_NAME, Verdicts, is_assertion
 
 MAX_TESTS = 100
 PYTESTS_FIXTURES = {
@@ -24,7 +24,6 @@ PYTESTS_FIXTURES = {
 _MAY_ASSERT = re.compile(r"assert|raise|fail")
 _CALLED = re.compile(r"\b(\w++)\s*\(")
 _GIVES_ARGUMENTS = re.compile("fixture|parametrize")
-_TEST_NAME = re.compile(r"test|verif|check", re.I)
 _COMPARES = re.compile("|".join(COMPARISONS))
 _EXPECTS = re.compile(r"^ *>>> (?:.*assert|.*\n(?: *\.\.\..*\n)* *(?!>>>|\.\.\.)\S)", re.M)
 _NO_VERDICT = ("NotImplementedError", "SystemExit", "ImportError", "FileNotFoundError")
@@ -150,7 +149,7 @@ class _Finder:
             for module, index, node, is_method in functions
             if len(node.args.args) > is_method
             and node.name not in self.subjects
-            and (_TEST_NAME.search(node.name) or _COMPARES.search(self._text(module, index, node)))
+            and (TEST_NAME.search(node.name) or _COMPARES.search(self._text(module, index, node)))
             and self._tells_itself(module, index, node, Verdicts(is_named_test=True))
         }
         """Functions that print or return a verdict, and need arguments."""
@@ -161,7 +160,7 @@ class _Finder:
             texts = (self.modules[test.path].statements[at].text for at in test.statements)
             called = {name for text in texts for name in _CALLED.findall(text)}
             self._last[key] = max((at for name, at in self.places if name in called), default=0)
-        named = _TEST_NAME.search(test.name + test.method)
+        named = TEST_NAME.search(test.name + test.method)
         return test.path not in self.about, not named, not test.asserts, self._last[key]
 
     def _functions(self, module: Module) -> Iterator[tuple[int, Function, bool]]:
@@ -189,7 +188,7 @@ class _Finder:
     def _checks(self, module: Module, index: int, node: ast.stmt) -> bool:
         text, name = self._text(module, index, node), getattr(node, "name", None)
         if id(node) not in self._own:
-            raising_counts = name is None or bool(_TEST_NAME.search(name))
+            raising_counts = name is None or bool(TEST_NAME.search(name))
             self._own[id(node)] = bool(_MAY_ASSERT.search(text)) and _asserts(node, raising_counts)
         if self._own[id(node)] or not self.helpers:
             return self._own[id(node)]
@@ -208,7 +207,7 @@ class _Finder:
         def is_on_output(node: ast.AST) -> bool:
             return self._gets_output(around) and node in self.comparisons.verdicts
 
-        return Verdicts(bool(_TEST_NAME.search(name)), is_on_output)
+        return Verdicts(bool(TEST_NAME.search(name)), is_on_output)
 
     def _tells(
         self, module: Module, index: int, node: ast.stmt, verdicts: Verdicts | None = None
@@ -229,7 +228,7 @@ class _Finder:
             and not _fixture_mark(node)
             and _stands_alone(node, bool(cls), self.has_fixtures)
             and (
-                bool(_TEST_NAME.search(cls + node.name))
+                bool(TEST_NAME.search(cls + node.name))
                 or not self.subjects.isdisjoint(_CALLED.findall(self._text(module, index, node)))
             )
             and (self._checks(module, index, node) or self._tells(module, index, node))

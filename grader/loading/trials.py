@@ -156,9 +156,14 @@ class _Runner:
         try:
             status, found = self._run(test, faults)
         except StudentError as error:
+            if not (error.raised.file or error.raised.type in LACKS):
+                # None of the student's lines raised it: we did not call the test as they do.
+                return _End(test, "raised", msg(UNHEARD, test=test.label)), []
             kind = NEEDS_MORE if error.raised.type in LACKS else "loading.test-fails"
             return _End(test, "raised", msg(kind, test=test.label, cause=cause_of(error))), []
         except Stopped as error:
+            if error.message.id == "sandbox.input":  # at home, the student answers
+                return _End(test, "stopped", msg(UNHEARD, test=test.label)), []
             remark = msg("loading.test-fails", test=test.label, cause=error.message)
             return _End(test, "stopped", remark), []
         if status in PASSING or (status == "cut-short" and found):

@@ -11,6 +11,7 @@ from grader.loading.outline import called_name, statements_in
 
 COMPARISONS = ("allclose", "isclose", "array_equal", "array_equiv")
 MAY_COMPARE = re.compile("|".join([*COMPARISONS, "[=!]=", "<", "[^-]>", "except"]))
+TEST_NAME = re.compile(r"test|verif|check", re.I)
 
 _KEEP_A_VERDICT = ("all", "any", "bool", "str", "format")
 _TOLERANCE = re.compile(r"tol|eps|seuil", re.I)

@@ -118,6 +118,11 @@ def test_staff_see_the_evidence_of_a_part_that_passes():
     assert texts(page, "//*[@data-part][details]//h2") == ["The code"]
 
 
+def test_the_staff_page_says_that_it_counts_only_the_checks_with_points():
+    [said] = texts(staff_page(RUBRIC, graded(result())), "//*[@data-part='code']//summary")
+    assert "with points" in said
+
+
 def test_a_part_for_which_nothing_was_handed_in_is_folded():
     grade = graded(result(Outcome("written", "failed", nothing_handed_in=True)))
     said = ["Nothing was found for this part"]

@@ -4,6 +4,9 @@ import textwrap
 
 import pytest
 
+from grader.assignment import read_folder
+from grader.loading import find_program, find_tests, unread_comparison
+from grader.results import Choice
 from tests.support.code_forms import LAYER, NETWORK, NUMPY, notebook
 
 CODE = NUMPY + LAYER + NETWORK
@@ -70,6 +73,14 @@ ASKED = {
     + in_function(ERROR + "assert e is not None\nVUS['a'] = e < 1e-8", "test_a"),
     "told by another method": TESTER.format("", "pass") + "t = Testeur()\nt.tester()\nt.lancer()",
     "a class with an argument": TESTER.format(", nom", "self.tester()") + "Testeur('a').lancer()",
+    "a count beside a word": in_function(ERROR + "print(e == e)\nprint('Bons :', int(e < 1e-8))"),
+    "under another name": "f = batir().forward\ne = abs(f(X) - A).max()\nprint(e < 1e-8)",
+    "digits": "print('bon' if round(1000 * batir().forward(X)[0, 0]) > 880 else 'mauvais')",
+    "in a model of its own": "class R:\n    def forward(self): return A\n    def voir(self, m):\n"
+    + "        print(abs(m.forward(X) - self.forward()).max() < 0.1)\nR().voir(batir())",
+    "waits for a key": in_function(ERROR + "input()\nassert e < 1e-8"),
+    "run by a decorator": "T = []\n@T.append\ndef test_a():\n"
+    + "    assert np.allclose(batir().forward(X), A)\nT[0]()",
     "false is right": ERROR + "print('Écart :', e > 1e-8)",
     "after a training": in_function(TRAINED + ERROR + "assert e < 1e-8"),
     "of trained weights": TRAINED + "e = abs(r.forward(X) - A).max()\nprint(e < 1e-8)",
@@ -124,3 +135,8 @@ def test_a_verdict_counts_at_the_end_of_a_cell_where_jupyter_shows_it(grade):
     assert outcome_of(grade, cells, "tp.ipynb")[:2] == ({*VALUES, "network_shape"}, False)
     assert outcome_of(grade, notebook(BUILD, f"{check}\nprint('OK')"), "tp.ipynb")[0] == set()
     assert outcome_of(grade, BUILD + check)[0] == set()
+
+
+def test_the_model_hand_ins_experiments_hold_no_comparison_to_ask_about(mlp):
+    program = find_program(read_folder(mlp.reference), mlp, Choice())
+    assert unread_comparison(program, find_tests(program)) is None

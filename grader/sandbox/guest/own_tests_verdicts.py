@@ -38,9 +38,9 @@ class Verdict(NamedTuple):
         return bool(self._failures)
 
     def says_otherwise(self, other: "Verdict") -> bool:
-        """Whether any of its words differs, and not just because it crashed on the way."""
-        if self.error is not None and not isinstance(self.error, SystemExit):
-            return False
+        """Whether its words or its exit status differ, and not just because it crashed."""
+        if self.error is not None:
+            return isinstance(self.error, SystemExit)
         return self.words != other.words or self._failures != other._failures
 
     @property
