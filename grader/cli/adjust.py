@@ -10,6 +10,7 @@ from grader.cli import reviews
 from grader.cli.options import PATH, refuse_course_file, student_in
 from grader.cli.progress import say
 from grader.cli.show import out_of
+from grader.course.following import following_course
 from grader.errors import UserError
 from grader.gradebook import Gradebook
 from grader.intake import read_upload
@@ -44,6 +45,7 @@ FOR_THE_CLASS = (
     "by",
     "alone",
 )
+PASSING_GRADES = {"confirm", "close", "release", "accept_changes"}
 
 
 @click.command()
@@ -95,16 +97,18 @@ def adjust(folder: Path, student: str | None, **given: Any) -> None:
     ]
     if student is None and (wrong := [name for name in asked if name not in FOR_THE_CLASS]):
         raise UserError(msg("adjust.for-one-student", option=wrong[0].replace("_", "-")))
-    if student is not None and not set(asked) - {"reason", "by", "alone"}:
+    decisions = set(asked) - {"reason", "by", "alone"}
+    if student is not None and not decisions:
         raise UserError(msg("adjust.nothing-asked"))
     by = given["by"] or marking.current_user()
-    with Gradebook.open(folder) as book:
+    with following_course(folder, say), Gradebook.open(folder) as book:
         # What was typed before this command comes before it. A wrong cell is reported below,
-        # since this command may be its remedy.
+        # since this command may be its remedy, unless it would pass grades that lack those marks.
+        read = []
         try:
-            say(read_back(book))
+            say(read := read_back(book))
         except UserError:
-            if not set(asked) - {"reason", "by", "alone"}:
+            if not decisions or decisions & PASSING_GRADES:
                 raise
         with book.transaction():
             if student is None:
@@ -114,9 +118,10 @@ def adjust(folder: Path, student: str | None, **given: Any) -> None:
             if given["accept_changes"]:
                 lines += _accept(book, team, by)
         say(lines)
-        say(write_outputs(book))
+        say(line for line in write_outputs(book) if line not in read)
         if student is None:
             say(reviews.of_class(book.rubric, book.grades()))
+        say(reviews.edits_since_grading(book))
 
 
 def _closings(given: dict[str, Any]) -> list[tuple[str | None, str | None]]:

@@ -8,6 +8,7 @@ from grader.cli import options
 from grader.cli.course import open_folder_or_course
 from grader.cli.progress import say
 from grader.course.book import CourseBook
+from grader.course.file import usual_folder
 from grader.errors import UserError
 from grader.gradebook import Gradebook
 from grader.gradebook.database import FILE, OWNER_ONLY
@@ -29,11 +30,13 @@ def backup(folder: Path, target: Path) -> None:
             target.mkdir()
             _copy(book, target / FILE)
             for lab, column in book.table.columns.items():
-                (target / "labs" / lab).mkdir(parents=True)
-                _copy(column.book, target / "labs" / lab / FILE)
+                usual_folder(target, lab).mkdir(parents=True)
+                _copy(column.book, usual_folder(target, lab) / FILE)
+            said = tell("backup.wrote-course", target=target, folder=book.folder, file=folder)
         else:
             _copy(book, target)
-    say([tell("backup.wrote", target=target)])
+            said = tell("backup.wrote", target=target)
+    say([said])
 
 
 def _copy(book: Gradebook, target: Path) -> None:

@@ -8,6 +8,7 @@ import click
 from grader.assignment.folders import is_course_file
 from grader.cli import options
 from grader.cli.progress import say
+from grader.cli.reviews import edits_since_grading
 from grader.course.exporting import read_spreadsheets
 from grader.course.file import read_course
 from grader.course.opening import open_course
@@ -49,6 +50,7 @@ def course(folder: Path, zero: tuple[str, ...], by: str | None) -> None:
         rows = book.table.rows()
         write_table(book, rows)
         say(summary(book.table, rows))
+        say(edits_since_grading(book))
     say([tell("course-file.wrote", page=plan.folder / INDEX, table=plan.folder / TABLE)])
 
 

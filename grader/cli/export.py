@@ -10,6 +10,7 @@ from grader.cli.options import PATH
 from grader.cli.progress import say
 from grader.course.book import CourseBook
 from grader.course.exporting import refresh_for_export
+from grader.course.following import following_course
 from grader.delivery.export import run as exporting
 from grader.delivery.export.grade_file import grade_files
 
@@ -34,6 +35,7 @@ from grader.delivery.export.grade_file import grade_files
 @click.option("--accept-changes", is_flag=True, help="Send grades that changed since an export.")
 @click.option("--overwrite", is_flag=True, help="Replace grades that were set in the LMS.")
 @click.option("--again", is_flag=True, help="Include the grades that were exported earlier.")
+@click.option("--as-graded", is_flag=True, help="Go on though the assignment was edited since.")
 def export(
     folder: Path,
     lms: str,
@@ -43,6 +45,7 @@ def export(
     accept_changes: bool,
     overwrite: bool,
     again: bool,
+    as_graded: bool,
 ) -> None:
     """Fill in the LMS's grade file from DIR, and pack the feedback pages.
 
@@ -51,7 +54,7 @@ def export(
 
     With a course file as DIR, the grades are the course's totals.
     """
-    with open_folder_or_course(folder) as book:
+    with following_course(folder, say), open_folder_or_course(folder) as book:
         report = exporting.export(
             book,
             lms,
@@ -61,6 +64,7 @@ def export(
             accept=accept_changes,
             overwrite=overwrite,
             again=again,
+            as_graded=as_graded,
             refresh=partial(refresh_for_export, book) if isinstance(book, CourseBook) else None,
         )
     say(report.lines)

@@ -10,6 +10,7 @@ from grader.cli.options import PATH
 from grader.cli.progress import say
 from grader.course import forgetting
 from grader.course.book import CourseBook
+from grader.course.following import refresh_course
 from grader.errors import UserError
 from grader.feedback import printable
 from grader.intake.enrolment import listed
@@ -28,9 +29,8 @@ def forget(folder: Path, student: str, allow_again: bool) -> None:
     grade. With a course file as DIR, they are erased from every lab.
     """
     with open_folder_or_course(folder) as book:
-        labs = [c.book for c in book.table.columns.values()] if isinstance(book, CourseBook) else []
         if allow_again:
-            if not sum(each.allow_again(student) for each in (book, *labs)):
+            if not sum(each.allow_again(student) for each in {book, *book.lab_books}):
                 raise UserError(msg("forget.nobody-erased", student=student))
             say([tell("forget.allowed-again", student=student)])
             return
@@ -44,6 +44,7 @@ def forget(folder: Path, student: str, allow_again: bool) -> None:
         else:
             partners = [label(book.find(partner)) for partner in outputs.forget(book, person)]
             kept = []
+    refresh_course(folder, say)
     say([tell("forget.erased", who=who, folder=folder)])
     say(map(printable, listed(tell("course-file.not-erased"), kept)))
     if partners:

@@ -93,6 +93,7 @@ def grade(
         get_ready(worker_modules(sandbox))
     # Only now, so that these imports and the workers' take place side by side.
     from grader.cli.progress import progress, say
+    from grader.course.following import refresh_course
     from grader.feedback import class_summary
     from grader.gradebook import Gradebook
     from grader.intake import read_input, read_upload
@@ -114,6 +115,7 @@ def grade(
         raise UserError(msg("grade.compare-with-itself"))
 
     with ExitStack() as stack:
+        stack.callback(refresh_course, out, say)
         old = stack.enter_context(Gradebook.open(compare_with)) if compare_with else None
         coming = len(entries) if first_run else 0
         with progress(tell("progress.sandbox"), None):

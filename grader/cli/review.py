@@ -36,6 +36,7 @@ def review(
     With a course file as DIR, it opens the course's table and the desk of each lab.
     """
     from grader.course.file import read_course
+    from grader.course.following import following_course
     from grader.marking import current_user
     from grader.messages import Wording
     from grader.server.course.run import open_course_desk
@@ -48,7 +49,7 @@ def review(
         opened = open_course_desk(read_course(folder), sandbox, port, say)
     else:
         opened = open_desk(folder, sandbox, port)
-    with suppress(KeyboardInterrupt), opened as server:
+    with following_course(folder, say), suppress(KeyboardInterrupt), opened as server:
         words = Wording(language or server.site.rubric.settings.language)
         login, who = server.app.state.staff_login, Identity(name, name, "staff", language=language)
 

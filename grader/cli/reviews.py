@@ -4,9 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from grader.feedback.questions import with_part_title
+from grader.gradebook import Gradebook
 from grader.intake.enrolment import listed
 from grader.messages import Wording, digits, label, staff_language, tell
 from grader.outputs.table import shown
+from grader.pipeline.same_assignment import outdated_by_edits
 from grader.results import Author, Rubric
 from grader.scoring import UNMARKED, Grade, OpenReview
 from grader.scoring.topics import question_on
@@ -51,6 +53,12 @@ def of_student(rubric: Rubric, grade: Grade) -> Iterator[str]:
         else:
             option = f"{'--part' if review.kind == UNMARKED else '--confirm'} {review.parts[0]}"
         yield tell("reviews.one", what=what, points=digits(shown(review.at_stake)), option=option)
+
+
+def edits_since_grading(book: Gradebook) -> list[str]:
+    """Lines on each assignment that was edited since it graded, which an export would refuse."""
+    edits = filter(None, map(outdated_by_edits, book.lab_books))
+    return [line for said in edits for line in tell(said).splitlines()]
 
 
 def _evidence(rubric: Rubric, review: OpenReview) -> str:

@@ -57,6 +57,7 @@ def serve(
       GRADER_PUBLIC_URL      the server's address behind a proxy
     """
     from grader.course.file import read_course
+    from grader.course.following import following_course
     from grader.server.course.run import open_course_server
     from grader.server.logs import log_to_stderr
     from grader.server.run import open_server
@@ -81,7 +82,7 @@ def serve(
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # Requests get their turn sooner while a loop computes.
     sys.setswitchinterval(0.001)
-    with suppress(KeyboardInterrupt), opened as server:
+    with following_course(out, say), suppress(KeyboardInterrupt), opened as server:
         config, login = server.site.config, server.app.state.staff_login
         login.tell = lambda link: say([tell("serve.next-sign-in", link=link)])
         labs = server.site.labs.values() or [server.site]

@@ -11,6 +11,7 @@ import click
 from grader.assignment import load_assignment
 from grader.cli import options
 from grader.cli.progress import progress, say
+from grader.course.following import following_course
 from grader.delivery.sync import RoundReport, Sync, connect
 from grader.errors import GraderFault, UserError
 from grader.messages import tell
@@ -63,6 +64,7 @@ def sync(
         say([tell("line.named", name=lms.title, value=lms.terms().title)])
         with progress(tell("progress.sandbox"), None):
             workers = stack.enter_context(open_workers(assignment, sandbox, jobs, cluster, say))
+        stack.enter_context(following_course(out, say))
         book = stack.enter_context(open_gradebook(assignment, out, language))
         run = Sync(lms, Classroom(book, workers), dry_run=dry_run)
         if watch:

@@ -30,6 +30,10 @@ class CourseBook(Gradebook):
         """That of the course file as this process read it."""
         return self._totals_rubric
 
+    @property
+    def lab_books(self) -> list[Gradebook]:
+        return [column.book for column in self.table.columns.values()]
+
     def people(self) -> list[Author]:
         self.table.refresh()
         return list(self.table.people.values())

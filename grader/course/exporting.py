@@ -7,7 +7,7 @@ from grader.outputs import read_back
 
 def read_spreadsheets(book: CourseBook) -> list[str]:
     """Take in what was typed in each lab's grades.xlsx. Gives lines for the user."""
-    return [line for column in book.table.columns.values() for line in read_back(column.book)]
+    return [line for lab in book.lab_books for line in read_back(lab)]
 
 
 def refresh_for_export(book: CourseBook) -> list[str]:

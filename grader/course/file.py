@@ -172,7 +172,7 @@ def _lab(file: Path, course: CourseTables, course_folder: Path, id: str) -> Lab:
     return Lab(
         id,
         str(beside) if ((beside := located(here, name)) / SETTINGS_FILE).is_file() else name,
-        located(here, table.out) if table.out else course_folder / "labs" / id,
+        located(here, table.out) if table.out else usual_folder(course_folder, id),
         table.weight,
         opens,
         located(here, teams) if teams and isinstance(teams, str) else bool(teams),
@@ -180,6 +180,11 @@ def _lab(file: Path, course: CourseTables, course_folder: Path, id: str) -> Lab:
         _as_text(course.aliases | table.aliases),
         Terms(str(file), id, *map(_as_stored, (lateness, course.policy | table.policy))),
     )
+
+
+def usual_folder(course_folder: Path, lab: str) -> Path:
+    """Where a lab is kept that has no `out` of its own."""
+    return course_folder / "labs" / lab
 
 
 def _check_terms(

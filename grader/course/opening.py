@@ -8,7 +8,7 @@ from grader.assignment import load_assignment
 from grader.course.book import CourseBook
 from grader.course.column import Column
 from grader.course.enrolling import enrol
-from grader.course.file import Course, Lab, read_course
+from grader.course.file import Course, Lab, read_course, usual_folder
 from grader.course.register import Register
 from grader.course.table import Table, settings_of
 from grader.errors import UserError
@@ -17,7 +17,7 @@ from grader.gradebook.database import FILE
 from grader.gradebook.lti import platforms
 from grader.marking.staff import active_members
 from grader.messages import label, msg, tell
-from grader.outputs import refuse_to_overwrite
+from grader.outputs import refuse_to_overwrite, write_outputs
 from grader.pipeline.terms import set_terms, terms_of
 from grader.results import Author, Rubric
 
@@ -57,6 +57,10 @@ def open_course(
 def join(course: Course, lab: Lab, say: Say) -> Gradebook:
     """Open a lab's gradebook, or start one, and put the course's dates and policy in force."""
     if not (lab.folder / FILE).exists():
+        if ((usual := usual_folder(course.folder, lab.id)) / FILE).exists():  # as in a backup
+            raise UserError(
+                msg("course-file.elsewhere", lab=lab.id, found=usual, folder=lab.folder)
+            )
         _take(course, lab).close()
         say([tell("course-file.started", lab=lab.id, folder=lab.folder)])
     with ExitStack() as stack:
@@ -73,6 +77,7 @@ def join(course: Course, lab: Lab, say: Say) -> Gradebook:
         after = book.rubric.settings
         if (before.lateness, before.policy) != (after.lateness, after.policy) and book.people():
             say([tell("course-file.terms-changed", lab=lab.id)])
+            say(_rewritten(book))
         if not earlier and platforms(book):
             say([tell("course-file.own-lti", lab=lab.id, file=course.file)])
         listed = {(entry.email or entry.name).lower() for entry in course.staff}
@@ -105,6 +110,14 @@ def find_in_lab(book: Gradebook, student: str) -> Author:
         if cells := column.cells.get(register.with_keys([student], "") or ""):
             return book.find(cells[0].student)
         raise
+
+
+def _rewritten(book: Gradebook) -> list[str]:
+    """Bring a lab's files up to date. One that is in the way must not hold the course up."""
+    try:
+        return write_outputs(book)
+    except UserError as error:
+        return str(error).splitlines()
 
 
 def _take(course: Course, lab: Lab) -> Gradebook:

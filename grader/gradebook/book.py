@@ -1,6 +1,7 @@
 """The gradebook of one output folder: opening it, for a grader or for anyone else."""
 
 import secrets
+from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Self
@@ -23,6 +24,11 @@ class Gradebook(Grades):
     of_course = False
     """A course's own gradebook is never opened as a lab's, nor a lab's as a course's."""
     _lock: BaseFileLock | None = None
+
+    @property
+    def lab_books(self) -> Sequence["Gradebook"]:
+        """The gradebooks that its grades come from: itself, unless it is a course's."""
+        return [self]
 
     @classmethod
     def open(cls, folder: Path) -> Self:

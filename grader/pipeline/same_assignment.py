@@ -6,6 +6,7 @@ be edited, moved or upgraded. Another is accepted if nothing differs, or after `
 
 import json
 import shlex
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -16,7 +17,7 @@ from grader.assignment.folders import bundled_name
 from grader.assignment.merged import own_files
 from grader.errors import UserError
 from grader.gradebook import Gradebook
-from grader.messages import digits, msg, tell
+from grader.messages import Message, digits, msg, tell
 from grader.pipeline.terms import terms_of, with_terms
 from grader.results import Record, Rubric, digest_of
 from grader.settings import Settings
@@ -56,6 +57,25 @@ def assignment_of(book: Gradebook, *, may_have_changed: bool = False) -> Assignm
     if not may_have_changed and differences(book, assignment):
         raise UserError(msg("grading.changed-since", assignment=before.origin, folder=book.folder))
     return assignment
+
+
+def outdated_by_edits(book: Gradebook) -> Message | None:
+    """What the instructor has changed in the assignment since it graded this folder, if anything.
+
+    An upgrade is no edit, and of an assignment that has moved or cannot be read nothing is known.
+    """
+    before = _remembered(book)
+    if before is None or not Path(before.origin).is_absolute():
+        return None
+    try:
+        assignment = load_assignment(before.origin)
+        is_edited = _graded_with(assignment).written != before.written
+        found = differences(book, assignment) if is_edited else []
+    except UserError:
+        return None
+    lines = "".join(f"\n    {line}" for line in found)
+    said = msg("grading.edited-since", assignment=before.origin, folder=book.folder, lines=lines)
+    return said if found else None
 
 
 def refuse_another(book: Gradebook, assignment: Assignment) -> None:

@@ -57,6 +57,16 @@ def test_a_whole_class_is_confirmed_closed_and_released(book, grader):
     assert all(grade.final and grade.released for grade in book.grades())
 
 
+@pytest.mark.parametrize("option", ["--confirm all", "1 --close all", "--release"])
+def test_no_grade_is_passed_while_typed_marks_cannot_be_read(book, grader, option):
+    change_rubric(book, essay="suggested")
+    grader("adjust")
+    before = list(book.grades())
+    (book.folder / "grades.xlsx").write_bytes(b"damaged")
+    assert "grades.xlsx" in grader(f"adjust {option}", status=2)
+    assert list(book.grades()) == before
+
+
 def test_a_doubt_is_told_in_words_and_its_id_only_as_what_to_type(book, grader):
     tie = Review(msg("loading.tie", name="Net", file="a.py", others=["b.py"]))
     hand_in(book, Author("4", "Emmy Noether"), outcome=result(reviews=[tie]))

@@ -18,7 +18,7 @@ from grader.intake.roster import read_roster
 from grader.intake.tables import read_table
 from grader.outputs import forget
 from grader.results import Origin, Submission
-from grader.scoring import Comment, SetPoints
+from grader.scoring import Comment, CommentAt, FilePlace, SetPoints
 from tests.support import lms_files as lms
 from tests.support import lms_imports as imports
 from tests.support.exports import Evening
@@ -180,12 +180,42 @@ def test_canvas_is_first_told_to_grade_apart_the_members_whose_grades_differ(eve
     assert "individually" in first and "4821" in first and "4823" not in first
 
 
-def test_what_staff_wrote_to_one_member_does_not_go_to_the_group(evening):
+@pytest.mark.parametrize("member", ["4821", "4822"])
+@pytest.mark.parametrize("words", [Comment("private"), CommentAt("private", FilePlace("tp.py"))])
+def test_what_staff_wrote_to_one_member_does_not_go_to_the_group(evening, member, words):
+    students = classroom(4, pairs=True)
+    evening.grade(lms.moodle_download(students), lms.moodle_worksheet(students))
+    evening.decide(member, words, team=False)
+    evening.decide("4823", words)
+    assert "No page in the archive" in evening.export("moodle")
+    assert imports.moodle_feedback(evening.feedback, students).keys() == {4823, 4824}
+
+
+def test_nor_does_what_they_wrote_to_one_member_about_earlier_work(evening):
     students = classroom(4, pairs=True)
     evening.grade(lms.moodle_download(students), lms.moodle_worksheet(students))
     evening.decide("4821", Comment("private"), team=False)
-    assert "No page in the archive" in evening.export("moodle")
+    for student in students[:2]:
+        student.files, student.time = {"tp.py": b"work = 3"}, NOON + timedelta(1)
+    evening.grade(lms.moodle_download(students), lms.moodle_worksheet(students))
+    evening.close("4821")
+    evening.export("moodle")
+    assert b"private" in evening.page(4821)
+    assert imports.moodle_import(evening.grades, students)[4821] == 15.8
     assert imports.moodle_feedback(evening.feedback, students).keys() == {4823, 4824}
+
+
+@pytest.mark.parametrize("keeps_address", [True, False])
+def test_a_student_who_was_renamed_since_grading_is_known_by_her_address(evening, keeps_address):
+    students = classroom(3)
+    worksheet = lms.moodle_worksheet(students)
+    evening.grade(lms.moodle_download(students), worksheet)
+    worksheet = worksheet.replace(students[1].name.encode(), b"Zoe Married")
+    if not keeps_address:
+        worksheet = worksheet.replace(students[1].login.encode(), b"other")
+    said = evening.export("moodle", worksheet)
+    assert (4822 in imports.moodle_import(evening.grades, students)) == keeps_address
+    assert ("has another name" in said) != keeps_address and "no hand-in" not in said
 
 
 def test_trap_4_a_french_worksheet_reaches_students_who_have_a_grade_record(evening):

@@ -4,17 +4,26 @@ import zipfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from grader.delivery.export.grade_file import GradeFile
 from grader.delivery.export.placing import Placed
+from grader.feedback import student_page
+from grader.gradebook import Gradebook
 from grader.intake.roster import Roster
 from grader.messages import msg
 from grader.outputs.files import explaining, replacing
+from grader.results import Author
 
 AGAIN = msg("export.then-export")
 
 
 def name_pages(
-    form: GradeFile, roster: Roster, going: Sequence[Placed], teams: Mapping[int, list[Placed]]
+    book: Gradebook,
+    form: GradeFile,
+    roster: Roster,
+    going: Sequence[Placed],
+    teams: Mapping[int, list[Placed]],
 ) -> tuple[dict[str, str], list[str]]:
     """Each page by its name in the archive, and who gets none.
 
@@ -27,11 +36,17 @@ def name_pages(
         team = teams[grade.attempt] if shared else [row]
         if not name or name in pages:
             continue
-        said = [(g.parts, g.lines, g.score, g.comment) for g in (r.sending.grade for r in team)]
-        if not shared or (len(team) > len(grade.partners) and said.count(said[0]) == len(said)):
+        if not shared or (len(team) > len(grade.partners) and _read_alike(book, team)):
             pages[name] = grade.page
             served |= {member.person.id for member in team}
     return pages, [row.label for row in going if row.person.id not in served]
+
+
+def _read_alike(book: Gradebook, team: Sequence[Placed]) -> bool:
+    """Whether the members' pages are the same but for their names, whatever a page may hold."""
+    grades = book.grades(dict.fromkeys(row.student for row in team))
+    unnamed = (replace(grade, student=Author(""), partners=()) for grade in grades)
+    return len({student_page(book.rubric, grade) for grade in unnamed}) == 1
 
 
 def write_archive(path: Path, pages: Mapping[str, Path]) -> None:

@@ -8,10 +8,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from grader.gradebook import Gradebook, Outgoing
-from grader.intake.matching import Match, Matcher
+from grader.intake.matching import Match, Matcher, same_name
 from grader.intake.roster import Person, Roster
 from grader.messages import label, msg, tell
-from grader.results import Submission
+from grader.results import Author, Submission
 from grader.scoring import in_zone
 
 AGAIN = msg("export.grade-again")
@@ -43,12 +43,15 @@ def place(
 ) -> tuple[list[Placed], LeftOut]:
     """The rows, in the roster's order. `at_grading` is the grade file that `grade` last saw."""
     matcher = Matcher(roster)
+    before = {person.id: person for person in at_grading.people} if at_grading else {}
     matched: list[tuple[Outgoing, Submission, Match]] = []
     for sending in grades:
         grade = sending.grade
         if grade.state != "missing":
             handed = grade.submission or Submission((grade.student,))
             match = matcher.match(grade.student, handed.origin, book.other_ids(grade.student.id))
+            if match.other and _is_renamed(grade.student, before.get(match.other.id), match.other):
+                match = Match((match.other,))
             if match.group:
                 handed = replace(handed, origin=replace(handed.origin, group=grade.student.name))
             matched.append((sending, handed, match))
@@ -59,28 +62,34 @@ def place(
     # A member's own grade beats that of a group that was graded before its members were known.
     for sending, handed, match in sorted(matched, key=lambda item: not item[2].group):
         if not match.people:
-            left_out[tell("export.not-in-file", source=roster.table.source)].append(
-                label(sending.grade.student)
-            )
+            why = "export.other-name" if match.other else "export.not-in-file"
+            reason = tell(why, source=roster.table.source, again=AGAIN)
+            left_out[reason].append(label(sending.grade.student))
         rows |= {person.id: Placed(person, sending, handed) for person in match.people}
-    before = {person.id: person for person in at_grading.people} if at_grading else {}
     # What one member has handed in since is the whole team's work.
     outdated = {
         row.sending.grade.attempt
         for row in rows.values()
         if row.sending.grade.submission and _is_newer(book, row, before.get(row.person.id))
     }
-    placed = []
+    placed, misnamed = [], {match.other.id for *_, match in matched if match.other}
     erased = book.forgotten_names(person.name for person in roster.people)
     for person in roster.people:
         row = rows.get(person.id)
-        if not row and person.name in erased:
+        if not row and (person.name in erased or person.id in misnamed):
             continue
-        if reason := _reason(book, row, outdated) if row else tell("export.no-hand-in"):
-            left_out[reason].append(row.label if row else label(person))
+        if cause := _reason(book, row, outdated) if row else tell("export.no-hand-in"):
+            left_out[cause].append(row.label if row else label(person))
         elif row:
             placed.append(row)
     return placed, left_out
+
+
+def _is_renamed(student: Author, before: Person | None, now: Person) -> bool:
+    """Whether a row with this student's number and another name has the address that they had."""
+    if not (before and same_name(student.name, before.name)):
+        return False
+    return any(key in before.keys and now.id not in key for key in now.keys if key)
 
 
 def _reason(book: Gradebook, row: Placed, outdated: set[int]) -> str | None:

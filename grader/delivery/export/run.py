@@ -31,6 +31,7 @@ from grader.marking import current_user
 from grader.messages import digits, label, msg, tell
 from grader.outputs import write_outputs
 from grader.outputs.files import write_file
+from grader.pipeline.same_assignment import outdated_by_edits
 
 
 class ExportReport(NamedTuple):
@@ -52,6 +53,7 @@ def export(
     accept: bool = False,
     overwrite: bool = False,
     again: bool = False,
+    as_graded: bool = False,
     by: str = "",
     refresh: Callable[[], list[str]] | None = None,
 ) -> ExportReport:
@@ -64,6 +66,9 @@ def export(
     roster, saved = read_grade_file(source, lms), time_of_look(book, lms, source)
     if book.of_course and any(person.submitted for person in roster.people):
         raise UserError(msg("course-file.one-labs-worksheet", file=source.name))
+    for lab in () if as_graded else book.lab_books:
+        if edits := outdated_by_edits(lab):
+            raise UserError(msg("export.outdated", cause=edits))
     lines = refresh() if refresh else write_outputs(book)
     # One transaction, so that nothing is accepted or frozen unless the files are written.
     with book.transaction():
@@ -82,7 +87,7 @@ def export(
         if roster_file and grade_file.resolve() == roster_file.resolve():
             raise UserError(msg("export.would-replace", roster_file=roster_file))
         teams = _teams([*chosen.going, *chosen.arrived, *chosen.earlier])
-        pages, without_page = name_pages(form, roster, chosen.going, teams)
+        pages, without_page = name_pages(book, form, roster, chosen.going, teams)
         write_archive(archive, {name: book.folder / page for name, page in pages.items()})
         write_file(grade_file, content, AGAIN)
         chosen.record(by=by or current_user())
@@ -167,8 +172,10 @@ def _on_earlier_exports(chosen: ExportRows, title: str) -> Iterator[str]:
 
 
 def _on_changes(grades: list[Outgoing], chosen: ExportRows, title: str) -> Iterator[str]:
+    going = {row.student for row in chosen.going}
     for change in grades:
-        if change.sent and change.status in ("changed", "accepted"):
+        goes_now = change.status == "accepted" and change.grade.student.id in going
+        if change.sent and (goes_now or change.status == "changed"):
             was, now = change.sent, change.grade
             old, new = (digits(f"{each.score:g}/{each.max_score:g}") for each in (was, now))
             student = label(now.student)

@@ -33,6 +33,7 @@ router = APIRouter()
 CONTROLS = {
     "--accept-changes": "review.export.accept",
     "--again": "review.export.again",
+    "--as-graded": "review.export.as-graded",
     "--column": "review.export.column",
     "--overwrite": "review.export.overwrite",
     "--roster": "review.export.file",
@@ -117,6 +118,7 @@ def _export(
             accept="accept" in form,
             overwrite="overwrite" in form,
             again="again" in form,
+            as_graded="as-graded" in form,
             by=who.name,
             refresh=site.refresh_outputs,
         )
