@@ -118,6 +118,11 @@ def test_a_verdict_that_can_be_read_earns_its_points(grade, form):
     assert outcome_of(grade, BUILD + CREDITED[form])[:2] == (VALUES, False)
 
 
+def test_a_crash_before_the_verdict_is_not_hidden_by_an_older_value_of_its_variable(grade):
+    code = "e = 0\ne = abs(batir().forward(X[:1])[0, 0] - A)\nprint('bon' if e < 1e-8 else 'non')"
+    assert outcome_of(grade, BUILD + code)[0] == {*VALUES, "network_shape"}
+
+
 @pytest.mark.parametrize("form", ASKED)
 def test_any_other_comparison_goes_to_staff_and_the_page_denies_nothing(grade, form):
     _, is_doubt, said = outcome_of(grade, BUILD + ASKED[form])

@@ -89,7 +89,7 @@ def _is_renamed(student: Author, before: Person | None, now: Person) -> bool:
     """Whether a row with this student's number and another name has the address that they had."""
     if not (before and same_name(student.name, before.name)):
         return False
-    return any(key in before.keys and now.id not in key for key in now.keys if key)
+    return any("@" in key and key in before.keys for key in now.keys)
 
 
 def _reason(book: Gradebook, row: Placed, outdated: set[int]) -> str | None:

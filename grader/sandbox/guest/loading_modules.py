@@ -186,6 +186,10 @@ class LazyModule:
             self._hide(self._rewritten)
             self.globals.update(shown)
 
+    def failed_assignments(self) -> set[int]:
+        """The statements that should have set a name, and raised. It may hold an older value."""
+        return {index for index in self._errors if self.statements[index].binds}
+
     def _hide(self, names: set[str]) -> dict[str, Any]:
         return {name: self.globals.pop(name) for name in self.globals.keys() & names}
 

@@ -64,6 +64,8 @@ class Trials:
                 passing[case] = verdict
                 reached |= run.reached
             cut_short |= run.cut_short
+        script = self.namespace.module(test["path"])
+        failed_anyway = script.failed_assignments()
         # What we took for a failure, such as False, may be the right answer to another question.
         is_unclear = not cut_short and any(
             verdict_of(case, start(fault), listens=True).says_otherwise(verdict)
@@ -84,7 +86,9 @@ class Trials:
                 run = run if shared and run else start(fault)
                 verdict = verdict_of(case, run, test["tells"])
                 is_heard = is_heard or verdict.says_otherwise(passing[case])
-                if verdict.is_worse_than(passing[case], test["asserts"]):
+                # At home, the script would have stopped at that error.
+                stops = shared and script.failed_assignments() - failed_anyway
+                if stops or verdict.is_worse_than(passing[case], test["asserts"]):
                     return case
             return None
 
