@@ -4,8 +4,9 @@ from contextlib import suppress
 from typing import Any
 
 import numpy as np
-from building import built, layer_built, weights_in
+from building import USUAL_RATE, built, layer_built, weights_in
 from holdings import arrays_in, put
+from interface import attempt
 from stepping import method_of, step
 
 KEPT = ("last_input", "last_z", "last_activation")
@@ -19,6 +20,22 @@ def passed(
     return network, layers, network.forward(X)
 
 
+def each_passed(network_class: Any, inputs: Any, activation: str) -> list[tuple[Any, ...]]:
+    """For each W and b with an X: a new network's layers, its output, and what each layer keeps."""
+    found = []
+    for weights, X in inputs:
+        _, layers, output = passed(network_class, weights, activation, USUAL_RATE, X)
+        listed = layers if isinstance(layers, list) else ()
+        kept = [[attempt(getattr, layer, name) for name in KEPT] for layer in listed]
+        found.append((layers, copied(output), [[*map(copied, own)] for own in kept]))
+    return found
+
+
+def copied(value: Any) -> Any:
+    """An array as it is now: their code may use it again for the next network."""
+    return value.copy() if isinstance(value, np.ndarray) else value
+
+
 def stepped(network_class: Any, network: Any, X: Any, y: Any, output: Any) -> list[tuple[Any, Any]]:
     """W and b after one step."""
     step(network, method_of(network_class), X, y, output)
@@ -26,13 +43,21 @@ def stepped(network_class: Any, network: Any, X: Any, y: Any, output: Any) -> li
 
 
 def handed(
-    network_class: Any, weights: Any, activation: str, rate: float, X: Any, y: Any, values: Any
+    network_class: Any,
+    weights: Any,
+    activation: str,
+    rate: float,
+    X: Any,
+    y: Any,
+    values: Any,
+    lends: bool,
 ) -> tuple[Any, ...]:
     """A new network, its layers, and W and b after a step from this forward pass."""
     from lending import lend
 
     network, layers = built(network_class, weights, activation, rate)
-    lend(layers, [activation] * (len(layers) - 1) + ["sigmoid"])
+    if lends:
+        lend(layers, [activation] * (len(layers) - 1) + ["sigmoid"])
     if method_of(network_class) != "backward":
         hand_over(network, layers, values)
     return network, layers, stepped(network_class, network, X, y, keep(layers, values))

@@ -33,18 +33,23 @@ def forward(weights: Weights, X: Array, activation: str = "sigmoid", last: str =
     return values
 
 
-def outputs(
-    weights: Weights, X: Array, activation: str = "sigmoid", last: str = "sigmoid"
-) -> Array:
-    return forward(weights, X, activation, last)[-1][2].T
+def right_passes(weights: Weights, X: Array, activation: str) -> list[Pass]:
+    """The forward pass; then, where there are several outputs, the one that ends in softmax."""
+    lasts = ("sigmoid", "softmax") if len(weights[-1][0]) > 1 else ("sigmoid",)
+    return [forward(weights, X, activation, last) for last in lasts]
 
 
-def learned_outputs(weights: Weights, X: Array) -> list[Array]:
+def outputs(weights: Weights, X: Array) -> Array:
+    return forward(weights, X)[-1][2].T
+
+
+def learned_outputs(weights: Weights, X: Array, is_forward_right: bool) -> list[Array]:
     """What learned weights compute: as they should, then with the bias left out or subtracted.
 
-    A network that learned in spite of one of those slips has paid for it in the forward part.
+    Those two are only for a wrong forward pass, which has been paid for in the forward part.
     """
-    return [outputs([(W, sign * b) for W, b in weights], X) for sign in (1, 0, -1)]
+    signs = (1,) if is_forward_right else (1, 0, -1)
+    return [outputs([(W, sign * b) for W, b in weights], X) for sign in signs]
 
 
 def gradient(case: Case, values: Pass) -> Update:
@@ -63,10 +68,17 @@ def gradients_at(case: Case, own: Pass) -> Iterator[Update]:
         yield _from_output(case, from_z, error * SLOPES["sigmoid"](from_z[-1][2]))
     a = own[-1][2]
     if len(a) > 1 and close(a.sum(axis=0), np.ones(a.shape[1])):
-        # Softmax: with the squared error, or with the cross-entropy that usually goes with it.
-        error = a - case.y.T
-        yield _from_output(case, own, a * (error - (a * error).sum(axis=0)))
-        yield _from_output(case, own, error)
+        yield from softmax_gradients(case, own)
+
+
+def softmax_gradients(case: Case, values: Pass) -> Iterator[Update]:
+    """With the squared error, and with the cross-entropy that usually goes with softmax."""
+    a, y = values[-1][2], case.y.T
+    error = a - y
+    yield _from_output(case, values, a * (error - (a * error).sum(axis=0)))
+    yield _from_output(case, values, error)
+    # The same, without the shortcut that takes each sample's targets to add up to 1.
+    yield _from_output(case, values, a * y.sum(axis=0) - y)
 
 
 def _from_output(case: Case, values: Pass, delta: Array) -> Update:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import partial
 
 from assignment.hidden import maths
-from assignment.hidden.test_backward import trial_of
+from assignment.hidden.trials import trial_of
 from assignment.lab.example import CASE
 from assignment.lab.rig import as_rows, forward_of, layer_with
 from assignment.public.test_backward import right_in

@@ -6,13 +6,12 @@ The other half are for its exact value.
 
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial, wraps
+from functools import wraps
 
 import numpy as np
 from assignment.hidden import maths
-from assignment.lab.example import scale_of
+from assignment.hidden.trials import RATE, SQUARE, UNEQUAL, random_trial, trial_of
 from assignment.lab.forward_probes import lacks_activation
-from assignment.lab.readings import StepTrial
 from assignment.lab.rig import (
     as_rows,
     checked_weights,
@@ -43,33 +42,14 @@ from grader.judge import (
 )
 
 NEEDS = [test_network_builds]
-# Unequal sizes show a transpose; equal ones let the other equations be judged in spite of it.
-UNEQUAL, SQUARE = (4, 6, 5, 2), (3, 3, 3, 3)
 # With one neuron a layer, the form of the step shows in spite of any fault of shape.
 NARROW = (3, 1, 1)
-RATE = 0.8
-
-
-def trial_of(student, case):
-    right = maths.forward(case.weights, case.X, case.activation)
-    at_own = partial(maths.gradients_at, case)
-    several = case.y.shape[1] > 1
-    softmax = maths.forward(case.weights, case.X, case.activation, "softmax") if several else None
-    return StepTrial(student, case, right, maths.gradient(case, right), at_own, softmax)
-
-
-@once
-def random_trial(student, hand_in, sizes, samples, activation):
-    rng = hand_in.rng(f"{sizes} {samples} {activation}")
-    # An averaged step is scaled up, so that updating too early shows as much in every convention.
-    rate = RATE * (samples if samples > 1 and scale_of(student, samples) < 0.75 else 1)
-    return trial_of(student, maths.random_case(rng, list(sizes), samples, rate, activation))
 
 
 def trial_that_runs(student, hand_in, sizes, samples, activation="sigmoid"):
-    """Code that is written for one output pays for that in two checks, not in all."""
+    """Code that is right only for one output pays for that in two checks, not in all."""
     trial = random_trial(student, hand_in, sizes, samples, activation)
-    if trial.raises:
+    if trial.raises or trial.is_wrong_in_softmax:
         single = random_trial(student, hand_in, (*sizes[:-1], 1), samples, activation)
         return trial if single.raises else single
     return trial
@@ -92,10 +72,11 @@ def lone_layer(student, hand_in):
     given = maths.draw(rng, 6, samples) / 4
     layer = layer_with(student, W, b, rate=RATE)
     try:
-        layer.forward(X.T)
+        output = layer.forward(X.T)
     except FAILURES:
-        layer = layer_with(student, W, b, rate=RATE)
-    student["lending.lend"]([layer], ["sigmoid"])
+        layer, output = layer_with(student, W, b, rate=RATE), None
+    if not close(output, right[2]):
+        student["lending.lend"]([layer], ["sigmoid"])
     student["shortcuts.keep"]([layer], [right])
     returned = layer.backward(given)
     step = step_between(weights, checked_weights(read([layer], "weights", "bias"), weights), RATE)

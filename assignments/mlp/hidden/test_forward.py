@@ -4,12 +4,15 @@ from contextlib import suppress
 
 import numpy as np
 from assignment.hidden import maths
-from assignment.hidden.maths import FUNCTIONS, draw, outputs, random_weights
+from assignment.hidden.maths import FUNCTIONS, draw, random_weights
+from assignment.hidden.trials import EXACT_ON, drawn_case, random_trial
+from assignment.lab.readings import Reading, are_kept, pass_behind
 from assignment.lab.rig import (
     KEPT,
     as_rows,
     descend,
     forward_of,
+    forwards_of,
     is_absent,
     layer_with,
     network_with,
@@ -25,6 +28,7 @@ from grader.judge import (
     check,
     close,
     expect,
+    fail,
     msg,
     numbers,
     once,
@@ -33,6 +37,8 @@ from grader.judge import (
 )
 
 NEEDS = [test_network_builds]
+ONE_OUTPUT = {"sigmoid": ((3, 5, 1), 1), "tanh": ((4, 6, 5, 1), 7), "relu": ((4, 6, 5, 1), 7)}
+"""The sizes and the number of samples of a network to try besides those of `backward`."""
 
 
 def compare_layer(student, rng, activation, inputs, neurons, samples, *, bias):
@@ -46,23 +52,35 @@ def compare_layer(student, rng, activation, inputs, neurons, samples, *, bias):
 
 
 @once
-def doubt_randomness(network, X, first):
+def doubt_randomness(student, case):
     """Dropout is more than the sheet asks, so not for a program to mark down."""
-    if not all(close(as_rows(network.forward(X)), first) for _ in range(3)):
+    network, _, first = forward_of(student, case.weights, case.X, case.activation)
+    first = numbers(first)
+    if not all(close(network.forward(case.X), first) for _ in range(3)):
         review(msg("mlp.random-forward"))
 
 
-def compare_network(student, rng, activation, sizes, samples):
-    weights, X = random_weights(rng, sizes), draw(rng, samples, sizes[0])
-    network, _, output = forward_of(student, weights, X, activation)
-    got = as_rows(output)
-    # The sheet offers softmax where there are several outputs.
-    if sizes[-1] == 1 or not close(got, outputs(weights, X, activation, last="softmax")):
-        what = msg("q.network-values", activation=activation, sizes=str(sizes))
-        wanted = outputs(weights, X, activation)
-        if not close(got, wanted):
-            doubt_randomness(network, X, numbers(got, what, wanted.shape))
-        expect(got, what).close_to(wanted)
+@once
+def network_passes(student, hand_in, activation):
+    """By sizes and number of samples: a case, their output for it, and what their layers keep."""
+    shapes = [*EXACT_ON[activation], ONE_OUTPUT[activation]]
+    cases = [drawn_case(hand_in, *shape, activation) for shape in shapes]
+    found = forwards_of(student, [(case.weights, case.X) for case in cases], activation)
+    return {
+        shape: (case, as_rows(output), kept)
+        for shape, case, (output, kept) in zip(shapes, cases, found, strict=True)
+    }
+
+
+def compare_networks(student, hand_in, activation):
+    for (sizes, _), (case, got, _) in network_passes(student, hand_in, activation).items():
+        passes = maths.right_passes(case.weights, case.X, activation)
+        if not pass_behind(got, passes):
+            what = msg("q.network-values", activation=activation, sizes=str(list(sizes)))
+            wanted = passes[0][-1][2].T
+            numbers(got, what, wanted.shape)
+            doubt_randomness(student, case)
+            expect(got, what).close_to(wanted)
 
 
 @check(
@@ -95,18 +113,21 @@ def test_layer_relu(student, rng):
     compare_layer(student, rng, "relu", 4, 6, 7, bias=False)
 
 
-def compare_kept(student, rng, activation):
+def compare_kept(student, rng, activation, *, bias):
     """A layer must hold its input, z and a by the sheet's names, or its input and z by any."""
     W, X = draw(rng, 3, 3), draw(rng, 3, 3)
-    X[:, 0] = -X[:, 1]  # so that z has both signs
-    layer = layer_with(student, W, np.zeros((3, 1)), activation)
+    b = draw(rng, 3, 1) if bias else np.zeros((3, 1))
+    X[:, 0] = -X[:, 1]  # so that W·X has both signs
+    layer, z = layer_with(student, W, b, activation), W @ X + b
     layer.forward(draw(rng, 3, 3))  # what is kept must be from the last call
     what = msg("q.layer-output", inputs=3, neurons=3, samples=3)
-    right = X, W @ X, numbers(output_of(layer, X), what, (3, 3))
+    right = X, z, numbers(output_of(layer, X), what, (3, 3))
+    if bias and not close(right[2], FUNCTIONS[activation](z)):
+        # A bias that is wrong in the output is paid for in its own check.
+        compare_kept(student, rng, activation, bias=False)
+        return
     (kept,) = read([layer], *KEPT, default=None)
-    are_elsewhere = (
-        any(map(is_absent, kept)) and student["shortcuts.holds"](layer, X, W @ X) is True
-    )
+    are_elsewhere = any(map(is_absent, kept)) and student["shortcuts.holds"](layer, X, z) is True
     for name, got, wanted in zip(KEPT, kept, right, strict=True):
         if not (are_elsewhere and is_absent(got)):
             expect(got, msg("q.kept", name=name)).close_to(wanted)
@@ -122,7 +143,7 @@ def keeps_z_as_activation(student, rng):
 
 
 def is_kept_enough(student, rng, activation):
-    """Whether their step is as good as when it is handed the right values. None if unknown."""
+    """Whether their step is right, or as good as from the right values. None if unknown."""
     case = maths.random_case(rng, [3, 3, 1], 3, 0.8, activation)
     right = maths.forward(case.weights, case.X, activation)
     own = handed = None
@@ -133,11 +154,30 @@ def is_kept_enough(student, rng, activation):
         if not close(as_rows(output), right[-1][2].T):
             return None
         own = descend(student, network, case, output)
+        if not Reading(case, own, maths.gradient(case, right), []).faults:
+            return True
     with suppress(*FAILURES):
-        handed = step_after(student, case, right)
+        handed = step_after(student, case, right, lends=False)
     if handed is None or handed.is_null:
         return None if own is None or own.is_null else True
     return own is not None and all(map(close, own.weights, handed.weights))
+
+
+def compare_kept_in_networks(student, hand_in, activation):
+    """Where the output is right, fail if `backward` is forgiven because of what the layers keep."""
+    try:
+        found = network_passes(student, hand_in, activation)
+    except FAILURES:
+        return  # the checks of the network's outputs charge for it
+    for sizes, samples in EXACT_ON[activation]:
+        case, output, kept = found[sizes, samples]
+        followed = pass_behind(output, maths.right_passes(case.weights, case.X, activation))
+        if (
+            followed
+            and not are_kept(kept, followed)
+            and random_trial(student, hand_in, sizes, samples, activation).needs_handing
+        ):
+            fail(msg("mlp.wrongly-kept", sizes=str(list(sizes)), activation=activation))
 
 
 @check(
@@ -145,21 +185,23 @@ def is_kept_enough(student, rng, activation):
     points=2,
     fr="Une couche garde son entrée, z et son activation pour la rétropropagation.",
 )
-def test_layer_keeps(student, rng):
+def test_layer_keeps(student, hand_in, rng):
     """A layer keeps its input, z and its activation for the backward pass."""
     try:
-        compare_kept(student, rng, "sigmoid")
+        compare_kept(student, rng, "sigmoid", bias=True)
     except Failure:
         if keeps_z_as_activation(student, rng) or not is_kept_enough(student, rng, "sigmoid"):
             raise
     try:
-        compare_kept(student, rng, "relu")  # it may write over z
+        compare_kept(student, rng, "relu", bias=False)  # it may write over z
     except Failure:
         # A relu that is wrong in itself is paid for in its own checks.
         if is_kept_enough(student, rng, "relu") is False:
             raise
     except StudentError:
-        return
+        pass
+    for activation in EXACT_ON:
+        compare_kept_in_networks(student, hand_in, activation)
 
 
 @check(
@@ -191,10 +233,9 @@ def test_network_chains(student, rng):
     needs=NEEDS,
     fr="Un réseau profond de sigmoïdes donne les bonnes sorties.",
 )
-def test_network_values(student, rng):
+def test_network_values(student, hand_in):
     """A deep network of sigmoids gives the right outputs."""
-    compare_network(student, rng, "sigmoid", [4, 6, 5, 2], 7)
-    compare_network(student, rng, "sigmoid", [3, 5, 1], 1)
+    compare_networks(student, hand_in, "sigmoid")
 
 
 @check(
@@ -203,7 +244,7 @@ def test_network_values(student, rng):
     needs=NEEDS,
     fr="Les couches cachées prennent l’activation demandée, et la sortie reste une sigmoïde.",
 )
-def test_network_activations(student, rng):
+def test_network_activations(student, hand_in):
     """Hidden layers take the activation that is asked for, and the output stays a sigmoid."""
     for activation in ("tanh", "relu"):
-        compare_network(student, rng, activation, [4, 6, 5, 1], 7)
+        compare_networks(student, hand_in, activation)

@@ -1,12 +1,15 @@
 """The loss, and learning a ring. What the sheet gives counts only once the network learns."""
 
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 from assignment.hidden.maths import learned_outputs
 from assignment.lab import fitting
+from assignment.lab.losses import squared_or_entropy
 from assignment.lab.rig import first_weights
 from assignment.lab.runs import TRAINING_CPU, TrainingTask, learn
+from assignment.public.test_backward import trial
 from assignment.public.test_forward import test_network_builds
 
 from grader.judge import Stopped, StudentError, check, expect, fail, msg, numbers
@@ -23,31 +26,49 @@ def disc_and_ring(count, turn):
     return X, np.repeat([[1.0], [0.0]], count, axis=0)
 
 
-def compare_loss(student, rng, samples, outputs):
-    y = rng.integers(0, 2, (samples, outputs)).astype(float)
-    y[:2, 0] = 0, 1
-    predicted = np.abs(y - rng.integers(20, 100, y.shape) / 256)
+def compare_loss(student, y, predicted, totals):
+    """Their loss must be one of these totals, averaged over the samples or over all values."""
+    samples, outputs = y.shape
     network = student.PerceptronMultiCouches([2, 3, outputs])
     what = msg("q.loss", samples=samples, outputs=outputs)
     got = numbers(network.compute_loss(y, predicted), what).squeeze()
-    squares = float(np.sum((y - predicted) ** 2))
-    accepted = [half * squares / count for half in (1, 0.5) for count in (y.size, samples)]
+    accepted = [total / count for total in totals for count in (y.size, samples)]
     nearest = min(accepted, key=lambda loss: np.abs(got - loss).sum())
     expect(got, what).close_to(nearest, tiny=5e-5)  # it may be rounded for display
+
+
+def compare_squared_error(student, rng, outputs):
+    for samples in (7, 11, 5):
+        y = rng.integers(0, 2, (samples, outputs)).astype(float)
+        y[:2, 0] = 0, 1
+        predicted = np.abs(y - rng.integers(20, 100, y.shape) / 256)
+        squares = float(np.sum((y - predicted) ** 2))
+        compare_loss(student, y, predicted, (squares, squares / 2))
+
+
+def compare_cross_entropy(student, rng, outputs):
+    for samples in (7, 11, 5):
+        y = np.eye(outputs)[rng.permutation(samples) % outputs]
+        predicted = rng.uniform(0.2, 1, y.shape)
+        predicted /= predicted.sum(axis=1, keepdims=True)
+        compare_loss(student, y, predicted, (-float(np.sum(y * np.log(predicted))),))
 
 
 @check(part="training", points=2, needs=NEEDS, fr="Le coût est l’erreur quadratique moyenne.")
 def test_loss(student, rng):
     """The loss is the mean squared error."""
-    for samples in (7, 11, 5):
-        compare_loss(student, rng, samples, 1)
+    compare_squared_error(student, rng, 1)
 
 
 @check(part="training", points=1, needs=NEEDS, fr="Le coût est juste aussi avec plusieurs sorties.")
 def test_loss_outputs(student, rng):
     """The loss is right with several outputs too."""
-    for samples in (7, 11, 5):
-        compare_loss(student, rng, samples, 3)
+    squared_or_entropy(
+        student,
+        3,
+        partial(compare_squared_error, student, rng, 3),
+        partial(compare_cross_entropy, student, rng, 3),
+    )
 
 
 @check(
@@ -66,7 +87,8 @@ def test_learns_ring(student):
         return np.mean((outputs > 0.5) == y)
 
     def test(run):
-        outputs = run.outputs(learned_outputs(run.weights, X), lambda a: accuracy(a) >= 0.95)
+        ours = learned_outputs(run.weights, X, trial(student).is_output_right)
+        outputs = run.outputs(ours, lambda a: accuracy(a) >= 0.95)
         best = max(map(accuracy, outputs))
         expect(best, msg("q.ring-accuracy", epochs=task.epochs)).at_least(0.95)
 

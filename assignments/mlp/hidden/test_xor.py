@@ -3,6 +3,7 @@
 import numpy as np
 from assignment.hidden.maths import learned_outputs
 from assignment.lab.runs import TRAINING_CPU, XOR, XOR_X, XOR_Y, TrainingTask, learn
+from assignment.public.test_backward import trial
 from assignment.public.test_forward import test_network_builds
 
 from grader.judge import check, fail, msg, review
@@ -21,7 +22,8 @@ def compare(student, task):
         return np.abs(outputs - task.y).max()
 
     def test(run):
-        outputs = run.outputs(learned_outputs(run.weights, task.X), lambda a: error(a) <= 0.4)
+        ours = learned_outputs(run.weights, task.X, trial(student).is_output_right)
+        outputs = run.outputs(ours, lambda a: error(a) <= 0.4)
         got = min(outputs, key=error)
         if error(got) > 0.4:
             fail(

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from assignment.lab.answers import ACTIVATIONS, answer, floats, narrow, one
-from assignment.lab.example import CASE
+from assignment.lab.example import CASE, steps_rightly
 from assignment.lab.rig import (
     KEPT,
     Array,
@@ -207,6 +207,17 @@ def kept(student: Any) -> Answer:
         with suppress(*FAILURES):
             names = names if step_of(student, CASE).is_null else []
     return answer("not all" if names else "all", "kept", names=names)
+
+
+@probe(part="forward", needs=[bias, kept])
+def kept_bias(student: Any) -> Answer:
+    """A z without its bias does no harm as long as the step still comes out right."""
+    layer = layer_with(student, one(1.0), one(0.3))
+    layer.forward(one(0.7))
+    ((z,),) = read([layer], "last_z", default=None)
+    if close(z, one(0.7)) and not steps_rightly(student, 1, -1):
+        return answer("left out", "kept-bias", got=0.7)
+    return Answer("kept")
 
 
 @probe(part="forward")

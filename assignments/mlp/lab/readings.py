@@ -2,13 +2,16 @@
 
 A step is right if it matches any reading: the true gradient; the true gradient once the layers
 are handed a right forward pass; the gradient at the student's own activations; or the slope of the
-student's own forward pass. The later readings are made only when the forward pass is wrong.
+student's own forward pass. The later readings are made only when the forward pass gives or keeps a
+wrong value, for which the forward part charges.
 """
 
+import math
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -49,6 +52,8 @@ class Reading:
     """What the step should be, in the summed scale with L = ½ Σ (y − a)²."""
     inputs: list[Array]
     """What each layer received."""
+    is_handed: bool = False
+    """Whether the step was made from our forward pass, in place of the student's."""
 
     @cached_property
     def scale(self) -> float:
@@ -57,6 +62,13 @@ class Reading:
         if not self.step.moved(-1):
             got, wanted = self.step.bias[-1], self.gradient.bias[-1]
         return min(self.case.scales, key=lambda scale: np.abs(got - scale * wanted).max())
+
+    @property
+    def faults(self) -> int:
+        """How many of the step's arrays are wrong."""
+        step, true, tiny = self.step, self.gradient, 5e-7 / self.case.rate
+        pairs = zip((*step.weights, *step.bias), (*true.weights, *true.bias), strict=True)
+        return sum(not close(got, self.scale * wanted, tiny=tiny) for got, wanted in pairs)
 
     def compare(self, got: Array, wanted: Array, what: Message) -> None:
         expect(got, what).close_to(self.scale * wanted, tiny=5e-7 / self.case.rate)
@@ -84,12 +96,16 @@ class StepTrial:
         gradient: Update,
         at_own: Gradients = lambda _: (),
         softmax: Pass | None = None,
+        at_softmax: Gradients = lambda _: (),
     ) -> None:
         """`softmax` is the other right forward pass, where there are several outputs."""
         self._student, self._case, self._right = student, case, right
         self._made: list[Reading] = []
         self._error: Exception | None = None
-        self._rest = self._readings(gradient, at_own, softmax)
+        self._softmax = softmax
+        self._followed: Pass | None = None
+        """The right forward pass whose output theirs gives."""
+        self._rest = self._readings(gradient, at_own, at_softmax)
 
     def __iter__(self) -> Iterator[Reading]:
         yield from list(self._made)
@@ -103,6 +119,30 @@ class StepTrial:
     def raises(self) -> bool:
         """Whether their code raises an error in place of every step."""
         return next(iter(self), None) is None and isinstance(self._error, StudentError)
+
+    @property
+    def is_output_right(self) -> bool:
+        next(iter(self), None)
+        return self._followed is not None
+
+    @property
+    def is_wrong_in_softmax(self) -> bool:
+        """Whether their network rightly ends in softmax, and makes no right step through it."""
+        has_softmax = self.is_output_right and self._followed is self._softmax
+        return has_softmax and all(reading.faults for reading in self)
+
+    @property
+    def needs_handing(self) -> bool:
+        """Whether their step is better from our forward pass than from their own."""
+        own = handed = math.inf
+        for reading in self:
+            if not reading.is_handed:
+                own = min(own, reading.faults)
+            elif reading.step.moved(-1):
+                handed = min(handed, reading.faults)
+            if not own:
+                break
+        return handed < own
 
     def passes(self, test: Callable[[Reading], None]) -> Reading:
         """The first reading that passes the test. If none does, the check fails."""
@@ -121,31 +161,35 @@ class StepTrial:
         raise failures[0]
 
     def _readings(
-        self, gradient: Update, at_own: Gradients, softmax: Pass | None
+        self, gradient: Update, at_own: Gradients, at_softmax: Gradients
     ) -> Iterator[Reading]:
-        case, right = self._case, self._right
+        case, right, softmax = self._case, self._right, self._softmax
         true_inputs = [values[0] for values in right]
-        step, forward_is_right = None, False
+        passes, step = [right, softmax] if softmax else [right], None
         try:
             network, _, output = self._forward()
-            forward_is_right = close(output, right[-1][2].T)
+            self._followed = pass_behind(output, passes)
             step = descend(self._student, network, case, output)
         except FAILURES as error:
             self._error = error
 
-        if step and forward_is_right:
-            yield Reading(case, step, gradient, true_inputs)
-        if forward_is_right and (isinstance(self._error, Stopped) or self._keeps_rightly()):
-            return
+        def gradients(values: Pass) -> Iterable[Update]:
+            return [gradient] if values is right else at_softmax(values)
+
+        if followed := self._followed:
+            if step:
+                yield from (Reading(case, step, each, true_inputs) for each in gradients(followed))
+            if isinstance(self._error, Stopped) or self._keeps(followed):
+                return
         with suppress(*FAILURES):
-            handed = step_after(self._student, case, right)
-            if handed.moved(-1) or not step:
-                yield Reading(case, handed, gradient, true_inputs)
-            if softmax and handed.moved(-1):
-                handed = step_after(self._student, case, softmax)
-                for candidate in at_own(softmax):
-                    yield Reading(case, handed, candidate, true_inputs)
-        if step and not forward_is_right:
+            for values in [followed] if followed else passes:
+                handed = step_after(self._student, case, values, lends=not followed)
+                if handed.moved(-1) or not step:
+                    for each in gradients(values):
+                        yield Reading(case, handed, each, true_inputs, is_handed=True)
+                if not handed.moved(-1):
+                    break
+        if step and not followed:
             with suppress(*FAILURES):
                 own = self._own_pass()
                 inputs = [values[0] for values in own]
@@ -157,10 +201,9 @@ class StepTrial:
         case = self._case
         return forward_of(self._student, case.weights, case.X, case.activation, case.rate)
 
-    def _keeps_rightly(self) -> bool:
+    def _keeps(self, values: Pass) -> bool:
         with suppress(*FAILURES):
-            kept = read(self._forward()[1], *KEPT, default=None)
-            return all(map(close, sum(kept, ()), sum(self._right, ())))
+            return are_kept(read(self._forward()[1], *KEPT, default=None), values)
         return False
 
     def _own_pass(self) -> Pass:
@@ -179,6 +222,16 @@ class StepTrial:
             # The network itself may add a softmax after its last layer.
             values[-1] = (*values[-1][:2], numbers(output, shape=case.y.shape).T)
         return values
+
+
+def pass_behind(output: Any, passes: Iterable[Pass]) -> Pass | None:
+    """The one of these forward passes that gives this output."""
+    return next((values for values in passes if close(output, values[-1][2].T)), None)
+
+
+def are_kept(kept: Iterable[Iterable[Any]], values: Pass) -> bool:
+    """Whether what each layer keeps under the sheet's names is its input, z and a in this pass."""
+    return all(map(close, chain(*kept), chain(*values)))
 
 
 def own_slope(student: Any, case: Case) -> Update:

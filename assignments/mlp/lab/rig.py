@@ -82,14 +82,30 @@ def forward_of(
     return network, layers, output
 
 
+def forwards_of(
+    student: Any, inputs: Sequence[tuple[Weights, Array]], activation: str
+) -> list[tuple[Any, list[tuple[Any, ...]]]]:
+    """For each W and b with an X: a new network's output, and what each of its layers keeps."""
+    reply = student["shortcuts.each_passed"](student.PerceptronMultiCouches, inputs, activation)
+    found = []
+    for each, (weights, _) in zip(pieces(reply, len(inputs)), inputs, strict=True):
+        layers, output, kept = pieces(each, 3)
+        checked_layers(layers, _sizes_of(weights))
+        found.append((output, [pieces(own, len(KEPT)) for own in pieces(kept, len(weights))]))
+    return found
+
+
+def _sizes_of(weights: Weights) -> list[int]:
+    return [weights[0][0].shape[1], *(len(W) for W, _ in weights)]
+
+
 def _made(student: Any, shortcut: str, count: int, weights: Weights, *more: Any) -> list[Any]:
     """The `count` pieces of a shortcut's reply, of which the first are a network and its layers."""
     reply = student[shortcut](student.PerceptronMultiCouches, weights, *more)
     network, layers, *rest = pieces(reply, count)
     if not isinstance(network, Remote):
         fail(msg("mlp.not-layers"))
-    sizes = [weights[0][0].shape[1], *(len(W) for W, _ in weights)]
-    return [network, checked_layers(layers, sizes), *rest]
+    return [network, checked_layers(layers, _sizes_of(weights)), *rest]
 
 
 def output_of(layer: Any, X: Array) -> Any:
@@ -206,8 +222,11 @@ def step_of(student: Any, case: Case) -> Update:
     return descend(student, network, case, output)
 
 
-def step_after(student: Any, case: Case, right: Pass) -> Update:
-    """The step that their `backward` makes, given a right forward pass and activation."""
+def step_after(student: Any, case: Case, right: Pass, *, lends: bool) -> Update:
+    """The step that their `backward` makes, given a right forward pass.
+
+    `lends` gives it a right activation too, which is fair only if theirs spoils their output.
+    """
     network, layers, now = _made(
         student,
         "shortcuts.handed",
@@ -218,6 +237,7 @@ def step_after(student: Any, case: Case, right: Pass) -> Update:
         case.X,
         case.y,
         right,
+        lends,
     )
     step = step_to(now, case)
     if step.is_null:
