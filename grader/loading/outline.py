@@ -66,11 +66,19 @@ class Module:
             changes=[other for other in statement.changes if other != name],
         )
         self.writers[name] = [other for other in self.writers[name] if other != index]
-        self.definitions[name] = [other for other in self.definitions[name] if other[0] != index]
+        self.definitions[name] = [d for d in self.definitions.get(name, ()) if d[0] != index]
         if not self.writers[name]:
             del self.writers[name]
         if not self.definitions[name]:
             del self.definitions[name]
+
+    def blank(self, index: int) -> None:
+        """Act as if that statement were `pass`."""
+        statement = self.statements[index]
+        for name in {*statement.binds, *statement.changes, *statement.touches}:
+            self.drop(name, index)
+        self.statements[index] = self.statements[index]._replace(text="pass", touches=[])
+        self.nodes[index] = ast.copy_location(ast.Pass(), self.nodes[index])
 
 
 def outline(path: str, cells: list[Source]) -> Module:

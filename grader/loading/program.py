@@ -15,6 +15,7 @@ from grader.loading.choosing import Chooser, CodeVersion
 from grader.loading.data_files import data_files
 from grader.loading.misplaced import misplaced_sources
 from grader.loading.outline import Function, Module, outline, statements_in
+from grader.loading.patches import Patch, leave_out, patches_in
 from grader.loading.progress import progress
 from grader.loading.second_try import left_out_in_order
 from grader.loading.sources import Source, read_sources
@@ -56,6 +57,10 @@ class Program(Struct):
     """When a name is missing: the definitions that it might be, under another name or design."""
     rivals: Mapping[str, Sequence[str]] = {}
     """For a name: the files with a different version of it, which is written but not graded."""
+    patches: tuple[Patch, ...] = ()
+    """The statements of the graded files that alter a finished class."""
+    without: Sequence[Patch] = ()
+    """The patches that were left out."""
     tests: list[Any] | None = None
     """The student's own tests, once `find_tests` has looked for them."""
 
@@ -79,11 +84,12 @@ def find_program(
     choice: Choice,
     mended: Mapping[str, str] | None = None,
     in_order: bool = False,
+    without: Sequence[Patch] = (),
 ) -> Program:
     """Find the graded code in a hand-in.
 
     `mended` gives other text for some scripts or cells, by `Source.file`. With `in_order`, the
-    sandbox runs the files from top to bottom.
+    sandbox runs the files from top to bottom. The patches in `without` are left out.
     """
     code = assignment.settings.code
     starter = read_starter(tuple(assignment.starters.items()), code.names)
@@ -94,7 +100,8 @@ def find_program(
                 path: [Source(cell.file, mended.get(cell.file, cell.text)) for cell in each]
                 for path, each in cells.items()
             }
-        return _find(files, cells, findings, code, assignment.guest, starter, choice, in_order)
+        guest = assignment.guest
+        return _find(files, cells, findings, code, guest, starter, choice, in_order, without)
 
     cells, findings = read_sources(files, code.names)
     program = found_in(cells, findings)
@@ -122,8 +129,12 @@ def _find(
     starter: Starter,
     choice: Choice,
     in_order: bool,
+    without: Sequence[Patch] = (),
 ) -> Program:
     modules = _outlines(cells)
+    if without:
+        leave_out(modules, without)
+        findings += doubt(msg("loading.patch-left-out", file=without[0].file, line=without[0].line))
     if files and not modules and not findings.reviews:
         findings = doubt(msg("loading.no-code"))
     members = _mapped_members(choice, code)
@@ -199,6 +210,8 @@ def _find(
         strays=strays,
         unexplained=unexplained,
         rivals=chooser.rivals,
+        patches=patches_in(modules, graded_files, starter.unfinished),
+        without=without,
     )
 
 

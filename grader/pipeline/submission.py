@@ -2,7 +2,7 @@
 
 import hmac
 import warnings
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import ExitStack
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, Self
@@ -16,7 +16,15 @@ from grader.intake import unpack
 from grader.judge.diagnosis import Signatures
 from grader.judge.hand_in import HandIn
 from grader.judge.verdicts import has_overrun
-from grader.loading import Program, doubts, find_program, may_skip, settle
+from grader.loading import (
+    Patch,
+    Program,
+    doubts,
+    find_program,
+    likely_experiments,
+    may_skip,
+    settle,
+)
 from grader.pipeline.catalogue import reference_code
 from grader.pipeline.jobs import UNREAD, Job
 from grader.pipeline.rivals import Paths, doubt_on_rivals
@@ -44,6 +52,14 @@ class Judged(NamedTuple):
     findings: Findings
     quantity: Message | None
     """The first one that went wrong."""
+
+
+def _merit_once_mended(result: Result) -> tuple[float, int]:
+    """More credit is better, then fewer slips."""
+    credits = {outcome.check: outcome.credit for outcome in result.outcomes}
+    if result.repair is None:
+        return sum(credits.values()), 0
+    return sum((credits | dict(result.repair.credits)).values()), -len(result.repair.slips)
 
 
 class Grader:
@@ -78,7 +94,17 @@ class Grader:
             raise GraderFault(job.upload[UNREAD].decode())
         files, findings = unpack(job.upload)
         seed = int.from_bytes(hmac.digest(job.secret, digest_of(files).encode(), "sha256")[:4])
-        judged = self._better_try(files, job, seed)
+        first, *others = self._best_tries(files, job, seed)
+        results = [self._explained(first, files, findings, job, seed)]
+        if results[0].repair and results[0].repair.slips:
+            # A slip may have hidden what an experiment costs.
+            results += [self._explained(each, files, findings, job, seed) for each in others]
+        return max(results, key=_merit_once_mended)
+
+    def _explained(
+        self, judged: Judged, files: Files, findings: Findings, job: Job, seed: int
+    ) -> Result:
+        """The result of a run, with its diagnosis and its slips."""
         findings += self._on_rivals(files, job, seed, judged)
         result = self._result(judged, findings, job.parts)
         result = self.namer.explain(result, judged.hand_in.program, job.public_only)
@@ -95,7 +121,9 @@ class Grader:
         from grader.repair import Regrading  # the student kit does without it
 
         def load(texts: Mapping[str, str]) -> Program:
-            return find_program(files, self.assignment, job.choice, texts, program.in_order)
+            return find_program(
+                files, self.assignment, job.choice, texts, program.in_order, program.without
+            )
 
         def judge(mended: Program, parts: Collection[str]) -> Result:
             again = self._judged(files, mended, job, seed, parts, judged.hand_in)
@@ -132,17 +160,38 @@ class Grader:
             digests=digest_of_each(hand_in.files),
         )
 
-    def _better_try(self, files: Files, job: Job, seed: int) -> Judged:
+    def _best_tries(self, files: Files, job: Job, seed: int) -> list[Judged]:
+        """Judge the code. If it loses points, leave out what may be an experiment, and compare.
+
+        Gives the runs that earn most. The code as it stands is first, if it is among them.
+        """
+        tries = [whole := self._better_try(files, job, seed)]
+        for without in likely_experiments(whole.hand_in.program.patches):
+            if self._lost_in_code(tries[-1]):
+                tries.append(self._better_try(files, job, seed, without, whole.hand_in))
+        points = [self._points(each, job.parts) for each in tries]
+        return [each for each, earned in zip(tries, points, strict=True) if earned == max(points)]
+
+    def _better_try(
+        self,
+        files: Files,
+        job: Job,
+        seed: int,
+        without: Sequence[Patch] = (),
+        earlier: HandIn | None = None,
+    ) -> Judged:
         """Judge the code. If it loses points, run its files as the student would, and compare."""
-        program = find_program(files, self.assignment, job.choice)
-        first = self._judged(files, program, job, seed, job.parts)
+        program = find_program(files, self.assignment, job.choice, without=without)
+        first = self._judged(files, program, job, seed, job.parts, earlier)
         lost = self._lost_in_code(first)
         overran = any(map(has_overrun, lost))
         if not lost or overran or not may_skip(program.modules, program.graded_files):
             return first
 
         def in_order(parts: Collection[str]) -> Judged:
-            program = find_program(files, self.assignment, job.choice, in_order=True)
+            program = find_program(
+                files, self.assignment, job.choice, in_order=True, without=without
+            )
             return self._judged(files, program, job, seed, parts, first.hand_in)
 
         # Most often the loss is the student's own, which the parts that lost points will show.

@@ -23,6 +23,7 @@ TOPICS: dict[str, tuple[tuple[Remedy, ...], str]] = {
     "which-file": (("file",), "loading.tie"),
     "better-copy": (("other-copy", "file"), "loading.better-copy"),
     "interface": (("names", "points"), "loading.other-interface"),
+    "experiment": (("points", "edit"), "loading.patch-left-out"),
     "elsewhere": (
         ("file", "names", "ask", "points"),
         "loading.not-found loading.work-elsewhere loading.unmet-choice",
