@@ -1,5 +1,6 @@
 """The ten questions of exercises 1.1, 1.2 and 3.1."""
 
+import re
 from collections.abc import Callable, Sequence
 
 from grader.documents import Passage, Question, Sentence, Topic, Words, answers_in, replies_in
@@ -114,6 +115,8 @@ QUESTIONS = (
 SUBJECTS = (THEOREM | v.XOR | v.WIDTH | v.DEPTH | v.COUNT | v.OVERFITTING) | Words(r"""
     approxim|exist|generali|converg|initiali[sz]|symm?etr|lycee|school|polynom
 """)
+PUTS_A_QUESTION = re.compile(r"[?\d]")
+"""Its mark or its number."""
 
 
 def find_answers(writing: Writing) -> dict[str, Passage]:
@@ -134,7 +137,16 @@ def _first_found(
     find: Callable[[Sequence[Sentence], Sequence[Question]], dict[str, Passage]], writing: Writing
 ) -> dict[str, Passage]:
     found: dict[str, Passage] = {}
-    for report in (*writing.reports, *writing.asides):
+    asides = ([s for s in aside.sentences if not _is_given_remark(s)] for aside in writing.asides)
+    for sentences in (*(report.sentences for report in writing.reports), *asides):
         if len(found) < len(QUESTIONS):
-            found = find(report.sentences, QUESTIONS) | found
+            found = find(sentences, QUESTIONS) | found
     return found
+
+
+def _is_given_remark(sentence: Sentence) -> bool:
+    """A comment of the given code on a question's subject does not put that question."""
+    if not sentence.copied or PUTS_A_QUESTION.search(sentence.text):
+        return False
+    # That exercise alone is a statement.
+    return any(q.asks.occur_in(sentence.plain) for q in QUESTIONS if q.number != "1.2")

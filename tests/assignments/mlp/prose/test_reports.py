@@ -477,6 +477,12 @@ def test_a_short_answer_counts_behind_its_number(kind, label):
     assert judged({"reponses.txt": "\n".join(lines)}).questions == 5
 
 
+def test_a_given_comment_on_the_subject_of_a_question_does_not_put_it():
+    given = "# Initialisation des matrices selon la règle de Xavier, pour une variance stable\n"
+    code = f"{given}w = 1\n\n# on garde les poids avant le calcul du gradient\nv = w\n"
+    assert judged({"mlp.py": code}, {"sujet.txt": given.encode()}).questions == 0
+
+
 def test_a_report_in_comments_counts():
     assert judged({"mlp.py": as_comments(report("{title}"))}).report == 15
 
