@@ -40,6 +40,7 @@ from assignment.lab.forward_probes import (
     orientation,
     output_activation,
     output_shape,
+    own_layers,
     product,
     returns_output,
     written,
@@ -58,6 +59,7 @@ from assignment.lab.training_probes import (
 
 PROBES = [
     written,
+    own_layers,
     returns_output,
     activation_sigmoid,
     activation_tanh,

@@ -13,8 +13,6 @@ from interface import LAYER, NETWORK, Place, attempt, namespace
 from readings import NEURONS, SAMPLES, ClassReading, LayerReading, NetworkReading, X, has_shape
 from views import KEPT
 
-OWN_BUSINESS = (*KEPT, "history")
-"""Members that only the student's own code needs, so that another name for one is no doubt."""
 SAYS_ROWS = re.compile(r"\((n_)?(samples|exemples), ")
 
 
@@ -99,7 +97,8 @@ def differences(wanting: list[str], candidates: list[Place]) -> dict[str, Any]:
             report["lacking"].append("ActivationFunction.apply")
         report["members"] |= {name: reading.names} if reading.names else {}
         elsewhere = (reading.names | reading.places).items()
-        report["changes"] += [f"{name}.{a} → {b}" for a, b in elsewhere if a not in OWN_BUSINESS]
+        # Only the student's own code needs the kept values, so another name for one is no doubt.
+        report["changes"] += [f"{name}.{a} → {b}" for a, b in elsewhere if a not in KEPT]
         departures = [f"{name}{'.' * bool(m)}{m}{a}" for m, a in reading.signatures().items()]
         departures += [f"{name}.{member} → ᵀ" for member in reading.habits["transposed"]]
         departures += [f"{name}(n_neurons, n_input)"] * reading.habits.get("sizes_swapped", False)

@@ -73,18 +73,42 @@ def _from_weights(network: Any, method: str, weights: Any, X: Any) -> Any:
 
 
 def curves_of(network: Any, returned: Any = None) -> Curves:
-    """The curves in `history`, or else in what `fit` returned, in any usual layout."""
-    for history in (getattr(network, "history", None), returned):
-        if history is None or history is network:
-            continue
-        if isinstance(history, list):
-            rows = [_by_name(row) for row in history]
-            names = dict.fromkeys(name for row in rows for name in row)
-            history = {name: [row[name] for row in rows if name in row] for name in names}
-        found = {str(name): attempt(_as_curve, each) for name, each in _by_name(history).items()}
-        if curves := {name: each for name, each in found.items() if each is not None and each.size}:
-            return dict(list(curves.items())[:MAX_CURVES])
-    return {}
+    """The curves in `history`; or else in what `fit` returned, or under the network's own names."""
+    if curves := _curves_in(getattr(network, "history", None)):
+        return curves
+    given = {} if returned is network else _curves_in(returned)
+    return max(given, _noted_elsewhere(network), key=len)
+
+
+def _curves_in(history: Any) -> Curves:
+    """In any usual layout."""
+    if history is None:
+        return {}
+    if isinstance(history, list):
+        rows = [_by_name(row) for row in history]
+        names = dict.fromkeys(name for row in rows for name in row)
+        history = {name: [row[name] for row in rows if name in row] for name in names}
+    found = {str(name): attempt(_as_curve, each) for name, each in _by_name(history).items()}
+    curves = [(name, each) for name, each in found.items() if each is not None and each.size]
+    return dict(curves[:MAX_CURVES])
+
+
+def _noted_elsewhere(network: Any) -> Curves:
+    """The lists of floats that a network holds, alone or in a record. Its sizes are integers."""
+
+    def is_noted(values: Any) -> bool:
+        return isinstance(values, list) and any(isinstance(v, float | np.floating) for v in values)
+
+    held = attributes_of(getattr(network, "inner", network))
+    found = [_curves_in({name: each for name, each in held.items() if is_noted(each)})]
+    for each in held.values():
+        if isinstance(each, list):  # it may have a row for each epoch
+            inside = [[*_by_name(row).values()] for row in each if isinstance(row, Mapping | tuple)]
+        else:
+            inside = [*(attempt(_by_name, each) or {}).values()]
+        if any(map(is_noted, inside)):
+            found.append(_curves_in(each))
+    return max(found, key=len)
 
 
 def _by_name(record: Any) -> Mapping[Any, Any]:

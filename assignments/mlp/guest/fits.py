@@ -50,7 +50,9 @@ def at_rest(network_class: Any, weights: Any, epochs: int, *data: Any) -> Any:
 
     def measured(measure: str, method: str, inputs: Any, labels: Any) -> float:
         outputs = getattr(network, method)(inputs.copy())
-        if measure == "compute_loss" and not (np.asarray(outputs, dtype=float) % 1).any():
+        are_classes = not (np.asarray(outputs, dtype=float) % 1).any()
+        # The sheet's own `fit` measures the validation loss on `predict`, which may give classes.
+        if measure == "compute_loss" and are_classes and inputs is not X_val:
             return math.nan  # of classes it is the share of errors, and no loss
         return float(np.squeeze(getattr(network, measure)(labels.copy(), outputs)))
 

@@ -74,7 +74,6 @@ def _is_as_on_the_sheet() -> bool:
         and network.predict(np.ones((5, 3))) is not None
         and all(hasattr(layer, name) for name in ("last_input", "last_z", "last_activation"))
         and [each.weights.shape for each in network.couches] == [(4, 3), (2, 4)]
-        and hasattr(network, "history")
     )
 
 

@@ -304,7 +304,6 @@ class NetworkReading(ClassReading):
     def read(self) -> None:
         network = self.new()
         self.find_attribute("couches", network, self._is_layers)
-        self.find_attribute("history", network, lambda _, value: value["loss"] == [])
         for ours in ("forward", "predict"):
             # A method that takes the sheet's input keeps to the sheet, whatever it gives back.
             if not hasattr(self.cls, ours) or attempt(getattr(network, ours), X) is None:

@@ -2,6 +2,7 @@
 
 import numpy as np
 from assignment.hidden.maths import learned_outputs
+from assignment.lab.example import steps_rightly
 from assignment.lab.runs import TRAINING_CPU, XOR, XOR_X, XOR_Y, TrainingTask, learn
 from assignment.public.test_backward import trial
 from assignment.public.test_forward import test_network_builds
@@ -62,5 +63,7 @@ def test_xor_inverted(student, hand_in):
     compare(student, INVERTED)
     failed = {name for name, outcome in hand_in.outcomes.items() if outcome.status != "passed"}
     parts = [part for part, names in BASICS.items() if failed.intersection(names)]
+    if "backward" in parts and steps_rightly(student, len(XOR_X), 0):
+        parts.remove("backward")  # its step was read, and is right with one hidden layer, as here
     if parts and not hand_in.reviews:
         review(msg("mlp.learns-anyway"), parts)

@@ -147,6 +147,12 @@ def written(student: Any) -> Answer:
 
 
 @probe(part="forward")
+def own_layers(student: Any) -> Answer:
+    first, second = (len(student[NETWORK]([2, 3, 1]).couches) for _ in range(2))
+    return answer("shared" if second > first else "its own", "own-layers")
+
+
+@probe(part="forward")
 def returns_output(student: Any) -> Answer:
     needs_written(student, "CoucheNeurones.forward")
     output = layer_with(student, one(1.0), one(0.0)).forward(Z)

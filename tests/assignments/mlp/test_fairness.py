@@ -402,6 +402,18 @@ def test_a_flat_output_costs_the_check_of_shapes_alone(mlp):
     assert [o.check for o in result.outcomes if o.status != "passed"] == ["network_shape"]
 
 
+def test_a_backward_pass_for_two_layers_alone_is_named_and_leaves_no_doubt(mlp):
+    earned, result = changed(mlp, {"reversed(self.couches)": "self.couches[-1], self.couches[-2]"})
+    assert (earned["xor"], names(result), reasons(result)) == (1, {"first-layer-skipped"}, [])
+
+
+def test_a_list_of_layers_that_all_networks_share_is_named(mlp):
+    shared = {"self.couches = [": "self.couches += ["} | before(
+        "def compute_loss(", "couches = []", 1
+    )
+    assert names(changed(mlp, shared)[1]) == {"layers-shared"}
+
+
 def test_a_step_for_each_sample_goes_to_review(mlp):
     in_turn = (
         "if len(X) > 1: return [self.backward(x, y, self.forward(x)) "
