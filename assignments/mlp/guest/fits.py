@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 from building import built, weights_in
-from epochs import curves_of, spare
+from epochs import Curves, curves_of, spare
 from interface import attempt
 from stepping import flat, method_of, step
 
@@ -39,14 +39,22 @@ def at_rest(network_class: Any, weights: Any, epochs: int, *data: Any) -> Any:
     their losses and one of their accuracies. None if `fit` did change what the network computes.
     """
     X, y, X_val, y_val = data
-    network, _ = built(network_class, weights, "sigmoid", NO_RATE)
-    spare(network)
-    before = np.array(network.forward(X.copy()), dtype=float)
-    validation = {"X_val": X_val.copy(), "y_val": y_val.copy()}
-    returned = network.fit(X.copy(), y.copy(), epochs=epochs, verbose=False, **validation)
-    curves = curves_of(network, returned)
+
+    def fitted() -> tuple[Any, Any, Curves]:
+        network, _ = built(network_class, weights, "sigmoid", NO_RATE)
+        spare(network)
+        before = np.array(network.forward(X.copy()), dtype=float)
+        validation = {"X_val": X_val.copy(), "y_val": y_val.copy()}
+        returned = network.fit(X.copy(), y.copy(), epochs=epochs, verbose=False, **validation)
+        return network, before, curves_of(network, returned)
+
+    network, before, curves = fitted()
     if not np.allclose(before, network.forward(X.copy()), atol=1e-5):
         return None
+    loss = curves.get("loss", np.zeros(1))
+    if np.ptp(loss) > 1e-5 and not np.allclose(loss, fitted()[2]["loss"][-len(loss) :], atol=1e-5):
+        # It trains on outputs that are partly random, as with dropout, and not on `forward`'s.
+        curves = {name: curve for name, curve in curves.items() if name.startswith("val_")}
 
     def measured(measure: str, method: str, inputs: Any, labels: Any) -> float:
         outputs = getattr(network, method)(inputs.copy())

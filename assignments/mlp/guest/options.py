@@ -43,6 +43,8 @@ class Oddities(NamedTuple):
     clips: float
     """The same, for a large gradient."""
     is_random: float
+    trains_at_random: float
+    """Two epochs from the same weights differ, as with dropout that is on in training alone."""
     other_gradient: float
     other_loss: float
     still: float
@@ -96,6 +98,14 @@ def _oddities() -> Oddities:
         runs = [np.r_[np.ravel(network.forward(X)), np.ravel(layer.forward(X.T))] for _ in range(8)]
         return _apart(np.array(runs), runs[0], 1)
 
+    def trains_at_random() -> float:
+        runs = []
+        for _ in range(4):
+            network = built(network_class, WEIGHTS, "sigmoid", RATE)[0]
+            step(network, "train_epoch", X.copy(), np.ones((len(X), 1)), None)
+            runs.append(flat(weights_in(network)))
+        return _apart(np.array(runs), runs[0], 1)
+
     def other_gradient() -> float:
         """The step of the last bias, against the slope of the network's own outputs."""
         nudged = ([WEIGHTS[0], (WEIGHTS[1][0], WEIGHTS[1][1] + by)] for by in (0.01, -0.01))
@@ -115,6 +125,7 @@ def _oddities() -> Oddities:
             _measure(lambda: unlike(next(steps(0.25)), 2 * next(steps(0.125)))),
             _measure(clips),
             _measure(is_random),
+            attempt(trains_at_random) or 0.0,  # it may have no `train_epoch`
             _measure(other_gradient),
             _measure(other_loss),
             _measure(lambda: float(np.sum(next(steps(0.25)) == 0))),

@@ -91,6 +91,13 @@ OPTIONS = {
         ],
         ["garde=1.0"],
     ),
+    "dropout in training alone": (
+        [
+            *network_option("oubli", 0.2),
+            before("y_pred = self.forward(X)", "X = X * (np.random.rand(*X.shape) >= self.oubli)"),
+        ],
+        ["oubli=0.0"],
+    ),
 }
 
 
