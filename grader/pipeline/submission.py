@@ -1,11 +1,12 @@
-"""Grades one submission: unpack, find the code, run the checks, diagnose."""
+"""Grades one submission: unpack, try the code, diagnose, repair."""
 
+import dataclasses
 import hmac
 import warnings
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from contextlib import ExitStack
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import TYPE_CHECKING, Self
 
 from msgspec.structs import replace
 
@@ -14,52 +15,16 @@ from grader.assignment.names.results import with_course_names
 from grader.errors import GraderFault
 from grader.intake import unpack
 from grader.judge.diagnosis import Signatures
-from grader.judge.hand_in import HandIn
-from grader.judge.verdicts import has_overrun
-from grader.loading import (
-    Patch,
-    Program,
-    doubts,
-    find_program,
-    likely_experiments,
-    may_skip,
-    settle,
-)
+from grader.loading import Program, find_program
 from grader.pipeline.catalogue import reference_code
 from grader.pipeline.jobs import UNREAD, Job
 from grader.pipeline.rivals import Paths, doubt_on_rivals
-from grader.results import (
-    Files,
-    Findings,
-    Message,
-    Outcome,
-    Repair,
-    Result,
-    digest_of,
-    digest_of_each,
-    msg,
-)
+from grader.pipeline.tries import Judged, Tries
+from grader.results import Files, Findings, Outcome, Repair, Result, digest_of, digest_of_each, msg
 from grader.sandbox import Environment, Sandbox
 
 if TYPE_CHECKING:
     from grader.repair import Repairer
-
-
-class Judged(NamedTuple):
-    """One run of the checks on a program."""
-
-    hand_in: HandIn
-    findings: Findings
-    quantity: Message | None
-    """The first one that went wrong."""
-
-
-def _merit_once_mended(result: Result) -> tuple[float, int]:
-    """More credit is better, then fewer slips."""
-    credits = {outcome.check: outcome.credit for outcome in result.outcomes}
-    if result.repair is None:
-        return sum(credits.values()), 0
-    return sum((credits | dict(result.repair.credits)).values()), -len(result.repair.slips)
 
 
 class Grader:
@@ -94,42 +59,59 @@ class Grader:
             raise GraderFault(job.upload[UNREAD].decode())
         files, findings = unpack(job.upload)
         seed = int.from_bytes(hmac.digest(job.secret, digest_of(files).encode(), "sha256")[:4])
-        first, *others = self._best_tries(files, job, seed)
-        results = [self._explained(first, files, findings, job, seed)]
+        guides = {} if job.public_only else self._guides
+        handouts = {**self.assignment.given, **guides, **job.handouts}
+        tries = Tries(self.assignment, self.sandbox, self.judge, job, files, handouts, seed)
+        first, *others = tries.best()
+        results = [self._explained(tries, first, findings)]
         if results[0].repair and results[0].repair.slips:
             # A slip may have hidden what an experiment costs.
-            results += [self._explained(each, files, findings, job, seed) for each in others]
+            results += [self._explained(tries, each, findings) for each in others]
         return max(results, key=_merit_once_mended)
 
-    def _explained(
-        self, judged: Judged, files: Files, findings: Findings, job: Job, seed: int
-    ) -> Result:
+    def _explained(self, tries: Tries, judged: Judged, findings: Findings) -> Result:
         """The result of a run, with its diagnosis and its slips."""
-        findings += self._on_rivals(files, job, seed, judged)
-        result = self._result(judged, findings, job.parts)
-        result = self.namer.explain(result, judged.hand_in.program, job.public_only)
-        return self._repaired(files, job, seed, judged, result, findings)
+        findings += self._on_rivals(tries, judged)
+        result = self._result(judged, findings, tries.job.parts)
+        result = self.namer.explain(result, judged.hand_in.program, tries.job.public_only)
+        return self._repaired(tries, judged, result, findings)
 
-    def _repaired(
-        self, files: Files, job: Job, seed: int, judged: Judged, result: Result, findings: Findings
-    ) -> Result:
+    def _repaired(self, tries: Tries, judged: Judged, result: Result, findings: Findings) -> Result:
         """The result with its slips. `findings` are those that no repair can change."""
-        program = judged.hand_in.program
+        job, program = tries.job, judged.hand_in.program
         may_repair = job.repair and self.assignment.settings.code.repair and not job.public_only
-        if not (may_repair and self._lost_in_code(judged)):
+        if not (may_repair and tries.lost_in_code(judged)):
             return result
         from grader.repair import Regrading  # the student kit does without it
 
         def load(texts: Mapping[str, str]) -> Program:
             return find_program(
-                files, self.assignment, job.choice, texts, program.in_order, program.without
+                tries.files, self.assignment, job.choice, texts, program.in_order, program.without
             )
 
         def judge(mended: Program, parts: Collection[str]) -> Result:
-            again = self._judged(files, mended, job, seed, parts, judged.hand_in)
-            return self._result(again, findings, parts)
+            return self._result(tries.run(mended, parts, judged.hand_in), findings, parts)
 
         return self.repairer.repair(result, program, Regrading(load, judge, self.namer.explain))
+
+    def _on_rivals(self, tries: Tries, judged: Judged) -> Findings:
+        """Ask staff, unless they have chosen, if a copy that was set aside does better."""
+        job, rivals = tries.job, judged.hand_in.program.rivals
+        if not rivals or job.public_only or job.choice.files or not tries.lost_in_code(judged):
+            return Findings()
+
+        def judge_with(
+            paths: Paths, parts: frozenset[str]
+        ) -> tuple[Collection[Outcome], Repair | None]:
+            chosen = replace(job, choice=replace(job.choice, files=paths), parts=parts)
+            other = dataclasses.replace(tries, job=chosen)
+            result = self._result(tried := other.better(), Findings(), parts)
+            if any(outcome.raised for outcome in result.outcomes):
+                result = self._repaired(other, tried, result, Findings())
+            return result.outcomes, result.repair
+
+        graded, checks = judged.hand_in.outcomes.values(), self.judge.suite.checks
+        return doubt_on_rivals(rivals, graded, judge_with, checks, self.assignment.settings)
 
     @property
     def signatures(self) -> Signatures:
@@ -160,93 +142,6 @@ class Grader:
             digests=digest_of_each(hand_in.files),
         )
 
-    def _best_tries(self, files: Files, job: Job, seed: int) -> list[Judged]:
-        """Judge the code. If it loses points, leave out what may be an experiment, and compare.
-
-        Gives the runs that earn most. The code as it stands is first, if it is among them.
-        """
-        tries = [whole := self._better_try(files, job, seed)]
-        for without in likely_experiments(whole.hand_in.program.patches):
-            if self._lost_in_code(tries[-1]):
-                tries.append(self._better_try(files, job, seed, without, whole.hand_in))
-        points = [self._points(each, job.parts) for each in tries]
-        return [each for each, earned in zip(tries, points, strict=True) if earned == max(points)]
-
-    def _better_try(
-        self,
-        files: Files,
-        job: Job,
-        seed: int,
-        without: Sequence[Patch] = (),
-        earlier: HandIn | None = None,
-    ) -> Judged:
-        """Judge the code. If it loses points, run its files as the student would, and compare."""
-        program = find_program(files, self.assignment, job.choice, without=without)
-        first = self._judged(files, program, job, seed, job.parts, earlier)
-        lost = self._lost_in_code(first)
-        overran = any(map(has_overrun, lost))
-        if not lost or overran or not may_skip(program.modules, program.graded_files):
-            return first
-
-        def in_order(parts: Collection[str]) -> Judged:
-            program = find_program(
-                files, self.assignment, job.choice, in_order=True, without=without
-            )
-            return self._judged(files, program, job, seed, parts, first.hand_in)
-
-        # Most often the loss is the student's own, which the parts that lost points will show.
-        parts = {self.judge.suite.checks[outcome.check].info.part for outcome in lost}
-        second = in_order(parts)
-        if self._points(second, parts) <= self._points(first, parts):
-            return first
-        second = second if parts >= job.parts else in_order(job.parts)
-        if self._points(second, job.parts) <= self._points(first, job.parts):
-            return first
-        return second._replace(findings=second.findings + Findings((msg("loading.in-order"),)))
-
-    def _on_rivals(self, files: Files, job: Job, seed: int, judged: Judged) -> Findings:
-        """Ask staff, unless they have chosen, if a copy that was set aside does better."""
-        rivals, graded = judged.hand_in.program.rivals, judged.hand_in.outcomes.values()
-        if not rivals or job.public_only or job.choice.files or not self._lost_in_code(judged):
-            return Findings()
-
-        def judge_with(
-            paths: Paths, parts: frozenset[str]
-        ) -> tuple[Collection[Outcome], Repair | None]:
-            other = replace(job, choice=replace(job.choice, files=paths), parts=parts)
-            tried = self._better_try(files, other, seed)
-            result = self._result(tried, Findings(), parts)
-            if any(outcome.raised for outcome in result.outcomes):
-                result = self._repaired(files, other, seed, tried, result, Findings())
-            return result.outcomes, result.repair
-
-        checks = self.judge.suite.checks
-        return doubt_on_rivals(rivals, graded, judge_with, checks, self.assignment.settings)
-
-    def _judged(
-        self,
-        files: Files,
-        program: Program,
-        job: Job,
-        seed: int,
-        parts: Collection[str],
-        earlier: HandIn | None = None,
-    ) -> Judged:
-        """Load a program in a session of its own, and run the checks of these parts.
-
-        The documents of an `earlier` run are not read again.
-        """
-        with self.sandbox.session(program.payload, program.files, seed) as session:
-            findings = program.findings + settle(program, session)
-            guides = {} if job.public_only else self._guides
-            handouts = {**self.assignment.given, **guides, **job.handouts}
-            hand_in = HandIn(files, program, session, seed, handouts, job.public_only)
-            if earlier and earlier.documents_were_read:
-                hand_in.documents = earlier.documents
-            quantity = self.judge.run(hand_in, parts, job.public_only)
-        findings += doubts(program, hand_in.outcomes.values())
-        return Judged(hand_in, findings + Findings(reviews=tuple(hand_in.reviews)), quantity)
-
     @cached_property
     def _guides(self) -> Files:
         """The kit's. They are handouts too: a student may write in one, and hand it in."""
@@ -255,20 +150,10 @@ class Grader:
         texts = guides(self.assignment, self.assignment.starter)
         return {name: text.encode() for name, text in texts.items()}
 
-    def _lost_in_code(self, judged: Judged) -> list[Outcome]:
-        """The outcomes that cost points, of the checks that call the student's code."""
-        outcomes, checks = judged.hand_in.outcomes.values(), self.judge.suite.checks
-        lost = (o for o in outcomes if o.credit < 1 and checks[o.check].info.points)
-        return [outcome for outcome in lost if checks[outcome.check].calls_code]
 
-    def _points(self, judged: Judged, parts: Collection[str]) -> float:
-        """What the checks give in these parts, out of the assignment's points."""
-        checks, total = self.judge.suite.checks, 0.0
-        for part in sorted(parts):
-            outcomes = [
-                o for o in judged.hand_in.outcomes.values() if checks[o.check].info.part == part
-            ]
-            if most := sum(checks[o.check].info.points for o in outcomes):
-                earned = sum(o.credit * checks[o.check].info.points for o in outcomes)
-                total += self.assignment.settings.parts[part].points * earned / most
-        return total
+def _merit_once_mended(result: Result) -> tuple[float, int]:
+    """More credit is better, then fewer slips."""
+    credits = {outcome.check: outcome.credit for outcome in result.outcomes}
+    if result.repair is None:
+        return sum(credits.values()), 0
+    return sum((credits | dict(result.repair.credits)).values()), -len(result.repair.slips)
