@@ -8,25 +8,10 @@ from msgspec.structs import replace
 
 from grader.gradebook.attempts import Attempts
 from grader.gradebook.partial import JudgedAttempt
+from grader.gradebook.same_files import same_files
 from grader.results import Message, Picture, Quote, Result, msg
-from grader.scoring import (
-    PART_OUTDATED,
-    TOTAL_OUTDATED,
-    Action,
-    AddPoints,
-    Changes,
-    ClearCheck,
-    ClearPoints,
-    Close,
-    Decision,
-    GiveItem,
-    Grade,
-    MarkCheck,
-    OpenReview,
-    SetPoints,
-    TakeItem,
-)
-from grader.scoring.marks import Items
+from grader.scoring import PART_OUTDATED, TOTAL_OUTDATED, Changes, Decision, Grade, OpenReview
+from grader.scoring.marks import Items, part_marked
 
 MAX_NAMED = 8
 
@@ -45,7 +30,7 @@ def with_changes(
         return grade
     marked_on, marked_here = {}, set()
     for made in decisions:
-        if (part := _part_marked(made.action, grade, items)) is not None and part in waiting:
+        if (part := part_marked(made.action, grade.checks, items)) is not None and part in waiting:
             if made.digest == digest:
                 marked_here.add(part)
             else:
@@ -54,16 +39,16 @@ def with_changes(
     for other in judged:
         parts = [part for part in ("", *grade.parts) if marked_on.get(part) == other.attempt]
         if parts and (before := _stored(book, other)) and before.digests:
-            same = [name for name, own in now.digests.items() if before.digests.get(name) == own]
-            differing = {*now.digests, *before.digests} - set(same)
+            same = same_files(before.digests, now.digests)
+            differing = {*now.digests, *before.digests} - {*same, *same.values()}
             untouched = tuple(
                 part
                 for part in parts
                 if part and grade.parts[part].mode != "auto" and part not in marked_here
                 if _is_only_code(differing, _cited(grade, part, (before, now)))
             )
-            summary = _summary(other.place, before.digests, now.digests)
-            found.append(Changes(other.attempt, summary, tuple(same), untouched))
+            summary = _summary(other.place, before.digests, now.digests, same)
+            found.append(Changes(other.attempt, summary, same, untouched))
             summaries |= dict.fromkeys(parts, summary)
     reviews = tuple(
         replace(review, changes=summaries.get(_subject_of(review))) if review.is_doubt else review
@@ -84,22 +69,6 @@ def _subject_of(review: OpenReview) -> str | None:
     return "" if review.kind == TOTAL_OUTDATED else None
 
 
-def _part_marked(action: Action, grade: Grade, items: Items) -> str | None:
-    """The part whose points an action sets or confirms. The total's name is empty."""
-    match action:
-        case SetPoints(part=part) | ClearPoints(part):
-            return part
-        case AddPoints(for_class=False):
-            return ""
-        case Close(part=part) if part:
-            return part
-        case MarkCheck(check) | ClearCheck(check) if check in grade.checks:
-            return grade.checks[check].part
-        case GiveItem(item) | TakeItem(item) if item in items:
-            return items[item].part
-    return None
-
-
 def _cited(grade: Grade, part: str, results: Sequence[Result]) -> set[str]:
     """The files in which a part's checks found a passage or a figure."""
     checks = {name for name, check in grade.checks.items() if check.part == part}
@@ -113,17 +82,21 @@ def _is_only_code(files: Set[str], cited: Set[str]) -> bool:
     return files.isdisjoint(cited) and all(name.lower().endswith(suffixes) for name in files)
 
 
-def _summary(place: int, before: Mapping[str, str], now: Mapping[str, str]) -> Message:
-    kinds = defaultdict(list)
+def _summary(
+    place: int, before: Mapping[str, str], now: Mapping[str, str], same: Mapping[str, str]
+) -> Message:
+    kinds, kept = defaultdict(list), set(same.values())
     # Documents and pictures come first, since a long list is cut.
     for name in sorted({*before, *now}, key=lambda name: (name.lower().endswith(".py"), name)):
         if name in before and name in now:
-            kinds["same" if before[name] == now[name] else "changed"].append(name)
-        else:
+            kinds["same" if name in same else "changed"].append(name)
+        elif name in same:
+            kinds["renamed"].append(f"{name} → {same[name]}")
+        elif name not in kept:
             kinds["new" if name in now else "gone"].append(name)
 
     def sentences() -> Iterator[tuple[str, Message | str]]:
-        for kind in ("changed", "new", "gone", "same"):
+        for kind in ("changed", "new", "gone", "renamed", "same"):
             names, rest = kinds[kind][:MAX_NAMED], len(kinds[kind]) - MAX_NAMED
             more = [msg("scoring.files.more", n=rest)] * (rest > 0)
             yield kind, msg(f"scoring.files.{kind}", files=[*names, *more]) if names else ""

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import msgspec
 
 from grader.gradebook.attempts import Attempts
+from grader.gradebook.same_files import same_files
 from grader.gradebook.statements import AMONG
 from grader.results import Findings, Result, Review, msg
 from grader.scoring import PartScore, score
@@ -46,6 +47,9 @@ def doubt_if_partial(book: Attempts, result: Result, earlier: Sequence[JudgedAtt
         if gone := lacking(json.loads(other.files), result.files):
             for (stored,) in book.query("SELECT result FROM results WHERE key = ?", other.key):
                 before = msgspec.msgpack.decode(stored, type=Result)
+                kept = same_files(before.digests, result.digests)
+                if not (gone := [name for name in gone if name not in kept]):
+                    break
                 was, now = score(book.rubric, before).parts, score(book.rubric, result).parts
                 # The loader says if graded code has no successor. Nothing does for other files.
                 unseen = not set(gone) <= set(before.graded_files)

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from grader.errors import UserError
 from grader.gradebook import Gradebook
 from grader.gradebook.statements import now
@@ -44,8 +46,12 @@ def earlier_marks(book: Gradebook, grade: Grade) -> EarlierMarks:
                 found.parts.append(part)
                 found.actions.extend(marks)
                 found.finished.extend([part] * is_finished)
-        placed = (CommentAt(each.text, each.place) for each in earlier.placed_comments if parts)
-        found.actions.extend(c for c in placed if c.place.file in changes.same and c not in known)
+        placed = (
+            CommentAt(each.text, replace(each.place, file=changes.same[each.place.file]))
+            for each in earlier.placed_comments
+            if parts and each.place.file in changes.same
+        )
+        found.actions.extend(comment for comment in placed if comment not in known)
     return found
 
 

@@ -4,20 +4,17 @@ from collections.abc import Iterator, Sequence
 
 from grader.results import Rubric
 from grader.scoring import (
-    AddPoints,
     ClearCheck,
-    ClearPoints,
     Close,
     Decision,
     GiveItem,
     Grade,
     MarkCheck,
-    SetPoints,
     Standing,
     Subject,
     TakeItem,
 )
-from grader.scoring.marks import Items
+from grader.scoring.marks import Items, part_marked
 
 TOTAL = Subject("total")
 
@@ -45,7 +42,7 @@ class Authorship:
     """Says who marked a subject, from a student's decisions."""
 
     def __init__(self, rubric: Rubric, items: Items) -> None:
-        self._part_of = {check.id: check.part for check in rubric.checks}
+        self._checks = {check.id: check for check in rubric.checks}
         self._items = items
 
     def marker_of(self, subject: Subject, decisions: Sequence[Decision]) -> str:
@@ -53,22 +50,21 @@ class Authorship:
 
         The one who marked a check comes before the one who then confirmed its whole part.
         """
-        part = self._part_of.get(subject.id) if subject.kind == "check" else subject.id
+        is_check = subject.kind == "check"
+        if is_check and subject.id not in self._checks:
+            return ""
+        part = self._checks[subject.id].part if is_check else subject.id
         marked = confirmed = ""
         for made in decisions:
+            if part_marked(made.action, self._checks, self._items) != part:
+                continue
             match made.action:
-                case MarkCheck(check) | ClearCheck(check):
-                    within = Subject("part", self._part_of.get(check, ""))
-                    is_about = subject in (Subject("check", check), within)
-                case SetPoints(part=named) | ClearPoints(named):
-                    is_about = named == part
-                case GiveItem(number) | TakeItem(number):
-                    is_about = subject == Subject("part", self._items[number].part)
-                case AddPoints(for_class=False):
-                    is_about = subject == TOTAL
-                case Close(part=named) if named and named == part:
-                    is_about, confirmed = False, made.by
+                case Close():
+                    confirmed = made.by
+                case MarkCheck(check) | ClearCheck(check) if is_check and check != subject.id:
+                    pass
+                case GiveItem() | TakeItem() if is_check:
+                    pass
                 case _:
-                    is_about = False
-            marked = made.by if is_about else marked
+                    marked = made.by
         return marked or confirmed

@@ -100,7 +100,8 @@ class Changes(Record, frozen=True):
     """The gradebook's id of the other."""
     summary: Message
     """Names the files that changed, and those that did not."""
-    same: tuple[str, ...]
+    same: dict[str, str]
+    """The present name of each unchanged file, by the name that it had there."""
     untouched: tuple[str, ...]
     """The written parts that were marked there, wait here, and rest on the very same files."""
 

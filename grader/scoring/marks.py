@@ -5,14 +5,19 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from grader.results import Outcome
+from grader.results import CheckInfo, Outcome
 from grader.scoring.decisions import (
+    Action,
+    AddPoints,
     ClearCheck,
+    ClearPoints,
+    Close,
     CommentAt,
     Decision,
     GiveItem,
     Item,
     MarkCheck,
+    SetPoints,
     TakeItem,
 )
 from grader.scoring.grade import CheckScore, GivenItem, PlacedComment
@@ -46,6 +51,24 @@ class Marks(NamedTuple):
             for name, check in self.checks.items()
             if check.part == part and check.max_score
         )
+
+
+def part_marked(
+    action: Action, checks: Mapping[str, CheckInfo | CheckScore], items: Items
+) -> str | None:
+    """The part whose points an action sets or confirms, if any. The total's name is empty."""
+    match action:
+        case SetPoints(part=part) | ClearPoints(part):
+            return part
+        case AddPoints(for_class=False):
+            return ""
+        case Close(part=part) if part:
+            return part
+        case MarkCheck(check) | ClearCheck(check) if check in checks:
+            return checks[check].part
+        case GiveItem(item) | TakeItem(item) if item in items:
+            return items[item].part
+    return None
 
 
 def standing_marks(decisions: Sequence[Decision], digest: str) -> Iterator[Decision]:

@@ -9,9 +9,9 @@ from datetime import datetime
 from typing import NamedTuple
 
 from grader.results import Review, msg
-from grader.scoring.decisions import AddPoints, Decision, Extend, GiveItem, MarkCheck
+from grader.scoring.decisions import AddPoints, Decision, Extend, MarkCheck
 from grader.scoring.grade import CheckScore
-from grader.scoring.marks import Items, standing_marks
+from grader.scoring.marks import Items, part_marked, standing_marks
 from grader.scoring.reviews import marks_of
 
 PARTNER_MARKED = "scoring.partner-marked"
@@ -59,11 +59,8 @@ def marks_before_team(
     given = [*marks_of(theirs).items()]
     given += [("", made) for made in theirs if isinstance(made.action, AddPoints)]
     for made in standing_marks(theirs, digest):
-        match made.action:
-            case MarkCheck(check) if check in checks:
-                given.append((checks[check].part, made))
-            case GiveItem(item) if item in items:
-                given.append((items[item].part, made))
+        if part := part_marked(made.action, checks, items):
+            given.append((part, made))
     return [
         (part, made)
         for part, made in given

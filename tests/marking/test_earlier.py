@@ -26,7 +26,8 @@ def _suggested(book):
 
 def upload(book, files, *students, cited="report.md", proposed=1.0):
     attempt = book.add(submission(*students or "a"), files)
-    essay = Outcome("explains", "passed", proposed, exhibits=(Quote(msg("x"), "Because.", cited),))
+    status = "passed" if proposed == 1 else "failed"
+    essay = Outcome("explains", status, proposed, exhibits=(Quote(msg("x"), "Because.", cited),))
     found = result(files=tuple(files), digests=digest_of_each(files))
     book.finish(attempt, attempt.digest, replace(found, outcomes=(*found.outcomes[:2], essay)))
 
@@ -65,7 +66,7 @@ def test_the_doubt_names_the_files_since_the_attempt_that_was_marked(book):
     upload(book, FIRST | {"old.py": b""})
     mark(book, SetPoints(7, "essay"))
     upload(book, FIRST | {"old.py": b"", "report.md": b"A draft"})
-    upload(book, MENDED | {"new.py": b""})
+    upload(book, MENDED | {"new.py": b"new"})
     doubt = next(d for d in book.grade("a").doubts if d.kind == "scoring.part-outdated")
     assert tell(doubt.with_changes()).endswith(
         "Compared with attempt 1, which was marked. Changed: net.py. New: new.py. Gone: old.py. "
@@ -91,6 +92,46 @@ def test_marks_are_offered_only_if_all_that_changed_is_code(book, changed, cited
     grade = book.grade("a")
     assert changed in tell(grade.since_marked[0].summary).partition("The same")[0]
     assert marking.earlier_marks(book, grade).parts == offered
+
+
+@pytest.mark.parametrize("name", ["report-1.md", "report (1).MD", "lab/report.md"])
+def test_a_renamed_file_keeps_its_marks_and_comments(book, name):
+    upload(book, FIRST)
+    mark(book, SetPoints(7, "essay"), CommentAt("Why?", FilePlace("report.md", 1)))
+    files = {name if old == "report.md" else old: data for old, data in MENDED.items()}
+    upload(book, files, cited=name)
+    assert tell(book.grade("a").since_marked[0].summary).endswith(
+        f"Changed: net.py. Only renamed or moved: report.md → {name}. "
+        "The same, byte for byte: plot.png."
+    )
+    marking.give_earlier_marks(book, "a", by="Bob")
+    grade = book.grade("a")
+    assert (grade.score, grade.final) == (87, True)
+    assert [comment.place.file for comment in grade.placed_comments] == [name]
+
+
+@pytest.mark.parametrize(
+    ("files", "offered"),
+    [
+        ({"lab/a.png": b"1", "lab/b.png": b"2", "lab/net.py": b"new"}, ["essay"]),
+        ({"a.png": b"2", "b.png": b"1"}, []),
+        ({"a.png": b"1", "b-1.png": b"other"}, []),
+        ({"a.png": b"1", "b.txt": b"2"}, []),
+        ({"a.png": b"1", "b-1.png": b"2", "b-2.png": b"2"}, []),
+    ],
+)
+def test_a_file_is_renamed_only_if_one_like_it_takes_its_place(book, files, offered):
+    upload(book, {"a.png": b"1", "b.png": b"2", "net.py": b"old"})
+    mark(book)
+    upload(book, files)
+    assert marking.earlier_marks(book, book.grade("a")).parts == offered
+
+
+@pytest.mark.parametrize(("content", "doubts"), [(b"Because.", []), (b"", ["scoring.partial"])])
+def test_a_report_under_quite_another_name_is_not_gone(book, content, doubts):
+    upload(book, FIRST)
+    upload(book, {"net.py": b"right", "appendix.md": content}, proposed=0.0)
+    assert [doubt.kind for doubt in book.grade("a").doubts] == doubts
 
 
 def test_a_mark_on_the_new_attempt_is_not_replaced(book):
