@@ -83,7 +83,7 @@ class Origin(Record, frozen=True):
     seconds_late: int | None = None
     """Its staff have marked this as late by so much, whatever the dates."""
     no_late_mark: bool = False
-    """Its grade file neither calls this late nor shows due dates, so it may know a later one."""
+    """Its files mark late work, but not this. They show no due date, so it may know a later one."""
     listed: str | None = None
     """The dates as its API last listed them, to notice when they change."""
 

@@ -69,6 +69,8 @@ class DownloadFormat(Struct, frozen=True, kw_only=True):
     """Undoes the LMS's renaming of a student's files."""
     groups: Literal["own number", "member's number"] | None = None
     """What stands beside a group's name, where a group's work is filed once."""
+    marks_late: bool = False
+    """Its names mark late work, so one without the mark says something too."""
     ids_are_logins: bool = False
     """Its ids are unique in the whole school, so they are trusted without the name."""
     hidden_prefix: str | None = None
@@ -149,11 +151,17 @@ def _entry(lms: str, form: DownloadFormat, pieces: Pieces, listing: Listing) -> 
         for name in complement(files.keys() - before, sorted(before.keys() - files)):
             files[name] = before[name]
             added.append(name)
+    late = any(piece.late for piece in latest.values())
     submission = Submission(
         authors=(Author(last.student, last.name),),
         time=last.time,
-        late=any(piece.late for piece in latest.values()),
-        origin=replace(last.origin, lms=lms, earlier_attempts=len(earlier)),
+        late=late,
+        origin=replace(
+            last.origin,
+            lms=lms,
+            earlier_attempts=len(earlier),
+            no_late_mark=form.marks_late and not late,
+        ),
     )
     entry = entry_of(submission, files, form.restore_names).doubted(*last.doubts)
     if added:

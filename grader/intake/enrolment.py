@@ -204,7 +204,7 @@ def _described(entry: Entry, people: Sequence[Person], group: bool) -> Entry:
         handed.origin,
         group=_author(entry).name if group else None,
         time_is_listed=bool(first.time and not handed.time),
-        no_late_mark=bool(first.submitted and not late),
+        no_late_mark=bool(first.submitted or handed.origin.no_late_mark) and not late,
     )
     author = _author(entry) if group else Author(first.id, first.name or _author(entry).name)
     time = handed.time or first.time

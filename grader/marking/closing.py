@@ -25,13 +25,14 @@ from grader.scoring import (
     Grade,
     OpenReview,
 )
+from grader.scoring.reviews import MARKED_LATE, NOT_MARKED_LATE, STORED_AS, TIME_UNKNOWN
 
 ONLY_BY_NAME = {
     *("intake.default-group", "intake.unclaimed", "sync.default-group"),
-    *(BETTER_COPY, REPLACEMENT_OUTDATED),
+    *(BETTER_COPY, MARKED_LATE, REPLACEMENT_OUTDATED),
 }
 """Doubts that a student had any part in the work, or that they should lose points: those that an
-appeal gave, or that another of their files earns."""
+appeal gave, that another of their files earns, or that lateness costs."""
 WHOSE_WORK = {
     *(NOT_ALL_GRADED, OLD_DOWNLOAD, OLD_ROSTER, OLDER, READ_AGAIN),
     *(OTHER_TEAM, PARTNER_MARKED, RENAMED, SIMILAR_ID),
@@ -44,7 +45,7 @@ WORK_WAS_READ = {
     *("intake.draft", "intake.not-on-roster", "intake.other-name", "intake.stray"),
     "intake.future-commit",
     *("loading.tie", "loading.other-interface", "scoring.choice-outdated"),
-    *("scoring.time-unknown", "scoring.lms-not-late", "scoring.partner-extended"),
+    *(TIME_UNKNOWN, NOT_MARKED_LATE, "scoring.lms-not-late", "scoring.partner-extended"),
 }
 """Doubts that cannot be why a part has no point. Any other may mean that we missed some work."""
 
@@ -73,8 +74,6 @@ def needs_name(grade: Grade, review: OpenReview) -> bool:
         return False
     if not grade.score or not grade.submission or review.kind in ONLY_BY_NAME:
         return True
-    if review.kind == "scoring.time-unknown":
-        return grade.submission.late
     parts = (grade.parts[name] for name in review.parts or grade.parts if name in grade.parts)
     has_zero = any(part.max_score and part.score == 0 and not part.by_staff for part in parts)
     return has_zero and review.kind not in WORK_WAS_READ
@@ -118,6 +117,11 @@ def _fitting(grade: Grade, kind: str | None, part: str | None) -> list[OpenRevie
     return [
         review
         for review in grade.reviews
-        if (kind in (review.kind, review.key) if kind else review.kind != UNMARKED)
+        if (kind in _names(review) if kind else review.kind != UNMARKED)
         and (part is None or part in review.parts)
     ]
+
+
+def _names(review: OpenReview) -> tuple[str, ...]:
+    """What staff may call a review, to close it."""
+    return review.kind, review.key, STORED_AS.get(review.kind, review.kind)

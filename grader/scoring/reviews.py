@@ -31,6 +31,11 @@ SIMILAR_ID = "scoring.similar-id"
 READ_AGAIN = "scoring.read-again"
 RENAMED = "scoring.renamed"
 REPLACEMENT_OUTDATED = "scoring.replacement-outdated"
+TIME_UNKNOWN = "scoring.time-unknown"
+MARKED_LATE = "scoring.marked-late"
+NOT_MARKED_LATE = "scoring.not-marked-late"
+STORED_AS = {MARKED_LATE: TIME_UNKNOWN, NOT_MARKED_LATE: TIME_UNKNOWN}
+"""Kinds of doubt that are cases of a wider kind, and are closed under its name."""
 
 
 def marks_of(decisions: Sequence[Decision]) -> dict[str, Decision]:
@@ -45,10 +50,11 @@ def closed_keys(decisions: Sequence[Decision], digest: str) -> set[str]:
 
 def review_key(review: Review) -> str:
     """The name under which a review is closed. Gradebooks store it, so its recipe is fixed."""
-    message = {"id": review.message.id, "args": review.message.args}
+    kind = STORED_AS.get(review.message.id, review.message.id)
+    message = {"id": kind, "args": review.message.args}
     fields = {"message": {k: v for k, v in message.items() if v}, "parts": review.parts}
     content = msgspec.json.encode({k: v for k, v in fields.items() if v}, order="sorted")
-    return f"{review.message.id}:{hashlib.sha256(content).hexdigest()[:8]}"
+    return f"{kind}:{hashlib.sha256(content).hexdigest()[:8]}"
 
 
 def part_review(name: str, part: PartScore) -> Review:

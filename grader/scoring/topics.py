@@ -64,7 +64,7 @@ TOPICS: dict[str, tuple[tuple[Remedy, ...], str]] = {
     "late": (
         ("due", "points"),
         "scoring.time-unknown scoring.lms-not-late scoring.partner-extended scoring.old-roster "
-        "intake.future-commit",
+        "scoring.marked-late scoring.not-marked-late intake.future-commit",
     ),
     "renamed": (("same-person",), "scoring.renamed scoring.similar-id"),
     "points": (("points", "ask"), ""),

@@ -11,7 +11,16 @@ from grader.scoring.decisions import AddPoints, Comment, Decision, MarkCheck, Re
 from grader.scoring.grade import CheckScore, Grade, Line, PartScore
 from grader.scoring.marks import Items, Marks, marks_on, placed_comments, standing_marks
 from grader.scoring.points import check_scores, part_maxima, part_modes, rounded, scale_factor, tidy
-from grader.scoring.reviews import closed_keys, marks_of, open_reviews, part_review, review_key
+from grader.scoring.reviews import (
+    MARKED_LATE,
+    NOT_MARKED_LATE,
+    TIME_UNKNOWN,
+    closed_keys,
+    marks_of,
+    open_reviews,
+    part_review,
+    review_key,
+)
 from grader.scoring.slips import Mending, is_outdone, mending_of
 from grader.scoring.teams import PARTNER_EXTENDED, Partners
 from grader.scoring.wording import with_plain_notes
@@ -155,8 +164,10 @@ def _lateness_doubts(
     lateness: Lateness, work: Submission, days: int, partners: Partners
 ) -> Iterator[Review]:
     """Where the late penalty, or the lack of one, rests on a date that may be wrong."""
-    if work.time is None:
-        yield Review(msg("scoring.time-unknown"))
+    if work.time is None and work.late:
+        yield Review(msg(MARKED_LATE))
+    elif work.time is None:
+        yield Review(msg(NOT_MARKED_LATE if work.origin.no_late_mark else TIME_UNKNOWN))
     if days and work.origin.no_late_mark:
         yield Review(msg("scoring.lms-not-late", days=days))
     theirs = partners.extensions(personal=False)

@@ -434,3 +434,11 @@ def test_partners_are_not_dropped_in_silence(enrolled, rows):
 def test_teams_are_listed_whether_or_not_they_handed_in(enrolled):
     roster = b"id,team\nann,1\nbob,1\ncy,\ndan,2\neve,2\n"
     assert enrolled(PLAIN, roster).teams == [("ann", "bob"), ("dan", "eve")]
+
+
+@pytest.mark.parametrize("with_roster", [False, True])
+def test_a_canvas_download_says_who_is_not_marked_late(enrolled, with_roster):
+    students = [replace(s, late=not at) for at, s in enumerate(classroom(2))]
+    roster = lms.canvas_gradebook(students) if with_roster else None
+    handed = [e.submission for e in enrolled(lms.canvas_download(students), roster).entries]
+    assert {(s.late, s.origin.no_late_mark) for s in handed} == {(True, False), (False, True)}

@@ -5,7 +5,8 @@ from datetime import datetime
 import pytest
 
 from grader.marking import close_for_many, closings, decide, release_class
-from grader.results import Author, Review, msg
+from grader.messages import tell
+from grader.results import Author, Origin, Review, msg
 from grader.scoring import Extend
 from tests.support.gradebooks import CHECKS, change_rubric, hand_in, result
 
@@ -52,3 +53,22 @@ def test_a_release_holds_back_running_extensions_and_those_with_no_hand_in(book)
     assert [g.student.id for g in book.grades() if g.released] == ["over"]
     release_class(book, by="ada", extended=True)
     assert [g.student.id for g in book.grades() if g.released] == ["over", "running"]
+
+
+def test_work_with_no_time_says_whether_the_lms_marked_it_late(book):
+    lateness = {"due": "2020-01-01T12:00:00", "timezone": "UTC", "percent_per_day": 10}
+    change_rubric(book, lateness=lateness)
+    hand_in(book, "late", late=True)
+    hand_in(book, "prompt", origin=Origin(no_late_mark=True))
+    hand_in(book, "unknown")
+    late, prompt, unknown = (grade.doubts[0] for grade in book.grades())
+    assert "marks this hand-in LATE" in tell(late.message)
+    assert "does not mark this hand-in late" in tell(prompt.message)
+    assert len({late.kind, prompt.kind, unknown.kind}) == 3
+    # Gradebooks hold this key for all three.
+    assert late.key == prompt.key == unknown.key
+    assert unknown.key.startswith("scoring.time-unknown:")
+    assert close_for_many(book, prompt.kind, by="ada") == (["prompt"], [])
+    assert close_for_many(book, unknown.kind, by="ada") == (["unknown"], [Author("late")])
+    decide(book, "late", closings(book.grade("late"), unknown.kind), by="ada")
+    assert all(grade.final for grade in book.grades())

@@ -75,5 +75,6 @@ DOWNLOAD = DownloadFormat(
     usual_name="submissions",
     restore_names=restore_names,
     groups="member's number",
+    marks_late=True,
     hidden_prefix="anon_",
 )
