@@ -20,6 +20,7 @@ from grader.scoring import (
     RENAMED,
     REPLACEMENT_OUTDATED,
     SIMILAR_ID,
+    UNCONFIRMED,
     UNMARKED,
     Close,
     Grade,
@@ -59,13 +60,15 @@ class Closed(NamedTuple):
 
 def closings(grade: Grade, kind: str | None = None, part: str | None = None) -> list[Close]:
     """What closes a student's open reviews of this kind or key, or all that can be closed."""
-    return [Close(review.key) for review in _fitting(grade, kind, part)]
+    own = [Close(review.key) for review in _fitting(grade, kind, part)]
+    return own + (_for_partners(grade, part) if kind in (None, UNCONFIRMED) else [])
 
 
 def accepting(grade: Grade) -> list[Close]:
     """What agrees with a grade as it stands. A doubt that may hide a wrong zero stays open."""
     waiting = [r for r in grade.reviews if r.kind != UNMARKED and not r.asked]
-    return [Close(review.key) for review in waiting if not needs_name(grade, review)]
+    own = [Close(review.key) for review in waiting if not needs_name(grade, review)]
+    return own + _for_partners(grade)
 
 
 def needs_name(grade: Grade, review: OpenReview) -> bool:
@@ -111,6 +114,16 @@ def close_for_many(
             if len(allowed) < len(asked):
                 closed.skipped.append(grade.student)
     return closed
+
+
+def _for_partners(grade: Grade, part: str | None = None) -> list[Close]:
+    """What confirms, for a partner who joined since, the suggestions that this student has."""
+    return [
+        Close(UNCONFIRMED, name)
+        for name, own in grade.parts.items()
+        if grade.partners and part in (None, name)
+        if own.mode == "suggested" and not (own.pending or own.by_staff)
+    ]
 
 
 def _fitting(grade: Grade, kind: str | None, part: str | None) -> list[OpenReview]:

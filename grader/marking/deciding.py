@@ -1,7 +1,7 @@
 """Makes and undoes decisions: checks each, and says for whom it is and about which attempt."""
 
 import getpass
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from msgspec.structs import replace
@@ -84,13 +84,13 @@ def decide(
     """
     with book.transaction():
         grade, moment = book.grade(student), moment or now()
-        actions = [_checked(book, grade, action, reason) for action in actions]
         attempt = book.attempt(grade.attempt if seen is None else seen)
         digest, number = (attempt.digest, attempt.id) if attempt else ("", 0)
         members = _team_of(book, grade)
         if attempt:
             members = [student, *(m for m in members[1:] if m in attempt.students)]
         concerned = members if team and attempt else [student]
+        actions = list(_to_store(book, grade, actions, reason, concerned))
         for action in actions:
             # Before a hand-in, only an extension is the team's: one of them may yet hand in alone.
             for_all = isinstance(action, OF_THE_TEAM) or (team and attempt is not None)
@@ -177,6 +177,19 @@ def _judge_again(book: Gradebook, student: str) -> None:
     """The result of the attempt that now counts may be from other checks, or another choice."""
     if attempt := book.attempt(book.grade(student).attempt):
         book.requeue([attempt])
+
+
+def _to_store(
+    book: Gradebook, grade: Grade, actions: Sequence[Action], reason: str, concerned: Sequence[str]
+) -> Iterator[Action]:
+    """The actions, checked. `Close(UNCONFIRMED, part)` confirms a part if any of these waits."""
+    for action in actions:
+        if isinstance(action, Close) and action.key == UNCONFIRMED and action.part:
+            reviews = (review for member in book.grades(concerned) for review in member.reviews)
+            keys = {r.key for r in reviews if r.kind == UNCONFIRMED and action.part in r.parts}
+            yield from (Close(key, action.part) for key in sorted(keys))
+        else:
+            yield _checked(book, grade, action, reason)
 
 
 def _checked(book: Gradebook, grade: Grade, action: Action, reason: str) -> Action:

@@ -4,10 +4,10 @@ from datetime import datetime
 
 import pytest
 
-from grader.marking import close_for_many, closings, decide, release_class
+from grader.marking import accepting, close_for_many, closings, decide, release_class, undo
 from grader.messages import tell
 from grader.results import Author, Origin, Review, msg
-from grader.scoring import Extend
+from grader.scoring import UNCONFIRMED, Extend
 from tests.support.gradebooks import CHECKS, change_rubric, hand_in, result
 
 
@@ -72,3 +72,21 @@ def test_work_with_no_time_says_whether_the_lms_marked_it_late(book):
     assert close_for_many(book, unknown.kind, by="ada") == (["unknown"], [Author("late")])
     decide(book, "late", closings(book.grade("late"), unknown.kind), by="ada")
     assert all(grade.final for grade in book.grades())
+
+
+@pytest.mark.parametrize(
+    "confirming",
+    [accepting, closings, lambda grade: closings(grade, UNCONFIRMED, "essay")],
+)
+def test_confirming_for_a_team_reaches_a_partner_who_has_just_joined(book, confirming):
+    change_rubric(book, essay="suggested")
+    hand_in(book, "a", content=b"work")
+    decide(book, "a", confirming(book.grade("a")), by="ada")
+    hand_in(book, "a", "b", content=b"work")
+    decide(book, "a", confirming(book.grade("a")), by="ada", team=False)
+    assert [grade.final for grade in book.grades()] == [True, False]
+    for _ in range(2):
+        decide(book, "a", confirming(book.grade("a")), by="ada")
+    assert [grade.final for grade in book.grades()] == [True, True]
+    undo(book, "a", by="ada")
+    assert [grade.final for grade in book.grades()] == [True, False]
