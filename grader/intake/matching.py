@@ -93,16 +93,17 @@ class Directory:
     def with_name(self, name: str) -> list[Person]:
         return self._names.get("".join(_words(name)), [])
 
-    def only(self, people: Sequence[Person], who: str) -> Person | None:
+    def only(
+        self, people: Sequence[Person], who: str, written_at: tuple[str, int] | None = None
+    ) -> Person | None:
+        """The one whom `who` fits, if any. `written_at` is the file and line that name them."""
         if len(people) > 1:
-            raise UserError(
-                msg(
-                    "input.ambiguous",
-                    who=who,
-                    people=tell("input.and").join(p.id for p in people[:5]),
-                    source=self.source,
-                )
-            )
+            ids = tell("input.and").join(p.id for p in people[:5])
+            found = {"who": who, "people": ids, "source": self.source}
+            if written_at:
+                file, line = written_at
+                raise UserError(msg("input.ambiguous-member", file=file, line=line, **found))
+            raise UserError(msg("input.ambiguous", **found))
         return people[0] if people else None
 
 

@@ -39,7 +39,7 @@ def read_groups(data: bytes, source: str, known: Directory, *, complete: bool) -
     for row in table.rows:
         team, written = _members(table, row, known)
         for member in written:
-            person = _find(member, known)
+            person = _find(member, known, (source, row.line))
             if person is None and (complete or not table.header):
                 advice = msg("input.correct-or-add") if table.header else SHAPE
                 raise UserError(
@@ -120,7 +120,7 @@ def _members(table: Table, row: Row, known: Directory) -> tuple[str, list[Person
     return group_key(name) or "\n".join(sorted(group_key(m.id) for m in members)), members
 
 
-def _find(member: Person, known: Directory) -> Person | None:
+def _find(member: Person, known: Directory, written_at: tuple[str, int]) -> Person | None:
     for key in (member.id, *member.keys):
         people = known.with_key(key)
         # In a group download, what is known under a member's number has the group's name.
@@ -130,14 +130,15 @@ def _find(member: Person, known: Directory) -> Person | None:
             if same_name(member.name, person.name)
             or group_key(person.name).replace(" ", "") == group_key(member.group).replace(" ", "")
         ]
-        if found := known.only(fitting, key):
+        if found := known.only(fitting, key, written_at):
             # The file knows the member's name where the download has only the group's.
             return (
                 found
                 if same_name(member.name, found.name) and found.name
                 else replace(found, name=member.name)
             )
-    return known.only(known.with_name(member.name or member.id), member.name or member.id)
+    name = member.name or member.id
+    return known.only(known.with_name(name), name, written_at)
 
 
 def one_for_all(entries: list[Entry]) -> Entry:

@@ -442,3 +442,15 @@ def test_a_canvas_download_says_who_is_not_marked_late(enrolled, with_roster):
     roster = lms.canvas_gradebook(students) if with_roster else None
     handed = [e.submission for e in enrolled(lms.canvas_download(students), roster).entries]
     assert {(s.late, s.origin.no_late_mark) for s in handed} == {(True, False), (False, True)}
+
+
+@pytest.mark.parametrize(
+    "mended",
+    ["Étudiant;Binôme\n2;A\nEva Roux;A", "Nom;Binôme;User ID\nLea Martin;A;2\nEva Roux;A;"],
+)
+def test_a_namesake_in_the_groups_file_is_to_be_mended_there(enrolled, tmp_path, mended):
+    files, roster = {"2/tp.py": b""}, b"id,name\n1,Lea Martin\n2,Lea Martin\n3,Eva Roux"
+    with pytest.raises(UserError) as refused:
+        enrolled(files, roster, "Étudiant;Binôme\nLea Martin;A\nEva Roux;A".encode())
+    assert str(refused.value).startswith(f"{tmp_path / 'g'}, line 2: Lea Martin is ambiguous")
+    assert teams(enrolled(files, roster, mended.encode())) == [["2", "3"]]
