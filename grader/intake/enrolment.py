@@ -131,7 +131,7 @@ def enrol(entries: list[Entry], roster: Path | None, groups: Path | None) -> Cla
     absent = {
         person.id: person
         for person in (*people.values(), *(p for team in teams.values() for p in team))
-        if person.id not in present
+        if person.id not in present and not person.is_test
     }.values()
     # The LMS shows all who have no group as having handed in, when one of them has.
     sharing = [person for person in absent if person.group and not person.team]

@@ -36,6 +36,8 @@ class Person(Struct, frozen=True):
     """Their other ids: a login, an address, a student number."""
     group: str = ""
     row: Row | None = None
+    is_test: bool = False
+    """An account with which staff try the course. It may hand in, but is never missing."""
     submitted: bool | None = None
     """This and what follows come only from a grade file that has the state of each submission."""
     draft: bool = False

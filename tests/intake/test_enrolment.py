@@ -454,3 +454,25 @@ def test_a_namesake_in_the_groups_file_is_to_be_mended_there(enrolled, tmp_path,
         enrolled(files, roster, "Étudiant;Binôme\nLea Martin;A\nEva Roux;A".encode())
     assert str(refused.value).startswith(f"{tmp_path / 'g'}, line 2: Lea Martin is ambiguous")
     assert teams(enrolled(files, roster, mended.encode())) == [["2", "3"]]
+
+
+@pytest.mark.parametrize(
+    ("rows", "missing"),
+    [
+        ([["Student, Test", 9, "", "abc"]], []),
+        ([["test, Étudiant", 9, "", "0f" * 20]], []),
+        ([["Student, Test", 9, "E9", "tstudent"]], ["9"]),
+        ([["Roux, Éva", 8, "", "1e" * 20], ["Student, Test", 9, "", "0f" * 20]], ["8"]),
+    ],
+)
+def test_canvass_test_student_is_not_missing(enrolled, rows, missing):
+    students = classroom(2)
+    roster = lms.canvas_gradebook(students) + as_csv([[*row, "A"] for row in rows], "utf-8")
+    found = enrolled(lms.canvas_download(students), roster)
+    assert [person.id for person in found.missing] == missing
+
+
+def test_staff_can_try_the_grader_as_canvass_test_student(enrolled):
+    roster = lms.canvas_gradebook(classroom(2)) + b'"Student, Test",9,,abc,A\n'
+    found = enrolled({"studenttest_9_901_tp.py": b""}, roster)
+    assert (teams(found), doubts(found)) == ([["9"]], [])

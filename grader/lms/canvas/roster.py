@@ -2,12 +2,15 @@
 
 import re
 
+from msgspec.structs import replace
+
 from grader.intake.roster import Person, RosterFormat, person_in
 from grader.intake.tables import Row, Table, squashed
 
 COLUMN_ID = re.compile(r" \([0-9]+\)\Z")
 """What ends the heading of an assignment's column."""
 HEADINGS = {"id": "canvasuserid|sisuserid", "login": "sisloginid"}
+HASHED_LOGIN = re.compile("[0-9a-f]{40}")
 
 
 def recognises(table: Table) -> bool:
@@ -22,7 +25,25 @@ def student(table: Table, row: Row) -> Person | None:
     """The person on a row, under Canvas's own number. `Points Possible` has none."""
     ids = table.columns("id", "login", "email")
     ids.sort(key=lambda at: squashed(table.header[at]) != "id")
-    return person_in(table, row, ids) if row.cells[ids[0]] else None
+    person = person_in(table, row, ids) if row.cells[ids[0]] else None
+    return person and replace(person, is_test=_is_test_student(table, row, person))
+
+
+def _is_test_student(table: Table, row: Row, person: Person) -> bool:
+    """Whether this is the account of Student View, for which the export has no mark.
+
+    It has no SIS id, and Canvas makes its login with SHA-1. That tells it under any name, unless
+    the school's own logins look the same.
+    """
+
+    def is_hashed(each: Row) -> bool:
+        return HASHED_LOGIN.fullmatch(table.cell(each, "login")) is not None
+
+    if any(row.cells[at] for at in table.columns("id") if squashed(table.header[at]) != "id"):
+        return False
+    if squashed(person.name) in ("studenttest", "teststudent"):
+        return True
+    return is_hashed(row) and not any(is_hashed(other) for other in table.rows if other != row)
 
 
 ROSTER = RosterFormat(recognises=recognises, person=student, rank=3, has_download_numbers=True)
