@@ -59,6 +59,17 @@ def listed(what: Message | str, people: Iterable[Author | Person | str]) -> list
     )
 
 
+def under_other_names(filed: Iterable[tuple[str, Person]]) -> list[str]:
+    """One line about lone students whose work a download files under a name that is not theirs.
+
+    Where a group's work has one member's number, nothing tells its name from a student's new one.
+    """
+    return listed(
+        tell("input.under-other-names"),
+        (f"{label(person)} → {name}" for name, person in filed if not same_name(name, person.name)),
+    )
+
+
 def enrol(entries: list[Entry], roster: Path | None, groups: Path | None) -> ClassList:
     """An author keeps the id of their hand-in. Someone who has none has the roster's."""
     given = {path: file_content(path) for path in (roster, groups) if path}
@@ -95,7 +106,7 @@ def enrol(entries: list[Entry], roster: Path | None, groups: Path | None) -> Cla
 
     handed: dict[tuple[str, ...], list[Entry]] = defaultdict(list)
     members_of: dict[tuple[str, ...], tuple[Person, ...]] = {}
-    unlisted, lone_groups, unclaimed = [], [], []
+    unlisted, alone, unclaimed = [], [], []
     under_a_member = [
         n for n, form in download_formats().items() if form.groups == "member's number"
     ]
@@ -120,8 +131,8 @@ def enrol(entries: list[Entry], roster: Path | None, groups: Path | None) -> Cla
             )
         own = own or (Person(author.id, author.name),)
         members = own if group else team_of.get(own[0].id, own)
-        if lms in under_a_member and len(members) == 1 and not same_name(author.name, own[0].name):
-            lone_groups.append(author)
+        if lms in under_a_member and len(members) == 1:
+            alone.append((author.name, own[0]))
         key = tuple(person.id for person in members)
         members_of[key] = members
         handed[key].append(_described(entry, own, group))
@@ -147,7 +158,8 @@ def enrol(entries: list[Entry], roster: Path | None, groups: Path | None) -> Cla
         )
     notes += listed(tell("input.not-on-roster"), unlisted)
     notes += listed(tell("input.drafts"), drafts)
-    notes += listed(tell("input.named-like-groups"), lone_groups)
+    if absent:  # or else no group can lack a member
+        notes += under_other_names(alone)
     missing = [Author(person.id, person.name) for person in absent]
     without_work = (tuple(p.id for p in team) for team in teams.values())
     all_teams = [*handed, *(team for team in without_work if present.isdisjoint(team))]

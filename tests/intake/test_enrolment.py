@@ -238,7 +238,15 @@ def test_two_groups_of_one_name_stop_the_run(enrolled):
 def test_a_canvas_group_without_its_members_is_pointed_out(enrolled):
     students = classroom(2, pairs=True)
     found = enrolled(lms.canvas_download(students), lms.canvas_gradebook(students))
-    assert "need --groups" in found.notes[-1]
+    assert "need `grader grade --groups`" in found.notes[-1]
+
+
+def test_a_renamed_canvas_student_is_not_called_a_group(enrolled):
+    students = classroom(3)
+    download = lms.canvas_download([replace(students[0], last="Garnier"), students[1]])
+    assert enrolled(download, lms.canvas_gradebook(students[:2])).notes == []
+    [note] = enrolled(download, lms.canvas_gradebook(students)).notes
+    assert "A renamed student needs nothing" in note and "Zoé [4821] → garnierzoé" in note
 
 
 @pytest.mark.parametrize(

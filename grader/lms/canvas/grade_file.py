@@ -11,7 +11,7 @@ from grader.delivery.export.grade_file import (
     with_points,
 )
 from grader.delivery.export.placing import Placed
-from grader.intake.enrolment import listed
+from grader.intake.enrolment import under_other_names
 from grader.intake.matching import same_name
 from grader.intake.roster import Person, Roster
 from grader.intake.tables import Row, Table, squashed
@@ -75,11 +75,7 @@ def page_name(roster: Roster, person: Person, handed: Submission) -> tuple[str, 
 
 def remarks(going: Sequence[Placed]) -> list[str]:
     alone = (row for row in going if not row.sending.grade.partners)
-    names = ((row.submission.origin.name, row.person.name) for row in alone)
-    return listed(
-        tell("canvas.named-like-groups"),
-        (theirs for theirs, ours in names if not same_name(theirs, ours)),
-    )
+    return under_other_names((row.submission.origin.name, row.person) for row in alone)
 
 
 def steps(roster: Roster, grades: str, feedback: str) -> list[str]:
