@@ -26,7 +26,7 @@ def forget(book: Gradebook, person: Author) -> list[str]:
     with taking_turns(folder, "class"), taking_turns(folder, "students"):
         for copy in folder.glob(KEPT_SHEETS):
             with explaining(copy):
-                write_file(copy, without_person(copy.read_bytes(), person))
+                write_file(copy, without_person(copy.read_bytes(), book, person))
         shared = (folder / name for name in (*CLASS_FILES, SIMILARITY_PAGE))
         for path in (*shared, *student_files(folder, file_stem(person.id))):
             with explaining(path):

@@ -11,7 +11,7 @@ from grader.errors import UserError
 from grader.gradebook import Gradebook, history
 from grader.marking import decide, undo
 from grader.marking.spreadsheet.cells import Typed, points_in
-from grader.outputs import read_back, write_outputs
+from grader.outputs import forget, read_back, write_outputs
 from grader.results import Author
 from grader.scoring import Comment, SetPoints
 from tests.support.gradebooks import change_rubric, hand_in, rubric, scores
@@ -192,6 +192,26 @@ def test_the_users_own_columns_and_sheets_are_kept_in_a_copy(book, sheet, where)
     [note] = write_outputs(book)
     [copy] = book.folder.glob("grades-yours-*.xlsx")
     assert copy.name in note and load_workbook(copy)[where]["Z2"].value == "ask about this"
+
+
+@pytest.mark.parametrize("saved", ["before", "after"])
+@pytest.mark.parametrize("other", ["Léa Martin", "Léa Martin-Roux"])
+def test_forgetting_someone_leaves_a_namesakes_name_in_the_kept_copy(book, saved, other):
+    hand_in(book, Author("4802", other))
+    hand_in(book, gone := Author("4803", "Léa Martin"))
+    write_outputs(book)
+    sheet = Spreadsheet(book.folder / "grades.xlsx")
+    sheet.cells["Z9"] = "Léa Martin"
+    if saved == "before":
+        sheet.save()
+    forget(book, gone)
+    if saved == "after":
+        sheet.save()
+        write_outputs(book)
+    [copy] = book.folder.glob("grades-yours-*.xlsx")
+    kept = load_workbook(copy)["grades"]
+    assert [row[:2] for row in kept.values if row[0] or row[1]][1:] == [("4802", other)]
+    assert kept["Z9"].value is None
 
 
 def test_a_sheet_that_is_open_is_read_but_not_replaced(book, sheet):
