@@ -1,5 +1,6 @@
 import shutil
 import subprocess
+import zipfile
 from datetime import datetime
 
 import pytest
@@ -69,12 +70,24 @@ def test_a_sheet_that_libreoffice_saved_is_read_with_its_formulas(book, sheet, t
     write_outputs(book)
     sheet = Spreadsheet(sheet.path)
     sheet.type(2, manual_essay="=4+3.5", comment="Déjà vu")
+    sheet.type(4, manual_essay='=IF(1>2,5,"")')
     profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
     command = ["soffice", profile, "--headless", "--convert-to", "xlsx", "--outdir", tmp_path]
     subprocess.run([*command, sheet.path], check=True, capture_output=True)
     shutil.copy(tmp_path / "grades.xlsx", sheet.path)
     assert write_outputs(book) == ["Read from grades.xlsx: 2 cell(s), for 1 student(s)."]
     assert (book.grade("007").score, book.grade("007").comment) == (87.5, "Déjà vu")
+
+
+def test_a_formula_that_gives_an_error_is_named_with_it(book, sheet):
+    sheet.type(2, manual_essay="#DIV/0!")
+    with zipfile.ZipFile(sheet.path) as saved:
+        members = {name: saved.read(name) for name in saved.namelist()}
+    with zipfile.ZipFile(sheet.path, "w") as computed:
+        for name, data in members.items():
+            computed.writestr(name, data.replace(b"<v>#DIV", b"<f>1/0</f><v>#DIV"))
+    with pytest.raises(UserError, match="I2: this formula gives the error #DIV/0!"):
+        read_back(book)
 
 
 def test_a_sheet_as_people_leave_it_reads_like_a_clean_one(book, sheet):
@@ -97,7 +110,7 @@ def test_a_sheet_as_people_leave_it_reads_like_a_clean_one(book, sheet):
         ({"manual_essay": "good"}, "I3: 'good' is not a number"),
         ({"manual_essay": 21}, "I3: 21 is not possible"),
         ({"manual_essay": "8/10"}, "I3: '8/10' is out of 10"),
-        ({"manual_essay": "=1+1"}, "I3: '=1\\+1' is not a number"),
+        ({"manual_essay": "=1+1"}, "I3: this formula was saved without its result: open"),
         ({"manual_essay": True}, "I3: 'True' is not a number"),
         ({"essay": 3}, "F3: the column essay is computed.*manual_essay"),
         ({"student": "nobody", "comment": "Hi"}, "A3: 'nobody' is not"),

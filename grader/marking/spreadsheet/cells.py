@@ -14,19 +14,23 @@ from grader.errors import UserError
 from grader.marking.deciding import checked_maximum
 from grader.marking.spreadsheet.layout import NOTE, SHEET, Edition, Written, unescape
 from grader.marking.typed import points_from
-from grader.messages import msg, tell
+from grader.messages import Message, msg, tell
 from grader.results import Record
 from grader.scoring import SetPoints
 from grader.support.text import fold
 
 MAX_UNPACKED = 200 * 2**20
 MAX_ROWS = 2**20
+TEXT_RESULTS = ("s", "str")
+"""The types of a formula's saved text, which may be blank. A result never saved has neither."""
 
 
 class Typed(Record, frozen=True):
     address: str
     value: Any
     number_format: str = ""
+    no_result: Message | None = None
+    """Why a formula has no result. `value` is then the formula itself."""
 
 
 class Saved(Record, frozen=True):
@@ -71,6 +75,8 @@ def points_in(cell: Typed, most: float) -> float | None:
     value = cell.value
     if value is None:
         return None
+    if cell.no_result:
+        raise UserError(cell.no_result)
     if isinstance(value, datetime):
         points = _points_taken_for_a_date(value, cell.number_format, most)
     elif isinstance(value, bool) or not isinstance(value, int | float):
@@ -125,17 +131,22 @@ def _split(address: str) -> tuple[str, str]:
 def _sheets(content: bytes) -> dict[str, list[dict[str, Typed]]]:
     """For each sheet, its rows that are not empty, as column letter → cell."""
     cells = {(sheet, cell.coordinate): cell for sheet, cell in _cells(content, results=False)}
-    if any(cell.data_type == "f" for cell in cells.values()):
-        # A formula counts for its result. One that has none, or an error, stays as typed.
-        for sheet, cell in _cells(content, results=True):
-            if cell.data_type != "e":
-                cells[sheet, cell.coordinate] = cell
+    has_formulas = any(cell.data_type == "f" for cell in cells.values())
+    saved = _cells(content, results=True) if has_formulas else ()
+    results = {(sheet, cell.coordinate): cell for sheet, cell in saved}
     sheets: dict[str, dict[str, dict[str, Typed]]] = {}
-    for (sheet, address), cell in cells.items():
-        column, line = _split(address)
-        row = sheets.setdefault(sheet, {}).setdefault(line, {})
-        value = unescape(cell.value) if isinstance(cell.value, str) else cell.value
-        row[column] = Typed(address, value, cell.number_format)
+    for (sheet, address), typed in cells.items():
+        # A formula counts for its result. One that has none, or an error, stays as typed.
+        cell, no_result = results.get((sheet, address), typed), None
+        if cell.data_type == "f":
+            no_result = msg("spreadsheet.formula-not-computed")
+        elif cell.data_type == "e" and typed.data_type == "f":
+            cell, no_result = typed, msg("spreadsheet.formula-error", error=str(cell.value))
+        if _is_filled(cell):
+            column, line = _split(address)
+            row = sheets.setdefault(sheet, {}).setdefault(line, {})
+            value = unescape(cell.value) if isinstance(cell.value, str) else cell.value
+            row[column] = Typed(address, value, cell.number_format, no_result)
     return {sheet: list(rows.values()) for sheet, rows in sheets.items()}
 
 
@@ -151,8 +162,12 @@ def _cells(content: bytes, *, results: bool) -> Iterator[tuple[str, Any]]:
                 if line > MAX_ROWS:
                     raise ValueError(tell("spreadsheet.too-many-rows"))
                 for cell in row:
-                    if cell.value is not None and str(cell.value).strip():
+                    if _is_filled(cell) or cell.data_type in TEXT_RESULTS:
                         yield sheet.title, cell
+
+
+def _is_filled(cell: Any) -> bool:
+    return cell.value is not None and bool(str(cell.value).strip())
 
 
 def _note(rows: list[dict[str, Typed]]) -> tuple[Edition | None, dict[str, Written]]:
