@@ -97,14 +97,15 @@ class Directory:
         self, people: Sequence[Person], who: str, written_at: tuple[str, int] | None = None
     ) -> Person | None:
         """The one whom `who` fits, if any. `written_at` is the file and line that name them."""
-        if len(people) > 1:
-            ids = tell("input.and").join(p.id for p in people[:5])
-            found = {"who": who, "people": ids, "source": self.source}
-            if written_at:
-                file, line = written_at
-                raise UserError(msg("input.ambiguous-member", file=file, line=line, **found))
-            raise UserError(msg("input.ambiguous", **found))
-        return people[0] if people else None
+        if len(people) <= 1:
+            return people[0] if people else None
+        ids, source = tell("input.and").join(p.id for p in people[:5]), self.source
+        if not written_at:
+            raise UserError(msg("input.ambiguous", who=who, people=ids, source=source))
+        file, line = written_at
+        raise UserError(
+            msg("input.ambiguous-member", file=file, line=line, who=who, people=ids, source=source)
+        )
 
 
 class Matcher:
