@@ -205,6 +205,13 @@ def test_nor_does_what_they_wrote_to_one_member_about_earlier_work(evening):
     assert imports.moodle_feedback(evening.feedback, students).keys() == {4823, 4824}
 
 
+def test_canvass_test_student_is_not_said_to_lack_a_hand_in(evening):
+    students = classroom(3)
+    gradebook = lms.canvas_gradebook(students) + b'"Student, Test",9,,abc,Groupe A,,,\r\n'
+    said = through(evening, "canvas", lms.canvas_download(students[:2]), gradebook, True)
+    assert "no hand-in (1)" in said and "Test" not in said
+
+
 @pytest.mark.parametrize("keeps_address", [True, False])
 def test_a_student_who_was_renamed_since_grading_is_known_by_her_address(evening, keeps_address):
     students = classroom(3)

@@ -76,7 +76,7 @@ def place(
     erased = book.forgotten_names(person.name for person in roster.people)
     for person in roster.people:
         row = rows.get(person.id)
-        if not row and (person.name in erased or person.id in misnamed):
+        if not row and (person.is_test or person.name in erased or person.id in misnamed):
             continue
         if cause := _reason(book, row, outdated) if row else tell("export.no-hand-in"):
             left_out[cause].append(row.label if row else label(person))
