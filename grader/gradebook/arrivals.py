@@ -33,7 +33,9 @@ TWINS = "SELECT id FROM people WHERE id = ?1 COLLATE NOCASE AND id != ?1"
 
 
 class Arrivals(Teams):
-    def upload(self, author: Author, files: Files, time: datetime) -> Attempt:
+    def upload(
+        self, author: Author, files: Files, time: datetime, doubts: tuple[Review, ...] = ()
+    ) -> Attempt:
         """Store and queue what a student sends to the server, for their whole team."""
         with self.transaction() as db:
             self.enrol([author])
@@ -41,7 +43,8 @@ class Arrivals(Teams):
             # An extension that the LMS gave holds for this attempt too.
             dues = [a.submission.origin.due for a in self.attempts_of(author.id)[-1:]]
             origin = Origin(due=dues[0] if dues else None)
-            submission = Submission((author, *map(Author, partners)), time, origin=origin)
+            authors = (author, *map(Author, partners))
+            submission = Submission(authors, time, origin=origin, reviews=doubts)
             for (other,) in self.query(TWINS, author.id):
                 submission = _doubted(submission, Review(msg(SIMILAR_ID, other=other)))
             self._take_team(db, submission)

@@ -27,6 +27,7 @@ from grader.results import Author, msg
 MAX_TEAM = 6
 """Larger groups are tutorial groups, whose members work apart."""
 MAX_LISTED = 12
+NOT_ON_ROSTER = msg("intake.not-on-roster")
 
 
 class ClassList(Struct, frozen=True):
@@ -127,7 +128,7 @@ def enrol(entries: list[Entry], roster: Path | None, groups: Path | None) -> Cla
             entry = entry.doubted(
                 msg("intake.other-name", listed=match.other.name, name=author.name)
                 if match.other
-                else msg("intake.not-on-roster")
+                else NOT_ON_ROSTER
             )
         own = own or (Person(author.id, author.name),)
         members = own if group else team_of.get(own[0].id, own)

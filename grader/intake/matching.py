@@ -93,6 +93,10 @@ class Directory:
     def with_name(self, name: str) -> list[Person]:
         return self._names.get("".join(_words(name)), [])
 
+    def rows_of(self, student: Author) -> list[Person]:
+        """Those whom a student of the gradebook may be: by their id, or else by their name."""
+        return self.with_key(student.id) or self.with_name(student.name or student.id)
+
     def only(
         self, people: Sequence[Person], who: str, written_at: tuple[str, int] | None = None
     ) -> Person | None:

@@ -184,6 +184,8 @@ class Grade(Record, frozen=True):
     """Staff have released it, whatever the policy says."""
     public_only: bool = False
     """Only the public checks are in `checks`, `parts` and `result`."""
+    set_aside: bool = False
+    """For a server's page: another attempt counts."""
     version: int = 0
     """Changes with each decision and attempt. A marker gives it back with their decision."""
 

@@ -19,7 +19,7 @@ from grader.scoring import is_released
 from grader.server.config import Config
 from grader.server.refusals import Refused
 from grader.server.site import Site, TheSite
-from grader.server.uploads import accept, files_of, has_controls, too_many
+from grader.server.uploads import accept, files_of, has_controls, is_set_aside, too_many
 
 SIGNED = ("webhook-id", "webhook-timestamp", "webhook-signature")
 TOLERANCE = 300
@@ -59,6 +59,7 @@ class Status(Struct):
     needs_review: bool | msgspec.UnsetType = msgspec.UNSET
     feedback_url: str | msgspec.UnsetType = msgspec.UNSET
     provisional_score: float | msgspec.UnsetType | None = msgspec.UNSET
+    set_aside: bool | msgspec.UnsetType = msgspec.UNSET
 
 
 @router.post("/hooks/upload")
@@ -97,7 +98,8 @@ def status(request: Request, site: TheSite, token: str) -> Response:
     # A hidden check can raise a review, so even that there is one waits for the release.
     in_review = released and bool(grade.reviews)
     provisional = grade.score if in_review else None
-    return _json(Status("graded", score, grade.max_score, in_review, address, provisional))
+    aside = is_set_aside(site, grade) or msgspec.UNSET
+    return _json(Status("graded", score, grade.max_score, in_review, address, provisional, aside))
 
 
 async def _body(request: Request, config: Config) -> bytes:
@@ -122,7 +124,7 @@ def _take(
         author, files = parse_upload(body)
         with site.book.transaction():
             if not (known := upload_of(site.book, receipt)):  # its twin may have come meanwhile
-                known = author.id, accept(site, author, files, arrived).id
+                known = author.id, accept(site, author, files, arrived, signed_in=False).id
                 note_upload(site.book, receipt, *known)
         site.changes.notify()
     return known

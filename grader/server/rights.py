@@ -6,14 +6,16 @@ of sight is refused just as someone who does not exist.
 """
 
 from collections.abc import Iterable, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from typing import Annotated
 
 from fastapi import Depends
 from msgspec.structs import replace
 
 from grader.gradebook.lti import activities, courses
-from grader.gradebook.staff import Member
+from grader.gradebook.staff import Member, members
 from grader.marking.regrades import RoutedRequest, waiting_requests
+from grader.marking.rulings import keeping_rulings
 from grader.marking.sharing import plan_of, students_for, update_shares
 from grader.marking.staff import active_members
 from grader.results import Author, msg
@@ -102,6 +104,14 @@ def require_publisher(who: Identity) -> None:
     """Refuse a marker, who does not release results or decide what goes to an LMS."""
     if who.marker:
         raise Refused(403, msg("lti.markers-do-not-publish"))
+
+
+def within_rights(site: Site, who: Identity, grade: Grade) -> AbstractContextManager[None]:
+    """For a block that decides about this student. A marker may not overturn a ruling in it."""
+    if not who.marker:
+        return nullcontext()
+    markers = {who.name, *(m.name for m in members(site.home) if m.role == "marker")}
+    return keeping_rulings(site.book, grade, markers)
 
 
 def require_whole_class(who: Identity) -> None:

@@ -7,6 +7,7 @@ import secrets
 from base64 import urlsafe_b64encode
 from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
+from functools import lru_cache
 from typing import Annotated
 
 from fastapi import Depends, Request
@@ -15,6 +16,8 @@ from itsdangerous import URLSafeTimedSerializer
 from grader.assignment import Assignment
 from grader.feedback.words import Words
 from grader.gradebook import Gradebook
+from grader.intake.matching import Directory
+from grader.intake.roster import read_roster
 from grader.marking.sharing import Marked, SharedLab
 from grader.outputs import write_outputs
 from grader.pipeline.same_assignment import assignment_of
@@ -91,6 +94,13 @@ class Site:
         """Get ready for a hand-in from this student, and give them as it is to name them."""
         return author
 
+    def is_stranger(self, author: Author) -> bool:
+        """Whether there is a roster, and this sender of an upload is not on it."""
+        if not (roster := self.book.blob("roster")):
+            return False
+        known = (grade.student for grade in self.book.grades([author.id]))
+        return not any(map(_directory_of(roster).rows_of, (author, *known)))
+
     def refresh_outputs(self) -> list[str]:
         """Bring the folder up to date for an export. Gives lines for the user."""
         return write_outputs(self.book)
@@ -144,6 +154,11 @@ class Site:
     def feedback_url(self, grade: Grade, base: str = "") -> str:
         token = self.token("feedback", grade.student.id, grade.attempt)
         return (base or self.config.url) + self.at(f"/feedback/{token}")
+
+
+@lru_cache(maxsize=64)
+def _directory_of(roster: bytes) -> Directory:
+    return Directory(read_roster(roster, "roster").people, "roster")
 
 
 def _key_of(book: Gradebook) -> bytes:

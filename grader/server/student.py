@@ -19,7 +19,14 @@ from grader.server.pages import framed, go_to, page
 from grader.server.refusals import Refused
 from grader.server.sessions import Identity, Student, check_csrf
 from grader.server.site import Site, TheSite
-from grader.server.uploads import accept, as_shown, files_of, policy_refusal, too_many
+from grader.server.uploads import (
+    accept,
+    as_shown,
+    as_shown_alone,
+    files_of,
+    policy_refusal,
+    too_many,
+)
 
 router = APIRouter()
 
@@ -51,7 +58,7 @@ def attempt_page(request: Request, site: TheSite, who: Student, number: str) -> 
             request, "server/progress.html", attempt=attempt, **_progress(site, who, attempt)
         )
     grade = site.book.grade(who.id, attempt.id)
-    feedback = Feedback(site.rubric, as_shown(site, grade))
+    feedback = Feedback(site.rubric, as_shown_alone(site, grade))
     form = _request_form(site, grade, f"/me/{attempt.id}")
     return page(request, "server/feedback.html", feedback=feedback, request_form=form)
 
@@ -67,7 +74,7 @@ def feedback(site: TheSite, token: str) -> Response:
     """For whoever holds the address. The page has no button, so any LMS may frame it."""
     grade = site.book.grade(*feedback_holder(site, token))
     form = _request_form(site, grade, f"/feedback/{token}")
-    return framed(student_page(site.rubric, as_shown(site, grade), request_form=form), "*")
+    return framed(student_page(site.rubric, as_shown_alone(site, grade), request_form=form), "*")
 
 
 def feedback_holder(site: Site, token: str) -> tuple[str, int]:

@@ -4,10 +4,13 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 
+from msgspec.structs import replace
+
 from grader.gradebook import Attempt
+from grader.intake.enrolment import NOT_ON_ROSTER
 from grader.intake.limits import MAX_PATH, MB
 from grader.intake.names import leads_outside, normalised
-from grader.results import Author, Files, digest_of, msg
+from grader.results import Author, Files, Review, digest_of, msg
 from grader.scoring import Grade, is_released, public_view, refuse_attempt
 from grader.server.config import Config
 from grader.server.logs import log
@@ -49,11 +52,14 @@ def policy_refusal(site: Site, earlier: Sequence[Attempt]) -> Refused | None:
     return Refused(429 if found.retry_after else 403, found.message, found.retry_after)
 
 
-def accept(site: Site, author: Author, files: Files, arrived: datetime) -> Attempt:
+def accept(
+    site: Site, author: Author, files: Files, arrived: datetime, *, signed_in: bool = True
+) -> Attempt:
     """The attempt is on disk on return, or when a transaction that the caller opened ends.
 
     It dates from when its last byte `arrived`, however long it then waited for its turn.
     The same files as last time are the same attempt: they cost none, and keep their time.
+    Unless the student is `signed_in`, an id that the roster lacks may be mistyped, and is a doubt.
     """
     if not files:
         raise Refused(422, msg("server.no-file"))
@@ -71,10 +77,23 @@ def accept(site: Site, author: Author, files: Files, arrived: datetime) -> Attem
             return earlier[-1]
         if refused := policy_refusal(site, earlier):
             raise refused
-        attempt = site.book.upload(author, files, site.local(arrived))
+        doubts = (Review(NOT_ON_ROSTER),) * (not signed_in and site.is_stranger(author))
+        attempt = site.book.upload(author, files, site.local(arrived), doubts)
     log("upload.stored", attempt=attempt.id, files=len(files))
     site.changes.notify()
     return attempt
+
+
+def is_set_aside(site: Site, grade: Grade) -> bool:
+    """Whether another attempt counts, if its student may know: the best tells of hidden results."""
+    settings = site.rubric.settings
+    may_know = settings.policy.keep == "last" or is_released(settings, grade, datetime.now(UTC))
+    return may_know and site.book.grade(grade.student.id).attempt != grade.attempt
+
+
+def as_shown_alone(site: Site, grade: Grade) -> Grade:
+    """As `as_shown`, for a page that does not list the student's other attempts."""
+    return replace(as_shown(site, grade), set_aside=is_set_aside(site, grade))
 
 
 def as_shown(site: Site, grade: Grade) -> Grade:

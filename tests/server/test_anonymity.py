@@ -187,6 +187,28 @@ def test_what_only_a_roster_says_of_a_student_is_hidden_too(tmp_path, in_course)
     assert f"# {HIDDEN}, {HIDDEN}, with {HIDDEN}" in page
 
 
+def test_the_link_that_undoes_a_comment_names_nobody_on_another_students_page(lab):
+    decide(lab.book, ZOE.id, [Comment("x " * 51 + "Bravo Lefèvre, and Omar too.")], by="Ada")
+    decide(lab.book, ZOE.id, [Comment("Bravo Zoé and Omar.")], by="Ada")
+    for _ in range(2):
+        page = desk(lab.ada, lab.pseudonym[WEI.id])
+        link = lxml.html.fromstring(page.text).get_element_by_id("undo-step").text
+        assert "Bravo" in link and "Lef" not in link and not told(page)
+        assert not told(lab.ada.get(lab.ada.submit("/review/undo").headers["location"]))
+
+
+def test_the_instructor_is_told_of_students_whose_names_cannot_be_hidden(lab):
+    assert "Markers see no names" in lab.owner().get("/review/staff").text
+    hand_in(lab.book, Author("s108"))
+    page = lab.owner().get("/review/staff").text
+    assert "no whole name here: 1." in page and "Markers see no names" not in page
+
+
+def test_a_marker_is_offered_no_edit_of_files_that_they_may_not_open(lab):
+    hands_in(lab.book, (WEI,), (Review(msg("loading.no-code")),))
+    assert "review.remedy" not in desk(lab.ada, lab.pseudonym[WEI.id]).text
+
+
 CLASS = Pseudonyms(b"secret", [ZOE, OMAR, Author("1000", "Xavier Adam"), Author("max", "Max Page")])
 
 
@@ -196,6 +218,8 @@ CLASS = Pseudonyms(b"secret", [ZOE, OMAR, Author("1000", "Xavier Adam"), Author(
         ("LEFEVRE Zoe\u0301, n° 48211", "#, n° #"),
         ("lefevrezoe_v2 and tp_lefevre", "#_v2 and tp_#"),
         ("with Omar Benali (z.l@etu.univ.fr)", "with # (#)"),
+        ("zoe@uni.example", "#@uni.example"),
+        (r"/home/zlef/tp.py, C:\\Users\\Zo L\\tp", r"/home/#/tp.py, C:\\Users\\#\\tp"),
         ("Xavier initialisation, Adam, 1000 epochs", None),
         ("0.48211 and np.max(x@self.w), on this page", None),
     ],

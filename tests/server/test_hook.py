@@ -35,6 +35,7 @@ from tests.support.servers import (
 
 LIMITS = {"GRADER_MAX_UPLOAD_MB": "1", "GRADER_MAX_FILES": "5"}
 POLICY = "[policy]\nattempts_per_hour = 3"
+HIDDEN_BEST = 'keep = "best"\nrelease = "staff"'
 MARKUP = "<img src=x onerror=alert(1)>"
 
 
@@ -272,3 +273,32 @@ def test_any_body_is_read_or_refused(student, files):
         assert refused.status in (400, 422)
     else:
         assert author.id and set(read) == {file["name"] for file in files}
+
+
+@pytest.mark.slow
+def test_with_a_roster_an_unknown_id_waits_for_staff(tmp_path):
+    with serving(tmp_path) as server:
+        server.book.put_blob("roster", b"id,name\ns106,Ann Lee\n")
+        known, mistyped = (upload(server.client, id, RIGHT) for id in ("s106", "s1O6"))
+        assert graded(server.client, known)["score"] == 100
+        assert graded(server.client, mistyped)["score"] is None
+        assert [doubt.kind for doubt in server.book.grade("s1O6").doubts] == [
+            "intake.not-on-roster"
+        ]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("policy", "told"),
+    [("", [True, False]), ('keep = "best"', [False, True]), (HIDDEN_BEST, [False, False])],
+)
+def test_an_attempt_that_does_not_count_says_so_unless_that_tells_of_hidden_results(
+    tmp_path, policy, told
+):
+    with serving(tmp_path, settings=f"[policy]\n{policy}") as server:
+        addresses = [upload(server.client, "ann", files) for files in (RIGHT, WRONG)]
+        graded(server.client, addresses[-1])
+        statuses = [graded(server.client, address) for address in addresses]
+        pages = [server.client.get(status["feedback_url"]).text for status in statuses]
+    assert ["set_aside" in status for status in statuses] == told
+    assert ["This attempt does not count" in page for page in pages] == told

@@ -53,6 +53,12 @@ class Pseudonyms:
         for text in {t for known in self.aliases.values() for p in known for t in (p.name, p.id)}:
             self._note_spellings(text)
 
+    @property
+    def nameless(self) -> int:
+        """How many students are known by an id alone, so that their names cannot be blacked out."""
+        texts = ((p.name or p.id for p in known) for known in self.aliases.values())
+        return sum(all(len(words_of(text)) < 2 for text in own) for own in texts)
+
     def of_file(self, path: str) -> str:
         """Each folder and file gets a name of its own. Only a file's type is kept."""
         *folders, name = path.split("/")
@@ -79,9 +85,8 @@ def _of_class(
     directory = Directory(read_roster(roster, "roster").people if roster else (), "roster")
     listed = []
     for person in people:
-        rows = directory.with_key(person.id) or directory.with_name(person.name or person.id)
         of_course = in_course and in_course(person.id)
-        listed += [(person.id, row) for row in (*rows, of_course) if row]
+        listed += [(person.id, row) for row in (*directory.rows_of(person), of_course) if row]
     return Pseudonyms(secret, people, listed)
 
 

@@ -20,6 +20,8 @@ HIDDEN = "███"
 EMAIL = re.compile(
     r"(?<![\w.+-])[\w.+-]{1,64}@(?!self\.)(?:[\w-]{2,63}\.){1,4}(?:[a-z]{2}|com|edu|org|net)\b"
 )
+HOME_FOLDER = re.compile(r"(?:/home/|[/\\]Users[/\\]{1,2})([^/\\\n]{1,64})(?=[/\\])")
+"""A path, such as a traceback's, has its owner's login."""
 # An accent may be a character of its own, as in the file names of macOS.
 TYPED_WORD = re.compile("(?:[^\\W_]|[\u0300-\u036f])+")
 BETWEEN_WORDS = re.compile(r"[ \u00a0_.,'’@-]{1,2}")
@@ -120,6 +122,7 @@ class Redaction:
 
     def _name_spans(self, text: str) -> Iterator[Span]:
         spans = [*self._word_spans(text), *(found.span() for found in EMAIL.finditer(text))]
+        spans += (found.span(1) for found in HOME_FOLDER.finditer(text))
         done = 0
         for start, end in sorted(spans, key=lambda span: (span[0], -span[1])):
             if start >= done:
@@ -152,7 +155,8 @@ class Redaction:
         before, after = text[word.start() - 1 : word.start()], text[word.end() : word.end() + 1]
         if folded in self._ids:
             return before != "." and after != "("
-        return folded in self._words and (not word[0].islower() or "_" in (before, after))
+        is_a_name = not word[0].islower() or "_" in (before, after) or after == "@"
+        return folded in self._words and is_a_name
 
 
 def _is_distinctive(student: str) -> bool:

@@ -1,7 +1,9 @@
 """What the routes and the loops of a course share."""
 
 import threading
+import time
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
 from grader.assignment import Assignment
 from grader.course.book import CourseBook
@@ -21,6 +23,9 @@ from grader.server.config import Config
 from grader.server.outbox import Outbox
 from grader.server.roll import Roll
 from grader.server.site import Site
+
+WRITING_REST = 30
+"""The course's files are written again only after so many times as long as they took."""
 
 
 class CourseSite(Site):
@@ -105,6 +110,11 @@ class LabSite(Site):
         # The name on their row is what ties it to the roster, so no sender changes it.
         return author if column.course_id(author.id) in column.strangers else Author(author.id)
 
+    def is_stranger(self, author: Author) -> bool:
+        if not self._table.register.roster:
+            return super().is_stranger(author)
+        return self._column.course_id(author.id) in self._column.strangers
+
 
 class Totals(Roll):
     """Everyone's total, from the labs' cells."""
@@ -122,12 +132,14 @@ class Totals(Roll):
 
 
 class Watch(Loop):
-    """Follows the labs, says when totals may be sent, and writes the course's files at the end."""
+    """Follows the labs, says when totals may be sent, and keeps the course's files up to date."""
 
     def __init__(self, site: CourseSite, labs_are_current: Sequence[threading.Event] = ()) -> None:
         super().__init__("course", site.changes)
         self._site, self._labs_are_current = site, labs_are_current
         self.may_send = threading.Event()
+        self._written: list[Row] | None = None
+        self._next_writing = 0.0
 
     def step(self) -> None:
         try:
@@ -138,11 +150,19 @@ class Watch(Loop):
             raise
         if all(event.is_set() for event in self._labs_are_current):
             self.may_send.set()
+        if (started := time.monotonic()) >= self._next_writing:
+            with suppress(UserError):  # a file that is open elsewhere must not hold the totals
+                self._write()
+            self._next_writing = started + WRITING_REST * (time.monotonic() - started)
 
     def finish(self) -> None:
-        table = self._site.table
-        rows = table.rows()
-        for column in table.columns.values():
+        self._site.table.refresh()
+        for column in self._site.table.columns.values():
             column.keep()
         self._site.require_same_file()
-        write_table(self._site.book, rows)
+        self._write()
+
+    def _write(self) -> None:
+        if (rows := self._site.table.rows()) is not self._written:
+            write_table(self._site.book, rows)
+            self._written = rows

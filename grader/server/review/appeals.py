@@ -17,7 +17,7 @@ from grader.server.pages import go_to
 from grader.server.refusals import Refused
 from grader.server.review.forms import FormWithFiles, number_in
 from grader.server.review.shared import deciding, grade_of, review_page
-from grader.server.rights import SeesNames, require_publisher, require_whole_class
+from grader.server.rights import SeesNames, require_publisher, require_whole_class, within_rights
 from grader.server.sessions import Identity, SignedForm, Staff, text_of
 from grader.server.site import Site, TheSite
 from grader.support.text import decode, unix_lines
@@ -57,7 +57,7 @@ def replace(
             given = given or edited
         if not given:
             raise Refused(422, msg("review.appeal.nothing"))
-        with deciding(site):
+        with deciding(site), within_rights(site, who, grade):
             marking.require_unchanged(site.book, grade_of(site, who, id), text_of(form, "version"))
             marking.replace_files(site.book, id, given, by=who.name, reason=reason)
     except Refused as refused:

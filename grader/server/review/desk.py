@@ -32,7 +32,12 @@ from grader.server.review.rows import rubric_rows, written_checks
 from grader.server.review.shared import deciding, grade_of, review_page
 from grader.server.review.undoing import worded_step
 from grader.server.review.work import with_flags, work_context
-from grader.server.rights import require_publisher, require_whole_class, visible_grades
+from grader.server.rights import (
+    require_publisher,
+    require_whole_class,
+    visible_grades,
+    within_rights,
+)
 from grader.server.sessions import Identity, SignedForm, Staff, text_of
 from grader.server.site import Site, TheSite
 from grader.server.uploads import as_shown
@@ -63,7 +68,8 @@ def mark(request: Request, site: TheSite, who: Staff, form: SignedForm, id: str 
     try:
         with deciding(site):
             grade = grade_of(site, who, id)
-            apply_form(site.book, who, grade, form)
+            with within_rights(site, who, grade):
+                apply_form(site.book, who, grade, form)
     except Refused as refused:
         return _page(request, site, who, id, refused, form)
     log("staff.decided", name=who.name, attempt=grade.attempt)

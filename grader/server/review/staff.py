@@ -98,6 +98,9 @@ def _of_lab(site: Site, who: Identity) -> dict[str, Any]:
     groups = {group_key(name): name for s, name in student_groups(site.book).items() if s in grades}
     return {
         "plan": plan,
+        "nameless": site.pseudonyms().nameless
+        if site.rubric.settings.policy.anonymous_marking
+        else 0,
         "taking_part": (plan or Plan(None)).taking_part(members),
         "groups": [groups[key] for key in sorted(groups)],
         "progress": _progress(site, who),

@@ -69,6 +69,14 @@ def test_each_lab_has_its_hook_and_its_results_say_which(folder):
     assert "Ann Lee,85" in (folder / "course/grades.csv").read_text()
 
 
+def test_an_id_that_the_roster_lacks_waits_for_staff_and_the_table_keeps_up(folder):
+    with serving_course(write_course(folder)) as server:
+        assert hand_in(server, "one", "1", WRONG)["score"] == 40
+        status = hand_in(server, "one", "l", WRONG)
+        assert (status["score"], status["needs_review"]) == (None, True)
+        until(lambda: "Ann Lee,,100,10,40" in (folder / "course/grades.csv").read_text())
+
+
 def test_a_lab_has_workers_only_while_it_has_work(folder):
     alive, started = set(), []
 
