@@ -21,10 +21,15 @@ UNDONE = Words(r"""
     faut que|faudra\b|pas encore|prevue?s?\b|unable to w|no results|nothing to|skipped|we'll
 """)
 PLANNED = UNDONE | Words(r"will\b|\w+'ll\b|should|ought|devrai|[a-z]+erons\b|ser(?:a|ont)\b")
+# It is the verb that tells: a loss that "baisse encore" is a result.
+UNDER_WAY = Words(r"""
+    (?:tourn|calcul|execut|travaill|cherch|attend|manqu|debog)\w* (?:encore|toujours)\W*$
+    (?:encore|toujours) en cours\b(?! d)|still (?:running|waiting|working|debugging)
+""")
 # Planned or supposed, and so not found. Outside the results, it may be a way of explaining.
-UNSURE = PLANNED | Words(r"""
+UNSURE = (PLANNED | UNDER_WAY) | Words(r"""
     would have|whether|(?:see|savoir|determiner) (?:if|si)\b
-    objectif|encore\W*$|reporte|could not|did not|missing
+    objectif|reporte|could not|did not|missing
 """)
 NOT_FIRM = {"introduction": UNDONE, "conclusion": PLANNED}
 """An introduction may look ahead, and a conclusion may tell of aims and failures."""

@@ -45,11 +45,27 @@ SIZE = v.WIDTH | v.DEPTH | v.COUNT
 COMPARED = v.CHANGE | v.COUNT | Words(r"\d+(?:[.,]\d+)? ?%")
 TABLE_OF_SIZES = Words(r"^(?:neurones|couches cachees|hidden|architecture)\b[^.]*$")
 CURVE = Words(r"courbe|curve|perte|loss|cout\b|mse\b|(?:erreur|error).{0,60}valid|validation err")
-TREND = Words(r"""
-    descend|decroi|diminu|baiss|chut|monte|remont|plateau|palier|stabili[sz]|stagn|diverg|oscill
-    fall|fell|drop(?! ?out)|decreas|declin|ris(?:e|ing)|rose|climb|flat|level(?:s|led)? off|converg
-    sui(?:t|vent)\b|follow|close\b|proches?\b|passe de \d|decay|improve|increased
+# With an object, these verbs tell what the writer changed, and not how a curve moves.
+NO_OBJECT = r"\b(?! (?:l[ea]s?|the|our|notre) | l')"
+FALLS = Words(r"""
+    (?:re)?descend|decroi|diminu|baiss|chut|plong|s'effondr|se redui|s'amelior|passe de \d
+    fall|fell|drop(?! ?out)|decreas|declin|decay|improve|(?:go(?:es|ing)?|went) down
 """)
+RISES = Words(rf"""
+    monte|remont|grimp|explos|s'envol|rebondi|hausse|se degrad|(?:augmente|croit|croisse)(?:nt)?
+    +{NO_OBJECT}
+    ris(?:e|ing)|rose|climb|increased|(?:increases|grows|grew){NO_OBJECT}|(?:go(?:es|ing)?|went) up
+""")
+SETTLES = Words(r"""
+    plateau|palier|stabili[sz]|stagn|converg|plafonn|s'aplati|se tass|tend(?:ent)? vers
+    flat|level(?:s|led)? off|(?:rest\w+|stays?|remains?) (?:stable|constant)
+""")
+WAVERS = Words("oscill|fluctu|dents de scie|zig ?zag")
+KEEPS_OR_PARTS = Words(r"""
+    sui(?:t|vent)\b|proches?\b|diverg|s'ecart|s'eloign|se (?:separ|crois|rejoi|superpos|confond)
+    follow|close\b|overlap|(?:drift|move|pull)\w* apart
+""")
+TREND = FALLS | RISES | SETTLES | WAVERS | KEEPS_OR_PARTS
 WEIGHING = Words(r"""
     avantage|atout|forces\b|points? (?:fort|faible)|qualites|inconvenient|faiblesse|defauts\b
     advantage|strength(?:s| is)|pros\b|disadvantage|drawback|weakness|downside|cons\b

@@ -26,6 +26,16 @@ Introduction | simple_to_multilayer | In this report we will look at how hidden 
 Introduction |  | Dans ce rapport nous allons présenter le passage du perceptron simple au réseau multicouche.
 Méthodes | cost | Le coût est $L = \\frac{1}{2}(y-t)^{2}$, que chaque époque fait baisser.
 Résultats | xor | Avec 1000 époques le réseau n'a pas fait mieux que le hasard sur XOR.
+Résultats | curves | La courbe de validation remonte après 200 époques alors que la perte d'entraînement baisse encore.
+Résultats | curves | Après 500 époques, la perte diminue encore.
+Résultats | curves | La perte de validation augmente après 200 époques.
+Résultats | curves | La perte tend vers zéro en 300 époques.
+Résultats | curves | La courbe s’aplatit au bout de 300 époques.
+Résultats | curves | Les deux courbes s’écartent à partir de l’époque 200.
+Résultats | curves | The validation loss goes up after 200 epochs.
+Résultats |  | On augmente le taux à 0,5 avant de tracer la perte sur 200 époques.
+Résultats |  | Le calcul qui dira quand la perte remonte sur 10000 époques tourne encore.
+Résultats |  | The run of 10000 epochs in which the loss rises is still running.
 Résultats | curves | La loss passe de 0.25 à 0.01 en 500 époques.
 Discussion | regularisation | Nous n'avons pas implémenté de régularisation, le dropout ou une pénalité L2 réduiraient pourtant l'écart.
 Méthodes |  | Le réseau a ___ couches cachées de ___ neurones, avec une sortie en [activation].
