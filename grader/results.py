@@ -156,6 +156,11 @@ class Raised(Record, frozen=True, eq=False):
         return hash(self._identity)
 
     @property
+    def is_unwritten(self) -> bool:
+        """Whether it is a blank of the starter."""
+        return self.type == "NotImplementedError"
+
+    @property
     def _identity(self) -> tuple[str | int, ...]:
         return self.type, self.text, self.file, self.line, self.function, self.source
 
@@ -249,6 +254,10 @@ Exhibit = Note | Quote | Steps | Surface | Curve | Picture
 
 
 # What comes out
+
+
+UNWRITTEN = "judge.unwritten"
+"""The message of a check that came upon a placeholder."""
 
 
 class Outcome(Record, frozen=True):

@@ -17,6 +17,7 @@ from assignment.lab.backward_probes import (
     direction,
     error_orientation,
     handed_back,
+    layer_order,
     output_derivative,
     rate,
     reach,
@@ -25,6 +26,7 @@ from assignment.lab.backward_probes import (
     several_outputs,
     timing,
     transposition,
+    update_base,
     weights_step,
 )
 from assignment.lab.forward_probes import (
@@ -74,6 +76,8 @@ PROBES = [
     chain,
     hidden_activation,
     output_activation,
+    update_base,
+    layer_order,
     derivative_sigmoid,
     derivative_tanh,
     derivative_relu,

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from grader.messages import msg
 from grader.results import (
+    UNWRITTEN,
     CheckInfo,
     Curve,
     Diagnosis,
@@ -58,8 +59,9 @@ class CheckView(NamedTuple):
 
     @property
     def is_unwritten(self) -> bool:
-        """It came upon a blank of the starter."""
-        return bool(self.outcome.raised and self.outcome.raised.type == "NotImplementedError")
+        """It came upon a blank of the starter, or a placeholder."""
+        raised, message = self.outcome.raised, self.outcome.message
+        return raised.is_unwritten if raised else bool(message and message.id == UNWRITTEN)
 
     @property
     def is_quiet_prerequisite(self) -> bool:
@@ -293,6 +295,13 @@ class Feedback:
         """The other check under which this one's exception is shown."""
         first = check.outcome.raised and self._first_to_raise.get(check.outcome.raised)
         return first if first and first is not check else None
+
+    def is_blank_told(self, check: CheckView) -> bool:
+        """Whether an earlier check has come upon the same blank."""
+        checks = (other for part in self.parts for other in part.checks)
+        told = (check.outcome.message, check.outcome.raised)
+        alike = (c for c in checks if (c.outcome.message, c.outcome.raised) == told)
+        return check.is_unwritten and next(alike, check) is not check
 
     @property
     def tally(self) -> tuple[int, int]:

@@ -118,10 +118,12 @@ def _details(feedback: Feedback, check: CheckView, say: PlainWords) -> Iterator[
     outcome = check.outcome
     if check.status == "waiting" or (check.status == "passed" and check.info.points):
         return
+    if feedback.is_blank_told(check):
+        return
     if outcome.message:
         yield say(outcome.message)
     if feedback.told_in(check):
-        yield from () if check.is_unwritten else [say("terminal.same-error")]
+        yield say("terminal.same-error")
     elif (at := outcome.raised) and check.is_unwritten and at.function and not at.text:
         yield say("terminal.unwritten", function=at.function, file=at.file, line=at.line)
     elif outcome.raised:

@@ -1,5 +1,6 @@
 """What an author needs to write checks and probes. See docs/authors.md."""
 
+from grader.judge.blanks import rests_on
 from grader.judge.checks import check
 from grader.judge.expectations import close, expect, numbers, raises, shown
 from grader.judge.hand_in import HandIn, once, review, show
@@ -36,6 +37,7 @@ __all__ = [
     "probe",
     "raises",
     "read",
+    "rests_on",
     "review",
     "show",
     "shown",

@@ -76,6 +76,8 @@ class Expectation:
 
     def has_shape(self, shape: tuple[int, ...]) -> Array:
         array = self.array()
+        if shape and not array.shape:
+            self.differs("judge.single-number", expected=str(tuple(shape)), got=f"{array:g}")
         if array.shape != tuple(shape):
             self.differs("judge.wrong-shape", expected=str(tuple(shape)), got=str(array.shape))
         return array

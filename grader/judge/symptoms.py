@@ -36,7 +36,7 @@ def symptom(error: BaseException | None, last_value: Any) -> Answer | None:
     numbers: list[float] = []
     if isinstance(error, StudentError):
         raised = error.raised
-        if raised.type == "NotImplementedError" or (raised.type == "NameError" and not raised.file):
+        if raised.is_unwritten or (raised.type == "NameError" and not raised.file):
             return None
         return Answer((), case=_digest(where, raised.type, raised.text))
     how: list[object] = []

@@ -1,6 +1,7 @@
 """What the self-check tells a student who fills in the starter, one method after another."""
 
 import json
+import re
 
 import pytest
 
@@ -27,6 +28,7 @@ STEP = (
     "self.bias -= self.learning_rate * d.sum(axis=1, keepdims=True); return back"
 )
 LOSS = "return float(np.mean((y_true - y_pred) ** 2))"
+BACK = "g = (y_pred - y_true).T\n        for c in self.couches[::-1]: g = c.backward(g)"
 UNTURNED = {"a = X.T": "a = X", "return a.T": "return a"}
 WITHOUT_TESTS = {name: data for name, data in RIGHT.items() if not name.startswith("test_")}
 HEADER = "import numpy as np, pytest\nfrom couche import CoucheNeurones\n"
@@ -149,10 +151,83 @@ def test_an_endless_recursion_gives_its_line_once(check):
     assert lead.count("return self.forward(X)") == 1
 
 
-def test_an_error_that_a_placeholder_causes_does_not_lead(check):
+def test_an_error_that_a_placeholder_causes_is_shown_as_work_to_do(check):
     said = check(begun(["return 0"] * 2, [NETWORK, "pass", "return 0"]))[1]
-    assert "AttributeError" in said
+    assert "AttributeError" not in said
+    assert said.count("`CoucheNeurones.forward` is not written yet.") == 1
     assert lead_of(said).startswith("A method is not written")
+    assert "PerceptronMultiCouches.forward" not in said
+
+
+def test_the_sheets_skeleton_is_shown_as_the_starter_is_with_all_five_methods(check):
+    skeleton = begun(["return 0"] * 2, ["return X", "pass", "return 0"])
+    saids = [check(files)[1] for files in (MLP.starter, skeleton)]
+    assert re.findall(r"\[[A-Za-z ]+\]", saids[0]) == re.findall(r"\[[A-Za-z ]+\]", saids[1])
+    for said in saids:
+        assert (
+            "These do nothing yet: CoucheNeurones.forward, PerceptronMultiCouches.forward, "
+            "PerceptronMultiCouches.compute_loss, CoucheNeurones.backward, "
+            "PerceptronMultiCouches.backward."
+        ) in said
+
+
+def test_a_network_that_is_written_before_its_layers_is_not_called_unwritten(check):
+    said = check(begun([], [NETWORK, BACK, LOSS]))[1]
+    assert "These do nothing yet: CoucheNeurones.forward, CoucheNeurones.backward." in said
+
+
+def test_a_layer_is_checked_while_the_networks_backward_is_a_placeholder(check):
+    title = "Worked example: the output layer takes its step"
+    assert f"[ ok ] {title}" in check(begun([LAYER, STEP], [NETWORK, "pass"]))[1]
+    wrong = STEP.replace("-=", "+=")
+    assert f"[FAIL ] {title}" in check(begun([LAYER, wrong], [NETWORK, "pass"]))[1]
+
+
+def test_a_single_number_is_not_shown_as_an_empty_shape(check):
+    assert "Your code gave a single number: 2." in check(begun(["return 2.0"]))[1]
+
+
+@pytest.mark.parametrize("network", [[NETWORK], [NETWORK, BACK, LOSS]])
+@pytest.mark.parametrize(
+    "layer",
+    [
+        LAYER.replace("last_z", "last_Z"),
+        LAYER.replace("last_input", "last_inputs"),
+        "return self.activation_func.apply(self.weights @ X + self.bias)",
+    ],
+)
+def test_a_value_that_backward_does_not_find_is_told_first(check, layer, network):
+    said = check(begun([layer, STEP], network))[1]
+    assert "[FAIL ] Worked example: the layers keep" in said
+    assert lead_of(said).startswith("The layer does not keep what it computed")
+
+
+def test_values_may_be_kept_under_other_names(check):
+    layer, step = (text.replace("last_", "my_") for text in (LAYER, STEP))
+    for files in (begun([layer]), begun([layer, step]), begun([layer, step], [NETWORK, BACK])):
+        assert "[ ok ] Worked example: the layers keep" in check(files)[1]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "title"),
+    [
+        ("weights -=", "weights =-", "The step replaces the weights or the bias"),
+        ("bias -=", "bias =", "The step replaces the weights or the bias"),
+        (
+            "for c in self.couches[::-1]",
+            "self.couches = self.couches[::-1]\n        for c in self.couches",
+            "The backward pass changes the order of the layers",
+        ),
+        (
+            "for c in self.couches[::-1]",
+            "self.couches.reverse()\n        for c in self.couches",
+            "The backward pass changes the order of the layers",
+        ),
+    ],
+)
+def test_a_right_gradient_is_not_blamed_for_what_is_done_with_it(check, old, new, title):
+    step, back = (text.replace(old, new) for text in (STEP, BACK))
+    assert lead_of(check(begun([LAYER, step], [NETWORK, back, LOSS]))[1]).startswith(title)
 
 
 def test_forgetting_both_transposes_is_a_failure_and_no_other_interface(check, checker):

@@ -1,4 +1,4 @@
-"""Lends a layer a right activation, so that a wrong one costs in the forward pass alone.
+"""Lends a layer a right activation or a missing method, so that what uses it can be judged.
 
 A derivative is usually written with the function itself, and is then wrong through no fault of its
 own. One that is wrong apart from that is left as it is.
@@ -42,6 +42,17 @@ def lend(layers: list[Any], names: list[str]) -> None:
                 object.__setattr__(
                     getattr(layer, "inner", layer), attribute, ActivationFunction(name)
                 )
+
+
+def stand_in(layers: list[Any], method: str) -> bool:
+    """Give each layer a method that merely changes its argument. Say whether that could be done."""
+    try:
+        for layer in layers:
+            getattr(layer, method)
+            setattr(layer, method, lambda given, *_, **__: given / 2)
+    except AttributeError:
+        return False
+    return True
 
 
 def _activations_of(layer: Any) -> dict[str, Any]:

@@ -12,6 +12,7 @@ import numpy as np
 from assignment.hidden import maths
 from assignment.hidden.trials import RATE, SQUARE, UNEQUAL, random_trial, trial_of
 from assignment.lab.forward_probes import lacks_activation
+from assignment.lab.nudges import replaced
 from assignment.lab.rig import (
     as_rows,
     checked_weights,
@@ -392,6 +393,8 @@ def test_plain_descent(student, hand_in, rng):
     load(student, network, case.weights)
     output = expect(as_rows(network.forward(case.X))).has_shape((1, 1))
     if descend(student, network, replace(case, y=output), output, first.way + 1).moved(-1):
+        if after := replaced(student):  # that is a mistake, and no addition
+            fail(msg("evidence.update-base", weight=after[0], bias=after[1]))
         # Momentum or weight decay: more than the sheet asks, so not for a program to mark down.
         review(msg("mlp.changed-step"), ["backward", "training", "xor"])
         fail(msg("mlp.changed-step"))

@@ -12,7 +12,6 @@ from assignment.lab.forward_probes import (
     chain,
     hidden_activated,
     kept_values,
-    needs_written,
     output_activation,
     output_shape,
     product,
@@ -26,10 +25,13 @@ from assignment.lab.nudges import (
     lone_step,
     nudge,
     pair,
+    reordered,
+    replaced,
     single,
     slopes,
 )
 from assignment.lab.rig import checked_weights, layer_with, network_with
+from assignment.lab.unwritten import needs_written
 
 from grader.judge import Answer, Failure, StudentError, close, numbers, once, probe, read
 
@@ -62,6 +64,20 @@ def sigmoid_slopes(student: Any) -> tuple[float, float] | None:
     """Their σ′ at the z of each layer of a `pair`."""
     first, second = slopes(student).get("sigmoid", (0.0, 0.0))
     return (first, second) if first and second else None
+
+
+@probe(part="backward")
+def update_base(student: Any) -> Answer:
+    if after := replaced(student):
+        return answer("replaces", "update-base", weight=after[0], bias=after[1])
+    return Answer("adjusts")
+
+
+@probe(part="backward")
+def layer_order(student: Any) -> Answer:
+    if (order := reordered(student)) is not None:
+        return answer("changed", "layer-order", order=str(order))
+    return Answer("as it was")
 
 
 @probe(part="backward")

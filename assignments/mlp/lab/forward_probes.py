@@ -16,6 +16,7 @@ from assignment.lab.rig import (
     network_with,
     step_of,
 )
+from assignment.lab.unwritten import NETWORK, needs_written, unwritten
 
 from grader.judge import (
     FAILURES,
@@ -30,66 +31,12 @@ from grader.judge import (
     read,
 )
 
-NETWORK = "PerceptronMultiCouches"
 Z = np.array([[0.7, -1.2]])
 ACTIVATED = {
     "sigmoid": (0.66818777, 0.23147522),
     "tanh": (0.60436778, -0.83365461),
     "relu": (0.7, 0.0),
 }
-
-
-def idle_in(owner: Any, path: str, *arguments: Any) -> str | None:
-    """The name of what is still unwritten behind this method, if anything is."""
-    name = path.partition(".")[2]
-    method = getattr(owner, name)
-    try:
-        result = method(*arguments)
-    except StudentError as error:
-        if error.raised.type == "NotImplementedError":
-            return path if error.raised.function == name else error.raised.function
-        return None
-    if name == "forward" and close(result, arguments[0]):
-        return path
-    if type(result) in (int, float) and result == 0:
-        # The sheet's placeholder, unless only the gradient that is returned is left to do.
-        weights = getattr(owner, "weights", None)
-        return path if weights is None or close(weights, one(2.0), 0, 0) else None
-    if result is None:
-        # It may work by side effects; but not if it never looks at its arguments.
-        with suppress(StudentError):
-            method(*["?"] * len(arguments))
-            return path
-    return None
-
-
-@once
-def unwritten(student: Any) -> list[str]:
-    x, y = one(0.7), one(0.2)
-    layer = layer_with(student, one(2.0), one(0.0))
-    found = [idle_in(layer, "CoucheNeurones.forward", x)]
-    student["shortcuts.keep"]([layer], [(x, x, x)])
-    found.append(idle_in(layer, "CoucheNeurones.backward", x))
-    try:
-        network, _ = network_with(student, narrow(2, 3, 4))
-    except StudentError as error:
-        # What is wrong with the layer can still be told.
-        found.append(
-            NETWORK if error.raised.type == "NameError" and not error.raised.file else None
-        )
-        return list(dict.fromkeys(name for name in found if name))
-    # A layer's own error would come up through the network, and look like the network's.
-    if not found[0]:
-        found.append(idle_in(network, "PerceptronMultiCouches.forward", x))
-    if not found[1]:
-        found.append(idle_in(network, "PerceptronMultiCouches.backward", x, y, x))
-    found.append(idle_in(network, "PerceptronMultiCouches.compute_loss", y, x))
-    return list(dict.fromkeys(name for name in found if name))
-
-
-def needs_written(student: Any, *names: str) -> None:
-    if any(missing.endswith(names) for missing in unwritten(student)):
-        fail(msg("evidence.written", names=list(names)))
 
 
 @once
@@ -202,16 +149,36 @@ def bias(student: Any) -> Answer:
     return answer(z, "bias", got=floats(output), expected=0.73105858)
 
 
-@probe(part="forward")
-def kept(student: Any) -> Answer:
+def is_kept_elsewhere(student: Any) -> bool:
+    """Whether a layer holds its input and z under other names, and does not look under ours."""
+    layer = layer_with(student, one(0.5), one(0.0))
+    layer.forward(2 * Z)
+    if student["shortcuts.holds"](layer, 2 * Z, Z) is not True:
+        return False
+    try:
+        layer.backward(Z / 10)
+    except StudentError:
+        student["shortcuts.keep"]([layer], [(2 * Z, Z, np.array([ACTIVATED["sigmoid"]]))])
+        with suppress(StudentError):
+            layer.backward(Z / 10)
+            return False
+    return True
+
+
+def not_kept(student: Any) -> list[str]:
+    """The attributes in which a layer fails to leave what it has computed."""
     names = [name for name, state in kept_values(student).items() if state != "right"]
-    if "wrong" not in kept_values(student).values():
+    if names and "wrong" not in kept_values(student).values():
         # What is kept under other names, or is not needed, is not missing.
-        layer = layer_with(student, one(0.5), one(0.0))
-        layer.forward(2 * Z)
-        names = [] if student["shortcuts.holds"](layer, 2 * Z, Z) is True else names
+        names = [] if is_kept_elsewhere(student) else names
         with suppress(*FAILURES):
             names = names if step_of(student, CASE).is_null else []
+    return names
+
+
+@probe(part="forward")
+def kept(student: Any) -> Answer:
+    names = not_kept(student)
     return answer("not all" if names else "all", "kept", names=names)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from assignment.lab.answers import ACTIVATIONS, narrow, one
-from assignment.lab.forward_probes import Z, activated, kept_values, needs_written
+from assignment.lab.forward_probes import Z, activated, kept_values
 from assignment.lab.rig import (
     Array,
     Case,
@@ -17,20 +17,81 @@ from assignment.lab.rig import (
     pieces,
     step_to,
 )
+from assignment.lab.unwritten import needs_written
 
-from grader.judge import FAILURES, Remote, close, fail, msg, numbers, once
+from grader.judge import (
+    FAILURES,
+    Failure,
+    Remote,
+    StudentError,
+    close,
+    fail,
+    msg,
+    numbers,
+    once,
+    read,
+)
 
 # f′ at Z.
 SLOPES = {"sigmoid": (0.22171287, 0.17789444), "tanh": (0.63473959, 0.30502), "relu": (1.0, 0.0)}
 FIRST_WEIGHT, SMALL_ERROR = 0.25, 0.01
 SINGLE_INPUT, SINGLE_ERROR = 1.4, 0.25
+SLIGHT_ERROR = 0.001
 
 
-def needs_step(student: Any, *methods: str) -> None:
+def needs_kept(student: Any, *methods: str) -> None:
     """A step made from wrongly kept values would only show that mistake again."""
     needs_written(student, *methods)
     if "wrong" in kept_values(student).values():
         fail(msg("evidence.kept"))
+
+
+def after_slight_step(student: Any, weights: Weights) -> list[tuple[float, float]]:
+    """The w and b that `couches` holds, after a step too small to change any of them much."""
+    needs_kept(student, "forward", "backward")
+    theirs = student.PerceptronMultiCouches
+    reply = student["shortcuts.nudged"](theirs, weights, 1.0, one(1.0), one(SLIGHT_ERROR), None)
+    now = pieces(reply, 4)[3]
+    return [_neuron(each) for each in pieces(now, len(now) if isinstance(now, list) else 0)]
+
+
+def _neuron(parameters: Any) -> tuple[float, float]:
+    w, b = numbers([numbers(each).sum() for each in pieces(parameters, 2)])
+    return float(w), float(b)
+
+
+@once
+def replaced(student: Any) -> tuple[float, float] | None:
+    """A neuron's w and b after a slight step, if either has lost the value that it had."""
+    start, found = (one(0.5), one(0.3)), []
+    with suppress(Failure, StudentError):
+        needs_kept(student, "CoucheNeurones.forward", "CoucheNeurones.backward")
+        layer = layer_with(student, *start)
+        layer.forward(one(1.0))
+        layer.backward(one(SLIGHT_ERROR))
+        found.append(_neuron(read([layer], "weights", "bias")[0]))
+    with suppress(Failure, StudentError):  # the update may be the network's
+        found += after_slight_step(student, [start])
+    return next((each for each in found if min(map(abs, each)) < 5 * SLIGHT_ERROR), None)
+
+
+@once
+def reordered(student: Any) -> list[int] | None:
+    """Which of three layers `couches` holds after a step, if no longer 1, 2 and 3."""
+    start, order = np.array([0.5, 0.75, 1.25]), None
+    with suppress(Failure, StudentError):
+        left = [w for w, _ in after_slight_step(student, narrow(*start))]
+        places = [int(np.abs(start - w).argmin()) for w in left]
+        if np.allclose(left, start[places], atol=5 * SLIGHT_ERROR) and places != [0, 1, 2]:
+            order = [place + 1 for place in places]
+    return order
+
+
+def needs_step(student: Any, *methods: str) -> None:
+    """A step is read as the change in the weights, so they must build on what they were."""
+    needs_kept(student, *methods)
+    if replaced(student):
+        fail(msg("evidence.update-base"))
 
 
 def nudge(
@@ -41,6 +102,8 @@ def nudge(
     `layer`, if given, replaces the network's own single layer.
     """
     needs_step(student, "forward", "backward")
+    if len(weights) > 1 and reordered(student) is not None:
+        fail(msg("mlp.layers-changed"))
     theirs = student.PerceptronMultiCouches
     reply = student["shortcuts.nudged"](theirs, weights, rate, X, error, layer)
     network, layers, output, now = pieces(reply, 4)

@@ -121,6 +121,10 @@ class StepTrial:
         return next(iter(self), None) is None and isinstance(self._error, StudentError)
 
     @property
+    def makes_step(self) -> bool:
+        return any(reading.step.moved(-1) for reading in self)
+
+    @property
     def is_output_right(self) -> bool:
         next(iter(self), None)
         return self._followed is not None

@@ -164,7 +164,13 @@ def load(student: Any, network: Any, weights: Weights) -> None:
 
 def checked_weights(now: Any, before: Weights) -> Weights:
     """W and b for each layer, from a shortcut. They must have kept their shapes."""
-    pairs = zip((pieces(each, 2) for each in pieces(now, len(before))), before, strict=True)
+    if isinstance(now, list) and len(now) != len(before):
+        fail(msg("mlp.layers-changed"))
+    after = [pieces(each, 2) for each in pieces(now, len(before))]
+    shapes = [[W.shape for W, _ in each if isinstance(W, np.ndarray)] for each in (after, before)]
+    if shapes[0] != shapes[1] and sorted(shapes[0]) == sorted(shapes[1]):
+        fail(msg("mlp.layers-changed"))
+    pairs = zip(after, before, strict=True)
     return [
         (
             numbers(W, msg("q.weights", layer=number), old_W.shape),

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from assignment.lab import fitting
 from assignment.lab.answers import answer, label
-from assignment.lab.forward_probes import needs_written
+from assignment.lab.unwritten import needs_written
 
 from grader.judge import Answer, close, numbers, once, probe
 

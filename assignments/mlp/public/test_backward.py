@@ -4,10 +4,12 @@ from assignment.lab import example
 from assignment.lab.readings import StepTrial
 from assignment.lab.rig import layer_with, moved
 from assignment.lab.table import row
+from assignment.lab.unwritten import blanks
 from assignment.public.test_forward import test_network_builds
 
 from grader.judge import (
     FAILURES,
+    Failure,
     Steps,
     StudentError,
     check,
@@ -17,6 +19,7 @@ from grader.judge import (
     msg,
     numbers,
     once,
+    rests_on,
     show,
 )
 
@@ -88,6 +91,7 @@ def show_table(student):
     needs=NEEDS,
     fr="Exemple du sujet : δ⁽²⁾, l’erreur de la couche de sortie.",
 )
+@rests_on(blanks("forward", "backward"))
 def test_example_output_delta(student):
     """Worked example: δ⁽²⁾, the error of the output layer."""
     show_table(student)
@@ -95,6 +99,7 @@ def test_example_output_delta(student):
 
 
 @check(part="backward", points=1, needs=NEEDS, fr="Exemple du sujet : le gradient de W⁽²⁾.")
+@rests_on(blanks("forward", "backward"))
 def test_example_output_weights(student):
     """Worked example: the gradient of W⁽²⁾."""
     right_in(trial(student), "dW2")
@@ -106,12 +111,14 @@ def test_example_output_weights(student):
     needs=NEEDS,
     fr="Exemple du sujet : δ⁽¹⁾, l’erreur de la couche cachée.",
 )
+@rests_on(blanks("forward", "backward"))
 def test_example_hidden_delta(student):
     """Worked example: δ⁽¹⁾, the error of the hidden layer."""
     right_in(trial(student), "delta1")
 
 
 @check(part="backward", points=1, needs=NEEDS, fr="Exemple du sujet : le gradient de W⁽¹⁾.")
+@rests_on(blanks("forward", "backward"))
 def test_example_hidden_weights(student):
     """Worked example: the gradient of W⁽¹⁾."""
     right_in(trial(student), "dW1")
@@ -134,12 +141,14 @@ def step_output_layer_alone(student):
     needs=NEEDS,
     fr="Exemple du sujet : la couche de sortie fait son pas et renvoie le gradient.",
 )
-def test_example_layer_backward(student):
+@rests_on(blanks("CoucheNeurones.forward", "CoucheNeurones.backward"))
+def test_example_layer_backward(student, hand_in):
     """Worked example: the output layer takes its step and hands the gradient back."""
     try:
         right_in(trial(student), "dW2", "delta1")
-    except StudentError as error:
-        if error.raised.type != "NotImplementedError":
+    except (Failure, StudentError) as error:
+        is_blank = isinstance(error, StudentError) and error.raised.is_unwritten
+        if not (is_blank or (hand_in.self_check and blanks("forward", "backward")(student))):
             raise
         step_output_layer_alone(student)  # it is written before the network's `backward`
 

@@ -15,8 +15,20 @@ from assignment.lab.rig import (
     layer_with,
 )
 from assignment.lab.table import row
+from assignment.lab.unwritten import blanks
 
-from grader.judge import Steps, StudentError, check, expect, fail, msg, numbers, read, show
+from grader.judge import (
+    Steps,
+    StudentError,
+    check,
+    expect,
+    fail,
+    msg,
+    numbers,
+    read,
+    rests_on,
+    show,
+)
 
 
 def needs_variety(outputs):
@@ -50,6 +62,7 @@ def test_network_builds(student):
     points=2,
     fr="Une couche donne une ligne par neurone et une colonne par exemple.",
 )
+@rests_on(blanks("CoucheNeurones.forward"))
 def test_layer_shape(student, rng):
     """A layer gives a row for each neuron and a column for each sample."""
     layer, columns = student.CoucheNeurones(3, 4), []
@@ -67,6 +80,7 @@ def test_layer_shape(student, rng):
     needs=[test_network_builds],
     fr="Le réseau donne une ligne par exemple et une colonne par sortie.",
 )
+@rests_on(blanks("forward"))
 def test_network_shape(student, rng):
     """The network gives a row for each sample and a column for each output."""
     needs_rows(student)
@@ -86,6 +100,7 @@ def test_network_shape(student, rng):
 
 
 @check(part="forward", points=1.5, fr="Exemple du sujet : la couche cachée donne a⁽¹⁾.")
+@rests_on(blanks("CoucheNeurones.forward"))
 def test_example_hidden(student):
     """Worked example: the hidden layer gives a⁽¹⁾."""
     output = layer_with(student, *example.WEIGHTS[0]).forward(example.X.T)
@@ -98,6 +113,7 @@ def test_example_hidden(student):
     needs=[test_network_builds],
     fr="Exemple du sujet : le réseau donne a⁽²⁾.",
 )
+@rests_on(blanks("forward"))
 def test_example_output(student):
     """Worked example: the network gives a⁽²⁾."""
     needs_rows(student)

@@ -4,9 +4,10 @@ from functools import partial
 
 import numpy as np
 from assignment.lab.losses import squared_or_entropy
+from assignment.lab.unwritten import blanks
 from assignment.public.test_forward import test_network_builds
 
-from grader.judge import check, close, expect, msg, numbers
+from grader.judge import check, close, expect, msg, numbers, rests_on
 
 TARGETS = np.array([[1.0, 0.0], [0.0, 1.0], [1.0, 1.0]])
 OUTPUTS = np.array([[0.7, 0.4], [0.1, 0.8], [0.5, 0.4]])
@@ -33,6 +34,7 @@ def compare_loss(student, y, predicted, accepted):
     needs=[test_network_builds],
     fr="`compute_loss` donne l’erreur quadratique moyenne sur un petit exemple.",
 )
+@rests_on(blanks("compute_loss"))
 def test_example_loss(student):
     """`compute_loss` gives the mean squared error on a small example."""
     for outputs, accepted in LOSSES.items():

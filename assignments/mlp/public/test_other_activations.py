@@ -10,7 +10,7 @@ from assignment.lab.rig import Case, Update, as_rows, forward_of, layer_with, ou
 from assignment.public.test_backward import test_example_hidden_weights
 from assignment.public.test_forward import test_example_hidden, test_example_output
 
-from grader.judge import check, expect, msg
+from grader.judge import check, expect, msg, once
 
 X, Z1 = np.array([[2.0, -2.0]]), column(-0.3, 0.8)
 """So that z has both signs."""
@@ -41,6 +41,12 @@ def compare_activation(student, name):
     expect(output, msg("at-home.activation", name=name)).close_to(A1[name])
 
 
+@once
+def trial_with(student, name):
+    forward = [(X.T, Z1, A1[name]), (A1[name], Z2[name], A2[name])]
+    return StepTrial(student, Case(WEIGHTS, X, Y, 0.8, name), forward, GRADIENTS[name])
+
+
 def compare_derivative(student, name):
     """No method need give f′. It shows in the step of the hidden layer's weights."""
 
@@ -48,8 +54,7 @@ def compare_derivative(student, name):
         got, wanted = reading.step.weights[0], reading.gradient.weights[0]
         reading.compare(got, wanted, msg("at-home.derivative", name=name))
 
-    forward = [(X.T, Z1, A1[name]), (A1[name], Z2[name], A2[name])]
-    StepTrial(student, Case(WEIGHTS, X, Y, 0.8, name), forward, GRADIENTS[name]).passes(test)
+    trial_with(student, name).passes(test)
 
 
 @check(

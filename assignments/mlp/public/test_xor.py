@@ -6,6 +6,7 @@ import numpy as np
 from assignment.lab.example import scale_of
 from assignment.lab.rig import first_weights, load, network_with
 from assignment.lab.runs import TRAINING_CPU, XOR, XOR_X, XOR_Y, first_run, fitted, learn
+from assignment.lab.unwritten import blanks
 from assignment.public.test_forward import test_network_builds
 
 from grader.judge import (
@@ -19,6 +20,7 @@ from grader.judge import (
     fail,
     msg,
     numbers,
+    rests_on,
     show,
 )
 
@@ -111,6 +113,7 @@ def test_fit_ends(student):
     cpu=TRAINING_CPU,
     fr="Après `fit`, un réseau [2, 8, 1] prédit les quatre cas du XOR.",
 )
+@rests_on(blanks("forward", "backward"))
 def test_xor_predicted(student, hand_in):
     """After `fit`, a [2, 8, 1] network predicts all four cases of XOR."""
     run, seen = None, []

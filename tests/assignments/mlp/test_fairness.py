@@ -112,6 +112,11 @@ def test_momentum_and_weight_decay_go_to_review_with_that_reason(mlp):
         assert (reasons(result), names(result)) == (["mlp.changed-step"], set()), case["name"]
 
 
+def test_a_step_that_replaces_the_weights_is_not_taken_for_weight_decay(mlp):
+    _, result = changed(mlp, {"self.weights - self.learning_rate": "-self.learning_rate"})
+    assert (reasons(result), names(result)) == ([], {"update-replaces"})
+
+
 def test_a_predict_that_knows_the_truth_table_earns_nothing(mlp):
     table = "return (X[:, :1] != X[:, 1:2]) * 1.0"
     lazy = {"return self.forward(X)": table, "self.backward(X, y, y_pred)": "pass"}

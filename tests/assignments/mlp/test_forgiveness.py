@@ -29,6 +29,7 @@ def failed(result):
 
 WRONGLY_KEPT = {
     "z lacks the bias": Z_WITHOUT_BIAS,
+    "z is kept under a mistyped name": {KEEP_Z: "self.last_Z = z"},
     "z has the bias twice": {KEEP_Z: "self.last_z = z + self.bias"},
     "z lacks the bias with relu alone": {
         KEEP_Z: "self.last_z = z - self.bias * (self.activation_func.name == 'relu')"
@@ -45,6 +46,8 @@ WRONGLY_KEPT = {
         THROUGH: "a = couche.activation_func.apply(couche.weights @ a + couche.bias)"
     },
 }
+HARMLESS_IN_THE_EXAMPLE = ("z lacks the bias with relu alone", "the input is reshaped")
+"""The student's own step is right there, so the public checks have nothing to forgive."""
 
 
 @pytest.mark.parametrize("name", WRONGLY_KEPT)
@@ -52,6 +55,7 @@ def test_a_kept_value_that_spoils_the_step_costs_in_forward_alone(mlp, name):
     earned, result = changed(mlp, WRONGLY_KEPT[name])
     assert (earned["forward"], earned["backward"]) == (0.9, 1)
     assert "layer_keeps" in failed(result)
+    assert ("example_keeps" in failed(result)) == (name not in HARMLESS_IN_THE_EXAMPLE)
 
 
 def test_a_z_kept_without_its_bias_is_named(mlp):
