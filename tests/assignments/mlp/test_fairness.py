@@ -42,6 +42,7 @@ ADDED = {
     "activation-for-derivative",
     "gradient-not-chained",
     "weights-not-updated",
+    "update-replaces",
     "first-layer-skipped",
     "history-missing",
     "output-derivative-twice",
