@@ -56,9 +56,8 @@ def of_student(rubric: Rubric, grade: Grade) -> Iterator[str]:
 
 
 def edits_since_grading(book: Gradebook) -> list[str]:
-    """Lines on each assignment that was edited since it graded, which an export would refuse."""
-    edits = filter(None, map(outdated_by_edits, book.lab_books))
-    return [line for said in edits for line in tell(said).splitlines()]
+    """A line for each assignment that was edited since it graded, which an export would refuse."""
+    return [tell(edits) for edits in map(outdated_by_edits, book.lab_books) if edits]
 
 
 def _evidence(rubric: Rubric, review: OpenReview) -> str:

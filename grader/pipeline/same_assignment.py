@@ -73,9 +73,9 @@ def outdated_by_edits(book: Gradebook) -> Message | None:
         found = differences(book, assignment) if is_edited else []
     except UserError:
         return None
-    lines = "".join(f"\n    {line}" for line in found)
-    said = msg("grading.edited-since", assignment=before.origin, folder=book.folder, lines=lines)
-    return said if found else None
+    if not found:
+        return None
+    return msg("grading.edited-since", name=before.name, changes="; ".join(found))
 
 
 def refuse_another(book: Gradebook, assignment: Assignment) -> None:

@@ -100,7 +100,7 @@ def test_grades_are_not_exported_with_points_that_were_edited_since(tmp_path):
     assert "parts.signs.points" in grader("export", out, *options, status=2)
     (course := tmp_path / "course.toml").write_text('title = "A"\nlabs.one.out = "out-one"\n')
     assert "parts.signs.points" in grader("course", course)
-    assert "Nothing was exported" in grader("export", course, *options, status=2)
+    assert "--as-graded" in grader("export", course, *options, status=2)
     assert not (tmp_path / "up").exists()
 
     grader("export", out, *options, "--as-graded")
