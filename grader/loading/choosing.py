@@ -134,10 +134,11 @@ class Chooser:
         tied = [version for version in equal if best.work and self._differ(version, best)]
         if rivals := [v for v in others[:MAX_VERSIONS] if self._is_rival(v, best, tied)]:
             self.rivals[name] = [version.module.path for version in rivals]
-        path, paths = best.module.path, sorted(version.module.path for version in others)
+        # A blank copy, such as the starter beside a notebook, holds nothing to set aside.
+        path, paths = best.module.path, sorted(v.module.path for v in others if v.work)
         note = msg("loading.chosen", name=name, file=path, others=paths[:10])
         tie = msg("loading.tie", name=name, file=path, others=[v.module.path for v in tied[:10]])
-        self.findings += Findings((note,), (Review(tie),) if tied else ())
+        self.findings += Findings((note,) if paths else (), (Review(tie),) if tied else ())
         return best
 
     def _is_rival(self, other: CodeVersion, best: CodeVersion, tied: list[CodeVersion]) -> bool:

@@ -84,7 +84,7 @@ def test_forms_and_packagings_combined_change_no_outcome(grade, clean, which, fo
 def test_the_page_says_which_files_were_graded_and_which_were_set_aside(grade):
     graded = grade(handed_in(extras=["starter-copy", "old-version", "earlier-lab"]))
     assert graded.notes["graded"] == {"files": ["activation_functions.py", "couche.py", "mlp.py"]}
-    assert graded.notes["chosen"]["others"] == ["enonce/perceptron_multicouches.py", "mlp_old.py"]
+    assert graded.notes["chosen"]["others"] == ["mlp_old.py"]
 
 
 def test_what_is_supplied_or_found_elsewhere_is_said(grade):
