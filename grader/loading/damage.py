@@ -24,7 +24,7 @@ _TOKEN = re.compile(
     re.S,
 )
 _INDENT = re.compile(r"^[ \t]+", re.M)
-_PASTED = {0xA0: " ", 0x202F: " ", 0x200B: "", 0xFEFF: ""}
+PASTED = {0xA0: " ", 0x202F: " ", 0x200B: "", 0xFEFF: ""}
 _CLAUSE = re.compile(r"\s*(?:else|elif|except|finally)\b")
 _DEFINES = re.compile(r"\s*(?:async\s+)?(def|class)\s+([^\W\d]\w*)")
 _ASSIGNS = re.compile(r"\s*([^\W\d]\w*)\s*=(?!=)")
@@ -67,7 +67,7 @@ def parse(cell: Source) -> Parsed:
 
 def spaced(text: str, tab: int) -> str:
     """Tabs, and the invisible characters of text pasted from a web page, as plain spaces."""
-    return _INDENT.sub(lambda indent: indent[0].expandtabs(tab), text.translate(_PASTED))
+    return _INDENT.sub(lambda indent: indent[0].expandtabs(tab), text.translate(PASTED))
 
 
 def _requoted(string: re.Match[str]) -> str:

@@ -5,6 +5,7 @@ import gc
 import json
 import re
 from collections.abc import Mapping, Sequence
+from itertools import islice
 from typing import Any
 
 from msgspec import Struct
@@ -13,6 +14,7 @@ from msgspec.structs import replace
 from grader.assignment import Assignment
 from grader.loading.choosing import Chooser, CodeVersion
 from grader.loading.data_files import data_files
+from grader.loading.leniency import leniency_notes
 from grader.loading.misplaced import misplaced_sources
 from grader.loading.outline import Function, Module, outline, statements_in
 from grader.loading.patches import Patch, leave_out, patches_in
@@ -172,7 +174,7 @@ def _find(
         if not (rounds_left and chooser.choose_helpers(trace.taken)):
             break
     graded_files = tuple(sorted(trace.files | {version.module.path for version in chosen.values()}))
-    findings += chooser.findings + trace.findings + _damage(modules, graded_files)
+    findings += chooser.findings + trace.findings + _to_mend(files, modules, graded_files)
     findings += _unmet(choice, modules, chosen)
 
     payload = {
@@ -327,14 +329,14 @@ def _unexplained(modules: Mapping[str, Module], trace: Trace, code: Code) -> tup
     return tuple(sorted(found)[:MAX_NOTES])
 
 
-def _damage(modules: Mapping[str, Module], graded_files: Sequence[str]) -> Findings:
+def _to_mend(files: Files, modules: Mapping[str, Module], graded_files: Sequence[str]) -> Findings:
+    """Notes on what Python would refuse, in the graded files first."""
     ordered = sorted(modules.values(), key=lambda module: module.path not in graded_files)
     damage = [each for module in ordered for each in module.damage][:MAX_NOTES]
-    return Findings(
-        tuple(
-            msg("loading.syntax-error", file=d.file, line=d.line, reason=d.reason) for d in damage
-        )
-    )
+    errors = [
+        msg("loading.syntax-error", file=d.file, line=d.line, reason=d.reason) for d in damage
+    ]
+    return Findings((*errors, *islice(leniency_notes(files, ordered), MAX_NOTES)))
 
 
 def _unmet(
