@@ -14,6 +14,7 @@ from grader.documents.capped import Budget, Caps
 from grader.documents.formats import READERS, UNSUPPORTED, read_blocks, suffix_of
 from grader.documents.handouts import load_ngrams, ngrams_of
 from grader.documents.includes import with_includes
+from grader.documents.missing import missing_pictures
 from grader.documents.model import Block, Cause, Document, Documents, Figure, Plot, Unreadable
 from grader.documents.scans import ScanReader, as_pictures
 from grader.documents.sentences import paragraphs_of, plain, split_sentences
@@ -37,6 +38,7 @@ class _ReadFile(NamedTuple):
 class _HandoutContents(NamedTuple):
     ngrams: frozenset[int]
     pictures: frozenset[bytes]
+    links: frozenset[str]
 
 
 def read_documents(
@@ -46,7 +48,7 @@ def read_documents(
 
     Without `read_scans`, scanned pages stay pictures, which takes no time.
     """
-    ngrams, given_pictures = _given(tuple(handouts.items()))
+    ngrams, given_pictures, given_links = _given(tuple(handouts.items()))
     given = set(handouts.values())
     own = {name: data for name, data in sorted(files.items()) if not data or data not in given}
     pictures = {
@@ -91,6 +93,7 @@ def read_documents(
         placed += found
     if not unread and all(document.comments or not document.paragraphs for document in documents):
         unread += (limits.unread_message(name, "format") for name in own if _may_be_report(name))
+    notes += missing_pictures(placed[: limits.PICTURES], files, given_links)
     del plots[figures.MAX_PLOTS :]
     kept = dict(list(pictures.items())[: limits.PICTURES])
     if len(pictures) > limits.PICTURES or len(placed) > limits.PICTURES:
@@ -194,6 +197,7 @@ def handout_ngrams(handouts: tuple[tuple[str, bytes], ...]) -> frozenset[int]:
 def _given(handouts: tuple[tuple[str, bytes], ...]) -> _HandoutContents:
     hashed = [load_ngrams(data.decode()) for name, data in handouts if name.endswith(SHEET_SUFFIX)]
     pictures: set[bytes] = set()
+    links: set[str] = set()
     for name, blocks, cause in _read_each(dict(handouts), Budget()):
         if cause or any(block.kind == "scan" for block in blocks):
             raise UserError(
@@ -203,4 +207,5 @@ def _given(handouts: tuple[tuple[str, bytes], ...]) -> _HandoutContents:
         sentences = (piece for block in blocks for piece in split_sentences(block.text))
         hashed.append(ngrams_of(map(plain, sentences)))
         pictures.update(block.data for block in blocks if block.data)
-    return _HandoutContents(frozenset().union(*hashed), frozenset(pictures))
+        links.update(block.link for block in blocks if block.link)
+    return _HandoutContents(frozenset().union(*hashed), frozenset(pictures), frozenset(links))
