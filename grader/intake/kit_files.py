@@ -14,6 +14,8 @@ from grader.support.notebooks import is_notebook, read_notebook
 
 SEAL = "mlp-grader kit"
 LAUNCHER = "check.py"
+CHECK_CELL = "import check\n\ncheck.notebook()"
+"""The last cell of the kit's notebook."""
 PACKED = b"mlp-grader hand-in"
 """The comment, and so the last bytes, of a zip that the self-check packed."""
 PAGE = b'<meta name="generator" content="mlp-grader">'
@@ -46,7 +48,7 @@ def starter_marks(starter: Files) -> str:
 
 
 def without_kit_files(files: Files) -> dict[str, bytes]:
-    untouched = {name for name, data in files.items() if _is_sealed(name, data)}
+    untouched = {name for name, data in files.items() if is_sealed(name, data)}
     launchers = {name for name in untouched if posixpath.basename(name) == LAUNCHER}
     kits = set(map(posixpath.dirname, launchers))
     packs = {n for n in files if posixpath.dirname(n) in kits and files[n].endswith(PACKED)}
@@ -66,7 +68,8 @@ def _is_code(name: str) -> bool:
     return name.lower().endswith((".py", ".ipynb"))
 
 
-def _is_sealed(name: str, data: bytes) -> bool:
+def is_sealed(name: str, data: bytes) -> bool:
+    """Whether it is a file of the kit, as the kit gave it."""
     if len(data) >= MAX_SEALED or not name.lower().endswith((*_COMMENTS, ".ipynb")):
         return False
     seal = _SEAL.search(data)

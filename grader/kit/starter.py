@@ -9,14 +9,12 @@ from typing import Any
 import nbformat
 
 from grader.assignment import Assignment
-from grader.intake.kit_files import seal_of, sealed
+from grader.intake.kit_files import CHECK_CELL, seal_of, sealed
 from grader.kit.sources import imports_in, parse
 from grader.loading.sources import read_sources
 from grader.messages import Wording
 from grader.results import Files
 from grader.support.text import decode
-
-CHECK_CELL = "import check\n\ncheck.notebook()"
 
 
 def starter_files(assignment: Assignment, say: Wording) -> Files:

@@ -27,7 +27,8 @@ def main(engine: Path, arguments: list[str]) -> int:
     @click.command(add_help_option=False)
     @click.argument("path", type=PATH, required=False)
     @self_check_options(say)
-    @click.option("--cells", type=PATH, hidden=True)
+    @click.option("--history", type=PATH, hidden=True)
+    @click.option("--live", is_flag=True, hidden=True)
     @click.option("--inline", type=PATH, hidden=True)
     @click.option("--help", "-h", "helps", is_flag=True, help=say("kit.help.help"))
     def check(path: Path | None, page: Path | None, helps: bool, **options: Any) -> int:

@@ -1,6 +1,7 @@
 """One run of the self-check, or one after each change: the summary, the page and the zip."""
 
 import gc
+import json
 import sys
 import threading
 import time
@@ -17,19 +18,21 @@ from grader.documents.collect import handout_ngrams
 from grader.documents.gallery import look_ahead
 from grader.errors import GraderFault, UserError
 from grader.feedback import all_public_pass, check_summary, load_student_page, student_page
-from grader.intake.kit_files import PAGE
-from grader.results import Choice, Files, msg
+from grader.intake.kit_files import PAGE, without_kit_files
+from grader.results import Choice, Files, Message, msg
 from grader.selfcheck.console import Console
-from grader.selfcheck.packing import pack
-from grader.selfcheck.work import changes, read_work
+from grader.selfcheck.packing import pack, parcel_of
+from grader.selfcheck.work import changes, read_files
 from grader.settings import Language
 
 if TYPE_CHECKING:
     from grader.sandbox import Backend
     from grader.selfcheck.grading import SelfCheck
+    from grader.selfcheck.kernel import LiveNotebook
 
 PAGE_FILE = "self-check.html"
 PATIENCE_SECONDS = 3
+MOST_UNSAVED = 5
 
 
 @dataclass(frozen=True)
@@ -42,8 +45,10 @@ class Request:
     browse: bool = False
     backend: "Backend" = "none"
     kit: Path | None = None
-    cells: Path | None = None
-    """A notebook of the cells that a kernel has run. Its definitions win over the saved ones."""
+    history: Path | None = None
+    """The text of each cell that the calling kernel has run, as JSON."""
+    live: bool = False
+    """Those cells are checked, in the place of their saved versions."""
     inline: Path | None = None
     """A copy of the page, to show in place of what is printed before a form feed."""
 
@@ -55,7 +60,9 @@ def run(assignment: Assignment, request: Request) -> int:
         raise UserError(console.say("kit.watch-or-pack"))
     if request.watch and request.inline:
         raise UserError(console.say("kit.watch-in-cell"))
-    work = read_work(request.path, console.say)
+    work, notebook = _read(assignment, request, console)
+    parcel = parcel_of(work, request.path, assignment, console.say) if request.pack else None
+    work = parcel.files if parcel else work
     start_reader()
     from grader.selfcheck.grading import SelfCheck  # imported while the reader starts
 
@@ -67,11 +74,34 @@ def run(assignment: Assignment, request: Request) -> int:
         idle.submit(load_student_page)
         if request.watch:
             return _watch(checker, request, console)
-        passed = _check(checker, work, request, console, request.browse)
-    if request.pack:
+        passed, notes = _check(checker, work, request, console, request.browse, notebook)
+    if parcel:
         print("\f" if request.inline else "")
-        pack(work, _zip_path(assignment.settings.name, request), passed, console)
+        pack(parcel, _zip_path(assignment.settings.name, request), passed, notes, console)
     return int(not passed)
+
+
+def _read(
+    assignment: Assignment, request: Request, console: Console
+) -> tuple[Files, "LiveNotebook | None"]:
+    """The work to check, and its notebook if that is live. Refuses to pack an unsaved one."""
+    files = read_files(request.path, console.say)
+    work = without_kit_files(files)
+    if not (request.history and (request.live or request.pack)):
+        return work, None
+    from grader.selfcheck.kernel import live_notebook
+
+    history, settings = json.loads(request.history.read_bytes()), assignment.settings
+    # The student's own come first, then the kit's notebook, in which nothing is saved yet.
+    notebook = live_notebook(
+        history, {**work, **files}, settings.code.names, f"{settings.name}.ipynb"
+    )
+    if request.live:
+        return without_kit_files({**files, notebook.name: notebook.content}), notebook
+    if notebook.unsaved:
+        cells = [msg("kit.pack.cell", start=start) for start in notebook.unsaved[:MOST_UNSAVED]]
+        raise UserError(console.say("kit.pack.unsaved", file=notebook.name, cells=cells))
+    return work, None
 
 
 def _watch(checker: "SelfCheck", request: Request, console: Console) -> int:
@@ -81,7 +111,7 @@ def _watch(checker: "SelfCheck", request: Request, console: Console) -> int:
         for work in changes(request.path, console):
             console.line(f" {time.strftime('%H:%M:%S')} ".center(79, "="))
             try:
-                passed = _check(checker, work, request, console, browse)
+                passed, _ = _check(checker, work, request, console, browse)
             except GraderFault as fault:
                 console.warn("kit.fault", cause=str(fault))
             browse = False
@@ -90,12 +120,18 @@ def _watch(checker: "SelfCheck", request: Request, console: Console) -> int:
 
 
 def _check(
-    checker: "SelfCheck", work: Files, request: Request, console: Console, browse: bool
-) -> bool:
+    checker: "SelfCheck",
+    work: Files,
+    request: Request,
+    console: Console,
+    browse: bool,
+    notebook: "LiveNotebook | None" = None,
+) -> tuple[bool, tuple[Message, ...]]:
+    """Show the summary and save the page. Gives whether all checks pass, and the notes."""
     subject, choice = msg("kit.checked-files", path=request.path.resolve().name), Choice()
-    if request.cells:
-        subject, choice = msg("kit.checked-cells"), Choice(files=(request.cells.name,))
-        work = {**work, request.cells.name: request.cells.read_bytes()}
+    if notebook:
+        subject = msg("kit.checked-cells", file=notebook.name)
+        choice = Choice(files=(notebook.name,) if notebook.has_graded_code else ())
     console.tell(subject)
     with _if_slow(console, checker.settings.sandbox.cpu):
         rubric, grade = checker.run(work, choice)
@@ -121,7 +157,7 @@ def _check(
                 import webbrowser
 
                 webbrowser.open(page.resolve().as_uri())
-    return all_public_pass(rubric, grade)
+    return all_public_pass(rubric, grade), grade.result.findings.notes if grade.result else ()
 
 
 @contextmanager

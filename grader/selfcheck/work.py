@@ -18,13 +18,24 @@ POLL_SECONDS = 0.25
 
 def read_work(path: Path, say: Wording) -> Files:
     """The files at `path`, less the kit's own."""
+    return without_kit_files(read_files(path, say))
+
+
+def read_files(path: Path, say: Wording) -> Files:
+    """The files at `path`, less the junk."""
     if not (path.is_dir() or path.is_file()):
         raise UserError(say("kit.no-path", path=str(path)))
     try:
-        return without_kit_files(read_upload(path))
+        return read_upload(path)
     except (UserError, GraderFault) as error:
         most = {"megabytes": limits.MAX_SIZE // limits.MB, "files": limits.MAX_FILES}
         raise UserError(say("kit.unreadable", path=str(path), cause=str(error), **most)) from None
+
+
+def outside_links(path: Path) -> list[str]:
+    """The links in a folder that lead out of it, and are therefore not read."""
+    listed = list_folder(path, of_class=False) if path.is_dir() else {}
+    return [name for name, stored in listed.items() if not stored.open]
 
 
 def changes(path: Path, console: Console) -> Iterator[Files]:
