@@ -159,6 +159,7 @@ def test_pack_keeps_a_zip_that_it_did_not_make(small_kit):
 @posix
 @pytest.mark.parametrize(("answer", "written"), [(b"non\n", False), (b"\n", True)])
 def test_in_a_terminal_pack_asks_first(small_kit, answer, written):
+    save(small_kit, RIGHT_DATES)
     ours, theirs = os.openpty()
     os.write(ours, answer)
     command = [sys.executable, "check.py", "--pack"]
