@@ -50,7 +50,8 @@ def test_the_copies_of_two_names_are_offered_together(grade):
 def test_a_copy_that_cannot_raise_the_grade_is_no_doubt(grade, imported, other):
     graded = grade(RIGHT | {"couche.py": imported, "couche_v2.py": other})
     assert bool(graded.failed) == (imported != LAYER)
-    assert graded.notes["chosen"]["others"] == ["couche_v2.py"]
+    named = graded.notes.get("chosen", {}).get("others")
+    assert named == (None if other == MLP.starter["couche.py"] else ["couche_v2.py"])
     assert graded.reviews == {}
 
 
