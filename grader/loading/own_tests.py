@@ -124,7 +124,8 @@ class _Finder:
         }
         """The files that name a graded class."""
         self._may_compare = cache(lambda text: bool(MAY_COMPARE.search(text)))
-        self._gets_output = cache(lambda text: any(f".{name}(" in text for name in self.basics))
+        calls = [f".{name}(" for name in self.basics]  # with `self`, the trees would be in a cycle
+        self._gets_output = cache(lambda text: any(call in text for call in calls))
         self.helpers: set[str] = set()
         """Functions that assert, and need arguments: calling one is an assertion."""
         self._lines: dict[int, list[str]] = {}
