@@ -70,6 +70,24 @@ def _measure(function: Callable[[], float]) -> float:
     return np.inf if found is None else found
 
 
+def _trained(method: str) -> np.ndarray:
+    """The weights after one epoch."""
+    network = built(namespace.get(NETWORK), WEIGHTS, "sigmoid", RATE)[0]
+    step(network, method, X.copy(), np.ones((len(X), 1)), None)
+    return flat(weights_in(network))
+
+
+def _ways_to_train() -> set[str]:
+    """The methods that get through an epoch, and move the first layer."""
+
+    def moves(method: str) -> bool:
+        change = np.abs(_trained(method) - flat(WEIGHTS))
+        return bool(np.isfinite(change).all() and change[: WEIGHTS[0][0].size].max() > 1e-7)
+
+    with np.errstate(all="ignore"):
+        return {method for method in ("train_epoch", "fit") if attempt(moves, method)}
+
+
 def _oddities() -> Oddities:
     network_class, layer_class = namespace.get(NETWORK), namespace.get(LAYER)
     method = find_method(network_class)
@@ -99,11 +117,7 @@ def _oddities() -> Oddities:
         return _apart(np.array(runs), runs[0], 1)
 
     def trains_at_random() -> float:
-        runs = []
-        for _ in range(4):
-            network = built(network_class, WEIGHTS, "sigmoid", RATE)[0]
-            step(network, "train_epoch", X.copy(), np.ones((len(X), 1)), None)
-            runs.append(flat(weights_in(network)))
+        runs = [_trained("train_epoch") for _ in range(12)]
         return _apart(np.array(runs), runs[0], 1)
 
     def other_gradient() -> float:
@@ -217,13 +231,15 @@ def switched_off() -> Values:
 
     chosen: Values = {}
     at_first = best = _oddities()
+    # A value that stops training, such as None where a number is needed, only looks plain.
+    ways = _ways_to_train() if any(best) else set()
     try:
         for name in names[:MAX_OPTIONS] * 2:  # one option can hide another
             for value in (
                 _others(options.defaults[name]) if any(best) and name not in chosen else ()
             ):
                 found = oddities_with(chosen | {name: value})
-                if found.is_plainer_than(best):
+                if found.is_plainer_than(best) and _ways_to_train() >= ways:
                     chosen[name], best = value, found
                     break
         for name in list(chosen):

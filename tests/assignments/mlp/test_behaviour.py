@@ -98,6 +98,19 @@ OPTIONS = {
         ],
         ["oubli=0.0"],
     ),
+    **{
+        f"a share to keep in training alone{scale}": (
+            [
+                *network_option("garde", 0.9),
+                before(
+                    "y_pred = self.forward(X)",
+                    f"X = X * (np.random.rand(*X.shape) < self.garde){scale}",
+                ),
+            ],
+            ["garde=1.0"],
+        )
+        for scale in ("", " / self.garde")
+    },
 }
 
 
