@@ -95,8 +95,6 @@ class Chooser:
             if (version := self._in_module(module, name, asked))
         ]
         versions = [v for v in versions if v.is_class or name in v.module.definitions] or versions
-        extended = {path for v in versions for path in v.bases if path != v.module.path}
-        versions = [v for v in versions if v.module.path not in extended] or versions
         if not versions:
             return None
         best = versions[0]
@@ -112,6 +110,7 @@ class Chooser:
         # Of copies that are all blank, the student is to be sent to the one that they will fill.
         begun = set() if any(version.work for version in versions) else self._begun_files()
         from_outside = {source for path, source in imported.items() if source != path}
+        extended = {path for v in versions for path in v.bases if path != v.module.path}
 
         def evidence(version: CodeVersion) -> tuple[float, ...]:
             path = version.module.path
@@ -121,6 +120,7 @@ class Chooser:
                 path in begun,
                 path in used,
                 *_by_name(path),
+                path not in extended,
                 path in from_outside,
             )
 
@@ -135,7 +135,8 @@ class Chooser:
         if rivals := [v for v in others[:MAX_VERSIONS] if self._is_rival(v, best, tied)]:
             self.rivals[name] = [version.module.path for version in rivals]
         # A blank copy, such as the starter beside a notebook, holds nothing to set aside.
-        path, paths = best.module.path, sorted(v.module.path for v in others if v.work)
+        path = best.module.path
+        paths = sorted(v.module.path for v in others if v.work and v.module.path not in best.bases)
         note = msg("loading.chosen", name=name, file=path, others=paths[:10])
         tie = msg("loading.tie", name=name, file=path, others=[v.module.path for v in tied[:10]])
         self.findings += Findings((note,) if paths else (), (Review(tie),) if tied else ())

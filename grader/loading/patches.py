@@ -47,9 +47,11 @@ def _patches_of(
     modules: Mapping[str, Module], module: Module, name: str, given: Sequence[Essence]
 ) -> Iterator[int]:
     """What alters the class, but for a statement that gives it a method which it still lacks."""
-    home = find_class(modules, module, len(module.nodes), name)
-    if home is None:
+    last = find_class(modules, module, len(module.nodes), name)
+    if last is None:
         return
+    # `class C(C)` alters the class above it, so the first of that line is the finished one.
+    *_, home = (c for c in lineage(modules, *last) if c[0] is last[0] and c[2].name == last[2].name)
     methods: dict[str, ast.AST] = {}
     for _, _, cls in reversed([*lineage(modules, *home)]):
         methods |= own_methods(cls)
@@ -59,6 +61,8 @@ def _patches_of(
         if index <= defined_at or isinstance(node, Import) or _saves_a_member(node):
             continue
         added = attached(module, name, [index])
+        if isinstance(node, ast.ClassDef):
+            added = own_methods(node)
         completes = added and all(
             isinstance(value, Definition | ast.Lambda) and not progress(methods.get(n), given=given)
             for n, value in added.items()

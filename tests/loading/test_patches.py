@@ -16,6 +16,7 @@ def zeros(self, *args, **kwargs):
     self.weights[:] = 0
 """
 PATCH = "CoucheNeurones.__init__ = zeros\n"
+SAME_NAME = "class CoucheNeurones(CoucheNeurones):\n    __init__ = zeros\n"
 EXPERIMENTS = {
     "assignment": ZEROS + PATCH,
     "setattr": ZEROS + "setattr(CoucheNeurones, '__init__', zeros)\n",
@@ -23,6 +24,7 @@ EXPERIMENTS = {
     "function": ZEROS + f"def question_4():\n    {PATCH}    {USE}question_4()\n",
     "several": ZEROS + PATCH * 6,
     "subclass": ZEROS + "class Z(CoucheNeurones):\n    __init__ = zeros\nCoucheNeurones = Z\n",
+    "a subclass of the same name": ZEROS + SAME_NAME,
     "a helper": "ActivationFunction.derivative = lambda self, z: 1\n",
 }
 LOSS = "return float(np.mean((y_true - y_pred) ** 2))"
@@ -57,6 +59,31 @@ def test_work_that_is_attached_later_counts_beside_an_experiment(mlp, grade, fir
     assert (graded.failed, graded.reviews) == ({}, {})
     graded = grade({"tp.py": code + "".join([work, ZEROS + PATCH][::order])}, parts=PARTS)
     assert (graded.failed, list(graded.reviews)) == ({}, ["patch-left-out"])
+
+
+def test_a_class_that_is_written_in_several_steps_counts_whole(mlp, grade):
+    name = "PerceptronMultiCouches"
+    step = f"class {name}({name}):\n    def compute_loss(self, y_true, y_pred):\n        {LOSS}\n"
+    graded = grade({"tp.py": script(mlp, {LOSS: "pass"}) + step + ZEROS + SAME_NAME}, parts=PARTS)
+    assert (graded.failed, list(graded.reviews)) == ({}, ["patch-left-out"])
+
+
+def test_another_files_subclass_that_the_network_does_not_use_is_not_the_work(mlp, grade):
+    experiment = "from couche import CoucheNeurones\n" + ZEROS + SAME_NAME
+    graded = grade(reference_code(mlp) | {"regularisation.py": experiment}, parts=PARTS)
+    assert (graded.failed, graded.reviews) == ({}, {})
+
+
+def test_another_files_subclass_of_the_network_does_not_cost_points_unseen(mlp):
+    name = "PerceptronMultiCouches"
+    experiment = (
+        f"from perceptron_multicouches import {name}\nclass {name}({name}):\n"
+        "    def compute_loss(self, y_true, y_pred):\n        return 1 + y_true.sum()\n"
+    )
+    with grader_of("mlp") as grader:
+        files = reference_code(mlp) | {"couts.py": experiment.encode()}
+        result = judged(grader, files, frozenset(PARTS))
+    assert [review.message.id for review in result.findings.reviews] == ["loading.better-copy"]
 
 
 def test_a_patch_that_costs_nothing_is_no_doubt(mlp, grade):
