@@ -33,6 +33,8 @@ class HandIn:
     _: KW_ONLY
     outcomes: dict[str, Outcome] = field(default_factory=dict)
     reviews: list[Review] = field(default_factory=list)
+    unless_explained: list[Review] = field(default_factory=list)
+    """Doubts that a named mistake or a typing slip would settle."""
     exhibits: list[Exhibit] = field(default_factory=list)
     """Those of the check that is running."""
     remembered: dict[Hashable, Any] = field(default_factory=dict)
@@ -65,9 +67,16 @@ def show(exhibit: Exhibit | str) -> None:
     CURRENT.get().exhibits.append(exhibit)
 
 
-def review(message: Message | str, parts: Sequence[str] = ()) -> None:
-    """Ask staff to look at this hand-in. The points of `parts` are at stake."""
-    CURRENT.get().reviews.append(Review(worded(message), tuple(parts)))
+def review(
+    message: Message | str, parts: Sequence[str] = (), *, unless_explained: bool = False
+) -> None:
+    """Ask staff to look at this hand-in. The points of `parts` are at stake.
+
+    With `unless_explained`, a named mistake or typing slips alone settle it.
+    """
+    hand_in = CURRENT.get()
+    doubts = hand_in.unless_explained if unless_explained else hand_in.reviews
+    doubts.append(Review(worded(message), tuple(parts)))
 
 
 def once(function: Callable[P, T]) -> Callable[P, T]:

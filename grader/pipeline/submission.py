@@ -3,7 +3,7 @@
 import dataclasses
 import hmac
 import warnings
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import ExitStack
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
@@ -20,7 +20,17 @@ from grader.pipeline.catalogue import reference_code
 from grader.pipeline.jobs import UNREAD, Job
 from grader.pipeline.rivals import Paths, doubt_on_rivals
 from grader.pipeline.tries import Judged, Tries
-from grader.results import Files, Findings, Outcome, Repair, Result, digest_of, digest_of_each, msg
+from grader.results import (
+    Files,
+    Findings,
+    Outcome,
+    Repair,
+    Result,
+    Review,
+    digest_of,
+    digest_of_each,
+    msg,
+)
 from grader.sandbox import Environment, Sandbox
 
 if TYPE_CHECKING:
@@ -74,7 +84,8 @@ class Grader:
         findings += self._on_rivals(tries, judged)
         result = self._result(judged, findings, tries.job.parts)
         result = self.namer.explain(result, judged.hand_in.program, tries.job.public_only)
-        return self._repaired(tries, judged, result, findings)
+        result = self._repaired(tries, judged, result, findings)
+        return _doubted_unless_explained(result, judged.hand_in.unless_explained)
 
     def _repaired(self, tries: Tries, judged: Judged, result: Result, findings: Findings) -> Result:
         """The result with its slips. `findings` are those that no repair can change."""
@@ -149,6 +160,19 @@ class Grader:
 
         texts = guides(self.assignment, self.assignment.starter)
         return {name: text.encode() for name, text in texts.items()}
+
+
+def _doubted_unless_explained(result: Result, doubts: Sequence[Review]) -> Result:
+    """Add the doubts that nothing explains, on points that staff are not yet asked about.
+
+    Only a typing slip explains: any other edit may just have taken out what the student meant.
+    """
+    slips = {slip.kind for slip in result.repair.slips} if result.repair else set()
+    if not doubts or result.diagnoses or slips == {"typing"}:
+        return result
+    asked = {part for review in result.findings.reviews for part in review.parts or result.parts}
+    new = tuple(doubt for doubt in doubts if not asked.issuperset(doubt.parts or result.parts))
+    return replace(result, findings=result.findings + Findings(reviews=new))
 
 
 def _merit_once_mended(result: Result) -> tuple[float, int]:

@@ -383,6 +383,9 @@ def steps_sample_by_sample(student, rng):
 )
 def test_plain_descent(student, hand_in, rng):
     """With no error, the weights stay where they are."""
+    if any(hand_in.outcomes[name].mismatch for name in ("gradient_square", "gradient_sigmoid")):
+        # No probe knows every optimiser or penalty that a student may add.
+        review(msg("mlp.other-step"), ["backward"], unless_explained=True)
     if hand_in.outcomes["gradient_square"].status != "passed":
         with suppress(*FAILURES):
             if steps_sample_by_sample(student, rng):

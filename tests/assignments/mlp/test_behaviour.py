@@ -6,9 +6,10 @@ from grader.assignment import read_folder
 from grader.judge.mistakes import mutant
 from grader.pipeline.catalogue import reference_code
 from grader.results import Steps
-from tests.support.assignments import grader_of
+from tests.support.assignments import grader_of, judged
 from tests.support.mlp import (
     BUILD,
+    CODE_PARTS,
     ERROR,
     FULL,
     GRAD_W,
@@ -142,6 +143,33 @@ def test_an_optimiser_that_no_argument_removes_is_not_half_switched_off(mlp):
     signs = "grad_weights = self.past = np.sign(grad_weights) + self.elan * self.past"
     _, result = changed(mlp, *layer_option("elan", 0.8, signs))
     assert (options_off(result), "mlp.changed-step" in reasons(result)) == ([], True)
+
+
+def reasons_once_repaired(mlp, way):
+    files = mutant(reference_code(mlp.assignment), "test", way)
+    result = judged(mlp, files, CODE_PARTS, repair=True)
+    assert any(outcome.mismatch for outcome in result.outcomes)
+    return reasons(result)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "addition",
+    [
+        "grad_weights = grad_weights + 1e-4 * self.weights",
+        "grad_weights = grad_weights + 1e-2 * self.weights",
+        "grad_weights = grad_weights / (np.abs(grad_weights) + 1e-8)",
+        "grad_bias = grad_bias * 1.5",
+    ],
+)
+def test_an_addition_with_no_switch_is_a_doubt_even_if_an_edit_removes_it(mlp, addition):
+    doubts = reasons_once_repaired(mlp, before(LAYER_STEP, addition))
+    assert doubts in (["mlp.other-step"], ["mlp.changed-step"])
+
+
+@pytest.mark.slow
+def test_a_step_that_a_named_mistake_explains_is_no_doubt(mlp):
+    assert reasons_once_repaired(mlp, {"@ delta\n": "@ gradient\n"}) == []
 
 
 def member(text):
