@@ -80,6 +80,12 @@ class Confirmation:
             )
         still = () if remaining else tuple(name for name in failing if mended.credits[name] < 1)
         uncovered = (Diagnosis(name) for name in named if name not in _names(self.result))
+        # In code that runs, an edit that is no typing slip may take out what the student meant.
+        runs = not any(outcome.raised for outcome in self.result.outcomes)
+        may_be_meant = runs and any(slip.kind != "typing" for slip in confirmed)
+        standing = mended.result.findings
+        if may_be_meant:
+            standing += self.result.findings
         return replace(
             self.result,
             repair=replace(
@@ -89,7 +95,7 @@ class Confirmation:
                 unexplained=still,
                 blanks=() if is_whole else repair.blanks,
             ),
-            findings=_still_standing(self.result.findings, mended.result.findings, is_whole),
+            findings=_still_standing(self.result.findings, standing, is_whole),
             diagnoses=(*self.result.diagnoses, *uncovered),
         )
 

@@ -154,17 +154,16 @@ def reasons_once_repaired(mlp, way):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "addition",
+    ("addition", "doubt"),
     [
-        "grad_weights = grad_weights + 1e-4 * self.weights",
-        "grad_weights = grad_weights + 1e-2 * self.weights",
-        "grad_weights = grad_weights / (np.abs(grad_weights) + 1e-8)",
-        "grad_bias = grad_bias * 1.5",
+        ("grad_weights = grad_weights + 1e-4 * self.weights", "changed-step"),
+        ("grad_weights = grad_weights / (np.abs(grad_weights) + 1e-8)", "learns-anyway"),
+        ("grad_bias = grad_bias * 1.5", "other-step"),
+        ("grad_weights += 1e-2 * self.weights", "changed-step"),
     ],
 )
-def test_an_addition_with_no_switch_is_a_doubt_even_if_an_edit_removes_it(mlp, addition):
-    doubts = reasons_once_repaired(mlp, before(LAYER_STEP, addition))
-    assert doubts in (["mlp.other-step"], ["mlp.changed-step"])
+def test_an_addition_with_no_switch_is_a_doubt_even_if_an_edit_removes_it(mlp, addition, doubt):
+    assert reasons_once_repaired(mlp, before(LAYER_STEP, addition)) == [f"mlp.{doubt}"]
 
 
 @pytest.mark.slow
