@@ -344,6 +344,11 @@ class Repair(Record, frozen=True):
     """The checks that written code still fails, with no diagnosis."""
     blanks: tuple[Blank, ...] = ()
 
+    @property
+    def has_only_typos(self) -> bool:
+        """Whether there are slips, all of typing. Another edit may undo what the student meant."""
+        return {slip.kind for slip in self.slips} == {"typing"}
+
 
 class Findings(Record, frozen=True):
     """What a stage found besides outcomes."""

@@ -62,7 +62,7 @@ def doubt_on_rivals(
     for paths in _choices(rivals):
         outcomes, repair = judge_with(paths, parts)
         as_is[paths] = Tried({outcome.check: outcome.credit for outcome in outcomes})
-        if repair and {slip.kind for slip in repair.slips} == {"typing"}:
+        if repair and repair.has_only_typos:
             mended[paths] = Tried(as_is[paths].credits | repair.credits, len(repair.slips))
     # Only scoring knows the price of a slip, so a mended copy does not displace a sound one.
     doubts, most = [], 0.0

@@ -163,12 +163,8 @@ class Grader:
 
 
 def _doubted_unless_explained(result: Result, doubts: Sequence[Review]) -> Result:
-    """Add the doubts that nothing explains, on points that staff are not yet asked about.
-
-    Only a typing slip explains: any other edit may just have taken out what the student meant.
-    """
-    slips = {slip.kind for slip in result.repair.slips} if result.repair else set()
-    if not doubts or result.diagnoses or slips == {"typing"}:
+    """Add the doubts that nothing explains, on points that staff are not yet asked about."""
+    if not doubts or result.diagnoses or (result.repair and result.repair.has_only_typos):
         return result
     asked = {part for review in result.findings.reviews for part in review.parts or result.parts}
     new = tuple(doubt for doubt in doubts if not asked.issuperset(doubt.parts or result.parts))

@@ -80,21 +80,20 @@ class Confirmation:
             )
         still = () if remaining else tuple(name for name in failing if mended.credits[name] < 1)
         uncovered = (Diagnosis(name) for name in named if name not in _names(self.result))
-        # In code that runs, an edit that is no typing slip may take out what the student meant.
+        repair = replace(
+            repair,
+            slips=tuple(confirmed),
+            credits=_unlike(mended.credits, as_is),
+            unexplained=still,
+            blanks=() if is_whole else repair.blanks,
+        )
         runs = not any(outcome.raised for outcome in self.result.outcomes)
-        may_be_meant = runs and any(slip.kind != "typing" for slip in confirmed)
         standing = mended.result.findings
-        if may_be_meant:
+        if runs and not repair.has_only_typos:  # an edit may have taken out an addition
             standing += self.result.findings
         return replace(
             self.result,
-            repair=replace(
-                repair,
-                slips=tuple(confirmed),
-                credits=_unlike(mended.credits, as_is),
-                unexplained=still,
-                blanks=() if is_whole else repair.blanks,
-            ),
+            repair=repair,
             findings=_still_standing(self.result.findings, standing, is_whole),
             diagnoses=(*self.result.diagnoses, *uncovered),
         )

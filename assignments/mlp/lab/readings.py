@@ -64,14 +64,19 @@ class Reading:
         return min(self.case.scales, key=lambda scale: np.abs(got - scale * wanted).max())
 
     @property
+    def tiny(self) -> float:
+        """A difference in the step that is too small to count."""
+        return 5e-7 / self.case.rate
+
+    @property
     def faults(self) -> int:
         """How many of the step's arrays are wrong."""
-        step, true, tiny = self.step, self.gradient, 5e-7 / self.case.rate
+        step, true = self.step, self.gradient
         pairs = zip((*step.weights, *step.bias), (*true.weights, *true.bias), strict=True)
-        return sum(not close(got, self.scale * wanted, tiny=tiny) for got, wanted in pairs)
+        return sum(not close(got, self.scale * wanted, tiny=self.tiny) for got, wanted in pairs)
 
     def compare(self, got: Array, wanted: Array, what: Message) -> None:
-        expect(got, what).close_to(self.scale * wanted, tiny=5e-7 / self.case.rate)
+        expect(got, what).close_to(self.scale * wanted, tiny=self.tiny)
 
     def compare_layer(self, index: int) -> None:
         number = index % len(self.inputs) + 1

@@ -70,7 +70,7 @@ def right_in(trial, *names):
     def test(reading):
         found, _ = in_sheets_scale(reading)
         for what, got, wanted in map(found.get, names):
-            expect(got, what).close_to(wanted, tiny=5e-7 / reading.case.rate)
+            expect(got, what).close_to(wanted, tiny=reading.tiny)
 
     return trial.passes(test)
 
